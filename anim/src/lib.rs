@@ -1,0 +1,1 @@
+//! SIMD skeletal and morph animation for crowds: sampling, blending, IK and skinning.

@@ -1,0 +1,9 @@
+//! Workloads shared by the criterion targets and the `ratios` table.
+
+mod corpus;
+mod row;
+pub mod rows;
+pub mod timing;
+
+pub use corpus::corpus_path;
+pub use row::{Case, Row, Side, Skipped, Work};

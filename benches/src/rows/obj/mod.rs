@@ -1,0 +1,6 @@
+//! Rows that measure `obj`.
+
+use crate::Row;
+
+/// The rows of this group.
+pub const ROWS: &[Row] = &[];

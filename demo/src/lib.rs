@@ -1,0 +1,1 @@
+//! View, inspect, render, convert and script glTF and OBJ models.

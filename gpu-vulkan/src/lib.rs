@@ -1,0 +1,1 @@
+//! A Vulkan renderer that draws crowds of skinned and morphed models in a few instanced draws.

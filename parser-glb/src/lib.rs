@@ -1,0 +1,1 @@
+//! A fast, validating glTF 2.0 and GLB parser.

@@ -1,0 +1,1 @@
+//! A fast, borrowing JSON pull tokenizer with no dependencies.

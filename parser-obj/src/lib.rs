@@ -1,0 +1,1 @@
+//! A fast, tolerant Wavefront OBJ and MTL parser with no dependencies.

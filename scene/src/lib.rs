@@ -1,0 +1,1 @@
+//! 3D models, cheap instances and scenes, with glTF and OBJ import and GLB export.
