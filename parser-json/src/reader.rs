@@ -1,0 +1,285 @@
+//! Reading values whose kinds the caller knows.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use crate::scan::{self, byte_at};
+use crate::{Error, Number, Options, Tokenizer};
+
+/// What a value's first character says that it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ValueKind {
+    /// `null`.
+    Null,
+    /// `true` or `false`.
+    Bool,
+    /// A number.
+    Number,
+    /// A string.
+    String,
+    /// An array.
+    Array,
+    /// An object.
+    Object,
+}
+
+/// Pulls one value after another from JSON text, with no tree in between.
+///
+/// Each method reads the next value, and fails if that is malformed or of another kind. After an error the place is
+/// unspecified; clone the reader first to try again. End with [`finish`](Self::finish) to check that nothing follows.
+#[derive(Clone)]
+pub struct Reader<'a> {
+    pub(crate) input: &'a [u8],
+    pub(crate) at: usize,
+    depth: usize,
+    options: Options,
+}
+
+impl<'a> Reader<'a> {
+    /// Starts reading strict JSON. A byte order mark is skipped.
+    pub fn new(input: &'a [u8]) -> Self {
+        Self::with_options(input, Options::default())
+    }
+
+    /// Starts reading with other limits or tolerances. A byte order mark is skipped.
+    pub fn with_options(input: &'a [u8], options: Options) -> Self {
+        Self { input, at: if input.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 }, depth: 0, options }
+    }
+
+    /// How many bytes have been read.
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    /// The kind of the next value, which stays unread.
+    ///
+    /// # Errors
+    /// Fails if no value starts here.
+    #[inline]
+    pub fn peek(&mut self) -> Result<ValueKind, Error> {
+        let byte = self.next_byte();
+        Ok(match byte {
+            b'{' => ValueKind::Object,
+            b'[' => ValueKind::Array,
+            b'"' => ValueKind::String,
+            b'-' | b'0'..=b'9' => ValueKind::Number,
+            b't' | b'f' => ValueKind::Bool,
+            b'n' if !self.at_non_finite(byte) => ValueKind::Null,
+            _ if self.at_non_finite(byte) => ValueKind::Number,
+            _ => return Err(self.expected("a value")),
+        })
+    }
+
+    /// Reads the next value if it is `null`, and says whether it was.
+    #[inline(always)]
+    pub fn take_null(&mut self) -> bool {
+        let found = self.next_byte() == b'n' && self.input[self.at..].starts_with(b"null");
+        if found {
+            self.at += 4;
+        }
+        found
+    }
+
+    /// Reads `true` or `false`.
+    #[inline]
+    pub fn bool(&mut self) -> Result<bool, Error> {
+        match self.next_byte() {
+            b't' => self.literal("true").map(|()| true),
+            b'f' => self.literal("false").map(|()| false),
+            _ => Err(self.expected("`true` or `false`")),
+        }
+    }
+
+    /// Reads a number.
+    #[inline(always)]
+    pub fn number(&mut self) -> Result<Number, Error> {
+        self.next_byte();
+        self.number_here()
+    }
+
+    /// Reads a number as the nearest `f32`, which is not always the one nearest to its `f64`.
+    #[inline(always)]
+    pub fn f32(&mut self) -> Result<f32, Error> {
+        self.next_byte();
+        let start = self.at;
+        let wide = self.number_here()?.as_f64();
+        let halfway = wide.to_bits() & ((1 << 29) - 1) == 1 << 28;
+        if halfway || (wide.abs() < f64::from(f32::MIN_POSITIVE) && wide != 0.0) {
+            return Ok(scan::number::parse(&self.input[start..self.at]).unwrap_or(wide as f32));
+        }
+        Ok(wide as f32)
+    }
+
+    /// Reads a string, which is borrowed unless it holds an escape.
+    #[inline(always)]
+    pub fn string(&mut self) -> Result<Cow<'a, str>, Error> {
+        if self.next_byte() == b'"' { self.string_here() } else { Err(self.expected("a string")) }
+    }
+
+    /// Reads an array, calling `item` before each of its values. A value that `item` leaves unread is skipped.
+    #[inline(always)]
+    pub fn array<E: From<Error>>(&mut self, mut item: impl FnMut(&mut Self) -> Result<(), E>) -> Result<(), E> {
+        let mut more = self.begin(b'[', b']', "an array")?;
+        while more {
+            self.next_byte();
+            let start = self.at;
+            item(self)?;
+            more = self.end_value(start, b']', "`,` or `]`")?;
+        }
+        Ok(())
+    }
+
+    /// Reads an object, calling `member` with each key, repeated ones too. A value that it leaves unread is skipped.
+    #[inline(always)]
+    pub fn object<E: From<Error>>(
+        &mut self,
+        mut member: impl FnMut(&mut Self, &str) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut more = self.begin(b'{', b'}', "an object")?;
+        while more {
+            let key = self.key()?;
+            self.next_byte();
+            let start = self.at;
+            member(self, &key)?;
+            more = self.end_value(start, b'}', "`,` or `}`")?;
+        }
+        Ok(())
+    }
+
+    /// Checks the next value, of any kind, and returns its JSON text.
+    pub fn raw(&mut self) -> Result<&'a str, Error> {
+        self.next_byte();
+        let start = self.at;
+        self.skip()?;
+        // Every string in the value has been checked, and all else is ASCII.
+        std::str::from_utf8(&self.input[start..self.at]).map_err(|_| Error::expected("UTF-8", self.input, start))
+    }
+
+    /// Checks the next value, of any kind, and moves past it.
+    #[inline(never)]
+    pub fn skip(&mut self) -> Result<(), Error> {
+        self.at = Tokenizer::skip_value(self.clone())?;
+        Ok(())
+    }
+
+    /// Checks that only white space is left.
+    #[inline]
+    pub fn finish(&mut self) -> Result<(), Error> {
+        self.next_byte();
+        if self.at == self.input.len() { Ok(()) } else { Err(self.expected("the end of the text")) }
+    }
+
+    /// Opens an array or object and says whether it holds anything. An empty one is closed again.
+    #[inline(always)]
+    fn begin(&mut self, opener: u8, closer: u8, wanted: &str) -> Result<bool, Error> {
+        if self.next_byte() != opener {
+            return Err(self.expected(wanted));
+        }
+        self.open()?;
+        let empty = self.next_byte() == closer;
+        if empty {
+            self.close();
+        }
+        Ok(!empty)
+    }
+
+    /// Moves past the value that began at `start` and the mark after it, and says whether another follows.
+    #[inline(always)]
+    fn end_value(&mut self, start: usize, closer: u8, wanted: &str) -> Result<bool, Error> {
+        if self.at == start {
+            self.skip()?;
+        }
+        self.separator(closer, wanted)
+    }
+
+    /// Moves past a comma (true) or `closer` (false).
+    #[inline(always)]
+    pub(crate) fn separator(&mut self, closer: u8, wanted: &str) -> Result<bool, Error> {
+        let byte = self.next_byte();
+        if byte == b',' {
+            self.at += 1;
+        } else if byte == closer {
+            self.close();
+        } else {
+            return Err(self.expected(wanted));
+        }
+        Ok(byte == b',')
+    }
+
+    /// Moves past white space, and returns the byte there or zero.
+    #[inline(always)]
+    pub(crate) fn next_byte(&mut self) -> u8 {
+        let byte;
+        (byte, self.at) = scan::next_byte(self.input, self.at);
+        byte
+    }
+
+    #[inline(always)]
+    pub(crate) fn open(&mut self) -> Result<(), Error> {
+        if self.depth >= self.options.max_depth {
+            return Err(Error::too_deep(self.options.max_depth, self.input, self.at));
+        }
+        self.depth += 1;
+        self.at += 1;
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn close(&mut self) {
+        self.depth = self.depth.saturating_sub(1);
+        self.at += 1;
+    }
+
+    /// Reads a key and its colon.
+    #[inline(always)]
+    pub(crate) fn key(&mut self) -> Result<Cow<'a, str>, Error> {
+        if self.next_byte() != b'"' {
+            return Err(self.expected("a quoted key"));
+        }
+        let key = self.string_here()?;
+        if self.next_byte() != b':' {
+            return Err(self.expected("`:`"));
+        }
+        self.at += 1;
+        Ok(key)
+    }
+
+    #[inline(always)]
+    pub(crate) fn string_here(&mut self) -> Result<Cow<'a, str>, Error> {
+        let text;
+        (text, self.at) = scan::string::string(self.input, self.at)?;
+        Ok(text)
+    }
+
+    #[inline(always)]
+    pub(crate) fn number_here(&mut self) -> Result<Number, Error> {
+        let number;
+        (number, self.at) = scan::number::number(self.input, self.at, self.options.non_finite)?;
+        Ok(number)
+    }
+
+    #[inline(always)]
+    pub(crate) fn literal(&mut self, word: &'static str) -> Result<(), Error> {
+        self.at = scan::literal(self.input, self.at, word)?;
+        Ok(())
+    }
+
+    /// Whether `byte`, the next one, starts a word for NaN or infinity that the options allow.
+    #[inline(always)]
+    pub(crate) fn at_non_finite(&self, byte: u8) -> bool {
+        let second = byte_at(self.input, self.at + 1);
+        self.options.non_finite && matches!([byte | 0x20, second | 0x20], [b'n', b'a'] | [b'i', b'n'])
+    }
+
+    #[inline(always)]
+    pub(crate) fn expected(&self, wanted: &str) -> Error {
+        Error::expected(wanted, self.input, self.at)
+    }
+}
+
+impl fmt::Debug for Reader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("offset", &self.at).field("depth", &self.depth).finish_non_exhaustive()
+    }
+}
