@@ -1,0 +1,91 @@
+//! Decimal numbers, rounded exactly as `std` rounds them.
+//!
+//! Eight digits at a time: Lemire, "Number Parsing at a Gigabyte per Second" (2021).
+//! One division by an exact power of ten: Clinger, "How to Read Floating Point Numbers Accurately" (1990).
+
+const POWERS_OF_TEN: [u64; 20] = {
+    let mut powers = [1; 20];
+    let mut exponent = 1;
+    while exponent < powers.len() {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
+
+/// The most digits that always fit a `u64`.
+const MOST_DIGITS: usize = 19;
+
+/// The value and count of the digits, eight at most, that `text` starts with.
+#[inline]
+fn eight_digits(text: &[u8]) -> (u64, usize) {
+    let bytes = text.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 8];
+        padded[..text.len()].copy_from_slice(text);
+        padded
+    });
+    let values = u64::from_le_bytes(bytes) ^ 0x3030_3030_3030_3030;
+    // A carry out of one byte can only spoil bytes after the first that is no digit.
+    let others = (values.wrapping_add(0x7676_7676_7676_7676) | values) & 0x8080_8080_8080_8080;
+    let count = others.trailing_zeros() / 8;
+    let values = values.unbounded_shl(64 - 8 * count);
+    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let quads = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    (quads.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
+}
+
+/// The value and count of the digits that `text` starts with. The value saturates.
+#[inline]
+pub fn digits(text: &[u8]) -> (u64, usize) {
+    let (mut value, mut count) = eight_digits(text);
+    let mut last_count = count;
+    while last_count == 8 {
+        let more;
+        (more, last_count) = eight_digits(&text[count..]);
+        value = value.saturating_mul(POWERS_OF_TEN[last_count]).saturating_add(more);
+        count += last_count;
+    }
+    (value, count)
+}
+
+/// The value and length of the `-12.345` that `text` starts with, or `None` where that takes more care.
+#[inline]
+pub fn plain_decimal(text: &[u8]) -> Option<(f32, usize)> {
+    let is_negative = text.first() == Some(&b'-');
+    let mut length = usize::from(is_negative);
+    let (whole, whole_digits) = digits(&text[length..]);
+    length += whole_digits;
+    let (mut fraction, mut decimals) = (0, 0);
+    if let Some(b'.' | b',') = text.get(length) {
+        (fraction, decimals) = digits(&text[length + 1..]);
+        length += 1 + decimals;
+    }
+    if !(1..=MOST_DIGITS).contains(&(whole_digits + decimals)) {
+        return None;
+    }
+    let scale = POWERS_OF_TEN[decimals];
+    let value = (whole * scale + fraction) as f64 / scale as f64;
+    // The quotient is off by under two units in its last place. That changes the f32 only beside a tie between two.
+    const DROPPED_BITS: u64 = (1 << 29) - 1;
+    if (value.to_bits() & DROPPED_BITS).abs_diff(1 << 28) <= 4 {
+        return None;
+    }
+    Some((f32::from_bits((value as f32).to_bits() | u32::from(is_negative) << 31), length))
+}
+
+/// Reads a whole word in any spelling that exporters use.
+#[cold]
+pub fn any_decimal(word: &[u8]) -> Option<f32> {
+    let text = str::from_utf8(word).ok()?;
+    text.parse().ok().or_else(|| {
+        let text = text.replacen(',', ".", 1).replacen('\u{2212}', "-", 2).to_ascii_lowercase();
+        let magnitude = text.strip_prefix(['-', '+']).unwrap_or(&text);
+        if magnitude.starts_with("1.#inf") {
+            Some(if text.starts_with('-') { f32::NEG_INFINITY } else { f32::INFINITY })
+        } else if ["nan(", "1.#ind", "1.#qnan", "1.#snan"].iter().any(|start| magnitude.starts_with(start)) {
+            Some(f32::NAN)
+        } else {
+            text.parse().ok()
+        }
+    })
+}

@@ -1,0 +1,93 @@
+//! Cuts again the polygons that a fan does not cover.
+
+mod ear_clipping;
+mod point_tree;
+
+use std::ops::Range;
+
+use self::ear_clipping::EarClipper;
+use crate::Indices;
+use crate::obj::widen;
+
+type Point = [f64; 2];
+
+/// Twice the area of a triangle, positive when it runs counter-clockwise.
+fn turn(a: Point, b: Point, c: Point) -> f64 {
+    (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+}
+
+/// `polygons` are ranges of `triangles` that hold fans. Gives `false` if one had to be left partly as a fan.
+pub fn triangulate(positions: &[[f32; 3]], polygons: &[Range<u32>], triangles: &mut Indices) -> bool {
+    let mut clipper = EarClipper::default();
+    let (mut outline, mut points, mut corners) = (Vec::new(), Vec::new(), Vec::new());
+    let mut is_complete = true;
+    for range in polygons.iter().map(widen) {
+        let fan = &triangles.positions[range.clone()];
+        let order: &[u32] = if let &[a, b, c, _, _, d] = fan {
+            if !needs_other_diagonal([a, b, c, d].map(|index| positions[index as usize])) {
+                continue;
+            }
+            &[1, 2, 3, 1, 3, 0]
+        } else {
+            outline.clear();
+            outline.extend(outline_of(fan).map(|index| positions[index as usize].map(f64::from)));
+            if !flatten(&outline, &mut points) || is_covered_by_fan(&points) {
+                continue;
+            }
+            is_complete &= clipper.clip(&points);
+            clipper.triangles.as_flattened()
+        };
+        for indices in triangles.arrays_mut() {
+            let fan = &mut indices[range.clone()];
+            corners.clear();
+            corners.extend(outline_of(fan));
+            fan.iter_mut().zip(order).for_each(|(index, &corner)| *index = corners[corner as usize]);
+        }
+    }
+    is_complete
+}
+
+/// The corners of the polygon that `fan` was made from.
+fn outline_of(fan: &[u32]) -> impl Iterator<Item = u32> {
+    fan[..2].iter().chain(fan[2..].iter().step_by(3)).copied()
+}
+
+/// A normal of the triangle, as long as twice its area.
+#[inline]
+fn area_vector(a: [f64; 3], b: [f64; 3], c: [f64; 3]) -> [f64; 3] {
+    let (u, v) = ([b[0] - a[0], b[1] - a[1], b[2] - a[2]], [c[0] - a[0], c[1] - a[1], c[2] - a[2]]);
+    [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
+}
+
+/// Whether the halves of a quad face opposite ways when cut from its first corner, and not when cut from its second.
+#[inline]
+fn needs_other_diagonal(quad: [[f32; 3]; 4]) -> bool {
+    let [a, b, c, d] = quad.map(|position| position.map(f64::from));
+    let agreement = |[a, b, c, d]: [[f64; 3]; 4]| {
+        let (first, second) = (area_vector(a, b, c), area_vector(a, c, d));
+        first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
+    };
+    agreement([a, b, c, d]) <= 0.0 && agreement([b, c, d, a]) > 0.0
+}
+
+/// Projects a polygon along the axis nearest its normal, so that it runs counter-clockwise. Fails if it has no area.
+///
+/// Dropping a coordinate is exact, so corners that coincide or line up still do.
+fn flatten(outline: &[[f64; 3]], points: &mut Vec<Point>) -> bool {
+    let mut normal = [0.0; 3];
+    for edge in outline[1..].windows(2) {
+        let area = area_vector(outline[0], edge[0], edge[1]);
+        normal = std::array::from_fn(|axis| normal[axis] + area[axis]);
+    }
+    let axis = (0..3).max_by(|&a, &b| normal[a].abs().total_cmp(&normal[b].abs())).unwrap_or(0);
+    let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
+    let (u, v) = if normal[axis] > 0.0 { (u, v) } else { (v, u) };
+    points.clear();
+    points.extend(outline.iter().map(|position| [position[u], position[v]]));
+    normal[axis].is_finite() && normal[axis] != 0.0
+}
+
+/// Signed triangles always add up to the polygon, so if all are positive none overlaps another or spills outside.
+fn is_covered_by_fan(points: &[Point]) -> bool {
+    points[1..].windows(2).all(|edge| turn(points[0], edge[0], edge[1]) > 0.0)
+}
