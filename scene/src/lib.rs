@@ -1,1 +1,44 @@
-//! 3D models, cheap instances and scenes, with glTF and OBJ import and GLB export.
+#![doc = include_str!("../README.md")]
+#![deny(unsafe_code)]
+
+mod asset;
+mod error;
+mod extras;
+mod id;
+mod image;
+mod instance;
+mod math;
+mod model;
+mod node;
+mod scene;
+mod stamp;
+mod view;
+mod warning;
+
+pub use glam;
+
+pub use crate::asset::{
+    AlphaMode, Assets, Camera, Channel, ChannelTarget, Clip, Filter, Geometry, InfluenceSet, Interpolation, Light,
+    LightKind, Material, Mesh, MorphTarget, PrimitiveMode, Projection, Property, Sampler, Skin, Texture, TextureSlot,
+    UvTransform, Wrap,
+};
+pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::extras::Extras;
+pub use crate::id::{CameraId, ClipId, ImageId, LightId, MaterialId, MeshId, NodeId, ShaderId, SkinId, VariantId};
+pub use crate::image::{Image, ImageFormat, Pixels};
+pub use crate::instance::{Brush, ModelInstance};
+pub use crate::math::{Aabb, Mat3x4, Sphere, Transform};
+pub use crate::model::{Disposable, Model, ModelBuilder, ModelScene};
+pub use crate::node::{DrawPart, Layout, Node, NodePart, NodeRef, Nodes, NodesMut, PartLevel};
+pub use crate::scene::{InstanceId, Scene};
+pub use crate::stamp::Stamp;
+pub use crate::view::{DepthDirection, LodSettings, PoseRequest, PoseTargets, View};
+pub use crate::warning::{Warning, WarningKind};
+
+/// What Rigwork's other crates need and users do not. Nothing here is kept compatible.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::instance::{MaterialChoice, PaintLayer, material_choice, paint_layer};
+    pub use crate::scene::{id_at, instance_at};
+    pub use crate::view::{Frustum, Visible, cull};
+}

@@ -1,0 +1,28 @@
+//! What a model shares with all its instances.
+
+mod camera;
+mod clip;
+mod geometry;
+mod light;
+mod material;
+mod mesh;
+mod morph;
+mod skin;
+mod tables;
+mod texture;
+
+pub use camera::{Camera, Projection};
+pub use clip::{Channel, ChannelTarget, Clip, Interpolation, Property};
+pub use geometry::{Geometry, InfluenceSet, PrimitiveMode};
+pub use light::{Light, LightKind};
+pub use material::{AlphaMode, Material, TextureSlot};
+pub use mesh::Mesh;
+pub use morph::MorphTarget;
+pub use skin::Skin;
+pub use tables::Assets;
+pub use texture::{Filter, Sampler, Texture, UvTransform, Wrap};
+
+/// Whether no value is infinite or NaN. It never stops early, which lets the compiler vectorise it.
+pub(crate) fn all_finite(values: &[f32]) -> bool {
+    values.iter().fold(true, |finite, value| finite & value.is_finite())
+}

@@ -1,0 +1,100 @@
+//! How a material reads an image.
+
+use glam::{Affine2, Mat2, Vec2};
+
+use crate::{Extras, ImageId};
+
+/// An image with its sampler, UV set and UV transform.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// The image. The slot decides whether it is read as sRGB.
+    pub image: ImageId,
+    /// Filtering and wrapping.
+    pub sampler: Sampler,
+    /// An index into the geometry's UV sets.
+    pub uv_set: u32,
+    /// Applied to the UVs before sampling.
+    pub transform: UvTransform,
+    /// Application data.
+    pub extras: Extras,
+}
+
+impl Texture {
+    /// Reads `image` through the first UV set, trilinear and repeating.
+    pub fn new(image: ImageId) -> Self {
+        let (sampler, transform, extras) = Default::default();
+        Self { image, sampler, uv_set: 0, transform, extras }
+    }
+}
+
+/// Filtering and wrapping. The default is trilinear and repeats.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// Used where a texel covers several pixels.
+    pub mag_filter: Filter,
+    /// Used where a pixel covers several texels.
+    pub min_filter: Filter,
+    /// Used between mip levels; `None` reads only the largest level.
+    pub mip_filter: Option<Filter>,
+    /// Along U.
+    pub wrap_u: Wrap,
+    /// Along V.
+    pub wrap_v: Wrap,
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        let (linear, repeat) = (Filter::Linear, Wrap::Repeat);
+        Self { mag_filter: linear, min_filter: linear, mip_filter: Some(linear), wrap_u: repeat, wrap_v: repeat }
+    }
+}
+
+/// How texels are combined.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// The closest one.
+    Nearest,
+    /// A weighted mean of the closest ones.
+    Linear,
+}
+
+/// What lies outside 0 to 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The image again.
+    Repeat,
+    /// The image again, every other copy reflected.
+    MirroredRepeat,
+    /// The edge texel.
+    ClampToEdge,
+}
+
+/// Scales, then rotates, then offsets UVs, as `KHR_texture_transform` does.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct UvTransform {
+    /// Added last.
+    pub offset: Vec2,
+    /// Radians, anticlockwise as the image is seen.
+    pub rotation: f32,
+    /// Applied first.
+    pub scale: Vec2,
+}
+
+impl UvTransform {
+    /// Changes nothing.
+    pub const IDENTITY: Self = Self { offset: Vec2::ZERO, rotation: 0.0, scale: Vec2::ONE };
+
+    /// The same transform as a matrix.
+    pub fn to_affine(&self) -> Affine2 {
+        // V points down, so an anticlockwise turn is a negative angle.
+        Affine2::from_mat2_translation(Mat2::from_scale_angle(self.scale, -self.rotation), self.offset)
+    }
+}
+
+impl Default for UvTransform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}

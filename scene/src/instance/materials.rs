@@ -1,0 +1,70 @@
+//! Which material an instance draws each part with.
+
+use std::collections::BTreeMap;
+
+use crate::{DrawPart, Error, MaterialId, ModelInstance, Result, VariantId};
+
+/// An instance's variant and slot overrides. Instances with equal choices and topology use the same materials.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct MaterialChoice {
+    variant: Option<VariantId>,
+    slots: BTreeMap<MaterialId, MaterialId>,
+}
+
+/// `None` when the instance draws every part with its default material.
+#[inline]
+pub fn material_choice(instance: &ModelInstance) -> Option<&MaterialChoice> {
+    let choice = &instance.overrides.as_ref()?.materials;
+    (choice.variant.is_some() || !choice.slots.is_empty()).then_some(choice)
+}
+
+impl ModelInstance {
+    /// Draws the parts in `slot` with another of the model's materials, or with the default again for `None`.
+    /// Instances with the same override still share their draws.
+    ///
+    /// # Errors
+    /// When the model lacks either material.
+    pub fn set_material(&mut self, slot: MaterialId, material: Option<MaterialId>) -> Result<()> {
+        let count = self.assets().materials.len();
+        if let Some(unknown) = material.into_iter().chain([slot]).find(|id| id.index() >= count) {
+            return Err(Error::not_found(unknown));
+        }
+        let slots = &mut self.overrides_mut().materials.slots;
+        match material {
+            Some(material) => slots.insert(slot, material),
+            None => slots.remove(&slot),
+        };
+        Ok(())
+    }
+
+    /// The material in `slot`: its override, or else its default.
+    pub fn material(&self, slot: MaterialId) -> MaterialId {
+        material_choice(self).and_then(|choice| choice.slots.get(&slot).copied()).unwrap_or(slot)
+    }
+
+    /// The chosen material variant.
+    pub fn variant(&self) -> Option<VariantId> {
+        material_choice(self)?.variant
+    }
+
+    /// Chooses a material variant, or none.
+    ///
+    /// # Errors
+    /// When the model has no such variant.
+    pub fn set_variant(&mut self, variant: Option<VariantId>) -> Result<()> {
+        if let Some(unknown) = variant.filter(|id| id.index() >= self.assets().variants.len()) {
+            return Err(Error::not_found(unknown));
+        }
+        self.overrides_mut().materials.variant = variant;
+        Ok(())
+    }
+
+    /// The material that `part` is drawn with. The variant picks the slot, and the slot's override then applies.
+    pub fn material_of(&self, part: &DrawPart) -> MaterialId {
+        let slot_under = |variant: VariantId| {
+            let choices = &self.nodes.get(part.node).ok()?.parts().get(part.part)?.variants;
+            choices.iter().find(|(candidate, _)| *candidate == variant).map(|&(_, slot)| slot)
+        };
+        self.material(self.variant().and_then(slot_under).unwrap_or(part.material))
+    }
+}

@@ -1,0 +1,85 @@
+//! Translation, rotation and scale.
+
+use glam::{Mat3, Quat, Vec3};
+
+use crate::Mat3x4;
+
+/// Scales, then rotates, then translates.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[repr(C)]
+pub struct Transform {
+    /// A unit quaternion.
+    pub rotation: Quat,
+    /// In metres.
+    pub translation: Vec3,
+    /// Along each axis; negative mirrors.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// Changes nothing.
+    pub const IDENTITY: Self = Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+
+    /// A pure translation.
+    pub const fn from_translation(translation: Vec3) -> Self {
+        Self { translation, ..Self::IDENTITY }
+    }
+
+    /// A pure rotation.
+    pub const fn from_rotation(rotation: Quat) -> Self {
+        Self { rotation, ..Self::IDENTITY }
+    }
+
+    /// A pure scale.
+    pub const fn from_scale(scale: Vec3) -> Self {
+        Self { scale, ..Self::IDENTITY }
+    }
+
+    /// Splits `matrix`, dropping any shear. Zero scales give a valid rotation; a mirror goes to the X scale.
+    pub fn from_matrix_lossy(matrix: &Mat3x4) -> Self {
+        let linear = matrix.linear();
+        let mut columns = [linear.x_axis, linear.y_axis, linear.z_axis];
+        let mut scale = Vec3::from_array(columns.map(|column| column.as_dvec3().length() as f32));
+        if linear.as_dmat3().determinant() < 0.0 {
+            (scale.x, columns[0]) = (-scale.x, -columns[0]);
+        }
+        Self { translation: matrix.translation(), rotation: rotation_along(columns), scale }
+    }
+
+    /// Splits `matrix`, unless it is sheared by more than rounding explains.
+    pub fn try_from_matrix(matrix: &Mat3x4) -> Option<Self> {
+        let split = Self::from_matrix_lossy(matrix);
+        let (given, rebuilt) = (matrix.linear(), Mat3x4::from(split).linear());
+        let agrees = |axis: usize| given.col(axis).abs_diff_eq(rebuilt.col(axis), 2e-6 * split.scale[axis].abs());
+        (0..3).all(agrees).then_some(split)
+    }
+
+    /// Whether every component is finite.
+    pub fn is_finite(&self) -> bool {
+        self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// The rotation whose axes follow `columns`, with a direction made up for each column that has none.
+fn rotation_along(columns: [Vec3; 3]) -> Quat {
+    let directions = columns.map(|column| column.as_dvec3().try_normalize().map(|unit| unit.as_vec3()));
+    let Some((first, lead)) = (0..3).find_map(|axis| Some((axis, directions[axis]?))) else {
+        return Quat::IDENTITY;
+    };
+    let (second, third) = ((first + 1) % 3, (first + 2) % 3);
+    let across = |direction: Option<Vec3>| {
+        Some(direction?.reject_from_normalized(lead)).filter(|rest| rest.length_squared() > 1e-8).map(Vec3::normalize)
+    };
+    let next = across(directions[second])
+        .or_else(|| across(directions[third]).map(|last| last.cross(lead)))
+        .unwrap_or_else(|| lead.any_orthonormal_vector());
+    let mut axes = [lead; 3];
+    (axes[second], axes[third]) = (next, lead.cross(next));
+    Quat::from_mat3(&Mat3::from_cols(axes[0], axes[1], axes[2])).normalize()
+}

@@ -1,0 +1,88 @@
+//! What a model and its instances hold in common.
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+
+use crate::{Assets, Error, ErrorKind, Result, Stamp};
+
+/// A resource whose life a model can manage. It is released exactly once.
+pub trait Disposable: Send + 'static {
+    /// Describes it in [`Model::managed`](crate::Model::managed).
+    fn label(&self) -> String;
+
+    /// Releases it. The default just drops it.
+    fn dispose(self: Box<Self>) {}
+}
+
+pub(crate) struct Shared {
+    pub key: Stamp,
+    assets: RwLock<Arc<Assets>>,
+    managed: Mutex<Vec<Box<dyn Disposable>>>,
+    disposed: AtomicBool,
+}
+
+impl Shared {
+    pub fn new(assets: Arc<Assets>) -> Self {
+        Self { key: Stamp::fresh(), assets: RwLock::new(assets), managed: Mutex::default(), disposed: false.into() }
+    }
+
+    pub fn assets(&self) -> Arc<Assets> {
+        Arc::clone(&self.assets.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Changes the published assets, and points `held`, the model's own reference, at the result.
+    pub fn edit<R>(&self, held: &mut Arc<Assets>, change: impl FnOnce(&mut Assets) -> R) -> R {
+        let mut published = self.assets.write().unwrap_or_else(PoisonError::into_inner);
+        // With the model's reference gone, the tables are copied only if someone else holds a snapshot.
+        *held = Arc::new(Assets::new());
+        let assets = Arc::make_mut(&mut published);
+        let result = change(assets);
+        assets.stamp = Stamp::fresh();
+        *held = Arc::clone(&published);
+        result
+    }
+
+    pub fn manage(&self, disposable: Box<dyn Disposable>) -> Result<()> {
+        let mut managed = self.lock_managed();
+        if self.is_disposed() {
+            drop(managed);
+            disposable.dispose();
+            return Err(Error::new(ErrorKind::Disposed, "the model was disposed"));
+        }
+        managed.push(disposable);
+        Ok(())
+    }
+
+    pub fn managed(&self) -> Vec<String> {
+        self.lock_managed().iter().map(|disposable| disposable.label()).collect()
+    }
+
+    pub fn dispose(&self) {
+        // Set first, so that nothing joins the list after it is taken. No lock is held while user code runs.
+        self.disposed.store(true, Ordering::SeqCst);
+        let managed = std::mem::take(&mut *self.lock_managed());
+        managed.into_iter().rev().for_each(Disposable::dispose);
+    }
+
+    #[inline]
+    pub fn is_disposed(&self) -> bool {
+        self.disposed.load(Ordering::SeqCst)
+    }
+
+    fn lock_managed(&self) -> MutexGuard<'_, Vec<Box<dyn Disposable>>> {
+        self.managed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.dispose();
+    }
+}
+
+impl fmt::Debug for Shared {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shared").field("key", &self.key).field("disposed", &self.disposed).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,342 @@
+//! Changing a node tree.
+
+use std::collections::HashSet;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::pose::Pose;
+use super::topology::{Entry, Topology};
+use crate::error::ensure;
+use crate::model::Shared;
+use crate::{Assets, Error, Extras, Mat3x4, Node, NodeId, NodePart, Nodes, Result, Transform};
+
+/// Edits the nodes of one model or instance, and touches no other.
+///
+/// Globals, the order of nodes and the layout are brought up to date when the guard is dropped, so make many
+/// edits through one guard. Each method that takes an id fails when there is no such node, and a method that fails
+/// changes nothing. Changing transforms and morph weights allocates only the first time.
+#[derive(Debug)]
+pub struct NodesMut<'a> {
+    nodes: &'a mut Nodes,
+    shared: &'a Shared,
+    topology_changed: bool,
+    pose_changed: bool,
+}
+
+impl<'a> NodesMut<'a> {
+    pub(crate) fn new(nodes: &'a mut Nodes, shared: &'a Shared) -> Self {
+        Self { nodes, shared, topology_changed: false, pose_changed: false }
+    }
+
+    /// A node's translation, rotation and scale.
+    pub fn transform_mut(&mut self, id: NodeId) -> Result<&mut Transform> {
+        self.nodes.get(id)?;
+        Ok(&mut self.pose_mut().locals[id.index()])
+    }
+
+    /// Every node's translation, rotation and scale, indexed by id.
+    pub fn transforms_mut(&mut self) -> &mut [Transform] {
+        &mut self.pose_mut().locals
+    }
+
+    /// Sets a node's local matrix, which wins over its transform and over clips until cleared with `None`.
+    ///
+    /// # Errors
+    /// When the matrix is not finite.
+    pub fn set_matrix(&mut self, id: NodeId, matrix: Option<Mat3x4>) -> Result<()> {
+        self.nodes.get(id)?;
+        ensure!(matrix.as_ref().is_none_or(Mat3x4::is_finite), "the matrix for {id} is not finite");
+        let matrices = Arc::make_mut(&mut self.pose_mut().matrices);
+        match matrix {
+            Some(matrix) => matrices.insert(id, matrix),
+            None => matrices.remove(&id),
+        };
+        Ok(())
+    }
+
+    /// One node's morph weights.
+    pub fn node_morph_weights_mut(&mut self, id: NodeId) -> Result<&mut [f32]> {
+        let range = self.nodes.get(id)?.morph_weight_range();
+        Ok(&mut self.pose_mut().morph_weights[range])
+    }
+
+    /// The morph weights of all nodes, as the layout places them.
+    pub fn morph_weights_mut(&mut self) -> &mut [f32] {
+        &mut self.pose_mut().morph_weights
+    }
+
+    /// Adds a node under the next id. A new root joins the chosen scene.
+    ///
+    /// # Errors
+    /// When it refers to something that does not exist, or holds a number that is not finite.
+    pub fn add(&mut self, node: Node) -> Result<NodeId> {
+        let assets = self.shared.assets();
+        node.validate(&assets)?;
+        node.parent.map(|parent| self.nodes.get(parent)).transpose()?;
+        node.parts.iter().try_for_each(|part| self.require_joints(part, &assets))?;
+        let (id, parent) = (NodeId::new(self.nodes.id_count()), node.parent);
+        self.push(Some(node), &assets);
+        self.link(id, parent)?;
+        Ok(id)
+    }
+
+    /// Removes a node and its descendants. Their ids are never used again.
+    ///
+    /// # Errors
+    /// When one of them is a joint of a skin that a remaining part uses.
+    pub fn remove(&mut self, id: NodeId) -> Result<()> {
+        self.nodes.get(id)?;
+        let topology = &self.nodes.topology;
+        let doomed: HashSet<NodeId> = topology.subtrees(vec![id]).map(|(node, _)| node).collect();
+        let remaining = topology.iter().filter(|(node, _)| !doomed.contains(node)).map(|(_, entry)| entry);
+        let needed = joints_used_by(remaining, &self.shared.assets());
+        if let Some(joint) = needed.intersection(&doomed).min() {
+            return Err(Error::invalid(format!("cannot remove {id}: {joint} is a joint of a skin that is in use")));
+        }
+        self.unlink(id)?;
+        doomed.into_iter().for_each(|node| self.erase(node));
+        Ok(())
+    }
+
+    /// Moves a node under `parent`, or makes it a root. It keeps its local transform.
+    ///
+    /// # Errors
+    /// When `parent` is the node or one of its descendants.
+    pub fn set_parent(&mut self, id: NodeId, parent: Option<NodeId>) -> Result<()> {
+        let topology = &self.nodes.topology;
+        topology.entry(id)?;
+        if let Some(parent) = parent {
+            topology.entry(parent)?;
+            ensure!(topology.lineage(parent).all(|above| above != id), "{id} cannot move under itself, to {parent}");
+        }
+        let in_scene = topology.lineage(id).any(|above| topology.entry(above).is_ok_and(|entry| entry.listed));
+        self.unlink(id)?;
+        self.link(id, parent)?;
+        self.entry_mut(id)?.listed = in_scene && parent.is_none();
+        Ok(())
+    }
+
+    /// Renames a node.
+    pub fn set_name(&mut self, id: NodeId, name: impl Into<String>) -> Result<()> {
+        self.entry_mut(id).map(|entry| entry.name = name.into())
+    }
+
+    /// Shows or hides a node and its descendants.
+    pub fn set_visible(&mut self, id: NodeId, visible: bool) -> Result<()> {
+        self.entry_mut(id).map(|entry| entry.visible = visible)
+    }
+
+    /// Replaces a node's application data.
+    pub fn set_extras(&mut self, id: NodeId, extras: Extras) -> Result<()> {
+        self.entry_mut(id).map(|entry| entry.extras = extras)
+    }
+
+    /// Replaces the transforms of a node's [copies](Node::copies).
+    ///
+    /// # Errors
+    /// When one is not finite.
+    pub fn set_copies(&mut self, id: NodeId, copies: Vec<Transform>) -> Result<()> {
+        ensure!(copies.iter().all(Transform::is_finite), "the transform of a copy of {id} is not finite");
+        self.entry_mut(id).map(|entry| entry.copies = copies)
+    }
+
+    /// Gives a node one more part, and returns its index.
+    ///
+    /// # Errors
+    /// When the part refers to something that does not exist, or its skin has too few joints for its mesh.
+    pub fn add_part(&mut self, id: NodeId, part: NodePart) -> Result<usize> {
+        self.admit(id, &part)?;
+        let parts = &mut self.entry_mut(id)?.parts;
+        parts.push(part);
+        Ok(parts.len() - 1)
+    }
+
+    /// Swaps one of a node's parts for another, and returns the old one.
+    ///
+    /// # Errors
+    /// As [`add_part`](Self::add_part), and when the node has no part at `index`.
+    pub fn replace_part(&mut self, id: NodeId, index: usize, part: NodePart) -> Result<NodePart> {
+        self.require_part(id, index)?;
+        self.admit(id, &part)?;
+        Ok(std::mem::replace(&mut self.entry_mut(id)?.parts[index], part))
+    }
+
+    /// Takes a part from a node; later parts move down one index.
+    ///
+    /// # Errors
+    /// When the node has no part at `index`.
+    pub fn remove_part(&mut self, id: NodeId, index: usize) -> Result<NodePart> {
+        self.require_part(id, index)?;
+        Ok(self.entry_mut(id)?.parts.remove(index))
+    }
+
+    /// Turns one of a node's parts on or off.
+    ///
+    /// # Errors
+    /// When the node has no part at `index`.
+    pub fn set_part_enabled(&mut self, id: NodeId, index: usize, enabled: bool) -> Result<()> {
+        self.require_part(id, index)?;
+        self.entry_mut(id).map(|entry| entry.parts[index].enabled = enabled)
+    }
+
+    /// Adds nodes that were validated, and whose parents may come after them. `None` uses up an id.
+    pub(crate) fn extend(&mut self, nodes: impl ExactSizeIterator<Item = Option<Node>>) -> Result<()> {
+        let assets = self.shared.assets();
+        let first = self.nodes.id_count();
+        let mut parents = Vec::with_capacity(nodes.len());
+        self.topology_mut().entries.reserve(nodes.len());
+        for node in nodes {
+            parents.push(node.as_ref().map(|node| node.parent));
+            self.push(node, &assets);
+        }
+        for (id, parent) in (first..).map(NodeId::new).zip(parents) {
+            parent.map(|parent| self.link(id, parent).map_err(|error| error.at(id))).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// Makes the chosen scene hold the nodes for which `listed` is true, and their descendants.
+    pub(crate) fn list(&mut self, listed: impl Fn(NodeId, bool) -> bool) {
+        for (index, entry) in self.topology_mut().entries.iter_mut().enumerate() {
+            if let Some(entry) = entry {
+                entry.listed = listed(NodeId::new(index), entry.listed);
+            }
+        }
+    }
+
+    /// Keeps `root`, its descendants, and bare copies of the other nodes that move them.
+    pub(crate) fn isolate(&mut self, root: NodeId) -> Result<()> {
+        let topology = Arc::clone(&self.nodes.topology);
+        topology.entry(root)?;
+        let inside: HashSet<NodeId> = topology.subtrees(vec![root]).map(|(node, _)| node).collect();
+        let movers = joints_used_by(topology.subtrees(vec![root]).map(|(_, entry)| entry), &self.shared.assets());
+        let mut needed = HashSet::new();
+        for mover in movers.into_iter().chain([root]) {
+            topology.lineage(mover).find(|&above| !needed.insert(above));
+        }
+        for (id, _) in topology.iter().filter(|(id, _)| !inside.contains(id)) {
+            if needed.contains(&id) {
+                let entry = self.entry_mut(id)?;
+                entry.children.retain(|child| needed.contains(child));
+                (entry.parts, entry.camera, entry.light, entry.visible) = (Vec::new(), None, None, true);
+            } else {
+                self.erase(id);
+            }
+        }
+        self.list(|_, _| true);
+        Ok(())
+    }
+
+    fn push(&mut self, node: Option<Node>, assets: &Assets) {
+        let id = NodeId::new(self.nodes.id_count());
+        let pose = self.pose_mut();
+        pose.locals.push(node.as_ref().map_or(Transform::IDENTITY, |node| node.transform));
+        pose.globals.push(Mat3x4::IDENTITY);
+        let entry = node.map(|node| {
+            if let Some(matrix) = node.matrix {
+                Arc::make_mut(&mut pose.matrices).insert(id, matrix);
+            }
+            let count = node.parts.iter().map(|part| part.morph_count(assets)).max().unwrap_or(0);
+            Entry {
+                weights: pose.allocate_weights(&node.morph_weights, count),
+                listed: node.parent.is_none(),
+                name: node.name,
+                parent: None,
+                children: Vec::new(),
+                parts: node.parts,
+                copies: node.copies,
+                camera: node.camera,
+                light: node.light,
+                extras: node.extras,
+                visible: node.visible,
+                in_scene: false,
+                unhidden: false,
+            }
+        });
+        self.topology_mut().entries.push(entry);
+    }
+
+    fn erase(&mut self, id: NodeId) {
+        self.topology_mut().entries[id.index()] = None;
+        if self.nodes.pose.matrices.contains_key(&id) {
+            Arc::make_mut(&mut self.pose_mut().matrices).remove(&id);
+        }
+    }
+
+    fn link(&mut self, id: NodeId, parent: Option<NodeId>) -> Result<()> {
+        if let Some(parent) = parent {
+            self.entry_mut(parent)?.children.push(id);
+        }
+        self.pose_changed = true;
+        self.entry_mut(id).map(|entry| entry.parent = parent)
+    }
+
+    fn unlink(&mut self, id: NodeId) -> Result<()> {
+        if let Some(parent) = self.entry_mut(id)?.parent.take() {
+            self.entry_mut(parent)?.children.retain(|&child| child != id);
+        }
+        Ok(())
+    }
+
+    /// Checks that the node can take `part`, and makes room for its morph weights.
+    fn admit(&mut self, id: NodeId, part: &NodePart) -> Result<()> {
+        let assets = self.shared.assets();
+        let weights = self.nodes.get(id)?.morph_weights().to_vec();
+        part.validate(&assets).and_then(|()| self.require_joints(part, &assets)).map_err(|error| error.at(id))?;
+        let needed = part.morph_count(&assets);
+        if needed > weights.len() {
+            self.entry_mut(id)?.weights = self.pose_mut().allocate_weights(&weights, needed);
+        }
+        Ok(())
+    }
+
+    fn require_joints(&self, part: &NodePart, assets: &Assets) -> Result<()> {
+        let mut joints = part.skin.iter().flat_map(|skin| &assets.skins[skin.index()].joints);
+        joints.try_for_each(|&joint| self.nodes.get(joint).map(drop))
+    }
+
+    fn require_part(&self, id: NodeId, index: usize) -> Result<()> {
+        let part = self.nodes.get(id)?.parts().get(index);
+        part.map(drop).ok_or_else(|| Error::not_found(format_args!("part {index}")).at(id))
+    }
+
+    fn entry_mut(&mut self, id: NodeId) -> Result<&mut Entry> {
+        self.nodes.get(id)?;
+        self.topology_mut().entry_mut(id)
+    }
+
+    fn topology_mut(&mut self) -> &mut Topology {
+        self.topology_changed = true;
+        Arc::make_mut(&mut self.nodes.topology)
+    }
+
+    fn pose_mut(&mut self) -> &mut Pose {
+        self.pose_changed = true;
+        Arc::make_mut(&mut self.nodes.pose)
+    }
+}
+
+fn joints_used_by<'a>(entries: impl Iterator<Item = &'a Entry>, assets: &Assets) -> HashSet<NodeId> {
+    let skins: HashSet<_> = entries.flat_map(|entry| &entry.parts).filter_map(|part| part.skin).collect();
+    skins.into_iter().flat_map(|skin| &assets.skins[skin.index()].joints).copied().collect()
+}
+
+impl Deref for NodesMut<'_> {
+    type Target = Nodes;
+
+    fn deref(&self) -> &Nodes {
+        self.nodes
+    }
+}
+
+impl Drop for NodesMut<'_> {
+    fn drop(&mut self) {
+        let Nodes { topology, pose } = self.nodes;
+        if self.topology_changed {
+            Arc::make_mut(topology).refresh(&self.shared.assets(), pose.morph_weights.len());
+        }
+        if self.pose_changed {
+            Arc::make_mut(pose).refresh(&topology.order);
+        }
+    }
+}

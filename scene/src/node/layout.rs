@@ -1,0 +1,169 @@
+//! What a node tree draws, and the matrices that drawing needs.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::topology::{Entry, Topology};
+use crate::{Aabb, Assets, LightId, Mat3x4, MaterialId, MeshId, NodeId, SkinId};
+
+/// The contract between animation and drawing for one node tree.
+///
+/// A pose is drawn from a *palette* of model-space matrices and an array of morph weights. Slot `i` of the palette
+/// is the global transform of `slot_nodes()[i]` times `slot_offsets()[i]`. Skins take one slot a joint, with its
+/// inverse bind matrix as the offset; other nodes take one for each copy that they draw.
+#[derive(Debug, Clone)]
+pub struct Layout {
+    slot_nodes: Vec<NodeId>,
+    slot_offsets: Vec<Mat3x4>,
+    weight_count: usize,
+    /// Never empty.
+    levels: Vec<Vec<DrawPart>>,
+    lights: Vec<(NodeId, LightId)>,
+}
+
+/// An enabled part of a shown node, at one level of detail.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DrawPart {
+    /// The node that has the part.
+    pub node: NodeId,
+    /// The part's index among that node's parts.
+    pub part: usize,
+    /// What is drawn.
+    pub mesh: MeshId,
+    /// Its slot. [`ModelInstance::material_of`](crate::ModelInstance::material_of) applies variants and overrides.
+    pub material: MaterialId,
+    /// Whether `palette` holds the joints of a skin. If not, the mesh is drawn once for each of its slots.
+    pub skinned: bool,
+    /// Its slots in the palette.
+    pub palette: Range<usize>,
+    /// Its morph weights, one for each of the mesh's targets.
+    pub weights: Range<usize>,
+}
+
+impl DrawPart {
+    /// How many times the mesh is drawn.
+    pub fn copy_count(&self) -> usize {
+        if self.skinned { 1 } else { self.palette.len() }
+    }
+}
+
+impl Layout {
+    pub(super) fn empty() -> Self {
+        let (slot_nodes, slot_offsets, lights) = Default::default();
+        Self { slot_nodes, slot_offsets, weight_count: 0, levels: vec![Vec::new()], lights }
+    }
+
+    pub(super) fn new(topology: &Topology, assets: &Assets, weight_count: usize) -> Self {
+        let shown = || topology.iter().filter(|(_, entry)| entry.is_shown());
+        let level_count = shown().flat_map(|(_, entry)| &entry.parts).map(|part| part.levels.len()).fold(1, usize::max);
+        let mut layout = Self { weight_count, levels: vec![Vec::new(); level_count], ..Self::empty() };
+        let mut skin_slots = HashMap::new();
+        for (node, entry) in shown() {
+            layout.lights.extend(entry.light.map(|light| (node, light)));
+            layout.add_parts(node, entry, assets, &mut skin_slots);
+        }
+        layout
+    }
+
+    fn add_parts(
+        &mut self,
+        node: NodeId,
+        entry: &Entry,
+        assets: &Assets,
+        skin_slots: &mut HashMap<SkinId, Range<usize>>,
+    ) {
+        let mut rigid_slots = None;
+        for (index, part) in entry.parts.iter().enumerate().filter(|(_, part)| part.enabled) {
+            for level in 0..self.levels.len() {
+                let Some(drawn) = part.level(level) else { continue };
+                let mesh = &assets.meshes[drawn.mesh.index()];
+                let skin = part.skin.filter(|_| mesh.joint_count() > 0);
+                let palette = match skin {
+                    Some(id) => skin_slots.entry(id).or_insert_with(|| {
+                        let skin = &assets.skins[id.index()];
+                        self.add_slots(skin.joints.iter().copied().zip(skin.inverse_binds.iter().copied()))
+                    }),
+                    None => rigid_slots.get_or_insert_with(|| {
+                        let copies = entry.copies.iter().map(|&copy| Mat3x4::from(copy));
+                        let itself = entry.copies.is_empty().then_some(Mat3x4::IDENTITY);
+                        self.add_slots(copies.chain(itself).map(|offset| (node, offset)))
+                    }),
+                };
+                let first_weight = entry.weight_range().start;
+                self.levels[level].push(DrawPart {
+                    node,
+                    part: index,
+                    mesh: drawn.mesh,
+                    material: drawn.material,
+                    skinned: skin.is_some(),
+                    palette: palette.clone(),
+                    weights: first_weight..first_weight + mesh.morph_names().len(),
+                });
+            }
+        }
+    }
+
+    fn add_slots(&mut self, slots: impl Iterator<Item = (NodeId, Mat3x4)>) -> Range<usize> {
+        let start = self.slot_nodes.len();
+        for (node, offset) in slots {
+            self.slot_nodes.push(node);
+            self.slot_offsets.push(offset);
+        }
+        start..self.slot_nodes.len()
+    }
+
+    /// The number of matrices in a palette.
+    #[inline]
+    pub fn palette_len(&self) -> usize {
+        self.slot_nodes.len()
+    }
+
+    /// The node behind each slot.
+    pub fn slot_nodes(&self) -> &[NodeId] {
+        &self.slot_nodes
+    }
+
+    /// The matrix that each slot applies before its node's global transform.
+    pub fn slot_offsets(&self) -> &[Mat3x4] {
+        &self.slot_offsets
+    }
+
+    /// The number of morph weights in a pose.
+    #[inline]
+    pub fn weight_count(&self) -> usize {
+        self.weight_count
+    }
+
+    /// The number of levels of detail; one at least.
+    #[inline]
+    pub fn level_count(&self) -> usize {
+        self.levels.len()
+    }
+
+    /// What is drawn at `level`, in node order. A level past the last gives the last.
+    #[inline]
+    pub fn parts(&self, level: usize) -> &[DrawPart] {
+        &self.levels[level.min(self.levels.len() - 1)]
+    }
+
+    /// The lights of the shown nodes.
+    pub fn lights(&self) -> &[(NodeId, LightId)] {
+        &self.lights
+    }
+
+    /// A model-space box that holds every level in the given pose.
+    ///
+    /// # Panics
+    /// When `palette` or `weights` is shorter than this layout says, or `assets` are another model's.
+    pub fn bounds(&self, assets: &Assets, palette: &[Mat3x4], weights: &[f32]) -> Aabb {
+        self.bounds_with(assets, |slot| palette[slot], weights)
+    }
+
+    pub(super) fn bounds_with(&self, assets: &Assets, slot: impl Fn(usize) -> Mat3x4, weights: &[f32]) -> Aabb {
+        self.levels.iter().flatten().fold(Aabb::EMPTY, |total, part| {
+            let (palette, weights) = (part.palette.clone().map(&slot), &weights[part.weights.clone()]);
+            total.union(assets.meshes[part.mesh.index()].posed_bounds(part.skinned, palette, weights))
+        })
+    }
+}

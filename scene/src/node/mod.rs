@@ -1,0 +1,17 @@
+//! The node tree that a model and each of its instances own.
+
+mod description;
+mod edit;
+mod layout;
+mod node_ref;
+mod nodes;
+mod part;
+mod pose;
+mod topology;
+
+pub use description::Node;
+pub use edit::NodesMut;
+pub use layout::{DrawPart, Layout};
+pub use node_ref::NodeRef;
+pub use nodes::Nodes;
+pub use part::{NodePart, PartLevel};

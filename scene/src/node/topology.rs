@@ -1,0 +1,97 @@
+//! The part of a node tree that animation leaves alone.
+
+use std::ops::Range;
+
+use crate::{Assets, CameraId, Error, Extras, Layout, LightId, NodeId, NodePart, Result, Stamp, Transform};
+
+#[derive(Debug, Clone)]
+pub(super) struct Entry {
+    pub name: String,
+    pub parent: Option<NodeId>,
+    pub children: Vec<NodeId>,
+    pub parts: Vec<NodePart>,
+    /// Its place among the pose's morph weights.
+    pub weights: Range<u32>,
+    pub copies: Vec<Transform>,
+    pub camera: Option<CameraId>,
+    pub light: Option<LightId>,
+    pub extras: Extras,
+    pub visible: bool,
+    /// Whether the chosen scene holds this node in its own right, not just through an ancestor.
+    pub listed: bool,
+    /// Derived: it or an ancestor is listed.
+    pub in_scene: bool,
+    /// Derived: it and all its ancestors are visible.
+    pub unhidden: bool,
+}
+
+impl Entry {
+    pub fn is_shown(&self) -> bool {
+        self.in_scene && self.unhidden
+    }
+
+    pub fn weight_range(&self) -> Range<usize> {
+        self.weights.start as usize..self.weights.end as usize
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Topology {
+    pub stamp: Stamp,
+    /// Indexed by id; `None` where a node was removed.
+    pub entries: Vec<Option<Entry>>,
+    /// Each node with its parent, depth first, so that a subtree is one run.
+    pub order: Vec<(NodeId, Option<NodeId>)>,
+    pub layout: Layout,
+}
+
+impl Topology {
+    pub fn new() -> Self {
+        Self { stamp: Stamp::fresh(), entries: Vec::new(), order: Vec::new(), layout: Layout::empty() }
+    }
+
+    pub fn entry(&self, id: NodeId) -> Result<&Entry> {
+        self.entries.get(id.index()).and_then(Option::as_ref).ok_or_else(|| Error::not_found(id))
+    }
+
+    pub fn entry_mut(&mut self, id: NodeId) -> Result<&mut Entry> {
+        self.entries.get_mut(id.index()).and_then(Option::as_mut).ok_or_else(|| Error::not_found(id))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (NodeId, &Entry)> {
+        self.entries.iter().enumerate().filter_map(|(index, entry)| Some((NodeId::new(index), entry.as_ref()?)))
+    }
+
+    /// `id`, then its parent, and so on up to a root.
+    pub fn lineage(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(id), |&node| self.entry(node).ok()?.parent)
+    }
+
+    /// `roots` and their descendants, depth first.
+    pub fn subtrees(&self, mut roots: Vec<NodeId>) -> impl Iterator<Item = (NodeId, &Entry)> {
+        roots.reverse();
+        let mut pending = roots;
+        std::iter::from_fn(move || {
+            let id = pending.pop()?;
+            let entry = self.entry(id).ok()?;
+            pending.extend(entry.children.iter().rev());
+            Some((id, entry))
+        })
+    }
+
+    /// Recomputes everything derived. Nodes in a cycle are left out of the order.
+    pub fn refresh(&mut self, assets: &Assets, weight_count: usize) {
+        let roots = self.iter().filter(|(_, entry)| entry.parent.is_none()).map(|(id, _)| id).collect();
+        self.order = self.subtrees(roots).map(|(id, entry)| (id, entry.parent)).collect();
+        for &(id, parent) in &self.order {
+            let above = parent.and_then(|parent| self.entries[parent.index()].as_ref());
+            let (in_scene, unhidden) = above.map_or((false, true), |above| (above.in_scene, above.unhidden));
+            if let Some(entry) = &mut self.entries[id.index()] {
+                entry.in_scene = in_scene || entry.listed;
+                entry.unhidden = unhidden && entry.visible;
+            }
+        }
+        self.layout = Layout::new(self, assets, weight_count);
+        self.stamp = Stamp::fresh();
+    }
+}

@@ -1,0 +1,156 @@
+//! A camera on a scene: what it sees, and in how much detail.
+
+mod cull;
+mod frustum;
+mod lod;
+mod pose_targets;
+
+pub use cull::{Visible, cull};
+pub use frustum::Frustum;
+use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+pub use lod::LodSettings;
+pub use pose_targets::{PoseRequest, PoseTargets};
+
+use crate::{Aabb, Mat3x4, Projection, Transform};
+
+/// Which end of the depth range, 0 to 1, is near.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+pub enum DepthDirection {
+    /// Near is 1, which spreads the precision of a float depth buffer evenly.
+    #[default]
+    Reversed,
+    /// Near is 0.
+    Forward,
+}
+
+/// A camera and its level-of-detail settings. It remembers each instance's level from frame to frame, so keep one
+/// view for each camera and scene.
+#[derive(Debug, Clone, Default)]
+pub struct View {
+    /// Where the camera is, in the world.
+    pub eye: Vec3,
+    /// How it is turned. Unturned, it looks down -Z with +Y up.
+    pub rotation: Quat,
+    /// Its lens.
+    pub projection: Projection,
+    /// How levels of detail are picked.
+    pub lod: LodSettings,
+    memory: cull::Memory,
+}
+
+impl View {
+    /// A camera at `eye` that looks at `target`.
+    pub fn looking_at(eye: Vec3, target: Vec3) -> Self {
+        let mut view = Self::default();
+        view.look_at(eye, target);
+        view
+    }
+
+    /// Moves the camera to `eye` and turns it toward `target`, with +Y up. Looking straight down, -Z is up.
+    pub fn look_at(&mut self, eye: Vec3, target: Vec3) {
+        let back = (eye - target).normalize_or(Vec3::Z);
+        let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
+        (self.eye, self.rotation) =
+            (eye, Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)).normalize());
+    }
+
+    /// Puts the camera where `to_world` puts a camera node, ignoring scale.
+    pub fn set_placement(&mut self, to_world: &Mat3x4) {
+        let Transform { translation, rotation, .. } = Transform::from_matrix_lossy(to_world);
+        (self.eye, self.rotation) = (translation, rotation);
+    }
+
+    /// The unit vector along which it looks.
+    #[inline]
+    pub fn forward(&self) -> Vec3 {
+        self.rotation * Vec3::NEG_Z
+    }
+
+    /// Moves the camera, without turning it, so that `bounds` fills a picture whose width over height is `aspect`.
+    /// Returns the point that it then looks at. Near and far are [fitted](Self::fit_depth) too.
+    pub fn frame(&mut self, bounds: &Aabb, aspect: f32) -> Vec3 {
+        const MARGIN: f32 = 1.08;
+        let center = bounds.center();
+        let radius = Some(bounds.sphere().radius).filter(|radius| radius.is_normal());
+        let bounds = if radius.is_some() { *bounds } else { Aabb { min: center - 0.5, max: center + 0.5 } };
+        let corners = bounds.corners().map(|corner| self.rotation.inverse() * (corner - center));
+        let half_height_for = |corner: &Vec3| (corner.x.abs() / aspect).max(corner.y.abs()) * MARGIN;
+        let clear = bounds.sphere().radius * MARGIN;
+        let distance = match &mut self.projection {
+            Projection::Perspective { fov_y, .. } => {
+                let slope = (*fov_y * 0.5).tan();
+                corners.iter().map(|corner| corner.z + half_height_for(corner) / slope).fold(clear, f32::max)
+            }
+            Projection::Orthographic { half_width, half_height, .. } => {
+                *half_height = corners.iter().map(half_height_for).fold(clear * 1e-3, f32::max);
+                *half_width = *half_height * aspect;
+                clear * 2.0
+            }
+        };
+        self.eye = center - self.forward() * distance;
+        self.fit_depth(&bounds);
+        center
+    }
+
+    /// Sets near and far so that nothing in `bounds` is clipped, at any scale. A perspective gets no far limit.
+    pub fn fit_depth(&mut self, bounds: &Aabb) {
+        let sphere = bounds.sphere();
+        let depth = (sphere.center - self.eye).dot(self.forward());
+        let reach = (depth.abs() + sphere.radius).max(1e-12);
+        match &mut self.projection {
+            Projection::Perspective { near, far, .. } => {
+                (*near, *far) = (((depth - sphere.radius) * 0.25).max(reach * 1e-5), None);
+            }
+            Projection::Orthographic { near, far, .. } => (*near, *far) = (0.0, reach * 2.0),
+        }
+    }
+
+    /// From the world to the camera's space.
+    pub fn view_matrix(&self) -> Mat4 {
+        Mat4::from_quat(self.rotation.inverse()) * Mat4::from_translation(-self.eye)
+    }
+
+    /// From the camera's space to clip space, with +Y up and depth from 0 to 1, for a picture whose width over
+    /// height is `aspect`.
+    pub fn projection_matrix(&self, aspect: f32, direction: DepthDirection) -> Mat4 {
+        let reversed = direction == DepthDirection::Reversed;
+        let (z_axis, w_axis) = match self.projection {
+            Projection::Perspective { near, far, .. } => {
+                let near_share = far.map_or(0.0, |far| near / (far - near));
+                let offset = near * (1.0 + near_share);
+                let (scale, offset) = if reversed { (near_share, offset) } else { (-1.0 - near_share, -offset) };
+                (Vec4::new(0.0, 0.0, scale, -1.0), Vec4::Z * offset)
+            }
+            Projection::Orthographic { near, far, .. } => {
+                let (scale, offset) = if reversed { (1.0, far) } else { (-1.0, -near) };
+                (Vec4::Z * scale / (far - near), Vec4::new(0.0, 0.0, offset / (far - near), 1.0))
+            }
+        };
+        let zoom = self.half_height().recip();
+        Mat4::from_cols(Vec4::X * zoom / aspect, Vec4::Y * zoom, z_axis, w_axis)
+    }
+
+    /// The origin and unit direction of the ray through a point of the picture, given from (0, 0) at the top left to
+    /// (1, 1) at the bottom right.
+    pub fn ray_through(&self, point: Vec2, aspect: f32) -> (Vec3, Vec3) {
+        let across = Vec2::new((point.x * 2.0 - 1.0) * aspect, 1.0 - point.y * 2.0) * self.half_height();
+        let across = self.rotation * across.extend(0.0);
+        if self.is_perspective() {
+            (self.eye, (across + self.forward()).normalize())
+        } else {
+            (self.eye + across, self.forward())
+        }
+    }
+
+    fn is_perspective(&self) -> bool {
+        matches!(self.projection, Projection::Perspective { .. })
+    }
+
+    /// Half the height shown, one metre from the eye.
+    fn half_height(&self) -> f32 {
+        match self.projection {
+            Projection::Perspective { fov_y, .. } => (fov_y * 0.5).tan(),
+            Projection::Orthographic { half_height, .. } => half_height,
+        }
+    }
+}
