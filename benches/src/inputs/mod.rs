@@ -1,0 +1,19 @@
+//! Deterministic inputs of the shapes that the speed targets are stated on.
+
+pub mod grid;
+pub mod obj;
+mod random;
+
+pub use random::Random;
+
+/// A generated file.
+#[derive(Debug)]
+pub struct File {
+    /// Its name, without a folder.
+    pub name: &'static str,
+    /// Its contents.
+    pub bytes: Vec<u8>,
+}
+
+/// Each makes a few files that belong together. The `make-inputs` binary writes them all.
+pub const GENERATORS: &[fn() -> Vec<File>] = &[obj::files];
