@@ -1,0 +1,71 @@
+use rigwork_scene::glam::Vec3;
+use rigwork_scene::internal::paint_layer;
+use rigwork_scene::{Brush, Mesh, MeshId, ModelInstance};
+
+use crate::fixtures::*;
+
+const WHITE: [u8; 4] = [255; 4];
+const RED: [u8; 4] = [255, 0, 0, 255];
+const BLUE: [u8; 4] = [0, 0, 255, 255];
+
+fn red_brush(center: Vec3, radius: f32) -> Brush {
+    Brush::new(center, radius, [1.0, 0.0, 0.0, 1.0])
+}
+
+fn coarsest_colors(instance: &ModelInstance) -> Vec<[u8; 4]> {
+    paint_layer(instance, &instance.assets(), BODY, MeshId::new(1)).unwrap().colors.clone()
+}
+
+#[test]
+fn a_brush_paints_one_node_of_one_instance_in_world_space() {
+    let mut painted = chain().instance().at(Vec3::Z * 10.0);
+    let other = painted.clone();
+    assert_eq!(painted.paint(&red_brush(Vec3::new(2.0, 2.0, 10.0), 0.5)).unwrap(), 1);
+    assert_eq!(painted.vertex_colors(HAND, 0).unwrap(), [WHITE, RED, WHITE]);
+    assert_eq!(painted.vertex_colors(BODY, 0).unwrap(), [WHITE; 3]);
+    assert!(!other.is_painted());
+    painted.clear_paint();
+    assert_eq!(painted.vertex_colors(HAND, 0).unwrap(), [WHITE; 3]);
+}
+
+#[test]
+fn falloff_and_channel_mask_limit_a_stroke() {
+    let mut instance = chain().instance();
+    let mut brush = red_brush(Vec3::ZERO, 2.0);
+    (brush.falloff, brush.channels) = (1.0, [true, true, false, true]);
+    instance.paint(&brush).unwrap();
+    let half = [255, 128, 255, 255];
+    assert_eq!(instance.vertex_colors(BODY, 0).unwrap(), [[255, 0, 255, 255], half, half]);
+}
+
+#[test]
+fn a_brush_finds_skinned_and_morphed_vertices_where_they_stand() {
+    let mut instance = skinned().instance();
+    let mut nodes = instance.nodes_mut();
+    nodes.transform_mut(HAND).unwrap().translation.x = 20.0;
+    nodes.morph_weights_mut()[0] = 1.0;
+    drop(nodes);
+    assert_eq!(instance.paint(&red_brush(Vec3::Y, 0.5)).unwrap(), 0);
+    instance.paint(&red_brush(Vec3::new(20.0, 1.0, 3.0), 0.5)).unwrap();
+    assert_eq!(instance.vertex_colors(BODY, 0).unwrap(), [WHITE, WHITE, RED]);
+}
+
+#[test]
+fn paint_reaches_every_level() {
+    let mut instance = three_levels().instance();
+    instance.paint(&red_brush(Vec3::ZERO, 0.5)).unwrap();
+    assert_eq!(coarsest_colors(&instance), [WHITE, WHITE, RED]);
+    instance.set_vertex_colors(BODY, 0, &[BLUE, RED, WHITE]).unwrap();
+    assert_eq!(coarsest_colors(&instance), [WHITE, RED, BLUE]);
+    let refusal = instance.set_vertex_colors(BODY, 0, &[RED]).unwrap_err();
+    assert_eq!(refusal.to_string(), "part 0 of node 0 has 3 vertices, and 1 colours were given");
+}
+
+#[test]
+fn paint_does_not_show_on_a_replaced_mesh() {
+    let mut model = chain();
+    let mut instance = model.instance();
+    instance.set_vertex_colors(BODY, 0, &[RED; 3]).unwrap();
+    model.replace_mesh(MESH, Mesh::new(triangle()).unwrap()).unwrap();
+    assert_eq!(instance.vertex_colors(BODY, 0).unwrap(), [WHITE; 3]);
+}

@@ -1,0 +1,137 @@
+use rigwork_scene::glam::{Vec2, Vec3};
+use rigwork_scene::internal::{Visible, cull};
+use rigwork_scene::*;
+
+use crate::fixtures::*;
+
+fn seen(view: &mut View, scene: &Scene) -> Vec<Visible> {
+    let mut visible = Vec::new();
+    cull(view, scene, 1.0, None, &mut visible);
+    visible
+}
+
+/// At the origin, looking down -Z, with a right angle of view.
+fn square_view() -> View {
+    let mut view = View::default();
+    view.projection = Projection::perspective(std::f32::consts::FRAC_PI_2);
+    view
+}
+
+struct Approach {
+    view: View,
+    scene: Scene,
+    id: InstanceId,
+}
+
+impl Approach {
+    fn new() -> Self {
+        let mut scene = Scene::new();
+        Self { view: square_view(), id: scene.add(three_levels().instance()), scene }
+    }
+
+    /// One frame with the instance at this screen size.
+    fn at_size(&mut self, size: f32) -> Option<Visible> {
+        let distance = std::f32::consts::FRAC_1_SQRT_2 / size;
+        self.scene[self.id].set_position(Vec3::new(-0.5, -0.5, -distance));
+        seen(&mut self.view, &self.scene).pop()
+    }
+
+    fn level_at(&mut self, size: f32) -> u16 {
+        self.at_size(size).unwrap().level
+    }
+}
+
+#[test]
+fn instances_outside_the_frustum_are_culled() {
+    let (model, mut scene) = (chain(), Scene::new());
+    for [x, y, z] in [[0.0, 0.0, -10.0], [0.0, 0.0, 10.0], [30.0, 0.0, -10.0], [0.0, -30.0, -10.0], [0.0, 0.0, -1e7]] {
+        scene.add(model.instance().at(Vec3::new(x, y, z)));
+    }
+    let indices: Vec<_> = seen(&mut square_view(), &scene).iter().map(|visible| visible.index).collect();
+    assert_eq!(indices, [0, 4]);
+}
+
+#[test]
+fn a_pose_that_leaves_the_rest_box_is_still_seen() {
+    let (mut view, mut scene) = (square_view(), Scene::new());
+    let id = scene.add(skinned().instance().at(Vec3::new(50.0, 0.0, -5.0)));
+    let resting = scene[id].clone();
+    assert!(seen(&mut view, &scene).is_empty());
+
+    scene[id].nodes_mut().transform_mut(HAND).unwrap().translation.x = -50.0;
+    assert_eq!(seen(&mut view, &scene).len(), 1);
+
+    scene[id] = resting.clone();
+    scene[id].nodes_mut().morph_weights_mut()[0] = -30.0;
+    assert_eq!(seen(&mut view, &scene).len(), 1);
+
+    scene[id] = resting;
+    scene[id].set_animated_bounds(Some(Sphere { center: Vec3::ZERO, radius: 50.0 }));
+    assert_eq!(seen(&mut view, &scene).len(), 1);
+}
+
+#[test]
+fn levels_follow_screen_size_with_hysteresis() {
+    let mut approach = Approach::new();
+    assert!((approach.at_size(0.8).unwrap().screen_size - 0.8).abs() < 1e-5);
+    let levels = [0.48, 0.44, 0.52, 0.56, 0.01, 0.26, 2.0].map(|size| approach.level_at(size));
+    assert_eq!(levels, [0, 1, 1, 0, 2, 2, 0]);
+    assert_eq!(Approach::new().level_at(0.48), 1, "a first frame has no level to stay at");
+}
+
+#[test]
+fn biases_add_and_forced_levels_win() {
+    let mut approach = Approach::new();
+    approach.view.lod.bias = 1.0;
+    assert_eq!(approach.level_at(0.7), 1);
+    approach.scene[approach.id].set_lod_bias(1.0);
+    assert_eq!(approach.level_at(0.7), 2);
+    approach.view.lod.forced_level = Some(0);
+    assert_eq!(approach.level_at(0.01), 0);
+    approach.scene[approach.id].set_forced_lod(Some(1000));
+    assert_eq!(approach.level_at(2.0), 2);
+    approach.view.lod.min_screen_size = 0.02;
+    assert_eq!(approach.at_size(0.01), None);
+}
+
+#[test]
+fn a_transition_takes_its_frames() {
+    let mut approach = Approach::new();
+    approach.view.lod.transition_frames = 4;
+    assert_eq!(approach.at_size(1.0).unwrap().fade, 1.0);
+    let frames = [(); 5].map(|()| approach.at_size(0.3).unwrap());
+    assert_eq!(frames.map(|frame| frame.fade), [0.25, 0.5, 0.75, 1.0, 1.0]);
+    assert_eq!((frames[1].previous_level, frames[1].level), (0, 1));
+}
+
+#[test]
+fn framing_shows_the_whole_box_at_any_scale() {
+    let flat = Projection::Orthographic { half_width: 1.0, half_height: 1.0, near: 0.0, far: 1.0 };
+    for (scale, projection) in [(1e-3, Projection::default()), (1e4, Projection::default()), (3.0, flat)] {
+        let bounds = Aabb { min: Vec3::new(1.0, 2.0, 3.0) * scale, max: Vec3::new(5.0, 3.0, 4.0) * scale };
+        let mut view = View::looking_at(Vec3::new(1.0, 0.5, 2.0), Vec3::ZERO);
+        view.projection = projection;
+        view.frame(&bounds, 1.5);
+        for direction in [DepthDirection::Reversed, DepthDirection::Forward] {
+            let to_clip = view.projection_matrix(1.5, direction) * view.view_matrix();
+            let corners = bounds.corners().map(|corner| to_clip.project_point3(corner));
+            let reach = corners.iter().map(|corner| corner.truncate().abs().max_element()).fold(0.0, f32::max);
+            assert!((0.85..1.0).contains(&reach) && corners.iter().all(|corner| (0.0..=1.0).contains(&corner.z)));
+        }
+    }
+}
+
+#[test]
+fn near_and_far_land_on_the_ends_of_the_depth_range() {
+    let mut view = View::default();
+    view.projection = Projection::Perspective { fov_y: 1.0, aspect: None, near: 2.0, far: Some(10.0) };
+    let depths =
+        |direction| [-2.0, -10.0].map(|z| view.projection_matrix(1.0, direction).project_point3(Vec3::Z * z).z);
+    assert_eq!((depths(DepthDirection::Reversed), depths(DepthDirection::Forward)), ([1.0, 0.0], [0.0, 1.0]));
+}
+
+#[test]
+fn a_ray_leaves_through_its_point_of_the_picture() {
+    let (origin, direction) = square_view().ray_through(Vec2::new(1.0, 0.0), 2.0);
+    assert!(origin == Vec3::ZERO && direction.abs_diff_eq(Vec3::new(2.0, 1.0, -1.0).normalize(), 1e-6));
+}
