@@ -102,7 +102,7 @@ impl Mesh {
     }
 
     /// A box that holds the mesh morphed by `weights` and then skinned by, or copied to each of, `palette`.
-    pub(crate) fn posed_bounds(&self, skinned: bool, palette: impl Iterator<Item = Mat3x4>, weights: &[f32]) -> Aabb {
+    pub fn posed_bounds(&self, skinned: bool, palette: impl Iterator<Item = Mat3x4>, weights: &[f32]) -> Aabb {
         // A skinned vertex is a weighted mean of its rigid positions, so the joints' boxes together hold it.
         let reach = self.morph_reach(weights);
         let whole = self.bounds();

@@ -1,0 +1,203 @@
+//! Linear blend skinning, eight vertices at a time.
+
+use bytemuck::{Pod, cast, cast_ref};
+use glam::Vec3;
+
+use super::skin_palette::JointMatrix;
+use super::skin_weights::{GroupData, OwnSet};
+use super::{PreparedSkin, Vertices, VerticesMut};
+use crate::simd::matrix::WideMatrix;
+use crate::simd::{Floats8, Kernel, LANES, Lanes};
+
+/// Transforms each attribute that `out` asks for by the vertex's blend of `matrices`.
+pub(super) struct Skin<'a> {
+    pub skin: &'a PreparedSkin,
+    /// One for each of the skin's used joints.
+    pub matrices: &'a [JointMatrix],
+    pub source: Vertices<'a>,
+    pub out: VerticesMut<'a>,
+}
+
+impl Kernel for Skin<'_> {
+    fn scalar(self) {
+        let Self { skin, matrices, source, out } = self;
+        for (first, group) in (0..).step_by(LANES).zip(skin.group_data()) {
+            for vertex in first..skin.vertex_count().min(first + LANES) {
+                let mut blended = [[0.0_f32; 4]; 3];
+                group.for_each_influence(vertex - first, |(joint, weight)| {
+                    let matrix = matrices[usize::from(joint)].0.as_flattened();
+                    blended.as_flattened_mut().iter_mut().zip(matrix).for_each(|(sum, value)| *sum += value * weight);
+                });
+                let apply = |[x, y, z]: [f32; 3], w: f32| {
+                    Vec3::from(blended.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3] * w))
+                };
+                if let Some(position) = out.positions.get_mut(vertex) {
+                    *position = apply(source.positions[vertex], 1.0).into();
+                }
+                if let Some(normal) = out.normals.get_mut(vertex) {
+                    *normal = apply(source.normals[vertex], 0.0).normalize_or_zero().into();
+                }
+                if let Some(tangent) = out.tangents.get_mut(vertex) {
+                    let [x, y, z, handedness] = source.tangents[vertex];
+                    *tangent = apply([x, y, z], 0.0).normalize_or_zero().extend(handedness).into();
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn wide<L: Lanes>(self) {
+        let Self { skin, matrices, source, out } = self;
+        let mut positions = Stream::new(source.positions, out.positions);
+        let mut normals = Stream::new(source.normals, out.normals);
+        let mut tangents = Stream::new(source.tangents, out.tangents);
+        for (index, group) in skin.group_data().enumerate() {
+            let blended: WideMatrix<L> = match group {
+                GroupData::Shared(joints, weights) => blend_shared(matrices, joints, weights),
+                GroupData::Own(sets) => blend_own(matrices, sets),
+            };
+            if let Some((source, out)) = positions.group(index) {
+                *out = join_vectors(transform_points(&blended, split_vectors(source)));
+            }
+            if let Some((source, out)) = normals.group(index) {
+                *out = join_vectors(transform_directions(&blended, split_vectors(source)));
+            }
+            if let Some((source, out)) = tangents.group(index) {
+                *out = transform_tangents(&blended, source);
+            }
+        }
+        positions.finish();
+        normals.finish();
+        tangents.finish();
+    }
+}
+
+/// An attribute's input and output in groups of eight. A last, partial group goes through padded copies.
+struct Stream<'a, T> {
+    source: &'a [[T; LANES]],
+    out: &'a mut [[T; LANES]],
+    last_source: [T; LANES],
+    last_out: [T; LANES],
+    remainder: &'a mut [T],
+}
+
+impl<'a, T: Pod> Stream<'a, T> {
+    #[inline(always)]
+    fn new(source: &'a [T], out: &'a mut [T]) -> Self {
+        let (source, source_remainder) = source[..out.len()].as_chunks();
+        let (out, remainder) = out.as_chunks_mut();
+        let mut last_source = [T::zeroed(); LANES];
+        last_source[..source_remainder.len()].copy_from_slice(source_remainder);
+        Self { source, out, last_source, last_out: last_source, remainder }
+    }
+
+    #[inline(always)]
+    fn group(&mut self, index: usize) -> Option<(&[T; LANES], &mut [T; LANES])> {
+        match self.out.get_mut(index) {
+            Some(out) => Some((&self.source[index], out)),
+            None if self.remainder.is_empty() => None,
+            None => Some((&self.last_source, &mut self.last_out)),
+        }
+    }
+
+    #[inline(always)]
+    fn finish(self) {
+        let len = self.remainder.len();
+        self.remainder.copy_from_slice(&self.last_out[..len]);
+    }
+}
+
+#[inline(always)]
+fn blend_shared<L: Lanes>(matrices: &[JointMatrix], joints: &[u16], weights: &[Floats8]) -> WideMatrix<L> {
+    let mut blended = [[L::splat(0.0); 4]; 3];
+    for (&joint, weights) in joints.iter().zip(weights) {
+        let (matrix, weights) = (&matrices[usize::from(joint)].0, L::load(weights));
+        for row in 0..3 {
+            for column in 0..4 {
+                blended[row][column] = L::splat(matrix[row][column]).mul_add(weights, blended[row][column]);
+            }
+        }
+    }
+    blended
+}
+
+#[inline(always)]
+fn blend_own<L: Lanes>(matrices: &[JointMatrix], sets: &[OwnSet]) -> WideMatrix<L> {
+    let [mut x, mut y, mut z] = [[L::splat(0.0); 4]; 3];
+    for lane in 0..4 {
+        let (low, high) = (blend_vertex::<L>(matrices, sets, lane), blend_vertex::<L>(matrices, sets, lane + 4));
+        [x[lane], y[lane]] = low[0].zip_halves(high[0]);
+        [z[lane], _] = low[1].zip_halves(high[1]);
+    }
+    [L::transpose_halves(x), L::transpose_halves(y), L::transpose_halves(z)]
+}
+
+/// One vertex's matrix: the first two rows, then the third.
+#[inline(always)]
+fn blend_vertex<L: Lanes>(matrices: &[JointMatrix], sets: &[OwnSet], lane: usize) -> [L; 2] {
+    let mut blended = [L::splat(0.0); 2];
+    for set in sets {
+        let weights = L::from_halves(&set.weights[lane], &set.weights[lane]).spread();
+        for (joint, weight) in set.joints[lane].into_iter().zip(weights) {
+            let [front, back]: &[Floats8; 2] = cast_ref(&matrices[usize::from(joint)]);
+            blended = [L::load(front).mul_add(weight, blended[0]), L::load(back).mul_add(weight, blended[1])];
+        }
+    }
+    blended
+}
+
+#[inline(always)]
+fn transform_points<L: Lanes>(matrix: &WideMatrix<L>, [x, y, z]: [L; 3]) -> [L; 3] {
+    let mut points = [x; 3];
+    for (out, row) in points.iter_mut().zip(matrix) {
+        *out = row[2].mul_add(z, row[1].mul_add(y, row[0].mul_add(x, row[3])));
+    }
+    points
+}
+
+#[inline(always)]
+fn transform_directions<L: Lanes>(matrix: &WideMatrix<L>, direction: [L; 3]) -> [L; 3] {
+    let mut turned = direction;
+    for (out, &[x, y, z, _]) in turned.iter_mut().zip(matrix) {
+        *out = L::dot(&[x, y, z], &direction);
+    }
+    L::normalize(turned)
+}
+
+#[inline(always)]
+fn transform_tangents<L: Lanes>(matrix: &WideMatrix<L>, tangents: &[[f32; 4]; LANES]) -> [[f32; 4]; LANES] {
+    let mut tangents = *tangents;
+    let mut pairs = [L::splat(0.0); 4];
+    for (lane, pair) in pairs.iter_mut().enumerate() {
+        *pair = L::from_halves(&tangents[lane], &tangents[lane + 4]);
+    }
+    let [x, y, z, handedness] = L::transpose_halves(pairs);
+    let [x, y, z] = transform_directions(matrix, [x, y, z]);
+    for (lane, pair) in L::transpose_halves([x, y, z, handedness]).into_iter().enumerate() {
+        [tangents[lane], tangents[lane + 4]] = pair.to_halves();
+    }
+    tangents
+}
+
+/// From eight vectors to their `x`s, `y`s and `z`s. Each half of a register handles four of them.
+#[inline(always)]
+fn split_vectors<L: Lanes>(vectors: &[[f32; 3]; LANES]) -> [L; 3] {
+    let quarters: &[[f32; 4]; 6] = cast_ref(vectors);
+    let xyzx = L::from_halves(&quarters[0], &quarters[3]);
+    let yzxy = L::from_halves(&quarters[1], &quarters[4]);
+    let zxyz = L::from_halves(&quarters[2], &quarters[5]);
+    let (yzyz, xyxy) = (xyzx.shuffle::<0b01_00_10_01>(yzxy), yzxy.shuffle::<0b10_01_11_10>(zxyz));
+    [xyzx.shuffle::<0b10_00_11_00>(xyxy), yzyz.shuffle::<0b11_01_10_00>(xyxy), yzyz.shuffle::<0b11_00_11_01>(zxyz)]
+}
+
+/// Undoes [`split_vectors`].
+#[inline(always)]
+fn join_vectors<L: Lanes>([x, y, z]: [L; 3]) -> [[f32; 3]; LANES] {
+    let xxyy = x.shuffle::<0b10_00_10_00>(y);
+    let yyzz = y.shuffle::<0b11_01_11_01>(z);
+    let zzxx = z.shuffle::<0b11_01_10_00>(x);
+    let xyzx = xxyy.shuffle::<0b10_00_10_00>(zzxx).to_halves();
+    let yzxy = yyzz.shuffle::<0b11_01_10_00>(xxyy).to_halves();
+    let zxyz = zzxx.shuffle::<0b11_01_11_01>(yyzz).to_halves();
+    cast([xyzx[0], yzxy[0], zxyz[0], xyzx[1], yzxy[1], zxyz[1]])
+}

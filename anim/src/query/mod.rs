@@ -1,0 +1,11 @@
+//! Questions about meshes as they are posed: their vertices, their surface, and what a ray hits.
+
+mod posed_meshes;
+mod ray;
+mod raycast;
+mod surface;
+
+pub use posed_meshes::{PosedMeshes, PosedPart};
+pub use ray::Ray;
+pub use raycast::RayHit;
+pub use surface::Surface;
