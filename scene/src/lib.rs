@@ -6,6 +6,8 @@ mod error;
 mod extras;
 mod id;
 mod image;
+#[cfg(any(feature = "gltf", feature = "obj"))]
+mod import;
 mod instance;
 mod math;
 mod model;
@@ -27,7 +29,9 @@ pub use crate::asset::{
 pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::extras::Extras;
 pub use crate::id::{CameraId, ClipId, ImageId, LightId, MaterialId, MeshId, NodeId, ShaderId, SkinId, VariantId};
-pub use crate::image::{Image, ImageFormat, Pixels};
+pub use crate::image::{Image, ImageFormat, MipLevel, Pixels, TexelFormat};
+#[cfg(any(feature = "gltf", feature = "obj"))]
+pub use crate::import::{DiskResolver, FileData, Format, Limits, Loader, MemoryResolver, Resolver};
 pub use crate::instance::{Brush, ModelInstance};
 pub use crate::math::{Aabb, Mat3x4, Sphere, Transform};
 pub use crate::model::{Disposable, Model, ModelBuilder, ModelScene};

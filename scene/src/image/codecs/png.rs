@@ -1,0 +1,51 @@
+//! PNG.
+
+use std::io::Cursor;
+
+use png::{Decoder, Limits, Transformations};
+
+use super::channels::to_rgba;
+use super::{Codec, damaged};
+use crate::Result;
+use crate::error::ensure;
+
+pub const CODEC: Codec = Codec { read_size, decode };
+
+fn decoder(bytes: &[u8]) -> Decoder<Cursor<&[u8]>> {
+    let mut decoder = Decoder::new_with_limits(Cursor::new(bytes), Limits::default());
+    decoder.set_transformations(Transformations::normalize_to_color8());
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    decoder
+}
+
+fn read_size(bytes: &[u8]) -> Result<[u32; 2]> {
+    let size = decoder(bytes).read_header_info().map_err(damaged)?.size();
+    // A size past any limit should be reported as that, whatever follows the header.
+    ensure!(size.0.max(size.1) > crate::Image::DEFAULT_MAX_SIDE || has_whole_data(bytes), "the PNG is truncated");
+    Ok(size.into())
+}
+
+/// Walks the chunks without reading them, which finds an interrupted download at next to no cost.
+fn has_whole_data(bytes: &[u8]) -> bool {
+    let (mut rest, mut has_data) = (bytes.get(8..).unwrap_or_default(), false);
+    while let Some((&[a, b, c, d, kind @ ..], body)) = rest.split_first_chunk::<8>() {
+        let is_data = &kind == b"IDAT";
+        if has_data && !is_data {
+            break;
+        }
+        let Some(after) = body.get((u32::from_be_bytes([a, b, c, d]) as usize).saturating_add(4)..) else {
+            return false;
+        };
+        (rest, has_data) = (after, is_data);
+    }
+    has_data
+}
+
+fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<Vec<u8>> {
+    let mut reader = decoder(bytes).read_info().map_err(damaged)?;
+    let mut samples = vec![0; reader.output_buffer_size().ok_or_else(|| damaged("it is too large for this machine"))?];
+    let frame = reader.next_frame(&mut samples).map_err(damaged)?;
+    samples.truncate(frame.buffer_size());
+    Ok(to_rgba(samples, frame.color_type.samples()))
+}

@@ -1,0 +1,8 @@
+//! The gltf importer.
+
+use super::Context;
+use crate::{Error, ErrorKind, ModelBuilder, Result};
+
+pub(super) fn import(_bytes: &[u8], _context: &mut Context<'_>) -> Result<ModelBuilder> {
+    Err(Error::new(ErrorKind::Unsupported, "this build has no gltf importer"))
+}

@@ -1,0 +1,219 @@
+//! The options of loading, and its steps.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Context, DiskResolver, FileData, Format, Limits, Resolver};
+use crate::image::decode_all;
+use crate::{Error, ErrorKind, Model, ModelBuilder, Result, TextureSlot, Warning};
+
+impl Model {
+    /// Loads a glTF, GLB or OBJ file from disk, with the default options of [`Loader`].
+    ///
+    /// # Errors
+    /// As [`Loader::load`].
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Loader::new().load(path)
+    }
+}
+
+/// Loads models. One loader serves any number of files and threads.
+///
+/// ```no_run
+/// let loader = rigwork_scene::Loader::new().root("uploads").strict(true);
+/// let model = loader.load("uploads/hero.gltf")?;
+/// # Ok::<(), rigwork_scene::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Loader {
+    resolver: Arc<dyn Resolver>,
+    format: Option<Format>,
+    scene: Option<usize>,
+    strict: bool,
+    decode_images: bool,
+    pub(super) limits: Limits,
+    pub(super) best_effort: bool,
+    pub(super) invert_tr: bool,
+}
+
+impl Loader {
+    /// Reads from disk, finds the format from the content, and repairs what can be repaired without doubt.
+    pub fn new() -> Self {
+        Self {
+            resolver: Arc::new(DiskResolver::new()),
+            format: None,
+            scene: None,
+            strict: false,
+            decode_images: false,
+            limits: Limits::default(),
+            best_effort: false,
+            invert_tr: false,
+        }
+    }
+
+    /// Reads every file, the model's own too, through `resolver`. This replaces an earlier [`root`](Self::root).
+    pub fn resolver(self, resolver: impl Resolver + 'static) -> Self {
+        Self { resolver: Arc::new(resolver), ..self }
+    }
+
+    /// Reads from disk, but nothing outside `folder`: short for a [confined](DiskResolver::confined_to) resolver.
+    pub fn root(self, folder: impl Into<PathBuf>) -> Self {
+        self.resolver(DiskResolver::confined_to(folder))
+    }
+
+    /// Refuses files of any other format.
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Shows this scene, in place of the one that the file prefers. An OBJ file has one.
+    pub fn scene(self, index: usize) -> Self {
+        Self { scene: Some(index), ..self }
+    }
+
+    /// Turns the first warning into an [`ErrorKind::Strict`] error. Images are then decoded, to find their faults.
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// Decodes images while loading, as [`Model::decode_images`] does, and not when first needed. One that fails then
+    /// leaves a warning on the model, and its materials do without it.
+    pub fn decode_images(self, decode_images: bool) -> Self {
+        Self { decode_images, ..self }
+    }
+
+    /// Sets the limits.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Loads what it can, with a warning, of a glTF file that requires an extension which Rigwork lacks.
+    pub fn best_effort(self, best_effort: bool) -> Self {
+        Self { best_effort, ..self }
+    }
+
+    /// Reads an MTL file's `Tr` as opacity, as some exporters mean it, and not as transparency.
+    pub fn invert_tr(self, invert_tr: bool) -> Self {
+        Self { invert_tr, ..self }
+    }
+
+    /// Loads the model at `path`, with the files that it refers to.
+    ///
+    /// # Errors
+    /// When the file or one of its buffers cannot be read, is of another format, is damaged or is past a limit. The
+    /// error names the file, the place and the cause. A missing image or material library is only a warning.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Model> {
+        let path = path.as_ref();
+        let unreadable =
+            |error| Error::new(ErrorKind::Io, format!("{error}")).in_file(path.display()).with_source(error);
+        let data = self.resolver.read(path).map_err(unreadable)?;
+        self.load_source(&data, Some(&data), path).map_err(|error| error.in_file(path.display()))
+    }
+
+    /// Loads a model that is already in memory. `path` names it in messages, and side files are looked for beside it.
+    ///
+    /// # Errors
+    /// As [`load`](Self::load).
+    pub fn load_bytes(&self, bytes: &[u8], path: impl AsRef<Path>) -> Result<Model> {
+        let path = path.as_ref();
+        self.load_source(bytes, None, path).map_err(|error| error.in_file(path.display()))
+    }
+
+    /// Loads a file that must be glTF or GLB.
+    ///
+    /// # Errors
+    /// As [`load`](Self::load).
+    pub fn load_gltf(&self, path: impl AsRef<Path>) -> Result<Model> {
+        self.clone().format(Format::Gltf).load(path)
+    }
+
+    /// Loads a file that must be OBJ.
+    ///
+    /// # Errors
+    /// As [`load`](Self::load).
+    pub fn load_obj(&self, path: impl AsRef<Path>) -> Result<Model> {
+        self.clone().format(Format::Obj).load(path)
+    }
+
+    /// `file` holds `bytes`, if the resolver gave them.
+    fn load_source(&self, bytes: &[u8], file: Option<&FileData>, path: &Path) -> Result<Model> {
+        let mut context = Context::new(self, &*self.resolver, path, bytes.len());
+        let mut builder = self.import(bytes, file, &mut context)?;
+        if let Some(scene) = self.scene {
+            builder.choose_scene(scene);
+        }
+        if self.decode_images || self.strict {
+            drop_undecodable_images(&mut builder, &mut context);
+        }
+        let mut warnings = context.into_warnings();
+        warnings.extend(builder.notes.warnings.drain(..).map(|warning| warning.in_file(path.display())));
+        if let Some(warning) = warnings.first().filter(|_| self.strict) {
+            return Err(strict_error(warning));
+        }
+        builder.notes.warnings = warnings;
+        builder.build()
+    }
+
+    #[cfg_attr(not(feature = "obj"), expect(unused_variables))]
+    fn import(&self, bytes: &[u8], file: Option<&FileData>, context: &mut Context<'_>) -> Result<ModelBuilder> {
+        let unsupported = |message| Err(Error::new(ErrorKind::Unsupported, message));
+        match (Format::detect(bytes)?, self.format) {
+            (Format::Gltf, Some(Format::Obj)) => unsupported("this is a glTF file, not an OBJ file"),
+            (Format::Obj, Some(Format::Gltf)) => unsupported("this is not a glTF file: it is neither JSON nor GLB"),
+            #[cfg(feature = "gltf")]
+            (Format::Gltf, _) => super::gltf::import(bytes, context),
+            #[cfg(not(feature = "gltf"))]
+            (Format::Gltf, _) => unsupported("reading glTF needs the `gltf` feature of rigwork-scene"),
+            #[cfg(feature = "obj")]
+            (Format::Obj, _) => super::obj::import(bytes, file, context),
+            #[cfg(not(feature = "obj"))]
+            (Format::Obj, _) => unsupported("this is not glTF; reading OBJ needs the `obj` feature of rigwork-scene"),
+        }
+    }
+}
+
+fn drop_undecodable_images(builder: &mut ModelBuilder, context: &mut Context<'_>) {
+    let mut is_undecodable = vec![false; builder.assets.images.len()];
+    for (id, warning) in decode_all(&builder.assets.images) {
+        is_undecodable[id.index()] = true;
+        context.warn(warning);
+    }
+    for material in &mut builder.assets.materials {
+        for &slot in TextureSlot::ALL {
+            material.texture_mut(slot).take_if(|texture| is_undecodable.get(texture.image.index()) == Some(&true));
+        }
+    }
+}
+
+fn strict_error(warning: &Warning) -> Error {
+    let mut error = Error::new(ErrorKind::Strict, format!("{} (an error in strict loading)", warning.message()));
+    if let Some(file) = warning.file() {
+        error = error.in_file(file);
+    }
+    match warning.place() {
+        Some(place) => error.at(place),
+        None => error,
+    }
+}
+
+impl Default for Loader {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loader")
+            .field("format", &self.format)
+            .field("scene", &self.scene)
+            .field("strict", &self.strict)
+            .field("decode_images", &self.decode_images)
+            .field("limits", &self.limits)
+            .field("best_effort", &self.best_effort)
+            .field("invert_tr", &self.invert_tr)
+            .finish_non_exhaustive()
+    }
+}
