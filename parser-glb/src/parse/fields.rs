@@ -1,0 +1,144 @@
+//! How each type of field is read.
+
+use std::borrow::Cow;
+
+use rigwork_json::{Reader, ValueKind};
+
+use super::{Context, invalid_value};
+use crate::Error;
+
+/// A value that can be read from JSON.
+pub(crate) trait Field<'a>: Sized {
+    fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error>;
+
+    /// Reads a field that may be absent. Types that have a way to write "none" override this.
+    #[inline(always)]
+    fn read_optional(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Option<Self>, Error> {
+        Self::read(reader, context).map(Some)
+    }
+
+    /// Reads the member `key` of the next object, as many extensions only wrap one value. No key reads the value itself.
+    fn read_within(
+        &mut self,
+        key: Option<&str>,
+        reader: &mut Reader<'a>,
+        context: &mut Context<'_>,
+    ) -> Result<(), Error> {
+        if key.is_none() {
+            return Self::read(reader, context).map(|value| *self = value);
+        }
+        reader.object(|reader, found| {
+            if key == Some(found) {
+                *self = Self::read(reader, context)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl<'a> Field<'a> for bool {
+    fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
+        match reader.peek()? {
+            // Exporters written in C confuse the two.
+            ValueKind::Number => match u64::read(reader, context)? {
+                flag @ (0 | 1) => Ok(flag == 1),
+                _ => Err(invalid_value(reader, "expected `true` or `false`")),
+            },
+            _ => Ok(reader.bool()?),
+        }
+    }
+}
+
+impl<'a> Field<'a> for u64 {
+    #[inline]
+    fn read(reader: &mut Reader<'a>, _: &mut Context<'_>) -> Result<Self, Error> {
+        reader.number()?.as_u64().ok_or_else(|| invalid_value(reader, "expected a whole number, zero or more"))
+    }
+}
+
+impl<'a> Field<'a> for u32 {
+    #[inline]
+    fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
+        u64::read(reader, context)?.try_into().map_err(|_| invalid_value(reader, "is past the limit of 32 bits"))
+    }
+}
+
+impl<'a> Field<'a> for f32 {
+    #[inline]
+    fn read(reader: &mut Reader<'a>, _: &mut Context<'_>) -> Result<Self, Error> {
+        let value = reader.f32()?;
+        if value.is_finite() { Ok(value) } else { Err(invalid_value(reader, "expected a finite number")) }
+    }
+
+    /// Optional numbers are distances such as `zfar` and `range`, whose absence means infinity.
+    fn read_optional(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Option<Self>, Error> {
+        let value = reader.f32()?;
+        if !value.is_finite() {
+            context.ignore(reader, "is not a finite number, and is ignored");
+        }
+        Ok(value.is_finite().then_some(value))
+    }
+}
+
+impl<'a, const N: usize> Field<'a> for [f32; N] {
+    fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
+        let (mut values, mut count) = ([0.0; N], 0);
+        reader.array(|reader| {
+            let value = f32::read(reader, context)?;
+            if let Some(slot) = values.get_mut(count) {
+                *slot = value;
+            }
+            count += 1;
+            Ok::<(), Error>(())
+        })?;
+        if count == N { Ok(values) } else { Err(invalid_value(reader, format_args!("has {count} numbers, not {N}"))) }
+    }
+}
+
+impl<'a> Field<'a> for Cow<'a, str> {
+    #[inline]
+    fn read(reader: &mut Reader<'a>, _: &mut Context<'_>) -> Result<Self, Error> {
+        Ok(reader.string()?)
+    }
+
+    /// Optional strings are labels, so one of another type is not worth refusing a file for.
+    #[inline]
+    fn read_optional(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Option<Self>, Error> {
+        if reader.peek()? == ValueKind::String {
+            return Self::read(reader, context).map(Some);
+        }
+        reader.skip()?;
+        context.ignore(reader, "is not a string, and is ignored");
+        Ok(None)
+    }
+}
+
+impl<'a, T: Field<'a>> Field<'a> for Option<T> {
+    #[inline(always)]
+    fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
+        T::read_optional(reader, context)
+    }
+}
+
+impl<'a, T: Field<'a>> Field<'a> for Box<T> {
+    fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
+        context.reserve(reader, 0, size_of::<T>())?;
+        T::read(reader, context).map(Box::new)
+    }
+}
+
+impl<'a, T: Field<'a>> Field<'a> for Vec<T> {
+    fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
+        let mut items = Vec::new();
+        reader.array(|reader| {
+            context.reserve(reader, items.len(), size_of::<T>())?;
+            // Most meshes have one primitive, where the usual first step of four would waste memory.
+            if size_of::<T>() > 32 && items.is_empty() {
+                items = Vec::with_capacity(1);
+            }
+            items.push(T::read(reader, context)?);
+            Ok::<(), Error>(())
+        })?;
+        Ok(items)
+    }
+}

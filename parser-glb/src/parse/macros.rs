@@ -1,0 +1,178 @@
+//! Declares a type and its JSON form together, so that the two cannot drift apart.
+
+/// Declares a glTF object. Each field is `"key" => name: Type`, with `= default` where `Default` does not give it.
+///
+/// `requires` lists the keys that must be present. In `extensions`, `"NAME" / "key"` takes one member of an extension.
+/// Every object also gets `extra`, for its extras and the other extensions.
+macro_rules! json_object {
+    (
+        $(#[$meta:meta])*
+        $name:ident $(requires [$($required:literal),+])? {
+            $($(#[$field_meta:meta])* $key:literal => $field:ident: $type:ty $(= $default:expr)?,)*
+        }
+        $(extensions {
+            $(
+                $(#[$extension_meta:meta])*
+                $($extension:literal)|+ $(/ $inner:literal)? => $extension_field:ident: $extension_type:ty
+                $(= $extension_default:expr)?,
+            )+
+        })?
+    ) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, PartialEq)]
+        #[non_exhaustive]
+        pub struct $name<'a> {
+            $($(#[$field_meta])* pub $field: $type,)*
+            $($($(#[$extension_meta])* pub $extension_field: $extension_type,)+)?
+            /// The object's extras, and its extensions that have no field here.
+            pub extra: $crate::Extra<'a>,
+        }
+
+        impl Default for $name<'_> {
+            #[inline]
+            fn default() -> Self {
+                Self {
+                    $($field: $crate::parse::json_object!(@first $($default,)? Default::default()),)*
+                    $($($extension_field:
+                        $crate::parse::json_object!(@first $($extension_default,)? Default::default()),)+)?
+                    extra: $crate::Extra::default(),
+                }
+            }
+        }
+
+        impl<'a> $name<'a> {
+            /// Keeps the members that few objects have out of the loop that reads the usual ones.
+            #[inline(never)]
+            #[allow(unused_variables)]
+            fn read_other(
+                &mut self,
+                key: &str,
+                reader: &mut rigwork_json::Reader<'a>,
+                context: &mut $crate::parse::Context<'_>,
+            ) -> Result<(), $crate::Error> {
+                match key {
+                    "extras" => self.extra.read_extras(reader),
+                    "extensions" => reader.object(|reader, name| match name {
+                        $($($($extension)|+ if !reader.take_null() => {
+                            let inner = $crate::parse::json_object!(@first $(Some($inner),)? None);
+                            $crate::parse::Field::read_within(&mut self.$extension_field, inner, reader, context)
+                        }
+                        $($extension)|+ => Ok(()),)+)?
+                        _ => self.extra.read_extension(name, reader, context),
+                    }),
+                    _ => Ok(()),
+                }
+            }
+        }
+
+        impl<'a> $crate::parse::Field<'a> for $name<'a> {
+            #[inline]
+            fn read(
+                reader: &mut rigwork_json::Reader<'a>,
+                context: &mut $crate::parse::Context<'_>,
+            ) -> Result<Self, $crate::Error> {
+                const REQUIRED: &[&str] = &[$($($required),+)?];
+                let (mut object, mut seen) = (Self::default(), 0_u32);
+                reader.object(|reader, key| {
+                    if reader.take_null() {
+                        if matches!(key, $($key)|*) {
+                            context.ignore(reader, "is null, and is treated as absent");
+                        }
+                        return Ok(());
+                    }
+                    match key {
+                        $($key => {
+                            seen |= const { $crate::parse::bit_of($key, REQUIRED) };
+                            object.$field = $crate::parse::Field::read(reader, context)?;
+                            Ok(())
+                        })*
+                        _ => object.read_other(key, reader, context),
+                    }
+                })?;
+                match REQUIRED.get(seen.trailing_ones() as usize) {
+                    Some(key) => Err($crate::parse::invalid_value(reader, format_args!("`{key}` is missing"))),
+                    None => Ok(object),
+                }
+            }
+        }
+    };
+    (@first $first:expr $(, $rest:expr)*) => { $first };
+}
+
+/// Declares an enum that JSON gives as a number (`u64`) or a name (`str`). The first variant is the default.
+///
+/// With `or warn`, an unknown value becomes that default; with `or fail` it is an error.
+macro_rules! json_enum {
+    (
+        $(#[$meta:meta])*
+        $name:ident from $form:ident or $unknown:ident {
+            $(#[$first_meta:meta])* $first_code:literal => $first:ident,
+            $($(#[$variant_meta:meta])* $code:literal => $variant:ident,)*
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+        #[non_exhaustive]
+        pub enum $name {
+            $(#[$first_meta])*
+            #[default]
+            $first,
+            $($(#[$variant_meta])* $variant,)*
+        }
+
+        impl std::fmt::Display for $name {
+            /// Writes the value as a file has it.
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                match self {
+                    Self::$first => $first_code.fmt(f),
+                    $(Self::$variant => $code.fmt(f),)*
+                }
+            }
+        }
+
+        impl<'a> $crate::parse::Field<'a> for $name {
+            #[inline]
+            fn read(
+                reader: &mut rigwork_json::Reader<'a>,
+                context: &mut $crate::parse::Context<'_>,
+            ) -> Result<Self, $crate::Error> {
+                Self::read_optional(reader, context).map(Option::unwrap_or_default)
+            }
+
+            #[inline]
+            fn read_optional(
+                reader: &mut rigwork_json::Reader<'a>,
+                _context: &mut $crate::parse::Context<'_>,
+            ) -> Result<Option<Self>, $crate::Error> {
+                match $crate::parse::json_enum!(@read $form, reader) {
+                    $first_code => Ok(Some(Self::$first)),
+                    $($code => Ok(Some(Self::$variant)),)*
+                    _other => $crate::parse::json_enum!(@$unknown reader, _context, _other),
+                }
+            }
+        }
+    };
+    (@read u64, $reader:ident) => { $reader.number()?.as_i64().unwrap_or(-1) };
+    (@read str, $reader:ident) => { &*$reader.string()? };
+    (@fail $reader:ident, $context:ident, $value:ident) => {
+        Err($crate::parse::invalid_value($reader, format_args!("{:?} is not a known value", $value)))
+    };
+    (@warn $reader:ident, $context:ident, $value:ident) => {{
+        $context.ignore($reader, "is not a known value, and is ignored");
+        Ok(None)
+    }};
+}
+
+pub(crate) use {json_enum, json_object};
+
+/// The bit for `key`'s place in `keys`, or zero.
+pub(crate) const fn bit_of(key: &str, keys: &[&str]) -> u32 {
+    let mut place = 0;
+    while place < keys.len() {
+        if key.as_bytes().eq_ignore_ascii_case(keys[place].as_bytes()) {
+            return 1 << place;
+        }
+        place += 1;
+    }
+    0
+}

@@ -1,0 +1,90 @@
+//! JSON tokens to tables, in one pass.
+
+mod fields;
+mod header;
+mod macros;
+mod pointer;
+
+pub(crate) use fields::Field;
+pub(crate) use macros::{bit_of, json_enum, json_object};
+use rigwork_json::Reader;
+
+use crate::error::{MAX_WARNINGS_PER_KIND, Warnings};
+use crate::tables::References;
+use crate::{Error, ErrorKind, Options, Tables, WarningKind};
+
+/// What reading a value needs besides its tokens.
+pub(crate) struct Context<'o> {
+    options: &'o Options,
+    table_bytes: u64,
+    pub(crate) references: References,
+    /// The ends of ignored values. Tracking a path all along would slow every file, so pointers are worked out later.
+    ignored: Vec<(usize, &'static str)>,
+}
+
+impl Context<'_> {
+    /// Notes that the value just read is invalid and is treated as absent.
+    #[cold]
+    pub(crate) fn ignore(&mut self, reader: &Reader<'_>, cause: &'static str) {
+        if self.ignored.len() < MAX_WARNINGS_PER_KIND {
+            self.ignored.push((reader.offset(), cause));
+        }
+    }
+
+    /// Checks the limits before an array's item number `count`, of `size` bytes, is stored.
+    #[inline]
+    pub(crate) fn reserve(&mut self, reader: &Reader<'_>, count: usize, size: usize) -> Result<(), Error> {
+        self.table_bytes += size as u64;
+        if self.table_bytes > self.options.max_table_bytes || count as u64 >= self.options.max_count {
+            return Err(self.past_limit(reader.offset() + 1));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn past_limit(&self, offset: usize) -> Error {
+        let Options { max_table_bytes, max_count, .. } = self.options;
+        let cause = if self.table_bytes > *max_table_bytes {
+            format!("the tables are past the limit of {max_table_bytes} bytes")
+        } else {
+            format!("the array is past the count limit of {max_count}")
+        };
+        Error::at_offset(ErrorKind::Limit, offset, cause)
+    }
+}
+
+/// A fault in the value just read.
+#[cold]
+pub(crate) fn invalid_value(reader: &Reader<'_>, cause: impl std::fmt::Display) -> Error {
+    Error::at_offset(ErrorKind::Invalid, reader.offset(), cause)
+}
+
+/// Reads the tables and checks the version, the required extensions and every index.
+pub(crate) fn tables<'a>(json: &'a [u8], options: &Options, warnings: &mut Warnings) -> Result<Tables<'a>, Error> {
+    let json_options = rigwork_json::Options::default().max_depth(options.max_depth).allow_non_finite(true);
+    let mut reader = Reader::with_options(json, json_options);
+    let mut context = Context { options, table_bytes: 0, references: References::default(), ignored: Vec::new() };
+    let read = Tables::read(&mut reader, &mut context).and_then(|tables| {
+        reader.finish()?;
+        context.references.check(&tables)?;
+        Ok(tables)
+    });
+    match read {
+        Ok(tables) => {
+            header::Header::of(&tables).check(options, warnings)?;
+            let pointers = pointer::pointers(json, json_options, context.ignored.iter().map(|&(offset, _)| offset));
+            for (pointer, (_, cause)) in pointers.iter().zip(&context.ignored) {
+                warnings.add(WarningKind::IgnoredValue, pointer, cause);
+            }
+            Ok(tables)
+        }
+        Err(error) => {
+            // Another version or an unknown extension explains the fault better than the fault does.
+            header::Header::scan(Reader::with_options(json, json_options)).check(options, warnings)?;
+            Err(match pointer::pointers(json, json_options, error.offset()).pop() {
+                Some(pointer) => error.with_pointer(pointer),
+                None => error,
+            })
+        }
+    }
+}
