@@ -21,6 +21,8 @@ pub struct Visible {
     pub screen_size: f32,
     /// False when only its shadow may be seen.
     pub in_view: bool,
+    /// Whether it goes into the shadow map.
+    pub casts: bool,
 }
 
 /// What a view keeps between frames.
@@ -67,8 +69,15 @@ impl Shape {
 }
 
 /// Fills `visible`, by rising index, with the instances that `view` may see in a picture whose width over height is
-/// `aspect`, and the shadow casters inside `shadow_volume`. Each call is one frame of the view's transitions.
-pub fn cull(view: &mut View, scene: &Scene, aspect: f32, shadow_volume: Option<&Frustum>, visible: &mut Vec<Visible>) {
+/// `aspect`, and the shadow casters that `wants_shadow` accepts, given their world bounds and whether they are in
+/// view. Each call is one frame of the view's transitions.
+pub fn cull(
+    view: &mut View,
+    scene: &Scene,
+    aspect: f32,
+    mut wants_shadow: impl FnMut(&Sphere, bool) -> bool,
+    visible: &mut Vec<Visible>,
+) {
     let frustum = Frustum::new(&(view.projection_matrix(aspect, DepthDirection::Reversed) * view.view_matrix()));
     let (eye, settings, perspective, zoom) = (view.eye, view.lod, view.is_perspective(), view.half_height().recip());
     let view_bias = (-settings.bias).exp2();
@@ -89,7 +98,8 @@ pub fn cull(view: &mut View, scene: &Scene, aspect: f32, shadow_volume: Option<&
         let world =
             Sphere { center: instance.placement().transform_point(local.center), radius: local.radius * stretch };
         let in_view = frustum.may_see(&world);
-        if !(in_view || instance.casts_shadow() && shadow_volume.is_some_and(|volume| volume.may_see(&world))) {
+        let casts = instance.casts_shadow() && wants_shadow(&world, in_view);
+        if !(in_view || casts) {
             continue;
         }
         // The standing radius, unlike an animator's, does not change with the clip.
@@ -118,6 +128,6 @@ pub fn cull(view: &mut View, scene: &Scene, aspect: f32, shadow_volume: Option<&
         }
         let fade = 1.0 - f32::from(state.frames_left) / f32::from(settings.transition_frames.max(1));
         let previous_level = state.previous_level.min(shape.last_level);
-        visible.push(Visible { index: id.index() as u32, level, previous_level, fade, screen_size, in_view });
+        visible.push(Visible { index: id.index() as u32, level, previous_level, fade, screen_size, in_view, casts });
     }
 }

@@ -1,6 +1,6 @@
 //! Clip planes from a matrix (Gribb and Hartmann, "Fast extraction of viewing frustum planes", 2001).
 
-use glam::{Mat4, Vec4};
+use glam::{Mat4, Vec3, Vec4};
 
 use crate::Sphere;
 
@@ -34,5 +34,20 @@ impl Frustum {
         let [sides, ends] =
             self.groups.map(|[x, y, z, distance]| x * center.x + y * center.y + z * center.z + distance);
         !sides.min(ends).cmplt(Vec4::splat(-sphere.radius)).any()
+    }
+
+    /// False only when the sphere surely stays outside as it travels on along `direction`, as its shadow does.
+    #[inline]
+    pub fn may_see_swept(&self, sphere: &Sphere, direction: Vec3) -> bool {
+        let (mut enters, mut leaves) = (0.0f32, f32::INFINITY);
+        for [x, y, z, distance] in self.groups {
+            let inside = x * sphere.center.x + y * sphere.center.y + z * sphere.center.z + distance + sphere.radius;
+            let rate = x * direction.x + y * direction.y + z * direction.z;
+            let approaches = rate.cmpgt(Vec4::ZERO);
+            let crossing = inside / rate.abs().max(Vec4::splat(f32::MIN_POSITIVE));
+            enters = enters.max(Vec4::select(approaches, -crossing, Vec4::ZERO).max_element());
+            leaves = leaves.min(Vec4::select(approaches, Vec4::INFINITY, crossing).min_element());
+        }
+        enters <= leaves
     }
 }
