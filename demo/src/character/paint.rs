@@ -60,7 +60,8 @@ fn stripe(value: f32, center: f32, half_width: f32, softness: f32) -> f32 {
 
 /// `at` is the yaw and pitch from the middle of the face.
 pub fn head(at: Vec2) -> Paint {
-    let fur = RUST.under(RUSSET, 0.55 * ramp(1.3, 3.0, at.x)).under(APRICOT, 0.45 * spot(at, [0.0, 0.15], [0.7, 0.6], 0.9));
+    let fur =
+        RUST.under(RUSSET, 0.55 * ramp(1.3, 3.0, at.x)).under(APRICOT, 0.45 * spot(at, [0.0, 0.15], [0.7, 0.6], 0.9));
     fur.under(RUSSET, 0.7 * spot(at, [0.52, -0.35], [0.2, 0.45], 0.6))
         .under(CREAM, spot(at, [1.12, -0.46], [0.48, 0.42], 0.05))
         .under(PINK, 0.75 * spot(at, [0.88, -0.33], [0.15, 0.11], 0.8))

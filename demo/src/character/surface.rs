@@ -38,8 +38,10 @@ impl Binding {
     fn influences(&self, along: f32) -> ([u16; 4], [f32; 4]) {
         let (mut joints, mut weights) = ([0; 4], [0.0; 4]);
         let mut remaining = 1.0;
-        let backward = self.handovers.iter().rev().map(|&(joint, at, blend)| (joint, ramp(at - blend, at + blend, along)));
-        for (slot, (joint, share)) in (0..4).zip(backward.chain([(self.first, 1.0)]).filter(|&(_, share)| share > 0.0)) {
+        let backward =
+            self.handovers.iter().rev().map(|&(joint, at, blend)| (joint, ramp(at - blend, at + blend, along)));
+        for (slot, (joint, share)) in (0..4).zip(backward.chain([(self.first, 1.0)]).filter(|&(_, share)| share > 0.0))
+        {
             (joints[slot], weights[slot]) = (joint as u16, remaining * share);
             remaining *= 1.0 - share;
         }
@@ -69,7 +71,11 @@ impl Spindle {
     /// The vertex at `radius` from a point `along` the axis. Both halves share their paint, so there is no seam.
     pub fn sample(&self, (along, radius): (f32, f32), angle: f32) -> Sample {
         let outward = self.front * angle.cos() * self.depth + self.axis.cross(self.front) * angle.sin();
-        Sample { position: self.origin + self.axis * along + outward * radius, paint_at: vec2(angle.abs(), along), along }
+        Sample {
+            position: self.origin + self.axis * along + outward * radius,
+            paint_at: vec2(angle.abs(), along),
+            along,
+        }
     }
 }
 
@@ -140,14 +146,16 @@ impl Surface {
             for (corner, &vertex) in triangle.iter().enumerate() {
                 // Max, "Weights for Computing Vertex Normals from Facet Normals", 1999: exact on a sphere.
                 let [next, previous] = [1, 2].map(|step| corners[(corner + step) % 3] - corners[corner]);
-                self.normals[vertex as usize] += next.cross(previous) / (next.length_squared() * previous.length_squared());
+                self.normals[vertex as usize] +=
+                    next.cross(previous) / (next.length_squared() * previous.length_squared());
             }
         }
         self.normals[first_vertex..].iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Z));
     }
 
     pub fn into_geometry(self, name: &str) -> Geometry {
-        let mut geometry = Geometry::new(PrimitiveMode::Triangles, self.positions.into_iter().map(Into::into).collect());
+        let mut geometry =
+            Geometry::new(PrimitiveMode::Triangles, self.positions.into_iter().map(Into::into).collect());
         geometry.name = name.to_owned();
         geometry.indices = Some(self.triangles.into_flattened());
         geometry.normals = self.normals.into_iter().map(Into::into).collect();

@@ -84,7 +84,8 @@ pub fn surface(skeleton: &Skeleton, expression: &Expression) -> Surface {
 fn add_feature(surface: &mut Surface, solid: &Solid, outline: Outline, side: Side) {
     // The head's triangles cut across its true shape, so the rim stands a little clear and a skirt goes down into it.
     let clearance = 0.002;
-    let dome = [(0.0, 1.0), (0.55, 0.8), (0.92, 0.25)].map(|(radius, share)| (radius, clearance + share * outline.height));
+    let dome =
+        [(0.0, 1.0), (0.55, 0.8), (0.92, 0.25)].map(|(radius, share)| (radius, clearance + share * outline.height));
     let rows = [dome[0], dome[1], dome[2], (1.04, -0.005), (0.0, -0.03)];
     surface.add(solid, rows.len(), |row, angle| {
         let (radius, height) = rows[row];

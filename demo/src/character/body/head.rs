@@ -37,8 +37,16 @@ pub fn add(surface: &mut Surface, skeleton: &Skeleton) {
 }
 
 fn add_ear(surface: &mut Surface, skeleton: &Skeleton, side: Side) {
-    let profile =
-        [(-0.02, 0.0), (0.0, 0.085), (0.05, 0.106), (0.1, 0.104), (0.15, 0.086), (0.19, 0.06), (0.22, 0.03), (0.234, 0.0)];
+    let profile = [
+        (-0.02, 0.0),
+        (0.0, 0.085),
+        (0.05, 0.106),
+        (0.1, 0.104),
+        (0.15, 0.086),
+        (0.19, 0.06),
+        (0.22, 0.03),
+        (0.234, 0.0),
+    ];
     let [ear, tip] = skeleton.limbs(side).ear;
     let binding = Binding::to(skeleton.head()).then(ear, 0.05, 0.04).then(tip, 0.14, 0.06);
     let front = side.point(vec3(0.2, 0.0, 1.0).reject_from(EAR_DIRECTION).normalize());

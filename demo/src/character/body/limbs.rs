@@ -4,7 +4,8 @@ use glam::{Vec3, vec2, vec3};
 
 use crate::character::atlas;
 use crate::character::skeleton::{
-    ANKLE, ARM_DIRECTION, BALL_OF_FOOT, ELBOW, FINGERS, HEEL, HIP, KNEE, PALM_DIRECTION, SHOULDER, Side, Skeleton, WRIST,
+    ANKLE, ARM_DIRECTION, BALL_OF_FOOT, ELBOW, FINGERS, HEEL, HIP, KNEE, PALM_DIRECTION, SHOULDER, Side, Skeleton,
+    WRIST,
 };
 use crate::character::surface::{Binding, Sample, Solid, Spindle, Surface};
 
@@ -50,10 +51,8 @@ fn add_leg(surface: &mut Surface, skeleton: &Skeleton, side: Side) {
     let shin = [(0.08, 0.0), (0.1, 0.046), (0.16, 0.047), (0.22, 0.05)];
     let turn_up = [(0.224, 0.076), (0.258, 0.079), (0.268, 0.073)];
     let thigh = [(KNEE.y, 0.076), (0.37, 0.081), (0.44, 0.087), (0.51, 0.085), (0.58, 0.0)];
-    let binding = Binding::to(foot)
-        .then(lower_leg, 0.13, 0.04)
-        .then(upper_leg, KNEE.y, 0.07)
-        .then(skeleton.hips(), HIP.y, 0.09);
+    let binding =
+        Binding::to(foot).then(lower_leg, 0.13, 0.04).then(upper_leg, KNEE.y, 0.07).then(skeleton.hips(), HIP.y, 0.09);
     let spindle = Spindle { origin: side.point(HIP.with_y(0.0)), axis: Vec3::Y, front: Vec3::Z, depth: 1.05 };
     let solid = Solid { around: 12, tile: &atlas::LEG, binding };
     surface.add_spindle(&solid, &spindle, &[&shin[..], &turn_up, &thigh].concat());

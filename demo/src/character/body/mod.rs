@@ -15,7 +15,8 @@ use face::Expression;
 pub fn geometry(skeleton: &Skeleton) -> Geometry {
     // The face comes first, so that its vertices have the same indices on their own as in the whole.
     let mut surface = face::surface(skeleton, &Expression::NEUTRAL);
-    let morph = |(name, expression): (&str, Expression)| difference(name, &surface, &face::surface(skeleton, &expression));
+    let morph =
+        |(name, expression): (&str, Expression)| difference(name, &surface, &face::surface(skeleton, &expression));
     let morph_targets = Expression::NAMED.map(morph).into();
 
     head::add(&mut surface, skeleton);

@@ -85,7 +85,9 @@ impl Gait {
             pose.curl_fingers(side, self.fist);
             pose.set_ear(side, 0.03 - 4.0 * bob(0.2), 0.6 * self.lean);
         }
-        pose.set_tail(|lag| (0.17 * cycle(phase, 0.2 + 0.45 * lag), 3.0 * bob(0.2 + 0.5 * lag) - 0.9 * self.lean * lag));
+        pose.set_tail(|lag| {
+            (0.17 * cycle(phase, 0.2 + 0.45 * lag), 3.0 * bob(0.2 + 0.5 * lag) - 0.9 * self.lean * lag)
+        });
         pose
     }
 
