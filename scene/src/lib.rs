@@ -30,8 +30,10 @@ pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::extras::Extras;
 pub use crate::id::{CameraId, ClipId, ImageId, LightId, MaterialId, MeshId, NodeId, ShaderId, SkinId, VariantId};
 pub use crate::image::{Image, ImageFormat, MipLevel, Pixels, TexelFormat};
+#[cfg(feature = "recoil")]
+pub use crate::import::RecoilProperties;
 #[cfg(any(feature = "gltf", feature = "obj"))]
-pub use crate::import::{DiskResolver, FileData, Format, Limits, Loader, MemoryResolver, Resolver};
+pub use crate::import::{DiskResolver, FileData, Format, Limits, Loader, MemoryResolver, Profile, Resolver};
 pub use crate::instance::{Brush, ModelInstance};
 pub use crate::math::{Aabb, Mat3x4, Sphere, Transform};
 pub use crate::model::{Disposable, Model, ModelBuilder, ModelScene};

@@ -54,6 +54,11 @@ impl<'a> Context<'a> {
         self.budget.spend(bytes)
     }
 
+    #[cfg(any(feature = "obj", feature = "recoil"))]
+    pub fn spend_on_pixels(&self, bytes: u64) -> Result<()> {
+        self.budget.spend_on_pixels(bytes)
+    }
+
     pub fn warn(&mut self, warning: Warning) {
         if self.warnings.len() < MOST_WARNINGS {
             self.warnings.push(warning.in_file(self.path.display()));
@@ -77,6 +82,26 @@ impl<'a> Context<'a> {
         self.budget.note_input(file.data.len());
         self.spend(file.data.len() as u64)?;
         Ok(file)
+    }
+
+    /// Looks in each of `folders`, of which there is one at least, and reports the first one's failure.
+    pub fn find_in(&self, folders: &[&Path], reference: &str) -> Result<SideFile> {
+        let others = folders[1..].iter().filter(|folder| **folder != folders[0]);
+        others.fold(self.find(folders[0], reference), |found, folder| {
+            found.or_else(|error| self.find(folder, reference).map_err(|_| error))
+        })
+    }
+
+    /// For an image that the model names but that is not used.
+    #[cfg(feature = "obj")]
+    pub fn warn_if_missing(&mut self, folders: &[&Path], reference: &str, locate: impl FnOnce(Warning) -> Warning) {
+        let key = folders[0].join(reference);
+        if !self.images.contains_key(&key)
+            && let Err(error) = self.find_in(folders, reference)
+        {
+            self.images.insert(key, None);
+            self.warn(locate(missing_image(&error)));
+        }
     }
 
     fn find(&self, folder: &Path, reference: &str) -> Result<SideFile> {
@@ -113,18 +138,14 @@ impl<'a> Context<'a> {
         if let Some(known) = self.images.get(&key) {
             return Ok(known.clone());
         }
-        let first_try = self.find(folders[0], reference);
-        let found = folders[1..]
-            .iter()
-            .fold(first_try, |found, folder| found.or_else(|error| self.find(folder, reference).map_err(|_| error)));
-        let image = match found {
+        let image = match self.find_in(folders, reference) {
             Ok(file) => {
                 self.budget.note_input(file.data.len());
                 let name = file.path.file_name().unwrap_or_default().to_string_lossy();
                 self.image_from_bytes(&name, &file.data, locate)?
             }
             Err(error) => {
-                self.warn(locate(Warning::new(WarningKind::MissingFile, format!("image {}", error.message()))));
+                self.warn(locate(missing_image(&error)));
                 None
             }
         };
@@ -154,4 +175,8 @@ impl<'a> Context<'a> {
             }
         }
     }
+}
+
+fn missing_image(error: &Error) -> Warning {
+    Warning::new(WarningKind::MissingFile, format!("image {}", error.message()))
 }

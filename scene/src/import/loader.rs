@@ -18,6 +18,19 @@ impl Model {
     }
 }
 
+/// The conventions of the engine that a file was made for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[non_exhaustive]
+pub enum Profile {
+    /// The format's own.
+    #[default]
+    Standard,
+    /// The Recoil RTS engine's Z-up Blender exports. The model is turned Y-up under a new root, and gets its
+    /// [properties](Model::recoil) from the scene's extras and a Lua file beside it.
+    #[cfg(feature = "recoil")]
+    Recoil,
+}
+
 /// Loads models. One loader serves any number of files and threads.
 ///
 /// ```no_run
@@ -36,6 +49,9 @@ pub struct Loader {
     pub(super) limits: Limits,
     pub(super) best_effort: bool,
     pub(super) invert_tr: bool,
+    profile: Profile,
+    #[cfg(feature = "recoil")]
+    pub(super) recoil_textures: Option<PathBuf>,
 }
 
 impl Loader {
@@ -50,6 +66,9 @@ impl Loader {
             limits: Limits::default(),
             best_effort: false,
             invert_tr: false,
+            profile: Profile::Standard,
+            #[cfg(feature = "recoil")]
+            recoil_textures: None,
         }
     }
 
@@ -99,6 +118,18 @@ impl Loader {
         Self { invert_tr, ..self }
     }
 
+    /// Sets the profile.
+    pub fn profile(self, profile: Profile) -> Self {
+        Self { profile, ..self }
+    }
+
+    /// With [`Profile::Recoil`], gives the unit's materials its `tex1` and `tex2` from `folder`. An instance's tint
+    /// is then its team colour.
+    #[cfg(feature = "recoil")]
+    pub fn recoil_textures(self, folder: impl Into<PathBuf>) -> Self {
+        Self { recoil_textures: Some(folder.into()), ..self }
+    }
+
     /// Loads the model at `path`, with the files that it refers to.
     ///
     /// # Errors
@@ -144,6 +175,18 @@ impl Loader {
         if let Some(scene) = self.scene {
             builder.choose_scene(scene);
         }
+        #[cfg(feature = "recoil")]
+        if self.profile == Profile::Recoil {
+            let settings = super::recoil::apply(&mut builder, &mut context)?;
+            let mut model = self.build(builder, context)?;
+            super::recoil::finish(&mut model, settings)?;
+            return Ok(model);
+        }
+        self.build(builder, context)
+    }
+
+    fn build(&self, mut builder: ModelBuilder, mut context: Context<'_>) -> Result<Model> {
+        let path = context.path;
         if self.decode_images || self.strict {
             drop_undecodable_images(&mut builder, &mut context);
         }
@@ -214,6 +257,7 @@ impl fmt::Debug for Loader {
             .field("limits", &self.limits)
             .field("best_effort", &self.best_effort)
             .field("invert_tr", &self.invert_tr)
+            .field("profile", &self.profile)
             .finish_non_exhaustive()
     }
 }

@@ -3,6 +3,8 @@
 //! The [`Loader`] reads a file through a [`Resolver`] and finds its [`Format`]. That format's importer fills a
 //! [`ModelBuilder`](crate::ModelBuilder), and reaches side files, warnings and the budget through a `Context`.
 
+#[cfg(any(feature = "obj", feature = "recoil"))]
+mod baking;
 mod context;
 mod format;
 #[cfg(feature = "gltf")]
@@ -11,11 +13,15 @@ mod limits;
 mod loader;
 #[cfg(feature = "obj")]
 mod obj;
+#[cfg(feature = "recoil")]
+mod recoil;
 mod reference;
 mod resolver;
 
 use context::Context;
 pub use format::Format;
 pub use limits::Limits;
-pub use loader::Loader;
+pub use loader::{Loader, Profile};
+#[cfg(feature = "recoil")]
+pub use recoil::RecoilProperties;
 pub use resolver::{DiskResolver, FileData, MemoryResolver, Resolver};

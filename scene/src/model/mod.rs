@@ -55,6 +55,8 @@ pub(crate) struct Notes {
     pub extras: Extras,
     pub asset_extras: Extras,
     pub warnings: Vec<Warning>,
+    #[cfg(feature = "recoil")]
+    pub recoil: Option<crate::RecoilProperties>,
 }
 
 impl Model {

@@ -1,12 +1,98 @@
-//! The obj importer.
+//! Wavefront OBJ and MTL to a model.
 
-use super::Context;
-use crate::{Error, ErrorKind, ModelBuilder, Result};
+mod geometry;
+mod library;
+mod maps;
+mod material;
+mod normals;
+mod tree;
 
-pub(super) fn import(
-    _bytes: &[u8],
-    _file: Option<&super::FileData>,
-    _context: &mut Context<'_>,
-) -> Result<ModelBuilder> {
-    Err(Error::new(ErrorKind::Unsupported, "this build has no obj importer"))
+use rigwork_obj::{Attribute, Obj, Parser};
+
+use super::{Context, FileData};
+use crate::{Error, ErrorKind, ModelBuilder, Result, Warning, WarningKind};
+
+/// How much text each thread is given at a time. Only that much of a mapped file is in memory at once.
+const BLOCK_BYTES: usize = 4 << 20;
+
+/// `file` holds `bytes`, if a resolver gave them.
+pub(super) fn import(bytes: &[u8], file: Option<&FileData>, context: &mut Context<'_>) -> Result<ModelBuilder> {
+    let obj = parse(bytes, file, context)?;
+    for warning in obj.warnings() {
+        context.warn(convert_warning(warning));
+    }
+    let mut builder = ModelBuilder::new();
+    material::add_materials(&obj, &mut builder, context)?;
+    tree::add_nodes(&obj, &mut builder, context)?;
+    Ok(builder)
+}
+
+fn parse(bytes: &[u8], file: Option<&FileData>, context: &Context<'_>) -> Result<Obj> {
+    // The parser's arrays must fit the budget too, and none takes more than twelve bytes an element.
+    let affordable = usize::try_from(context.limits().max_decoded_bytes / 12).unwrap_or(usize::MAX);
+    let limit_name = if affordable < context.limits().max_elements { "max_decoded_bytes" } else { "max_elements" };
+    let convert = |error| convert_error(error, limit_name);
+    let mut parser = Parser::new().max_elements(context.limits().max_elements.min(affordable));
+    let threads = if bytes.len() > BLOCK_BYTES / 8 { thread_count() } else { 1 };
+    let mut start = 0;
+    for block in bytes.chunks(BLOCK_BYTES * threads) {
+        parser.feed_parallel(block, |work| spread(work, threads)).map_err(convert)?;
+        if let Some(file) = file {
+            file.evict(start..start + block.len());
+        }
+        start += block.len();
+    }
+    parser.finish().map_err(convert)
+}
+
+fn thread_count() -> usize {
+    #[cfg(feature = "rayon")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "rayon"))]
+    1
+}
+
+#[cfg_attr(not(feature = "rayon"), expect(unused_variables))]
+fn spread(work: &(dyn Fn() + Sync), threads: usize) {
+    #[cfg(feature = "rayon")]
+    if threads > 1 {
+        return rayon::in_place_scope(|scope| {
+            (1..threads).for_each(|_| scope.spawn(|_| work()));
+            work();
+        });
+    }
+    work();
+}
+
+fn place(line: usize) -> String {
+    format!("line {line}")
+}
+
+fn convert_error(error: rigwork_obj::Error, limit_name: &str) -> Error {
+    let converted = match error.kind() {
+        rigwork_obj::ErrorKind::NotObj => {
+            Error::new(ErrorKind::Unsupported, "this is not an OBJ or glTF file: it has no statement of either")
+        }
+        kind @ rigwork_obj::ErrorKind::TooManyElements { .. } => {
+            Error::new(ErrorKind::Limit, format!("{kind} (set by {limit_name})"))
+        }
+        kind => Error::invalid(kind.to_string()),
+    };
+    error.line().map(place).into_iter().fold(converted, Error::at).with_source(error)
+}
+
+fn convert_warning(warning: &rigwork_obj::Warning) -> Warning {
+    use rigwork_obj::WarningKind as Cause;
+
+    let (kind, remedy) = match warning.kind() {
+        Cause::NotFinite(Attribute::Normal) => (WarningKind::Repaired, "; it was made from the faces"),
+        Cause::NotFinite(Attribute::Texcoord) => (WarningKind::Repaired, "; it was set to zero"),
+        Cause::NotFinite(_) => (WarningKind::Skipped, "; it was left out"),
+        Cause::AbsentAttribute(_) => (WarningKind::Repaired, ""),
+        Cause::TangledPolygon => (WarningKind::Approximated, ""),
+        _ => (WarningKind::Skipped, ""),
+    };
+    let more = if warning.count() > 1 { format!(" (and {} more)", warning.count() - 1) } else { String::new() };
+    let converted = Warning::new(kind, format!("{}{remedy}{more}", warning.kind()));
+    warning.line().map(place).into_iter().fold(converted, Warning::at)
 }

@@ -1,0 +1,229 @@
+//! MTL maps become textures. Those that glTF stores differently are baked into new images.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use glam::{Vec2, Vec3};
+use rigwork_obj::{Channel, Map, MapKind, Material as Source};
+
+use super::library::without_comment;
+use super::place;
+use crate::image::decode_all;
+use crate::import::Context;
+use crate::import::baking::{Spot, bake};
+use crate::{Image, ImageId, Material, ModelBuilder, Pixels, Result, Stamp, Texture, TextureSlot, Warning, Wrap};
+
+/// The kinds whose pixels are looked at while loading.
+const INSPECTED: [MapKind; 4] = [MapKind::Bump, MapKind::Dissolve, MapKind::Roughness, MapKind::Metallic];
+const TAKEN_AS_THEY_ARE: [MapKind; 4] = [MapKind::Diffuse, MapKind::Normal, MapKind::Emissive, MapKind::Occlusion];
+
+/// A map whose image was found.
+struct Found<'a> {
+    map: &'a Map,
+    image: Image,
+}
+
+/// What an image of the model was made from.
+#[derive(PartialEq, Eq, Hash)]
+enum Recipe {
+    AsItIs(Stamp),
+    Baked(TextureSlot, [Option<(Stamp, Option<Channel>)>; 2]),
+}
+
+pub(super) struct Maps<'a, 'c> {
+    pub builder: &'a mut ModelBuilder,
+    pub context: &'a mut Context<'c>,
+    images: HashMap<Recipe, ImageId>,
+}
+
+impl<'a, 'c> Maps<'a, 'c> {
+    pub fn new(builder: &'a mut ModelBuilder, context: &'a mut Context<'c>) -> Self {
+        Self { builder, context, images: HashMap::new() }
+    }
+
+    /// Decodes together, and so on every core, the images that would otherwise be decoded one by one.
+    pub fn decode_ahead<'m>(&mut self, materials: impl Iterator<Item = (&'m Source, &'m Path)>) -> Result<()> {
+        let mut images = Vec::new();
+        for (source, library) in materials {
+            for map in INSPECTED.into_iter().filter_map(|kind| source.map(kind)) {
+                images.extend(self.load(map, library)?);
+            }
+        }
+        decode_all(&images);
+        Ok(())
+    }
+
+    /// Gives the kinds of map that were put to use.
+    pub fn fill_slots(&mut self, source: &Source, library: &Path, material: &mut Material) -> Result<Vec<MapKind>> {
+        let mut found = Vec::new();
+        for map in
+            source.maps.iter().filter(|map| !INSPECTED.contains(&map.kind) && !TAKEN_AS_THEY_ARE.contains(&map.kind))
+        {
+            let reference = self.reference(map, library);
+            self.context.warn_if_missing(&self.folders(library), &reference, locate(map, library));
+        }
+        for map in TAKEN_AS_THEY_ARE.iter().chain(&INSPECTED).filter_map(|&kind| source.map(kind)) {
+            let needs_pixels = INSPECTED.contains(&map.kind);
+            let Some(image) = self.load(map, library)? else { continue };
+            match needs_pixels.then(|| image.pixels().err()).flatten() {
+                Some(error) => self.context.warn(locate(map, library)(Image::warning(&image.name, &error))),
+                None => found.push(Found { map, image }),
+            }
+        }
+        let of = |kind| found.iter().find(|found| found.map.kind == kind);
+        let normal = of(MapKind::Normal).map(|found| self.as_it_is(found));
+        let textures = [
+            (TextureSlot::BaseColor, self.base_color(of(MapKind::Diffuse), of(MapKind::Dissolve))?),
+            (TextureSlot::MetallicRoughness, self.metallic_roughness(of(MapKind::Roughness), of(MapKind::Metallic))?),
+            (TextureSlot::Normal, if normal.is_some() { normal } else { self.bump(of(MapKind::Bump))? }),
+            (TextureSlot::Occlusion, of(MapKind::Occlusion).map(|found| self.as_it_is(found))),
+            (TextureSlot::Emissive, of(MapKind::Emissive).map(|found| self.as_it_is(found))),
+        ];
+        textures.into_iter().for_each(|(slot, texture)| *material.texture_mut(slot) = texture);
+        Ok(found.iter().map(|found| found.map.kind).collect())
+    }
+
+    /// Paths start from the library, though some exporters start from the model.
+    fn folders<'p>(&self, library: &'p Path) -> [&'p Path; 2]
+    where
+        'c: 'p,
+    {
+        [library.parent().unwrap_or(Path::new("")), self.context.folder()]
+    }
+
+    /// What follows a `#` is a comment, unless a file has that whole name.
+    fn reference(&self, map: &Map, library: &Path) -> String {
+        let whole = map.path.to_text();
+        let shorter = without_comment(&whole);
+        let is_whole = shorter.len() == whole.len() || self.context.find_in(&self.folders(library), &whole).is_ok();
+        if is_whole { whole.into_owned() } else { shorter.to_owned() }
+    }
+
+    fn load(&mut self, map: &Map, library: &Path) -> Result<Option<Image>> {
+        let reference = self.reference(map, library);
+        let image = self.context.image_from_file(&self.folders(library), &reference, locate(map, library));
+        image.map_err(|error| error.in_file(library.display()).at(place(map.path.line())))
+    }
+
+    fn as_it_is(&mut self, found: &Found<'_>) -> Texture {
+        let recipe = Recipe::AsItIs(found.image.stamp());
+        texture(found.map, *self.images.entry(recipe).or_insert_with(|| self.builder.add_image(found.image.clone())))
+    }
+
+    /// Runs `make` once for each distinct pair of sources. The first source's options place the texture.
+    fn baked(
+        &mut self,
+        slot: TextureSlot,
+        sources: [Option<&Found<'_>>; 2],
+        make: impl FnOnce(&Context<'_>, String) -> Result<Image>,
+    ) -> Result<Option<Texture>> {
+        let Some(first) = sources[0].or(sources[1]) else { return Ok(None) };
+        let recipe = Recipe::Baked(slot, sources.map(|found| found.map(|it| (it.image.stamp(), it.map.channel))));
+        let image = match self.images.get(&recipe) {
+            Some(&image) => image,
+            None => {
+                let image = make(self.context, format!("{} ({})", first.image.name, slot.name()))?;
+                let known = self.images.get(&Recipe::AsItIs(image.stamp())).copied();
+                let stamp = image.stamp();
+                let id = known.unwrap_or_else(|| self.builder.add_image(image));
+                self.images.extend([(recipe, id), (Recipe::AsItIs(stamp), id)]);
+                id
+            }
+        };
+        Ok(Some(texture(first.map, image)))
+    }
+
+    fn base_color(&mut self, color: Option<&Found<'_>>, opacity: Option<&Found<'_>>) -> Result<Option<Texture>> {
+        let Some(opacity) = opacity else { return Ok(color.map(|found| self.as_it_is(found))) };
+        self.baked(TextureSlot::BaseColor, [color, Some(opacity)], |context, name| {
+            let mask = opacity.image.pixels()?;
+            // Naming one image twice means its own alpha, even where that is opaque throughout.
+            let is_own_alpha = color.is_some_and(|color| color.image.stamp() == opacity.image.stamp());
+            let has_alpha = || mask.rgba().as_chunks::<4>().0.iter().any(|pixel| pixel[3] < u8::MAX);
+            let channel = opacity.map.channel.or_else(|| (is_own_alpha || has_alpha()).then_some(Channel::Matte));
+            if is_own_alpha && channel == Some(Channel::Matte) {
+                return Ok(opacity.image.clone());
+            }
+            let color = color.and_then(|color| color.image.pixels().ok());
+            bake(context, name, color.into_iter().chain([mask]), |spot| {
+                let [red, green, blue, _] = color.map_or([u8::MAX; 4], |color| spot.in_image(color));
+                [red, green, blue, value(spot.in_image(mask), channel)]
+            })
+        })
+    }
+
+    fn metallic_roughness(
+        &mut self,
+        roughness: Option<&Found<'_>>,
+        metallic: Option<&Found<'_>>,
+    ) -> Result<Option<Texture>> {
+        self.baked(TextureSlot::MetallicRoughness, [roughness, metallic], |context, name| {
+            let sources = [roughness, metallic].map(|found| Some((found?.image.pixels().ok()?, found?.map.channel)));
+            bake(context, name, sources.into_iter().flatten().map(|(pixels, _)| pixels), |spot| {
+                let [green, blue] =
+                    sources.map(|it| it.map_or(u8::MAX, |(image, channel)| value(spot.in_image(image), channel)));
+                [u8::MAX, green, blue, u8::MAX]
+            })
+        })
+    }
+
+    fn bump(&mut self, bump: Option<&Found<'_>>) -> Result<Option<Texture>> {
+        let Some(bump) = bump else { return Ok(None) };
+        self.baked(TextureSlot::Normal, [Some(bump), None], |context, name| {
+            let pixels = bump.image.pixels()?;
+            if !is_grey(pixels) {
+                return Ok(bump.image.clone());
+            }
+            bake(context, name, [pixels], |spot| normal_from_heights(pixels, bump.map.channel, spot))
+        })
+    }
+}
+
+fn locate(map: &Map, library: &Path) -> impl FnOnce(Warning) -> Warning {
+    move |warning| warning.in_file(library.display()).at(place(map.path.line()))
+}
+
+fn texture(map: &Map, image: ImageId) -> Texture {
+    let mut texture = Texture::new(image);
+    let ([scale_u, scale_v, _], [offset_u, offset_v, _]) = (map.scale, map.offset);
+    // The options act on V before it is flipped.
+    let offset = Vec2::new(offset_u, 1.0 - scale_v - offset_v);
+    if offset.is_finite() {
+        (texture.transform.scale, texture.transform.offset) = (Vec2::new(scale_u, scale_v), offset);
+    }
+    if map.clamp {
+        (texture.sampler.wrap_u, texture.sampler.wrap_v) = (Wrap::ClampToEdge, Wrap::ClampToEdge);
+    }
+    texture
+}
+
+/// The single value that a map reads from a pixel: its luminance, unless it names a channel.
+fn value([red, green, blue, alpha]: [u8; 4], channel: Option<Channel>) -> u8 {
+    match channel {
+        Some(Channel::Red) => red,
+        Some(Channel::Green) => green,
+        Some(Channel::Blue) => blue,
+        Some(Channel::Matte) => alpha,
+        _ => ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue)) >> 8) as u8,
+    }
+}
+
+/// Allows for the colour noise of JPEG. A normal map is blue nearly everywhere.
+fn is_grey(pixels: &Pixels) -> bool {
+    let all = pixels.rgba().as_chunks::<4>().0;
+    let coloured = all.iter().filter(|[red, green, blue, _]| red.abs_diff(*blue).max(green.abs_diff(*blue)) > 16);
+    coloured.count() * 20 <= all.len()
+}
+
+/// The format gives heights no unit. White stands this far above black, as a share of the image's longer side.
+const BUMP_DEPTH: f32 = 1.0 / 128.0;
+
+fn normal_from_heights(heights: &Pixels, channel: Option<Channel>, spot: Spot) -> [u8; 4] {
+    let Spot { x, y, size: [width, height] } = spot;
+    let at = |x: u32, y: u32| f32::from(value(Spot { x: x % width, y: y % height, ..spot }.in_image(heights), channel));
+    let per_step = (width.max(height) as f32 * BUMP_DEPTH).max(2.0) / (2.0 * 255.0);
+    // Rows run down, and a normal map's Y runs up.
+    let slope = Vec2::new(at(x + width - 1, y) - at(x + 1, y), at(x, y + 1) - at(x, y + height - 1)) * per_step;
+    let [red, green, blue] = (slope.extend(1.0).normalize() * 127.5 + Vec3::splat(128.0)).to_array().map(|it| it as u8);
+    [red, green, blue, u8::MAX]
+}

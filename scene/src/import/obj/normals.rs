@@ -1,0 +1,96 @@
+//! Makes the normals that a file lacks, by smoothing group.
+//!
+//! Faces are weighted by their angle at the vertex, so the result does not depend on how polygons were cut: Thürmer and
+//! Wüthrich, "Computing Vertex Normals from Polygonal Facets" (1998).
+
+use std::ops::Range;
+
+use glam::{DVec3, Vec3};
+use rigwork_obj::{Corner, Indexer, Obj};
+
+use crate::Result;
+use crate::import::Context;
+
+pub(super) struct Generated {
+    /// For each corner of each triangle, an index into the file's normals followed by `normals`.
+    pub indices: Vec<u32>,
+    pub normals: Vec<[f32; 3]>,
+}
+
+pub(super) fn is_usable(normal: [f32; 3]) -> bool {
+    Vec3::from(normal).length_squared().is_normal()
+}
+
+/// Leaves a normal exactly as written if it has unit length to the usual six decimals.
+pub(super) fn to_unit_length(normal: [f32; 3]) -> [f32; 3] {
+    let vector = Vec3::from(normal);
+    if (vector.length_squared() - 1.0).abs() < 1e-5 { normal } else { vector.normalize_or(Vec3::Y).into() }
+}
+
+pub(super) fn generate(obj: &Obj, context: &Context<'_>) -> Result<Generated> {
+    let corners = obj.triangles().len();
+    context.spend(16 * corners as u64)?;
+    let usable =
+        |&index: &u32| obj.normals().get(index as usize).filter(|&&it| is_usable(it)).map_or(Corner::NONE, |_| index);
+    let indices =
+        obj.triangles().normals().map_or_else(|| vec![Corner::NONE; corners], |all| all.iter().map(usable).collect());
+    let mut generator = Generator { obj, indices, sums: Vec::new() };
+    generator.smooth();
+    generator.flatten();
+    let normals = generator.sums.into_iter().map(|sum| sum.normalize_or(DVec3::Y).as_vec3().into()).collect();
+    Ok(Generated { indices: generator.indices, normals })
+}
+
+struct Generator<'a> {
+    obj: &'a Obj,
+    indices: Vec<u32>,
+    sums: Vec<DVec3>,
+}
+
+impl Generator<'_> {
+    /// The edges of the triangle that starts at `first`, each leaving the corner of the same index.
+    fn edges(&self, first: usize) -> [DVec3; 3] {
+        let position = |corner: usize| self.obj.positions()[self.obj.triangles().positions()[corner] as usize];
+        let [a, b, c] = [first, first + 1, first + 2].map(|corner| Vec3::from(position(corner)).as_dvec3());
+        [b - a, c - b, a - c]
+    }
+
+    fn smooth(&mut self) {
+        let (obj, mut indexer) = (self.obj, Indexer::new());
+        for (part, group) in obj.parts().iter().filter_map(|part| Some((part, part.smoothing_group()?))) {
+            for first in part.triangles().step_by(3) {
+                let edges = self.edges(first);
+                let area = edges[0].cross(edges[1]);
+                let (normal, length) = (area.normalize_or_zero(), area.length());
+                for (side, corner) in (first..first + 3).enumerate() {
+                    if self.indices[corner] != Corner::NONE {
+                        continue;
+                    }
+                    // One normal for each pair of position and group.
+                    let position = obj.triangles().positions()[corner];
+                    let sum = indexer.index(Corner { position, texcoord: Corner::NONE, normal: group });
+                    self.sums.resize(indexer.vertices().len(), DVec3::ZERO);
+                    self.sums[sum as usize] += normal * length.atan2(-edges[side].dot(edges[(side + 2) % 3]));
+                    self.indices[corner] = obj.normals().len() as u32 + sum;
+                }
+            }
+        }
+    }
+
+    /// Gives each corner that still has no normal that of its whole face.
+    fn flatten(&mut self) {
+        let mut polygons = self.obj.polygons().peekable();
+        let mut first = 0;
+        while first < self.indices.len() {
+            let face: Range<usize> = polygons.next_if(|polygon| polygon.start == first).unwrap_or(first..first + 3);
+            first = face.end;
+            if self.indices[face.clone()].contains(&Corner::NONE) {
+                let index = (self.obj.normals().len() + self.sums.len()) as u32;
+                let areas =
+                    face.clone().step_by(3).map(|first| self.edges(first)).map(|edges| edges[0].cross(edges[1]));
+                self.sums.push(areas.sum());
+                self.indices[face].iter_mut().filter(|it| **it == Corner::NONE).for_each(|it| *it = index);
+            }
+        }
+    }
+}

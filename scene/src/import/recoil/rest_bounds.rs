@@ -1,0 +1,40 @@
+//! The exact box around a model at rest. [`Model::bounds`] is looser wherever a mesh is turned, skinned or morphed.
+
+use glam::Vec3;
+
+use crate::{Aabb, Geometry, Mat3x4, Model, Result};
+
+/// A model that draws nothing has a box of no size at the origin.
+pub(super) fn measure(model: &Model) -> Result<Aabb> {
+    let nodes = model.nodes();
+    let palette: Vec<Mat3x4> = nodes.palette().collect();
+    let mut bounds = Aabb::EMPTY;
+    for part in nodes.layout().parts(0) {
+        let geometry = model.assets().meshes()[part.mesh.index()].geometry()?;
+        let matrices = &palette[part.palette.clone()];
+        let mut is_drawn = vec![geometry.indices.is_none(); geometry.positions.len()];
+        geometry.indices.iter().flatten().for_each(|&vertex| is_drawn[vertex as usize] = true);
+        let positions = morphed(geometry, &nodes.morph_weights()[part.weights.clone()]);
+        for (vertex, position) in positions.into_iter().enumerate().filter(|&(vertex, _)| is_drawn[vertex]) {
+            bounds = if part.skinned {
+                let influences = geometry.influences_of(vertex);
+                bounds.including(
+                    influences.map(|(joint, weight)| matrices[joint].transform_point(position) * weight).sum(),
+                )
+            } else {
+                matrices.iter().fold(bounds, |bounds, copy| bounds.including(copy.transform_point(position)))
+            };
+        }
+    }
+    Ok(if bounds.min.cmple(bounds.max).all() { bounds } else { Aabb { min: Vec3::ZERO, max: Vec3::ZERO } })
+}
+
+fn morphed(geometry: &Geometry, weights: &[f32]) -> Vec<Vec3> {
+    let mut positions: Vec<Vec3> = geometry.positions.iter().copied().map(Vec3::from).collect();
+    for (target, &weight) in geometry.morph_targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
+        for (entry, &offset) in target.positions.iter().enumerate() {
+            positions[target.vertex(entry)] += Vec3::from(offset) * weight;
+        }
+    }
+    positions
+}

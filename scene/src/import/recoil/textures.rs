@@ -1,0 +1,93 @@
+//! Bakes `tex1` and `tex2` into ordinary maps, so that any renderer and the exporter can show the unit.
+
+use std::path::Path;
+
+use glam::Vec2;
+
+use super::RecoilProperties;
+use crate::import::Context;
+use crate::import::baking::{Spot, bake};
+use crate::{AlphaMode, Image, ModelBuilder, Pixels, Result, Texture, TextureSlot, Warning, WarningKind};
+
+/// The roughness that full shine takes away. A perfect mirror would show no highlight at all.
+const FULL_SHINE: f32 = 0.85;
+
+pub(super) fn apply(
+    builder: &mut ModelBuilder,
+    unit: &RecoilProperties,
+    folder: &Path,
+    context: &mut Context<'_>,
+) -> Result<()> {
+    if unit.tex1.is_empty() {
+        context.warn(Warning::new(WarningKind::MissingFile, "the unit names no tex1"));
+    }
+    let (tex1, tex2) = (load(&unit.tex1, folder, context)?, load(&unit.tex2, folder, context)?);
+    if tex1.is_none() && tex2.is_none() {
+        return Ok(());
+    }
+    let mut textures = Vec::new();
+    for (slot, image) in bake_maps(tex1.as_ref(), tex2.as_ref(), unit.invert_team_color, context)? {
+        let mut texture = Texture::new(builder.add_image(image));
+        if unit.flip_textures {
+            (texture.transform.scale, texture.transform.offset) = (Vec2::new(1.0, -1.0), Vec2::Y);
+        }
+        textures.push((slot, texture));
+    }
+    // The engine draws a whole unit with one pair of textures, whatever materials the file has.
+    for material in &mut builder.assets.materials {
+        (material.base_color, material.metallic, material.roughness, material.unlit) = ([1.0; 4], 0.0, 1.0, false);
+        (material.emissive, material.emissive_strength) = ([if tex2.is_some() { 1.0 } else { 0.0 }; 3], 1.0);
+        material.alpha_mode = if tex2.is_some() { AlphaMode::Mask { cutoff: 0.5 } } else { AlphaMode::Opaque };
+        *material.texture_mut(TextureSlot::MetallicRoughness) = None;
+        *material.texture_mut(TextureSlot::Emissive) = None;
+        textures.iter().for_each(|(slot, texture)| *material.texture_mut(*slot) = Some(texture.clone()));
+    }
+    Ok(())
+}
+
+/// An image that is known to decode.
+fn load(name: &str, folder: &Path, context: &mut Context<'_>) -> Result<Option<Image>> {
+    if name.is_empty() {
+        return Ok(None);
+    }
+    let image = context.image_from_file(&[folder], name, |warning| warning)?;
+    Ok(image.filter(|image| image.pixels().inspect_err(|error| context.warn(Image::warning(name, error))).is_ok()))
+}
+
+fn bake_maps(
+    tex1: Option<&Image>,
+    tex2: Option<&Image>,
+    invert_team_color: bool,
+    context: &Context<'_>,
+) -> Result<Vec<(TextureSlot, Image)>> {
+    let (color, other) = (tex1.map(Image::pixels).transpose()?, tex2.map(Image::pixels).transpose()?);
+    let color_at = |spot: Spot| color.map_or([u8::MAX; 4], |color| spot.in_image(color));
+    let mut maps = Vec::new();
+    let mut add = |slot: TextureSlot, sources: [Option<&Pixels>; 2], pixel: &dyn Fn(Spot) -> [u8; 4]| {
+        let image = bake(context, slot.name().to_owned(), sources.into_iter().flatten(), pixel)?;
+        maps.push((slot, image));
+        Ok::<_, crate::Error>(())
+    };
+    add(TextureSlot::BaseColor, [color, other], &|spot| {
+        let [red, green, blue, _] = color_at(spot);
+        [red, green, blue, other.map_or(u8::MAX, |other| spot.in_image(other)[3])]
+    })?;
+    if color.is_some() {
+        add(TextureSlot::TintMask, [color, None], &|spot| {
+            let mask = if invert_team_color { !color_at(spot)[3] } else { color_at(spot)[3] };
+            [mask, mask, mask, u8::MAX]
+        })?;
+    }
+    if let Some(other) = other {
+        add(TextureSlot::Emissive, [color, Some(other)], &|spot| {
+            // The engine multiplies the encoded colour, not the linear one.
+            let glow = u16::from(spot.in_image(other)[0]);
+            let [red, green, blue, _] = color_at(spot).map(|value| ((u16::from(value) * glow + 127) / 255) as u8);
+            [red, green, blue, u8::MAX]
+        })?;
+        add(TextureSlot::MetallicRoughness, [Some(other), None], &|spot| {
+            [u8::MAX, u8::MAX - (f32::from(spot.in_image(other)[1]) * FULL_SHINE) as u8, 0, u8::MAX]
+        })?;
+    }
+    Ok(maps)
+}
