@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use crate::{Container, Error, NodeIndex, Options, Tables, Warning, parse, validate};
+use crate::{Container, Error, NodeIndex, Options, Tables, TextureInfo, Warning, parse, validate};
 
 /// A glTF 2.0 file whose references and ranges have all been checked. It borrows from the file's bytes.
 ///
@@ -50,6 +50,14 @@ impl<'a> Document<'a> {
     /// The node that lists `node` among its children.
     pub fn parent(&self, node: NodeIndex) -> Option<NodeIndex> {
         self.parents.get(node.get()).copied().flatten()
+    }
+
+    /// Parses the JSON of a texture reference that an untyped extension holds, such as a `clearcoatTexture`.
+    ///
+    /// # Errors
+    /// Fails if it is malformed, or refers to a texture that this document lacks.
+    pub fn parse_texture_info<'j>(&self, json: &'j str) -> Result<TextureInfo<'j>, Error> {
+        parse::fragment(json, &self.tables)
     }
 
     /// The faults that were repaired or ignored: the first sixteen of each kind.

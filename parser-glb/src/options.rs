@@ -22,9 +22,8 @@ pub const TYPED_EXTENSIONS: &[&str] = &[
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Options {
     pub(crate) max_depth: usize,
-    pub(crate) max_count: u64,
+    pub(crate) max_elements: u64,
     pub(crate) max_decoded_bytes: u64,
-    pub(crate) max_table_bytes: u64,
     accepted: Vec<String>,
     pub(crate) best_effort: bool,
 }
@@ -33,9 +32,8 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             max_depth: 128,
-            max_count: 1 << 30,
+            max_elements: 1 << 30,
             max_decoded_bytes: 8 << 30,
-            max_table_bytes: 2 << 30,
             accepted: Vec::new(),
             best_effort: false,
         }
@@ -51,20 +49,14 @@ impl Options {
 
     /// Sets the most elements in one accessor or one JSON array. The default is 2^30.
     #[must_use]
-    pub fn max_count(self, max_count: u64) -> Self {
-        Self { max_count, ..self }
+    pub fn max_elements(self, max_elements: u64) -> Self {
+        Self { max_elements, ..self }
     }
 
-    /// Sets the most bytes that one accessor or compressed view may decode to. The default is 8 GiB.
+    /// Sets the most bytes that the tables, one accessor or one compressed view may take. The default is 8 GiB.
     #[must_use]
     pub fn max_decoded_bytes(self, max_decoded_bytes: u64) -> Self {
         Self { max_decoded_bytes, ..self }
-    }
-
-    /// Sets the most bytes that the entries of all tables may take together. The default is 2 GiB.
-    #[must_use]
-    pub fn max_table_bytes(self, max_table_bytes: u64) -> Self {
-        Self { max_table_bytes, ..self }
     }
 
     /// Lets files require `name`, because the caller handles it.

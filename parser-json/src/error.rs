@@ -58,7 +58,7 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub(crate) fn too_deep(limit: usize, input: &[u8], offset: usize) -> Self {
-        Self::new(ErrorKind::DepthLimit, &format!("nested past the depth limit of {limit}"), input, offset)
+        Self::new(ErrorKind::DepthLimit, &format!("nested past the limit max_depth of {limit}"), input, offset)
     }
 
     /// The kind of fault.

@@ -22,7 +22,11 @@ pub(crate) struct Context<'o> {
     ignored: Vec<(usize, &'static str)>,
 }
 
-impl Context<'_> {
+impl<'o> Context<'o> {
+    fn new(options: &'o Options) -> Self {
+        Self { options, table_bytes: 0, references: References::default(), ignored: Vec::new() }
+    }
+
     /// Notes that the value just read is invalid and is treated as absent.
     #[cold]
     pub(crate) fn ignore(&mut self, reader: &Reader<'_>, cause: &'static str) {
@@ -35,7 +39,7 @@ impl Context<'_> {
     #[inline]
     pub(crate) fn reserve(&mut self, reader: &Reader<'_>, count: usize, size: usize) -> Result<(), Error> {
         self.table_bytes += size as u64;
-        if self.table_bytes > self.options.max_table_bytes || count as u64 >= self.options.max_count {
+        if self.table_bytes > self.options.max_decoded_bytes || count as u64 >= self.options.max_elements {
             return Err(self.past_limit(reader.offset() + 1));
         }
         Ok(())
@@ -43,11 +47,11 @@ impl Context<'_> {
 
     #[cold]
     fn past_limit(&self, offset: usize) -> Error {
-        let Options { max_table_bytes, max_count, .. } = self.options;
-        let cause = if self.table_bytes > *max_table_bytes {
-            format!("the tables are past the limit of {max_table_bytes} bytes")
+        let Options { max_decoded_bytes, max_elements, .. } = self.options;
+        let cause = if self.table_bytes > *max_decoded_bytes {
+            format!("the tables are past the limit max_decoded_bytes of {max_decoded_bytes}")
         } else {
-            format!("the array is past the count limit of {max_count}")
+            format!("the array is past the limit max_elements of {max_elements}")
         };
         Error::at_offset(ErrorKind::Limit, offset, cause)
     }
@@ -59,11 +63,20 @@ pub(crate) fn invalid_value(reader: &Reader<'_>, cause: impl std::fmt::Display) 
     Error::at_offset(ErrorKind::Invalid, reader.offset(), cause)
 }
 
+/// Reads one value apart from its file, and checks its indices against that file's `tables`.
+pub(crate) fn fragment<'a, T: Field<'a>>(json: &'a str, tables: &Tables<'_>) -> Result<T, Error> {
+    let (mut reader, options) = (Reader::new(json.as_bytes()), Options::default());
+    let mut context = Context::new(&options);
+    let value = T::read(&mut reader, &mut context)?;
+    reader.finish()?;
+    context.references.check(tables).map(|()| value)
+}
+
 /// Reads the tables and checks the version, the required extensions and every index.
 pub(crate) fn tables<'a>(json: &'a [u8], options: &Options, warnings: &mut Warnings) -> Result<Tables<'a>, Error> {
     let json_options = rigwork_json::Options::default().max_depth(options.max_depth).allow_non_finite(true);
     let mut reader = Reader::with_options(json, json_options);
-    let mut context = Context { options, table_bytes: 0, references: References::default(), ignored: Vec::new() };
+    let mut context = Context::new(options);
     let read = Tables::read(&mut reader, &mut context).and_then(|tables| {
         reader.finish()?;
         context.references.check(&tables)?;

@@ -74,10 +74,10 @@ fn within_view(tables: &Tables<'_>, view: BufferViewIndex, end: u64, pointer: Ar
 #[inline]
 fn within_limits(count: u32, element_size: u64, options: &Options, pointer: Arguments<'_>) -> Result<(), Error> {
     let bytes = u64::from(count) * element_size;
-    let cause = if u64::from(count) > options.max_count {
-        format!("has {count} elements, past the count limit of {}", options.max_count)
+    let cause = if u64::from(count) > options.max_elements {
+        format!("has {count} elements, past the limit max_elements of {}", options.max_elements)
     } else if bytes > options.max_decoded_bytes {
-        format!("decodes to {bytes} bytes, past the limit of {} decoded bytes", options.max_decoded_bytes)
+        format!("decodes to {bytes} bytes, past the limit max_decoded_bytes of {}", options.max_decoded_bytes)
     } else {
         return Ok(());
     };

@@ -37,6 +37,8 @@ pub struct Material {
     /// Application data, and the material extensions that are not shaded.
     pub extras: Extras,
     textures: [Option<Texture>; TextureSlot::COUNT],
+    /// The textures that the extensions in `extras` use, by the index that their JSON gives, in rising order.
+    pub(crate) extension_textures: Vec<(u32, Texture)>,
 }
 
 impl Material {
@@ -58,6 +60,7 @@ impl Material {
             shader: None,
             extras: Extras::default(),
             textures: Default::default(),
+            extension_textures: Vec::new(),
         }
     }
 
@@ -90,7 +93,7 @@ impl Material {
     }
 
     pub(crate) fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
-        self.textures.iter_mut().flatten()
+        self.textures.iter_mut().flatten().chain(self.extension_textures.iter_mut().map(|(_, texture)| texture))
     }
 
     pub(crate) fn validate(&self, image_count: usize) -> Result<()> {
@@ -104,6 +107,8 @@ impl Material {
             ensure!(image.index() < image_count, "its {slot} texture uses {image}, but there are {image_count} images");
             ensure!(transform.to_affine().is_finite(), "the transform of its {slot} texture is not finite");
         }
+        let has_image = |(_, texture): &(u32, Texture)| texture.image.index() < image_count;
+        ensure!(self.extension_textures.iter().all(has_image), "an extension uses an image that this model lacks");
         Ok(())
     }
 }

@@ -1,8 +1,121 @@
-//! The gltf importer.
+//! A glTF document to a model. Nodes, materials, skins, clips, cameras, lights and variants keep their indices.
 
+mod accessors;
+mod buffers;
+mod clips;
+#[cfg(feature = "draco")]
+mod draco;
+mod lods;
+mod materials;
+mod meshes;
+#[cfg(feature = "meshopt")]
+mod meshopt;
+mod morphs;
+mod nodes;
+mod optics;
+mod parse;
+mod repair;
+mod textures;
+mod vertices;
+
+use std::collections::HashSet;
+use std::fmt::Display;
+
+use rigwork_glb as glb;
+
+use self::accessors::Accessors;
 use super::Context;
-use crate::{Error, ErrorKind, ModelBuilder, Result};
+use crate::{Error, ErrorKind, Extras, ModelBuilder, Result, Warning, WarningKind};
 
-pub(super) fn import(_bytes: &[u8], _context: &mut Context<'_>) -> Result<ModelBuilder> {
-    Err(Error::new(ErrorKind::Unsupported, "this build has no gltf importer"))
+/// One document on its way into a builder.
+struct Importer<'i, 'c> {
+    document: &'i glb::Document<'i>,
+    accessors: &'i Accessors<'i>,
+    context: &'i mut Context<'c>,
+    builder: ModelBuilder,
+    warned: HashSet<String>,
+}
+
+pub(super) fn import(bytes: &[u8], context: &mut Context<'_>) -> Result<ModelBuilder> {
+    let mut converted_text = String::new();
+    let document = &parse::document(bytes, &mut converted_text, context)?;
+    let side_files = buffers::read_side_files(document, context)?;
+    let accessors = &Accessors::new(document, buffers::assemble(document, &side_files, context)?);
+
+    let mut importer = Importer { document, accessors, context, builder: ModelBuilder::new(), warned: HashSet::new() };
+    importer.add_notes();
+    importer.add_materials()?;
+    importer.add_optics()?;
+    importer.add_skins()?;
+    let meshes = importer.add_meshes()?;
+    importer.add_clips()?;
+    importer.add_nodes(&meshes)?;
+    importer.add_scenes();
+    importer.join_lods()?;
+    Ok(importer.builder)
+}
+
+impl Importer<'_, '_> {
+    fn add_notes(&mut self) {
+        let notes = &mut self.builder.notes;
+        notes.copyright = text(&self.document.asset.copyright);
+        notes.extras = extras(&self.document.extra);
+        notes.asset_extras = extras(&self.document.asset.extra);
+    }
+
+    /// Warns at the first place only, since an exporter repeats its habits in every object.
+    fn warn(&mut self, kind: WarningKind, place: impl Display, message: impl Into<String>) {
+        let message = message.into();
+        if !self.warned.contains(&message) {
+            self.context.warn(Warning::new(kind, &message).at(place));
+            self.warned.insert(message);
+        }
+    }
+}
+
+/// Charges the budget for `count` values of `T`.
+fn spend_on<T>(context: &Context<'_>, count: usize) -> Result<()> {
+    context.spend((count as u64).saturating_mul(size_of::<T>() as u64))
+}
+
+fn text(optional: &Option<std::borrow::Cow<'_, str>>) -> String {
+    optional.as_deref().unwrap_or_default().to_owned()
+}
+
+fn extras(extra: &glb::Extra<'_>) -> Extras {
+    extras_except(extra, None)
+}
+
+/// Leaves out the extension `read`, which the model holds in its own terms.
+fn extras_except(extra: &glb::Extra<'_>, read: Option<&str>) -> Extras {
+    let mut kept = Extras::default();
+    if let Some(json) = extra.extras() {
+        kept.set_json(json);
+    }
+    for (name, json) in extra.extensions().filter(|&(name, _)| Some(name) != read) {
+        kept.add_extension(name, json);
+    }
+    kept
+}
+
+/// Kept JSON text as a tree, or `null` if it is too deep for one.
+fn json_tree(json: &str) -> rigwork_json::Value {
+    let options = rigwork_json::Options::default().allow_non_finite(true);
+    rigwork_json::Value::parse_with(json.as_bytes(), options).unwrap_or_default()
+}
+
+/// Not a `From`, which would put the parser's type in this crate's API.
+fn glb_error(error: glb::Error) -> Error {
+    let kind = match error.kind() {
+        glb::ErrorKind::Version | glb::ErrorKind::UnsupportedExtension => ErrorKind::Unsupported,
+        glb::ErrorKind::Limit => ErrorKind::Limit,
+        _ => ErrorKind::Invalid,
+    };
+    let converted = Error::new(kind, error.message());
+    if error.pointer().is_empty() { converted } else { converted.at(error.pointer()) }.with_source(error)
+}
+
+fn feature_needed(extension: &str, feature: &str) -> Error {
+    let message = format!("{extension} needs the `{feature}` feature of rigwork-scene, or a file exported without it");
+    Error::new(ErrorKind::Unsupported, message)
 }

@@ -1,0 +1,150 @@
+//! Animations to clips, with their keys as authored.
+
+use std::collections::HashMap;
+use std::fmt::Arguments;
+use std::sync::Arc;
+
+use rigwork_glb::{self as glb, AccessorIndex, TargetPath};
+
+use super::{Importer, extras, spend_on, text};
+use crate::asset::all_finite;
+use crate::error::ensure;
+use crate::{Channel, ChannelTarget, Clip, Interpolation, NodeId, Property, Result, WarningKind};
+
+/// The key times read so far, which the channels of a clip mostly share.
+type SharedTimes = HashMap<AccessorIndex, Arc<[f32]>>;
+
+impl Importer<'_, '_> {
+    pub(super) fn add_clips(&mut self) -> Result<()> {
+        let document = self.document;
+        if document.animations.is_empty() {
+            return Ok(());
+        }
+        let morph_count = |mesh: &glb::Mesh<'_>| mesh.primitives.iter().map(|primitive| primitive.targets.len()).max();
+        let morph_counts: Vec<usize> = document.meshes.iter().map(|mesh| morph_count(mesh).unwrap_or(0)).collect();
+        let mut times = SharedTimes::new();
+        for (clip, animation) in document.animations.iter().enumerate() {
+            spend_on::<Channel>(self.context, animation.channels.len() + 1)?;
+            let mut channels = Vec::with_capacity(animation.channels.len());
+            for (index, channel) in animation.channels.iter().enumerate() {
+                let place = format_args!("/animations/{clip}/channels/{index}");
+                let Some(target) = self.target(&channel.target) else { continue };
+                let sampler = &animation.samplers[channel.sampler as usize];
+                let width = self.width(&target, sampler, &morph_counts);
+                let read = self.channel(target, sampler, width, &mut times, place).map_err(|error| error.at(place))?;
+                channels.extend(read.map(|read| Channel { extras: extras(&channel.extra), ..read }));
+            }
+            self.builder.add_clip(Clip { name: text(&animation.name), channels, extras: extras(&animation.extra) });
+        }
+        Ok(())
+    }
+
+    /// A pointer to a property that core glTF can animate is played like any other channel.
+    fn target(&self, target: &glb::ChannelTarget<'_>) -> Option<ChannelTarget> {
+        let property = match target.path? {
+            TargetPath::Translation => Property::Translation,
+            TargetPath::Rotation => Property::Rotation,
+            TargetPath::Scale => Property::Scale,
+            TargetPath::Weights => Property::MorphWeights,
+            _ => {
+                let pointer = target.pointer.as_deref()?;
+                return Some(self.node_property(pointer).unwrap_or_else(|| ChannelTarget::Pointer(pointer.into())));
+            }
+        };
+        Some(ChannelTarget::Node { node: NodeId::new(target.node?.get()), property })
+    }
+
+    fn node_property(&self, pointer: &str) -> Option<ChannelTarget> {
+        let (node, property) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+        let node = node.parse().ok().filter(|&node| node < self.document.nodes.len()).map(NodeId::new)?;
+        let property = match property {
+            "translation" => Property::Translation,
+            "rotation" => Property::Rotation,
+            "scale" => Property::Scale,
+            "weights" => Property::MorphWeights,
+            _ => return None,
+        };
+        Some(ChannelTarget::Node { node, property })
+    }
+
+    /// The numbers in one value of `target`.
+    fn width(&self, target: &ChannelTarget, sampler: &glb::AnimationSampler<'_>, morph_counts: &[usize]) -> usize {
+        let output = &self.document[sampler.output];
+        match *target {
+            ChannelTarget::Node { property: Property::Rotation, .. } => 4,
+            ChannelTarget::Node { property: Property::MorphWeights, node } => {
+                self.document.nodes[node.index()].mesh.map_or(0, |mesh| morph_counts[mesh.get()])
+            }
+            ChannelTarget::Node { .. } => 3,
+            ChannelTarget::Pointer(_) => {
+                let per_value = (output.count as usize).checked_div(self.value_count(sampler)).unwrap_or(1);
+                per_value.max(1) * output.shape.components()
+            }
+        }
+    }
+
+    fn value_count(&self, sampler: &glb::AnimationSampler<'_>) -> usize {
+        let per_key = if sampler.interpolation == glb::Interpolation::CubicSpline { 3 } else { 1 };
+        (self.document[sampler.input].count as usize).saturating_mul(per_key)
+    }
+
+    fn channel(
+        &mut self,
+        target: ChannelTarget,
+        sampler: &glb::AnimationSampler<'_>,
+        width: usize,
+        shared_times: &mut SharedTimes,
+        place: Arguments<'_>,
+    ) -> Result<Option<Channel>> {
+        let (accessors, count) = (self.accessors, self.value_count(sampler));
+        if count == 0 || width == 0 {
+            let message = "a channel with no keys, or with weights for a node that has no morph targets, is skipped";
+            self.warn(WarningKind::Skipped, place, message);
+            return Ok(None);
+        }
+        let times = self.times(sampler.input, shared_times, place)?;
+        let numbers = accessors.read_floats(sampler.output, self.context)?;
+        ensure!(all_finite(&numbers), "accessor {} holds a value that is not finite", sampler.output);
+        let (given, needed) = (numbers.len(), count.saturating_mul(width));
+        let is_weights = matches!(target, ChannelTarget::Node { property: Property::MorphWeights, .. });
+        let values = if given == needed {
+            numbers.into()
+        } else if is_weights && given > 0 && given % count == 0 {
+            self.warn(WarningKind::Repaired, place, "a channel has more or fewer weights than its mesh has targets");
+            spend_on::<f32>(self.context, needed)?;
+            let weight = |value: &[f32], target: usize| value.get(target).copied().unwrap_or(0.0);
+            numbers
+                .chunks(given / count)
+                .flat_map(|value| (0..width).map(move |target| weight(value, target)))
+                .collect()
+        } else {
+            ensure!(given > needed, "has {given} numbers for {} keys, and needs {needed}", times.len());
+            self.warn(WarningKind::Repaired, place, "a channel has more values than keys; the rest are ignored");
+            numbers[..needed].into()
+        };
+        let interpolation = match sampler.interpolation {
+            glb::Interpolation::Step => Interpolation::Step,
+            glb::Interpolation::CubicSpline => Interpolation::CubicSpline,
+            _ => Interpolation::Linear,
+        };
+        Ok(Some(Channel { target, interpolation, times, values, extras: Default::default() }))
+    }
+
+    fn times(&mut self, input: AccessorIndex, shared: &mut SharedTimes, place: Arguments<'_>) -> Result<Arc<[f32]>> {
+        if let Some(times) = shared.get(&input) {
+            // Sharing saves the memory, but each channel's keys are still checked and prepared.
+            return spend_on::<f32>(self.context, times.len()).map(|()| Arc::clone(times));
+        }
+        let accessors = self.accessors;
+        let mut times = accessors.read::<f32>(input, self.context)?;
+        ensure!(all_finite(&times), "accessor {input} holds a time that is not finite");
+        if !times.is_sorted() {
+            self.warn(WarningKind::Repaired, place, "a key that is earlier than the one before takes that one's time");
+            times.to_mut().iter_mut().fold(f32::MIN, |latest, time| {
+                *time = time.max(latest);
+                *time
+            });
+        }
+        Ok(Arc::clone(shared.entry(input).or_insert(times.into())))
+    }
+}

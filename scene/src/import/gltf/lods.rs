@@ -1,0 +1,158 @@
+//! `MSFT_lod`, where other nodes stand in for a node at coarser levels.
+//!
+//! Stand-ins that are bare meshes become levels of the node's own parts. Others are whole subtrees with their own
+//! transforms or skins: each is hung beside the node, and its parts are drawn at its level alone.
+
+use std::collections::{HashMap, HashSet};
+
+use rigwork_glb::{self as glb, NodeIndex};
+use rigwork_json::Value;
+
+use super::nodes::node_id;
+use super::{Importer, json_tree, spend_on};
+use crate::{ChannelTarget, DrawPart, Extras, NodeId, NodePart, Result, WarningKind};
+
+const COVERAGE_KEY: &str = "MSFT_screencoverage";
+
+impl Importer<'_, '_> {
+    /// Nodes and scenes must have been added.
+    pub(super) fn join_lods(&mut self) -> Result<()> {
+        let document = self.document;
+        let indices = (0..document.nodes.len()).map(NodeIndex::new);
+        let owners: Vec<NodeIndex> = indices.filter(|&node| !document[node].lods.is_empty()).collect();
+        let Some(most_levels) = owners.iter().map(|&node| document[node].lods.len() + 1).max() else { return Ok(()) };
+        self.take_screen_sizes(&owners);
+
+        let (bare, subtrees): (Vec<_>, Vec<_>) = owners.iter().partition(|&&node| self.has_bare_stand_ins(node));
+        for &node in &bare {
+            self.merge_levels(node)?;
+        }
+        let merged: HashSet<NodeIndex> = bare.iter().flat_map(|&node| &document[node].lods).copied().collect();
+        merged.iter().for_each(|node| self.builder.nodes[node.get()].parts.clear());
+        // The layout lists every part at every level.
+        let parts: usize = self.builder.nodes.iter().map(|node| node.parts.len()).sum();
+        spend_on::<DrawPart>(self.context, parts.saturating_mul(most_levels))?;
+        self.hang_subtrees(&subtrees)?;
+        self.drop_trailing(&merged);
+        Ok(())
+    }
+
+    /// The model has one list of sizes, so the longest is taken. Coverage is a share of the picture's area.
+    fn take_screen_sizes(&mut self, owners: &[NodeIndex]) {
+        let mut sizes = vec![1.0_f32];
+        for &owner in owners {
+            let described = &self.document[owner];
+            let Some(Value::Object(mut members)) = described.extra.extras().map(json_tree) else { continue };
+            let Some((_, coverage)) = members.extract_if(.., |(key, _)| key == COVERAGE_KEY).last() else { continue };
+            let ends = coverage.as_array().unwrap_or_default().iter().take(described.lods.len());
+            let ends: Vec<f32> =
+                ends.map_while(Value::as_f64).map(|area| area.clamp(0.0, 1e12).sqrt() as f32).collect();
+            if ends.len() >= sizes.len() {
+                sizes = [ends[0].max(1.0)].into_iter().chain(ends).collect();
+            }
+            self.builder.nodes[owner.get()].extras = with_members(&described.extra, members);
+        }
+        // `min` also replaces a size that is NaN.
+        (1..sizes.len()).for_each(|level| sizes[level] = sizes[level].min(sizes[level - 1]));
+        if sizes.len() > 1 {
+            self.builder.set_lod_screen_sizes(&sizes);
+        }
+    }
+
+    fn has_bare_stand_ins(&self, owner: NodeIndex) -> bool {
+        let (document, nodes) = (self.document, &self.builder.nodes);
+        let (described, node) = (&document[owner], &nodes[owner.get()]);
+        described.lods.iter().all(|&index| {
+            let (other, stand_in) = (&document[index], &nodes[index.get()]);
+            let same_place = stand_in.transform == node.transform && stand_in.matrix == node.matrix;
+            let same_skin = other.skin == described.skin || other.mesh.is_none();
+            let is_loose = other.children.is_empty() && other.lods.is_empty() && document.parent(index).is_none();
+            is_loose && same_skin && (same_place || other.mesh.is_none())
+        })
+    }
+
+    /// Pairs the parts of all levels by their position.
+    fn merge_levels(&mut self, owner: NodeIndex) -> Result<()> {
+        let nodes = &self.builder.nodes;
+        let levels = || [&owner].into_iter().chain(&self.document[owner].lods).map(|node| &nodes[node.get()].parts);
+        let part_count = levels().map(Vec::len).max().unwrap_or(0);
+        spend_on::<NodePart>(self.context, part_count.saturating_mul(levels().count()))?;
+        let merge = |position: usize| {
+            let mut part = levels().find_map(|parts| parts.get(position))?.clone();
+            part.levels = levels().map(|parts| parts.get(position)?.level(0)).collect();
+            Some(part)
+        };
+        self.builder.nodes[owner.get()].parts = (0..part_count).filter_map(merge).collect();
+        Ok(())
+    }
+
+    fn hang_subtrees(&mut self, owners: &[NodeIndex]) -> Result<()> {
+        let document = self.document;
+        let mut claimed = vec![false; document.nodes.len()];
+        let mut beside: HashMap<NodeId, Vec<NodeId>> = HashMap::new();
+        for &owner in owners {
+            let lods = &document[owner].lods;
+            let is_free = |&node: &NodeIndex| node != owner && !claimed[node.get()] && document.parent(node).is_none();
+            if claimed[owner.get()] || !lods.iter().all(is_free) {
+                let message = "levels of detail that are nested, shared or part of the node tree are skipped";
+                self.warn(WarningKind::Skipped, format_args!("/nodes/{owner}/extensions/MSFT_lod"), message);
+                continue;
+            }
+            for (level, &root) in [&owner].into_iter().chain(lods).enumerate() {
+                self.confine_to_level(root, level, level == lods.len(), &mut claimed);
+                self.builder.nodes[root.get()].parent = document.parent(owner).map(node_id);
+            }
+            beside.insert(node_id(owner), lods.iter().copied().map(node_id).collect());
+        }
+        for scene in &mut self.builder.scenes {
+            let listed: HashSet<NodeId> = scene.roots.iter().copied().collect();
+            let stand_ins = scene.roots.iter().filter_map(|root| beside.get(root)).flatten();
+            let added: Vec<NodeId> = stand_ins.filter(|node| !listed.contains(node)).copied().collect();
+            spend_on::<NodeId>(self.context, added.len())?;
+            scene.roots.extend(added);
+        }
+        Ok(())
+    }
+
+    /// Makes the parts under `root` show only at `level`, and beyond it if it is the last.
+    fn confine_to_level(&mut self, root: NodeIndex, level: usize, is_last: bool, claimed: &mut [bool]) {
+        let mut pending = vec![root];
+        while let Some(node) = pending.pop() {
+            if std::mem::replace(&mut claimed[node.get()], true) {
+                continue;
+            }
+            for part in &mut self.builder.nodes[node.get()].parts {
+                let hidden_after = (!is_last).then_some(None);
+                part.levels = std::iter::repeat_n(None, level).chain([part.level(level)]).chain(hidden_after).collect();
+            }
+            pending.extend(&self.document[node].children);
+        }
+    }
+
+    /// Removes emptied stand-ins from the end of the table, where no other id shifts. Otherwise each round of export
+    /// and import would add more of them.
+    fn drop_trailing(&mut self, merged: &HashSet<NodeIndex>) {
+        let builder = &mut self.builder;
+        let roots = builder.scenes.iter().flat_map(|scene| &scene.roots);
+        let joints = builder.assets.skins.iter().flat_map(|skin| skin.joints.iter().chain(&skin.root));
+        let channels = builder.assets.clips.iter().flat_map(|clip| &clip.channels);
+        let animated = channels.filter_map(|channel| match &channel.target {
+            ChannelTarget::Node { node, .. } => Some(node),
+            ChannelTarget::Pointer(_) => None,
+        });
+        let needed = roots.chain(joints).chain(animated).map(|node| node.index() + 1).max().unwrap_or(0);
+        while builder.nodes.len() > needed && merged.contains(&NodeIndex::new(builder.nodes.len() - 1)) {
+            builder.nodes.pop();
+        }
+    }
+}
+
+/// The extensions of `extra`, with `members` as the extras.
+fn with_members(extra: &glb::Extra<'_>, members: Vec<(String, Value)>) -> Extras {
+    let mut extras = Extras::default();
+    extra.extensions().for_each(|(name, json)| extras.add_extension(name, json));
+    if !members.is_empty() {
+        extras.set_json(Value::Object(members).to_string());
+    }
+    extras
+}

@@ -1,0 +1,146 @@
+//! Materials and their variants.
+
+use std::collections::BTreeSet;
+use std::fmt::Arguments;
+
+use rigwork_glb::{self as glb, TextureIndex};
+use rigwork_json::Value;
+
+use super::textures::Textures;
+use super::{Importer, extras_except, json_tree, spend_on, text};
+use crate::{AlphaMode, Material, Result, TextureSlot, WarningKind};
+
+/// A file may require these, since the core material under them is still a fair picture.
+pub(super) const UNSHADED_EXTENSIONS: &[&str] = &[
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_volume",
+    "KHR_materials_volume_scatter",
+];
+
+/// What export writes for the settings that glTF has no place for.
+const OWN_EXTENSION: &str = "RIGWORK_material";
+
+impl Importer<'_, '_> {
+    pub(super) fn add_materials(&mut self) -> Result<()> {
+        let document = self.document;
+        spend_on::<Material>(self.context, document.materials.len())?;
+        let mut textures = Textures::default();
+        for (index, described) in document.materials.iter().enumerate() {
+            let place = format_args!("/materials/{index}");
+            let mut material = self.core_material(described, &mut textures, place)?;
+            if let Some(json) = described.extra.extension(OWN_EXTENSION) {
+                self.read_own_extension(&json_tree(json), &mut material, &mut textures)?;
+            }
+            self.keep_extensions(&mut material, &mut textures, place)?;
+            self.builder.add_material(material);
+        }
+        self.builder.assets.variants = document.variants.iter().map(|variant| text(&variant.name)).collect();
+        Ok(())
+    }
+
+    fn core_material(
+        &mut self,
+        described: &glb::Material<'_>,
+        textures: &mut Textures,
+        place: Arguments<'_>,
+    ) -> Result<Material> {
+        let mut material = Material::new(text(&described.name));
+        let approximation = self.approximate_specular_glossiness(described, place);
+        let pbr = approximation.as_ref().unwrap_or(&described.pbr);
+        material.base_color = pbr.base_color_factor;
+        (material.metallic, material.roughness) = (pbr.metallic_factor, pbr.roughness_factor);
+        (material.emissive, material.emissive_strength) = (described.emissive_factor, described.emissive_strength);
+        material.normal_scale = described.normal_texture.as_ref().map_or(1.0, |info| info.scale);
+        material.occlusion_strength = described.occlusion_texture.as_ref().map_or(1.0, |info| info.strength);
+        material.alpha_mode = match described.alpha_mode {
+            glb::AlphaMode::Mask => AlphaMode::Mask { cutoff: described.alpha_cutoff },
+            glb::AlphaMode::Blend => AlphaMode::Blend,
+            _ => AlphaMode::Opaque,
+        };
+        (material.double_sided, material.unlit) = (described.double_sided, described.unlit.is_some());
+        material.extras = extras_except(&described.extra, Some(OWN_EXTENSION));
+        for (slot, info) in [
+            (TextureSlot::BaseColor, &pbr.base_color_texture),
+            (TextureSlot::MetallicRoughness, &pbr.metallic_roughness_texture),
+            (TextureSlot::Normal, &described.normal_texture),
+            (TextureSlot::Occlusion, &described.occlusion_texture),
+            (TextureSlot::Emissive, &described.emissive_texture),
+        ] {
+            if let Some(info) = info {
+                *material.texture_mut(slot) = textures.in_slot(self, info)?;
+            }
+        }
+        Ok(material)
+    }
+
+    /// `None` if the material has no such extension, or its author's own metallic-roughness version will do.
+    fn approximate_specular_glossiness<'m>(
+        &mut self,
+        described: &glb::Material<'m>,
+        place: Arguments<'_>,
+    ) -> Option<glb::MetallicRoughness<'m>> {
+        let glossy = described.specular_glossiness.as_ref()?;
+        let message = "KHR_materials_pbrSpecularGlossiness is approximated by a metallic-roughness material";
+        self.warn(WarningKind::Approximated, place, message);
+        let (core, mut pbr) = (&described.pbr, glb::MetallicRoughness::default());
+        let has_own_color = core.base_color_factor != pbr.base_color_factor && glossy.diffuse_texture.is_none();
+        if has_own_color || core.base_color_texture.is_some() {
+            return None;
+        }
+        // A glossiness map is not read. Its factor is mostly one, which alone would make a mirror, so take half.
+        let mapped = if glossy.specular_glossiness_texture.is_some() { 0.5 } else { 1.0 };
+        (pbr.base_color_factor, pbr.base_color_texture) = (glossy.diffuse_factor, glossy.diffuse_texture.clone());
+        (pbr.metallic_factor, pbr.roughness_factor) = (0.0, 1.0 - mapped * glossy.glossiness_factor.clamp(0.0, 1.0));
+        Some(pbr)
+    }
+
+    fn read_own_extension(&mut self, tree: &Value, material: &mut Material, textures: &mut Textures) -> Result<()> {
+        material.lod_dither = tree.get("lodDither").and_then(Value::as_bool).unwrap_or(false);
+        if let Some(info) = tree.get("tintMaskTexture") {
+            let info = info.to_string();
+            let info = self.document.parse_texture_info(&info).map_err(super::glb_error)?;
+            *material.texture_mut(TextureSlot::TintMask) = textures.in_slot(self, &info)?;
+        }
+        Ok(())
+    }
+
+    /// Warns of the extensions that are not shaded, and resolves their textures so that export can write them again.
+    fn keep_extensions(
+        &mut self,
+        material: &mut Material,
+        textures: &mut Textures,
+        place: Arguments<'_>,
+    ) -> Result<()> {
+        let mut used = BTreeSet::new();
+        for (name, json) in material.extras.extensions() {
+            if name.contains("_materials_") {
+                let message = format!("{} is kept but not shaded", name.escape_debug());
+                self.warn(WarningKind::Approximated, place, message);
+            }
+            texture_indices(&json_tree(json), &mut used);
+        }
+        for index in used.into_iter().filter(|&index| (index as usize) < self.document.textures.len()) {
+            let texture = textures.texture(self, TextureIndex::new(index as usize))?;
+            material.extension_textures.extend(texture.map(|texture| (index, texture)));
+        }
+        Ok(())
+    }
+}
+
+/// By convention an extension refers to a texture as `"someTexture": {"index": n}`. The tree's depth is limited.
+fn texture_indices(tree: &Value, found: &mut BTreeSet<u32>) {
+    for (key, value) in tree.as_object().unwrap_or_default() {
+        let index = value.get("index").and_then(Value::as_u64).filter(|_| key.ends_with("Texture"));
+        found.extend(index.and_then(|index| u32::try_from(index).ok()));
+        texture_indices(value, found);
+    }
+    tree.as_array().unwrap_or_default().iter().for_each(|item| texture_indices(item, found));
+}

@@ -1,0 +1,165 @@
+//! Nodes, skins and scenes.
+
+use std::fmt::Arguments;
+
+use glam::{Mat4, Quat, Vec3};
+use rigwork_glb::{self as glb, NodeIndex, Semantic};
+
+use super::{Importer, extras, spend_on, text};
+use crate::error::ensure;
+use crate::{
+    CameraId, ChannelTarget, DrawPart, LightId, Mat3x4, ModelScene, Node, NodeId, NodePart, Property, Result, Skin,
+    SkinId, Transform, WarningKind,
+};
+
+pub(super) fn node_id(index: NodeIndex) -> NodeId {
+    NodeId::new(index.get())
+}
+
+impl Importer<'_, '_> {
+    /// `meshes` holds the parts of each glTF mesh. Skins and clips must have been added.
+    pub(super) fn add_nodes(&mut self, meshes: &[Vec<NodePart>]) -> Result<()> {
+        let document = self.document;
+        spend_on::<[Node; 2]>(self.context, document.nodes.len())?;
+        self.builder.nodes.reserve_exact(document.nodes.len());
+        let animated = self.animated_nodes();
+        for (index, described) in document.nodes.iter().enumerate() {
+            let place = format_args!("/nodes/{index}");
+            let mut node = Node::new(text(&described.name));
+            node.parent = document.parent(NodeIndex::new(index)).map(node_id);
+            (node.transform, node.matrix) = self.local(described, animated[index], place);
+            node.visible = described.visible;
+            node.camera = described.camera.map(|camera| CameraId::new(camera.get()));
+            node.light = described.light.map(|light| LightId::new(light.get()));
+            node.extras = extras(&described.extra);
+            if let Some(mesh) = described.mesh {
+                self.attach_mesh(&mut node, described, &document[mesh], &meshes[mesh.get()])
+                    .map_err(|error| error.at(place))?;
+            }
+            self.builder.add_node(node);
+        }
+        Ok(())
+    }
+
+    fn animated_nodes(&self) -> Vec<bool> {
+        let mut animated = vec![false; self.document.nodes.len()];
+        for channel in self.builder.assets.clips.iter().flat_map(|clip| &clip.channels) {
+            if let ChannelTarget::Node { node, property } = channel.target {
+                animated[node.index()] |= property != Property::MorphWeights;
+            }
+        }
+        animated
+    }
+
+    /// A matrix is split where nothing is lost. A sheared one stays, unless clips must be able to move the node.
+    fn local(&mut self, node: &glb::Node<'_>, animated: bool, place: Arguments<'_>) -> (Transform, Option<Mat3x4>) {
+        // Some exporters write an identity matrix beside the real translation, rotation and scale.
+        let matrix = node.matrix.as_deref().map(Mat4::from_cols_array).filter(|matrix| *matrix != Mat4::IDENTITY);
+        let Some(matrix) = matrix.map(Mat3x4::from_mat4) else {
+            if node.rotation == [0.0; 4] {
+                self.warn(WarningKind::Repaired, place, "a rotation of all zeros is taken as no rotation");
+            }
+            let (translation, scale) = (Vec3::from(node.translation), Vec3::from(node.scale));
+            return (Transform { translation, rotation: unit_rotation(node.rotation), scale }, None);
+        };
+        if let Some(transform) = Transform::try_from_matrix(&matrix) {
+            return (transform, None);
+        }
+        if animated {
+            self.warn(WarningKind::Approximated, place, "the shear in an animated node's matrix is dropped");
+        }
+        (Transform::from_matrix_lossy(&matrix), Some(matrix).filter(|_| !animated))
+    }
+
+    fn attach_mesh(
+        &self,
+        node: &mut Node,
+        described: &glb::Node<'_>,
+        mesh: &glb::Mesh<'_>,
+        parts: &[NodePart],
+    ) -> Result<()> {
+        let assets = &self.builder.assets;
+        spend_on::<(NodePart, DrawPart)>(self.context, parts.len())?;
+        spend_on::<u64>(self.context, parts.iter().map(|part| part.variants.len()).sum())?;
+        node.parts = parts.to_vec();
+
+        let morph_count = parts.iter().map(|part| part.morph_count(assets)).max().unwrap_or(0);
+        spend_on::<[f32; 2]>(self.context, morph_count)?;
+        let weights = if described.weights.is_empty() { &mesh.weights } else { &described.weights };
+        node.morph_weights = weights.iter().take(morph_count).copied().collect();
+
+        if let Some(skin) = described.skin {
+            let given = self.document[skin].joints.len();
+            let meshes = parts.iter().filter_map(|part| part.level(0)).map(|level| &assets.meshes[level.mesh.index()]);
+            let needed = meshes.map(|mesh| mesh.joint_count()).max().unwrap_or(0);
+            ensure!(needed <= given, "its mesh uses joint {}, but skin {skin} has {given} joints", needed - 1);
+            node.parts.iter_mut().for_each(|part| part.skin = Some(SkinId::new(skin.get())));
+        }
+        if let Some(attributes) = described.instancing.as_ref().filter(|attributes| attributes.iter().len() > 0) {
+            node.copies = self.copies(attributes)?;
+            // Every part is measured at every copy.
+            spend_on::<u8>(self.context, node.copies.len().saturating_mul(parts.len()))?;
+            if node.copies.is_empty() {
+                node.parts.clear();
+            }
+        }
+        Ok(())
+    }
+
+    fn copies(&self, attributes: &glb::Attributes) -> Result<Vec<Transform>> {
+        let count = attributes.iter().map(|(_, accessor)| self.document[accessor].count as usize).max().unwrap_or(0);
+        spend_on::<(Transform, Mat3x4)>(self.context, count)?;
+        let mut copies = vec![Transform::IDENTITY; count];
+        for (semantic, accessor) in attributes.iter() {
+            let set: fn(&mut Transform, &[f32]) = match semantic {
+                Semantic::Translation => |copy, numbers| copy.translation = Vec3::from_slice(numbers),
+                Semantic::Rotation => |copy, numbers| copy.rotation = unit_rotation(Quat::from_slice(numbers).into()),
+                Semantic::Scale => |copy, numbers| copy.scale = Vec3::from_slice(numbers),
+                _ => continue,
+            };
+            let numbers = self.accessors.read_floats(accessor, self.context)?;
+            let elements = numbers.chunks_exact(self.document[accessor].shape.components());
+            copies.iter_mut().zip(elements).for_each(|(copy, numbers)| set(copy, numbers));
+        }
+        ensure!(copies.iter().all(Transform::is_finite), "the transform of a copy is not finite");
+        Ok(copies)
+    }
+
+    pub(super) fn add_skins(&mut self) -> Result<()> {
+        for (index, skin) in self.document.skins.iter().enumerate() {
+            let inverse_binds = self.inverse_binds(skin).map_err(|error| error.at(format_args!("/skins/{index}")))?;
+            let joints = skin.joints.iter().copied().map(node_id).collect();
+            let (name, root, extras) = (text(&skin.name), skin.skeleton.map(node_id), extras(&skin.extra));
+            self.builder.add_skin(Skin { name, joints, inverse_binds, root, extras });
+        }
+        Ok(())
+    }
+
+    fn inverse_binds(&self, skin: &glb::Skin<'_>) -> Result<Vec<Mat3x4>> {
+        spend_on::<[Mat3x4; 2]>(self.context, skin.joints.len() + 1)?;
+        let Some(accessor) = skin.inverse_bind_matrices else { return Ok(vec![Mat3x4::IDENTITY; skin.joints.len()]) };
+        let matrices = self.accessors.read::<[f32; 16]>(accessor, self.context)?;
+        let matrices = matrices.iter().take(skin.joints.len()).map(Mat4::from_cols_array).map(Mat3x4::from_mat4);
+        let matrices: Vec<_> = matrices.collect();
+        ensure!(matrices.iter().all(Mat3x4::is_finite), "an inverse bind matrix is not finite");
+        Ok(matrices)
+    }
+
+    pub(super) fn add_scenes(&mut self) {
+        for scene in &self.document.scenes {
+            let roots = scene.nodes.iter().copied().map(node_id).collect();
+            self.builder.add_scene(ModelScene { name: text(&scene.name), roots, extras: extras(&scene.extra) });
+        }
+        self.builder.chosen_scene = self.document.scene.map(glb::SceneIndex::get);
+    }
+}
+
+/// Keeps the bits of a quaternion that has unit length already, so that export writes what was read.
+fn unit_rotation(written: [f32; 4]) -> Quat {
+    let rotation = Quat::from_array(written);
+    if (rotation.length_squared() - 1.0).abs() <= 1e-6 || !rotation.is_finite() {
+        return rotation;
+    }
+    let unit = glam::Vec4::from(written).as_dvec4().try_normalize();
+    unit.map_or(Quat::IDENTITY, |unit| Quat::from_vec4(unit.as_vec4()))
+}

@@ -1,0 +1,100 @@
+//! Bytes to a document that this build can use.
+
+use rigwork_glb::{self as glb, Container, Document};
+
+use super::materials::UNSHADED_EXTENSIONS;
+use super::{feature_needed, glb_error};
+use crate::import::Context;
+use crate::{Result, Warning, WarningKind};
+
+/// Each extension that needs a codec, its Cargo feature, and whether that is on.
+const CODECS: [(&str, &str, bool); 5] = [
+    ("KHR_draco_mesh_compression", "draco", cfg!(feature = "draco")),
+    ("EXT_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
+    ("KHR_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
+    ("KHR_texture_basisu", "basisu", cfg!(feature = "basisu")),
+    ("EXT_texture_webp", "webp", cfg!(feature = "webp")),
+];
+
+/// `converted` receives the JSON if the file does not have it as UTF-8.
+pub(super) fn document<'a>(
+    bytes: &'a [u8],
+    converted: &'a mut String,
+    context: &mut Context<'_>,
+) -> Result<Document<'a>> {
+    let options = options(context);
+    let document = if let Some(text) = from_utf16(bytes) {
+        context.warn(Warning::new(WarningKind::Repaired, "the file is UTF-16, where glTF asks for UTF-8"));
+        *converted = text;
+        Document::parse_with(converted.as_bytes(), &options)
+    } else {
+        let container = Container::split(bytes).map_err(glb_error)?;
+        match Document::from_container(container.clone(), &options) {
+            Err(error) if error.kind() == glb::ErrorKind::Encoding => {
+                let warning = Warning::new(WarningKind::Repaired, "text that is not UTF-8 is read as Latin-1");
+                context.warn(warning.at(error.pointer()));
+                *converted = from_mixed_latin1(container.json());
+                Document::from_container(container.with_json(converted.as_bytes()), &options)
+            }
+            parsed => parsed,
+        }
+    };
+    let document = document.map_err(glb_error)?;
+    document.warnings().iter().for_each(|warning| context.warn(glb_warning(warning)));
+    check_codecs(&document, context)?;
+    Ok(document)
+}
+
+fn options(context: &Context<'_>) -> glb::Options {
+    let limits = context.limits();
+    let options = glb::Options::default()
+        .max_depth(limits.max_depth)
+        .max_elements(limits.max_elements as u64)
+        .max_decoded_bytes(limits.max_decoded_bytes)
+        .best_effort(context.options.best_effort);
+    let codecs = CODECS.iter().map(|(extension, ..)| extension);
+    codecs.chain(UNSHADED_EXTENSIONS).fold(options, |options, &name| options.accept_extension(name))
+}
+
+fn check_codecs(document: &Document<'_>, context: &mut Context<'_>) -> Result<()> {
+    for (extension, feature, enabled) in CODECS {
+        let place = document.extensions_required.iter().position(|name| name == extension);
+        let Some(place) = place.filter(|_| !enabled) else { continue };
+        let (error, place) = (feature_needed(extension, feature), format!("/extensionsRequired/{place}"));
+        if !context.options.best_effort {
+            return Err(error.at(place));
+        }
+        context.warn(Warning::new(WarningKind::Skipped, error.message()).at(place));
+    }
+    Ok(())
+}
+
+fn glb_warning(warning: &glb::Warning) -> Warning {
+    let kind = match warning.kind() {
+        glb::WarningKind::UnsupportedExtension => WarningKind::Skipped,
+        _ => WarningKind::Repaired,
+    };
+    let converted = Warning::new(kind, warning.message());
+    if warning.pointer().is_empty() { converted } else { converted.at(warning.pointer()) }
+}
+
+/// PowerShell and Notepad save UTF-16. JSON starts with ASCII, so that shows even without a byte order mark.
+fn from_utf16(bytes: &[u8]) -> Option<String> {
+    let unit = match bytes {
+        [0xFF, 0xFE, ..] | [1..0x80, 0, ..] => u16::from_le_bytes,
+        [0xFE, 0xFF, ..] | [0, 1..0x80, ..] => u16::from_be_bytes,
+        _ => return None,
+    };
+    let characters = char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit));
+    Some(characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
+}
+
+/// Keeps what is valid UTF-8, since exporters mix names from several sources.
+fn from_mixed_latin1(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().copied().map(char::from));
+    }
+    text
+}

@@ -1,0 +1,134 @@
+//! Textures, and the images that they use. An image that no material uses is not read.
+
+use std::collections::HashMap;
+
+use glam::Vec2;
+use rigwork_glb::{self as glb, BufferViewIndex, ImageIndex, TextureIndex};
+
+use super::{Importer, extras, glb_error, text};
+use crate::{Filter, Image, ImageId, Result, Sampler, Texture, UvTransform, Warning, WarningKind, Wrap};
+
+/// What has been read so far. `None` stands for what could not be, and has been warned of.
+#[derive(Default)]
+pub(super) struct Textures {
+    textures: HashMap<TextureIndex, Option<Texture>>,
+    images: HashMap<ImageIndex, Option<ImageId>>,
+    views: HashMap<BufferViewIndex, Option<Image>>,
+}
+
+impl Textures {
+    /// The texture as one material slot uses it.
+    pub fn in_slot(&mut self, importer: &mut Importer<'_, '_>, info: &glb::TextureInfo<'_>) -> Result<Option<Texture>> {
+        let Some(index) = info.index else { return Ok(None) };
+        let Some(mut texture) = self.texture(importer, index)? else { return Ok(None) };
+        texture.uv_set = info.transform.as_ref().and_then(|transform| transform.tex_coord).unwrap_or(info.tex_coord);
+        if let Some(&glb::TextureTransform { offset, rotation, scale, .. }) = info.transform.as_ref() {
+            texture.transform = UvTransform { offset: Vec2::from(offset), rotation, scale: Vec2::from(scale) };
+        }
+        if !info.extra.is_empty() {
+            texture.extras = extras(&info.extra);
+        }
+        Ok(Some(texture))
+    }
+
+    pub fn texture(&mut self, importer: &mut Importer<'_, '_>, index: TextureIndex) -> Result<Option<Texture>> {
+        if let Some(known) = self.textures.get(&index) {
+            return Ok(known.clone());
+        }
+        let document = importer.document;
+        let described = &document[index];
+        let texture = self.best_image(importer, index)?.map(|image| {
+            let mut texture = Texture::new(image);
+            texture.sampler = described.sampler.map(|index| sampler(&document[index])).unwrap_or_default();
+            texture.extras = extras(&described.extra);
+            texture
+        });
+        self.textures.insert(index, texture.clone());
+        Ok(texture)
+    }
+
+    /// An extension's image wins where its codec is there. With no fallback it is tried anyway, for the warning.
+    fn best_image(&mut self, importer: &mut Importer<'_, '_>, index: TextureIndex) -> Result<Option<ImageId>> {
+        let &glb::Texture { source, basisu_source, webp_source, .. } = &importer.document[index];
+        let candidates = [
+            basisu_source.filter(|_| cfg!(feature = "basisu") || source.is_none()),
+            webp_source.filter(|_| cfg!(feature = "webp") || source.is_none()),
+            source,
+        ];
+        if candidates == [None; 3] {
+            importer.warn(WarningKind::BadImage, format_args!("/textures/{index}"), "a texture has no image");
+        }
+        for candidate in candidates.into_iter().flatten() {
+            if let Some(image) = self.image(importer, candidate)? {
+                return Ok(Some(image));
+            }
+        }
+        Ok(None)
+    }
+
+    fn image(&mut self, importer: &mut Importer<'_, '_>, index: ImageIndex) -> Result<Option<ImageId>> {
+        if let Some(&known) = self.images.get(&index) {
+            return Ok(known);
+        }
+        let (document, place) = (importer.document, format!("/images/{index}"));
+        let described = &document[index];
+        let id = self.read_image(importer, described, &place).map_err(|error| error.at(&place))?.map(|mut image| {
+            if described.name.is_some() || described.buffer_view.is_some() {
+                image.name = text(&described.name);
+            }
+            image.extras = extras(&described.extra);
+            importer.builder.add_image(image)
+        });
+        self.images.insert(index, id);
+        Ok(id)
+    }
+
+    fn read_image(
+        &mut self,
+        importer: &mut Importer<'_, '_>,
+        image: &glb::Image<'_>,
+        place: &str,
+    ) -> Result<Option<Image>> {
+        let (context, locate) = (&mut *importer.context, |warning: Warning| warning.at(place));
+        let name = image.name.as_deref().unwrap_or_default();
+        if let Some(view) = image.buffer_view {
+            if let Some(known) = self.views.get(&view) {
+                return Ok(known.clone());
+            }
+            let bytes = importer.accessors.buffers.view(view).map_err(glb_error)?;
+            let mut read = context.image_from_bytes(name, bytes, locate)?;
+            read.iter_mut().for_each(|image| image.name.clear());
+            self.views.insert(view, read.clone());
+            return Ok(read);
+        }
+        let fault = match &image.uri {
+            Some(uri) => match uri.path().ok_or_else(|| uri.data()) {
+                Ok(path) => return context.image_from_file(&[context.folder()], &path, locate),
+                Err(Ok(bytes)) => return context.image_from_bytes(name, &bytes, locate),
+                Err(Err(error)) => error.message().to_owned(),
+            },
+            None => "an image has neither a uri nor a bufferView".to_owned(),
+        };
+        importer.warn(WarningKind::BadImage, place, fault);
+        Ok(None)
+    }
+}
+
+fn sampler(sampler: &glb::Sampler<'_>) -> Sampler {
+    use Filter::{Linear, Nearest};
+    let filters = |filter: Option<glb::Filter>| match filter {
+        Some(glb::Filter::Nearest) => (Nearest, None),
+        Some(glb::Filter::Linear) => (Linear, None),
+        Some(glb::Filter::NearestMipmapNearest) => (Nearest, Some(Nearest)),
+        Some(glb::Filter::LinearMipmapNearest) => (Linear, Some(Nearest)),
+        Some(glb::Filter::NearestMipmapLinear) => (Nearest, Some(Linear)),
+        _ => (Linear, Some(Linear)),
+    };
+    let wrap = |wrap: glb::Wrap| match wrap {
+        glb::Wrap::ClampToEdge => Wrap::ClampToEdge,
+        glb::Wrap::MirroredRepeat => Wrap::MirroredRepeat,
+        _ => Wrap::Repeat,
+    };
+    let ((mag_filter, _), (min_filter, mip_filter)) = (filters(sampler.mag_filter), filters(sampler.min_filter));
+    Sampler { mag_filter, min_filter, mip_filter, wrap_u: wrap(sampler.wrap_s), wrap_v: wrap(sampler.wrap_t) }
+}

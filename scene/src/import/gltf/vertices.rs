@@ -1,0 +1,197 @@
+//! One primitive's arrays.
+
+use rigwork_glb::{self as glb, AccessorIndex, Element, Semantic, Shape};
+
+#[cfg(feature = "draco")]
+use super::draco::DracoMesh;
+use super::{Importer, spend_on};
+use crate::error::ensure;
+use crate::{Geometry, InfluenceSet, PrimitiveMode, Result, WarningKind};
+
+/// Sets that a primitive skips are kept as empty ones, up to this many.
+const MOST_SKIPPED_UV_SETS: usize = 8;
+
+/// Where a primitive's vertices come from.
+pub(super) struct Source<'i> {
+    pub primitive: &'i glb::Primitive<'i>,
+    /// How many the accessors or the Draco stream hold.
+    pub count: usize,
+    /// The ones to take, in rising order; `None` takes all.
+    pub subset: Option<Vec<u32>>,
+    #[cfg(feature = "draco")]
+    draco: Option<DracoMesh<'i>>,
+}
+
+impl<'i> Importer<'i, '_> {
+    /// Geometry with its mode and indices, and the source of the vertices that they refer to.
+    ///
+    /// Some exporters give many primitives one `shared` set of vertices. Each then takes only those that it uses.
+    pub(super) fn read_topology(
+        &self,
+        primitive: &'i glb::Primitive<'i>,
+        positions: AccessorIndex,
+        shared: bool,
+    ) -> Result<(Geometry, Source<'i>)> {
+        let count = self.document[positions].count as usize;
+        let mut geometry = Geometry::new(mode(primitive.mode), Vec::new());
+        #[cfg(feature = "draco")]
+        if let Some(stream) = &primitive.draco {
+            let mesh = DracoMesh::decode(self, primitive, stream, count as u64)?;
+            (geometry.mode, geometry.indices) = (PrimitiveMode::Triangles, Some(mesh.indices()));
+            return Ok((geometry, Source { primitive, count: mesh.vertex_count(), subset: None, draco: Some(mesh) }));
+        }
+        #[cfg(not(feature = "draco"))]
+        if primitive.draco.is_some() && self.document[positions].buffer_view.is_none() {
+            return Err(super::feature_needed("KHR_draco_mesh_compression", "draco"));
+        }
+        let indices = primitive.indices.map(|indices| self.accessors.read::<u32>(indices, self.context)).transpose()?;
+        geometry.indices = indices.map(|indices| indices.into_owned());
+        let subset = geometry.indices.as_mut().filter(|_| shared).and_then(|indices| renumber(indices, count));
+        let source = Source {
+            primitive,
+            count,
+            subset,
+            #[cfg(feature = "draco")]
+            draco: None,
+        };
+        Ok((geometry, source))
+    }
+
+    pub(super) fn read_attributes(
+        &mut self,
+        source: &Source<'_>,
+        geometry: &mut Geometry,
+        place: std::fmt::Arguments<'_>,
+    ) -> Result<()> {
+        let attributes = &source.primitive.attributes;
+        let mut joint_sets = Vec::new();
+        for (semantic, accessor) in attributes.iter() {
+            match (semantic, self.document[accessor].shape) {
+                (Semantic::Position, _) => geometry.positions = self.floats(source, semantic, accessor)?,
+                (Semantic::Normal, Shape::Vec3) => geometry.normals = self.floats(source, semantic, accessor)?,
+                (Semantic::Tangent, Shape::Vec4) => geometry.tangents = self.floats(source, semantic, accessor)?,
+                (Semantic::Color(0), Shape::Vec3 | Shape::Vec4) => {
+                    geometry.colors = self.resized(source, semantic, accessor, 1.0)?;
+                }
+                (&Semantic::TexCoord(set), Shape::Vec2 | Shape::Vec3)
+                    if (set as usize) < attributes.iter().len() + MOST_SKIPPED_UV_SETS =>
+                {
+                    geometry.uv_sets.resize(geometry.uv_sets.len().max(set as usize + 1), Vec::new());
+                    geometry.uv_sets[set as usize] = self.resized(source, semantic, accessor, 0.0)?;
+                }
+                (&Semantic::Joints(set), _) if attributes.get(&Semantic::Weights(set)).is_some() => {
+                    joint_sets.push((set, accessor));
+                }
+                (&Semantic::Weights(set), _) if attributes.get(&Semantic::Joints(set)).is_some() => {}
+                _ => {
+                    self.warn(WarningKind::Skipped, place, format!("attribute {:?} is not kept", semantic.to_string()))
+                }
+            }
+        }
+        joint_sets.sort_unstable();
+        for (set, joints) in joint_sets {
+            let semantic = Semantic::Weights(set);
+            let Some(weights) = attributes.get(&semantic) else { continue };
+            let weights = self.resized(source, &semantic, weights, 0.0)?;
+            geometry.influences.push(InfluenceSet { joints: self.joints(source, set, joints)?, weights });
+        }
+        Ok(())
+    }
+
+    /// The source's vertices of an accessor that is not in a Draco stream.
+    pub(super) fn elements<T: Element>(&self, source: &Source<'_>, accessor: AccessorIndex) -> Result<Vec<T>> {
+        let (given, needed) = (self.document[accessor].count as usize, source.count);
+        ensure!(given >= needed, "accessor {accessor} has {given} elements for {needed} vertices");
+        if let Some(subset) = &source.subset {
+            return self.accessors.gather(accessor, subset, self.context);
+        }
+        let mut elements = self.accessors.read(accessor, self.context)?.into_owned();
+        elements.truncate(needed);
+        Ok(elements)
+    }
+
+    #[cfg_attr(not(feature = "draco"), expect(unused_variables))]
+    fn floats<const N: usize>(
+        &self,
+        source: &Source<'_>,
+        semantic: &Semantic,
+        accessor: AccessorIndex,
+    ) -> Result<Vec<[f32; N]>> {
+        #[cfg(feature = "draco")]
+        if let Some(draco) = &source.draco {
+            spend_on::<[f32; N]>(self.context, source.count)?;
+            if let Some(numbers) = draco.floats(semantic, &self.document[accessor])? {
+                return Ok(numbers.as_chunks().0.to_vec());
+            }
+        }
+        self.elements(source, accessor)
+    }
+
+    /// Reads a vector of any length as one of `N`, dropping components or adding `filler`.
+    fn resized<const N: usize>(
+        &self,
+        source: &Source<'_>,
+        semantic: &Semantic,
+        accessor: AccessorIndex,
+        filler: f32,
+    ) -> Result<Vec<[f32; N]>> {
+        let numbers = match self.document[accessor].shape.components() {
+            given if given == N => return self.floats(source, semantic, accessor),
+            1 => self.floats::<1>(source, semantic, accessor)?.into_flattened(),
+            2 => self.floats::<2>(source, semantic, accessor)?.into_flattened(),
+            _ => self.floats::<3>(source, semantic, accessor)?.into_flattened(),
+        };
+        let vectors = numbers.chunks_exact(self.document[accessor].shape.components());
+        spend_on::<[f32; N]>(self.context, vectors.len())?;
+        Ok(vectors.map(|given| std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(filler))).collect())
+    }
+
+    fn joints(&self, source: &Source<'_>, set: u32, accessor: AccessorIndex) -> Result<Vec<[u16; 4]>> {
+        if self.document[accessor].shape == Shape::Vec4 && source.primitive.draco.is_none() {
+            return self.elements(source, accessor);
+        }
+        let numbers = self.resized::<4>(source, &Semantic::Joints(set), accessor, 0.0)?;
+        let whole = numbers.as_flattened().iter().all(|&number| f32::from(number as u16) == number);
+        ensure!(whole, "JOINTS_{set} holds a number that is not a joint's index");
+        Ok(numbers.into_iter().map(|joints| joints.map(|joint| joint as u16)).collect())
+    }
+}
+
+/// Makes `indices` count only the vertices that they use, and returns those. Does nothing if they use all `count`, or
+/// if one is out of range, which is reported later.
+fn renumber(indices: &mut [u32], count: usize) -> Option<Vec<u32>> {
+    let (&lowest, &highest) = indices.iter().min().zip(indices.iter().max())?;
+    if highest as usize >= count {
+        return None;
+    }
+    let span = (highest - lowest) as usize + 1;
+    if span > 8 * indices.len() {
+        // A table over the span would cost more than the indices do.
+        let mut used = indices.to_vec();
+        used.sort_unstable();
+        used.dedup();
+        indices.iter_mut().for_each(|index| *index = used.partition_point(|vertex| vertex < index) as u32);
+        return Some(used);
+    }
+    let mut numbers = vec![0; span];
+    indices.iter().for_each(|index| numbers[(index - lowest) as usize] = 1);
+    let used: Vec<u32> = (lowest..=highest).filter(|vertex| numbers[(vertex - lowest) as usize] == 1).collect();
+    if used.len() == count {
+        return None;
+    }
+    (0..).zip(&used).for_each(|(number, vertex)| numbers[(vertex - lowest) as usize] = number);
+    indices.iter_mut().for_each(|index| *index = numbers[(*index - lowest) as usize]);
+    Some(used)
+}
+
+fn mode(mode: glb::Mode) -> PrimitiveMode {
+    match mode {
+        glb::Mode::Points => PrimitiveMode::Points,
+        glb::Mode::Lines => PrimitiveMode::Lines,
+        glb::Mode::LineLoop => PrimitiveMode::LineLoop,
+        glb::Mode::LineStrip => PrimitiveMode::LineStrip,
+        glb::Mode::TriangleStrip => PrimitiveMode::TriangleStrip,
+        glb::Mode::TriangleFan => PrimitiveMode::TriangleFan,
+        _ => PrimitiveMode::Triangles,
+    }
+}
