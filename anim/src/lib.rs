@@ -1,17 +1,31 @@
 //! SIMD skeletal and morph animation for crowds: sampling, blending, IK and skinning.
 #![deny(unsafe_code)]
 
+mod animator;
+mod animator_error;
+mod crowd;
 mod data_error;
 mod deform;
+mod ik;
+mod key;
+mod playback;
 mod pose;
 mod query;
+mod rig;
 mod simd;
 
 pub use glam;
 pub use rigwork_scene::{InfluenceSet, Interpolation, Mat3x4, MorphTarget, Transform};
 
+pub use crate::animator::{Animator, BoneMask, ClipState, LayerBlend, LayerId, LayerMut, RootMotion};
+pub use crate::animator_error::{AnimatorError, AnimatorErrorKind};
+pub use crate::crowd::Animators;
 pub use crate::data_error::{DataError, DataErrorKind};
 pub use crate::deform::{Deformer, PreparedMorphs, PreparedSkin, Vertices, VerticesMut};
+pub use crate::ik::{LookAt, TwoBoneIk};
+pub use crate::key::{BoneKey, ClipKey, Key, MorphKey};
+pub use crate::playback::{BlendSpace, Event, EventKind, LoopMode};
 pub use crate::pose::{Joint, PaletteSlot, Pose, PoseBatch, Poser, PreparedClip, Sample, Skeleton, Track, TrackTarget};
 pub use crate::query::{PosedMeshes, PosedPart, Ray, RayHit, Surface};
+pub use crate::rig::Rig;
 pub use crate::simd::SimdPath;

@@ -10,7 +10,7 @@ mod local_pose;
 mod poser;
 mod sampling;
 mod skeleton;
-mod slerp;
+pub(crate) mod slerp;
 mod track;
 
 pub use batch::PoseBatch;

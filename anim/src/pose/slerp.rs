@@ -22,12 +22,12 @@ pub(super) fn arc(from: Vec4, to: Vec4) -> f32 {
 }
 
 /// The one of `rotation` and its negative that is nearer to `reference`.
-pub(super) fn on_side_of(reference: Vec4, rotation: Vec4) -> Vec4 {
+pub(crate) fn on_side_of(reference: Vec4, rotation: Vec4) -> Vec4 {
     if reference.dot(rotation) < 0.0 { -rotation } else { rotation }
 }
 
 /// A unit quaternion. One too short to have a direction becomes the identity.
-pub(super) fn unit(rotation: Vec4) -> Vec4 {
+pub(crate) fn unit(rotation: Vec4) -> Vec4 {
     rotation.normalize_or(Vec4::W)
 }
 

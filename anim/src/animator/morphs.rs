@@ -1,0 +1,42 @@
+//! Morph weights by name.
+
+use rigwork_scene::ModelInstance;
+
+use super::evaluation::Scope;
+use super::{Animator, Workspace};
+use crate::MorphKey;
+use crate::animator_error::{Result, finite};
+
+impl Animator {
+    /// A morph target's weight in the current pose, whether a clip or the caller set it. Of several meshes that share
+    /// the name, it is the first one's.
+    ///
+    /// # Errors
+    /// The instance is of another model.
+    pub fn morph_weight<'k>(&self, morph: impl Into<MorphKey<'k>>, instance: &ModelInstance) -> Result<f32> {
+        let weight = self.rig.data.morphs.weights[self.rig.morph(morph.into())?][0];
+        self.check_model(instance)?;
+        Workspace::with(|workspace| {
+            workspace.evaluate(self, instance, Scope::Weights)?;
+            Ok(workspace.weights()[weight])
+        })
+    }
+
+    /// Holds a morph target at `weight` on every mesh that has its name, whatever the clips do.
+    pub fn set_morph_weight<'k>(&mut self, morph: impl Into<MorphKey<'k>>, weight: f32) -> Result<()> {
+        let (morph, weight) = (self.rig.morph(morph.into())?, finite("a morph weight", weight)?);
+        let weights = &mut self.advanced_mut().morph_weights;
+        match weights.binary_search_by_key(&morph, |&(morph, _)| morph) {
+            Ok(index) => weights[index].1 = weight,
+            Err(index) => weights.insert(index, (morph, weight)),
+        }
+        Ok(())
+    }
+
+    /// Hands a morph target back to the clips, or to its default weight.
+    pub fn clear_morph_weight<'k>(&mut self, morph: impl Into<MorphKey<'k>>) -> Result<()> {
+        let morph = self.rig.morph(morph.into())?;
+        self.advanced.iter_mut().for_each(|advanced| advanced.morph_weights.retain(|&(held, _)| held != morph));
+        Ok(())
+    }
+}

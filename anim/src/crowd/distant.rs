@@ -1,0 +1,97 @@
+//! Poses small, distant characters less often, and repeats their last pose in between.
+
+use rigwork_scene::{Mat3x4, PoseRequest, Scene, Stamp};
+
+use super::Animators;
+use super::evaluate::{Job, run};
+use super::members::Member;
+
+/// The last pose of a distant character.
+#[derive(Debug, Clone)]
+pub(super) struct HeldPose {
+    frame: u64,
+    /// Of the nodes whose layout it follows.
+    topology: Stamp,
+    palette: Vec<Mat3x4>,
+    weights: Vec<f32>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Distant {
+    screen_size: f32,
+    interval: u64,
+    frame: u64,
+    waiting: Vec<Job>,
+    /// Those of `waiting` whose turn it is. They are posed into `palettes` and `weights`, which may be read back.
+    due: Vec<Job>,
+    palettes: Vec<Mat3x4>,
+    weights: Vec<f32>,
+}
+
+impl Animators {
+    /// Poses characters smaller than `screen_size` only every `frames` frames, in turns, and repeats their last pose in
+    /// between. Their clocks, events and placements are not affected. An interval of one, the default, turns this off.
+    ///
+    /// `screen_size` is a bounding sphere's diameter over the picture's height. A character takes memory for one pose
+    /// when it is first that small.
+    pub fn set_distant_interval(&mut self, screen_size: f32, frames: u32) {
+        (self.distant.screen_size, self.distant.interval) = (screen_size, frames.into());
+        if frames <= 1 {
+            self.members.list.iter_mut().for_each(|member| member.held = None);
+        }
+    }
+}
+
+impl Distant {
+    pub fn count_frame(&mut self) {
+        self.frame += 1;
+    }
+
+    #[inline]
+    pub fn covers(&self, request: &PoseRequest) -> bool {
+        self.interval > 1 && request.screen_size < self.screen_size
+    }
+
+    pub fn add(&mut self, job: Job) {
+        self.waiting.push(job);
+    }
+
+    /// Writes a pose, new or held, for each job that was added.
+    pub fn serve(&mut self, members: &mut [Member], scene: &Scene, palettes: &mut [Mat3x4], weights: &mut [f32]) {
+        self.pose_those_due(members, scene);
+        for job in self.waiting.drain(..) {
+            let Some(held) = &members[job.member].held else { continue };
+            palettes[job.palette_start..][..held.palette.len()].copy_from_slice(&held.palette);
+            weights[job.weights_start..][..held.weights.len()].copy_from_slice(&held.weights);
+        }
+    }
+
+    fn pose_those_due(&mut self, members: &mut [Member], scene: &Scene) {
+        let (mut palette_start, mut weights_start) = (0, 0);
+        self.due.clear();
+        for job in &self.waiting {
+            let (member, nodes) = (&members[job.member], scene[members[job.member].id].nodes());
+            let since_its_turn = (self.frame + job.member as u64) % self.interval;
+            let is_fresh =
+                |held: &HeldPose| held.topology == nodes.topology_stamp() && self.frame - held.frame <= since_its_turn;
+            if !member.held.as_deref().is_some_and(is_fresh) {
+                self.due.push(Job { palette_start, weights_start, ..*job });
+                palette_start += nodes.layout().palette_len();
+                weights_start += nodes.layout().weight_count();
+            }
+        }
+        self.palettes.resize(palette_start.max(self.palettes.len()), Mat3x4::IDENTITY);
+        self.weights.resize(weights_start.max(self.weights.len()), 0.0);
+        run(&mut self.due, members, scene, &mut self.palettes, &mut self.weights);
+        for job in &self.due {
+            let member = &mut members[job.member];
+            let (nodes, frame) = (scene[member.id].nodes(), self.frame);
+            let topology = nodes.topology_stamp();
+            let empty = || Box::new(HeldPose { frame, topology, palette: Vec::new(), weights: Vec::new() });
+            let held = member.held.get_or_insert_with(empty);
+            (held.frame, held.topology) = (frame, topology);
+            self.palettes[job.palette_start..][..nodes.layout().palette_len()].clone_into(&mut held.palette);
+            self.weights[job.weights_start..][..nodes.layout().weight_count()].clone_into(&mut held.weights);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Answers a renderer's requests for poses.
+
+use rigwork_scene::{Mat3x4, PoseRequest, PoseTargets, Scene};
+
+use super::Animators;
+use super::members::Member;
+use crate::animator::Workspace;
+
+/// How many requests are grouped by rig at a time: enough to fill the SIMD lanes in a crowd of many models, and few
+/// enough that their animators are still in the cache when they are posed.
+const GROUPED: usize = 1024;
+
+const CHECKED: &str = "a job fits its output, and its clips are of its rig";
+
+/// One character to pose, whose output is known to fit.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Job {
+    /// Characters that only blend clips have the address of their rig, and share a batch. The others have zero.
+    pub batch: usize,
+    pub member: usize,
+    pub palette_start: usize,
+    pub weights_start: usize,
+}
+
+impl Animators {
+    /// Writes the poses that a renderer asks for. Characters that it has culled cost nothing here.
+    ///
+    /// A request is left unanswered when its instance has no animator here, or its pose does not fit the slices.
+    pub fn evaluate(&mut self, targets: PoseTargets) {
+        let PoseTargets { scene, requests, palettes, weights, .. } = targets;
+        for requests in requests.chunks_mut(GROUPED) {
+            self.jobs.clear();
+            self.jobs.reserve(GROUPED);
+            for request in requests.iter_mut().filter(|request| !request.written) {
+                let Some(job) = self.job(request, scene, palettes.len(), weights.len()) else { continue };
+                request.written = true;
+                if self.distant.covers(request) {
+                    self.distant.add(job);
+                } else {
+                    self.jobs.push(job);
+                }
+            }
+            run(&mut self.jobs, &self.members.list, scene, palettes, weights);
+            self.distant.serve(&mut self.members.list, scene, palettes, weights);
+        }
+    }
+
+    #[inline]
+    fn job(&self, request: &PoseRequest, scene: &Scene, palette_room: usize, weight_room: usize) -> Option<Job> {
+        let (member, instance) = (self.members.place(request.instance)?, scene.get(request.instance)?);
+        let (animator, layout) = (&self.members.list[member].animator, instance.nodes().layout());
+        let PoseRequest { palette_start, weights_start, .. } = *request;
+        let fits = layout.palette_len() <= palette_room.checked_sub(palette_start)?
+            && layout.weight_count() <= weight_room.checked_sub(weights_start)?;
+        let batch = match animator.matches(instance.nodes()) && animator.only_blends() {
+            true => animator.rig().address(),
+            false => animator.check_model(instance).map(|()| 0).ok()?,
+        };
+        fits.then_some(Job { batch, member, palette_start, weights_start })
+    }
+}
+
+/// Poses the characters of `jobs`, which it reorders.
+pub(super) fn run(jobs: &mut [Job], members: &[Member], scene: &Scene, palettes: &mut [Mat3x4], weights: &mut [f32]) {
+    jobs.sort_unstable_by_key(|job| (job.batch, job.palette_start));
+    Workspace::with(|workspace| {
+        for jobs in jobs.chunk_by(|a, b| a.batch == b.batch) {
+            if jobs[0].batch != 0 {
+                run_batch(workspace, jobs, members, palettes, weights);
+                continue;
+            }
+            for job in jobs {
+                let Member { id, animator, .. } = &members[job.member];
+                let (instance, layout) = (&scene[*id], scene[*id].nodes().layout());
+                let palette = &mut palettes[job.palette_start..][..layout.palette_len()];
+                workspace.write_pose(
+                    animator,
+                    instance,
+                    palette,
+                    &mut weights[job.weights_start..][..layout.weight_count()],
+                );
+            }
+        }
+    });
+}
+
+fn run_batch(
+    workspace: &mut Workspace,
+    jobs: &[Job],
+    members: &[Member],
+    palettes: &mut [Mat3x4],
+    weights: &mut [f32],
+) {
+    let rig = members[jobs[0].member].animator.rig();
+    let (poser, skeleton) = (workspace.poser(rig), rig.skeleton());
+    let mut batch = poser.batch(skeleton, palettes);
+    for job in jobs {
+        batch.push(job.palette_start, members[job.member].animator.samples()).expect(CHECKED);
+    }
+    drop(batch);
+    let weight_count = skeleton.rest_weights().len();
+    for job in jobs.iter().take_while(|_| weight_count > 0) {
+        let out = &mut weights[job.weights_start..][..weight_count];
+        poser.sample_weights(skeleton, members[job.member].animator.samples(), out).expect(CHECKED);
+    }
+}

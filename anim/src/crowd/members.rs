@@ -1,0 +1,69 @@
+//! Animators side by side in memory, found by their instance's id.
+
+use rigwork_scene::InstanceId;
+
+use super::distant::HeldPose;
+use crate::{Animator, Rig};
+
+#[derive(Debug, Clone)]
+#[repr(C)] // Keeps the small fields beside the part of the animator that is read with them.
+pub(super) struct Member {
+    pub id: InstanceId,
+    /// Whether the last frame kept its pose in its nodes.
+    pub is_stored: bool,
+    pub held: Option<Box<HeldPose>>,
+    pub animator: Animator,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Members {
+    pub list: Vec<Member>,
+    /// By instance index, the place in `list`. Where there is no animator it is past the end.
+    places: Vec<u32>,
+}
+
+const NOWHERE: u32 = u32::MAX;
+
+impl Members {
+    #[inline]
+    pub fn place(&self, id: InstanceId) -> Option<usize> {
+        let place = *self.places.get(id.index())? as usize;
+        (self.list.get(place)?.id == id).then_some(place)
+    }
+
+    pub fn get(&self, id: InstanceId) -> Option<&Member> {
+        self.place(id).map(|place| &self.list[place])
+    }
+
+    pub fn get_mut(&mut self, id: InstanceId) -> Option<&mut Member> {
+        self.place(id).map(|place| &mut self.list[place])
+    }
+
+    pub fn insert(&mut self, id: InstanceId, rig: &Rig) -> &mut Member {
+        if let Some(place) = self.place(id) {
+            self.list[place].animator.restart(rig);
+            return &mut self.list[place];
+        }
+        self.places.resize(self.places.len().max(id.index() + 1), NOWHERE);
+        let fresh = Member { id, is_stored: false, held: None, animator: Animator::new(rig) };
+        let mut place = self.places[id.index()] as usize;
+        match self.list.get_mut(place) {
+            // Its instance was removed, and this one has taken the index.
+            Some(stale) => *stale = fresh,
+            None => {
+                place = self.list.len();
+                self.places[id.index()] = place as u32;
+                self.list.push(fresh);
+            }
+        }
+        &mut self.list[place]
+    }
+
+    /// The last member takes the freed place.
+    pub fn remove(&mut self, id: InstanceId) -> Option<Member> {
+        let place = self.place(id)?;
+        self.places[self.list.last()?.id.index()] = place as u32;
+        self.places[id.index()] = NOWHERE;
+        Some(self.list.swap_remove(place))
+    }
+}
