@@ -6,5 +6,5 @@ mod row;
 pub mod rows;
 pub mod timing;
 
-pub use corpus::corpus_path;
+pub use corpus::{corpus_files, corpus_path, gltf_corpus};
 pub use row::{Case, Row, Side, Skipped, Work};

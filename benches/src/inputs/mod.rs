@@ -1,5 +1,7 @@
 //! Deterministic inputs of the shapes that the speed targets are stated on.
 
+#[cfg(any(feature = "json", feature = "glb"))]
+pub mod gltf;
 pub mod grid;
 pub mod obj;
 mod random;
@@ -16,4 +18,8 @@ pub struct File {
 }
 
 /// Each makes a few files that belong together. The `make-inputs` binary writes them all.
-pub const GENERATORS: &[fn() -> Vec<File>] = &[obj::files];
+pub const GENERATORS: &[fn() -> Vec<File>] = &[
+    #[cfg(any(feature = "json", feature = "glb"))]
+    gltf::files,
+    obj::files,
+];

@@ -151,9 +151,11 @@ impl<'i> Importer<'i, '_> {
             return self.elements(source, accessor);
         }
         let numbers = self.resized::<4>(source, &Semantic::Joints(set), accessor, 0.0)?;
-        let whole = numbers.as_flattened().iter().all(|&number| f32::from(number as u16) == number);
-        ensure!(whole, "JOINTS_{set} holds a number that is not a joint's index");
-        Ok(numbers.into_iter().map(|joints| joints.map(|joint| joint as u16)).collect())
+        // Some Draco encoders quantise joints like any other floats, which leaves them near whole numbers.
+        let in_range =
+            numbers.as_flattened().iter().all(|&number| (f32::from(number.round() as u16) - number).abs() <= 0.5);
+        ensure!(in_range, "JOINTS_{set} holds a number that is not a joint's index");
+        Ok(numbers.into_iter().map(|joints| joints.map(|joint| joint.round() as u16)).collect())
     }
 }
 
