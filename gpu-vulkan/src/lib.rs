@@ -1,1 +1,43 @@
-//! A Vulkan renderer that draws crowds of skinned and morphed models in a few instanced draws.
+#![doc = include_str!("../README.md")]
+#![deny(unsafe_code)]
+
+#[doc(hidden)]
+pub mod batch;
+mod draw;
+mod embed;
+mod error;
+mod gpu;
+mod layouts;
+mod light;
+mod resources;
+mod settings;
+mod shaders;
+mod stats;
+mod target;
+
+pub use ash;
+#[cfg(feature = "window")]
+pub use raw_window_handle;
+
+pub use crate::draw::ShaderDescription;
+pub use crate::embed::{EmbeddedFrame, EmbeddedRenderer, Pass, PreparedFrame};
+pub use crate::error::{Error, Result};
+pub use crate::gpu::{
+    Attachments, DeviceChoice, DeviceHandles, MemoryUsage, OptionalFeatures, Requirements, ValidationLog,
+};
+pub use crate::light::Environment;
+pub use crate::resources::Resources;
+pub use crate::settings::{Background, Channel, Ground, Lighting, Settings, Shadows, Sun, Tonemap};
+pub use crate::shaders::SHADER_INCLUDES;
+pub use crate::stats::{CpuTimes, GpuTimes, Stats};
+pub use crate::target::{Frame, Renderer, RendererOptions};
+#[cfg(feature = "window")]
+pub use crate::{
+    gpu::Window,
+    target::{Overlay, OverlayTarget},
+};
+
+const _: () = {
+    const fn shareable<T: Send + Sync + 'static>() {}
+    shareable::<(Renderer, EmbeddedRenderer, Settings, Error)>();
+};

@@ -1,0 +1,97 @@
+// The data that both stages read. src/layouts.rs has the same structures, and says what each field holds.
+#ifndef RIGWORK_BINDINGS
+#define RIGWORK_BINDINGS
+
+#include "variant.glsl"
+
+const uint RIGWORK_NONE = 0xffffffffu;
+
+struct RigworkLight {
+    vec4 position_range;
+    vec4 direction_cone_scale;
+    vec4 color_cone_offset;
+};
+
+// Positions are relative to `eye`, which keeps them precise far from the world's origin.
+layout(set = 0, binding = 0, std140) uniform RigworkFrame {
+    mat4 shadow_projection;
+    vec3 eye;
+    float exposure;
+    vec3 backward;
+    float orthographic;
+    vec3 toward_sun;
+    float shadow_normal_offset;
+    vec3 sun_color;
+    float shadow_texel;
+    vec2 environment_turn;
+    float environment_intensity;
+    uint light_count;
+    vec4 ground_disc;
+    vec4 ground_color;
+    RigworkLight lights[RIGWORK_MAX_LIGHTS];
+} rigwork_frame;
+
+layout(set = 0, binding = 1, std140) uniform RigworkMaterial {
+    vec4 base_color;
+    vec3 emissive;
+    float alpha_cutoff;
+    float metallic;
+    float roughness;
+    float normal_scale;
+    float occlusion_strength;
+    // Two rows of an affine transform for each slot. The first row's w is the UV set.
+    vec4 uv_rows[2 * RIGWORK_SLOT_COUNT];
+} rigwork_material;
+
+struct RigworkInstance {
+    mat3x4 placement;
+    vec4 tint;
+    vec4 user_data;
+    uint user_id;
+    uint palette;
+    uint weights;
+    float fade;
+};
+
+layout(set = 0, binding = 2, std430) readonly buffer RigworkInstances { RigworkInstance rigwork_instances[]; };
+
+layout(push_constant) uniform RigworkDraw {
+    mat4 view_projection;
+    uint vertex_count;
+    uint more_joints;
+    uint more_joint_sets;
+    uint more_uvs;
+    uint more_uv_sets;
+    uint morph_starts;
+    uint morph_deltas;
+    uint level;
+} rigwork_draw;
+
+// Which values go from the vertex stage to the fragment stage in this variant.
+#define RIGWORK_PASSES_SHAPE (!rigwork_has(RIGWORK_DEPTH_ONLY) || rigwork_has(RIGWORK_CUSTOM))
+#define RIGWORK_PASSES_COLOR (rigwork_has(RIGWORK_COLORS) || rigwork_has(RIGWORK_PAINTED))
+#define RIGWORK_PASSES_UVS (rigwork_has(RIGWORK_CUSTOM) || rigwork_shows(RIGWORK_CHANNEL_UV))
+#define RIGWORK_PASSES_INSTANCE (rigwork_has(RIGWORK_CUSTOM) || rigwork_has(RIGWORK_FADING))
+
+#ifdef RIGWORK_VARYING
+layout(location = 0) RIGWORK_VARYING vec3 rigwork_varying_position;
+layout(location = 1) RIGWORK_VARYING vec3 rigwork_varying_normal;
+layout(location = 2) flat RIGWORK_VARYING vec4 rigwork_varying_tint;
+layout(location = 3) RIGWORK_VARYING vec2 rigwork_varying_base_color_uv;
+layout(location = 4) RIGWORK_VARYING vec2 rigwork_varying_metallic_roughness_uv;
+layout(location = 5) RIGWORK_VARYING vec2 rigwork_varying_normal_uv;
+layout(location = 6) RIGWORK_VARYING vec2 rigwork_varying_occlusion_uv;
+layout(location = 7) RIGWORK_VARYING vec2 rigwork_varying_emissive_uv;
+layout(location = 8) RIGWORK_VARYING vec4 rigwork_varying_tangent;
+layout(location = 9) RIGWORK_VARYING vec4 rigwork_varying_color;
+layout(location = 10) RIGWORK_VARYING vec4 rigwork_varying_uvs;
+layout(location = 11) flat RIGWORK_VARYING uint rigwork_varying_instance;
+layout(location = 12) RIGWORK_VARYING vec2 rigwork_varying_tint_mask_uv;
+#endif
+
+// Like normalize, but zero stays zero rather than becoming NaN.
+vec3 rigwork_unit(vec3 direction) {
+    return direction * inversesqrt(max(dot(direction, direction), 1e-37));
+}
+
+#endif

@@ -1,0 +1,42 @@
+// What decides whether a fragment is there at all, which is all that a depth pass needs.
+#ifndef RIGWORK_COVERAGE
+#define RIGWORK_COVERAGE
+
+#define RIGWORK_VARYING in
+#include "bindings.glsl"
+
+layout(set = 1, binding = RIGWORK_SLOT_BASE_COLOR) uniform sampler2D rigwork_base_color_texture;
+layout(set = 1, binding = RIGWORK_SLOT_TINT_MASK) uniform sampler2D rigwork_tint_mask_texture;
+
+// The instance's paint, else the mesh's colour, else white.
+vec4 rigwork_vertex_color() {
+    return RIGWORK_PASSES_COLOR ? rigwork_varying_color : vec4(1.0);
+}
+
+// Factor x texture x `vertex_color` x the instance's tint; or, with a tint mask, the tint where the mask says.
+vec4 rigwork_base_color(vec4 vertex_color) {
+    vec4 texel = vec4(1.0);
+    if (rigwork_has_texture(RIGWORK_SLOT_BASE_COLOR)) {
+        texel = texture(rigwork_base_color_texture, rigwork_varying_base_color_uv);
+    }
+    vec4 color = rigwork_material.base_color * texel * vertex_color, tint = rigwork_varying_tint;
+    if (!rigwork_has_texture(RIGWORK_SLOT_TINT_MASK)) return color * tint;
+    float mask = texture(rigwork_tint_mask_texture, rigwork_varying_tint_mask_uv).r;
+    return vec4(mix(color.rgb, tint.rgb, mask), color.a * tint.a);
+}
+
+// Discards what the alpha cutoff or a dithered change of LOD leaves out.
+void rigwork_cut_out(float alpha) {
+    if (rigwork_has(RIGWORK_MASK) && alpha < rigwork_material.alpha_cutoff) discard;
+    if (rigwork_has(RIGWORK_FADING)) {
+        // An 8x8 Bayer threshold. One level keeps the pixels below the fade, and the other, given it negated, the rest.
+        uvec2 pixel = uvec2(gl_FragCoord.xy);
+        uint diagonal = pixel.x ^ pixel.y;
+        uint rank = (diagonal & 1u) << 5 | (pixel.y & 1u) << 4 | (diagonal & 2u) << 2 | (pixel.y & 2u) << 1
+            | (diagonal & 4u) >> 1 | (pixel.y & 4u) >> 2;
+        float fade = rigwork_instances[rigwork_varying_instance].fade;
+        if (((float(rank) + 0.5) / 64.0 < abs(fade)) == (fade < 0.0)) discard;
+    }
+}
+
+#endif

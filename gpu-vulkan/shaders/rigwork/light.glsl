@@ -1,0 +1,135 @@
+// How a surface reflects the sun, punctual lights and the environment.
+//
+// The BRDF is Appendix B of the glTF 2.0 specification. Image-based light follows Karis, "Real Shading in Unreal
+// Engine 4" (2013), with his fit of the split sum from "Physically Based Shading on Mobile" (2014), and Fdez-Aguera,
+// "A Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting" (2019).
+#ifndef RIGWORK_LIGHT
+#define RIGWORK_LIGHT
+
+#include "bindings.glsl"
+#include "color.glsl"
+
+layout(set = 0, binding = 6) uniform samplerCube rigwork_environment;
+layout(set = 0, binding = 7) uniform sampler2DShadow rigwork_shadow_map;
+
+const float RIGWORK_PI = 3.14159265;
+const float RIGWORK_DIELECTRIC = 0.04;
+
+struct RigworkSurface {
+    vec3 position;        // Along the world's axes, relative to rigwork_eye().
+    vec3 normal;          // In world space, after normal mapping, reversed on back faces.
+    vec3 geometry_normal; // The same before normal mapping.
+    vec4 base_color;      // Linear, with straight alpha.
+    float metallic;
+    float roughness;
+    float occlusion;
+    vec3 emissive;
+};
+
+vec3 rigwork_toward_eye(vec3 position) {
+    return rigwork_frame.orthographic != 0.0 ? rigwork_frame.backward : rigwork_unit(-position);
+}
+
+// The share of a light's illuminance that leaves toward the eye.
+vec3 rigwork_reflect(RigworkSurface surface, vec3 toward_eye, vec3 toward_light) {
+    vec3 halfway = rigwork_unit(toward_eye + toward_light);
+    float light = clamp(dot(surface.normal, toward_light), 0.0, 1.0);
+    float eye = clamp(dot(surface.normal, toward_eye), 0.0, 1.0);
+    float facet = clamp(dot(surface.normal, halfway), 0.0, 1.0);
+    // A perfect mirror would reflect a point of light in no pixel at all.
+    float roughness = max(surface.roughness, 0.0525);
+    float alpha2 = roughness * roughness * roughness * roughness;
+    float spread = facet * facet * (alpha2 - 1.0) + 1.0;
+    float distribution = alpha2 / (RIGWORK_PI * spread * spread);
+    float masking = light * sqrt(mix(eye * eye, 1.0, alpha2)) + eye * sqrt(mix(light * light, 1.0, alpha2));
+    float specular = distribution * 0.5 / max(masking, 1e-6);
+
+    float grazing = 1.0 - clamp(dot(toward_eye, halfway), 0.0, 1.0);
+    float schlick = grazing * grazing * grazing * grazing * grazing;
+    vec3 color = surface.base_color.rgb;
+    vec3 dielectric = mix(color / RIGWORK_PI, vec3(specular), mix(RIGWORK_DIELECTRIC, 1.0, schlick));
+    vec3 metal = mix(color, vec3(1.0), schlick) * specular;
+    return mix(dielectric, metal, surface.metallic) * light;
+}
+
+// From 0 in shadow to 1 in full sun.
+float rigwork_sunlit(vec3 position, vec3 geometry_normal) {
+    if (!rigwork_has(RIGWORK_SHADOWS)) return 1.0;
+    // Looking up a little above the surface keeps it from shadowing itself under the filter's whole width.
+    vec3 lifted = position + geometry_normal * rigwork_frame.shadow_normal_offset;
+    vec3 mapped = (rigwork_frame.shadow_projection * vec4(lifted, 1.0)).xyz;
+    vec2 centre = mapped.xy * 0.5 + 0.5;
+    mapped.z = clamp(mapped.z, 0.0, 1.0);
+    // Each tap is a hardware 2x2 filter; on a turned grid, eight of them make a smooth disc.
+    #define RIGWORK_TAP(x, y) \
+        textureLod(rigwork_shadow_map, vec3(centre + vec2(x, y) * rigwork_frame.shadow_texel, mapped.z), 0.0)
+    float lit = RIGWORK_TAP(0.3, 0.7) + RIGWORK_TAP(-0.7, 0.3) + RIGWORK_TAP(-0.3, -0.7) + RIGWORK_TAP(0.7, -0.3)
+        + RIGWORK_TAP(1.6, 0.7) + RIGWORK_TAP(-0.7, 1.6) + RIGWORK_TAP(-1.6, -0.7) + RIGWORK_TAP(0.7, -1.6);
+    return mix(lit / 8.0, 1.0, smoothstep(0.96, 1.0, max(abs(mapped.x), abs(mapped.y))));
+}
+
+vec3 rigwork_punctual(RigworkSurface surface, vec3 toward_eye, RigworkLight light) {
+    vec3 toward_light = -light.direction_cone_scale.xyz;
+    float falloff = 1.0;
+    // The inverse of the squared range; negative for a directional light.
+    float inverse_range2 = light.position_range.w;
+    if (inverse_range2 >= 0.0) {
+        vec3 offset = light.position_range.xyz - surface.position;
+        float distance2 = max(dot(offset, offset), 1e-12);
+        float reach = distance2 * inverse_range2;
+        vec3 along = offset * inversesqrt(distance2);
+        float cone = clamp(dot(toward_light, along) * light.direction_cone_scale.w + light.color_cone_offset.w, 0.0, 1.0);
+        falloff = clamp(1.0 - reach * reach, 0.0, 1.0) * cone * cone / distance2;
+        toward_light = along;
+    }
+    return rigwork_reflect(surface, toward_eye, toward_light) * light.color_cone_offset.rgb * falloff;
+}
+
+// At roughness 1 the filter is a cosine lobe, so that level is also the diffuse light.
+vec3 rigwork_surroundings(vec3 direction, float roughness) {
+    vec2 turn = rigwork_frame.environment_turn;
+    direction.xz = vec2(turn.x * direction.x - turn.y * direction.z, turn.y * direction.x + turn.x * direction.z);
+    float level = roughness * float(RIGWORK_ENVIRONMENT_LEVELS - 1);
+    return textureLod(rigwork_environment, direction, level).rgb * rigwork_frame.environment_intensity;
+}
+
+vec3 rigwork_ambient(RigworkSurface surface, vec3 toward_eye) {
+    float facing = clamp(dot(surface.normal, toward_eye), 0.0, 1.0);
+    vec4 fit = surface.roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
+    vec2 split = vec2(-1.04, 1.04) * (min(fit.x * fit.x, exp2(-9.28 * facing)) * fit.x + fit.y) + fit.zw;
+
+    vec3 head_on = mix(vec3(RIGWORK_DIELECTRIC), surface.base_color.rgb, surface.metallic);
+    vec3 single = max(head_on * split.x + split.y, 0.0);
+    float lost = 1.0 - split.x - split.y;
+    vec3 average = mix(head_on, vec3(1.0), 1.0 / 21.0);
+    vec3 multiple = single * average * lost / (1.0 - average * lost);
+    vec3 diffuse = surface.base_color.rgb * (1.0 - surface.metallic) * (1.0 - single - multiple);
+
+    // A rough lobe leans from the mirror direction toward the normal.
+    vec3 lobe = mix(reflect(-toward_eye, surface.normal), surface.normal, surface.roughness * surface.roughness);
+    vec3 light = single * rigwork_surroundings(lobe, surface.roughness)
+        + (multiple + diffuse) * rigwork_surroundings(surface.normal, 1.0);
+    return light * surface.occlusion;
+}
+
+// All the light that leaves the surface toward the eye, before exposure.
+vec3 rigwork_light(RigworkSurface surface) {
+    vec3 toward_eye = rigwork_toward_eye(surface.position);
+    vec3 sun = rigwork_frame.sun_color * rigwork_sunlit(surface.position, surface.geometry_normal);
+    vec3 light = surface.emissive + sun * rigwork_reflect(surface, toward_eye, rigwork_frame.toward_sun);
+    if (rigwork_has(RIGWORK_ENVIRONMENT)) light += rigwork_ambient(surface, toward_eye);
+    if (rigwork_has(RIGWORK_LIGHTS)) {
+        for (uint index = 0u; index < rigwork_frame.light_count; index++) {
+            light += rigwork_punctual(surface, toward_eye, rigwork_frame.lights[index]);
+        }
+    }
+    return light;
+}
+
+// Applies exposure, and the tone map where no later pass does. The result fits a half-float target.
+vec3 rigwork_expose(vec3 light) {
+    vec3 exposed = clamp(light * rigwork_frame.exposure, 0.0, 30000.0);
+    return rigwork_has(RIGWORK_TONEMAP) ? rigwork_tonemap(exposed) : exposed;
+}
+
+#endif

@@ -1,0 +1,169 @@
+// For a vertex shader: vertex fetch, morphing and skinning. The whole of ours is
+//
+//     void main() { rigwork_emit(rigwork_vertex()); }
+#ifndef RIGWORK_VERTEX
+#define RIGWORK_VERTEX
+
+#define RIGWORK_VARYING out
+#include "bindings.glsl"
+
+layout(location = 0) in vec3 rigwork_in_position;
+layout(location = 1) in vec4 rigwork_in_normal;
+layout(location = 2) in vec4 rigwork_in_tangent;
+layout(location = 3) in vec2 rigwork_in_uv0;
+layout(location = 4) in vec2 rigwork_in_uv1;
+layout(location = 5) in vec4 rigwork_in_color;
+layout(location = 6) in uvec4 rigwork_in_joints;
+layout(location = 7) in vec4 rigwork_in_weights;
+// The instance's index, the part's first matrix and first morph weight in that instance, and its first paint colour.
+layout(location = 8) in uvec4 rigwork_in_item;
+
+layout(set = 0, binding = 3, std430) readonly buffer RigworkPalettes { mat3x4 rigwork_palettes[]; };
+layout(set = 0, binding = 4, std430) readonly buffer RigworkWeights { float rigwork_morph_weights[]; };
+layout(set = 0, binding = 5, std430) readonly buffer RigworkPaint { uint rigwork_paint[]; };
+// One buffer of what does not fit vertex attributes, read in units of 4 and of 16 bytes.
+layout(set = 2, binding = 0, std430) readonly buffer RigworkWords { uint rigwork_words[]; };
+layout(set = 2, binding = 0, std430) readonly buffer RigworkQuads { uvec4 rigwork_quads[]; };
+
+// A depth pass and a colour pass must place a vertex alike.
+invariant gl_Position;
+
+struct RigworkVertex {
+    vec3 position; // Along the world's axes, relative to rigwork_eye().
+    vec3 normal;   // In world space; of unit length, or meaningless where the mesh has none.
+    vec4 tangent;  // Likewise; w is the bitangent's sign.
+    vec2 uv0;
+    vec2 uv1;
+    vec4 color;    // The instance's paint, else the mesh's colour, else white.
+};
+
+vec3 rigwork_eye() { return rigwork_frame.eye; }
+uint rigwork_user_id() { return rigwork_instances[rigwork_in_item.x].user_id; }
+vec4 rigwork_user_data() { return rigwork_instances[rigwork_in_item.x].user_data; }
+
+// Ten bits hold 0 to 1022, so that -1, 0 and 1 are all exact.
+vec3 rigwork_unpack_direction(vec3 stored) {
+    return stored * (1023.0 / 511.0) - 1.0;
+}
+
+// The vertex as the mesh has it, before rigwork_morph and rigwork_place.
+RigworkVertex rigwork_fetch() {
+    RigworkVertex vertex;
+    vertex.position = rigwork_in_position;
+    vertex.normal = rigwork_unpack_direction(rigwork_in_normal.xyz);
+    vertex.tangent = vec4(rigwork_unpack_direction(rigwork_in_tangent.xyz), rigwork_in_tangent.w * 2.0 - 1.0);
+    vertex.uv0 = rigwork_in_uv0;
+    vertex.uv1 = rigwork_in_uv1;
+    // The square roots are stored, which spends the eight bits where dark colours need them.
+    vertex.color = rigwork_has(RIGWORK_COLORS) ? rigwork_in_color * vec4(rigwork_in_color.rgb, 1.0) : vec4(1.0);
+    if (rigwork_has(RIGWORK_PAINTED) && rigwork_in_item.w != RIGWORK_NONE) {
+        vertex.color = unpackUnorm4x8(rigwork_paint[rigwork_in_item.w + gl_VertexIndex]);
+    }
+    return vertex;
+}
+
+// Each vertex lists only the targets that move it, so sparse targets cost what they hold.
+void rigwork_morph(inout RigworkVertex vertex) {
+    if (!rigwork_has(RIGWORK_MORPHED)) return;
+    uint weights = rigwork_instances[rigwork_in_item.x].weights + rigwork_in_item.z;
+    uint starts = rigwork_draw.morph_starts + gl_VertexIndex;
+    uint end = rigwork_words[starts + 1u];
+    for (uint index = rigwork_words[starts]; index < end; index++) {
+        uint at = rigwork_draw.morph_deltas + 2u * index;
+        uvec4 position_target = rigwork_quads[at];
+        float weight = rigwork_morph_weights[weights + position_target.w];
+        if (weight == 0.0) continue;
+        vertex.position += weight * uintBitsToFloat(position_target.xyz);
+        if (rigwork_has(RIGWORK_NORMALS)) {
+            uvec4 halves = rigwork_quads[at + 1u];
+            vertex.normal += weight * vec3(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y).x);
+            vertex.tangent.xyz += weight * vec3(unpackHalf2x16(halves.z), unpackHalf2x16(halves.w).x);
+        }
+    }
+}
+
+mat3x4 rigwork_blend_joints(uint palette, uvec4 joints, vec4 weights) {
+    // Influences are sorted by weight, and most vertices have fewer than four.
+    mat3x4 sum = rigwork_palettes[palette + joints.x] * weights.x;
+    if (weights.y > 0.0) sum += rigwork_palettes[palette + joints.y] * weights.y;
+    if (weights.z > 0.0) sum += rigwork_palettes[palette + joints.z] * weights.z;
+    if (weights.w > 0.0) sum += rigwork_palettes[palette + joints.w] * weights.w;
+    return sum;
+}
+
+// From the mesh's space to the model's: the blended joints, or the rigid node's matrix. Use it as `point * matrix`.
+mat3x4 rigwork_pose() {
+    uint palette = rigwork_instances[rigwork_in_item.x].palette + rigwork_in_item.y;
+    if (!rigwork_has(RIGWORK_SKINNED)) return rigwork_palettes[palette];
+    mat3x4 pose = rigwork_blend_joints(palette, rigwork_in_joints, rigwork_in_weights);
+    if (rigwork_has(RIGWORK_MORE_JOINTS)) {
+        for (uint set = 0u; set < rigwork_draw.more_joint_sets; set++) {
+            uvec4 more = rigwork_quads[rigwork_draw.more_joints + set * rigwork_draw.vertex_count + gl_VertexIndex];
+            uvec4 joints = uvec4(more.x & 0xffffu, more.x >> 16, more.y & 0xffffu, more.y >> 16);
+            pose += rigwork_blend_joints(palette, joints, vec4(unpackUnorm2x16(more.z), unpackUnorm2x16(more.w)));
+        }
+    }
+    return pose;
+}
+
+// Skins the vertex and moves it to where its instance stands.
+void rigwork_place(inout RigworkVertex vertex) {
+    mat3x4 pose = rigwork_pose();
+    mat3x4 placement = rigwork_instances[rigwork_in_item.x].placement;
+    vec3 offset = vec3(placement[0].w, placement[1].w, placement[2].w) - rigwork_frame.eye;
+    vertex.position = (vec4(vertex.position, 1.0) * pose) * mat3(placement) + offset;
+
+    // The columns of `rows` are the rows of the whole transform. Its cofactors are its inverse transpose up to a scale,
+    // and exist even where an axis is scaled to zero.
+    mat3 rows = mat3(pose) * mat3(placement);
+    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    float handedness = dot(rows[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
+    vertex.normal = rigwork_unit(vertex.normal * cofactors) * handedness;
+    vertex.tangent = vec4(rigwork_unit(vertex.tangent.xyz * rows), vertex.tangent.w * handedness);
+}
+
+// The vertex morphed, skinned and placed.
+RigworkVertex rigwork_vertex() {
+    RigworkVertex vertex = rigwork_fetch();
+    rigwork_morph(vertex);
+    rigwork_place(vertex);
+    return vertex;
+}
+
+vec2 rigwork_slot_uv(RigworkVertex vertex, int slot) {
+    vec4 row = rigwork_material.uv_rows[2 * slot];
+    vec2 uv = row.w == 1.0 ? vertex.uv1 : vertex.uv0;
+    uint more = uint(row.w) - 2u;
+    if (rigwork_has(RIGWORK_MORE_UVS) && more < rigwork_draw.more_uv_sets) {
+        uint at = rigwork_draw.more_uvs + 2u * (more * rigwork_draw.vertex_count + gl_VertexIndex);
+        uv = uintBitsToFloat(uvec2(rigwork_words[at], rigwork_words[at + 1u]));
+    }
+    return vec2(dot(row.xyz, vec3(uv, 1.0)), dot(rigwork_material.uv_rows[2 * slot + 1].xyz, vec3(uv, 1.0)));
+}
+
+#define RIGWORK_EMIT_UV(slot, varying) if (rigwork_has_texture(slot)) varying = rigwork_slot_uv(vertex, slot)
+
+// Projects a placed vertex and hands it to the fragment stage.
+void rigwork_emit(RigworkVertex vertex) {
+    gl_Position = rigwork_draw.view_projection * vec4(vertex.position, 1.0);
+    gl_PointSize = 1.0;
+    if (RIGWORK_PASSES_SHAPE) {
+        rigwork_varying_position = vertex.position;
+        if (rigwork_has(RIGWORK_NORMALS)) rigwork_varying_normal = vertex.normal;
+        if (rigwork_has(RIGWORK_TANGENTS)) rigwork_varying_tangent = vertex.tangent;
+    }
+    if (RIGWORK_PASSES_SHAPE || rigwork_has(RIGWORK_MASK)) {
+        rigwork_varying_tint = rigwork_instances[rigwork_in_item.x].tint;
+    }
+    if (RIGWORK_PASSES_COLOR) rigwork_varying_color = vertex.color;
+    if (RIGWORK_PASSES_UVS) rigwork_varying_uvs = vec4(vertex.uv0, vertex.uv1);
+    if (RIGWORK_PASSES_INSTANCE) rigwork_varying_instance = rigwork_in_item.x;
+    RIGWORK_EMIT_UV(RIGWORK_SLOT_BASE_COLOR, rigwork_varying_base_color_uv);
+    RIGWORK_EMIT_UV(RIGWORK_SLOT_METALLIC_ROUGHNESS, rigwork_varying_metallic_roughness_uv);
+    RIGWORK_EMIT_UV(RIGWORK_SLOT_NORMAL, rigwork_varying_normal_uv);
+    RIGWORK_EMIT_UV(RIGWORK_SLOT_OCCLUSION, rigwork_varying_occlusion_uv);
+    RIGWORK_EMIT_UV(RIGWORK_SLOT_EMISSIVE, rigwork_varying_emissive_uv);
+    RIGWORK_EMIT_UV(RIGWORK_SLOT_TINT_MASK, rigwork_varying_tint_mask_uv);
+}
+
+#endif

@@ -1,0 +1,113 @@
+//! The mapped buffers that one frame in flight writes.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use ash::vk;
+use bytemuck::Pod;
+use rigwork_scene::Mat3x4;
+
+use super::SetLayouts;
+use crate::batch::{Capacities, Windows};
+use crate::error::Result;
+use crate::gpu::{Buffer, BufferDescription, DescriptorSet, Gpu, Location};
+use crate::layouts::{FrameData, InstanceData, Item, MaterialData};
+use crate::light::LightMaps;
+
+/// A mapped buffer that grows, and keeps nothing when it does.
+pub(super) struct Stream<T> {
+    gpu: Arc<Gpu>,
+    name: &'static str,
+    usage: vk::BufferUsageFlags,
+    pub(super) buffer: Buffer,
+    item: PhantomData<T>,
+}
+
+impl<T: Pod> Stream<T> {
+    fn new(gpu: &Arc<Gpu>, name: &'static str, usage: vk::BufferUsageFlags) -> Result<Self> {
+        let buffer = Buffer::new(gpu, &BufferDescription { name, size: 4096, usage, location: Location::CpuToGpu })?;
+        Ok(Self { gpu: gpu.clone(), name, usage, buffer, item: PhantomData })
+    }
+
+    /// Room for at least `count` items.
+    pub(super) fn room(&mut self, count: usize) -> Result<&mut [T]> {
+        let needed = count as u64 * size_of::<T>() as u64;
+        if needed > self.buffer.size() {
+            // The spare quarter keeps a crowd that is walking into view from growing it every frame.
+            let (name, usage, size) = (self.name, self.usage, needed + needed / 4);
+            self.buffer =
+                Buffer::new(&self.gpu, &BufferDescription { name, size, usage, location: Location::CpuToGpu })?;
+        }
+        Ok(self.buffer.mapped())
+    }
+
+    pub(super) fn all(&mut self) -> &mut [T] {
+        self.buffer.mapped()
+    }
+
+    /// The bytes of one window. An unused last window can lie past the end, and then the first stands in.
+    fn window(&self, window: u16, capacity: u32) -> std::ops::Range<u64> {
+        let length = u64::from(capacity) * size_of::<T>() as u64;
+        let start = Some(u64::from(window) * length).filter(|&start| start < self.buffer.size()).unwrap_or(0);
+        start..self.buffer.size().min(start + length)
+    }
+}
+
+pub(super) struct FrameBuffers {
+    /// The `FrameData`, and then each material at an aligned offset.
+    pub(super) uniforms: Stream<u8>,
+    pub(super) instances: Stream<InstanceData>,
+    pub(super) palettes: Stream<Mat3x4>,
+    pub(super) weights: Stream<f32>,
+    pub(super) paint: Stream<[u8; 4]>,
+    pub(super) items: Stream<Item>,
+    sets: Vec<(Windows, DescriptorSet)>,
+    /// The buffers' sizes and the light maps' generation that the sets were made for.
+    described: [u64; 6],
+}
+
+impl FrameBuffers {
+    pub(super) fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        use vk::BufferUsageFlags as Usage;
+        Ok(Self {
+            uniforms: Stream::new(gpu, "uniforms", Usage::UNIFORM_BUFFER)?,
+            instances: Stream::new(gpu, "instance data", Usage::STORAGE_BUFFER)?,
+            palettes: Stream::new(gpu, "palettes", Usage::STORAGE_BUFFER)?,
+            weights: Stream::new(gpu, "morph weights", Usage::STORAGE_BUFFER)?,
+            paint: Stream::new(gpu, "paint", Usage::STORAGE_BUFFER)?,
+            items: Stream::new(gpu, "items", Usage::VERTEX_BUFFER)?,
+            sets: Vec::new(),
+            described: [0; 6],
+        })
+    }
+
+    /// Set 0 for these windows. The buffers must have grown to this frame's sizes.
+    pub(super) fn set(
+        &mut self,
+        windows: Windows,
+        capacities: Capacities,
+        layouts: &SetLayouts,
+        maps: &LightMaps,
+    ) -> Result<vk::DescriptorSet> {
+        let Self { uniforms, instances, palettes, weights, paint, .. } = &*self;
+        let [a, b, c, d, e] =
+            [&uniforms.buffer, &instances.buffer, &palettes.buffer, &weights.buffer, &paint.buffer].map(Buffer::size);
+        let state = [a, b, c, d, e, maps.generation];
+        if std::mem::replace(&mut self.described, state) != state {
+            self.sets.clear();
+        }
+        if let Some((_, set)) = self.sets.iter().find(|(made, _)| *made == windows) {
+            return Ok(set.raw());
+        }
+        let set = DescriptorSet::new(&layouts.frame, |set| {
+            set.uniform::<FrameData>(&self.uniforms.buffer);
+            set.dynamic_uniform::<MaterialData>(&self.uniforms.buffer);
+            set.storage(&self.instances.buffer, self.instances.window(windows.instances, capacities.instances));
+            set.storage(&self.palettes.buffer, self.palettes.window(windows.palettes, capacities.palettes));
+            set.storage(&self.weights.buffer, self.weights.window(windows.weights, capacities.words));
+            set.storage(&self.paint.buffer, self.paint.window(windows.paint, capacities.words));
+            maps.textures().into_iter().for_each(|(view, sampler)| set.texture(view, sampler));
+        })?;
+        Ok(self.sets.push_mut((windows, set)).1.raw())
+    }
+}

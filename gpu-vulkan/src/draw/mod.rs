@@ -1,0 +1,266 @@
+//! The steps of a frame, which are the same on a device of our own and on an engine's.
+
+mod buffers;
+mod custom;
+mod list;
+mod pipelines;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use custom::ShaderDescription;
+use glam::{Mat4, Vec3};
+pub(crate) use list::{PassPlan, ReadyPass};
+pub(crate) use pipelines::{Pipelines, Purpose, SetLayouts};
+use rigwork_scene::internal::Frustum;
+use rigwork_scene::{DepthDirection, PoseTargets, Scene, View};
+
+use self::buffers::FrameBuffers;
+use self::list::{Draw, DrawList};
+use crate::batch::{BatchOptions, Batcher, Windows, instance_at};
+use crate::error::{Error, Result};
+use crate::gpu::{Attachments, Commands, Gpu};
+use crate::layouts::{FrameData, MaterialData};
+use crate::light::{FrameLight, LightMaps, SHADOW_FORMAT};
+use crate::resources::{Resources, Shape};
+use crate::settings::{Channel, Settings};
+use crate::shaders::variant::{self, when};
+use crate::stats::Stats;
+
+/// No device needs a uniform buffer's offset aligned to more.
+const UNIFORM_ALIGNMENT: usize = 256;
+const FIRST_MATERIAL: usize = size_of::<FrameData>().next_multiple_of(UNIFORM_ALIGNMENT);
+const MATERIAL_STRIDE: usize = size_of::<MaterialData>().next_multiple_of(UNIFORM_ALIGNMENT);
+
+/// A frame goes [`begin`](Self::begin), [`poses`](Self::poses), [`batch`](Self::batch), [`ready`](Self::ready) for
+/// each pass, [`record_uploads`](Self::record_uploads) and [`record`](Self::record). It may be given up at any step.
+pub(crate) struct Drawer {
+    pub(crate) resources: Resources,
+    pub(crate) settings: Settings,
+    pub(crate) stats: Stats,
+    pub(crate) light: FrameLight,
+    maps: LightMaps,
+    batcher: Batcher,
+    list: DrawList,
+    /// Where each of the frame's models has its materials in the uniforms.
+    material_offsets: Vec<usize>,
+    buffers: Vec<FrameBuffers>,
+    slot: usize,
+    /// Whether the GPU has been given the current slot. A frame that was given up leaves it free.
+    slot_in_use: bool,
+    /// From positions relative to the eye to Vulkan's clip space, in reversed and in forward Z.
+    cameras: [Mat4; 2],
+    clock: Instant,
+}
+
+impl Drawer {
+    pub(crate) fn new(gpu: &Arc<Gpu>, frames_in_flight: usize) -> Result<Self> {
+        if !(1..=8).contains(&frames_in_flight) {
+            return Err(Error::Invalid(format!("{frames_in_flight} frames in flight were asked for, and 1 to 8 work")));
+        }
+        Ok(Self {
+            resources: Resources::new(gpu)?,
+            settings: Settings::default(),
+            stats: Stats { device: gpu.name.clone(), ..Stats::default() },
+            light: FrameLight::new(),
+            maps: LightMaps::new(gpu)?,
+            batcher: Batcher::new(gpu.limits.max_storage_buffer_range),
+            list: DrawList::default(),
+            material_offsets: Vec::new(),
+            buffers: (0..frames_in_flight).map(|_| FrameBuffers::new(gpu)).collect::<Result<_>>()?,
+            slot: 0,
+            slot_in_use: true,
+            cameras: [Mat4::IDENTITY; 2],
+            clock: Instant::now(),
+        })
+    }
+
+    /// Batches as if the device bound no more than this of a storage buffer.
+    pub(crate) fn limit_storage_range(&mut self, bytes: u32) {
+        self.batcher = Batcher::new(bytes.min(self.resources.gpu.limits.max_storage_buffer_range));
+    }
+
+    /// The slot that the next frame will use, whose last frame must have finished before [`begin`](Self::begin).
+    pub(crate) fn next_slot(&self) -> usize {
+        (self.slot + usize::from(self.slot_in_use)) % self.buffers.len()
+    }
+
+    /// The time since the last call, or since the frame began.
+    pub(crate) fn lap(&mut self) -> std::time::Duration {
+        let now = Instant::now();
+        now - std::mem::replace(&mut self.clock, now)
+    }
+
+    /// Culls, keeping the shadow casters in `casters` too, and uploads what is new.
+    pub(crate) fn begin(
+        &mut self,
+        scene: &Scene,
+        view: &mut View,
+        aspect: f32,
+        casters: Option<Frustum>,
+    ) -> Result<()> {
+        self.lap();
+        self.resources.release_disposed();
+        self.slot = self.next_slot();
+        if std::mem::take(&mut self.slot_in_use) {
+            self.resources.gpu.advance_frame(self.buffers.len());
+        }
+        let turn = Mat4::from_quat(view.rotation.inverse());
+        self.cameras = [DepthDirection::Reversed, DepthDirection::Forward]
+            .map(|depth| Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0)) * view.projection_matrix(aspect, depth) * turn);
+
+        let mut fit = self.light.begin(&self.settings, scene, view, aspect);
+        let records = self.batcher.cull(scene, view, aspect, |bounds, in_view| {
+            fit.as_mut().is_some_and(|fit| fit.admit(bounds, in_view))
+                || casters.is_some_and(|volume| volume.may_see(bounds))
+        });
+        self.stats.cpu.cull = self.lap();
+
+        let buffers = &mut self.buffers[self.slot];
+        let room = self.batcher.group(scene, buffers.instances.room(records)?)?;
+        buffers.palettes.room(room.matrices)?;
+        buffers.weights.room(room.weights)?;
+        self.stats.cpu.batch = self.lap();
+
+        if let Some(fit) = &fit {
+            self.maps.need_shadow_map(fit.size)?;
+            self.light.set_shadows(fit);
+        }
+        self.upload(scene)?;
+        self.stats.cpu.upload = self.lap();
+        Ok(())
+    }
+
+    fn upload(&mut self, scene: &Scene) -> Result<()> {
+        if self.light.variant & variant::ENVIRONMENT != 0 {
+            self.maps.need_environment(&mut self.resources.uploads, &self.settings.environment)?;
+        }
+        for model in self.batcher.models() {
+            self.resources.update(instance_at(scene, model.instance), &model.assets)?;
+        }
+        self.resources.uploads.spend_budget()
+    }
+
+    pub(crate) fn poses<'a>(&'a mut self, scene: &'a Scene) -> PoseTargets<'a> {
+        let buffers = &mut self.buffers[self.slot];
+        self.batcher.poses(scene, buffers.palettes.all(), buffers.weights.all())
+    }
+
+    /// Ends the posing and writes all that the passes will read.
+    pub(crate) fn batch(&mut self, scene: &Scene) -> Result<()> {
+        let buffers = &mut self.buffers[self.slot];
+        self.batcher.write_standing_poses(scene, buffers.palettes.all(), buffers.weights.all());
+        self.stats.cpu.pose = self.lap();
+
+        let buffers = &mut self.buffers[self.slot];
+        let options = BatchOptions {
+            blend_as_opaque: self.settings.channel != Channel::Shaded,
+            split_levels: self.settings.lod_tint,
+        };
+        let room = self.batcher.plan(scene, buffers.palettes.all(), options)?;
+        self.batcher.write_items(scene, buffers.items.room(room.items)?, buffers.paint.room(room.paint)?);
+        self.write_uniforms()?;
+        self.list_draws()?;
+        self.count(scene);
+        let elapsed = self.lap();
+        self.stats.cpu.batch += elapsed;
+        Ok(())
+    }
+
+    /// Lets go of what the frame borrowed from the scene.
+    pub(crate) fn end(&mut self) {
+        self.batcher.end();
+    }
+
+    fn write_uniforms(&mut self) -> Result<()> {
+        let models = self.batcher.models();
+        let count: usize = models.iter().map(|model| model.assets.materials().len()).sum();
+        let bytes = self.buffers[self.slot].uniforms.room(FIRST_MATERIAL + count * MATERIAL_STRIDE)?;
+        bytes[..size_of::<FrameData>()].copy_from_slice(bytemuck::bytes_of(&*self.light.data));
+        let mut next = FIRST_MATERIAL;
+        self.material_offsets.clear();
+        for model in models {
+            self.material_offsets.push(next);
+            for material in self.resources.resident(model.key).into_iter().flat_map(|held| &held.materials.list) {
+                bytes[next..][..size_of::<MaterialData>()].copy_from_slice(bytemuck::bytes_of(&material.data));
+                next += MATERIAL_STRIDE;
+            }
+        }
+        Ok(())
+    }
+
+    fn list_draws(&mut self) -> Result<()> {
+        let buffers = &mut self.buffers[self.slot];
+        let items = buffers.items.buffer.raw();
+        let mut set =
+            |windows| buffers.set(windows, self.batcher.capacities(), &self.resources.pipelines.layouts, &self.maps);
+        self.list.clear();
+        self.list.frame = (items, set(Windows::default())?);
+        for batch in self.batcher.batches() {
+            let model = batch.key.model as usize;
+            let Some(held) = self.resources.resident(self.batcher.models()[model].key) else { continue };
+            let material_offset = self.material_offsets[model] + batch.key.material as usize * MATERIAL_STRIDE;
+            self.list.draws.push(Draw::new(batch, held, set(batch.key.windows)?, material_offset as u32));
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, scene: &Scene) {
+        let stats = &mut self.stats;
+        self.batcher.count_visible(&mut stats.visible_by_lod);
+        (stats.instances, stats.visible) = (scene.len(), stats.visible_by_lod.iter().sum());
+        (stats.draw_calls, stats.triangles, stats.shadow_draw_calls) = (0, 0, 0);
+        for Draw { visible, mesh, .. } in self.list.draws.iter().filter(|draw| !draw.visible.is_empty()) {
+            stats.draw_calls += usize::from(mesh.index_count > 0);
+            stats.triangles +=
+                visible.len() as u64 * u64::from(when(mesh.shape == Shape::Triangles, mesh.index_count / 3));
+        }
+        (stats.uploaded_bytes, stats.pending_bytes) =
+            (self.resources.uploads.staged_bytes(), self.resources.uploads.pending_bytes());
+    }
+
+    /// A pass from the view's camera, with the frame's light and channel.
+    pub(crate) fn camera_pass(&self, purpose: Purpose, attachments: Attachments, depth: DepthDirection) -> PassPlan {
+        let variant = self.light.variant
+            | when(self.settings.lod_tint, variant::LOD_TINT)
+            | (self.settings.channel.index() * variant::CHANNEL);
+        let view_projection = self.cameras[usize::from(depth == DepthDirection::Forward)];
+        PassPlan { purpose, blended: None, variant, attachments, depth, view_projection }
+    }
+
+    pub(crate) fn ready(&mut self, plan: PassPlan) -> Result<ReadyPass> {
+        self.list.ready(&mut self.resources.pipelines, plan)
+    }
+
+    /// The wireframe over a colour pass, if the settings ask for it and the device can.
+    pub(crate) fn ready_wireframe(&mut self, over: PassPlan) -> Result<Option<ReadyPass>> {
+        let wanted = self.settings.wireframe && self.resources.gpu.features.wireframe;
+        wanted.then(|| self.ready(PassPlan { purpose: Purpose::Wire, ..over })).transpose()
+    }
+
+    pub(crate) fn ready_shadows(&mut self) -> Result<Option<ReadyPass>> {
+        let Some(view_projection) = self.light.shadow_projection() else { return Ok(None) };
+        let plan = self.camera_pass(Purpose::Shadow, Attachments::depth_only(SHADOW_FORMAT), DepthDirection::Reversed);
+        let pass = self.ready(PassPlan { view_projection, ..plan })?;
+        self.stats.shadow_draw_calls = pass.draw_calls();
+        Ok(Some(pass))
+    }
+
+    /// The first thing that a frame records; from here on the GPU has its slot.
+    pub(crate) fn record_uploads(&mut self, commands: &Commands) {
+        self.slot_in_use = true;
+        self.resources.uploads.record(commands);
+        self.maps.record_setup(commands);
+    }
+
+    pub(crate) fn record_shadows(&self, commands: &Commands, pass: Option<&ReadyPass>) {
+        if let Some(pass) = pass {
+            self.maps.record_shadows(commands, || self.record(commands, pass));
+        }
+    }
+
+    /// Records into a pass that has begun, and whose area is set.
+    pub(crate) fn record(&self, commands: &Commands, pass: &ReadyPass) {
+        self.list.record(commands, &self.resources.pipelines, pass);
+    }
+}

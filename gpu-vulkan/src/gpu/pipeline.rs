@@ -1,0 +1,198 @@
+//! Shader modules and pipelines.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::{Gpu, Owned};
+use crate::error::{During, Error, Result};
+
+/// The formats and sample count of a pass's attachments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Attachments {
+    pub(crate) color: vk::Format,
+    pub(crate) depth: vk::Format,
+    pub(crate) stencil: vk::Format,
+    pub(crate) samples: vk::SampleCountFlags,
+}
+
+impl Attachments {
+    /// One colour and one depth attachment, of one sample.
+    pub fn new(color: vk::Format, depth: vk::Format) -> Self {
+        Self { color, depth, stencil: vk::Format::UNDEFINED, samples: vk::SampleCountFlags::TYPE_1 }
+    }
+
+    /// A depth attachment alone, of one sample.
+    pub fn depth_only(depth: vk::Format) -> Self {
+        Self::new(vk::Format::UNDEFINED, depth)
+    }
+
+    /// The same with another sample count.
+    #[must_use]
+    pub fn with_samples(self, samples: vk::SampleCountFlags) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// The same with a stencil attachment, which is neither tested nor written.
+    #[must_use]
+    pub fn with_stencil(self, stencil: vk::Format) -> Self {
+        Self { stencil, ..self }
+    }
+
+    pub(crate) fn has_color(&self) -> bool {
+        self.color != vk::Format::UNDEFINED
+    }
+}
+
+pub(crate) struct Shader(Owned<vk::ShaderModule>);
+
+impl Shader {
+    /// Loads SPIR-V that is ours, or that the caller of an unsafe function vouched for.
+    pub(crate) fn new(gpu: &Arc<Gpu>, name: &str, spirv: &[u8]) -> Result<Self> {
+        let words = ash::util::read_spv(&mut Cursor::new(spirv))
+            .map_err(|error| Error::Invalid(format!("the shader {name:?} is not SPIR-V: {error}")))?;
+        // SAFETY: the code is valid, as said above.
+        let module =
+            unsafe { gpu.device().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
+        let module = Owned::new(gpu, module.during("create a shader module")?);
+        gpu.set_name(module.raw(), name);
+        Ok(Self(module))
+    }
+
+    fn stage(&self, stage: vk::ShaderStageFlags) -> vk::PipelineShaderStageCreateInfo<'_> {
+        vk::PipelineShaderStageCreateInfo::default().stage(stage).module(self.0.raw()).name(c"main")
+    }
+}
+
+/// A layout whose push constants are one `T`.
+pub(crate) fn pipeline_layout<T>(
+    gpu: &Arc<Gpu>,
+    sets: &[vk::DescriptorSetLayout],
+    stage_flags: vk::ShaderStageFlags,
+) -> Result<Owned<vk::PipelineLayout>> {
+    let constants = [vk::PushConstantRange { stage_flags, offset: 0, size: size_of::<T>() as u32 }];
+    let info = vk::PipelineLayoutCreateInfo::default().set_layouts(sets).push_constant_ranges(&constants);
+    // SAFETY: the set layouts are alive, and callers stay within the 4 sets and 128 bytes that every device has.
+    let layout = unsafe { gpu.device().create_pipeline_layout(&info, None) };
+    Ok(Owned::new(gpu, layout.during("create a pipeline layout")?))
+}
+
+/// A graphics pipeline. The viewport, scissor, cull mode and front face are dynamic.
+pub(crate) struct GraphicsDescription<'a> {
+    pub(crate) layout: vk::PipelineLayout,
+    pub(crate) vertex: &'a Shader,
+    pub(crate) fragment: Option<&'a Shader>,
+    /// Specialization constant 0 of both stages.
+    pub(crate) variant: u32,
+    pub(crate) input: vk::PipelineVertexInputStateCreateInfo<'a>,
+    pub(crate) topology: vk::PrimitiveTopology,
+    pub(crate) polygon_mode: vk::PolygonMode,
+    pub(crate) attachments: Attachments,
+    pub(crate) depth_test: Option<vk::CompareOp>,
+    pub(crate) depth_write: bool,
+    /// In steps of the triangle's depth slope; zero for none.
+    pub(crate) depth_bias: f32,
+    pub(crate) color_write: bool,
+    /// Whether the output, premultiplied by its alpha, goes over what is there.
+    pub(crate) blend: bool,
+}
+
+impl<'a> GraphicsDescription<'a> {
+    /// Opaque triangles with no vertex input and no depth test.
+    pub(crate) fn new(layout: vk::PipelineLayout, vertex: &'a Shader, attachments: Attachments) -> Self {
+        Self {
+            layout,
+            vertex,
+            fragment: None,
+            variant: 0,
+            input: Default::default(),
+            topology: vk::PrimitiveTopology::TRIANGLE_LIST,
+            polygon_mode: vk::PolygonMode::FILL,
+            attachments,
+            depth_test: None,
+            depth_write: false,
+            depth_bias: 0.0,
+            color_write: true,
+            blend: false,
+        }
+    }
+
+    fn rasterization(&self) -> vk::PipelineRasterizationStateCreateInfo<'static> {
+        vk::PipelineRasterizationStateCreateInfo::default()
+            .polygon_mode(self.polygon_mode)
+            .line_width(1.0)
+            .depth_bias_enable(self.depth_bias != 0.0)
+            .depth_bias_constant_factor(self.depth_bias)
+            .depth_bias_slope_factor(self.depth_bias)
+    }
+
+    fn blending(&self) -> vk::PipelineColorBlendAttachmentState {
+        vk::PipelineColorBlendAttachmentState::default()
+            .color_write_mask(if self.color_write { vk::ColorComponentFlags::RGBA } else { Default::default() })
+            .blend_enable(self.blend)
+            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .src_alpha_blend_factor(vk::BlendFactor::ONE)
+            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+    }
+}
+
+pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Owned<vk::Pipeline>> {
+    use vk::{DynamicState as Dynamic, ShaderStageFlags as Stage};
+    let entries = [vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: 4 }];
+    let variant =
+        vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&description.variant));
+    let stages: Vec<_> = [(Some(description.vertex), Stage::VERTEX), (description.fragment, Stage::FRAGMENT)]
+        .into_iter()
+        .filter_map(|(shader, stage)| Some(shader?.stage(stage).specialization_info(&variant)))
+        .collect();
+    let attachments = description.attachments;
+    let color_count = usize::from(attachments.has_color());
+    let (formats, blending) = ([attachments.color], [description.blending()]);
+    let mut rendering = vk::PipelineRenderingCreateInfo::default()
+        .color_attachment_formats(&formats[..color_count])
+        .depth_attachment_format(attachments.depth)
+        .stencil_attachment_format(attachments.stencil);
+    let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blending[..color_count]);
+    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(description.topology);
+    let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+    let rasterization = description.rasterization();
+    let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(attachments.samples);
+    let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+        .depth_test_enable(description.depth_test.is_some())
+        .depth_write_enable(description.depth_write)
+        .depth_compare_op(description.depth_test.unwrap_or(vk::CompareOp::ALWAYS));
+    let dynamic = [Dynamic::VIEWPORT, Dynamic::SCISSOR, Dynamic::CULL_MODE, Dynamic::FRONT_FACE];
+    let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
+    let info = vk::GraphicsPipelineCreateInfo::default()
+        .stages(&stages)
+        .vertex_input_state(&description.input)
+        .input_assembly_state(&assembly)
+        .viewport_state(&viewport)
+        .rasterization_state(&rasterization)
+        .multisample_state(&multisample)
+        .depth_stencil_state(&depth)
+        .color_blend_state(&blending)
+        .dynamic_state(&dynamic)
+        .layout(description.layout)
+        .push_next(&mut rendering);
+    let gpu = &description.vertex.0.gpu;
+    // SAFETY: the description is complete, and everything that it points to outlives the call.
+    adopt(gpu, unsafe { gpu.device().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
+}
+
+pub(crate) fn compute_pipeline(layout: vk::PipelineLayout, shader: &Shader) -> Result<Owned<vk::Pipeline>> {
+    let info =
+        vk::ComputePipelineCreateInfo::default().stage(shader.stage(vk::ShaderStageFlags::COMPUTE)).layout(layout);
+    let gpu = &shader.0.gpu;
+    // SAFETY: the shader and the layout are alive.
+    adopt(gpu, unsafe { gpu.device().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) })
+}
+
+fn adopt(
+    gpu: &Arc<Gpu>,
+    made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+) -> Result<Owned<vk::Pipeline>> {
+    Ok(Owned::new(gpu, made.map_err(|(_, result)| result).during("create a pipeline")?[0]))
+}

@@ -1,0 +1,135 @@
+//! The structures that shaders read, as shaders/rigwork/bindings.glsl declares them.
+
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+use rigwork_scene::Mat3x4;
+
+use crate::shaders::shared;
+
+pub(crate) const MAX_LIGHTS: usize = shared("MAX_LIGHTS") as usize;
+pub(crate) const SLOT_COUNT: usize = shared("SLOT_COUNT") as usize;
+
+/// What is the same for a whole frame. Positions are relative to `eye`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct FrameData {
+    pub(crate) shadow_projection: [f32; 16],
+    pub(crate) eye: [f32; 3],
+    pub(crate) exposure: f32,
+    /// Opposite to the direction in which the camera looks.
+    pub(crate) backward: [f32; 3],
+    pub(crate) orthographic: f32,
+    pub(crate) toward_sun: [f32; 3],
+    /// In metres.
+    pub(crate) shadow_normal_offset: f32,
+    /// In lux.
+    pub(crate) sun_color: [f32; 3],
+    /// As a share of the shadow map's side.
+    pub(crate) shadow_texel: f32,
+    /// The cosine and sine of the environment's rotation.
+    pub(crate) environment_turn: [f32; 2],
+    pub(crate) environment_intensity: f32,
+    pub(crate) light_count: u32,
+    /// The centre and the radius.
+    pub(crate) ground_disc: [f32; 4],
+    pub(crate) ground_color: [f32; 4],
+    pub(crate) lights: [LightData; MAX_LIGHTS],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct LightData {
+    pub(crate) position: [f32; 3],
+    /// Zero for no limit, and negative for a directional light.
+    pub(crate) inverse_range_squared: f32,
+    pub(crate) direction: [f32; 3],
+    /// With the offset, maps the cosine of the angle from `direction` to the cone's falloff.
+    pub(crate) cone_scale: f32,
+    pub(crate) color: [f32; 3],
+    pub(crate) cone_offset: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct MaterialData {
+    pub(crate) base_color: [f32; 4],
+    pub(crate) emissive: [f32; 3],
+    pub(crate) alpha_cutoff: f32,
+    pub(crate) metallic: f32,
+    pub(crate) roughness: f32,
+    pub(crate) normal_scale: f32,
+    pub(crate) occlusion_strength: f32,
+    /// The two rows of each slot's UV transform; the first ends with the UV set.
+    pub(crate) uv_rows: [[[f32; 4]; 2]; SLOT_COUNT],
+}
+
+/// One instance at one level of detail.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct InstanceData {
+    /// From model space to the world.
+    pub placement: Mat3x4,
+    /// Multiplies the base colour.
+    pub tint: [f32; 4],
+    /// For the caller's shaders.
+    pub user_data: [f32; 4],
+    /// For the caller's shaders.
+    pub user_id: u32,
+    /// Its first matrix in the batch's window of the palettes.
+    pub palette: u32,
+    /// Its first morph weight in the batch's window of the weights.
+    pub weights: u32,
+    /// The share of the pixels that it keeps; negated, it keeps the others.
+    pub fade: f32,
+}
+
+/// One part of one instance: an "instance" of an instanced draw, read as a vertex attribute.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub struct Item {
+    /// Its [`InstanceData`] in the batch's window of the instances.
+    pub instance: u32,
+    /// The part's first matrix in the instance's palette.
+    pub matrix: u32,
+    /// The part's first morph weight among the instance's.
+    pub weights: u32,
+    /// The colour of its first vertex in the batch's window of the paint, or `u32::MAX`.
+    pub paint: u32,
+}
+
+/// Where a mesh keeps what does not fit vertex attributes, in its block's storage binding.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct MeshData {
+    pub(crate) vertex_count: u32,
+    /// In units of 16 bytes.
+    pub(crate) more_joints: u32,
+    pub(crate) more_joint_sets: u32,
+    /// In units of 4 bytes.
+    pub(crate) more_uvs: u32,
+    pub(crate) more_uv_sets: u32,
+    /// In units of 4 bytes.
+    pub(crate) morph_starts: u32,
+    /// In units of 16 bytes.
+    pub(crate) morph_deltas: u32,
+    /// The level of detail that it is drawn for.
+    pub(crate) level: u32,
+}
+
+/// The push constants of a draw.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct DrawData {
+    pub(crate) view_projection: [f32; 16],
+    pub(crate) mesh: MeshData,
+}
+
+const _: () = {
+    assert!(offset_of!(FrameData, environment_turn) == 128 && offset_of!(FrameData, lights) == 176);
+    assert!(size_of::<LightData>() == 48);
+    assert!(offset_of!(MaterialData, uv_rows) == 48 && size_of::<MaterialData>() == 240);
+    assert!(offset_of!(InstanceData, user_id) == 80 && size_of::<InstanceData>() == 96);
+    assert!(size_of::<Item>() == 16);
+    assert!(offset_of!(DrawData, mesh) == 64 && size_of::<DrawData>() == 96);
+};

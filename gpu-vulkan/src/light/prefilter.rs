@@ -1,0 +1,90 @@
+//! Turns an environment into a cube whose levels are blurred for rising roughness.
+
+use std::sync::Arc;
+
+use ash::vk;
+use bytemuck::{Pod, Zeroable};
+
+use super::Environment;
+use crate::error::Result;
+use crate::gpu::{self, Commands, DescriptorSet, Gpu, Image, ImageDescription, Owned, Use};
+use crate::resources::{Target, Uploads, Urgency};
+use crate::shaders::{self, shared};
+
+const FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
+const LEVELS: u32 = shared("ENVIRONMENT_LEVELS");
+const GROUP_SIDE: u32 = 8;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct LevelData {
+    roughness: f32,
+    samples: u32,
+    size: u32,
+    source_width: u32,
+}
+
+pub(super) fn cube(gpu: &Arc<Gpu>, side: u32, levels: u32) -> Result<Image> {
+    let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::STORAGE;
+    Image::new(
+        gpu,
+        &ImageDescription { levels, cube: true, ..ImageDescription::new("environment", [side; 2], FORMAT, usage) },
+    )
+}
+
+/// The work of filling one cube, which is done once and then dropped.
+pub(super) struct Prefilter {
+    source: Arc<Image>,
+    _sampler: Owned<vk::Sampler>,
+    _set_layout: Owned<vk::DescriptorSetLayout>,
+    layout: Owned<vk::PipelineLayout>,
+    pipeline: Owned<vk::Pipeline>,
+    levels: Vec<(Owned<vk::ImageView>, DescriptorSet)>,
+    /// For the first blurred level. Later ones are smaller, so they can afford more.
+    samples: u32,
+}
+
+impl Prefilter {
+    pub(super) fn new(gpu: &Arc<Gpu>, uploads: &mut Uploads, environment: &Environment) -> Result<(Self, Image)> {
+        let (largest, samples) = if gpu.is_software { (128, 16) } else { (512, 128) };
+        let cube = cube(gpu, (environment.size[0] / 2).next_power_of_two().clamp(128, largest), LEVELS)?;
+        let source =
+            Arc::new(Image::new(gpu, &ImageDescription::texture("environment source", environment.size, FORMAT))?);
+        let target = Target::Level { image: Arc::downgrade(&source), level: 0, given: 1 };
+        uploads.add(target, bytemuck::cast_slice(&environment.pixels), Urgency::Now)?;
+
+        let sampler = gpu::sampler(gpu, &super::trilinear().address_mode_u(vk::SamplerAddressMode::REPEAT))?;
+        let kinds = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER, vk::DescriptorType::STORAGE_IMAGE];
+        let set_layout = gpu::set_layout(gpu, vk::ShaderStageFlags::COMPUTE, &kinds)?;
+        let layout = gpu::pipeline_layout::<LevelData>(gpu, &[set_layout.raw()], vk::ShaderStageFlags::COMPUTE)?;
+        let pipeline = gpu::compute_pipeline(layout.raw(), &shaders::PREFILTER_COMPUTE.load(gpu)?)?;
+        let bind_level = |level| {
+            let view = cube.level_view(level)?;
+            let set = DescriptorSet::new(&set_layout, |set| {
+                set.texture(source.view(), sampler.raw());
+                set.storage_image(view.raw());
+            })?;
+            Ok((view, set))
+        };
+        let levels = (0..LEVELS).map(bind_level).collect::<Result<_>>()?;
+        Ok((Self { source, _sampler: sampler, _set_layout: set_layout, layout, pipeline, levels, samples }, cube))
+    }
+
+    /// Records after the uploads.
+    pub(super) fn record(self, commands: &Commands, cube: &Image) {
+        commands.transition_whole(cube, Use::Nothing, Use::ComputeTarget);
+        for (level, (_, set)) in (0..).zip(&self.levels) {
+            let size = cube.level_size(level)[0];
+            let data = LevelData {
+                roughness: level as f32 / (LEVELS - 1) as f32,
+                samples: if level == 0 { 0 } else { self.samples << (level - 1) },
+                size,
+                source_width: self.source.size[0],
+            };
+            commands.push(self.layout.raw(), vk::ShaderStageFlags::COMPUTE, 0, &data);
+            let groups = size.div_ceil(GROUP_SIDE);
+            commands.dispatch(self.pipeline.raw(), self.layout.raw(), set.raw(), [groups, groups, 6]);
+        }
+        commands.transition_whole(cube, Use::ComputeTarget, Use::Sampled);
+    }
+}

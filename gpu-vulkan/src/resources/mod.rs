@@ -1,0 +1,191 @@
+//! What a renderer keeps on its device for models, and how it gets there.
+
+mod geometry;
+mod material;
+mod pack;
+mod texture;
+mod upload;
+
+use std::fmt;
+use std::sync::{Arc, Mutex, Weak};
+
+pub(crate) use pack::{PackedMesh, Shape, SkinVertex, SurfaceVertex};
+use rigwork_scene::{Assets, Disposable, ErrorKind, Model, ModelInstance, Stamp};
+use rustc_hash::FxHashMap;
+pub(crate) use upload::{Target, Uploads, Urgency};
+
+use self::geometry::GpuMesh;
+use self::material::Materials;
+use self::texture::Textures;
+use self::upload::Ticket;
+use crate::draw::{Pipelines, SetLayouts};
+use crate::error::Result;
+use crate::gpu::{Gpu, MemoryUsage, lock};
+
+/// What a renderer keeps on its device: models' geometry and images, and the caller's shaders.
+///
+/// A model is uploaded when it is first drawn, and again in part when it is edited. Its resources are one of its
+/// [managed disposables](Model::managed): they go with it, once the frames in flight have finished. The renderer keeps
+/// no model alive, and either may be dropped first.
+pub struct Resources {
+    pub(crate) gpu: Arc<Gpu>,
+    pub(crate) uploads: Uploads,
+    pub(crate) pipelines: Pipelines,
+    textures: Textures,
+    models: FxHashMap<Stamp, GpuModel>,
+    /// The keys of the models that were disposed of since the last look.
+    released: Arc<Mutex<Vec<Stamp>>>,
+}
+
+#[derive(Default)]
+pub(crate) struct GpuModel {
+    /// The state of the assets that it matches.
+    assets: Option<Stamp>,
+    /// When it can first be drawn.
+    ticket: Ticket,
+    pub(crate) meshes: Vec<GpuMesh>,
+    pub(crate) materials: Materials,
+}
+
+/// The model's side of its resources. It holds no Vulkan object, so it can outlive the renderer and the device.
+struct Lease {
+    model: Stamp,
+    device: String,
+    released: Weak<Mutex<Vec<Stamp>>>,
+}
+
+impl Disposable for Lease {
+    fn label(&self) -> String {
+        format!("GPU resources on {}", self.device)
+    }
+
+    fn dispose(self: Box<Self>) {
+        if let Some(released) = self.released.upgrade() {
+            lock(&released).push(self.model);
+        }
+    }
+}
+
+/// What it takes to put one model on the device.
+struct Uploader<'a> {
+    gpu: &'a Arc<Gpu>,
+    layouts: &'a SetLayouts,
+    uploads: &'a mut Uploads,
+    textures: &'a mut Textures,
+    urgency: Urgency,
+}
+
+fn set_or_push<T>(list: &mut Vec<T>, index: usize, item: T) {
+    match list.get_mut(index) {
+        Some(slot) => *slot = item,
+        None => list.push(item),
+    }
+}
+
+impl Resources {
+    pub(crate) fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let mut uploads = Uploads::new(gpu);
+        let (textures, pipelines) = (Textures::new(gpu, &mut uploads)?, Pipelines::new(gpu)?);
+        Ok(Self {
+            gpu: gpu.clone(),
+            uploads,
+            pipelines,
+            textures,
+            models: FxHashMap::default(),
+            released: Arc::default(),
+        })
+    }
+
+    /// Decodes and packs a model now, ahead of its first frame. The copies run with the next frames.
+    ///
+    /// From here on the renderer needs none of the model's vertices or pixels, so
+    /// [`Model::release_cpu_copies`] may follow at once.
+    ///
+    /// # Errors
+    /// When memory runs out, an image or a mesh is too large for the device, or the model was disposed of or has
+    /// released its CPU copies.
+    pub fn upload(&mut self, model: &Model) -> Result<()> {
+        self.release_disposed();
+        self.update(&model.instance(), model.assets())
+    }
+
+    /// Whether the model is on the device, or will be with the next frame's copies. Until then it is not drawn.
+    pub fn is_resident(&self, model: &Model) -> bool {
+        !model.is_disposed() && self.resident(model.key()).is_some()
+    }
+
+    /// Spreads the upload of new models over frames, at most `bytes` in each, or lifts the limit with `None`.
+    ///
+    /// A frame copies one row of an image at the least. Edits to a resident model, and a new environment, are copied
+    /// at once, so that nothing flickers; they count against that frame's budget.
+    pub fn set_upload_budget(&mut self, bytes: Option<u64>) {
+        self.uploads.budget = bytes;
+    }
+
+    /// Makes anything that would take [`MemoryUsage::bytes`] past `bytes` fail with
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory), or lifts the limit with `None`.
+    pub fn set_memory_limit(&mut self, bytes: Option<u64>) {
+        self.gpu.set_memory_limit(bytes);
+    }
+
+    /// All that the renderer holds on the device, its attachments and per-frame buffers included.
+    pub fn memory_usage(&self) -> MemoryUsage {
+        self.gpu.usage()
+    }
+
+    pub(crate) fn resident(&self, model: Stamp) -> Option<&GpuModel> {
+        self.models.get(&model).filter(|held| held.assets.is_some() && self.uploads.has_reached(held.ticket))
+    }
+
+    /// Retires the resources of the models that are gone.
+    pub(crate) fn release_disposed(&mut self) {
+        let mut released = lock(&self.released);
+        if !released.is_empty() {
+            released.drain(..).for_each(|model| _ = self.models.remove(&model));
+            self.uploads.forget_cancelled();
+        }
+    }
+
+    /// Brings the instance's model up to date with `assets`. After a failure, another call goes on where this stopped.
+    pub(crate) fn update(&mut self, instance: &ModelInstance, assets: &Assets) -> Result<()> {
+        let key = instance.model_key();
+        if instance.is_disposed() {
+            return Err(rigwork_scene::Error::new(ErrorKind::Disposed, "a model in the scene was disposed").into());
+        }
+        if !self.models.contains_key(&key) {
+            instance.manage(Lease {
+                model: key,
+                device: self.gpu.name.clone(),
+                released: Arc::downgrade(&self.released),
+            })?;
+        }
+        let held = self.models.entry(key).or_default();
+        if held.assets == Some(assets.stamp()) {
+            return Ok(());
+        }
+        let shown = held.assets.is_some() && self.uploads.has_reached(held.ticket);
+        let mut uploader = Uploader {
+            gpu: &self.gpu,
+            layouts: &self.pipelines.layouts,
+            uploads: &mut self.uploads,
+            textures: &mut self.textures,
+            urgency: if shown { Urgency::Now } else { Urgency::UnderBudget },
+        };
+        uploader.update_materials(&mut held.materials, assets)?;
+        uploader.update_meshes(&mut held.meshes, assets.meshes(), held.materials.texels_per_uv(assets))?;
+        held.assets = Some(assets.stamp());
+        if !shown {
+            held.ticket = self.uploads.ticket();
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Resources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Resources")
+            .field("models", &self.models.len())
+            .field("usage", &self.gpu.usage())
+            .finish_non_exhaustive()
+    }
+}

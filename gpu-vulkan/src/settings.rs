@@ -1,0 +1,200 @@
+//! How a picture looks.
+
+use glam::{Vec3, Vec4};
+
+use crate::light::Environment;
+use crate::shaders::shared;
+
+/// How a picture looks. Any of it can change between frames.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Samples per pixel: 1, or 4 by default. 2 and 8 work where the device has them.
+    pub samples: u32,
+    /// What shows where no model is.
+    pub background: Background,
+    /// How light is mapped to the display's range.
+    pub tonemap: Tonemap,
+    /// Multiplies all light before tone mapping; 1 by default, and each doubling is one stop.
+    pub exposure: f32,
+    /// Where the light comes from.
+    pub lighting: Lighting,
+    /// The surroundings under [`Lighting::Studio`]; `None` is the built-in studio.
+    pub environment: Option<Environment>,
+    /// Multiplies the environment's light; 1 by default, and 0 turns it off.
+    pub environment_intensity: f32,
+    /// Turns the environment about +Y, in radians.
+    pub environment_rotation: f32,
+    /// The sun under [`Lighting::Studio`].
+    pub sun: Sun,
+    /// The sun's shadows; on by default.
+    pub shadows: Option<Shadows>,
+    /// A floor under the scene with [`Lighting::Studio`]; none by default.
+    pub ground: Option<Ground>,
+    /// What the pixels show.
+    pub channel: Channel,
+    /// Draws the edges of triangles over them, where the device can.
+    pub wireframe: bool,
+    /// Colours instances by their level of detail: green, cyan, blue, violet, red, yellow, and round again.
+    pub lod_tint: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            samples: 4,
+            background: Background::default(),
+            tonemap: Tonemap::default(),
+            exposure: 1.0,
+            lighting: Lighting::default(),
+            environment: None,
+            environment_intensity: 1.0,
+            environment_rotation: 0.0,
+            sun: Sun::default(),
+            shadows: Some(Shadows::default()),
+            ground: None,
+            channel: Channel::default(),
+            wireframe: false,
+            lod_tint: false,
+        }
+    }
+}
+
+/// What shows where no model is. Exposure and tone mapping leave it alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Background {
+    /// A cool grey that darkens toward the corners.
+    #[default]
+    Studio,
+    /// Nothing: the picture's alpha is the models' coverage. A window shows black.
+    Transparent,
+    /// One sRGB-encoded colour.
+    Color([u8; 3]),
+}
+
+/// How light is mapped to the display's range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tonemap {
+    /// Khronos PBR Neutral: base colours come out as authored, and highlights roll off to white.
+    #[default]
+    Neutral,
+    /// None: a picture clips at 1, and an engine's HDR attachment gets the light as it is.
+    None,
+}
+
+/// Where the light comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Lighting {
+    /// The environment and the sun.
+    #[default]
+    Studio,
+    /// The models' own punctual lights, or the studio if there is none. Of more than 64, the nearest count.
+    File,
+    /// One white directional light of 3 lux travelling along (-0.4, -0.7, -0.6) and nothing else, for comparing
+    /// with other renderers.
+    Reference,
+}
+
+/// What the pixels show.
+///
+/// Every channel but [`Shaded`](Self::Shaded) is unlit and not tone mapped, and draws blended materials as opaque.
+/// Colours are sRGB-encoded; other values are stored as they are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Channel {
+    /// The lit picture.
+    #[default]
+    Shaded,
+    /// Factor x texture x vertex colour x tint.
+    BaseColor,
+    /// The world-space normal after normal mapping, reversed on back faces, as `n * 0.5 + 0.5`.
+    Normal,
+    /// Metalness as grey.
+    Metallic,
+    /// Perceptual roughness as grey.
+    Roughness,
+    /// Ambient occlusion as grey.
+    Occlusion,
+    /// The emitted colour.
+    Emissive,
+    /// The fraction of the first UV set, in red and green.
+    Uv,
+    /// The instance's paint, else the mesh's vertex colour, else white.
+    VertexColor,
+    /// The base colour's alpha as grey.
+    Alpha,
+}
+
+impl Channel {
+    pub(crate) fn index(self) -> u32 {
+        match self {
+            Self::Shaded => const { shared("CHANNEL_SHADED") },
+            Self::BaseColor => const { shared("CHANNEL_BASE_COLOR") },
+            Self::Normal => const { shared("CHANNEL_NORMAL") },
+            Self::Metallic => const { shared("CHANNEL_METALLIC") },
+            Self::Roughness => const { shared("CHANNEL_ROUGHNESS") },
+            Self::Occlusion => const { shared("CHANNEL_OCCLUSION") },
+            Self::Emissive => const { shared("CHANNEL_EMISSIVE") },
+            Self::Uv => const { shared("CHANNEL_UV") },
+            Self::VertexColor => const { shared("CHANNEL_VERTEX_COLOR") },
+            Self::Alpha => const { shared("CHANNEL_ALPHA") },
+        }
+    }
+
+    pub(crate) fn is_color(self) -> bool {
+        matches!(self, Self::Shaded | Self::BaseColor | Self::Emissive | Self::VertexColor)
+    }
+}
+
+/// A directional light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sun {
+    /// The way its light travels, in world space; of any length.
+    pub direction: Vec3,
+    /// Linear RGB.
+    pub color: Vec3,
+    /// In lux; 0 turns it off. At an exposure of 1, π lux make a white surface that faces it white.
+    pub illuminance: f32,
+}
+
+impl Default for Sun {
+    fn default() -> Self {
+        Self { direction: Vec3::new(0.45, -0.75, -0.55), color: Vec3::new(1.0, 0.96, 0.9), illuminance: 2.0 }
+    }
+}
+
+/// The sun's shadows: one filtered map, fitted each frame to what is in view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shadows {
+    /// The map's side in texels; 2048 by default.
+    pub size: u32,
+    /// How far from the camera they reach, in metres; unlimited by default. In a large world, nearer is sharper.
+    pub distance: f32,
+}
+
+impl Default for Shadows {
+    fn default() -> Self {
+        Self { size: 2048, distance: f32::INFINITY }
+    }
+}
+
+/// A matte disc under the scene that catches its shadows and fades into the background. It hides nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ground {
+    /// Linear RGB and opacity. At an opacity of 0 only the shadows show.
+    pub color: Vec4,
+    /// Its Y in metres; by default the lowest point of the instances as their nodes stand.
+    pub height: Option<f32>,
+}
+
+impl Default for Ground {
+    fn default() -> Self {
+        Self { color: Vec4::new(0.3, 0.31, 0.33, 1.0), height: None }
+    }
+}

@@ -1,0 +1,95 @@
+//! The committed SPIR-V, the GLSL includes, and the constants that Rust shares with them.
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::gpu::{Gpu, Shader};
+
+macro_rules! includes {
+    ($($path:literal),*) => { &[$(($path, include_str!(concat!("../shaders/", $path)))),*] };
+}
+
+/// The GLSL files that your own shaders include, as `(path, text)`.
+///
+/// A build script can write them to a folder for its shader compiler, so that they always match the crate's version.
+pub const SHADER_INCLUDES: &[(&str, &str)] = includes![
+    "rigwork/constants.glsl",
+    "rigwork/variant.glsl",
+    "rigwork/bindings.glsl",
+    "rigwork/color.glsl",
+    "rigwork/light.glsl",
+    "rigwork/coverage.glsl",
+    "rigwork/vertex.glsl",
+    "rigwork/fragment.glsl"
+];
+
+/// One of our compiled shaders.
+pub(crate) struct Spirv(&'static str, &'static [u8]);
+
+impl Spirv {
+    pub(crate) fn load(&self, gpu: &Arc<Gpu>) -> Result<Shader> {
+        Shader::new(gpu, self.0, self.1)
+    }
+}
+
+macro_rules! spirv {
+    ($name:literal) => {
+        Spirv($name, include_bytes!(concat!("../shaders/spirv/", $name, ".spv")))
+    };
+}
+
+pub(crate) const MESH_VERTEX: Spirv = spirv!("mesh.vert");
+pub(crate) const MESH_FRAGMENT: Spirv = spirv!("mesh.frag");
+pub(crate) const DEPTH_FRAGMENT: Spirv = spirv!("depth.frag");
+pub(crate) const WIRE_FRAGMENT: Spirv = spirv!("wire.frag");
+pub(crate) const GROUND_VERTEX: Spirv = spirv!("ground.vert");
+pub(crate) const GROUND_FRAGMENT: Spirv = spirv!("ground.frag");
+pub(crate) const SCREEN_VERTEX: Spirv = spirv!("screen.vert");
+pub(crate) const OUTPUT_FRAGMENT: Spirv = spirv!("output.frag");
+pub(crate) const OUTPUT_MULTISAMPLED_FRAGMENT: Spirv = spirv!("output_multisampled.frag");
+pub(crate) const PREFILTER_COMPUTE: Spirv = spirv!("prefilter.comp");
+
+/// The value of `RIGWORK_<name>` in constants.glsl. Meant for constants, where a missing name fails the build.
+pub(crate) const fn shared(name: &str) -> u32 {
+    let mut text = SHADER_INCLUDES[0].1.as_bytes();
+    while let [_, next @ ..] = text {
+        if let Some(rest) = after(text, b"const int RIGWORK_")
+            && let Some(rest) = after(rest, name.as_bytes())
+            && let Some(mut rest) = after(rest, b" = ")
+        {
+            let mut value = 0;
+            while let [digit @ b'0'..=b'9', more @ ..] = rest {
+                (value, rest) = (value * 10 + (*digit - b'0') as u32, more);
+            }
+            return value;
+        }
+        text = next;
+    }
+    panic!("constants.glsl has no such constant")
+}
+
+const fn after<'a>(mut text: &'a [u8], mut prefix: &[u8]) -> Option<&'a [u8]> {
+    loop {
+        match (text, prefix) {
+            (_, []) => return Some(text),
+            ([found, rest @ ..], [wanted, more @ ..]) if *found == *wanted => (text, prefix) = (rest, more),
+            _ => return None,
+        }
+    }
+}
+
+/// The bits that select a pipeline's variant of the mesh shaders; constants.glsl explains them.
+pub(crate) mod variant {
+    macro_rules! bits {
+        ($($name:ident),*) => { $(pub(crate) const $name: u32 = 1 << super::shared(stringify!($name));)* };
+    }
+    bits!(NORMALS, TANGENTS, COLORS, WIDE_UVS, MORE_UVS, SKINNED, MORE_JOINTS, MORPHED);
+    bits!(TEXTURES, MASK, BLEND, UNLIT, CUSTOM, PAINTED, FADING);
+    bits!(DEPTH_ONLY, ENVIRONMENT, SHADOWS, LIGHTS, TONEMAP, LOD_TINT, CHANNEL);
+    bits!(OUTPUT_TONEMAP, OUTPUT_ENCODE, OUTPUT_TRANSPARENT, OUTPUT_SRGB_TARGET);
+
+    /// `bits` if `condition` holds, else none.
+    pub(crate) fn when(condition: bool, bits: u32) -> u32 {
+        if condition { bits } else { 0 }
+    }
+}

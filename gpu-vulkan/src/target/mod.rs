@@ -1,0 +1,223 @@
+//! The renderer that owns its device, and draws offscreen or to a window.
+
+mod frame;
+mod output;
+mod picture;
+#[cfg(feature = "window")]
+mod window;
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use frame::Frame;
+use rigwork_scene::{Pixels, Scene, View};
+#[cfg(feature = "window")]
+pub use window::{Overlay, OverlayTarget};
+
+use self::output::{Canvas, Finish, Output};
+use self::picture::Picture;
+use crate::draw::Drawer;
+use crate::error::{Error, Result};
+use crate::gpu::{self, DeviceChoice, DeviceHandles, Instance, Queue, Submission, Timer, ValidationLog};
+use crate::resources::Resources;
+use crate::settings::Settings;
+use crate::stats::{GpuTimes, Stats};
+
+/// How a [`Renderer`] is made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RendererOptions {
+    /// The picture's width and height in pixels.
+    pub size: [u32; 2],
+    /// Which device to open.
+    pub device: DeviceChoice,
+    /// Turns on the Khronos validation layer with its synchronization checks. See [`Renderer::validation_log`].
+    pub validate: bool,
+    /// How many frames the CPU may be ahead of the GPU, from 1 to 8; 2 by default.
+    pub frames_in_flight: usize,
+    /// Whether a window waits for the display's refresh, as it does by default.
+    pub vsync: bool,
+}
+
+impl RendererOptions {
+    /// A picture of this many pixels on the fastest device, without validation.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { size: [width, height], device: DeviceChoice::Fastest, validate: false, frames_in_flight: 2, vsync: true }
+    }
+}
+
+/// The commands and timestamps of one frame in flight.
+struct Slot {
+    submission: Submission,
+    timer: Timer<5>,
+}
+
+/// Draws scenes on a Vulkan device of its own, offscreen or to a window. Dropping it waits for the GPU.
+///
+/// To draw with an engine's device, use an [`EmbeddedRenderer`](crate::EmbeddedRenderer).
+pub struct Renderer {
+    drawer: Drawer,
+    queue: Queue,
+    slots: Vec<Slot>,
+    output: Output,
+    size: [u32; 2],
+    /// The last frame, and how it was finished.
+    drawn: Option<(Canvas, Finish)>,
+    picture: Option<Picture>,
+    #[cfg(feature = "window")]
+    window: Option<window::Presenter>,
+    log: ValidationLog,
+}
+
+impl Renderer {
+    /// Opens a device to draw pictures in memory. It needs no display.
+    ///
+    /// # Errors
+    /// [`Error::NoDevice`] says what is missing and what to install; [`Error::NoValidationLayer`].
+    pub fn offscreen(options: &RendererOptions) -> Result<Self> {
+        let instance = Arc::new(Instance::new(options.validate, &[])?);
+        Self::on_queue(gpu::open_device(&instance, &options.device, None)?, &instance, options)
+    }
+
+    fn on_queue(queue: Queue, instance: &Instance, options: &RendererOptions) -> Result<Self> {
+        let slot = |_| Ok(Slot { submission: Submission::new(&queue)?, timer: Timer::new(&queue)? });
+        Ok(Self {
+            drawer: Drawer::new(&queue.gpu, options.frames_in_flight)?,
+            slots: (0..options.frames_in_flight).map(slot).collect::<Result<_>>()?,
+            output: Output::new(&queue.gpu)?,
+            size: options.size,
+            drawn: None,
+            picture: None,
+            #[cfg(feature = "window")]
+            window: None,
+            log: instance.log.clone(),
+            queue,
+        })
+    }
+
+    /// Starts a frame: waits for a free one, culls, picks levels of detail and uploads what is new.
+    ///
+    /// # Errors
+    /// When a model in view was disposed of or is too large for the device, memory runs out or the device is lost.
+    pub fn begin<'a>(&'a mut self, scene: &'a Scene, view: &mut View) -> Result<Frame<'a>> {
+        let (start, slot) = (Instant::now(), self.drawer.next_slot());
+        self.wait_for_slot(slot)?;
+        let size = self.target_size()?;
+        self.drawer.stats.cpu.wait = start.elapsed();
+        self.drawer.begin(scene, view, size[0].max(1) as f32 / size[1].max(1) as f32, None)?;
+        Ok(Frame::new(self, scene, slot, size))
+    }
+
+    /// Draws a scene as its nodes stand; short for [`begin`](Self::begin) and [`Frame::draw`].
+    ///
+    /// # Errors
+    /// As those two.
+    pub fn draw(&mut self, scene: &Scene, view: &mut View) -> Result<()> {
+        self.begin(scene, view)?.draw()
+    }
+
+    /// Waits for the last frame and returns it as 8-bit RGBA with straight alpha, without any overlay.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] before the first frame; or when memory runs out or the device is lost.
+    pub fn read_picture(&mut self) -> Result<Pixels> {
+        self.wait()?;
+        let (canvas, finish) =
+            self.drawn.as_ref().ok_or_else(|| Error::Invalid("no frame has been drawn to read".to_owned()))?;
+        let picture = Picture::of_size(&mut self.picture, &self.queue.gpu, canvas.size())?;
+        let pass = self.output.pass(*finish, Picture::FORMAT)?;
+        picture.read(&mut self.queue, &mut self.slots[0].submission, &pass, canvas)
+    }
+
+    /// Waits until every frame has finished. The [`stats`](Self::stats) then have the last one's GPU times, and the
+    /// resources of disposed models are destroyed.
+    ///
+    /// # Errors
+    /// When the device is lost.
+    pub fn wait(&mut self) -> Result<()> {
+        let (oldest, count) = (self.drawer.next_slot(), self.slots.len());
+        (0..count).try_for_each(|age| self.wait_for_slot((oldest + age) % count))?;
+        self.drawer.resources.release_disposed();
+        self.queue.gpu.wait_idle()
+    }
+
+    fn wait_for_slot(&mut self, slot: usize) -> Result<()> {
+        let Slot { submission, timer } = &mut self.slots[slot];
+        if submission.wait()? {
+            let times = |[_, upload, shadow, main, output]: [Duration; 5]| GpuTimes { upload, shadow, main, output };
+            self.drawer.stats.gpu = timer.read().map(times);
+        }
+        Ok(())
+    }
+
+    /// The size that this frame is drawn at; for a window that cannot be drawn to now, zero.
+    fn target_size(&mut self) -> Result<[u32; 2]> {
+        #[cfg(feature = "window")]
+        if let Some(window) = &mut self.window {
+            return window.fit(&self.queue.gpu, self.size, self.slots.len());
+        }
+        Ok(self.size)
+    }
+
+    /// Sets the picture's size in pixels, from the next frame on. Call it when a window's size changes; while a
+    /// window's is zero, frames are skipped.
+    pub fn resize(&mut self, width: u32, height: u32) {
+        self.size = [width, height];
+    }
+
+    /// The width and height that were last set.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// How pictures look.
+    pub fn settings(&self) -> &Settings {
+        &self.drawer.settings
+    }
+
+    /// Changes how pictures look, from the next frame on.
+    pub fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.drawer.settings
+    }
+
+    /// What it keeps on the device.
+    pub fn resources(&self) -> &Resources {
+        &self.drawer.resources
+    }
+
+    /// To upload ahead, set budgets and add shaders.
+    pub fn resources_mut(&mut self) -> &mut Resources {
+        &mut self.drawer.resources
+    }
+
+    /// What the last frame drew, and how long it took.
+    pub fn stats(&self) -> &Stats {
+        &self.drawer.stats
+    }
+
+    /// The validation layer's messages; always empty without [`RendererOptions::validate`].
+    pub fn validation_log(&self) -> ValidationLog {
+        self.log.clone()
+    }
+
+    /// The device, for making resources of your own. Destroy them before dropping the renderer.
+    pub fn handles(&self) -> &DeviceHandles {
+        &self.queue.gpu.handles
+    }
+
+    /// Splits batches as a device with a smaller `maxStorageBufferRange` would, so that tests can reach the limit.
+    #[doc(hidden)]
+    pub fn limit_storage_range(&mut self, bytes: u32) {
+        self.drawer.limit_storage_range(bytes);
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Renderer")
+            .field("device", &self.stats().device)
+            .field("size", &self.size)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,149 @@
+//! Drawing to a window.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::{Frame, Renderer, RendererOptions};
+use crate::error::{Error, Result};
+use crate::gpu::{self, Commands, Gpu, Instance, Surface, Swapchain, Use, Window};
+
+/// What a user interface needs to make its pipeline and upload its textures, beside [`Renderer::handles`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct OverlayTarget {
+    /// The renderer's queue. Use it only between calls to the renderer, or inside the overlay's callback.
+    pub queue: vk::Queue,
+    /// That queue's family.
+    pub queue_family: u32,
+    /// The format of the pass's one colour attachment, which never changes. It has one sample, and there is no depth.
+    pub format: vk::Format,
+    /// Whether that format encodes sRGB when it is written. One that does not is preferred.
+    pub is_srgb: bool,
+    /// What an overlay records is in use until this many more overlays have been called.
+    pub frames_in_flight: usize,
+}
+
+/// The pass that shows the picture in the window, still open for drawing over it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Overlay {
+    /// Inside dynamic rendering, which must be left open. Any state may be changed.
+    pub command_buffer: vk::CommandBuffer,
+    /// The attachment's size in pixels.
+    pub extent: vk::Extent2D,
+}
+
+pub(super) struct Presenter {
+    swapchain: Option<Swapchain>,
+    surface: Arc<Surface>,
+    surface_lost: bool,
+    format: vk::SurfaceFormatKHR,
+    vsync: bool,
+    /// The size that the swapchain was asked for, which the window may have overruled.
+    asked: [u32; 2],
+}
+
+impl Presenter {
+    /// Replaces the swapchain if it no longer fits. Returns its size, or zero if there can be none now.
+    pub(super) fn fit(&mut self, gpu: &Arc<Gpu>, size: [u32; 2], frames_in_flight: usize) -> Result<[u32; 2]> {
+        if self.surface_lost || self.asked != size || self.swapchain.as_ref().is_none_or(|swapchain| swapchain.stale) {
+            (self.swapchain, self.asked) = (None, size);
+            if !size.contains(&0) {
+                let made = self.make_swapchain(gpu, frames_in_flight);
+                self.swapchain = self.survive_loss(made)?.flatten();
+            }
+        }
+        Ok(self.swapchain.as_ref().map_or([0; 2], |swapchain| swapchain.size))
+    }
+
+    fn make_swapchain(&mut self, gpu: &Arc<Gpu>, frames_in_flight: usize) -> Result<Option<Swapchain>> {
+        if self.surface_lost {
+            (self.surface, self.surface_lost) = (self.surface.renew()?, false);
+        }
+        Swapchain::new(gpu, &self.surface, self.format, self.asked, self.vsync, frames_in_flight)
+    }
+
+    /// A lost surface costs a frame, and is replaced before the next.
+    fn survive_loss<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        if let Err(Error::Vulkan { result: vk::Result::ERROR_SURFACE_LOST_KHR, .. }) = result {
+            self.surface_lost = true;
+            return Ok(None);
+        }
+        result.map(Some)
+    }
+}
+
+impl Renderer {
+    /// Opens a device to draw to `window`, whose size in physical pixels is that of `options`.
+    ///
+    /// # Errors
+    /// As [`offscreen`](Self::offscreen), and when no device can draw to this window.
+    pub fn for_window(window: Arc<dyn Window>, options: &RendererOptions) -> Result<Self> {
+        let instance = Arc::new(Instance::new(options.validate, &gpu::surface_extensions(&*window)?)?);
+        let surface = Surface::new(instance.clone(), window)?;
+        let queue =
+            gpu::open_device(&instance, &options.device, Some(&|device, family| surface.supports(device, family)))?;
+        let format = surface.format(&queue.gpu)?;
+        let presenter =
+            Presenter { swapchain: None, surface, surface_lost: false, format, vsync: options.vsync, asked: [0; 2] };
+        Ok(Self { window: Some(presenter), ..Self::on_queue(queue, &instance, options)? })
+    }
+
+    /// What an overlay draws into; `None` without a window.
+    pub fn overlay_target(&self) -> Option<OverlayTarget> {
+        let format = self.window.as_ref()?.format.format;
+        Some(OverlayTarget {
+            queue: self.queue.raw,
+            queue_family: self.queue.family,
+            format,
+            is_srgb: super::output::is_srgb(format),
+            frames_in_flight: self.slots.len(),
+        })
+    }
+}
+
+impl Frame<'_> {
+    /// As [`draw`](Self::draw), and lets `overlay` record over the picture. It is not called for a frame that is
+    /// skipped because the window has no area, is being resized or has lost its surface.
+    ///
+    /// # Errors
+    /// As [`draw`](Self::draw), and [`Error::Invalid`] without a window.
+    pub fn draw_with_overlay(mut self, overlay: impl FnOnce(Overlay)) -> Result<()> {
+        let mut window =
+            self.renderer.window.take().ok_or_else(|| Error::Invalid("an overlay needs a window".to_owned()))?;
+        let format = window.format.format;
+        let drawn = window.swapchain.as_mut().map_or(Ok(()), |swapchain| self.present(swapchain, format, overlay));
+        let result = window.survive_loss(drawn).map(drop);
+        self.renderer.window = Some(window);
+        result
+    }
+
+    fn present(&mut self, swapchain: &mut Swapchain, format: vk::Format, overlay: impl FnOnce(Overlay)) -> Result<()> {
+        let (passes, canvas, finish) = self.ready()?;
+        let Renderer { drawer, queue, slots, output, picture, .. } = &mut *self.renderer;
+        let pass = output.pass(finish.opaque(), format)?;
+        let recording = drawer.lap();
+        let Some(target) = swapchain.acquire(self.slot)? else { return Ok(()) };
+        let mut waiting = drawer.lap();
+
+        let extent = gpu::area(self.size).extent;
+        let record = |commands: &Commands| {
+            commands.reuse(target.image, Swapchain::RANGE, Use::Present, Use::ColorTarget);
+            pass.record(commands, &canvas, target.view, || overlay(Overlay { command_buffer: commands.raw(), extent }));
+            commands.transition(target.image, Swapchain::RANGE, Use::ColorTarget, Use::Present);
+        };
+        // An image that was acquired and not presented would be missing for good.
+        let submitted = passes.submit(drawer, queue, &mut slots[self.slot], &canvas, Some(target.semaphores), record);
+        submitted.inspect_err(|_| swapchain.stale = true)?;
+        picture.iter_mut().for_each(|picture| picture.current = false);
+        self.keep(canvas, finish);
+
+        let Renderer { drawer, queue, .. } = &mut *self.renderer;
+        swapchain.present(queue, target)?;
+        waiting += drawer.lap();
+        drawer.stats.cpu.wait += waiting;
+        drawer.stats.cpu.record += recording;
+        Ok(())
+    }
+}
