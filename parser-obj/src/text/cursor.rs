@@ -129,13 +129,12 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         if let Some((value, length)) = number::plain_decimal(self.rest()) {
             self.at += length;
-            if self.is_at_word_end() {
+            // Microsoft's spellings, such as 1.#QNAN, hold the mark that otherwise starts a comment.
+            if self.peek() == b'#' && self.text[start..self.at].ends_with(b"1.") {
+                self.at += 1;
+            } else if self.is_at_word_end() {
                 return Ok(value);
             }
-        }
-        // Microsoft's spellings, such as 1.#QNAN, hold the mark that otherwise starts a comment.
-        if self.peek() == b'#' && matches!(self.text[start..self.at], [.., b'1', b'.']) {
-            self.at += 1;
         }
         while !self.is_at_word_end() {
             self.at += 1;

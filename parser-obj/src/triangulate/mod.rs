@@ -59,15 +59,17 @@ fn area_vector(a: [f64; 3], b: [f64; 3], c: [f64; 3]) -> [f64; 3] {
     [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
 }
 
-/// Whether the halves of a quad face opposite ways when cut from its first corner, and not when cut from its second.
+/// Whether, seen along its normal, a quad spills outside when cut from its first corner and not from its second.
 #[inline]
 fn needs_other_diagonal(quad: [[f32; 3]; 4]) -> bool {
     let [a, b, c, d] = quad.map(|position| position.map(f64::from));
-    let agreement = |[a, b, c, d]: [[f64; 3]; 4]| {
+    let halves_face_forward = |[a, b, c, d]: [[f64; 3]; 4]| {
+        let dot = |u: [f64; 3], v: [f64; 3]| u[0] * v[0] + u[1] * v[1] + u[2] * v[2];
+        // The quad's normal is the sum of these two.
         let (first, second) = (area_vector(a, b, c), area_vector(a, c, d));
-        first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
+        dot(first, first).min(dot(second, second)) + dot(first, second) > 0.0
     };
-    agreement([a, b, c, d]) <= 0.0 && agreement([b, c, d, a]) > 0.0
+    !halves_face_forward([a, b, c, d]) && halves_face_forward([b, c, d, a])
 }
 
 /// Projects a polygon along the axis nearest its normal, so that it runs counter-clockwise. Fails if it has no area.

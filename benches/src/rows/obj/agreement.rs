@@ -1,4 +1,6 @@
 //! Compares Rigwork's triangles with tobj's, corner by corner and exactly.
+//!
+//! tobj cuts every polygon as a fan, even a concave one, so within a polygon the corners may come in any order.
 
 use rigwork_obj::Obj;
 
@@ -6,14 +8,25 @@ use rigwork_obj::Obj;
 type Vertex<'a> = [Option<&'a [f32]>; 3];
 
 pub fn same_triangles(ours: &Obj, theirs: &[tobj::Model]) -> bool {
-    let our_corners = ours.triangles().corners(0..ours.triangles().len()).map(|corner| {
+    let mut our_corners = ours.triangles().corners(0..ours.triangles().len()).map(|corner| {
         [
             element(ours.positions().as_flattened(), 3, corner.position),
             element(ours.texcoords().as_flattened(), 2, corner.texcoord),
             element(ours.normals().as_flattened(), 3, corner.normal),
         ]
     });
-    our_corners.eq(theirs.iter().flat_map(|model| their_corners(&model.mesh)))
+    let mut their_corners = theirs.iter().flat_map(|model| their_corners(&model.mesh));
+    let (mut polygons, mut first) = (ours.polygons().peekable(), 0);
+    while first < ours.triangles().len() {
+        let count = polygons.next_if(|polygon| polygon.start == first).map_or(3, |polygon| polygon.len());
+        let a: Vec<_> = our_corners.by_ref().take(count).collect();
+        let b: Vec<_> = their_corners.by_ref().take(count).collect();
+        if a != b && (count == 3 || !a.iter().all(|it| b.contains(it)) || !b.iter().all(|it| a.contains(it))) {
+            return false;
+        }
+        first += count;
+    }
+    their_corners.next().is_none()
 }
 
 fn their_corners(mesh: &tobj::Mesh) -> impl Iterator<Item = Vertex<'_>> {

@@ -49,7 +49,7 @@ fn generated(name: &str, bytes: Vec<u8>, form: Form) -> Result<Vec<Case>, Skippe
     Ok(vec![case(name.into(), vec![bytes], form)])
 }
 
-/// Leaves out the files that tobj refuses or reads differently, such as those with concave faces.
+/// Leaves out the files that tobj refuses or reads differently, such as those that mix forms of corner.
 fn corpus(form: Form) -> Result<Vec<Case>, Skipped> {
     let entries = |folder| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let paths = entries(corpus_path("obj")?).flat_map(entries).filter(|path| path.extension() == Some("obj".as_ref()));
