@@ -61,10 +61,7 @@ impl ModelInstance {
 
     /// The material that `part` is drawn with. The variant picks the slot, and the slot's override then applies.
     pub fn material_of(&self, part: &DrawPart) -> MaterialId {
-        let slot_under = |variant: VariantId| {
-            let choices = &self.nodes.get(part.node).ok()?.parts().get(part.part)?.variants;
-            choices.iter().find(|(candidate, _)| *candidate == variant).map(|&(_, slot)| slot)
-        };
+        let slot_under = |variant| self.nodes.get(part.node).ok()?.parts().get(part.part)?.material_under(variant);
         self.material(self.variant().and_then(slot_under).unwrap_or(part.material))
     }
 }

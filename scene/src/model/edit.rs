@@ -4,7 +4,7 @@ use super::builder::{push, push_clip};
 use super::validate;
 use crate::error::ensure;
 use crate::{
-    Assets, Clip, ClipId, Error, Image, ImageId, Material, MaterialId, Mesh, MeshId, Model, Result, Skin, SkinId, Stamp,
+    Assets, Clip, ClipId, Error, Image, ImageId, Material, MaterialId, Mesh, MeshId, Model, Result, Skin, SkinId, Stamp, VariantId,
 };
 
 impl Model {
@@ -30,6 +30,26 @@ impl Model {
         change(&mut material);
         material.validate(self.assets.images.len()).map_err(|error| error.at(id))?;
         self.edit_assets(|assets| assets.materials[id.index()] = material);
+        Ok(())
+    }
+
+    /// Makes the materials of `variant` the defaults of the model's parts. Like any edit to its nodes, this reaches
+    /// only instances made afterwards; [`set_variant`](crate::ModelInstance::set_variant) changes one instance.
+    ///
+    /// # Errors
+    /// When there is no such variant.
+    pub fn apply_variant(&mut self, variant: VariantId) -> Result<()> {
+        self.assets.variants.get(variant.index()).ok_or_else(|| Error::not_found(variant))?;
+        let before = self.nodes.clone();
+        let mut nodes = self.nodes_mut();
+        for node in before.iter() {
+            for (index, part) in node.parts().iter().enumerate() {
+                let Some(material) = part.material_under(variant) else { continue };
+                let mut part = part.clone();
+                part.levels.iter_mut().flatten().for_each(|level| level.material = material);
+                nodes.replace_part(node.id(), index, part)?;
+            }
+        }
         Ok(())
     }
 

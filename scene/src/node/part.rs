@@ -51,6 +51,10 @@ impl NodePart {
         *self.levels.get(level).or(self.levels.last())?
     }
 
+    pub(crate) fn material_under(&self, variant: VariantId) -> Option<MaterialId> {
+        self.variants.iter().find(|(candidate, _)| *candidate == variant).map(|&(_, material)| material)
+    }
+
     /// The morph weights that its meshes take. The part must be valid for `assets`.
     pub(crate) fn morph_count(&self, assets: &Assets) -> usize {
         let count = |level: &PartLevel| assets.meshes[level.mesh.index()].morph_names().len();

@@ -167,8 +167,8 @@ fn a_variant_picks_the_slot_and_an_override_fills_it() {
     let mut part = NodePart::new(MESH, PAINT);
     part.variants.push((deluxe, gold));
     builder.add_node(Node::new("body").with_part(part));
-    let model = checked(builder);
-    let part = &model.nodes().layout().parts(0)[0];
+    let mut model = checked(builder);
+    let part = &model.nodes().layout().parts(0)[0].clone();
 
     let mut instance = model.instance();
     instance.set_material(gold, Some(rust)).unwrap();
@@ -178,6 +178,9 @@ fn a_variant_picks_the_slot_and_an_override_fills_it() {
     instance.set_material(gold, None).unwrap();
     assert_eq!(instance.material_of(part), gold);
     assert!(instance.set_material(PAINT, Some(MaterialId::new(3))).is_err());
+
+    model.apply_variant(deluxe).unwrap();
+    assert_eq!(model.nodes().layout().parts(0)[0].material, gold);
 }
 
 #[test]

@@ -1,0 +1,90 @@
+//! `rigwork info`.
+
+mod json;
+mod text;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use rigwork_anim::{Animator, PosedMeshes, Rig, Surface};
+use rigwork_scene::{AlphaMode, DrawPart, Model};
+
+use crate::flags::{LoadingFlags, PosingFlags};
+use crate::{Result, output};
+
+#[derive(Debug, clap::Args)]
+pub struct Info {
+    /// A glTF, GLB or OBJ file [default: the built-in character]
+    file: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    loading: LoadingFlags,
+    #[command(flatten)]
+    posing: PosingFlags,
+}
+
+impl Info {
+    pub fn run(self) -> Result<()> {
+        let file = self.file.as_deref();
+        let model = self.loading.load(file)?;
+        let surface = self.posed_surface(&model).map_err(|failure| crate::about(file, failure))?;
+        let report = Report { model: &model, surface };
+        output::print(&if self.json { report.to_json() } else { report.to_text() })
+    }
+
+    fn posed_surface(&self, model: &Model) -> Result<Surface> {
+        let (mut instance, clip) = (model.instance(), self.posing.clip(model)?);
+        if clip.is_some() || self.posing.has_morphs() {
+            let mut animator = Animator::new(&Rig::new(model));
+            self.posing.pose(&mut animator, clip, self.posing.time)?;
+            animator.update(0.0, &mut instance)?;
+        }
+        Ok(PosedMeshes::new().surface(&instance)?)
+    }
+}
+
+/// The facts that both forms of output give.
+struct Report<'a> {
+    model: &'a Model,
+    surface: Surface,
+}
+
+impl Report<'_> {
+    fn parts(&self, level: usize) -> &[DrawPart] {
+        self.model.nodes().layout().parts(level)
+    }
+
+    fn triangles_in(&self, part: &DrawPart) -> usize {
+        self.model.assets().meshes()[part.mesh.index()].triangle_count() * part.copy_count()
+    }
+
+    fn triangles_by_material(&self) -> Vec<usize> {
+        let mut triangles = vec![0; self.model.assets().materials().len()];
+        self.parts(0).iter().for_each(|part| triangles[part.material.index()] += self.triangles_in(part));
+        triangles
+    }
+
+    /// The triangles and screen size of each level of detail.
+    fn levels(&self) -> impl Iterator<Item = (usize, f32)> {
+        (0..self.model.nodes().layout().level_count()).map(|level| {
+            let triangles = self.parts(level).iter().map(|part| self.triangles_in(part)).sum();
+            (triangles, self.model.assets().lod_screen_size(level))
+        })
+    }
+
+    /// Each name once, in the order met.
+    fn morph_names(&self) -> impl Iterator<Item = &String> {
+        let mut seen = HashSet::new();
+        self.model.assets().meshes().iter().flat_map(|mesh| mesh.morph_names()).filter(move |&name| seen.insert(name))
+    }
+}
+
+fn alpha_mode_name(mode: AlphaMode) -> &'static str {
+    match mode {
+        AlphaMode::Mask { .. } => "mask",
+        AlphaMode::Blend => "blend",
+        _ => "opaque",
+    }
+}

@@ -1,0 +1,51 @@
+//! One module for each subcommand.
+
+mod bench;
+mod info;
+mod render;
+mod showcase;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::{Result, output};
+
+/// View, inspect, render, convert and script glTF and OBJ models.
+///
+/// With no command, it shows a crowd of the built-in character in a window, or in rigwork.png when there is no display.
+#[derive(Debug, Parser)]
+#[command(name = "rigwork", version, max_term_width = 120)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Describes a model; needs no Vulkan
+    Info(info::Info),
+    /// Draws a model to a PNG, or its clip to an animated PNG
+    Render(render::Render),
+    /// Times an animated crowd on this machine's CPU and GPU
+    Bench(bench::Bench),
+    /// Prints a completion script for a shell
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Cli {
+    pub fn run(self) -> Result<()> {
+        match self.command {
+            None => showcase::run(),
+            Some(Command::Info(info)) => info.run(),
+            Some(Command::Render(render)) => render.run(),
+            Some(Command::Bench(bench)) => bench.run(),
+            Some(Command::Completions { shell }) => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "rigwork", &mut script);
+                output::print(String::from_utf8(script)?.trim_end())
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! How a file becomes a model.
+
+use std::path::{Path, PathBuf};
+
+use rigwork_scene::{Loader, Model, Profile};
+
+use super::unknown_name;
+use crate::{Result, output};
+
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Loading")]
+pub struct LoadingFlags {
+    /// The file's scene to show [default: the one that the file prefers]
+    #[arg(long, value_name = "N")]
+    scene: Option<usize>,
+    /// Fail on anything that would be a warning
+    #[arg(long)]
+    strict: bool,
+    /// Load what can be loaded of a file that requires an unsupported extension
+    #[arg(long)]
+    best_effort: bool,
+    /// Read an MTL file's Tr as opacity
+    #[arg(long)]
+    invert_tr: bool,
+    /// Read no file outside this folder
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// The material variant to use
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// Convert the model to an engine's conventions
+    #[arg(long)]
+    profile: Option<ProfileName>,
+    /// The folder that holds a Recoil unit's tex1 and tex2
+    #[arg(long, value_name = "DIR", requires = "profile")]
+    textures: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum ProfileName {
+    /// The Recoil RTS engine's Z-up Blender exports
+    Recoil,
+}
+
+impl LoadingFlags {
+    /// The model in `file`, or the built-in character. Its images are decoded when first needed.
+    pub fn load(&self, file: Option<&Path>) -> Result<Model> {
+        self.load_with(self.loader(), file)
+    }
+
+    /// As [`load`](Self::load), with the images decoded on every core, so that a damaged one gives a warning.
+    pub fn load_to_draw(&self, file: Option<&Path>) -> Result<Model> {
+        self.load_with(self.loader().decode_images(true), file)
+    }
+
+    fn loader(&self) -> Loader {
+        let mut loader = Loader::new().strict(self.strict).best_effort(self.best_effort).invert_tr(self.invert_tr);
+        if let Some(root) = &self.root {
+            loader = loader.root(root);
+        }
+        if let Some(ProfileName::Recoil) = self.profile {
+            loader = loader.profile(Profile::Recoil);
+        }
+        if let Some(folder) = &self.textures {
+            loader = loader.recoil_textures(folder);
+        }
+        loader
+    }
+
+    fn load_with(&self, loader: Loader, file: Option<&Path>) -> Result<Model> {
+        let _spinner = file.map(|file| output::spinner(format_args!("Loading {}", file.display())));
+        let mut model = file.map_or_else(|| Ok(rigwork::character()), |file| loader.load(file))?;
+        self.process(&mut model).map_err(|failure| crate::about(file, failure))?;
+        Ok(model)
+    }
+
+    fn process(&self, model: &mut Model) -> Result<()> {
+        if let Some(scene) = self.scene.filter(|&scene| scene > 0 || model.chosen_scene().is_some()) {
+            model.choose_scene(scene)?;
+        }
+        if let Some(name) = &self.variant {
+            let known = model.assets().variants().iter().map(String::as_str);
+            let variant = model.assets().find_variant(name).ok_or_else(|| unknown_name("variant", name, known))?;
+            model.apply_variant(variant)?;
+        }
+        Ok(())
+    }
+}

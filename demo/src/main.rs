@@ -1,0 +1,33 @@
+//! The `rigwork` command.
+#![deny(unsafe_code)]
+
+mod commands;
+mod flags;
+mod output;
+mod stage;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// A failure whose text is the whole message for the user.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+type Result<T, E = Failure> = std::result::Result<T, E>;
+
+fn main() -> ExitCode {
+    match commands::Cli::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            output::note(format_args!("error: {failure}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Names the file, if any, that `failure` concerns.
+fn about(file: Option<&std::path::Path>, failure: Failure) -> Failure {
+    match file {
+        Some(file) => format!("{}: {failure}", file.display()).into(),
+        None => failure,
+    }
+}

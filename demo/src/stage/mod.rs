@@ -1,0 +1,113 @@
+//! A scene, its animators and its camera, set up from the flags.
+
+mod extent;
+mod grid;
+mod tints;
+
+use glam::Vec3;
+use rigwork_anim::{Animator, Animators, Rig};
+use rigwork_scene::{Aabb, ClipId, InstanceId, Model, Scene, View};
+use rigwork_vulkan::Renderer;
+
+use self::grid::Grid;
+use crate::Result;
+use crate::flags::{CameraFlags, DrawingFlags};
+
+#[derive(Debug)]
+pub struct Stage {
+    pub scene: Scene,
+    pub animators: Animators,
+    pub view: View,
+    /// The point that the camera looks at.
+    pub target: Vec3,
+    /// Holds every instance in the poses that it will take.
+    pub bounds: Aabb,
+    /// The instance whose clip starts at `--time`, and whose nodes carry `--camera`.
+    pub first: InstanceId,
+    camera: CameraFlags,
+}
+
+/// Whether time will pass on a stage, which decides how much room the camera leaves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Motion {
+    Still,
+    Playing,
+    /// Playing, while the camera circles.
+    Turntable,
+}
+
+impl Stage {
+    pub fn new(model: &Model, flags: &DrawingFlags, motion: Motion) -> Result<Self> {
+        let (posing, count) = (&flags.posing, flags.crowd.instances.unwrap_or(1));
+        let clips = clips_to_deal(model, flags)?;
+        let rig = (clips.iter().any(Option::is_some) || posing.has_morphs()).then(|| Rig::new(model));
+        let pose = |animator: &mut Animator, member: u32, phase: f32| {
+            let clip = clips[deal(member, clips.len())];
+            let duration = clip.map_or(0.0, |clip| model.assets().clips()[clip.index()].duration());
+            posing.pose(animator, clip, time_at_phase(posing.time, phase, duration))
+        };
+
+        let varies = motion != Motion::Still || count > 1;
+        let extent = extent::over_poses(model, rig.as_ref(), if varies { 16 * clips.len() as u32 } else { 1 }, pose)?;
+        let grid = Grid::new(count, &extent);
+        let tints = tints::to_deal(model, &flags.crowd.tint);
+        let (mut scene, mut animators) = (Scene::new(), Animators::new());
+        for member in 0..count {
+            let id = scene.add(model.instance().at(grid.position(member)));
+            scene[id].set_user_id(member);
+            scene[id].set_tint(tints[deal(member.wrapping_mul(7919), tints.len())]);
+            if let Some(rig) = &rig {
+                pose(animators.attach(id, rig), member, phase_of(member))?;
+            }
+        }
+
+        let bounds = grid.bounds(&extent);
+        let (view, target) = flags.camera.view(&bounds, flags.picture.aspect(), motion == Motion::Turntable);
+        let first = scene.iter().next().ok_or("a crowd needs one instance at least")?.0;
+        let mut stage = Self { scene, animators, view, target, bounds, first, camera: flags.camera.clone() };
+        stage.advance(model, 0.0)?;
+        Ok(stage)
+    }
+
+    pub fn draw(&mut self, renderer: &mut Renderer) -> Result<()> {
+        let mut frame = renderer.begin(&self.scene, &mut self.view)?;
+        self.animators.evaluate(frame.poses());
+        Ok(frame.draw()?)
+    }
+
+    /// Lets `seconds` pass.
+    pub fn advance(&mut self, model: &Model, seconds: f32) -> Result<()> {
+        self.animators.advance(seconds, &mut self.scene)?;
+        // Cameras, lights and the ground follow the nodes. A crowd is posed straight into GPU memory instead.
+        if self.scene.len() == 1 || self.camera.uses_file_camera() {
+            self.animators.store_poses(&mut self.scene)?;
+        }
+        self.camera.follow(&mut self.view, model, self.scene[self.first].nodes())
+    }
+}
+
+/// One entry at least; `None` is the rest pose.
+fn clips_to_deal(model: &Model, flags: &DrawingFlags) -> Result<Vec<Option<ClipId>>> {
+    let count = model.assets().clips().len();
+    if flags.crowd.all_clips && count > 0 {
+        Ok((0..count).map(|index| Some(ClipId::new(index))).collect())
+    } else {
+        Ok(vec![flags.posing.clip(model)?])
+    }
+}
+
+/// Which of `choices` a member gets. Steps of the silver ratio spread them evenly, with no stripes on a grid.
+fn deal(member: u32, choices: usize) -> usize {
+    ((f64::from(member) * std::f64::consts::SQRT_2).fract() * choices as f64) as usize
+}
+
+/// Steps of the golden ratio never repeat, and keep neighbours far apart.
+fn phase_of(member: u32) -> f32 {
+    (f64::from(member) * std::f64::consts::GOLDEN_RATIO).fract() as f32
+}
+
+/// `start`, clamped to the clip, plus the share `phase` of the clip.
+fn time_at_phase(start: f32, phase: f32, duration: f32) -> f32 {
+    let time = start.clamp(0.0, duration) + phase * duration;
+    if time > duration { time - duration } else { time }
+}
