@@ -1,0 +1,179 @@
+//! The engine's attachments and passes, made with plain ash.
+
+use ash::vk;
+use rigwork_scene::{DepthDirection, Pixels};
+use rigwork_vulkan::Attachments;
+
+use crate::common::Result;
+use crate::engine::Engine;
+
+const COLOR: vk::Format = vk::Format::R8G8B8A8_SRGB;
+const DEPTH: vk::Format = vk::Format::D32_SFLOAT;
+
+/// An attachment, which stays in the general layout to keep this file short.
+struct Image<'a> {
+    device: &'a ash::Device,
+    raw: vk::Image,
+    view: vk::ImageView,
+    memory: vk::DeviceMemory,
+}
+
+impl<'a> Image<'a> {
+    fn new(engine: &'a Engine, size: vk::Extent2D, format: vk::Format, samples: vk::SampleCountFlags) -> Result<Self> {
+        use vk::{ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
+        let (usage, aspect) = match format {
+            DEPTH => (Usage::DEPTH_STENCIL_ATTACHMENT, Aspect::DEPTH),
+            _ => (Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC, Aspect::COLOR),
+        };
+        let info = vk::ImageCreateInfo::default().image_type(vk::ImageType::TYPE_2D).format(format).extent(size.into());
+        let range = vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1);
+        let device = &engine.handles.device;
+        // SAFETY: the image is bound to fitting memory before it is viewed or used.
+        unsafe {
+            let raw = device.create_image(&info.mip_levels(1).array_layers(1).samples(samples).usage(usage), None)?;
+            let memory =
+                engine.allocate(device.get_image_memory_requirements(raw), vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
+            device.bind_image_memory(raw, memory, 0)?;
+            let info =
+                vk::ImageViewCreateInfo::default().image(raw).view_type(vk::ImageViewType::TYPE_2D).format(format);
+            let view = device.create_image_view(&info.subresource_range(range), None)?;
+            let barrier = vk::ImageMemoryBarrier2::default()
+                .image(raw)
+                .subresource_range(range)
+                .new_layout(vk::ImageLayout::GENERAL);
+            let barriers = [barrier.dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
+            let dependency = vk::DependencyInfo::default().image_memory_barriers(&barriers);
+            engine.submit(|commands| {
+                device.cmd_pipeline_barrier2(commands, &dependency);
+                Ok(())
+            })?;
+            Ok(Self { device, raw, view, memory })
+        }
+    }
+
+    fn attachment(&self, load: vk::AttachmentLoadOp) -> vk::RenderingAttachmentInfo<'static> {
+        vk::RenderingAttachmentInfo::default()
+            .image_view(self.view)
+            .image_layout(vk::ImageLayout::GENERAL)
+            .load_op(load)
+    }
+}
+
+impl Drop for Image<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the queue is idle between submissions.
+        unsafe {
+            self.device.destroy_image_view(self.view, None);
+            self.device.destroy_image(self.raw, None);
+            self.device.free_memory(self.memory, None);
+        }
+    }
+}
+
+/// What the engine draws into.
+pub struct Target<'a> {
+    engine: &'a Engine,
+    size: vk::Extent2D,
+    samples: vk::SampleCountFlags,
+    direction: DepthDirection,
+    color: Image<'a>,
+    depth: Image<'a>,
+    resolved: Option<Image<'a>>,
+}
+
+impl<'a> Target<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        size: vk::Extent2D,
+        samples: vk::SampleCountFlags,
+        direction: DepthDirection,
+    ) -> Result<Self> {
+        let single = vk::SampleCountFlags::TYPE_1;
+        let (color, depth) = (Image::new(engine, size, COLOR, samples)?, Image::new(engine, size, DEPTH, samples)?);
+        let resolved = (samples != single).then(|| Image::new(engine, size, COLOR, single)).transpose()?;
+        Ok(Self { engine, size, samples, direction, color, depth, resolved })
+    }
+
+    /// Clears the depth, and runs `record` in a pass that has no colour.
+    pub fn depth_pass<T>(&self, commands: vk::CommandBuffer, record: impl FnOnce(Attachments) -> T) -> T {
+        let farthest =
+            vk::ClearDepthStencilValue { depth: f32::from(self.direction == DepthDirection::Forward), stencil: 0 };
+        let depth =
+            self.depth.attachment(vk::AttachmentLoadOp::CLEAR).clear_value(vk::ClearValue { depth_stencil: farthest });
+        self.pass(commands, &[], &depth, || record(Attachments::depth_only(DEPTH).with_samples(self.samples)))
+    }
+
+    /// Clears the colour to black, keeps the depth, and runs `record` in a pass over both.
+    pub fn color_pass<T>(&self, commands: vk::CommandBuffer, record: impl FnOnce(Attachments) -> T) -> T {
+        let black = vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] } };
+        let mut color = self.color.attachment(vk::AttachmentLoadOp::CLEAR).clear_value(black);
+        if let Some(resolved) = &self.resolved {
+            color = color.resolve_mode(vk::ResolveModeFlags::AVERAGE).resolve_image_view(resolved.view);
+            color = color.resolve_image_layout(vk::ImageLayout::GENERAL);
+        }
+        let depth = self.depth.attachment(vk::AttachmentLoadOp::LOAD);
+        self.pass(commands, &[color], &depth, || record(Attachments::new(COLOR, DEPTH).with_samples(self.samples)))
+    }
+
+    fn pass<T>(
+        &self,
+        commands: vk::CommandBuffer,
+        colors: &[vk::RenderingAttachmentInfo],
+        depth: &vk::RenderingAttachmentInfo,
+        record: impl FnOnce() -> T,
+    ) -> T {
+        let info = vk::RenderingInfo::default().render_area(self.size.into()).layer_count(1);
+        let device = &self.engine.handles.device;
+        self.barrier(commands);
+        // SAFETY: `commands` comes from `Engine::submit`, and the attachments cover the area.
+        unsafe {
+            device.cmd_begin_rendering(commands, &info.color_attachments(colors).depth_attachment(depth));
+            let result = record();
+            device.cmd_end_rendering(commands);
+            result
+        }
+    }
+
+    /// The attachments are the engine's, and so are the barriers between its passes. This one orders everything.
+    fn barrier(&self, commands: vk::CommandBuffer) {
+        use vk::{AccessFlags2 as Access, PipelineStageFlags2 as Stage};
+        let barrier =
+            vk::MemoryBarrier2::default().src_stage_mask(Stage::ALL_COMMANDS).src_access_mask(Access::MEMORY_WRITE);
+        let barriers = [barrier
+            .dst_stage_mask(Stage::ALL_COMMANDS | Stage::HOST)
+            .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE)];
+        // SAFETY: `commands` comes from `Engine::submit`.
+        unsafe {
+            self.engine
+                .handles
+                .device
+                .cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&barriers))
+        }
+    }
+
+    pub fn read(&self) -> Result<Pixels> {
+        let (device, length) = (&self.engine.handles.device, (self.size.width * self.size.height * 4) as usize);
+        let info = vk::BufferCreateInfo::default().size(length as u64).usage(vk::BufferUsageFlags::TRANSFER_DST);
+        let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
+        let region = vk::BufferImageCopy::default().image_subresource(layers).image_extent(self.size.into());
+        let source = self.resolved.as_ref().unwrap_or(&self.color).raw;
+        let visible = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        // SAFETY: the buffer holds the whole image, and is read and destroyed only after the copy has finished.
+        unsafe {
+            let buffer = device.create_buffer(&info, None)?;
+            let memory = self.engine.allocate(device.get_buffer_memory_requirements(buffer), visible)?;
+            device.bind_buffer_memory(buffer, memory, 0)?;
+            self.engine.submit(|commands| {
+                self.barrier(commands);
+                device.cmd_copy_image_to_buffer(commands, source, vk::ImageLayout::GENERAL, buffer, &[region]);
+                self.barrier(commands);
+                Ok(())
+            })?;
+            let mapped = device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?;
+            let rgba = std::slice::from_raw_parts(mapped.cast::<u8>(), length).to_vec();
+            device.destroy_buffer(buffer, None);
+            device.free_memory(memory, None);
+            Ok(Pixels::new(self.size.width, self.size.height, rgba)?)
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The engine's picture is the one that Rigwork draws by itself.
+
+use rigwork_scene::glam::{Mat4, Vec3};
+use rigwork_vulkan::{Background, Renderer, RendererOptions};
+
+use super::*;
+
+fn offscreen(samples: u32, tonemap: Tonemap) -> Result<Pixels> {
+    let mut renderer = Renderer::offscreen(&RendererOptions::new(SIZE.width, SIZE.height))?;
+    (renderer.settings_mut().samples, renderer.settings_mut().background) = (samples, Background::Color([0; 3]));
+    renderer.settings_mut().tonemap = tonemap;
+    let (scene, mut view) = reeds::scene()?;
+    let mut frame = renderer.begin(&scene, &mut view)?;
+    reeds::sway(frame.poses(), reeds::LAST_MOMENT);
+    frame.draw()?;
+    Ok(renderer.read_picture()?)
+}
+
+fn share(first: &Pixels, second: &Pixels, test: impl Fn(u8, u8) -> bool) -> f32 {
+    let pairs = first.rgba().chunks(4).zip(second.rgba().chunks(4));
+    pairs.filter(|(first, second)| (0..3).any(|at| test(first[at], second[at]))).count() as f32
+        / (SIZE.width * SIZE.height) as f32
+}
+
+#[test]
+fn the_picture_matches_the_offscreen_one() -> Result<()> {
+    let log = ValidationLog::default();
+    // The water is blended after the tone map here, and before it there, which moves its darkest channel a little.
+    let cases = [(1, DepthDirection::Reversed, Tonemap::Neutral, 16), (4, DepthDirection::Forward, Tonemap::None, 2)];
+    for (samples, depth, tonemap, tolerance) in cases {
+        let embedded = draw(&Engine::new(&log)?, vk::SampleCountFlags::from_raw(samples), depth, tonemap)?;
+        let expected = offscreen(samples, tonemap)?;
+        assert!(share(&embedded, &expected, |found, _| found > 40) > 0.3);
+        let differing = share(&embedded, &expected, |found, expected| found.abs_diff(expected) > tolerance);
+        assert!(differing < 0.01, "{differing} of the pixels differ with {samples} samples");
+    }
+    common::check(&log)
+}
+
+/// Draws colour in two steps through the engine's own matrix, behind whatever depth the casters left.
+fn draw_behind_casters(engine: &Engine, casters_offset: f32) -> Result<Pixels> {
+    let target = Target::new(engine, SIZE, vk::SampleCountFlags::TYPE_1, DepthDirection::Reversed)?;
+    let (scene, mut view) = reeds::scene()?;
+    let flip = Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0));
+    let camera = flip * view.projection_matrix(ASPECT, DepthDirection::Reversed) * view.view_matrix();
+    let light = camera * Mat4::from_translation(view.forward() * casters_offset);
+    // SAFETY: as in `draw`.
+    let mut renderer = unsafe { EmbeddedRenderer::new(engine.handles.clone(), engine.features, 1) }?;
+    renderer.settings_mut().tonemap = Tonemap::None;
+    let mut frame = renderer.begin_with_casters(&scene, &mut view, ASPECT, &light)?;
+    reeds::sway(frame.poses(), reeds::LAST_MOMENT);
+    // SAFETY: as in `draw`.
+    engine.submit(|commands| unsafe {
+        let mut frame = frame.prepare(commands)?;
+        target.depth_pass(commands, |attachments| {
+            assert!(frame.record(commands, &Pass::color(attachments, SIZE.into())).is_err());
+            frame.record(commands, &Pass::casters(attachments, SIZE.into(), light))
+        })?;
+        target.color_pass(commands, |attachments| {
+            frame.record(commands, &Pass::opaque(attachments, SIZE.into()).with_view_projection(camera))?;
+            frame.record(commands, &Pass::blended(attachments, SIZE.into()).with_view_projection(camera))
+        })
+    })?;
+    target.read()
+}
+
+#[test]
+fn casters_write_depth_and_passes_take_the_engines_matrix() -> Result<()> {
+    let (log, expected) = (ValidationLog::default(), offscreen(1, Tonemap::None)?);
+    let differing = |offset| -> Result<f32> {
+        Ok(share(&draw_behind_casters(&Engine::new(&log)?, offset)?, &expected, |found, expected| {
+            found.abs_diff(expected) > 2
+        }))
+    };
+    assert!(differing(1.0)? < 0.01, "casters that are farther away hide nothing");
+    assert!(differing(-1.0)? > 0.3, "casters that are nearer hide the scene");
+    common::check(&log)
+}
