@@ -4,7 +4,7 @@
 #include "rigwork/color.glsl"
 
 layout(set = 0, binding = 0) uniform SCENE_SAMPLER scene;
-layout(push_constant) uniform Background { vec4 centre; vec4 corner; } background;
+layout(push_constant) uniform Background { vec4 centre; vec4 corner; vec4 origin; } background;
 
 layout(location = 0) in vec2 on_screen;
 layout(location = 0) out vec4 target;
@@ -18,7 +18,7 @@ void main() {
     bool transparent = rigwork_has(RIGWORK_OUTPUT_TRANSPARENT);
     vec4 sum = vec4(0.0);
     for (int index = 0; index < samples; index++) {
-        vec4 texel = texelFetch(scene, ivec2(gl_FragCoord.xy), index);
+        vec4 texel = texelFetch(scene, ivec2(gl_FragCoord.xy - background.origin.xy), index);
         float coverage = transparent ? max(texel.a, 1e-4) : 1.0;
         sum += vec4(displayed(texel.rgb / coverage) * coverage, texel.a);
     }

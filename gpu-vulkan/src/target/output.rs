@@ -17,6 +17,8 @@ const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 
 /// The linear colours of the background's centre and corners. The first one's `w` is the strength of the dither.
 type BackgroundData = [Vec4; 2];
+/// The background, then the pixel of the target at which the canvas starts.
+type PushData = [Vec4; 3];
 
 /// What the models are drawn into. Frames in flight share it, ordered by barriers.
 pub(super) struct Canvas {
@@ -116,7 +118,7 @@ impl Output {
         Ok(Self {
             gpu: gpu.clone(),
             sampler: gpu::sampler(gpu, &vk::SamplerCreateInfo::default())?,
-            layout: gpu::pipeline_layout::<BackgroundData>(gpu, &[set_layout.raw()], stage)?,
+            layout: gpu::pipeline_layout::<PushData>(gpu, &[set_layout.raw()], stage)?,
             set_layout,
             pipelines: Vec::new(),
         })
@@ -166,13 +168,30 @@ impl Output {
 }
 
 impl OutputPass {
-    /// Draws the canvas into `target`, which has its size, and runs `overlay` before the pass ends.
-    pub(super) fn record(&self, commands: &Commands, canvas: &Canvas, target: vk::ImageView, overlay: impl FnOnce()) {
-        commands.pass(canvas.size(), Some(Attachment { view: target, clear: None, keep: true }), None, || {
+    /// Draws the canvas into `target`, which has its size.
+    pub(super) fn record(&self, commands: &Commands, canvas: &Canvas, target: vk::ImageView) {
+        self.record_within(commands, canvas, (target, canvas.size()), vk::Offset2D::default(), || {});
+    }
+
+    /// Draws the canvas at `origin` of a target of any `size`, and runs `overlay` before the pass ends.
+    pub(super) fn record_within(
+        &self,
+        commands: &Commands,
+        canvas: &Canvas,
+        (target, size): (vk::ImageView, [u32; 2]),
+        origin: vk::Offset2D,
+        overlay: impl FnOnce(),
+    ) {
+        let black = vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] } };
+        let clear = (size != canvas.size()).then_some(black);
+        let [centre, corner] = self.background;
+        let data: PushData = [centre, corner, Vec4::new(origin.x as f32, origin.y as f32, 0.0, 0.0)];
+        commands.pass(size, Some(Attachment { view: target, clear, keep: true }), None, || {
+            commands.set_area(gpu::area(canvas.size()).offset(origin));
             commands.bind_pipeline(self.pipeline);
             commands.set_faces(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
             commands.bind_set(self.layout, 0, canvas.set.raw(), &[]);
-            commands.push(self.layout, vk::ShaderStageFlags::FRAGMENT, 0, &self.background);
+            commands.push(self.layout, vk::ShaderStageFlags::FRAGMENT, 0, &data);
             commands.draw_generated(3);
             overlay();
         });

@@ -34,7 +34,7 @@ impl Picture {
 
     pub(super) fn record(&mut self, commands: &Commands, pass: &OutputPass, canvas: &Canvas) {
         commands.reuse(self.image.raw(), self.image.whole, Use::CopySource, Use::ColorTarget);
-        pass.record(commands, canvas, self.image.view(), || {});
+        pass.record(commands, canvas, self.image.view());
         commands.transition_whole(&self.image, Use::ColorTarget, Use::CopySource);
         self.current = true;
     }

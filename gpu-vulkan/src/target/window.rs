@@ -42,10 +42,11 @@ pub(super) struct Presenter {
     vsync: bool,
     /// The size that the swapchain was asked for, which the window may have overruled.
     asked: [u32; 2],
+    viewport: Option<vk::Rect2D>,
 }
 
 impl Presenter {
-    /// Replaces the swapchain if it no longer fits. Returns its size, or zero if there can be none now.
+    /// Replaces the swapchain if it no longer fits. Returns the picture's size, or zero if there can be none now.
     pub(super) fn fit(&mut self, gpu: &Arc<Gpu>, size: [u32; 2], frames_in_flight: usize) -> Result<[u32; 2]> {
         if self.surface_lost || self.asked != size || self.swapchain.as_ref().is_none_or(|swapchain| swapchain.stale) {
             (self.swapchain, self.asked) = (None, size);
@@ -54,7 +55,8 @@ impl Presenter {
                 self.swapchain = self.survive_loss(made)?.flatten();
             }
         }
-        Ok(self.swapchain.as_ref().map_or([0; 2], |swapchain| swapchain.size))
+        let area = self.swapchain.as_ref().map(|swapchain| picture_area(self.viewport, swapchain.size));
+        Ok(area.map_or([0; 2], |area| [area.extent.width, area.extent.height]))
     }
 
     fn make_swapchain(&mut self, gpu: &Arc<Gpu>, frames_in_flight: usize) -> Result<Option<Swapchain>> {
@@ -74,6 +76,17 @@ impl Presenter {
     }
 }
 
+/// The part of `viewport` that lies in a window of this size; one pixel at least.
+fn picture_area(viewport: Option<vk::Rect2D>, [width, height]: [u32; 2]) -> vk::Rect2D {
+    let Some(vk::Rect2D { offset, extent }) = viewport else { return gpu::area([width, height]) };
+    let clip = |start: i32, length: u32, side: u32| {
+        let start = u32::try_from(start).unwrap_or(0).min(side.saturating_sub(1));
+        (start as i32, length.min(side - start).max(1))
+    };
+    let ((x, width), (y, height)) = (clip(offset.x, extent.width, width), clip(offset.y, extent.height, height));
+    gpu::area([width, height]).offset(vk::Offset2D { x, y })
+}
+
 impl Renderer {
     /// Opens a device to draw to `window`, whose size in physical pixels is that of `options`.
     ///
@@ -85,9 +98,24 @@ impl Renderer {
         let queue =
             gpu::open_device(&instance, &options.device, Some(&|device, family| surface.supports(device, family)))?;
         let format = surface.format(&queue.gpu)?;
-        let presenter =
-            Presenter { swapchain: None, surface, surface_lost: false, format, vsync: options.vsync, asked: [0; 2] };
+        let presenter = Presenter {
+            swapchain: None,
+            surface,
+            surface_lost: false,
+            format,
+            vsync: options.vsync,
+            asked: [0; 2],
+            viewport: None,
+        };
         Ok(Self { window: Some(presenter), ..Self::on_queue(queue, &instance, options)? })
+    }
+
+    /// Keeps the picture to a part of the window, in physical pixels, from the next frame on, which leaves room for an
+    /// overlay's panels. The rest is black. `None`, the default, is the whole window. Offscreen it has no effect.
+    pub fn set_viewport(&mut self, viewport: Option<vk::Rect2D>) {
+        if let Some(window) = &mut self.window {
+            window.viewport = viewport;
+        }
     }
 
     /// What an overlay draws into; `None` without a window.
@@ -112,25 +140,27 @@ impl Frame<'_> {
     pub fn draw_with_overlay(mut self, overlay: impl FnOnce(Overlay)) -> Result<()> {
         let mut window =
             self.renderer.window.take().ok_or_else(|| Error::Invalid("an overlay needs a window".to_owned()))?;
-        let format = window.format.format;
-        let drawn = window.swapchain.as_mut().map_or(Ok(()), |swapchain| self.present(swapchain, format, overlay));
+        let drawn = self.present(&mut window, overlay);
         let result = window.survive_loss(drawn).map(drop);
         self.renderer.window = Some(window);
         result
     }
 
-    fn present(&mut self, swapchain: &mut Swapchain, format: vk::Format, overlay: impl FnOnce(Overlay)) -> Result<()> {
+    fn present(&mut self, window: &mut Presenter, overlay: impl FnOnce(Overlay)) -> Result<()> {
+        let Some(swapchain) = &mut window.swapchain else { return Ok(()) };
         let (passes, canvas, finish) = self.ready()?;
         let Renderer { drawer, queue, slots, output, picture, .. } = &mut *self.renderer;
-        let pass = output.pass(finish.opaque(), format)?;
+        let pass = output.pass(finish.opaque(), window.format.format)?;
         let recording = drawer.lap();
         let Some(target) = swapchain.acquire(self.slot)? else { return Ok(()) };
         let mut waiting = drawer.lap();
 
-        let extent = gpu::area(self.size).extent;
+        let size = swapchain.size;
+        let (extent, origin) = (gpu::area(size).extent, picture_area(window.viewport, size).offset);
         let record = |commands: &Commands| {
             commands.reuse(target.image, Swapchain::RANGE, Use::Present, Use::ColorTarget);
-            pass.record(commands, &canvas, target.view, || overlay(Overlay { command_buffer: commands.raw(), extent }));
+            let overlay = || overlay(Overlay { command_buffer: commands.raw(), extent });
+            pass.record_within(commands, &canvas, (target.view, size), origin, overlay);
             commands.transition(target.image, Swapchain::RANGE, Use::ColorTarget, Use::Present);
         };
         // An image that was acquired and not presented would be missing for good.
