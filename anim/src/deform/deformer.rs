@@ -57,7 +57,9 @@ impl Deformer {
         let matrices = &mut self.matrices;
         matrices.clear();
         matrices.extend(skin.used_joints.iter().map(|&joint| JointMatrix::new(&palette[usize::from(joint)])));
-        if out.normals.is_empty() || matrices.iter().all(JointMatrix::keeps_angles) {
+        let serves_all = out.normals.is_empty() || matrices.iter().all(JointMatrix::keeps_angles);
+        matrices.resize(matrices.len().next_power_of_two(), JointMatrix::new(&Mat3x4::IDENTITY));
+        if serves_all {
             self.path.run(Skin { skin, matrices, source, out });
         } else {
             let VerticesMut { positions, normals, tangents } = out;

@@ -9,6 +9,26 @@ use rigwork_scene::Mat3x4;
 #[repr(C, align(64))]
 pub(super) struct JointMatrix(pub [[f32; 4]; 4]);
 
+/// A power of two of matrices. Masking an index then replaces a bounds check, of which a vertex would need four.
+#[derive(Clone, Copy)]
+pub(super) struct Matrices<'a> {
+    matrices: &'a [JointMatrix],
+    mask: usize,
+}
+
+impl<'a> Matrices<'a> {
+    #[inline(always)]
+    pub(super) fn new(matrices: &'a [JointMatrix]) -> Self {
+        let mask = (1 << matrices.len().ilog2()) - 1;
+        Self { matrices: &matrices[..mask + 1], mask }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(self, joint: u16) -> &'a JointMatrix {
+        &self.matrices[usize::from(joint) & self.mask]
+    }
+}
+
 impl JointMatrix {
     #[inline]
     pub(super) fn new(matrix: &Mat3x4) -> Self {

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, cast, cast_ref};
 use glam::Vec3;
 
-use super::skin_palette::JointMatrix;
+use super::skin_palette::{JointMatrix, Matrices};
 use super::skin_weights::{GroupData, OwnSet};
 use super::{PreparedSkin, Vertices, VerticesMut};
 use crate::simd::matrix::WideMatrix;
@@ -12,7 +12,7 @@ use crate::simd::{Floats8, Kernel, LANES, Lanes};
 /// Transforms each attribute that `out` asks for by the vertex's blend of `matrices`.
 pub(super) struct Skin<'a> {
     pub skin: &'a PreparedSkin,
-    /// One for each of the skin's used joints.
+    /// One for each of the skin's used joints, padded to a power of two.
     pub matrices: &'a [JointMatrix],
     pub source: Vertices<'a>,
     pub out: VerticesMut<'a>,
@@ -21,11 +21,12 @@ pub(super) struct Skin<'a> {
 impl Kernel for Skin<'_> {
     fn scalar(self) {
         let Self { skin, matrices, source, out } = self;
+        let matrices = Matrices::new(matrices);
         for (first, group) in (0..).step_by(LANES).zip(skin.group_data()) {
             for vertex in first..skin.vertex_count().min(first + LANES) {
                 let mut blended = [[0.0_f32; 4]; 3];
                 group.for_each_influence(vertex - first, |(joint, weight)| {
-                    let matrix = matrices[usize::from(joint)].0.as_flattened();
+                    let matrix = matrices.get(joint).0.as_flattened();
                     blended.as_flattened_mut().iter_mut().zip(matrix).for_each(|(sum, value)| *sum += value * weight);
                 });
                 let apply = |[x, y, z]: [f32; 3], w: f32| {
@@ -48,9 +49,12 @@ impl Kernel for Skin<'_> {
     #[inline(always)]
     fn wide<L: Lanes>(self) {
         let Self { skin, matrices, source, out } = self;
+        let matrices = Matrices::new(matrices);
         let mut positions = Stream::new(source.positions, out.positions);
         let mut normals = Stream::new(source.normals, out.normals);
         let mut tangents = Stream::new(source.tangents, out.tangents);
+        // A group's normals are finished during the next group, which hides the latency of the square root.
+        let mut previous_normals = [L::splat(0.0); 3];
         for (index, group) in skin.group_data().enumerate() {
             let blended: WideMatrix<L> = match group {
                 GroupData::Shared(joints, weights) => blend_shared(matrices, joints, weights),
@@ -59,12 +63,19 @@ impl Kernel for Skin<'_> {
             if let Some((source, out)) = positions.group(index) {
                 *out = join_vectors(transform_points(&blended, split_vectors(source)));
             }
-            if let Some((source, out)) = normals.group(index) {
-                *out = join_vectors(transform_directions(&blended, split_vectors(source)));
-            }
             if let Some((source, out)) = tangents.group(index) {
                 *out = transform_tangents(&blended, source);
             }
+            if let Some((source, _)) = normals.group(index) {
+                let turned = transform_directions(&blended, split_vectors(source));
+                if let Some((_, out)) = index.checked_sub(1).and_then(|previous| normals.group(previous)) {
+                    *out = join_vectors(L::normalize(previous_normals));
+                }
+                previous_normals = turned;
+            }
+        }
+        if let Some((_, out)) = skin.groups.len().checked_sub(1).and_then(|last| normals.group(last)) {
+            *out = join_vectors(L::normalize(previous_normals));
         }
         positions.finish();
         normals.finish();
@@ -108,40 +119,62 @@ impl<'a, T: Pod> Stream<'a, T> {
 }
 
 #[inline(always)]
-fn blend_shared<L: Lanes>(matrices: &[JointMatrix], joints: &[u16], weights: &[Floats8]) -> WideMatrix<L> {
-    let mut blended = [[L::splat(0.0); 4]; 3];
-    for (&joint, weights) in joints.iter().zip(weights) {
-        let (matrix, weights) = (&matrices[usize::from(joint)].0, L::load(weights));
-        for row in 0..3 {
-            for column in 0..4 {
-                blended[row][column] = L::splat(matrix[row][column]).mul_add(weights, blended[row][column]);
-            }
+fn blend_shared<L: Lanes>(matrices: Matrices, joints: &[u16], weights: &[Floats8]) -> WideMatrix<L> {
+    let mut blended = [[L::splat(-0.0); 4]; 3];
+    add_joint(matrices.get(joints[0]), &weights[0], &mut blended);
+    for (&joint, weights) in joints[1..].iter().zip(&weights[1..]) {
+        add_joint(matrices.get(joint), weights, &mut blended);
+    }
+    blended
+}
+
+#[inline(always)]
+fn add_joint<L: Lanes>(matrix: &JointMatrix, weights: &Floats8, blended: &mut WideMatrix<L>) {
+    let weights = L::load(weights);
+    for (sum, &element) in blended.as_flattened_mut().iter_mut().zip(matrix.0.as_flattened()) {
+        *sum = L::splat(element).mul_add(weights, *sum);
+    }
+}
+
+#[inline(always)]
+fn blend_own<L: Lanes>(matrices: Matrices, sets: &[OwnSet]) -> WideMatrix<L> {
+    let mut blended = blend_set(matrices, &sets[0]);
+    for set in &sets[1..] {
+        for (sum, more) in blended.as_flattened_mut().iter_mut().zip(blend_set::<L>(matrices, set).as_flattened()) {
+            *sum = *sum + *more;
         }
     }
     blended
 }
 
 #[inline(always)]
-fn blend_own<L: Lanes>(matrices: &[JointMatrix], sets: &[OwnSet]) -> WideMatrix<L> {
-    let [mut x, mut y, mut z] = [[L::splat(0.0); 4]; 3];
-    for lane in 0..4 {
-        let (low, high) = (blend_vertex::<L>(matrices, sets, lane), blend_vertex::<L>(matrices, sets, lane + 4));
-        [x[lane], y[lane]] = low[0].zip_halves(high[0]);
-        [z[lane], _] = low[1].zip_halves(high[1]);
-    }
-    [L::transpose_halves(x), L::transpose_halves(y), L::transpose_halves(z)]
+fn blend_set<L: Lanes>(matrices: Matrices, set: &OwnSet) -> WideMatrix<L> {
+    let [a, b] = [blend_pair::<L>(matrices, set, 0), blend_pair::<L>(matrices, set, 1)];
+    let [c, d] = [blend_pair::<L>(matrices, set, 2), blend_pair::<L>(matrices, set, 3)];
+    [
+        L::transpose_halves([a[0], b[0], c[0], d[0]]),
+        L::transpose_halves([a[1], b[1], c[1], d[1]]),
+        L::transpose_halves([a[2], b[2], c[2], d[2]]),
+    ]
+}
+
+/// The rows of the matrices of vertex `lane`, in the low halves, and of the vertex four later.
+#[inline(always)]
+fn blend_pair<L: Lanes>(matrices: Matrices, set: &OwnSet, lane: usize) -> [L; 3] {
+    let (low, high) = (blend_vertex::<L>(matrices, set, lane), blend_vertex::<L>(matrices, set, lane + 4));
+    let [x, y] = low[0].zip_halves(high[0]);
+    [x, y, low[1].zip_halves(high[1])[0]]
 }
 
 /// One vertex's matrix: the first two rows, then the third.
 #[inline(always)]
-fn blend_vertex<L: Lanes>(matrices: &[JointMatrix], sets: &[OwnSet], lane: usize) -> [L; 2] {
-    let mut blended = [L::splat(0.0); 2];
-    for set in sets {
-        let weights = L::from_halves(&set.weights[lane], &set.weights[lane]).spread();
-        for (joint, weight) in set.joints[lane].into_iter().zip(weights) {
-            let [front, back]: &[Floats8; 2] = cast_ref(&matrices[usize::from(joint)]);
-            blended = [L::load(front).mul_add(weight, blended[0]), L::load(back).mul_add(weight, blended[1])];
-        }
+fn blend_vertex<L: Lanes>(matrices: Matrices, set: &OwnSet, lane: usize) -> [L; 2] {
+    // Adding negative zero changes no value, so the first sums compile to plain products.
+    let mut blended = [L::splat(-0.0); 2];
+    for (&joint, &weight) in set.joints[lane].iter().zip(&set.weights[lane]) {
+        let weight = L::splat(weight);
+        let [front, back]: &[Floats8; 2] = cast_ref(matrices.get(joint));
+        blended = [L::load(front).mul_add(weight, blended[0]), L::load(back).mul_add(weight, blended[1])];
     }
     blended
 }
@@ -161,7 +194,7 @@ fn transform_directions<L: Lanes>(matrix: &WideMatrix<L>, direction: [L; 3]) -> 
     for (out, &[x, y, z, _]) in turned.iter_mut().zip(matrix) {
         *out = L::dot(&[x, y, z], &direction);
     }
-    L::normalize(turned)
+    turned
 }
 
 #[inline(always)]
@@ -172,7 +205,7 @@ fn transform_tangents<L: Lanes>(matrix: &WideMatrix<L>, tangents: &[[f32; 4]; LA
         *pair = L::from_halves(&tangents[lane], &tangents[lane + 4]);
     }
     let [x, y, z, handedness] = L::transpose_halves(pairs);
-    let [x, y, z] = transform_directions(matrix, [x, y, z]);
+    let [x, y, z] = L::normalize(transform_directions(matrix, [x, y, z]));
     for (lane, pair) in L::transpose_halves([x, y, z, handedness]).into_iter().enumerate() {
         [tangents[lane], tangents[lane + 4]] = pair.to_halves();
     }

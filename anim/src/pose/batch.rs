@@ -3,8 +3,10 @@
 //! Sampling is widest across joints, whose keys lie side by side. The hierarchy is widest across characters, which do
 //! not depend on each other. So each character is sampled alone, and every eight are transposed and walked together.
 
+use std::cell::Cell;
 use std::fmt;
 
+use bytemuck::cast_slice_mut;
 use rigwork_scene::Mat3x4;
 
 use super::block::Block;
@@ -13,11 +15,15 @@ use super::sampling::{Mix, SampleBlocks};
 use super::skeleton::{SkeletonData, Slot};
 use super::{Pose, Poser, Sample, Skeleton};
 use crate::DataError;
-use crate::simd::matrix::{self, WideMatrix};
-use crate::simd::{Floats8, Kernel, LANES, Lanes};
+use crate::simd::{Floats8, Kernel, LANES, Lanes, matrix, prefetch};
 
 /// The model-space matrices of one joint of eight characters.
 pub(super) type JointMatrices = [[Floats8; 4]; 3];
+
+const IDENTITY: JointMatrices = {
+    let (zero, one) = (Floats8([0.0; LANES]), Floats8([1.0; LANES]));
+    [[one, zero, zero, zero], [zero, one, zero, zero], [zero, zero, one, zero]]
+};
 
 /// Writes the palettes of many characters of one skeleton. Made by [`Poser::batch`].
 ///
@@ -37,7 +43,7 @@ impl<'a> PoseBatch<'a> {
     pub(super) fn new(poser: &'a mut Poser, skeleton: &'a Skeleton, out: &'a mut [Mat3x4]) -> Self {
         let block_count = skeleton.data.steps.len().div_ceil(LANES);
         grow(&mut poser.waiting, block_count * LANES, Block::IDENTITY);
-        grow(&mut poser.ancestors, skeleton.data.height, JointMatrices::default());
+        grow(&mut poser.ancestors, skeleton.data.height + 1, IDENTITY);
         Self { poser, skeleton, out, block_count, offsets: [0; LANES], waiting: 0 }
     }
 
@@ -81,6 +87,7 @@ impl<'a> PoseBatch<'a> {
 
     #[inline]
     fn enqueue(&mut self, offset: usize) {
+        prefetch(&self.out[offset..][..self.skeleton.palette_len()]);
         self.offsets[self.waiting] = offset;
         self.waiting += 1;
         if self.waiting == LANES {
@@ -114,45 +121,55 @@ impl Kernel for &mut PoseBatch<'_> {
 
     #[inline(always)]
     fn wide<L: Lanes>(self) {
+        let out = Cell::from_mut(cast_slice_mut(self.out)).as_slice_of_cells();
         // Spare lanes repeat the last character, which keeps branches out of the walk.
-        let (mut poses, mut offsets) = ([&self.poser.waiting[..0]; LANES], self.offsets);
+        let (mut poses, mut palettes) = ([&self.poser.waiting[..0]; LANES], [out; LANES]);
         for lane in 0..LANES {
             let character = lane.min(self.waiting - 1);
             poses[lane] = &self.poser.waiting[character * self.block_count..][..self.block_count];
-            offsets[lane] = self.offsets[character];
+            palettes[lane] = &out[self.offsets[character]..][..self.skeleton.palette_len()];
         }
-        walk::<L>(&self.skeleton.data, poses, &mut self.poser.ancestors, offsets, self.out);
+        walk::<L>(&self.skeleton.data, poses, &mut self.poser.ancestors, palettes);
     }
 }
 
-/// Goes depth first, so only the matrices of the current joint's ancestors need keeping.
+/// Where each lane's palette goes. Lanes may share one.
+type Palettes<'a> = [&'a [Cell<[[f32; 4]; 3]>]; LANES];
+
+/// Goes depth first, so only the matrices of the current joint's ancestors need keeping. The first is the identity.
 #[inline(always)]
 fn walk<L: Lanes>(
     skeleton: &SkeletonData,
     poses: [&[Block]; LANES],
     ancestors: &mut [JointMatrices],
-    offsets: [usize; LANES],
-    out: &mut [Mat3x4],
+    palettes: Palettes,
 ) {
     let mut slots = skeleton.slots.iter();
-    let mut joints = [[Floats8::default(); 10]; LANES];
+    let mut joints = [[Floats8::default(); LANES]; 10];
+    let mut locals = [JointMatrices::default(); LANES];
     for (block, steps) in skeleton.steps.chunks(LANES).enumerate() {
         transpose_block::<L>(&poses, block, &mut joints);
-        for (step, components) in steps.iter().zip(&joints) {
-            let mut global = match step.fixed_matrix {
-                None => matrix::from_components(L::load_all(components)),
+        for (lane, (step, local)) in steps.iter().zip(&mut locals).enumerate() {
+            let mut components = [L::splat(0.0); 10];
+            for (component, joints) in components.iter_mut().zip(&joints) {
+                *component = L::load(&joints[lane]);
+            }
+            let matrix = match step.fixed_matrix {
+                None => matrix::from_components(components),
                 Some(index) => matrix::splat(&skeleton.fixed_matrices[index as usize]),
             };
-            let depth = step.depth as usize;
-            if depth > 0 {
-                let [x, y, z] = &ancestors[depth - 1];
-                global = matrix::multiply(&[L::load_all(x), L::load_all(y), L::load_all(z)], &global);
+            for (row, stored) in matrix.into_iter().zip(local) {
+                L::store_all(row, stored);
             }
-            for (row, kept) in global.into_iter().zip(&mut ancestors[depth]) {
-                L::store_all(row, kept);
+        }
+        for (step, [x, y, z]) in steps.iter().zip(&locals) {
+            let [parent, global] = &mut ancestors[step.depth as usize..][..2] else { unreachable!() };
+            let local = [L::load_all(x), L::load_all(y), L::load_all(z)];
+            for (parent, global) in parent.iter().zip(global.iter_mut()) {
+                L::store_all(matrix::multiply_row(L::load_all(parent), &local), global);
             }
             for slot in slots.by_ref().take(step.slot_count as usize) {
-                write_slot(&global, slot, &offsets, out);
+                write_slot::<L>(global, slot, &palettes);
             }
         }
     }
@@ -160,7 +177,7 @@ fn walk<L: Lanes>(
 
 /// From eight joints of each character to eight characters of each joint.
 #[inline(always)]
-fn transpose_block<L: Lanes>(poses: &[&[Block]; LANES], block: usize, joints: &mut [[Floats8; 10]; LANES]) {
+fn transpose_block<L: Lanes>(poses: &[&[Block]; LANES], block: usize, joints: &mut [[Floats8; LANES]; 10]) {
     let mut blocks = [poses[0][block].components(); LANES];
     for (components, pose) in blocks.iter_mut().zip(poses) {
         *components = pose[block].components();
@@ -170,17 +187,22 @@ fn transpose_block<L: Lanes>(poses: &[&[Block]; LANES], block: usize, joints: &m
         for (vector, components) in by_character.iter_mut().zip(blocks) {
             *vector = L::load(&components[component]);
         }
-        for (joint, vector) in joints.iter_mut().zip(L::transpose(by_character)) {
-            joint[component] = vector.store();
-        }
+        L::store_all(L::transpose(by_character), &mut joints[component]);
     }
 }
 
 #[inline(always)]
-fn write_slot<L: Lanes>(global: &WideMatrix<L>, slot: &Slot, offsets: &[usize; LANES], out: &mut [Mat3x4]) {
-    let matrices = matrix::split(&matrix::multiply(global, &matrix::splat(&slot.offset)));
-    for (offset, matrix) in offsets.iter().zip(matrices) {
-        out[offset + slot.index as usize] = matrix;
+fn write_slot<L: Lanes>(global: &JointMatrices, slot: &Slot, palettes: &Palettes) {
+    let index = slot.index as usize;
+    let [x, y, z] = global;
+    let offset = matrix::splat(&slot.offset);
+    let x = L::transpose_halves(matrix::multiply_row(L::load_all(x), &offset));
+    let y = L::transpose_halves(matrix::multiply_row(L::load_all(y), &offset));
+    let z = L::transpose_halves(matrix::multiply_row(L::load_all(z), &offset));
+    for lane in 0..4 {
+        let (x, y, z) = (x[lane].to_halves(), y[lane].to_halves(), z[lane].to_halves());
+        palettes[lane][index].set([x[0], y[0], z[0]]);
+        palettes[lane + 4][index].set([x[1], y[1], z[1]]);
     }
 }
 

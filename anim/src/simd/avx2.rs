@@ -6,11 +6,12 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
+use std::mem::MaybeUninit;
 use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::cast;
 
-use super::{Kernel, LANES, Lanes};
+use super::{Floats8, Kernel, LANES, Lanes};
 
 /// Proof that this CPU has AVX2 and FMA.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,7 +31,16 @@ impl Detected {
 
 #[target_feature(enable = "avx2,fma")]
 fn run_with_avx2(kernel: impl Kernel) {
+    // An aligned local makes the compiler align the stack. Otherwise a spilled register straddles two pages in some
+    // runs of a program, and the kernel takes twice as long in those.
+    std::hint::black_box(&mut MaybeUninit::<Floats8>::uninit());
     kernel.wide::<Avx2>();
+}
+
+#[inline(always)]
+pub(super) fn prefetch_line(byte: &u8) {
+    // SAFETY: every x86-64 CPU has this instruction, and it never faults.
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(byte).cast()) }
 }
 
 #[derive(Clone, Copy)]

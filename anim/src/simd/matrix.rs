@@ -22,16 +22,17 @@ pub(crate) fn splat<L: Lanes>(matrix: &Mat3x4) -> WideMatrix<L> {
 #[inline(always)]
 pub(crate) fn from_components<L: Lanes>(components: [L; 10]) -> WideMatrix<L> {
     let [tx, ty, tz, x, y, z, w, sx, sy, sz] = components;
-    let one = L::splat(1.0);
-    let twice = L::splat(2.0) / L::nonzero_length_squared(&[x, y, z, w]);
-    let (x2, y2, z2) = (x * twice, y * twice, z * twice);
-    let (xx, yy, zz) = (x * x2, y * y2, z * z2);
-    let (xy, xz, yz) = (x * y2, x * z2, y * z2);
-    let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+    // The division comes last, so that all else runs beside it. The nudge makes a zero rotation the identity.
+    let (xx, yy, zz, ww) = (x * x, y * y, z * z, w.mul_add(w, L::splat(1e-24)));
+    let (wx_sum, wx_gap, yz_sum, yz_gap) = (ww + xx, ww - xx, yy + zz, yy - zz);
+    let inverse = L::splat(1.0) / (wx_sum + yz_sum);
+    let (x2, y2, w2) = (x + x, y + y, w + w);
+    let (xy, xz, yz, wx, wy, wz) = (x2 * y, x2 * z, y2 * z, w2 * x, w2 * y, w2 * z);
+    let (sx, sy, sz) = (sx * inverse, sy * inverse, sz * inverse);
     [
-        [(one - yy - zz) * sx, (xy - wz) * sy, (xz + wy) * sz, tx],
-        [(xy + wz) * sx, (one - xx - zz) * sy, (yz - wx) * sz, ty],
-        [(xz - wy) * sx, (yz + wx) * sy, (one - yy - xx) * sz, tz],
+        [(wx_sum - yz_sum) * sx, (xy - wz) * sy, (xz + wy) * sz, tx],
+        [(xy + wz) * sx, (wx_gap + yz_gap) * sy, (yz - wx) * sz, ty],
+        [(xz - wy) * sx, (yz + wx) * sy, (wx_gap - yz_gap) * sz, tz],
     ]
 }
 
@@ -45,11 +46,6 @@ pub(crate) fn multiply_row<L: Lanes>([x, y, z, translation]: [L; 4], right: &Wid
         z.mul_add(c[2], y.mul_add(b[2], x * a[2])),
         z.mul_add(c[3], y.mul_add(b[3], x.mul_add(a[3], translation))),
     ]
-}
-
-#[inline(always)]
-pub(crate) fn multiply<L: Lanes>(left: &WideMatrix<L>, right: &WideMatrix<L>) -> WideMatrix<L> {
-    [multiply_row(left[0], right), multiply_row(left[1], right), multiply_row(left[2], right)]
 }
 
 /// The matrix of each lane.

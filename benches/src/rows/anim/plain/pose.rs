@@ -10,6 +10,7 @@ struct Channel<T> {
 }
 
 impl<T: Copy> Channel<T> {
+    #[inline(always)]
     fn sample(&self, time: f32, lerp: impl Fn(T, T, f32) -> T) -> T {
         let next = self.times.partition_point(|&key| key <= time);
         if next == 0 || next == self.times.len() {
