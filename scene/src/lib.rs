@@ -3,6 +3,8 @@
 
 mod asset;
 mod error;
+#[cfg(feature = "export")]
+mod export;
 mod extras;
 mod id;
 mod image;
@@ -27,6 +29,8 @@ pub use crate::asset::{
     UvTransform, Wrap,
 };
 pub use crate::error::{Error, ErrorKind, Result};
+#[cfg(feature = "export")]
+pub use crate::export::Glb;
 pub use crate::extras::Extras;
 pub use crate::id::{CameraId, ClipId, ImageId, LightId, MaterialId, MeshId, NodeId, ShaderId, SkinId, VariantId};
 pub use crate::image::{Image, ImageFormat, MipLevel, Pixels, TexelFormat};
@@ -38,6 +42,8 @@ pub use crate::instance::{Brush, ModelInstance};
 pub use crate::math::{Aabb, Mat3x4, Sphere, Transform};
 pub use crate::model::{Disposable, Model, ModelBuilder, ModelScene};
 pub use crate::node::{DrawPart, Layout, Node, NodePart, NodeRef, Nodes, NodesMut, PartLevel};
+#[cfg(feature = "simplify")]
+pub use crate::process::LodGeneration;
 pub use crate::scene::{InstanceId, Scene};
 pub use crate::stamp::Stamp;
 pub use crate::view::{DepthDirection, LodSettings, PoseRequest, PoseTargets, View};
@@ -46,6 +52,8 @@ pub use crate::warning::{Warning, WarningKind};
 /// What Rigwork's other crates need and users do not. Nothing here is kept compatible.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "export")]
+    pub use crate::export::write_whole_file;
     pub use crate::instance::{MaterialChoice, PaintLayer, material_choice, paint_layer};
     pub use crate::scene::{id_at, instance_at};
     pub use crate::view::{Frustum, Visible, cull};

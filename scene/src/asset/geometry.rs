@@ -108,7 +108,7 @@ impl Geometry {
     }
 
     #[inline]
-    fn vertex_at(&self, corner: usize) -> u32 {
+    pub(crate) fn vertex_at(&self, corner: usize) -> u32 {
         self.indices.as_ref().map_or(corner as u32, |indices| indices[corner])
     }
 

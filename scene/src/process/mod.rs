@@ -1,6 +1,16 @@
 //! Geometry processing: each file holds one algorithm.
 
-#[cfg(feature = "tangents")]
+mod bake;
 mod gather;
+#[cfg(feature = "simplify")]
+mod lods;
+mod merge;
+#[cfg(feature = "simplify")]
+mod simplify;
 #[cfg(feature = "tangents")]
 mod tangents;
+#[cfg(feature = "simplify")]
+mod weld;
+
+#[cfg(feature = "simplify")]
+pub use lods::LodGeneration;

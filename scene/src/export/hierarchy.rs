@@ -1,0 +1,194 @@
+//! Plans the file's nodes: the model's own, in order, and then helpers for what one glTF node cannot say.
+
+use std::collections::{HashMap, HashSet};
+
+use super::shear;
+use crate::error::ensure;
+use crate::{
+    Assets, ChannelTarget, Mesh, Model, NodeId, NodePart, NodeRef, PartLevel, PrimitiveMode, Result, SkinId, Transform,
+};
+
+#[derive(Default)]
+pub(super) struct PlannedNode<'a> {
+    /// `None` for a helper.
+    pub source: Option<NodeRef<'a>>,
+    pub name: String,
+    pub parent: Option<usize>,
+    pub transform: Transform,
+    pub hidden: bool,
+    pub draw: Option<Draw<'a>>,
+    /// The nodes that stand in for it at each coarser level of detail.
+    pub coarser: Vec<usize>,
+}
+
+/// Parts of one node that can be one glTF mesh, at one level of detail.
+#[derive(Clone)]
+pub(super) struct Draw<'a> {
+    pub owner: NodeRef<'a>,
+    pub parts: Vec<&'a NodePart>,
+    pub level: usize,
+    pub shape: Shape,
+}
+
+/// What all the primitives of a glTF mesh must agree on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Shape {
+    pub skin: Option<SkinId>,
+    pub morph_count: usize,
+}
+
+/// Parts that agree at every level.
+struct Group<'a> {
+    parts: Vec<&'a NodePart>,
+    shapes: Vec<Option<Shape>>,
+}
+
+pub(super) struct Hierarchy<'a> {
+    pub nodes: Vec<PlannedNode<'a>>,
+    /// By node id; `None` where a node was removed.
+    index_of: Vec<Option<usize>>,
+    /// The planned nodes that a node's morph weights reach, and how many weights each takes.
+    morphed: HashMap<NodeId, Vec<(usize, usize)>>,
+    /// What each planned node draws at its coarser levels, in order.
+    coarser_draws: Vec<(usize, Option<Draw<'a>>)>,
+}
+
+impl<'a> Hierarchy<'a> {
+    pub fn new(model: &'a Model) -> Result<Self> {
+        let sources = model.nodes();
+        let mut index_of = vec![None; sources.id_count()];
+        sources.iter().enumerate().for_each(|(index, node)| index_of[node.id().index()] = Some(index));
+        let mut hierarchy = Self { nodes: Vec::new(), index_of, morphed: HashMap::new(), coarser_draws: Vec::new() };
+        for node in sources.iter() {
+            let finite = node.transform().is_finite() && node.morph_weights().iter().all(|weight| weight.is_finite());
+            ensure!(finite, "{} has a transform or a morph weight that is not finite", node.id());
+            hierarchy.push(PlannedNode {
+                source: Some(node),
+                name: node.name().to_owned(),
+                parent: node.parent().and_then(|parent| hierarchy.index(parent)),
+                transform: node.transform(),
+                hidden: !node.is_visible(),
+                ..PlannedNode::default()
+            });
+        }
+        let animated = animated_nodes(model.assets());
+        for (index, node) in sources.iter().enumerate() {
+            hierarchy.plan_matrix(index, node);
+            hierarchy.plan_parts(index, node, model.assets(), animated.contains(&node.id()));
+        }
+        Ok(hierarchy)
+    }
+
+    pub fn index(&self, id: NodeId) -> Option<usize> {
+        *self.index_of.get(id.index())?
+    }
+
+    pub fn morphed_by(&self, id: NodeId) -> &[(usize, usize)] {
+        self.morphed.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn push(&mut self, node: PlannedNode<'a>) -> usize {
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    /// Adds a helper that stands where `parent` does.
+    pub fn add_child(&mut self, parent: usize, role: &str) -> usize {
+        let name = format!("{} {role}", self.nodes[parent].name).trim_start().to_owned();
+        self.push(PlannedNode { name, parent: Some(parent), ..PlannedNode::default() })
+    }
+
+    /// The topmost ancestor of every node.
+    pub fn roots(&self) -> Vec<usize> {
+        let mut roots: Vec<usize> =
+            self.nodes.iter().enumerate().map(|(index, node)| node.parent.unwrap_or(index)).collect();
+        // Each round doubles the distance jumped, so even one long chain takes few.
+        while roots.iter().any(|&above| roots[above] != above) {
+            roots = roots.iter().map(|&above| roots[above]).collect();
+        }
+        roots
+    }
+
+    /// glTF allows only matrices that split into a transform, so shear takes a second node above.
+    fn plan_matrix(&mut self, index: usize, node: NodeRef<'_>) {
+        let Some(matrix) = node.matrix() else { return };
+        self.nodes[index].transform = Transform::try_from_matrix(&matrix).unwrap_or_else(|| {
+            let (outer, inner) = shear::split(&matrix);
+            let helper = self.add_child(index, "shear");
+            self.nodes[helper].parent = self.nodes[index].parent.replace(helper);
+            self.nodes[helper].transform = outer;
+            inner
+        });
+    }
+
+    fn plan_parts(&mut self, index: usize, node: NodeRef<'a>, assets: &Assets, is_animated: bool) {
+        let groups = group_parts(node, assets);
+        // A stand-in replaces a whole subtree and is not animated with it, so only a bare, still node can have one.
+        let is_bare =
+            groups.len() == 1 && node.children().is_empty() && node.camera().is_none() && node.light().is_none();
+        let may_have_stand_ins = is_bare && !is_animated;
+        for group in groups {
+            let enabled = group.parts[0].enabled;
+            let fits = enabled && self.nodes[index].draw.is_none() && (group.shapes.len() == 1 || may_have_stand_ins);
+            let carrier = if fits { index } else { self.add_child(index, "parts") };
+            self.nodes[carrier].hidden |= !enabled;
+            self.plan_levels(carrier, node, &group);
+        }
+    }
+
+    fn plan_levels(&mut self, carrier: usize, owner: NodeRef<'a>, group: &Group<'a>) {
+        let draw = |level: usize| Some(Draw { owner, parts: group.parts.clone(), level, shape: group.shapes[level]? });
+        self.nodes[carrier].draw = draw(0);
+        self.coarser_draws.extend((1..group.shapes.len()).map(|level| (carrier, draw(level))));
+        if let Some(shape) = group.shapes[0].filter(|shape| shape.morph_count > 0) {
+            self.morphed.entry(owner.id()).or_default().push((carrier, shape.morph_count));
+        }
+    }
+
+    /// Adds a node for each coarser level. They come last, where a loader can drop them and shift no other.
+    pub fn add_stand_ins(&mut self) {
+        for (carrier, draw) in std::mem::take(&mut self.coarser_draws) {
+            let PlannedNode { name, transform, coarser, .. } = &self.nodes[carrier];
+            let name = format!("{name} LOD{}", coarser.len() + 1).trim_start().to_owned();
+            let stand_in = self.push(PlannedNode { name, transform: *transform, draw, ..PlannedNode::default() });
+            self.nodes[carrier].coarser.push(stand_in);
+        }
+    }
+}
+
+fn animated_nodes(assets: &Assets) -> HashSet<NodeId> {
+    let channels = assets.clips().iter().flat_map(|clip| &clip.channels);
+    let node_of = |target: &ChannelTarget| match *target {
+        ChannelTarget::Node { node, .. } => Some(node),
+        ChannelTarget::Pointer(_) => None,
+    };
+    channels.filter_map(|channel| node_of(&channel.target)).collect()
+}
+
+fn group_parts<'a>(node: NodeRef<'a>, assets: &Assets) -> Vec<Group<'a>> {
+    let level_count = node.parts().iter().map(|part| part.levels.len()).max().unwrap_or(0);
+    let (mut groups, mut places) = (Vec::<Group>::new(), HashMap::new());
+    for part in node.parts() {
+        let shape_of = |PartLevel { mesh, .. }| {
+            let mesh = Some(&assets.meshes()[mesh.index()]).filter(|mesh| draws_something(mesh))?;
+            Some(Shape { skin: part.skin.filter(|_| mesh.joint_count() > 0), morph_count: mesh.morph_names().len() })
+        };
+        let shapes: Vec<_> = (0..level_count).map(|level| part.level(level).and_then(shape_of)).collect();
+        if shapes.iter().any(Option::is_some) {
+            let place = *places.entry((part.enabled, shapes.clone())).or_insert_with(|| {
+                groups.push(Group { parts: Vec::new(), shapes });
+                groups.len() - 1
+            });
+            groups[place].parts.push(part);
+        }
+    }
+    groups
+}
+
+/// glTF has no empty primitive. A mesh that was released counts, so that writing it reports the error.
+fn draws_something(mesh: &Mesh) -> bool {
+    mesh.geometry().map_or(true, |geometry| {
+        let has_points = geometry.mode == PrimitiveMode::Points && geometry.corner_count() > 0;
+        has_points || geometry.triangle_count() > 0 || geometry.lines().len() > 0
+    })
+}

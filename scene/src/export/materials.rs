@@ -1,0 +1,167 @@
+//! Materials, with the extensions that Rigwork shades and those that it only carries.
+
+use rigwork_json::{ObjectWriter, Value};
+
+use super::document::{Document, object, unless};
+use super::extras::{Additions, foreign_extensions, parse, refers_to_nothing};
+use crate::{AlphaMode, Extras, Material, MaterialId, Result, Texture, TextureSlot, WarningKind};
+
+const UNIT: [f32; 2] = [0.0, 1.0];
+/// Of `RIGWORK_material`. Later versions may add members, but never change what one means.
+const OWN_EXTENSION_VERSION: u32 = 1;
+
+fn all_textures(material: &Material) -> impl Iterator<Item = &Texture> {
+    material
+        .textures()
+        .map(|(_, texture)| texture)
+        .chain(material.extension_textures.iter().map(|(_, texture)| texture))
+}
+
+impl Document<'_> {
+    /// Meshes must have been added.
+    pub fn add_materials(&mut self) -> Result<()> {
+        let materials = self.model.assets().materials();
+        self.add_images(materials.iter().flat_map(all_textures))?;
+        for (id, material) in (0..).map(MaterialId::new).zip(materials) {
+            if material.shader.is_some() {
+                self.warn(WarningKind::Skipped, id, "its custom shader was left out");
+            }
+            let entry = object(|entry| self.write_material(entry, id, material));
+            self.tables.materials.push(entry);
+        }
+        Ok(())
+    }
+
+    /// How many UV sets a mesh needs in order to have all that `material` reads.
+    pub fn uv_sets_read_by(&self, material: MaterialId) -> usize {
+        let material = &self.model.assets().materials()[material.index()];
+        let mut highest = material.textures().map(|(_, texture)| self.uv_set(texture.uv_set.into())).max();
+        for mut extension in foreign_extensions(&material.extras).filter_map(|(_, json)| parse(json)) {
+            for_each_reference(&mut extension, &mut |reference| {
+                let overriding = reference.get("extensions").and_then(|all| all.get("KHR_texture_transform"));
+                let sets = overriding.into_iter().chain([&*reference]).filter_map(|at| at.get("texCoord")?.as_u64());
+                highest = highest.max(Some(self.uv_set(sets.max().unwrap_or(0))));
+            });
+        }
+        highest.map_or(0, |set| set + 1)
+    }
+
+    fn write_material(&mut self, entry: &mut ObjectWriter<'_>, id: MaterialId, material: &Material) {
+        let path = format!("/materials/{}", id.index());
+        entry.optional("name", unless(material.name.as_str(), ""));
+        entry.object("pbrMetallicRoughness", |pbr| self.write_pbr(pbr, id, material));
+        let strength = self.clamp(id, "occlusion strength", material.occlusion_strength, UNIT);
+        for (key, slot, factor) in [
+            ("normalTexture", TextureSlot::Normal, Some(("scale", material.normal_scale))),
+            ("occlusionTexture", TextureSlot::Occlusion, Some(("strength", strength))),
+            ("emissiveTexture", TextureSlot::Emissive, None),
+        ] {
+            self.write_texture((entry, &path), key, material.texture(slot), factor);
+        }
+        match material.alpha_mode {
+            AlphaMode::Opaque => {}
+            AlphaMode::Mask { cutoff } => {
+                entry.member("alphaMode", "MASK").member("alphaCutoff", cutoff.max(0.0)).end()
+            }
+            AlphaMode::Blend => entry.member("alphaMode", "BLEND").end(),
+        }
+        entry.optional("doubleSided", unless(material.double_sided, false));
+
+        // A colour above 1 gives the same light as a darker one with more strength.
+        let excess = material.emissive.into_iter().fold(1.0, f32::max);
+        let emissive = material.emissive.map(|channel| self.clamp(id, "emission", channel / excess, UNIT));
+        let strength = self.clamp(id, "emission", material.emissive_strength * excess, [0.0, f32::MAX]);
+        entry.optional("emissiveFactor", unless(emissive, [0.0; 3]));
+
+        let mut additions = self.carried_extensions(id, material);
+        if strength != 1.0 || self.is_animated(format_args!("{path}/extensions/KHR_materials_emissive_strength")) {
+            additions.extension("KHR_materials_emissive_strength", |to| to.member("emissiveStrength", strength).end());
+        }
+        if material.unlit {
+            additions.extension("KHR_materials_unlit", |_| {});
+        }
+        if material.lod_dither || material.texture(TextureSlot::TintMask).is_some() {
+            additions.extension("RIGWORK_material", |own| {
+                own.member("version", OWN_EXTENSION_VERSION).optional("lodDither", unless(material.lod_dither, false));
+                self.write_texture((own, &path), "tintMaskTexture", material.texture(TextureSlot::TintMask), None);
+            });
+        }
+        let mut extras = Extras::default();
+        material.extras.json().into_iter().for_each(|json| extras.set_json(json));
+        self.write_extras(entry, &extras, id, additions);
+    }
+
+    fn write_pbr(&mut self, pbr: &mut ObjectWriter<'_>, id: MaterialId, material: &Material) {
+        let base_color = material.base_color.map(|channel| self.clamp(id, "base colour", channel, UNIT));
+        pbr.optional("baseColorFactor", unless(base_color, [1.0; 4]));
+        pbr.optional("metallicFactor", unless(self.clamp(id, "metallic factor", material.metallic, UNIT), 1.0));
+        pbr.optional("roughnessFactor", unless(self.clamp(id, "roughness", material.roughness, UNIT), 1.0));
+        let path = format!("/materials/{}/pbrMetallicRoughness", id.index());
+        self.write_texture((pbr, &path), "baseColorTexture", material.texture(TextureSlot::BaseColor), None);
+        let texture = material.texture(TextureSlot::MetallicRoughness);
+        self.write_texture((pbr, &path), "metallicRoughnessTexture", texture, None);
+    }
+
+    /// The material's foreign extensions, with their textures renumbered.
+    fn carried_extensions(&mut self, id: MaterialId, material: &Material) -> Additions {
+        let mut additions = Additions::default();
+        let has_tangents = material.texture(TextureSlot::Normal).is_some() || !self.lacking_tangents.contains(&id);
+        for (name, json) in foreign_extensions(&material.extras) {
+            let mut extension = parse(json).unwrap_or_default();
+            let mut without_textures = extension.clone();
+            for_each_reference(&mut without_textures, &mut |reference| *reference = Value::Null);
+            if !has_tangents
+                && (name == "KHR_materials_anisotropy" || extension.get("clearcoatNormalTexture").is_some())
+            {
+                self.warn(
+                    WarningKind::Skipped,
+                    id,
+                    format!("extension {name:?} was left out: its mesh has no tangents"),
+                );
+            } else if self.admit_extension(name, refers_to_nothing(name, &without_textures), id) {
+                for_each_reference(&mut extension, &mut |reference| {
+                    *reference = self.moved_reference(reference, material).unwrap_or_else(|| {
+                        self.warn(WarningKind::Skipped, id, format!("a missing texture of {name:?} was left out"));
+                        Value::Null
+                    });
+                });
+                additions.extensions.push((name.to_owned(), extension.to_string()));
+            }
+        }
+        additions
+    }
+
+    /// `reference` with the index that its texture has now.
+    fn moved_reference(&mut self, reference: &Value, material: &Material) -> Option<Value> {
+        let written = reference.get("index")?.as_u64()?;
+        let known = &material.extension_textures;
+        let texture = &known[known.binary_search_by_key(&written, |&(index, _)| index.into()).ok()?].1;
+        let (index, uv_set) = (self.add_texture(texture)?, reference.get("texCoord").and_then(Value::as_u64));
+        let inner = reference.get("extensions").and_then(Value::as_object).unwrap_or_default();
+        self.extensions.used.extend(inner.iter().map(|(name, _)| name.clone()));
+        parse(&object(|moved| {
+            moved.member("index", index).optional("texCoord", uv_set.map(|set| self.uv_set(set)));
+            let others =
+                reference.as_object().unwrap_or_default().iter().filter(|(key, _)| key != "index" && key != "texCoord");
+            others.for_each(|(key, value)| moved.member(key, value).end());
+        }))
+    }
+}
+
+/// Visits each `"someTexture": {"index": n}`, and removes those that `visit` makes null. The depth of a `Value` is
+/// capped by its parser.
+fn for_each_reference(value: &mut Value, visit: &mut impl FnMut(&mut Value)) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| for_each_reference(item, visit)),
+        Value::Object(members) => members.retain_mut(|(key, member)| {
+            let is_reference = key.ends_with("Texture") && member.get("index").is_some();
+            if is_reference {
+                visit(member)
+            } else {
+                for_each_reference(member, visit)
+            }
+            !is_reference || *member != Value::Null
+        }),
+        _ => {}
+    }
+}

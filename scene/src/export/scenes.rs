@@ -1,0 +1,144 @@
+//! Skins and scenes, the two things that glTF wants tied to true roots.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+
+use glam::Mat4;
+
+use super::buffer::Usage;
+use super::document::{Document, object, unless};
+use super::extras::Additions;
+use super::hierarchy::{Hierarchy, PlannedNode};
+use crate::{ModelScene, NodeId, Nodes, Skin, SkinId, WarningKind};
+
+impl Document<'_> {
+    /// Returns each skin's index in the file. One that has lost a joint is in no use, and is left out.
+    pub fn add_skins(&mut self, hierarchy: &mut Hierarchy<'_>) -> Vec<Option<usize>> {
+        let (skins, spans) = (self.model.assets().skins(), subtree_spans(self.model.nodes()));
+        let joints: Vec<_> = skins.iter().map(|skin| distinct_joints(skin, hierarchy)).collect();
+        join_roots(hierarchy, joints.iter().flatten());
+
+        let add = |(index, (skin, joints)): (usize, (&Skin, Option<Vec<usize>>))| {
+            let joints = joints?;
+            let holds_joints = |root: &NodeId| {
+                skin.joints.iter().all(|joint| spans[root.index()].contains(&spans[joint.index()].start))
+            };
+            let matrices: Vec<f32> =
+                skin.inverse_binds.iter().flat_map(|&bind| Mat4::from(bind).to_cols_array()).collect();
+            let entry = object(|entry| {
+                entry.optional("name", unless(skin.name.as_str(), "")).member("joints", joints);
+                entry.optional("skeleton", skin.root.filter(holds_joints).and_then(|root| hierarchy.index(root)));
+                entry.member("inverseBindMatrices", self.buffer.add(&matrices, 16, Usage::Other));
+                self.write_extras(entry, &skin.extras, SkinId::new(index), Additions::default());
+            });
+            Some(self.tables.skins.push(entry))
+        };
+        skins.iter().zip(joints).enumerate().map(add).collect()
+    }
+
+    pub fn add_scenes(&mut self, hierarchy: &Hierarchy<'_>) {
+        let mut scenes = self.model.scenes();
+        if scenes.is_empty() && !hierarchy.nodes.is_empty() {
+            // A model with no scene shows every node, but a file with none shows nothing in most programs.
+            let roots = self.model.nodes().iter().filter(|node| node.parent().is_none());
+            scenes.push(ModelScene::new("", roots.map(|node| node.id()).collect()));
+        }
+        let forest = Forest::new(self, hierarchy);
+        for (index, scene) in scenes.iter().enumerate() {
+            let (place, listed) = (format!("scene {index}"), forest.true_roots(scene, hierarchy));
+            if listed.iter().map(|&root| forest.drawing[root]).sum::<usize>() > forest.drawing_in(scene) {
+                let message = "it lists only true roots now, and so shows more nodes than it did";
+                self.warn(WarningKind::Approximated, &place, message);
+            }
+            let entry = object(|entry| {
+                entry.optional("name", unless(scene.name.as_str(), "")).optional("nodes", unless(listed, Vec::new()));
+                self.write_extras(entry, &scene.extras, place, Additions::default());
+            });
+            self.tables.scenes.push(entry);
+        }
+    }
+}
+
+/// For each node id, the places that it and its descendants take in depth-first order.
+fn subtree_spans(nodes: &Nodes) -> Vec<Range<usize>> {
+    let order: Vec<_> = nodes.parents_first().collect();
+    let mut spans = vec![0..0; nodes.id_count()];
+    for (place, node) in order.iter().enumerate().rev() {
+        let end = node.children().iter().map(|child| spans[child.index()].end).fold(place + 1, usize::max);
+        spans[node.id().index()] = place..end;
+    }
+    spans
+}
+
+/// glTF lists no joint twice, so a repeat becomes a child that moves with it.
+fn distinct_joints(skin: &Skin, hierarchy: &mut Hierarchy<'_>) -> Option<Vec<usize>> {
+    let mut joints: Vec<usize> = skin.joints.iter().map(|&joint| hierarchy.index(joint)).collect::<Option<_>>()?;
+    let mut seen = HashSet::new();
+    for joint in joints.iter_mut().filter(|joint| !seen.insert(**joint)) {
+        *joint = hierarchy.add_child(*joint, "joint");
+    }
+    unless(joints, Vec::new())
+}
+
+/// glTF wants a skin's joints in one tree, so trees that share a skin get a common root.
+fn join_roots<'j>(hierarchy: &mut Hierarchy<'_>, skins: impl Iterator<Item = &'j Vec<usize>>) {
+    let roots = hierarchy.roots();
+    let trees = skins.map(|joints| joints.iter().map(|&joint| roots[joint]).collect::<BTreeSet<_>>());
+    let scattered: BTreeSet<usize> = trees.filter(|trees| trees.len() > 1).flatten().collect();
+    if !scattered.is_empty() {
+        let common = hierarchy.push(PlannedNode { name: "Joints".to_owned(), ..PlannedNode::default() });
+        scattered.into_iter().for_each(|root| hierarchy.nodes[root].parent = Some(common));
+    }
+}
+
+/// The file's trees, and what decides which of them a scene must list.
+struct Forest {
+    roots: Vec<usize>,
+    /// For each root, the trees that hold the joints of its skins.
+    joint_trees: HashMap<usize, BTreeSet<usize>>,
+    /// For each root, how many of the model's nodes under it have parts.
+    drawing: Vec<usize>,
+    spans: Vec<Range<usize>>,
+    /// For each place in depth-first order, how many nodes before it have parts.
+    drawing_before: Vec<usize>,
+}
+
+impl Forest {
+    fn new(document: &Document<'_>, hierarchy: &Hierarchy<'_>) -> Self {
+        let (nodes, skins) = (document.model.nodes(), document.model.assets().skins());
+        let roots = hierarchy.roots();
+        let root_of = |id: NodeId| hierarchy.index(id).map(|index| roots[index]);
+        let (mut joint_trees, mut drawing) = (HashMap::<_, BTreeSet<_>>::new(), vec![0; roots.len()]);
+        let mut drawing_before = vec![0];
+        for (node, root) in nodes.parents_first().filter_map(|node| Some((node, root_of(node.id())?))) {
+            let draws = usize::from(!node.parts().is_empty());
+            drawing[root] += draws;
+            drawing_before.push(drawing_before[drawing_before.len() - 1] + draws);
+            for joint in node.parts().iter().filter_map(|part| skins[part.skin?.index()].joints.first()) {
+                joint_trees.entry(root).or_default().extend(root_of(*joint));
+            }
+        }
+        Self { roots, joint_trees, drawing, spans: subtree_spans(nodes), drawing_before }
+    }
+
+    /// The trees that hold a scene's nodes, and then those that hold their joints.
+    fn true_roots(&self, scene: &ModelScene, hierarchy: &Hierarchy<'_>) -> Vec<usize> {
+        let mut seen = HashSet::new();
+        let own = scene.roots.iter().filter_map(|&node| hierarchy.index(node)).map(|index| self.roots[index]);
+        let mut listed: Vec<usize> = own.filter(|&root| seen.insert(root)).collect();
+        let mut next = 0;
+        while let Some(root) = listed.get(next) {
+            listed.extend(self.joint_trees.get(root).into_iter().flatten().filter(|&&tree| seen.insert(tree)));
+            next += 1;
+        }
+        listed
+    }
+
+    /// How many nodes with parts the model shows in `scene`.
+    fn drawing_in(&self, scene: &ModelScene) -> usize {
+        let mut spans: Vec<_> = scene.roots.iter().map(|root| self.spans[root.index()].clone()).collect();
+        spans.sort_by_key(|span| span.start);
+        spans.dedup_by(|later, earlier| later.start < earlier.end);
+        spans.into_iter().map(|span| self.drawing_before[span.end] - self.drawing_before[span.start]).sum()
+    }
+}

@@ -1,0 +1,183 @@
+//! Decides which parts never move relative to each other, and merges them.
+
+use std::collections::{HashMap, HashSet};
+
+use super::bake::{bake, list_mode};
+use crate::{
+    Assets, ChannelTarget, Mat3x4, MaterialId, Mesh, MeshId, Model, Node, NodeId, NodePart, NodeRef, PartLevel,
+    PrimitiveMode, Property, Result, TextureSlot, VariantId,
+};
+
+/// A mesh that many nodes draw is copied for each. This many vertices may be added to those that the model had.
+const MOST_ADDED_VERTICES: usize = 1 << 24;
+
+/// Where a node stands, relative to the nearest node that it must follow.
+#[derive(Clone, Copy)]
+struct Frame {
+    /// `None` for the model itself.
+    anchor: Option<NodeId>,
+    matrix: Mat3x4,
+}
+
+/// What parts must agree on at one level to be drawn as one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Look {
+    material: MaterialId,
+    mode: PrimitiveMode,
+    /// Whether it has the directions that its shading depends on, where missing ones cannot be filled in.
+    has_directions: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct GroupKey {
+    anchor: Option<NodeId>,
+    looks: Vec<Option<Look>>,
+    variants: Vec<(VariantId, MaterialId)>,
+}
+
+struct Member {
+    node: NodeId,
+    index: usize,
+    part: NodePart,
+    matrix: Mat3x4,
+}
+
+impl Model {
+    /// Bakes the transforms of static nodes into one part for each material, so that a model of many nodes takes
+    /// few draws. Every level of detail is merged.
+    ///
+    /// The merged parts go on new nodes named "Merged". The old nodes keep their ids, but no longer move what they
+    /// drew. Parts that are skinned, morphed, disabled or drawn as [copies](Node::copies) stay as they are, as do
+    /// those of animated nodes and joints; static nodes under these merge among themselves and still follow.
+    /// Parts that would add over 16 million vertices also stay. Existing instances are not changed.
+    ///
+    /// # Errors
+    /// After [`release_cpu_copies`](Self::release_cpu_copies), or when a baked position is not finite. Nothing
+    /// changes then.
+    pub fn merge_static(&mut self) -> Result<()> {
+        let groups = affordable(self.group_static_parts()?, self.assets());
+        let (mut meshes, mut merged) = (Vec::new(), Vec::new());
+        for (key, members) in &groups {
+            merged.push((key.anchor, merged_part(key, members, self.assets(), &mut meshes)?));
+        }
+        self.edit_assets(|assets| assets.meshes.extend(meshes));
+
+        let mut nodes = self.nodes_mut();
+        let mut taken: Vec<_> =
+            groups.iter().flat_map(|(_, members)| members).map(|member| (member.node, member.index)).collect();
+        taken.sort_unstable();
+        taken.into_iter().rev().try_for_each(|(node, index)| nodes.remove_part(node, index).map(drop))?;
+        merged.sort_by_key(|&(anchor, _)| anchor);
+        for siblings in merged.chunk_by(|a, b| a.0 == b.0) {
+            let parts = siblings.iter().map(|(_, part)| part.clone()).collect();
+            nodes.add(Node { parent: siblings[0].0, parts, ..Node::new("Merged") })?;
+        }
+        Ok(())
+    }
+
+    /// The sets of two or more parts that can be one, in the order of their first members.
+    fn group_static_parts(&self) -> Result<Vec<(GroupKey, Vec<Member>)>> {
+        let (assets, moving) = (self.assets(), moving_nodes(self.assets()));
+        let frames = self.frames(&moving);
+        let level_count =
+            self.nodes().iter().flat_map(|node| node.parts()).map(|part| part.levels.len()).max().unwrap_or(0);
+        let (mut groups, mut places) = (Vec::new(), HashMap::new());
+        for node in self.nodes().iter().filter(|node| !moving.contains(&node.id()) && node.copies().is_empty()) {
+            let Frame { anchor, matrix } = frames[node.id().index()];
+            if anchor.is_none() && !node.is_in_scene() {
+                continue;
+            }
+            for (index, part) in node.parts().iter().enumerate().filter(|(_, part)| is_rigid(part, assets)) {
+                let looks =
+                    (0..level_count).map(|level| part.level(level).map(|drawn| look(drawn, assets)).transpose());
+                let key = GroupKey { anchor, looks: looks.collect::<Result<_>>()?, variants: part.variants.clone() };
+                let place = *places.entry(key).or_insert_with_key(|key| {
+                    groups.push((key.clone(), Vec::new()));
+                    groups.len() - 1
+                });
+                groups[place].1.push(Member { node: node.id(), index, part: part.clone(), matrix });
+            }
+        }
+        groups.retain(|(_, members)| members.len() > 1);
+        Ok(groups)
+    }
+
+    /// Indexed by node id. An anchor is a node that may move, or be shown or hidden, apart from its parent.
+    fn frames(&self, moving: &HashSet<NodeId>) -> Vec<Frame> {
+        let others = self.scenes().into_iter().enumerate().filter(|&(index, _)| Some(index) != self.chosen_scene());
+        let roots_elsewhere: HashSet<NodeId> = others.flat_map(|(_, scene)| scene.roots).collect();
+        let enters_scene = |node: &NodeRef<'_>| {
+            let parent = node.parent().and_then(|parent| self.nodes().get(parent).ok());
+            node.is_in_scene() && parent.is_some_and(|parent| !parent.is_in_scene())
+        };
+        let at = |anchor: Option<NodeId>| Frame { anchor, matrix: Mat3x4::IDENTITY };
+        let mut frames = vec![at(None); self.nodes().id_count()];
+        for node in self.nodes().parents_first() {
+            let id = node.id();
+            let is_anchor =
+                moving.contains(&id) || roots_elsewhere.contains(&id) || !node.is_visible() || enters_scene(&node);
+            let above = node.parent().map_or(at(None), |parent| frames[parent.index()]);
+            frames[id.index()] =
+                if is_anchor { at(Some(id)) } else { Frame { matrix: above.matrix * node.local(), ..above } };
+        }
+        frames
+    }
+}
+
+/// The nodes that a clip moves or hides, and the joints, which are there to be posed.
+fn moving_nodes(assets: &Assets) -> HashSet<NodeId> {
+    let moved = |target: &ChannelTarget| match target {
+        ChannelTarget::Node { node, property } => (*property != Property::MorphWeights).then_some(*node),
+        ChannelTarget::Pointer(pointer) => {
+            pointer.strip_prefix("/nodes/")?.split('/').next()?.parse().ok().map(NodeId::new)
+        }
+    };
+    let channels = assets.clips().iter().flat_map(|clip| &clip.channels);
+    let joints = assets.skins().iter().flat_map(|skin| &skin.joints).copied();
+    channels.filter_map(|channel| moved(&channel.target)).chain(joints).collect()
+}
+
+fn is_rigid(part: &NodePart, assets: &Assets) -> bool {
+    let has_weights = |level: &PartLevel| assets.meshes()[level.mesh.index()].joint_count() > 0;
+    let is_skinned = part.skin.is_some() && part.levels.iter().flatten().any(has_weights);
+    part.enabled && !is_skinned && part.morph_count(assets) == 0
+}
+
+fn look(PartLevel { mesh, material }: PartLevel, assets: &Assets) -> Result<Look> {
+    let geometry = assets.meshes()[mesh.index()].geometry().map_err(|error| error.at(mesh))?;
+    let (mode, has_normals) = (list_mode(geometry.mode), !geometry.normals.is_empty());
+    let is_normal_mapped = assets.materials()[material.index()].texture(TextureSlot::Normal).is_some();
+    let has_directions = match mode {
+        PrimitiveMode::Triangles => is_normal_mapped && has_normals && !geometry.tangents.is_empty(),
+        _ => has_normals,
+    };
+    Ok(Look { material, mode, has_directions })
+}
+
+/// The groups that fit within [`MOST_ADDED_VERTICES`].
+fn affordable(mut groups: Vec<(GroupKey, Vec<Member>)>, assets: &Assets) -> Vec<(GroupKey, Vec<Member>)> {
+    let own: usize = assets.meshes().iter().map(Mesh::vertex_count).sum();
+    let mut budget = own.saturating_add(MOST_ADDED_VERTICES);
+    groups.retain(|(_, members)| {
+        let meshes = members.iter().flat_map(|member| member.part.levels.iter().flatten());
+        // A mesh whose triangles outnumber its vertices is charged by its triangles.
+        let size = |mesh: &Mesh| mesh.vertex_count().max(mesh.triangle_count() / 2);
+        let cost = meshes.map(|level| size(&assets.meshes()[level.mesh.index()])).fold(0, usize::saturating_add);
+        budget.checked_sub(cost).map(|left| budget = left).is_some()
+    });
+    groups
+}
+
+/// Adds the part's meshes to `new_meshes`, which will follow those in `assets`.
+fn merged_part(key: &GroupKey, members: &[Member], assets: &Assets, new_meshes: &mut Vec<Mesh>) -> Result<NodePart> {
+    let level_count = members.iter().map(|member| member.part.levels.len()).max().unwrap_or(0);
+    let mut merge_level = |level: usize, Look { material, .. }: Look| {
+        let drawn = members.iter().filter_map(|member| Some((member.part.level(level)?.mesh, member.matrix)));
+        let sources = drawn.map(|(mesh, matrix)| Ok((assets.meshes()[mesh.index()].geometry()?, matrix)));
+        let geometry = bake(&assets.materials()[material.index()].name, &sources.collect::<Result<Vec<_>>>()?);
+        new_meshes.push(Mesh::new(geometry).map_err(|error| error.at(format_args!("the merged mesh of {material}")))?);
+        Ok(PartLevel { mesh: MeshId::new(assets.meshes().len() + new_meshes.len() - 1), material })
+    };
+    let levels = (0..level_count).map(|level| key.looks[level].map(|look| merge_level(level, look)).transpose());
+    Ok(NodePart { levels: levels.collect::<Result<_>>()?, skin: None, variants: key.variants.clone(), enabled: true })
+}

@@ -1,0 +1,47 @@
+use std::fs;
+use std::path::PathBuf;
+
+use rigwork_scene::ErrorKind;
+
+use super::builder_of_box;
+
+fn empty_folder(name: &str) -> PathBuf {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    fs::remove_dir_all(&folder).ok();
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+#[test]
+fn a_save_replaces_the_file_and_a_failed_one_leaves_it() {
+    let folder = empty_folder("export-replaces");
+    let (path, mut model) = (folder.join("box.glb"), builder_of_box().0.build().unwrap());
+    fs::write(&path, "old").unwrap();
+    model.save_glb(&path).unwrap();
+    let saved = model.to_glb().unwrap().into_bytes();
+    assert_eq!(fs::read(&path).unwrap(), saved);
+
+    // This fails only at the last step, the rename, since no folder takes so long a name.
+    let error = model.save_glb(folder.join("x".repeat(1000))).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Io);
+    assert!(model.save_glb(folder.join("absent/box.glb")).unwrap_err().to_string().contains("absent"));
+    model.release_cpu_copies();
+    assert_eq!(model.save_glb(&path).unwrap_err().kind(), ErrorKind::Disposed);
+
+    assert_eq!(fs::read(&path).unwrap(), saved);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_stays_a_link_and_permissions_stay() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = empty_folder("export-links");
+    let (file, link) = (folder.join("file.glb"), folder.join("link.glb"));
+    fs::write(&file, "old").and_then(|()| fs::set_permissions(&file, PermissionsExt::from_mode(0o640))).unwrap();
+    symlink(&file, &link).unwrap();
+    builder_of_box().0.build().unwrap().save_glb(&link).unwrap();
+    assert!(link.is_symlink() && fs::read(&file).unwrap().starts_with(b"glTF"));
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+}

@@ -1,0 +1,113 @@
+use std::collections::HashSet;
+
+use rigwork_scene::glam::{Vec2, Vec3};
+use rigwork_scene::{
+    Geometry, InfluenceSet, LodGeneration, Material, Mesh, Model, ModelBuilder, MorphTarget, Node, NodePart, shapes,
+};
+
+use crate::measure::{area, corners, drawn, volume};
+
+fn model_of(geometry: Geometry, count: usize) -> Model {
+    let mut builder = ModelBuilder::new();
+    let material = builder.add_material(Material::new(""));
+    let mesh = Mesh::new(geometry).unwrap();
+    for _ in 0..count {
+        let mesh = builder.add_mesh(mesh.clone());
+        builder.add_node(Node::new("").with_part(NodePart::new(mesh, material)));
+    }
+    builder.build().unwrap()
+}
+
+fn levels_of(geometry: Geometry, settings: &LodGeneration) -> Vec<Geometry> {
+    let mut model = model_of(geometry, 1);
+    let earlier = model.instance();
+    model.generate_lods(settings).unwrap();
+    model.validate().unwrap();
+    assert_eq!(earlier.nodes().layout().level_count(), 1);
+    let layout = model.nodes().layout();
+    let meshes = (0..layout.level_count()).map(|level| &model.assets().meshes()[layout.parts(level)[0].mesh.index()]);
+    meshes.map(|mesh| mesh.geometry().unwrap().clone()).collect()
+}
+
+#[test]
+fn each_level_halves_the_triangles_and_keeps_shape_and_seam() {
+    let levels = levels_of(shapes::sphere(1.0, 64), &LodGeneration::new(4));
+    assert_eq!(levels.len(), 4);
+    for pair in levels.windows(2) {
+        let share = pair[1].triangle_count() as f32 / pair[0].triangle_count() as f32;
+        assert!((0.45..=0.5).contains(&share), "{share}");
+        assert!(volume(corners(&pair[1])) > 4.0);
+        // A triangle that crossed the seam would span most of the image.
+        for triangle in pair[1].triangles() {
+            let mut us = triangle.map(|vertex| pair[1].uv_sets[0][vertex as usize][0]);
+            us.sort_by(f32::total_cmp);
+            assert!(us[2] - us[0] < 0.5, "{us:?}");
+        }
+    }
+}
+
+#[test]
+fn borders_stay_unless_unlocked() {
+    let on_border =
+        |geometry: &Geometry| geometry.positions.iter().filter(|[x, _, z]| x.abs() == 1.0 || z.abs() == 1.0).count();
+    let (plane, mut settings) = (shapes::plane(Vec2::splat(2.0), 16), LodGeneration::new(5));
+    for level in levels_of(plane.clone(), &settings) {
+        assert!(on_border(&level) == 64 && (area(corners(&level)) - 4.0).abs() < 1e-4);
+    }
+    settings.lock_borders = false;
+    assert!(on_border(&levels_of(plane, &settings)[4]) < 64);
+}
+
+#[test]
+fn weights_and_morphs_follow_their_vertices_and_a_bump_survives() {
+    let mut plane = shapes::plane(Vec2::splat(2.0), 16);
+    let weights = |[x, ..]: [f32; 3]| [0.5 - x / 4.0, 0.5 + x / 4.0, 0.0, 0.0];
+    let bump = |position: [f32; 3]| if position == [0.25, 0.0, 0.25] { [0.0, 0.5, 0.0] } else { [0.0; 3] };
+    let all = plane.positions.iter().copied();
+    plane.influences =
+        vec![InfluenceSet { joints: vec![[0, 1, 0, 0]; all.len()], weights: all.clone().map(weights).collect() }];
+    plane.morph_targets = vec![MorphTarget::new("bump", all.map(bump).collect())];
+
+    let coarsest = levels_of(plane, &LodGeneration::new(3)).remove(2);
+    assert!(coarsest.positions.iter().copied().map(weights).eq(coarsest.influences[0].weights.iter().copied()));
+    let target = &coarsest.morph_targets[0];
+    assert_eq!((target.name.as_str(), &target.positions[..]), ("bump", &[[0.0, 0.5, 0.0]][..]));
+    assert_eq!(coarsest.positions[target.vertex(0)], [0.25, 0.0, 0.25]);
+}
+
+#[test]
+fn a_faceted_mesh_with_no_shared_vertices_is_simplified() {
+    let sphere = shapes::sphere(1.0, 32);
+    let mut faceted = Geometry::new(sphere.mode, corners(&sphere).flatten().map(Into::into).collect());
+    faceted.normals = corners(&sphere).flat_map(|[a, b, c]| [(b - a).cross(c - a).normalize().into(); 3]).collect();
+    assert!(levels_of(faceted, &LodGeneration::new(2))[1].triangle_count() <= sphere.triangle_count() / 2);
+}
+
+#[test]
+fn settings_are_obeyed_and_checked() {
+    let mut settings = LodGeneration::new(2);
+    (settings.ratio, settings.screen_sizes) = (0.25, vec![1.0, 0.1]);
+    let mut model = model_of(shapes::sphere(1.0, 64), 1);
+    model.generate_lods(&settings).unwrap();
+    assert!(drawn(&model, 1).len() <= drawn(&model, 0).len() / 4);
+    assert_eq!(model.assets().lod_screen_size(1), 0.1);
+
+    assert_eq!(levels_of(shapes::cuboid(Vec3::ONE), &settings).len(), 1);
+    settings.max_error = 1e-6;
+    assert_eq!(levels_of(shapes::sphere(1.0, 16), &settings).len(), 1);
+    settings.ratio = 1.5;
+    assert!(model.generate_lods(&settings).unwrap_err().to_string().contains("ratio"));
+}
+
+#[test]
+fn a_model_holds_six_levels_of_4096_meshes() {
+    let mut settings = LodGeneration::new(6);
+    (settings.ratio, settings.lock_borders) = (0.7, false);
+    let mut model = model_of(shapes::plane(Vec2::ONE, 3), 4096);
+    model.generate_lods(&settings).unwrap();
+    let count_meshes = |model: &Model| {
+        let parts = (0..6).flat_map(|level| model.nodes().layout().parts(level));
+        parts.map(|part| part.mesh).collect::<HashSet<_>>().len()
+    };
+    assert_eq!((model.nodes().layout().level_count(), count_meshes(&model)), (6, 6 * 4096));
+}
