@@ -15,7 +15,7 @@ mod writer;
 pub use error::{Error, ErrorKind};
 pub use number::Number;
 pub use options::Options;
-pub use reader::{Reader, ValueKind};
+pub use reader::{Key, Reader, ValueKind};
 pub use tokenizer::{Token, Tokenizer};
 pub use value::Value;
 pub use writer::{ArrayWriter, ObjectWriter, Raw, Style, ToJson, ValueWriter, write_object, write_value};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::scan::{self, byte_at};
-use crate::{Error, Number, Options, Tokenizer};
+use crate::{Error, ErrorKind, Number, Options, Tokenizer};
 
 /// What a value's first character says that it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,6 +21,15 @@ pub enum ValueKind {
     Array,
     /// An object.
     Object,
+}
+
+/// A member's name, as [`Reader::object_with_keys`] reports it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Key<'k> {
+    /// The known key at this place in the list.
+    Known(usize),
+    /// Any other key.
+    Other(&'k str),
 }
 
 /// Pulls one value after another from JSON text, with no tree in between.
@@ -56,7 +65,7 @@ impl<'a> Reader<'a> {
     ///
     /// # Errors
     /// Fails if no value starts here.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Result<ValueKind, Error> {
         let byte = self.next_byte();
         Ok(match byte {
@@ -98,9 +107,40 @@ impl<'a> Reader<'a> {
         self.number_here()
     }
 
+    /// Reads a whole number. `100.0` and `1e2` count, below 2^53 in size.
+    #[inline(always)]
+    pub fn i64(&mut self) -> Result<i64, Error> {
+        match self.input.get(self.at..).and_then(scan::number::short_integer) {
+            Some((value, length)) => {
+                self.at += length;
+                Ok(value as i64)
+            }
+            None => self.any_i64(),
+        }
+    }
+
+    #[inline(never)]
+    fn any_i64(&mut self) -> Result<i64, Error> {
+        self.next_byte();
+        let (input, start) = (self.input, self.at);
+        let other = || Error::new(ErrorKind::Unexpected, "expected a whole number that fits 64 bits", input, start);
+        self.number_here()?.as_i64().ok_or_else(other)
+    }
+
     /// Reads a number as the nearest `f32`, which is not always the one nearest to its `f64`.
     #[inline(always)]
     pub fn f32(&mut self) -> Result<f32, Error> {
+        match self.input.get(self.at..).and_then(scan::number::short_single) {
+            Some((value, length)) => {
+                self.at += length;
+                Ok(value)
+            }
+            None => self.any_f32(),
+        }
+    }
+
+    #[inline(never)]
+    fn any_f32(&mut self) -> Result<f32, Error> {
         self.next_byte();
         let start = self.at;
         let wide = self.number_here()?.as_f64();
@@ -145,6 +185,53 @@ impl<'a> Reader<'a> {
             more = self.end_value(start, b'}', "`,` or `}`")?;
         }
         Ok(())
+    }
+
+    /// Reads an object like [`object`](Self::object), and tells `member` which of the `known` keys it has met.
+    ///
+    /// This is the fastest way to read many objects of one shape: with `known` a constant, each key is compared with
+    /// the text directly. Put the commonest first. They must not hold characters that JSON would escape.
+    #[inline(always)]
+    pub fn object_with_keys<E: From<Error>, const N: usize>(
+        &mut self,
+        known: &[&str; N],
+        mut member: impl FnMut(&mut Self, Key<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut more = self.begin(b'{', b'}', "an object")?;
+        while more {
+            let text;
+            let key = match self.known_key(known) {
+                Some(place) => Key::Known(place),
+                None => {
+                    text = self.key_out_of_line()?;
+                    known.iter().position(|&key| key == text).map_or(Key::Other(&text), Key::Known)
+                }
+            };
+            self.next_byte();
+            let start = self.at;
+            member(self, key)?;
+            more = self.end_value(start, b'}', "`,` or `}`")?;
+        }
+        Ok(())
+    }
+
+    /// Moves past one of the `known` keys and its colon, if it is written in the usual way.
+    #[inline(always)]
+    fn known_key<const N: usize>(&mut self, known: &[&str; N]) -> Option<usize> {
+        self.next_byte();
+        let text = self.input.get(self.at..)?.first_chunk::<32>()?.strip_prefix(b"\"")?;
+        for (place, key) in known.iter().enumerate() {
+            if text.strip_prefix(key.as_bytes()).is_some_and(|rest| rest.starts_with(b"\":")) {
+                self.at += key.len() + 3;
+                return Some(place);
+            }
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn key_out_of_line(&mut self) -> Result<Cow<'a, str>, Error> {
+        self.key()
     }
 
     /// Checks the next value, of any kind, and returns its JSON text.
@@ -210,9 +297,12 @@ impl<'a> Reader<'a> {
     /// Moves past white space, and returns the byte there or zero.
     #[inline(always)]
     pub(crate) fn next_byte(&mut self) -> u8 {
-        let byte;
-        (byte, self.at) = scan::next_byte(self.input, self.at);
-        byte
+        let byte = byte_at(self.input, self.at);
+        if byte > b' ' {
+            return byte;
+        }
+        self.at = scan::skip_blanks(self.input, self.at);
+        byte_at(self.input, self.at)
     }
 
     #[inline(always)]

@@ -11,6 +11,12 @@ use crate::Error;
 pub(crate) trait Field<'a>: Sized {
     fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error>;
 
+    /// Reads into a value that has its default. Large types override this, to be built where they will stay.
+    #[inline(always)]
+    fn read_in_place(&mut self, reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<(), Error> {
+        Self::read(reader, context).map(|value| *self = value)
+    }
+
     /// Reads a field that may be absent. Types that have a way to write "none" override this.
     #[inline(always)]
     fn read_optional(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Option<Self>, Error> {
@@ -50,24 +56,28 @@ impl<'a> Field<'a> for bool {
 }
 
 impl<'a> Field<'a> for u64 {
-    #[inline]
+    #[inline(always)]
     fn read(reader: &mut Reader<'a>, _: &mut Context<'_>) -> Result<Self, Error> {
-        reader.number()?.as_u64().ok_or_else(|| invalid_value(reader, "expected a whole number, zero or more"))
+        reader.i64()?.try_into().map_err(|_| invalid_value(reader, "must not be negative"))
     }
 }
 
 impl<'a> Field<'a> for u32 {
-    #[inline]
+    #[inline(always)]
     fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
         u64::read(reader, context)?.try_into().map_err(|_| invalid_value(reader, "is past the limit of 32 bits"))
     }
 }
 
+#[inline(always)]
+fn finite(reader: &mut Reader<'_>) -> Result<f32, Error> {
+    let value = reader.f32()?;
+    if value.is_finite() { Ok(value) } else { Err(invalid_value(reader, "expected a finite number")) }
+}
+
 impl<'a> Field<'a> for f32 {
-    #[inline]
     fn read(reader: &mut Reader<'a>, _: &mut Context<'_>) -> Result<Self, Error> {
-        let value = reader.f32()?;
-        if value.is_finite() { Ok(value) } else { Err(invalid_value(reader, "expected a finite number")) }
+        finite(reader)
     }
 
     /// Optional numbers are distances such as `zfar` and `range`, whose absence means infinity.
@@ -81,10 +91,10 @@ impl<'a> Field<'a> for f32 {
 }
 
 impl<'a, const N: usize> Field<'a> for [f32; N] {
-    fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'a>, _: &mut Context<'_>) -> Result<Self, Error> {
         let (mut values, mut count) = ([0.0; N], 0);
         reader.array(|reader| {
-            let value = f32::read(reader, context)?;
+            let value = finite(reader)?;
             if let Some(slot) = values.get_mut(count) {
                 *slot = value;
             }
@@ -127,7 +137,7 @@ impl<'a, T: Field<'a>> Field<'a> for Box<T> {
     }
 }
 
-impl<'a, T: Field<'a>> Field<'a> for Vec<T> {
+impl<'a, T: Field<'a> + Default> Field<'a> for Vec<T> {
     fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
         let mut items = Vec::new();
         reader.array(|reader| {
@@ -136,8 +146,7 @@ impl<'a, T: Field<'a>> Field<'a> for Vec<T> {
             if size_of::<T>() > 32 && items.is_empty() {
                 items = Vec::with_capacity(1);
             }
-            items.push(T::read(reader, context)?);
-            Ok::<(), Error>(())
+            items.push_mut(T::default()).read_in_place(reader, context)
         })?;
         Ok(items)
     }

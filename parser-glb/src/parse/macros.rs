@@ -51,6 +51,7 @@ macro_rules! json_object {
                 context: &mut $crate::parse::Context<'_>,
             ) -> Result<(), $crate::Error> {
                 match key {
+                    _ if reader.take_null() => Ok(()),
                     "extras" => self.extra.read_extras(reader),
                     "extensions" => reader.object(|reader, name| match name {
                         $($($($extension)|+ if !reader.take_null() => {
@@ -71,27 +72,34 @@ macro_rules! json_object {
                 reader: &mut rigwork_json::Reader<'a>,
                 context: &mut $crate::parse::Context<'_>,
             ) -> Result<Self, $crate::Error> {
+                let mut object = Self::default();
+                object.read_in_place(reader, context).map(|()| object)
+            }
+
+            #[inline]
+            fn read_in_place(
+                &mut self,
+                reader: &mut rigwork_json::Reader<'a>,
+                context: &mut $crate::parse::Context<'_>,
+            ) -> Result<(), $crate::Error> {
                 const REQUIRED: &[&str] = &[$($($required),+)?];
-                let (mut object, mut seen) = (Self::default(), 0_u32);
-                reader.object(|reader, key| {
-                    if reader.take_null() {
-                        if matches!(key, $($key)|*) {
-                            context.ignore(reader, "is null, and is treated as absent");
-                        }
-                        return Ok(());
+                let mut seen = 0_u32;
+                const KEYS: [&str; [$($key),*].len()] = [$($key),*];
+                reader.object_with_keys(&KEYS, |reader, key| match key {
+                    rigwork_json::Key::Other(key) => self.read_other(key, reader, context),
+                    _ if reader.take_null() => {
+                        context.ignore(reader, "is null, and is treated as absent");
+                        Ok(())
                     }
-                    match key {
-                        $($key => {
-                            seen |= const { $crate::parse::bit_of($key, REQUIRED) };
-                            object.$field = $crate::parse::Field::read(reader, context)?;
-                            Ok(())
-                        })*
-                        _ => object.read_other(key, reader, context),
-                    }
+                    $(rigwork_json::Key::Known(place) if place == const { $crate::parse::place_of($key, &KEYS) } => {
+                        seen |= 1 << const { $crate::parse::place_of($key, REQUIRED) };
+                        $crate::parse::Field::read(reader, context).map(|value| self.$field = value)
+                    })*
+                    _ => Ok(()),
                 })?;
                 match REQUIRED.get(seen.trailing_ones() as usize) {
                     Some(key) => Err($crate::parse::invalid_value(reader, format_args!("`{key}` is missing"))),
-                    None => Ok(object),
+                    None => Ok(()),
                 }
             }
         }
@@ -152,7 +160,7 @@ macro_rules! json_enum {
             }
         }
     };
-    (@read u64, $reader:ident) => { $reader.number()?.as_i64().unwrap_or(-1) };
+    (@read u64, $reader:ident) => { $reader.i64()? };
     (@read str, $reader:ident) => { &*$reader.string()? };
     (@fail $reader:ident, $context:ident, $value:ident) => {
         Err($crate::parse::invalid_value($reader, format_args!("{:?} is not a known value", $value)))
@@ -165,14 +173,11 @@ macro_rules! json_enum {
 
 pub(crate) use {json_enum, json_object};
 
-/// The bit for `key`'s place in `keys`, or zero.
-pub(crate) const fn bit_of(key: &str, keys: &[&str]) -> u32 {
+/// The place of `key` in `keys`, or their number.
+pub(crate) const fn place_of(key: &str, keys: &[&str]) -> usize {
     let mut place = 0;
-    while place < keys.len() {
-        if key.as_bytes().eq_ignore_ascii_case(keys[place].as_bytes()) {
-            return 1 << place;
-        }
+    while place < keys.len() && !key.eq_ignore_ascii_case(keys[place]) {
         place += 1;
     }
-    0
+    place
 }

@@ -6,7 +6,7 @@ mod macros;
 mod pointer;
 
 pub(crate) use fields::Field;
-pub(crate) use macros::{bit_of, json_enum, json_object};
+pub(crate) use macros::{json_enum, json_object, place_of};
 use rigwork_json::Reader;
 
 use crate::error::{MAX_WARNINGS_PER_KIND, Warnings};

@@ -20,10 +20,10 @@ struct Largest {
 
 impl Largest {
     /// Returns the index plus one. An optional reference may be -1, which some exporters write for "none".
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, reader: &mut Reader<'_>) -> Result<Option<NonZeroU32>, Error> {
-        let successor = reader.number()?.as_i64().and_then(|index| u32::try_from(index.wrapping_add(1)).ok());
-        let successor = successor.ok_or_else(|| invalid_value(reader, "expected an index"))?;
+        let successor = u32::try_from(reader.i64()?.wrapping_add(1));
+        let successor = successor.map_err(|_| invalid_value(reader, "expected an index"))?;
         if successor > self.needed {
             *self = Self { needed: successor, offset: reader.offset() };
         }
@@ -106,7 +106,7 @@ macro_rules! indices {
                     index.map(Self).ok_or_else(|| invalid_value(reader, "expected an index, found -1"))
                 }
 
-                #[inline]
+                #[inline(always)]
                 fn read_optional(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Option<Self>, Error> {
                     let index = context.references.$table.read(reader)?;
                     if index.is_none() {

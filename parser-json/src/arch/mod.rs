@@ -12,7 +12,7 @@ use portable as chosen;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use sse2 as chosen;
 
-pub(crate) use chosen::{blank_prefix, fraction_prefix};
+pub(crate) use chosen::{blank_prefix, digit_mask, fraction_prefix};
 
 /// How many bytes one step looks at.
 pub(crate) const BLOCK: usize = 16;
@@ -98,6 +98,8 @@ mod tests {
             let count = block.iter().take_while(|byte| byte.is_ascii_digit()).count();
             let digit = |place: usize| if place < count { u64::from(block[place] - b'0') } else { 0 };
             let expected = ((0..BLOCK).fold(0, |value, place| value * 10 + digit(place)), count);
+            let mask = (0..BLOCK).fold(0, |mask, place| mask | u32::from(block[place].is_ascii_digit()) << place);
+            assert_eq!((chosen::digit_mask(&block), portable::digit_mask(&block)), (mask, mask));
             assert_eq!((chosen::fraction_prefix(&block), portable::fraction_prefix(&block)), (expected, expected));
         }
     }

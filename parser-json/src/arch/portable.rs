@@ -32,6 +32,18 @@ pub(crate) fn blank_prefix(block: &[u8; BLOCK]) -> usize {
     block.iter().take_while(|&&byte| is_blank(byte)).count()
 }
 
+/// A bit for each byte that is a digit.
+#[inline(always)]
+pub(crate) fn digit_mask(block: &[u8; BLOCK]) -> u32 {
+    let half = |bytes: [u8; 8]| {
+        let word = u64::from_le_bytes(bytes) ^ (ONES * 0x30);
+        let digits = !(((word & (ONES * 0x7F)) + ONES * 0x76) | word) & (ONES * 0x80);
+        ((digits >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32
+    };
+    let words = block.as_chunks::<8>().0;
+    half(words[0]) | half(words[1]) << 8
+}
+
 /// The leading digits, padded with zeros to sixteen, and their count.
 #[inline(always)]
 pub(crate) fn fraction_prefix(block: &[u8; BLOCK]) -> (u64, usize) {

@@ -55,17 +55,24 @@ pub(crate) fn blank_prefix(block: &[u8; BLOCK]) -> usize {
     }
 }
 
+/// A bit for each byte that is a digit.
+#[inline(always)]
+pub(crate) fn digit_mask(block: &[u8; BLOCK]) -> u32 {
+    // SAFETY: the target has SSE2.
+    unsafe {
+        // Adding 0x46 moves the digits to the top ten signed values.
+        _mm_movemask_epi8(_mm_cmpgt_epi8(_mm_add_epi8(load(block), _mm_set1_epi8(0x46)), _mm_set1_epi8(0x75))) as u32
+    }
+}
+
 /// The leading digits, padded with zeros to sixteen, and their count.
 #[inline(always)]
 pub(crate) fn fraction_prefix(block: &[u8; BLOCK]) -> (u64, usize) {
     /// Sixteen bytes from place `16 - n` keep the first `n` of a block.
     static KEEP: [[u8; BLOCK]; 2] = [[0xFF; BLOCK], [0; BLOCK]];
-    let bytes = load(block);
+    let (bytes, count) = (load(block), count_before(!digit_mask(block) as i32));
     // SAFETY: the target has SSE2. `count` is at most 16, so the load from `KEEP` stays within its 32 bytes.
     unsafe {
-        // Adding 0x46 moves the digits to the top ten signed values.
-        let is_digit = _mm_cmpgt_epi8(_mm_add_epi8(bytes, _mm_set1_epi8(0x46)), _mm_set1_epi8(0x75));
-        let count = count_before(!_mm_movemask_epi8(is_digit));
         let keep = _mm_loadu_si128(KEEP.as_ptr().cast::<u8>().add(BLOCK - count).cast());
         let digits = _mm_and_si128(_mm_and_si128(bytes, _mm_set1_epi8(0x0F)), keep);
         let pairs = _mm_srli_epi16::<8>(_mm_mullo_epi16(digits, _mm_set1_epi16(10 << 8 | 1)));

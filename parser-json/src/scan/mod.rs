@@ -19,19 +19,18 @@ pub(crate) fn byte_at(input: &[u8], at: usize) -> u8 {
     input.get(at).copied().unwrap_or(0)
 }
 
-/// The first byte from `at` that is not white space, and its place.
+/// The first place from `at` that is not white space.
 #[inline(always)]
-pub(crate) fn next_byte(input: &[u8], at: usize) -> (u8, usize) {
-    let byte = byte_at(input, at);
-    if byte > b' ' {
-        return (byte, at);
+pub(crate) fn skip_blanks(input: &[u8], at: usize) -> usize {
+    match input.get(at..).and_then(<[u8]>::first_chunk).map(blank_prefix) {
+        Some(count) if count < BLOCK => at + count,
+        _ => skip_many_blanks(input, at),
     }
-    let at = skip_blanks(input, at);
-    (byte_at(input, at), at)
 }
 
-#[inline]
-fn skip_blanks(input: &[u8], mut at: usize) -> usize {
+#[cold]
+#[inline(never)]
+fn skip_many_blanks(input: &[u8], mut at: usize) -> usize {
     while let Some(block) = input.get(at..).and_then(<[u8]>::first_chunk) {
         let count = blank_prefix(block);
         at += count;

@@ -1,8 +1,8 @@
 //! Numbers: a path without loops for the usual shapes, and a general one for the rest.
 
-use super::digits::{POWERS_OF_TEN, leading_digits};
+use super::digits::{POWERS_OF_TEN, digits_value, leading_digits};
 use super::{byte_at, float};
-use crate::arch::{BLOCK, fraction_prefix};
+use crate::arch::{BLOCK, digit_mask, fraction_prefix};
 use crate::{Error, Number};
 
 /// Enough for a sign, eight digits, a point, 24 more digits and the byte after them.
@@ -22,8 +22,7 @@ fn usual_number(window: &[u8; WINDOW]) -> Option<(Number, usize)> {
     let negative = window[0] == b'-';
     let start = usize::from(negative);
     let (whole, count) = leading_digits(*window[start..].first_chunk()?);
-    // No digits, too many, or a leading zero.
-    if count.wrapping_sub(1) >= 7 || ((window[start] == b'0') & (count > 1)) {
+    if count == 8 || !is_canonical(whole, count) {
         return None;
     }
     let point = start + count;
@@ -46,6 +45,75 @@ fn usual_number(window: &[u8; WINDOW]) -> Option<(Number, usize)> {
     let digits = whole.checked_mul(POWERS_OF_TEN[BLOCK])?.checked_add(fraction)?;
     let digits = digits.checked_mul(POWERS_OF_TEN[rest_count])?.checked_add(rest)?;
     Some((float::nearest(digits, BLOCK + rest_count, negative)?.into(), end))
+}
+
+/// The value and length of the number that `text` starts with, if that is a few digits and nothing else.
+///
+/// A caller that expects an integer reads one field at a time, whose length varies little. There a loop whose exit the
+/// CPU predicts is faster than working the length out.
+#[inline(always)]
+pub(crate) fn short_integer(text: &[u8]) -> Option<(u64, usize)> {
+    let window: &[u8; 12] = text.first_chunk()?;
+    let mut value = 0;
+    for (count, &byte) in window.iter().enumerate() {
+        let digit = u64::from(byte).wrapping_sub(b'0'.into());
+        if digit > 9 {
+            return (is_canonical(value, count) && byte != b'.' && byte | 0x20 != b'e').then_some((value, count));
+        }
+        value = value * 10 + digit;
+    }
+    None
+}
+
+/// Whether `count` digits that make `value` are at least one, with no leading zero.
+#[inline(always)]
+fn is_canonical(value: u64, count: usize) -> bool {
+    const LEAST: [u64; 12] = {
+        let mut least = *POWERS_OF_TEN.first_chunk().unwrap();
+        least.rotate_right(1);
+        (least[0], least[1]) = (u64::MAX, 0);
+        least
+    };
+    value >= LEAST[count]
+}
+
+/// The nearest `f32` to the plain decimal that `text` starts with, and its length.
+///
+/// Sixteen places in `f64` arithmetic are far more than an `f32` holds, so they decide all but the numbers that lie
+/// almost halfway between two. Those, and other forms, give `None`.
+#[inline(always)]
+pub(crate) fn short_single(text: &[u8]) -> Option<(f32, usize)> {
+    let window: &[u8; WINDOW] = text.first_chunk()?;
+    let negative = window[0] == b'-';
+    let start = usize::from(negative);
+    let blocks = window.as_chunks().0;
+    let others = u64::from(!(digit_mask(&blocks[0]) | digit_mask(&blocks[1]) << BLOCK | start as u32)) | 3 << 32;
+    let point = others.trailing_zeros() as usize;
+    let count = point.wrapping_sub(start);
+    if count > 8 {
+        return None;
+    }
+    let whole = digits_value(*window[start..].first_chunk()?, count);
+    if !is_canonical(whole, count) {
+        return None;
+    }
+    let (mut value, mut end) = (whole as i64 as f64, point);
+    if window[point] == b'.' {
+        end = ((others & (others - 1)) | 1 << 32).trailing_zeros() as usize;
+        let places = end - point - 1;
+        value += fraction_prefix(window[point + 1..].first_chunk()?).0 as i64 as f64 * 1e-16;
+        // In a small number, the places that are left out could matter.
+        let least = std::hint::select_unpredictable(places > BLOCK, 1e-5_f64.to_bits(), 0);
+        if places == 0 || end == 32 || value.to_bits() < least {
+            return None;
+        }
+    }
+    // The error is below 1e-11 of the value, which is 2^17 of the 2^29 steps that rounding to `f32` removes.
+    let near_halfway = (value.to_bits() & ((1 << 29) - 1)).wrapping_sub((1 << 28) - (1 << 18)) < 1 << 19;
+    if near_halfway || window[end] | 0x20 == b'e' {
+        return None;
+    }
+    Some((f32::from_bits((value as f32).to_bits() | u32::from(negative) << 31), end))
 }
 
 /// A run of digits, added to those before it. The value is `None` once it has overflowed.

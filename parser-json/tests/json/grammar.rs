@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use rigwork_json::{Error, ErrorKind, Options, Reader, Token, Tokenizer, Value, ValueKind};
+use rigwork_json::{Error, ErrorKind, Key, Options, Reader, Token, Tokenizer, Value, ValueKind};
 
 const SAMPLE: &str = r#"{"a": [1, -2.5e-3, 0.12345678901234567, true, false, null, {}, []],
   "é\u00e9\ud83d\ude00\n": {"long": "0123456789 0123456789 0123456789 0123456789 0123456789 0123456789 0123456789"}}"#;
@@ -101,6 +101,17 @@ fn non_finite_words_are_tokens_on_request() {
         other => format!("{other:?}"),
     });
     assert_eq!(shown.collect::<Vec<_>>(), ["BeginArray", "NaN", "NaN", "inf", "-inf", "Null", "EndArray"]);
+}
+
+#[test]
+fn known_keys_are_found_however_written() {
+    let text = r#"{"ab":1,"a":2, "a" : 3,"\u0061":4,"abc":[5],"":6,"padding to reach the fast path":7,"ab":8}"#;
+    let mut places = Vec::new();
+    let read = Reader::new(text.as_bytes()).object_with_keys(&["a", "ab"], |_, key| {
+        places.push(if let Key::Known(place) = key { Some(place) } else { None });
+        Ok::<(), Error>(())
+    });
+    assert_eq!((read, places), (Ok(()), vec![Some(1), Some(0), Some(0), Some(0), None, None, None, Some(1)]));
 }
 
 #[test]

@@ -5,7 +5,10 @@ use rigwork_json::{Number, Reader};
 fn assert_agrees_with_std(text: &str) {
     for input in [text.to_owned(), format!("{text},1234567890123456789012345678901234567890")] {
         let mut reader = Reader::new(input.as_bytes());
-        assert_eq!(reader.clone().f32().unwrap().to_bits(), text.parse::<f32>().unwrap().to_bits(), "{text}");
+        let (mut single, mut whole) = (reader.clone(), reader.clone());
+        assert_eq!(single.f32().unwrap().to_bits(), text.parse::<f32>().unwrap().to_bits(), "{text}");
+        assert_eq!(whole.i64().ok(), reader.clone().number().unwrap().as_i64(), "{text}");
+        assert_eq!((single.offset(), whole.offset()), (text.len(), text.len()), "{text}");
         assert_eq!(reader.number().unwrap().as_f64().to_bits(), text.parse::<f64>().unwrap().to_bits(), "{text}");
         assert_eq!(reader.offset(), text.len(), "{text}");
     }
@@ -19,6 +22,17 @@ fn hard_cases_agree_with_std() {
         1844.6744073709551615 1844.6744073709551616 0.99999999999999999 1.9999999999999999 3.4028235677973366e38 \
         1.00000000000000011102230246251565404236316680908203125 0.000000000000000000000001 9999999.5 99999999.5";
     cases.split_whitespace().for_each(assert_agrees_with_std);
+}
+
+#[test]
+fn typed_reads_refuse_malformed_numbers() {
+    for text in ["01", "-01.5", "00.5", "1.", "-", "-.5", "1.e5", "1e", "+1", "x", ""] {
+        let padded = format!("{text},{:64}", "");
+        let reader = Reader::new(padded.as_bytes());
+        let (mut single, mut whole) = (reader.clone(), reader);
+        assert!(single.f32().is_err() || single.offset() < text.len(), "{text}");
+        assert!(whole.i64().is_err() || whole.offset() < text.len(), "{text}");
+    }
 }
 
 #[test]
@@ -45,6 +59,15 @@ proptest! {
         let fraction = if fraction_digits == 0 { "" } else { &fraction[..=fraction_digits] };
         let exponent = if form < 6 { String::new() } else { format!("e{exponent}") };
         assert_agrees_with_std(&format!("{sign}{}{fraction}{exponent}", whole % 10_u64.pow(whole_digits)));
+    }
+
+    #[test]
+    fn decimals_beside_a_single_rounding_boundary_agree_with_std(
+        bits in 1e-7_f32.to_bits()..1e8_f32.to_bits(),
+        places in 7..27_usize,
+    ) {
+        let halfway = f64::from(f32::from_bits(bits)).midpoint(f32::from_bits(bits + 1).into());
+        assert_agrees_with_std(&format!("{halfway:.places$}"));
     }
 
     #[test]
