@@ -16,7 +16,7 @@ pub struct Surface {
     pub bounds: Aabb,
     /// In square metres.
     pub area: f64,
-    /// The mean of the surface, by area. Without any area it is the middle of `bounds`.
+    /// The mean of the surface, by area. Without any area it is the origin.
     pub centroid: DVec3,
     /// The signed volume about the centroid, in cubic metres. Mirroring a node does not change its sign.
     pub volume: f64,
@@ -67,7 +67,7 @@ impl Sums {
     fn finish(self) -> Surface {
         let Self { surface, origin, moment, vector_area } = self;
         match origin.filter(|_| surface.area > 0.0) {
-            None => Surface { centroid: surface.bounds.center().as_dvec3(), ..surface },
+            None => surface,
             Some(origin) => {
                 let shift = moment / surface.area;
                 Surface { centroid: origin + shift, volume: surface.volume - vector_area.dot(shift) / 3.0, ..surface }

@@ -79,7 +79,7 @@ fn points_hidden_nodes_and_degenerate_triangles_have_no_area() {
     hidden.nodes_mut().set_visible(NodeId::new(0), false).unwrap();
     assert_eq!(surface(&hidden), Surface::default());
     let dot = surface(&model_of(Geometry::new(PrimitiveMode::Triangles, vec![[1.0; 3]; 3])));
-    assert_eq!((dot.triangles, dot.area, dot.centroid), (1, 0.0, DVec3::ONE));
+    assert_eq!((dot.triangles, dot.area, dot.centroid), (1, 0.0, DVec3::ZERO));
 }
 
 #[test]

@@ -1,9 +1,7 @@
 //! Where the camera is, and how much detail it sees.
 
-use std::f32::consts::TAU;
-
-use glam::{Quat, Vec3};
-use rigwork_scene::{Aabb, CameraId, Model, Nodes, Projection, View};
+use glam::Vec3;
+use rigwork_scene::{CameraId, Model, Nodes, View};
 
 use super::values;
 use crate::Result;
@@ -32,25 +30,18 @@ pub struct CameraFlags {
 }
 
 impl CameraFlags {
-    /// The view of a scene within `bounds`, and the point that it looks at. `aspect` is the picture's width over its
-    /// height. A `circling` camera leaves room for every side. A camera of the file's is placed by [`follow`](Self::follow).
-    pub fn view(&self, bounds: &Aabb, aspect: f32, circling: bool) -> (View, Vec3) {
-        let mut view = View::looking_at(flattering_direction(bounds), Vec3::ZERO);
+    /// In radians.
+    pub fn fov_y(&self) -> f32 {
+        self.fov
+    }
+
+    /// Applies the flags to a view that frames everything and looks at `target`. Returns what it then looks at.
+    /// A camera of the file's is placed by [`follow`](Self::follow).
+    pub fn adjust(&self, view: &mut View, target: Vec3) -> Vec3 {
         (view.lod.bias, view.lod.forced_level) = (self.lod_bias, self.force_lod);
-        view.projection = Projection::perspective(self.fov);
-        let middle = view.frame(bounds, aspect);
-        if circling {
-            let (mut turned, start) = (view.clone(), view.rotation);
-            let distance_needed = |step: u8| {
-                turned.rotation = Quat::from_rotation_y(f32::from(step) * TAU / 24.0) * start;
-                turned.frame(bounds, aspect).distance(turned.eye)
-            };
-            view.eye = middle - view.forward() * (0..24).map(distance_needed).fold(0.0, f32::max);
-        }
-        let target = self.target.unwrap_or(middle);
+        let target = self.target.unwrap_or(target);
         view.look_at(self.eye.unwrap_or(view.eye), target);
-        view.fit_depth(bounds);
-        (view, target)
+        target
     }
 
     pub fn uses_file_camera(&self) -> bool {
@@ -68,12 +59,4 @@ impl CameraFlags {
         view.set_placement(&carrier.ok_or_else(|| format!("no node carries camera {index}"))?.global());
         Ok(())
     }
-}
-
-/// From the front and a little to the side; from higher up the flatter the scene lies.
-fn flattering_direction(bounds: &Aabb) -> Vec3 {
-    let size = bounds.size();
-    let flatness = 1.0 - (2.0 * size.y / size.z.min(size.x).max(f32::MIN_POSITIVE)).min(1.0);
-    let (elevation, azimuth) = ((14.0 + 18.0 * flatness).to_radians(), 28f32.to_radians());
-    Vec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos())
 }

@@ -16,7 +16,7 @@ impl Grid {
         let size = extent.size();
         let longest = if size.max_element() > 0.0 { size.max_element() } else { 1.0 };
         // Thin models still get room to be told apart.
-        let step = size.max(Vec3::splat(longest * 0.6)) * Vec3::new(1.15, 0.0, 1.15);
+        let step = size.max(Vec3::splat(longest * 0.7)) * Vec3::new(1.2, 0.0, 1.2);
         let columns = ((count as f32 * step.z / step.x).sqrt().round() as u32).clamp(1, count.max(1));
         let columns = if count.isqrt().pow(2) == count { count.isqrt().max(1) } else { columns };
         Self { columns, rows: count.div_ceil(columns), step }
@@ -25,15 +25,20 @@ impl Grid {
     /// The front row comes first, so that near instances hide far ones early.
     pub fn position(&self, member: u32) -> Vec3 {
         let (column, row) = (member % self.columns, member / self.columns);
-        (Vec3::new(column as f32, 0.0, -(row as f32)) * self.step) + self.reach() * Vec3::new(-1.0, 0.0, 1.0)
+        (Vec3::new(column as f32, 0.0, -(row as f32)) * self.step) + self.half_size() * Vec3::new(-1.0, 0.0, 1.0)
     }
 
     /// Holds `extent` at every place.
     pub fn bounds(&self, extent: &Aabb) -> Aabb {
-        Aabb { min: extent.min - self.reach(), max: extent.max + self.reach() }
+        Aabb { min: extent.min - self.half_size(), max: extent.max + self.half_size() }
     }
 
-    fn reach(&self) -> Vec3 {
+    /// The largest dot product of a place with `direction`.
+    pub fn reach(&self, direction: Vec3) -> f32 {
+        self.half_size().dot(direction.abs())
+    }
+
+    fn half_size(&self) -> Vec3 {
         Vec3::new(self.columns as f32 - 1.0, 0.0, self.rows as f32 - 1.0) * self.step * 0.5
     }
 }

@@ -1,7 +1,8 @@
 //! A scene, its animators and its camera, set up from the flags.
 
-mod extent;
+mod framing;
 mod grid;
+mod outline;
 mod tints;
 
 use glam::Vec3;
@@ -9,7 +10,9 @@ use rigwork_anim::{Animator, Animators, Rig};
 use rigwork_scene::{Aabb, ClipId, InstanceId, Model, Scene, View};
 use rigwork_vulkan::Renderer;
 
+use self::framing::Subject;
 use self::grid::Grid;
+use self::outline::Outline;
 use crate::Result;
 use crate::flags::{CameraFlags, DrawingFlags};
 
@@ -41,15 +44,15 @@ impl Stage {
         let (posing, count) = (&flags.posing, flags.crowd.instances.unwrap_or(1));
         let clips = clips_to_deal(model, flags)?;
         let rig = (clips.iter().any(Option::is_some) || posing.has_morphs()).then(|| Rig::new(model));
-        let pose = |animator: &mut Animator, member: u32, phase: f32| {
+        let pose = |animator: &mut Animator, member: u32| {
             let clip = clips[deal(member, clips.len())];
             let duration = clip.map_or(0.0, |clip| model.assets().clips()[clip.index()].duration());
-            posing.pose(animator, clip, time_at_phase(posing.time, phase, duration))
+            posing.pose(animator, clip, time_at_phase(posing.time, phase_of(member), duration))
         };
 
         let varies = motion != Motion::Still || count > 1;
-        let extent = extent::over_poses(model, rig.as_ref(), if varies { 16 * clips.len() as u32 } else { 1 }, pose)?;
-        let grid = Grid::new(count, &extent);
+        let outline = Outline::new(model, rig.as_ref(), if varies { 16 * clips.len() as u32 } else { 1 }, pose)?;
+        let grid = Grid::new(count, &outline.bounds());
         let tints = tints::to_deal(model, &flags.crowd.tint);
         let (mut scene, mut animators) = (Scene::new(), Animators::new());
         for member in 0..count {
@@ -57,12 +60,16 @@ impl Stage {
             scene[id].set_user_id(member);
             scene[id].set_tint(tints[deal(member.wrapping_mul(7919), tints.len())]);
             if let Some(rig) = &rig {
-                pose(animators.attach(id, rig), member, phase_of(member))?;
+                pose(animators.attach(id, rig), member)?;
             }
         }
 
-        let bounds = grid.bounds(&extent);
-        let (view, target) = flags.camera.view(&bounds, flags.picture.aspect(), motion == Motion::Turntable);
+        let bounds = grid.bounds(&outline.bounds());
+        let subject = Subject { bounds, reach: &|direction| outline.reach(direction) + grid.reach(direction) };
+        let circling = motion == Motion::Turntable;
+        let (mut view, framed) = framing::frame(&subject, flags.camera.fov_y(), flags.picture.aspect(), circling);
+        let target = flags.camera.adjust(&mut view, framed);
+        view.fit_depth(&bounds);
         let first = scene.iter().next().ok_or("a crowd needs one instance at least")?.0;
         let mut stage = Self { scene, animators, view, target, bounds, first, camera: flags.camera.clone() };
         stage.advance(model, 0.0)?;

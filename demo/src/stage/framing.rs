@@ -1,0 +1,61 @@
+//! Where a perspective camera stands to see everything.
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
+use rigwork_scene::{Aabb, Projection, View};
+
+/// The share of the picture's width or height that the scene fills.
+const FILL: f32 = 0.86;
+
+/// What there is to see.
+pub struct Subject<'a> {
+    pub bounds: Aabb,
+    /// The largest dot product of any of its points with a direction.
+    pub reach: &'a dyn Fn(Vec3) -> f32,
+}
+
+/// A view of `subject` from a flattering side, and the point that it looks at. A `circling` camera looks at the
+/// middle, and leaves room for every side.
+pub fn frame(subject: &Subject<'_>, fov_y: f32, aspect: f32, circling: bool) -> (View, Vec3) {
+    let mut view = View::looking_at(flattering_direction(&subject.bounds), Vec3::ZERO);
+    view.projection = Projection::perspective(fov_y);
+    let middle = view.frame(&subject.bounds, aspect);
+    if !subject.bounds.sphere().radius.is_normal() {
+        return (view, middle);
+    }
+    let slopes = [aspect, 1.0].map(|stretch| (fov_y * 0.5).tan() * stretch * FILL);
+    let back = -view.forward();
+    let (sideways, distance) = if circling {
+        let turns = (0..24u8).map(|step| Quat::from_rotation_y(f32::from(step) * TAU / 24.0) * view.rotation);
+        (Vec3::ZERO, turns.flat_map(|turn| clearances(subject, turn, slopes)).flatten().fold(0.0, f32::max))
+    } else {
+        let [[right, left], [top, bottom]] = clearances(subject, view.rotation, slopes);
+        let shift = Vec3::new((right - left) * slopes[0], (top - bottom) * slopes[1], 0.0) * 0.5;
+        (view.rotation * shift, (right + left).max(top + bottom) * 0.5)
+    };
+    // A needle seen end on fits at any distance, so stay outside it.
+    let outside = ((subject.reach)(back) - middle.dot(back)) * 1.1;
+    view.eye = middle + sideways + back * distance.max(outside);
+    (view, middle + sideways)
+}
+
+/// How far from the middle a camera turned by `rotation` must be for each edge of the picture to clear `subject`:
+/// right and left, then top and bottom.
+fn clearances(subject: &Subject<'_>, rotation: Quat, slopes: [f32; 2]) -> [[f32; 2]; 2] {
+    let middle = subject.bounds.center();
+    [0, 1].map(|axis| {
+        [1.0, -1.0].map(|side| {
+            let normal = rotation * (Vec3::AXES[axis] * side / slopes[axis] + Vec3::Z);
+            (subject.reach)(normal) - middle.dot(normal)
+        })
+    })
+}
+
+/// From the front and a little to the side; from higher up the flatter the scene lies.
+fn flattering_direction(bounds: &Aabb) -> Vec3 {
+    let size = bounds.size();
+    let flatness = 1.0 - (2.0 * size.y / size.z.min(size.x).max(f32::MIN_POSITIVE)).min(1.0);
+    let (elevation, azimuth) = ((12.0 + 18.0 * flatness).to_radians(), 24f32.to_radians());
+    Vec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos())
+}

@@ -1,0 +1,57 @@
+//! The points that one instance reaches, over the poses that it will take.
+
+use glam::Vec3;
+use rigwork_anim::{Animator, PosedMeshes, Rig};
+use rigwork_scene::{Aabb, Model, ModelInstance};
+
+use crate::Result;
+
+/// With more vertices than this over all poses, visiting each would hold up the first frame.
+const MOST_VERTICES: usize = 2_000_000;
+
+/// An instance's own bounds are safe for culling, but too loose to frame it well.
+pub struct Outline(Vec<Vec3>);
+
+impl Outline {
+    /// `pose` takes the number of one of the `samples`.
+    pub fn new(
+        model: &Model,
+        rig: Option<&Rig>,
+        samples: u32,
+        pose: impl Fn(&mut Animator, u32) -> Result<()>,
+    ) -> Result<Self> {
+        let (mut instance, mut meshes, mut outline) = (model.instance(), PosedMeshes::new(), Self(Vec::new()));
+        let samples = if rig.is_some() { samples } else { 1 };
+        let parts = model.nodes().layout().parts(0).iter();
+        let vertices: usize =
+            parts.map(|part| model.assets().meshes()[part.mesh.index()].vertex_count() * part.copy_count()).sum();
+        for sample in 0..samples {
+            if let Some(rig) = rig {
+                let mut animator = Animator::new(rig);
+                pose(&mut animator, sample)?;
+                animator.update(0.0, &mut instance)?;
+            }
+            if vertices.saturating_mul(samples as usize) <= MOST_VERTICES {
+                outline.add_vertices(&instance, &mut meshes)?;
+            } else if !instance.bounds().is_empty() {
+                outline.0.extend(instance.bounds().corners());
+            }
+        }
+        Ok(outline)
+    }
+
+    fn add_vertices(&mut self, instance: &ModelInstance, meshes: &mut PosedMeshes) -> Result<()> {
+        Ok(meshes.for_each_part(instance, 0, |part| {
+            self.0.extend(part.vertices.positions.iter().copied().map(Vec3::from).filter(|point| point.is_finite()));
+        })?)
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Aabb::from_points(self.0.iter().copied())
+    }
+
+    /// The largest dot product of a point with `direction`.
+    pub fn reach(&self, direction: Vec3) -> f32 {
+        self.0.iter().map(|point| point.dot(direction)).fold(f32::NEG_INFINITY, f32::max)
+    }
+}

@@ -1,0 +1,6 @@
+//! The `rigwork` command, run as a user runs it.
+
+mod harness;
+mod info;
+mod render;
+mod usage;
