@@ -38,12 +38,12 @@ fn the_picture_matches_the_offscreen_one() -> Result<()> {
 }
 
 /// Draws colour in two steps through the engine's own matrix, behind whatever depth the casters left.
-fn draw_behind_casters(engine: &Engine, casters_offset: f32) -> Result<Pixels> {
+fn draw_behind_casters(engine: &Engine, casters_nearness: f32) -> Result<Pixels> {
     let target = Target::new(engine, SIZE, vk::SampleCountFlags::TYPE_1, DepthDirection::Reversed)?;
     let (scene, mut view) = reeds::scene()?;
     let flip = Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0));
     let camera = flip * view.projection_matrix(ASPECT, DepthDirection::Reversed) * view.view_matrix();
-    let light = camera * Mat4::from_translation(view.forward() * casters_offset);
+    let light = Mat4::from_scale(Vec3::new(1.0, 1.0, casters_nearness)) * camera;
     // SAFETY: as in `draw`.
     let mut renderer = unsafe { EmbeddedRenderer::new(engine.handles.clone(), engine.features, 1) }?;
     renderer.settings_mut().tonemap = Tonemap::None;
@@ -67,12 +67,12 @@ fn draw_behind_casters(engine: &Engine, casters_offset: f32) -> Result<Pixels> {
 #[test]
 fn casters_write_depth_and_passes_take_the_engines_matrix() -> Result<()> {
     let (log, expected) = (ValidationLog::default(), offscreen(1, Tonemap::None)?);
-    let differing = |offset| -> Result<f32> {
-        Ok(share(&draw_behind_casters(&Engine::new(&log)?, offset)?, &expected, |found, expected| {
+    let differing = |nearness| -> Result<f32> {
+        Ok(share(&draw_behind_casters(&Engine::new(&log)?, nearness)?, &expected, |found, expected| {
             found.abs_diff(expected) > 2
         }))
     };
-    assert!(differing(1.0)? < 0.01, "casters that are farther away hide nothing");
-    assert!(differing(-1.0)? > 0.3, "casters that are nearer hide the scene");
+    assert!(differing(0.1)? < 0.01, "casters that are farther away hide nothing");
+    assert!(differing(2.0)? > 0.3, "casters that are nearer hide the scene");
     common::check(&log)
 }
