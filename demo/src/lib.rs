@@ -1,4 +1,5 @@
-//! View, inspect, render, convert and script glTF and OBJ models.
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
 
 mod character;
 
