@@ -1,4 +1,4 @@
-//! SIMD skeletal and morph animation for crowds: sampling, blending, IK and skinning.
+#![doc = include_str!("../README.md")]
 #![deny(unsafe_code)]
 
 mod animator;
@@ -11,6 +11,7 @@ mod key;
 mod playback;
 mod pose;
 mod query;
+mod retarget;
 mod rig;
 mod simd;
 
@@ -27,5 +28,6 @@ pub use crate::key::{BoneKey, ClipKey, Key, MorphKey};
 pub use crate::playback::{BlendSpace, Event, EventKind, LoopMode};
 pub use crate::pose::{Joint, PaletteSlot, Pose, PoseBatch, Poser, PreparedClip, Sample, Skeleton, Track, TrackTarget};
 pub use crate::query::{PosedMeshes, PosedPart, Ray, RayHit, Surface};
+pub use crate::retarget::Retarget;
 pub use crate::rig::Rig;
 pub use crate::simd::SimdPath;

@@ -7,8 +7,8 @@ use super::evaluation::Scope;
 use super::{Animator, Workspace};
 use crate::animator_error::{Result, finite_vector, require, unit_weight};
 use crate::ik::{Constraint, PosedTree};
-use crate::rig::Properties;
-use crate::{AnimatorError, AnimatorErrorKind, BoneKey, LookAt, TwoBoneIk};
+use crate::rig::{Properties, find_bone};
+use crate::{BoneKey, LookAt, TwoBoneIk};
 
 /// Pulls one property of a bone toward that property of `value`.
 #[derive(Debug, Clone, Copy)]
@@ -59,16 +59,8 @@ impl Animator {
     /// Finds a bone that the instance still has, or a node that it has gained.
     pub(super) fn bone_of(&self, key: BoneKey, instance: &ModelInstance) -> Result<NodeId> {
         let nodes = instance.nodes();
-        let exists = |index| nodes.get(NodeId::new(index)).is_ok();
-        let find = |name: &str| {
-            let in_rig = self.rig.find_bone(name).filter(|bone| exists(bone.index()));
-            in_rig.or_else(|| nodes.find(name)).map(NodeId::index)
-        };
-        if let Some(index) = key.index(exists, find) {
-            return Ok(NodeId::new(index));
-        }
-        self.rig.bone(key)?;
-        Err(AnimatorError::new(AnimatorErrorKind::NotFound, format_args!("the instance no longer has bone {key}")))
+        let in_rig = |name: &str| self.rig.find_bone(name).filter(|&bone| nodes.get(bone).is_ok());
+        find_bone(nodes, key, |name| in_rig(name).or_else(|| nodes.find(name)))
     }
 
     /// Pulls a bone's position, relative to its parent, toward `position` while the clips play on. A `weight` of 1

@@ -99,6 +99,8 @@ impl Animator {
         self.check_model(instance)?;
         self.advance(seconds)?;
         self.move_instance(instance);
+        // A clone of a crowd's instance has bounds that nothing would keep up to date.
+        instance.set_animated_bounds(None);
         self.store_pose(instance)
     }
 

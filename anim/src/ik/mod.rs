@@ -6,7 +6,7 @@ mod two_bone;
 
 use look_at::Aim;
 pub use look_at::LookAt;
-pub(crate) use posed_tree::PosedTree;
+pub(crate) use posed_tree::{PosedTree, least_turn};
 use rigwork_scene::{Mat3x4, NodeId};
 use two_bone::Limb;
 pub use two_bone::TwoBoneIk;

@@ -56,3 +56,9 @@ pub(super) fn arc(from: Vec3, to: Vec3) -> (Vec3, f32) {
     let axis = normal.reject_from_normalized(from).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
     (axis, normal.length().atan2(from.dot(to)))
 }
+
+/// The least turn from one direction to another.
+pub(crate) fn least_turn(from: Vec3, to: Vec3) -> Quat {
+    let (axis, angle) = arc(from, to);
+    Quat::from_axis_angle(axis, angle)
+}

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use rigwork_scene::{Mat3x4, NodeId, Nodes};
 
-use super::posed_tree::arc;
+use super::posed_tree::least_turn;
 use super::{Constraint, PosedTree};
 use crate::animator_error::{Result, finite_vector, unit_weight};
 use crate::rig::lineage;
@@ -144,11 +144,6 @@ impl Limb {
             tree.turn(middle, least_turn(from, to));
         }
     }
-}
-
-fn least_turn(from: Vec3, to: Vec3) -> Quat {
-    let (axis, angle) = arc(from, to);
-    Quat::from_axis_angle(axis, angle)
 }
 
 /// The direction of `offset` away from the line `along`, unless it is on that line but for rounding.

@@ -54,7 +54,7 @@ pub(crate) struct RigClip {
 }
 
 impl RigClip {
-    pub(super) fn new(name: &str, prepared: PreparedClip, slack: f32) -> Self {
+    pub fn new(name: &str, prepared: PreparedClip, slack: f32) -> Self {
         let (mut joints, mut weights) = (Vec::new(), Vec::new());
         for target in prepared.targets() {
             match target {

@@ -133,10 +133,7 @@ impl Rig {
     /// # Errors
     /// There is no such bone.
     pub fn bone<'k>(&self, bone: impl Into<BoneKey<'k>>) -> Result<NodeId> {
-        let (key, nodes) = (bone.into(), self.nodes());
-        key.index(|index| nodes.get(NodeId::new(index)).is_ok(), |name| self.data.bone_indices.get(name).copied())
-            .map(NodeId::new)
-            .ok_or_else(|| AnimatorError::not_found("bone", key, bone_names(nodes)))
+        find_bone(self.nodes(), bone.into(), |name| self.find_bone(name))
     }
 
     /// The names of the morph targets, each once, in the order of the nodes. A target that has no name is called by
@@ -170,6 +167,13 @@ impl Rig {
         }
         known.1
     }
+}
+
+/// The node that `key` picks, given a way to look up a name.
+pub(crate) fn find_bone(nodes: &Nodes, key: BoneKey, find: impl FnOnce(&str) -> Option<NodeId>) -> Result<NodeId> {
+    key.index(|index| nodes.get(NodeId::new(index)).is_ok(), |name| find(name).map(NodeId::index))
+        .map(NodeId::new)
+        .ok_or_else(|| AnimatorError::not_found("bone", key, bone_names(nodes)))
 }
 
 fn bone_names(nodes: &Nodes) -> impl Iterator<Item = (usize, &str)> {

@@ -17,7 +17,7 @@ pub(crate) struct Morphs {
 }
 
 impl Morphs {
-    pub(super) fn new(nodes: &Nodes, assets: &Assets) -> Self {
+    pub fn new(nodes: &Nodes, assets: &Assets) -> Self {
         let mut morphs = Self::default();
         for node in nodes.iter().filter(|node| !node.morph_weights().is_empty()) {
             let levels = node.parts().iter().flat_map(|part| part.levels.iter().flatten());
