@@ -13,8 +13,10 @@ void main() {
     vec3 position = disc.xyz + vec3(on_disc.x, 0.0, on_disc.y) * disc.w;
     vec3 ambient = rigwork_has(RIGWORK_ENVIRONMENT) ? rigwork_surroundings(UP, 1.0) : vec3(0.0);
     vec3 sun = rigwork_frame.sun_color * max(rigwork_frame.toward_sun.y, 0.0) / RIGWORK_PI;
-    vec3 light = ambient + sun * rigwork_sunlit(position, UP);
+    // The ground casts no shadow on itself, so its filter can be wide. Turning it from pixel to pixel hides the taps.
+    float turn = 2.0 * RIGWORK_PI * fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029)));
+    vec3 light = ambient + sun * rigwork_filter_shadow(position, 12, 0.0045 / rigwork_frame.shadow_texel, turn);
     float shade = 1.0 - (dot(light, LUMINANCE) + 1e-6) / (dot(ambient + sun, LUMINANCE) + 1e-6);
-    float presence = 1.0 - smoothstep(0.3, 1.0, length(on_disc));
+    float presence = 1.0 - smoothstep(0.15, 1.0, length(on_disc));
     target = vec4(rigwork_expose(color.rgb * light) * color.a, mix(shade, 1.0, color.a)) * presence * presence;
 }

@@ -86,3 +86,18 @@ impl<T> During<T> for Result<T, vk::Result> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No driver can be made to lose its device on demand, so this checks what every driver result passes through.
+    #[test]
+    fn a_lost_device_and_exhausted_memory_are_told_from_other_failures() {
+        let error = |result| Err::<(), _>(result).during("submit").unwrap_err();
+        assert!(matches!(error(vk::Result::ERROR_DEVICE_LOST), Error::DeviceLost));
+        assert!(matches!(error(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY), Error::OutOfMemory { .. }));
+        assert!(matches!(error(vk::Result::ERROR_OUT_OF_HOST_MEMORY), Error::OutOfMemory { .. }));
+        assert_eq!(error(vk::Result::ERROR_UNKNOWN).to_string(), "Vulkan failed to submit: ERROR_UNKNOWN");
+    }
+}

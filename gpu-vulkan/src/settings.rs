@@ -163,7 +163,7 @@ pub struct Sun {
 
 impl Default for Sun {
     fn default() -> Self {
-        Self { direction: Vec3::new(0.45, -0.75, -0.55), color: Vec3::new(1.0, 0.96, 0.9), illuminance: 2.0 }
+        Self { direction: Vec3::new(0.36, -0.78, -0.56), color: Vec3::new(1.0, 0.96, 0.9), illuminance: 2.5 }
     }
 }
 
@@ -195,6 +195,6 @@ pub struct Ground {
 
 impl Default for Ground {
     fn default() -> Self {
-        Self { color: Vec4::new(0.3, 0.31, 0.33, 1.0), height: None }
+        Self { color: Vec4::new(0.23, 0.245, 0.28, 1.0), height: None }
     }
 }

@@ -52,20 +52,25 @@ vec3 rigwork_reflect(RigworkSurface surface, vec3 toward_eye, vec3 toward_light)
     return mix(dielectric, metal, surface.metallic) * light;
 }
 
-// From 0 in shadow to 1 in full sun.
-float rigwork_sunlit(vec3 position, vec3 geometry_normal) {
+// From 0 in shadow to 1 in full sun, over a disc of `radius` texels. Each tap is a hardware 2x2 filter, and they lie on
+// a sunflower spiral that starts at the angle `turn`.
+float rigwork_filter_shadow(vec3 position, int taps, float radius, float turn) {
     if (!rigwork_has(RIGWORK_SHADOWS)) return 1.0;
-    // Looking up a little above the surface keeps it from shadowing itself under the filter's whole width.
-    vec3 lifted = position + geometry_normal * rigwork_frame.shadow_normal_offset;
-    vec3 mapped = (rigwork_frame.shadow_projection * vec4(lifted, 1.0)).xyz;
-    vec2 centre = mapped.xy * 0.5 + 0.5;
-    mapped.z = clamp(mapped.z, 0.0, 1.0);
-    // Each tap is a hardware 2x2 filter; on a turned grid, eight of them make a smooth disc.
-    #define RIGWORK_TAP(x, y) \
-        textureLod(rigwork_shadow_map, vec3(centre + vec2(x, y) * rigwork_frame.shadow_texel, mapped.z), 0.0)
-    float lit = RIGWORK_TAP(0.3, 0.7) + RIGWORK_TAP(-0.7, 0.3) + RIGWORK_TAP(-0.3, -0.7) + RIGWORK_TAP(0.7, -0.3)
-        + RIGWORK_TAP(1.6, 0.7) + RIGWORK_TAP(-0.7, 1.6) + RIGWORK_TAP(-1.6, -0.7) + RIGWORK_TAP(0.7, -1.6);
-    return mix(lit / 8.0, 1.0, smoothstep(0.96, 1.0, max(abs(mapped.x), abs(mapped.y))));
+    const mat2 GOLDEN_TURN = mat2(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
+    vec3 mapped = (rigwork_frame.shadow_projection * vec4(position, 1.0)).xyz;
+    vec3 centre = vec3(mapped.xy * 0.5 + 0.5, clamp(mapped.z, 0.0, 1.0));
+    vec2 spoke = vec2(cos(turn), sin(turn)) * radius * rigwork_frame.shadow_texel;
+    float lit = 0.0;
+    for (int tap = 0; tap < taps; tap++) {
+        lit += textureLod(rigwork_shadow_map, centre + vec3(spoke * sqrt((float(tap) + 0.5) / float(taps)), 0.0), 0.0);
+        spoke = GOLDEN_TURN * spoke;
+    }
+    return mix(lit / float(taps), 1.0, smoothstep(0.96, 1.0, max(abs(mapped.x), abs(mapped.y))));
+}
+
+// Looking up a little above the surface keeps it from shadowing itself under the filter's whole width.
+float rigwork_sunlit(vec3 position, vec3 geometry_normal) {
+    return rigwork_filter_shadow(position + geometry_normal * rigwork_frame.shadow_normal_offset, 8, 2.4, 0.0);
 }
 
 vec3 rigwork_punctual(RigworkSurface surface, vec3 toward_eye, RigworkLight light) {

@@ -22,7 +22,7 @@ use crate::shaders::variant::{self, when};
 const REFERENCE_SUN: Sun = Sun { direction: Vec3::new(-0.4, -0.7, -0.6), color: Vec3::ONE, illuminance: 3.0 };
 
 /// The ground's radius over that of the scene.
-const GROUND_REACH: f32 = 3.0;
+const GROUND_REACH: f32 = 3.6;
 
 fn trilinear() -> vk::SamplerCreateInfo<'static> {
     vk::SamplerCreateInfo::default()

@@ -7,7 +7,7 @@ use rigwork_scene::{Aabb, DepthDirection, Sphere, View};
 use crate::settings::Shadows;
 
 /// How far above a surface its shadow is looked up; about the filter's radius.
-pub(super) const NORMAL_OFFSET_TEXELS: f32 = 2.0;
+pub(super) const NORMAL_OFFSET_TEXELS: f32 = 2.4;
 
 /// The map's border fades out, so what must be shadowed is kept inside this share of it.
 const USABLE: f32 = 0.94;

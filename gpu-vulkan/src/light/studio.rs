@@ -43,15 +43,15 @@ fn smooth_step(from: f32, to: f32, value: f32) -> f32 {
 
 /// The room at a given height, from -1 straight down to 1 straight up. A darker band gives metals a horizon.
 fn room(height: f32) -> Vec3 {
-    let floor = vec3(0.15, 0.145, 0.14).lerp(vec3(0.27, 0.26, 0.245), smooth_step(-0.05, -0.7, height));
-    let walls = vec3(0.26, 0.275, 0.3).lerp(vec3(0.36, 0.39, 0.44), smooth_step(0.0, 0.8, height));
+    let floor = vec3(0.14, 0.135, 0.13).lerp(vec3(0.34, 0.33, 0.31), smooth_step(-0.05, -0.7, height));
+    let walls = vec3(0.36, 0.38, 0.42).lerp(vec3(0.33, 0.36, 0.41), smooth_step(0.0, 0.8, height));
     floor.lerp(walls, smooth_step(-0.06, 0.04, height))
 }
 
 pub(super) fn studio() -> Environment {
     let key = SoftBox::new(vec3(-0.55, 0.6, 0.6), vec2(0.36, 0.27), vec3(3.3, 3.15, 2.95));
-    let fill = SoftBox::new(vec3(0.85, 0.25, 0.45), vec2(0.24, 0.42), vec3(1.7, 1.85, 2.1));
-    let rim = SoftBox::new(vec3(0.55, 0.4, -0.75), vec2(0.13, 0.5), vec3(4.2, 4.4, 4.8));
+    let fill = SoftBox::new(vec3(0.85, 0.25, 0.45), vec2(0.24, 0.42), vec3(2.0, 2.15, 2.4));
+    let rim = SoftBox::new(vec3(0.55, 0.4, -0.75), vec2(0.13, 0.5), vec3(5.5, 5.8, 6.3));
     let kicker = SoftBox::new(vec3(-0.8, 0.25, -0.55), vec2(0.1, 0.42), vec3(3.0, 2.9, 2.8));
     let bounce = SoftBox::new(vec3(0.1, 0.05, 1.0), vec2(0.5, 0.3), Vec3::splat(0.35));
     let lights = [key, fill, rim, kicker, bounce];

@@ -9,7 +9,7 @@ use ash::vk;
 use crate::error::Result;
 use crate::gpu::{Buffer, BufferDescription, Commands, Gpu, Image, Location, Use};
 
-/// Staging memory is often a small heap, so a large upload goes in pieces.
+/// A large upload goes in pieces that fit the allocator's blocks.
 const LARGEST_PIECE: u64 = 32 << 20;
 
 /// Where bytes go. It is held weakly, so dropping a resource cancels its upload.
@@ -147,7 +147,8 @@ impl Uploads {
         let length = (allowed.min(LARGEST_PIECE) as usize / granule).max(1) * granule;
         let piece = start..bytes.len().min(start + length);
         let (size, usage) = (piece.len() as u64, vk::BufferUsageFlags::TRANSFER_SRC);
-        let description = BufferDescription { name: "staging", size, usage, location: Location::CpuToGpu };
+        // This is plain system memory. The scarce kind on the device that the CPU can write is left for the frames.
+        let description = BufferDescription { name: "staging", size, usage, location: Location::GpuToCpu };
         let mut staging = Buffer::new(&self.gpu, &description)?;
         staging.mapped()[..piece.len()].copy_from_slice(&bytes[piece.clone()]);
         self.staged.push(Staged { staging, target: target.clone(), bytes: piece.clone() });

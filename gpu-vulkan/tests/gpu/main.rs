@@ -1,6 +1,7 @@
 //! Draws small built models on a real device, under the validation layers, and looks at the pixels.
 
 mod batching;
+mod custom;
 mod lifetime;
 mod light;
 mod materials;
