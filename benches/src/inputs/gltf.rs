@@ -42,16 +42,26 @@ pub fn city_gltf() -> (Vec<u8>, Vec<u8>) {
 
 /// One textured grid of `side` by `side` vertices, in a data URI.
 pub fn embedded(side: usize) -> Vec<u8> {
+    terrain(side, |bytes| Some(format!("data:application/octet-stream;base64,{}", base64(bytes)))).0.into_bytes()
+}
+
+/// The same grid in a GLB.
+pub fn terrain_glb(side: usize) -> Vec<u8> {
+    let (json, binary) = terrain(side, |_| None);
+    rigwork_glb::write_glb(json.as_bytes(), &binary).expect("the grid is below 4 GiB")
+}
+
+fn terrain(side: usize, uri_of: fn(&[u8]) -> Option<String>) -> (String, Vec<u8>) {
     let mut storage = Storage::default();
     let primitive = storage.add_grid(&mut Random::new(2), side, true);
-    let uri = format!("data:application/octet-stream;base64,{}", base64(&storage.bytes));
+    let uri = uri_of(&storage.bytes);
     let json = write_object(Style::Pretty, |root| {
         write_start(root, "Terrain", [0]);
         root.objects("nodes", [0], |node, mesh| node.member("mesh", mesh).member("name", "Terrain").end());
         root.objects("meshes", [&primitive], |mesh, primitive| primitive.write_mesh(mesh, "Terrain", None));
-        storage.write(root, Some(&uri));
+        storage.write(root, uri.as_deref());
     });
-    json.into_bytes()
+    (json, storage.bytes)
 }
 
 fn city(uri: Option<&str>) -> (String, Vec<u8>) {

@@ -5,8 +5,10 @@ pub mod gltf;
 pub mod grid;
 pub mod obj;
 mod random;
+mod scratch;
 
 pub use random::Random;
+pub use scratch::Scratch;
 
 /// A generated file.
 #[derive(Debug)]
