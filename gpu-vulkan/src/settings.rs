@@ -1,6 +1,7 @@
 //! How a picture looks.
 
 use glam::{Vec3, Vec4};
+use rigwork_scene::Aabb;
 
 use crate::light::Environment;
 use crate::shaders::shared;
@@ -189,12 +190,15 @@ impl Default for Shadows {
 pub struct Ground {
     /// Linear RGB and opacity. At an opacity of 0 only the shadows show.
     pub color: Vec4,
-    /// Its Y in metres; by default the lowest point of the instances as their nodes stand.
+    /// The world-space box that it lies under. By default the scene is measured each frame, as its nodes stand; a
+    /// box of your own saves that work, and keeps the ground from following an animation.
+    pub bounds: Option<Aabb>,
+    /// Its Y in metres; by default the bottom of that box.
     pub height: Option<f32>,
 }
 
 impl Default for Ground {
     fn default() -> Self {
-        Self { color: Vec4::new(0.23, 0.245, 0.28, 1.0), height: None }
+        Self { color: Vec4::new(0.23, 0.245, 0.28, 1.0), bounds: None, height: None }
     }
 }

@@ -77,6 +77,9 @@ impl Stage {
     }
 
     pub fn draw(&mut self, renderer: &mut Renderer) -> Result<()> {
+        if let Some(ground) = &mut renderer.settings_mut().ground {
+            ground.bounds = Some(self.bounds);
+        }
         let mut frame = renderer.begin(&self.scene, &mut self.view)?;
         self.animators.evaluate(frame.poses());
         Ok(frame.draw()?)
@@ -85,7 +88,7 @@ impl Stage {
     /// Lets `seconds` pass.
     pub fn advance(&mut self, model: &Model, seconds: f32) -> Result<()> {
         self.animators.advance(seconds, &mut self.scene)?;
-        // Cameras, lights and the ground follow the nodes. A crowd is posed straight into GPU memory instead.
+        // Cameras and lights follow the nodes. A crowd is posed straight into GPU memory instead.
         if self.scene.len() == 1 || self.camera.uses_file_camera() {
             self.animators.store_poses(&mut self.scene)?;
         }

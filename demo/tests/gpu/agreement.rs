@@ -33,7 +33,8 @@ fn scene_of(instance: ModelInstance) -> Scene {
 
 /// The share of the covered pixels whose normals are more than about three degrees apart.
 fn difference(first: &Pixels, second: &Pixels) -> f32 {
-    let covered = || first.rgba().chunks(4).zip(second.rgba().chunks(4)).filter(|(first, second)| first[3] | second[3] > 0);
+    let covered =
+        || first.rgba().chunks(4).zip(second.rgba().chunks(4)).filter(|(first, second)| first[3] | second[3] > 0);
     assert!(covered().count() > 3000);
     let differing = covered().filter(|(first, second)| (0..4).any(|at| first[at].abs_diff(second[at]) > 6));
     differing.count() as f32 / covered().count() as f32
@@ -77,14 +78,19 @@ fn intricate_ball() -> Model {
     let mut geometry = shapes::sphere(1.0, 32);
     let points: Vec<Vec3> = geometry.positions.iter().map(|&point| point.into()).collect();
     let influences = |set: u16| InfluenceSet {
-        joints: points.iter().map(|point| [0, 1, 2, 3].map(|at| ((point.y + 1.0) * 140.0) as u16 + set * 4 + at)).collect(),
+        joints: points
+            .iter()
+            .map(|point| [0, 1, 2, 3].map(|at| ((point.y + 1.0) * 140.0) as u16 + set * 4 + at))
+            .collect(),
         weights: points.iter().map(|point| [1.0, 2.0, 1.5 + point.x, f32::from(set)]).collect(),
     };
     geometry.influences = (0..3).map(influences).collect();
     let target = |index: usize| {
         let toward = Quat::from_rotation_y(index as f32) * Vec3::Z;
         let threshold = if index.is_multiple_of(2) { 0.7 } else { -0.9 };
-        let offsets = |scale: f32| points.iter().map(|point| (toward * scale * (point.dot(toward) - threshold).max(0.0)).into()).collect();
+        let offsets = |scale: f32| {
+            points.iter().map(|point| (toward * scale * (point.dot(toward) - threshold).max(0.0)).into()).collect()
+        };
         let mut target = MorphTarget::new("bulge", offsets(0.1));
         target.normals = offsets(0.2);
         target
@@ -94,7 +100,8 @@ fn intricate_ball() -> Model {
     let mut builder = ModelBuilder::new();
     let joints = (0..JOINTS).map(|_| builder.add_node(Node::new("joint"))).collect();
     let skin = builder.add_skin(Skin::new("skin", joints, vec![Mat3x4::IDENTITY; JOINTS]));
-    let part = NodePart::new(builder.add_mesh(Mesh::new(geometry).unwrap()), builder.add_material(Material::new("plain")));
+    let part =
+        NodePart::new(builder.add_mesh(Mesh::new(geometry).unwrap()), builder.add_material(Material::new("plain")));
     builder.add_node(Node::new("ball").with_part(part.with_skin(skin)));
     builder.build().unwrap()
 }

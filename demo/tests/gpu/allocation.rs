@@ -14,7 +14,8 @@ fn pane() -> Model {
     (glass.alpha_mode, glass.lod_dither) = (AlphaMode::Blend, true);
     let glass = builder.add_material(glass);
     builder.add_material(Material::new("board"));
-    let [fine, coarse] = [4, 1].map(|segments| builder.add_mesh(Mesh::new(shapes::plane(Vec2::ONE, segments)).unwrap()));
+    let [fine, coarse] =
+        [4, 1].map(|segments| builder.add_mesh(Mesh::new(shapes::plane(Vec2::ONE, segments)).unwrap()));
     builder.add_node(Node::new("pane").with_part(NodePart::new(fine, glass).with_level(coarse, glass)));
     builder.build().unwrap()
 }

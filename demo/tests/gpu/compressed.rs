@@ -26,7 +26,12 @@ fn ktx2(colors: &[[u8; 4]]) -> Vec<u8> {
         blocks.extend(bytes);
     }
     words.extend([44, 0, 40 << 16 | 2, 0x0002_0186, 0x0303, 16, 0, 127 << 16, 0, 0, !0]);
-    b"\xABKTX 20\xBB\r\n\x1A\n".iter().copied().chain(words.into_iter().flat_map(u32::to_le_bytes)).chain(blocks).collect()
+    b"\xABKTX 20\xBB\r\n\x1A\n"
+        .iter()
+        .copied()
+        .chain(words.into_iter().flat_map(u32::to_le_bytes))
+        .chain(blocks)
+        .collect()
 }
 
 #[test]

@@ -79,7 +79,7 @@ impl FrameLight {
 
     /// Returns whether there is anything to stand on it.
     fn place_ground(&mut self, ground: &Ground, scene: &Scene, eye: Vec3) -> bool {
-        let bounds = scene.bounds();
+        let bounds = ground.bounds.unwrap_or_else(|| scene.bounds());
         let centre = bounds.center().with_y(ground.height.unwrap_or(bounds.min.y));
         self.data.ground_disc = (centre - eye).extend(bounds.sphere().radius * GROUND_REACH).into();
         self.data.ground_color = ground.color.into();

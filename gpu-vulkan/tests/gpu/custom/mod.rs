@@ -7,28 +7,45 @@ use rigwork_vulkan::{Channel, DeviceHandles, Error, SHADER_INCLUDES, ShaderDescr
 use crate::support::*;
 
 /// Runs `test` with a set that holds `colors` as a uniform buffer.
-fn with_swatches(handles: DeviceHandles, colors: [[f32; 4]; 2], test: impl FnOnce(vk::DescriptorSetLayout, vk::DescriptorSet)) {
+fn with_swatches(
+    handles: DeviceHandles,
+    colors: [[f32; 4]; 2],
+    test: impl FnOnce(vk::DescriptorSetLayout, vk::DescriptorSet),
+) {
     let (device, ty) = (&handles.device, vk::DescriptorType::UNIFORM_BUFFER);
     let info = vk::BufferCreateInfo::default().size(32).usage(vk::BufferUsageFlags::UNIFORM_BUFFER);
     let mappable = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
     let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(ty).descriptor_count(1);
-    let (bindings, sizes) = ([binding.stage_flags(vk::ShaderStageFlags::FRAGMENT)], [vk::DescriptorPoolSize { ty, descriptor_count: 1 }]);
+    let (bindings, sizes) =
+        ([binding.stage_flags(vk::ShaderStageFlags::FRAGMENT)], [vk::DescriptorPoolSize { ty, descriptor_count: 1 }]);
     // SAFETY: every object is made from live ones, and destroyed only after the device is idle.
     unsafe {
         let buffer = device.create_buffer(&info, None).unwrap();
         let needs = device.get_buffer_memory_requirements(buffer);
         let types = handles.instance.get_physical_device_memory_properties(handles.physical_device).memory_types;
-        let index = (0..32).find(|&at| needs.memory_type_bits >> at & 1 == 1 && types[at as usize].property_flags.contains(mappable));
+        let index = (0..32)
+            .find(|&at| needs.memory_type_bits >> at & 1 == 1 && types[at as usize].property_flags.contains(mappable));
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index.unwrap());
         let memory = device.allocate_memory(&info, None).unwrap();
         device.bind_buffer_memory(buffer, memory, 0).unwrap();
         device.map_memory(memory, 0, 32, Default::default()).unwrap().cast::<[[f32; 4]; 2]>().write(colors);
 
-        let layouts = [device.create_descriptor_set_layout(&vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings), None).unwrap()];
-        let pool = device.create_descriptor_pool(&vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes), None).unwrap();
-        let set = device.allocate_descriptor_sets(&vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts)).unwrap()[0];
+        let layouts = [device
+            .create_descriptor_set_layout(&vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings), None)
+            .unwrap()];
+        let pool = device
+            .create_descriptor_pool(&vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes), None)
+            .unwrap();
+        let set = device
+            .allocate_descriptor_sets(
+                &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts),
+            )
+            .unwrap()[0];
         let range = [vk::DescriptorBufferInfo { buffer, offset: 0, range: 32 }];
-        device.update_descriptor_sets(&[vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(ty).buffer_info(&range)], &[]);
+        device.update_descriptor_sets(
+            &[vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(ty).buffer_info(&range)],
+            &[],
+        );
 
         test(layouts[0], set);
 
@@ -43,7 +60,8 @@ fn with_swatches(handles: DeviceHandles, colors: [[f32; 4]; 2], test: impl FnOnc
 #[test]
 fn custom_shaders_batch_read_their_own_set_and_move_their_shadows() {
     let mut bench = Bench::showing(Channel::Shaded);
-    (bench.settings_mut().sun.direction, bench.settings_mut().environment_intensity) = (Vec3::new(0.0, -1.0, -1.0), 0.0);
+    (bench.settings_mut().sun.direction, bench.settings_mut().environment_intensity) =
+        (Vec3::new(0.0, -1.0, -1.0), 0.0);
     with_swatches(bench.handles().clone(), [RED, BLUE], |layout, set| {
         let description = ShaderDescription::new("swatch", include_bytes!("spirv/swatch.frag.spv"))
             .with_vertex(include_bytes!("spirv/shift.vert.spv"))
@@ -76,7 +94,8 @@ fn source_text_is_not_taken_for_spirv() {
 
 #[test]
 fn the_published_includes_are_complete() {
-    let included = SHADER_INCLUDES.iter().flat_map(|(_, text)| text.lines()).filter_map(|line| line.strip_prefix("#include "));
+    let included =
+        SHADER_INCLUDES.iter().flat_map(|(_, text)| text.lines()).filter_map(|line| line.strip_prefix("#include "));
     let paths: Vec<_> = included.map(|name| format!("rigwork/{}", name.trim_matches('"'))).collect();
     assert!(!paths.is_empty() && paths.iter().all(|path| SHADER_INCLUDES.iter().any(|(listed, _)| listed == path)));
 }
