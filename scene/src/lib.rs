@@ -52,8 +52,6 @@ pub use crate::warning::{Warning, WarningKind};
 /// What Rigwork's other crates need and users do not. Nothing here is kept compatible.
 #[doc(hidden)]
 pub mod internal {
-    #[cfg(feature = "export")]
-    pub use crate::export::write_whole_file;
     pub use crate::instance::{MaterialChoice, PaintLayer, material_choice, paint_layer};
     pub use crate::scene::{id_at, instance_at};
     pub use crate::view::{Frustum, Visible, cull};

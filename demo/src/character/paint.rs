@@ -62,11 +62,11 @@ fn stripe(value: f32, center: f32, half_width: f32, softness: f32) -> f32 {
 pub fn head(at: Vec2) -> Paint {
     let fur =
         RUST.under(RUSSET, 0.55 * ramp(1.3, 3.0, at.x)).under(APRICOT, 0.45 * spot(at, [0.0, 0.15], [0.7, 0.6], 0.9));
-    fur.under(RUSSET, 0.7 * spot(at, [0.52, -0.35], [0.2, 0.45], 0.6))
-        .under(CREAM, spot(at, [1.12, -0.46], [0.48, 0.42], 0.05))
-        .under(PINK, 0.75 * spot(at, [0.88, -0.33], [0.15, 0.11], 0.8))
-        .under(CREAM, spot(at, [0.0, -0.47], [0.44, 0.4], 0.05))
-        .under(CREAM, below(at.y, -0.78, 0.04) * below(at.x, 1.4, 0.1))
+    fur.under(RUSSET, 0.6 * spot(at, [0.48, -0.38], [0.2, 0.36], 0.7))
+        .under(CREAM, spot(at, [1.1, -0.58], [0.64, 0.54], 0.04))
+        .under(PINK, 0.75 * spot(at, [0.86, -0.3], [0.16, 0.11], 0.8))
+        .under(CREAM, spot(at, [0.0, -0.54], [0.47, 0.47], 0.04))
+        .under(CREAM, below(at.y, -0.56, 0.04) * below(at.x, 1.4, 0.1))
 }
 
 /// `at` is a point of the unit disc, with Y up.

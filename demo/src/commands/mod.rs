@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 mod bench;
+mod convert;
 mod info;
 mod render;
 mod showcase;
@@ -25,6 +26,8 @@ enum Command {
     Info(info::Info),
     /// Draws a model to a PNG, or its clip to an animated PNG
     Render(render::Render),
+    /// Writes a model as one self-contained GLB; needs no Vulkan
+    Convert(convert::Convert),
     /// Times an animated crowd on this machine's CPU and GPU
     Bench(bench::Bench),
     /// Prints a completion script for a shell
@@ -40,6 +43,7 @@ impl Cli {
             None => showcase::run(),
             Some(Command::Info(info)) => info.run(),
             Some(Command::Render(render)) => render.run(),
+            Some(Command::Convert(convert)) => convert.run(),
             Some(Command::Bench(bench)) => bench.run(),
             Some(Command::Completions { shell }) => {
                 let mut script = Vec::new();

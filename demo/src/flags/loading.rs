@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigwork_scene::{Loader, Model, Profile};
+use rigwork_scene::{Loader, LodGeneration, Model, Profile};
 
 use super::unknown_name;
 use crate::{Result, output};
@@ -34,6 +34,12 @@ pub struct LoadingFlags {
     /// The folder that holds a Recoil unit's tex1 and tex2
     #[arg(long, value_name = "DIR", requires = "profile")]
     textures: Option<PathBuf>,
+    /// Bake static nodes into one part for each material
+    #[arg(long)]
+    merge_static: bool,
+    /// Generate up to N levels of detail, the original included
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    lods: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -51,6 +57,10 @@ impl LoadingFlags {
     /// As [`load`](Self::load), with the images decoded on every core, so that a damaged one gives a warning.
     pub fn load_to_draw(&self, file: Option<&Path>) -> Result<Model> {
         self.load_with(self.loader().decode_images(true), file)
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.strict
     }
 
     fn loader(&self) -> Loader {
@@ -82,6 +92,12 @@ impl LoadingFlags {
             let known = model.assets().variants().iter().map(String::as_str);
             let variant = model.assets().find_variant(name).ok_or_else(|| unknown_name("variant", name, known))?;
             model.apply_variant(variant)?;
+        }
+        if self.merge_static {
+            model.merge_static()?;
+        }
+        if let Some(level_count) = self.lods {
+            model.generate_lods(&LodGeneration::new(level_count as usize))?;
         }
         Ok(())
     }

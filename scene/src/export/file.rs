@@ -4,19 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, ErrorKind, Result};
-
 /// Replaces the file at `path` with `bytes` in one step.
-///
-/// # Errors
-/// When it cannot be written. An existing file then stays as it was, and no other is left behind.
-pub fn write_whole_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes).map_err(|error| {
-        Error::new(ErrorKind::Io, format!("cannot be written: {error}")).in_file(path.display()).with_source(error)
-    })
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         // A pipe or a device is there to be written to, not replaced. A folder fails here.

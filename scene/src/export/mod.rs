@@ -20,8 +20,6 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
-pub use file::write_whole_file;
-
 use self::document::Document;
 use self::hierarchy::Hierarchy;
 use crate::{Error, ErrorKind, Model, Result, Warning};
@@ -47,6 +45,17 @@ impl Glb {
     /// What had to be changed or left out to make it valid glTF.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+
+    /// Writes it to a file, whole or not at all.
+    ///
+    /// # Errors
+    /// When the file cannot be written. An existing file then stays as it was, and no other is left behind.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        file::replace(path, &self.bytes).map_err(|error| {
+            Error::new(ErrorKind::Io, format!("cannot be written: {error}")).in_file(path.display()).with_source(error)
+        })
     }
 }
 
@@ -83,7 +92,7 @@ impl Model {
     pub fn save_glb(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
         let path = path.as_ref();
         let glb = self.to_glb().map_err(|error| error.in_file(path.display()))?;
-        write_whole_file(path, &glb.bytes)?;
+        glb.save(path)?;
         Ok(glb.warnings)
     }
 }

@@ -4,7 +4,8 @@ use super::builder::{push, push_clip};
 use super::validate;
 use crate::error::ensure;
 use crate::{
-    Assets, Clip, ClipId, Error, Image, ImageId, Material, MaterialId, Mesh, MeshId, Model, Result, Skin, SkinId, Stamp, VariantId,
+    Assets, Clip, ClipId, Error, Image, ImageId, Material, MaterialId, Mesh, MeshId, Model, Result, Skin, SkinId,
+    Stamp, VariantId,
 };
 
 impl Model {

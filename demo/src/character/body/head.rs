@@ -16,7 +16,7 @@ pub fn point(at: Vec2, height: f32) -> Vec3 {
     let bump = |center: Vec2, spread: Vec2| (-((at.with_x(at.x.abs()) - center) / spread).length_squared()).exp();
     let direction = vec3(at.x.sin() * at.y.cos(), at.y.sin(), at.x.cos() * at.y.cos());
     let cheeks = 0.15 * bump(vec2(1.35, -0.4), vec2(0.65, 0.42));
-    let muzzle = 0.062 * bump(vec2(0.0, -0.3), vec2(0.36, 0.27));
+    let muzzle = 0.066 * bump(vec2(0.0, -0.34), vec2(0.4, 0.3));
     CENTER + direction * (RADII * (1.0 + cheeks) + height) + Vec3::Z * muzzle
 }
 
@@ -42,10 +42,10 @@ fn add_ear(surface: &mut Surface, skeleton: &Skeleton, side: Side) {
         (0.0, 0.085),
         (0.05, 0.106),
         (0.1, 0.104),
-        (0.15, 0.086),
-        (0.19, 0.06),
-        (0.22, 0.03),
-        (0.234, 0.0),
+        (0.145, 0.09),
+        (0.185, 0.067),
+        (0.213, 0.036),
+        (0.224, 0.0),
     ];
     let [ear, tip] = skeleton.limbs(side).ear;
     let binding = Binding::to(skeleton.head()).then(ear, 0.05, 0.04).then(tip, 0.14, 0.06);
@@ -60,11 +60,16 @@ fn add_ear(surface: &mut Surface, skeleton: &Skeleton, side: Side) {
 }
 
 fn add_tufts(surface: &mut Surface, skeleton: &Skeleton, side: Side) {
+    let first_vertex = surface.positions.len();
     let solid = Solid { around: 8, tile: &atlas::PALE_FUR, binding: Binding::to(skeleton.head()) };
-    for (pitch, rise, length) in [(-0.27, 0.1, 0.066), (-0.52, -0.35, 0.06)] {
+    for (pitch, rise, length) in [(-0.25, -0.1, 0.056), (-0.47, -0.5, 0.05)] {
         let axis = side.point(vec3(1.0, rise, 0.0).normalize());
-        let spindle = Spindle { origin: side.point(point(vec2(1.33, pitch), 0.0)), axis, front: Vec3::Z, depth: 0.85 };
-        let profile = [(-0.05, 0.0), (-0.025, 0.056), (length * 0.35, 0.036), (length * 0.8, 0.014), (length, 0.0)];
+        let spindle = Spindle { origin: side.point(point(vec2(1.38, pitch), 0.0)), axis, front: Vec3::Z, depth: 1.0 };
+        let profile = [(-0.07, 0.0), (-0.045, 0.055), (0.0, 0.04), (length * 0.6, 0.019), (length, 0.0)];
         surface.add_spindle(&solid, &spindle, &profile);
+    }
+    // Lit mostly as the cheek is, they read as its fur and not as things stuck on it.
+    for (normal, &position) in surface.normals.iter_mut().zip(&surface.positions).skip(first_vertex) {
+        *normal = normal.lerp((position - CENTER).normalize(), 0.85).normalize();
     }
 }
