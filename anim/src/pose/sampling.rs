@@ -66,8 +66,10 @@ impl<'a, I: Iterator<Item = Sample<'a>> + Clone> Mix<I> {
     /// Writes the blended morph weights over `out`.
     pub(super) fn morph_weights(self, rest: &[f32], sampled: &mut Vec<f32>, out: &mut [f32]) {
         out.copy_from_slice(rest);
+        // Sized now, so that a clip with morph tracks can fade in later without an allocation.
+        sampled.resize(rest.len(), 0.0);
         for Sample { clip, time, weight } in self.filter(|sample| sample.clip.data.weight_tracks().len() > 0) {
-            rest.clone_into(sampled);
+            sampled.copy_from_slice(rest);
             for track in clip.data.weight_tracks() {
                 track.sample(time, &mut sampled[track.target.range()]);
             }
