@@ -12,6 +12,8 @@ pub(super) struct Header<'a> {
     version: Option<Cow<'a, str>>,
     min_version: Option<Cow<'a, str>>,
     required: Vec<Cow<'a, str>>,
+    /// Set if the text stops short.
+    pub(super) truncation: Option<rigwork_json::Error>,
 }
 
 impl<'a> Header<'a> {
@@ -20,6 +22,7 @@ impl<'a> Header<'a> {
             version: Some(tables.asset.version.clone()),
             min_version: tables.asset.min_version.clone(),
             required: tables.extensions_required.clone(),
+            truncation: None,
         }
     }
 
@@ -28,7 +31,7 @@ impl<'a> Header<'a> {
         let mut header = Self::default();
         let mut keyed_tables = false;
         // What was found before a syntax error still counts.
-        let _ = reader.object(|reader, key| match (key, reader.peek()?) {
+        let scanned = reader.object(|reader, key| match (key, reader.peek()?) {
             ("asset", ValueKind::Object) => reader.object(|reader, key| header.scan_asset(reader, key)),
             ("extensionsRequired", ValueKind::Array) => {
                 reader.array(|reader| reader.string().map(|name| header.required.push(name)))
@@ -39,6 +42,7 @@ impl<'a> Header<'a> {
             }
             _ => Ok(()),
         });
+        header.truncation = scanned.err().filter(|error| error.kind() == rigwork_json::ErrorKind::Truncated);
         // Version 1.0 had tables keyed by name, and did not have to state its version.
         header.version = header.version.or(keyed_tables.then_some("1.0".into()));
         header

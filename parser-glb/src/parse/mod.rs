@@ -92,8 +92,10 @@ pub(crate) fn tables<'a>(json: &'a [u8], options: &Options, warnings: &mut Warni
             Ok(tables)
         }
         Err(error) => {
-            // Another version or an unknown extension explains the fault better than the fault does.
-            header::Header::scan(Reader::with_options(json, json_options)).check(options, warnings)?;
+            // Another version, an unknown extension or a cut explains the fault better than the fault does.
+            let header = header::Header::scan(Reader::with_options(json, json_options));
+            header.check(options, warnings)?;
+            let error = header.truncation.map_or(error, Error::from);
             Err(match pointer::pointers(json, json_options, error.offset()).pop() {
                 Some(pointer) => error.with_pointer(pointer),
                 None => error,
