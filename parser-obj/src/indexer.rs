@@ -42,6 +42,11 @@ impl Indexer {
         Self::default()
     }
 
+    /// An indexer with room for position indices below `positions`. Memory that no corner touches is never written.
+    pub fn with_capacity(positions: usize) -> Self {
+        Self { first: vec![0; positions], ..Self::default() }
+    }
+
     /// The vertex index of `corner`. Memory grows with the largest position index seen, by four bytes each.
     #[inline]
     pub fn index(&mut self, corner: Corner) -> u32 {

@@ -89,6 +89,20 @@ impl Indices {
         })
     }
 
+    /// One more than the largest index of a position, a texture coordinate and a normal.
+    pub(crate) fn reach(&self) -> [usize; 3] {
+        // As an `i32`, `Corner::NONE` is -1 and every real index is itself.
+        let reach =
+            |indices: &[u32]| (indices.iter().fold(-1, |largest, &index| largest.max(index as i32)) + 1) as usize;
+        let positions = reach(&self.positions);
+        let [texcoords, normals] = [&self.texcoords, &self.normals].map(|stream| match stream {
+            Stream::Absent => 0,
+            Stream::SameAsPositions => positions,
+            Stream::Own(indices) => reach(indices),
+        });
+        [positions, texcoords, normals]
+    }
+
     /// The arrays that are stored, for rearranging corners in all of them alike.
     pub(crate) fn arrays_mut(&mut self) -> impl Iterator<Item = &mut Vec<u32>> {
         let own = [&mut self.texcoords, &mut self.normals].into_iter().filter_map(|stream| match stream {

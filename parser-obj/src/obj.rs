@@ -193,6 +193,26 @@ impl Obj {
         self
     }
 
+    /// Keeps the first `parts` parts, and frees the later corners and the vertices after the last that is still used.
+    /// No index changes. Converting a large file from its end, with a few calls of this, nearly halves peak memory.
+    pub fn truncate(&mut self, parts: usize) {
+        let Some(first_dropped) = self.parts.get(parts) else { return };
+        let ends = first_dropped.ranges.clone().map(|range| range.start as usize);
+        self.parts.truncate(parts);
+        let polygons = self.polygons.partition_point(|polygon| (polygon.start as usize) < ends[0]);
+        shorten(&mut self.polygons, polygons);
+        let mut counts = [0; 3];
+        for (indices, end) in self.indices.iter_mut().zip(ends) {
+            indices.arrays_mut().for_each(|array| shorten(array, end));
+            let reach = indices.reach();
+            counts = std::array::from_fn(|attribute| reach[attribute].max(counts[attribute]));
+        }
+        shorten(&mut self.positions, counts[0]);
+        shorten(&mut self.colors, counts[0]);
+        shorten(&mut self.texcoords, counts[1]);
+        shorten(&mut self.normals, counts[2]);
+    }
+
     fn drop_unpaired_arrays(&mut self) {
         if self.texcoords.len() != self.positions.len() {
             self.texcoords = Vec::new();
@@ -203,7 +223,7 @@ impl Obj {
     }
 
     fn split_vertices(&mut self, has_texcoords: bool, has_normals: bool) {
-        let mut indexer = Indexer::new();
+        let mut indexer = Indexer::with_capacity(self.positions.len());
         for indices in &mut self.indices {
             let positions = indices.corners(0..indices.len()).map(|corner| indexer.index(corner)).collect();
             *indices = Indices { positions, ..Indices::default() };
@@ -220,6 +240,11 @@ impl Obj {
             self.normals = gather(&self.normals, vertices, |corner| corner.normal);
         }
     }
+}
+
+fn shorten<T>(values: &mut Vec<T>, length: usize) {
+    values.truncate(length);
+    values.shrink_to_fit();
 }
 
 fn gather<T: Copy + Default>(values: &[T], vertices: &[Corner], index: impl Fn(&Corner) -> u32) -> Vec<T> {

@@ -124,6 +124,20 @@ fn a_single_index_splits_only_vertices_that_differ() {
 }
 
 #[test]
+fn truncating_keeps_what_the_first_parts_use() {
+    let first = format!("{TRIANGLE}vn 0 0 1\nvn 0 1 0\nf 1//2 2 3 1\nl 1 2\n");
+    let mut obj = parse(format!("{first}g later\n{TRIANGLE}vt 0 0\nvn 1 0 0\nf 4/1/3 5/1/3 6/1/3 1\nl 5 6"));
+    obj.truncate(1);
+    crate::check_invariants(&obj);
+    let expected = parse(first);
+    assert_eq!(
+        (obj.positions(), obj.normals(), obj.parts()),
+        (expected.positions(), expected.normals(), expected.parts())
+    );
+    assert_eq!((obj.texcoords().len(), obj.polygons().len()), (0, 1));
+}
+
+#[test]
 fn one_position_may_have_any_number_of_vertices() {
     let mut indexer = Indexer::new();
     for _ in 0..2 {

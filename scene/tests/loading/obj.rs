@@ -81,6 +81,32 @@ fn objects_and_groups_become_nodes_with_a_part_for_each_material() {
     assert_eq!(triangles, [4, 1, 1]);
 }
 
+/// Large enough to be made in several rounds, with the parsed file shrinking between them.
+#[test]
+fn a_large_file_keeps_each_group_with_its_own_vertices() {
+    let group = |index: usize| {
+        let faces = if index % 2 == 0 { "f -3//-1 -2//-1 -1//-1\n" } else { "f -3 -1 -2\n" }.repeat(12_000);
+        format!("g {index}\ns {index}\nv 0 0 {index}\nv 1 0 {index}\nv 0 1 {index}\nvn 1 0 0\n{faces}")
+    };
+    let model = load_obj(&(0..6).map(group).collect::<String>());
+    for (index, node) in model.nodes().iter().enumerate() {
+        let geometry = geometry(&model, node.parts()[0].level(0).unwrap().mesh.index());
+        let normal = if index % 2 == 0 { [1.0, 0.0, 0.0] } else { [0.0, 0.0, -1.0] };
+        assert_eq!(
+            (geometry.triangle_count(), geometry.positions[2][2], geometry.normals[2]),
+            (12_000, index as f32, normal)
+        );
+    }
+    assert_eq!(model.nodes().len(), 6);
+}
+
+#[test]
+fn a_scan_keeps_its_order_of_vertices_less_the_unused() {
+    let model = load_obj(&format!("{FOLD}vt 0 0\nvt 1 0\nvt 0 1\nvt 1 1\nf 4/4 1/1 3/3"));
+    assert_eq!(geometry(&model, 0).indices, Some(vec![2, 0, 1]));
+    assert_eq!(geometry(&model, 0).uv_sets, [[[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]]]);
+}
+
 #[test]
 fn lines_points_and_point_clouds() {
     let model = load_obj(&format!("{TRIANGLE}f 1 2 3\nl 1 2 3\np 1"));

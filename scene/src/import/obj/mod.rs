@@ -1,9 +1,11 @@
 //! Wavefront OBJ and MTL to a model.
 
 mod geometry;
+mod indexing;
 mod library;
 mod maps;
 mod material;
+mod meshes;
 mod normals;
 mod tree;
 
@@ -15,6 +17,9 @@ use crate::{Error, ErrorKind, ModelBuilder, Result, Warning, WarningKind};
 /// How much text each thread is given at a time. Only that much of a mapped file is in memory at once.
 const BLOCK_BYTES: usize = 4 << 20;
 
+/// About what a node or a mesh takes, apart from its name and arrays.
+const OVERHEAD_BYTES: u64 = 512;
+
 /// `file` holds `bytes`, if a resolver gave them.
 pub(super) fn import(bytes: &[u8], file: Option<&FileData>, context: &mut Context<'_>) -> Result<ModelBuilder> {
     let obj = parse(bytes, file, context)?;
@@ -23,7 +28,8 @@ pub(super) fn import(bytes: &[u8], file: Option<&FileData>, context: &mut Contex
     }
     let mut builder = ModelBuilder::new();
     material::add_materials(&obj, &mut builder, context)?;
-    tree::add_nodes(&obj, &mut builder, context)?;
+    let batches = tree::add_nodes(&obj, &mut builder, context)?;
+    meshes::add_meshes(obj, &batches, &mut builder, context)?;
     Ok(builder)
 }
 

@@ -11,10 +11,13 @@ use rigwork_obj::{Corner, Indexer, Obj};
 use crate::Result;
 use crate::import::Context;
 
+#[derive(Default)]
 pub(super) struct Generated {
     /// For each corner of each triangle, an index into the file's normals followed by `normals`.
     pub indices: Vec<u32>,
     pub normals: Vec<[f32; 3]>,
+    /// The index that stands for the first of `normals`.
+    pub first_index: usize,
 }
 
 pub(super) fn is_usable(normal: [f32; 3]) -> bool {
@@ -38,7 +41,7 @@ pub(super) fn generate(obj: &Obj, context: &Context<'_>) -> Result<Generated> {
     generator.smooth();
     generator.flatten();
     let normals = generator.sums.into_iter().map(|sum| sum.normalize_or(DVec3::Y).as_vec3().into()).collect();
-    Ok(Generated { indices: generator.indices, normals })
+    Ok(Generated { indices: generator.indices, normals, first_index: obj.normals().len() })
 }
 
 struct Generator<'a> {
