@@ -12,6 +12,9 @@ use crate::{
     SkinId, Transform, WarningKind,
 };
 
+/// How far a quaternion's squared length strays from one when it is written with two decimals.
+const ROUNDING_IN_ROTATIONS: f32 = 0.02;
+
 pub(super) fn node_id(index: NodeIndex) -> NodeId {
     NodeId::new(index.get())
 }
@@ -54,11 +57,12 @@ impl Importer<'_, '_> {
     /// A matrix is split where nothing is lost. A sheared one stays, unless clips must be able to move the node.
     fn local(&mut self, node: &glb::Node<'_>, animated: bool, place: Arguments<'_>) -> (Transform, Option<Mat3x4>) {
         // Some exporters write an identity matrix beside the real translation, rotation and scale.
-        let matrix = node.matrix.as_deref().map(Mat4::from_cols_array).filter(|matrix| *matrix != Mat4::IDENTITY);
+        let mut matrix = node.matrix.as_deref().map(Mat4::from_cols_array).filter(|matrix| *matrix != Mat4::IDENTITY);
+        if matrix.is_none() && (Quat::from_array(node.rotation).length_squared() - 1.0).abs() > ROUNDING_IN_ROTATIONS {
+            self.warn(WarningKind::Suspicious, place, "a node's rotation does not have unit length");
+            matrix = Some(matrix_as_written(node)).filter(|matrix| !animated && matrix.is_finite());
+        }
         let Some(matrix) = matrix.map(Mat3x4::from_mat4) else {
-            if node.rotation == [0.0; 4] {
-                self.warn(WarningKind::Repaired, place, "a rotation of all zeros is taken as no rotation");
-            }
             let (translation, scale) = (Vec3::from(node.translation), Vec3::from(node.scale));
             return (Transform { translation, rotation: unit_rotation(node.rotation), scale }, None);
         };
@@ -152,6 +156,15 @@ impl Importer<'_, '_> {
         }
         self.builder.chosen_scene = self.document.scene.map(glb::SceneIndex::get);
     }
+}
+
+/// Viewers put a quaternion into the formula for a unit one whatever its length, so that is what its author saw.
+fn matrix_as_written(node: &glb::Node<'_>) -> Mat4 {
+    let [x, y, z, w] = node.rotation;
+    let axis = Vec3::new(x, y, z);
+    let turn = |vector: Vec3| vector + 2.0 * axis.cross(axis.cross(vector) + w * vector);
+    let [x, y, z] = [0, 1, 2].map(|column| (turn(Vec3::AXES[column]) * node.scale[column]).extend(0.0));
+    Mat4::from_cols(x, y, z, Vec3::from(node.translation).extend(1.0))
 }
 
 /// Keeps the bits of a quaternion that has unit length already, so that export writes what was read.

@@ -1,0 +1,12 @@
+//! Tests of glTF import.
+#![cfg(feature = "gltf")]
+
+mod animation;
+mod codecs;
+mod files;
+mod fixture;
+mod geometry;
+mod limits;
+mod lods;
+mod materials;
+mod nodes;
