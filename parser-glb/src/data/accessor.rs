@@ -122,16 +122,14 @@ impl<'b> Stored<'b> {
     /// Validation has shown that `bytes` is long enough.
     #[inline]
     fn of(accessor: &Accessor<'_>, bytes: &'b [u8], count: u32, stride: u32) -> Self {
-        let (count, size, rows) = (count as usize, accessor.element_size(), accessor.shape.rows());
-        let stride = size.max(stride as usize);
         Self {
-            bytes: &bytes[..count.checked_sub(1).map_or(0, |steps| steps * stride + size)],
-            count,
-            stride,
+            bytes: &bytes[..accessor.span(count, stride) as usize],
+            count: count as usize,
+            stride: accessor.element_size().max(stride as usize),
             component_type: accessor.component_type,
             normalized: accessor.normalized,
-            rows,
-            column_padding: accessor.column_size() - rows * accessor.component_type.size(),
+            rows: accessor.shape.rows(),
+            column_padding: accessor.column_padding(),
         }
     }
 

@@ -77,8 +77,13 @@ pub(crate) fn tables<'a>(json: &'a [u8], options: &Options, warnings: &mut Warni
     let json_options = rigwork_json::Options::default().max_depth(options.max_depth).allow_non_finite(true);
     let mut reader = Reader::with_options(json, json_options);
     let mut context = Context::new(options);
-    let read = Tables::read(&mut reader, &mut context).and_then(|tables| {
+    let read = Tables::read(&mut reader, &mut context).and_then(|mut tables| {
         reader.finish()?;
+        // Some exporters always write `"scene": 0`.
+        if tables.scenes.is_empty() && tables.scene.take().is_some() {
+            context.references.forget_scenes();
+            warnings.add(WarningKind::IgnoredValue, "/scene", "is ignored, as there are no scenes");
+        }
         context.references.check(&tables)?;
         Ok(tables)
     });

@@ -39,6 +39,12 @@ impl Largest {
     }
 }
 
+impl References {
+    pub(crate) fn forget_scenes(&mut self) {
+        self.scenes = Largest::default();
+    }
+}
+
 macro_rules! indices {
     ($($index:ident => $table:ident: $entry:ident, $key:literal;)+) => {
         #[derive(Debug, Default)]

@@ -128,8 +128,21 @@ impl Accessor<'_> {
         self.shape.columns() * self.column_size()
     }
 
+    /// The bytes that `count` elements cover. The last needs neither a whole stride nor its last column's padding.
     #[inline]
-    pub(crate) fn column_size(&self) -> usize {
+    pub(crate) fn span(&self, count: u32, stride: u32) -> u64 {
+        let size = self.element_size() as u64;
+        let last = size - self.column_padding() as u64;
+        u64::from(count).checked_sub(1).map_or(0, |steps| steps * size.max(stride.into()) + last)
+    }
+
+    #[inline]
+    pub(crate) fn column_padding(&self) -> usize {
+        self.column_size() - self.shape.rows() * self.component_type.size()
+    }
+
+    #[inline]
+    fn column_size(&self) -> usize {
         let size = self.shape.rows() * self.component_type.size();
         if self.shape.columns() > 1 { size.next_multiple_of(4) } else { size }
     }

@@ -88,13 +88,12 @@ fn within_limits(count: u32, element_size: u64, options: &Options, pointer: Argu
 fn accessor_ranges(tables: &Tables<'_>, accessor: &Accessor<'_>, pointer: Arguments<'_>) -> Result<(), Error> {
     let size = accessor.element_size() as u64;
     if let Some(view) = accessor.buffer_view {
-        let stride = u64::from(tables[view].byte_stride);
-        if stride != 0 && stride < size {
+        let stride = tables[view].byte_stride;
+        if stride != 0 && u64::from(stride) < size {
             let cause = format!("has elements of {size} bytes, but bufferView {view} has a stride of {stride}");
             return Err(Error::invalid(pointer, cause));
         }
-        // The last element needs only its own size, not a whole stride.
-        let span = u64::from(accessor.count).checked_sub(1).map_or(0, |steps| steps * stride.max(size) + size);
+        let span = accessor.span(accessor.count, stride);
         within_view(tables, view, accessor.byte_offset.saturating_add(span), pointer)?;
     }
     let Some(sparse) = &accessor.sparse else { return Ok(()) };
@@ -102,10 +101,10 @@ fn accessor_ranges(tables: &Tables<'_>, accessor: &Accessor<'_>, pointer: Argume
         let cause = format!("replaces {} of {} elements", sparse.count, accessor.count);
         return Err(Error::invalid(format_args!("{pointer}/sparse"), cause));
     }
-    let end = |offset: u64, size: u64| offset.saturating_add(u64::from(sparse.count) * size);
-    let indices_end = end(sparse.indices.byte_offset, sparse.indices.component_type.size() as u64);
+    let indices_size = u64::from(sparse.count) * sparse.indices.component_type.size() as u64;
+    let indices_end = sparse.indices.byte_offset.saturating_add(indices_size);
     within_view(tables, sparse.indices.buffer_view, indices_end, format_args!("{pointer}/sparse/indices"))?;
-    let values_end = end(sparse.values.byte_offset, size);
+    let values_end = sparse.values.byte_offset.saturating_add(accessor.span(sparse.count, 0));
     within_view(tables, sparse.values.buffer_view, values_end, format_args!("{pointer}/sparse/values"))
 }
 

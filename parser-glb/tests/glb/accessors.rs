@@ -72,7 +72,7 @@ fn a_value_that_does_not_fit_is_an_error() {
 #[test]
 fn matrix_columns_are_padded_to_four_bytes() {
     let bytes: Vec<u8> = (0..24).collect();
-    assert_eq!(read::<[u8; 4]>(&in_view(5121, "MAT2", 2), 0, &bytes).unwrap(), [[0, 1, 4, 5], [8, 9, 12, 13]]);
+    assert_eq!(read::<[u8; 4]>(&in_view(5121, "MAT2", 2), 0, &bytes[..14]).unwrap(), [[0, 1, 4, 5], [8, 9, 12, 13]]);
     assert_eq!(read::<[u8; 9]>(&in_view(5121, "MAT3", 1), 0, &bytes).unwrap(), [[0, 1, 2, 4, 5, 6, 8, 9, 10]]);
     let shorts: Vec<u8> = (0..12_u16).flat_map(u16::to_le_bytes).collect();
     assert_eq!(read::<[u16; 9]>(&in_view(5123, "MAT3", 1), 0, &shorts).unwrap(), [[0, 1, 2, 4, 5, 6, 8, 9, 10]]);

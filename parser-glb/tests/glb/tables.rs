@@ -92,6 +92,13 @@ fn harmless_faults_leave_warnings_with_their_pointers() {
 }
 
 #[test]
+fn a_default_scene_is_ignored_if_there_are_no_scenes() {
+    let file = gltf(r#""scene": 0"#);
+    let document = Document::parse(&file).unwrap();
+    assert_eq!((document.scene, document.warnings()[0].pointer()), (None, "/scene"));
+}
+
+#[test]
 fn many_attributes_are_all_found() {
     let attributes: Vec<_> = (0..40).rev().map(|set| format!(r#""JOINTS_{set}": 0"#)).collect();
     let file = gltf(&format!(
