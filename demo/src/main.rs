@@ -5,6 +5,8 @@ mod commands;
 mod flags;
 mod output;
 mod stage;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 use std::process::ExitCode;
 

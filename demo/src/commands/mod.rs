@@ -5,6 +5,8 @@ mod convert;
 mod info;
 mod render;
 mod showcase;
+#[cfg(feature = "viewer")]
+mod view;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -22,6 +24,9 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Shows models in a window
+    #[cfg(feature = "viewer")]
+    View(view::View),
     /// Describes a model; needs no Vulkan
     Info(info::Info),
     /// Draws a model to a PNG, or its clip to an animated PNG
@@ -41,6 +46,8 @@ impl Cli {
     pub fn run(self) -> Result<()> {
         match self.command {
             None => showcase::run(),
+            #[cfg(feature = "viewer")]
+            Some(Command::View(view)) => view.run(),
             Some(Command::Info(info)) => info.run(),
             Some(Command::Render(render)) => render.run(),
             Some(Command::Convert(convert)) => convert.run(),

@@ -79,7 +79,7 @@ impl Render {
         if self.turntable {
             let eye = stage.target + Quat::from_rotation_y(TAU / frames as f32) * (stage.view.eye - stage.target);
             stage.view.look_at(eye, stage.target);
-            stage.view.fit_depth(&stage.bounds);
+            stage.view.fit_depth(&stage.subject.bounds);
         }
         stage.advance(model, self.fps.recip())
     }

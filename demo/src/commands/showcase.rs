@@ -8,6 +8,10 @@ const PICTURE: &str = "rigwork.png";
 const CROWD: [&str; 3] = ["--instances=25", "--all-clips", "--ground"];
 
 pub fn run() -> Result<()> {
+    #[cfg(feature = "viewer")]
+    if crate::viewer::check_display().is_ok() {
+        return flags::from_words::<super::view::View>(&CROWD).run();
+    }
     flags::from_words::<Render>(&[&CROWD[..], &["--output", PICTURE]].concat()).run()?;
     output::print(&format!("There is no display, so the built-in crowd was drawn to {PICTURE}"))
 }

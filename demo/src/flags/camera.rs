@@ -1,7 +1,7 @@
 //! Where the camera is, and how much detail it sees.
 
 use glam::Vec3;
-use rigwork_scene::{CameraId, Model, Nodes, View};
+use rigwork_scene::{Assets, CameraId, Nodes, View};
 
 use super::values;
 use crate::Result;
@@ -17,10 +17,10 @@ pub struct CameraFlags {
     target: Option<Vec3>,
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", default_value = "30", value_parser = values::field_of_view)]
-    fov: f32,
+    pub fov: f32,
     /// Look through one of the file's cameras
     #[arg(long, value_name = "N", conflicts_with_all = ["eye", "target", "fov"])]
-    camera: Option<usize>,
+    pub camera: Option<usize>,
     /// Each step of 1 picks levels of detail as for half the screen size
     #[arg(long, value_name = "N", default_value = "0", value_parser = values::finite, allow_hyphen_values = true)]
     lod_bias: f32,
@@ -30,11 +30,6 @@ pub struct CameraFlags {
 }
 
 impl CameraFlags {
-    /// In radians.
-    pub fn fov_y(&self) -> f32 {
-        self.fov
-    }
-
     /// Applies the flags to a view that frames everything and looks at `target`. Returns what it then looks at.
     /// A camera of the file's is placed by [`follow`](Self::follow).
     pub fn adjust(&self, view: &mut View, target: Vec3) -> Vec3 {
@@ -49,9 +44,9 @@ impl CameraFlags {
     }
 
     /// Moves `view` to the camera that `--camera` names, where `nodes` have it now.
-    pub fn follow(&self, view: &mut View, model: &Model, nodes: &Nodes) -> Result<()> {
+    pub fn follow(&self, view: &mut View, assets: &Assets, nodes: &Nodes) -> Result<()> {
         let Some(index) = self.camera else { return Ok(()) };
-        let cameras = model.assets().cameras();
+        let cameras = assets.cameras();
         let missing = || format!("there is no camera {index}; the model has {}", cameras.len());
         view.projection = cameras.get(index).ok_or_else(missing)?.projection;
         let carriers = nodes.iter().filter(|node| node.camera() == Some(CameraId::new(index)));

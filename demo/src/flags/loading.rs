@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigwork_scene::{Loader, LodGeneration, Model, Profile};
+use rigwork_scene::{DiskResolver, Loader, LodGeneration, Model, Profile, Resolver, VariantId};
 
 use super::unknown_name;
 use crate::{Result, output};
@@ -12,7 +12,7 @@ use crate::{Result, output};
 pub struct LoadingFlags {
     /// The file's scene to show [default: the one that the file prefers]
     #[arg(long, value_name = "N")]
-    scene: Option<usize>,
+    pub scene: Option<usize>,
     /// Fail on anything that would be a warning
     #[arg(long)]
     strict: bool,
@@ -27,7 +27,7 @@ pub struct LoadingFlags {
     root: Option<PathBuf>,
     /// The material variant to use
     #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    pub variant: Option<String>,
     /// Convert the model to an engine's conventions
     #[arg(long)]
     profile: Option<ProfileName>,
@@ -39,7 +39,7 @@ pub struct LoadingFlags {
     merge_static: bool,
     /// Generate up to N levels of detail, the original included
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    lods: Option<u32>,
+    pub lods: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -51,12 +51,29 @@ enum ProfileName {
 impl LoadingFlags {
     /// The model in `file`, or the built-in character. Its images are decoded when first needed.
     pub fn load(&self, file: Option<&Path>) -> Result<Model> {
-        self.load_with(self.loader(), file)
+        self.load_with(self.loader().resolver(self.disk()), file)
     }
 
     /// As [`load`](Self::load), with the images decoded on every core, so that a damaged one gives a warning.
     pub fn load_to_draw(&self, file: Option<&Path>) -> Result<Model> {
-        self.load_with(self.loader().decode_images(true), file)
+        self.load_through(self.disk(), file)
+    }
+
+    /// As [`load_to_draw`](Self::load_to_draw), with a resolver that is built on [`disk`](Self::disk).
+    pub fn load_through(&self, resolver: impl Resolver + 'static, file: Option<&Path>) -> Result<Model> {
+        self.load_with(self.loader().resolver(resolver).decode_images(true), file)
+    }
+
+    /// The files that may be read.
+    pub fn disk(&self) -> DiskResolver {
+        self.root.as_ref().map_or_else(DiskResolver::new, DiskResolver::confined_to)
+    }
+
+    /// The variant that `--variant` names.
+    pub fn variant(&self, model: &Model) -> Result<Option<VariantId>> {
+        let Some(name) = &self.variant else { return Ok(None) };
+        let known = model.assets().variants().iter().map(String::as_str);
+        model.assets().find_variant(name).map(Some).ok_or_else(|| unknown_name("variant", name, known))
     }
 
     pub fn is_strict(&self) -> bool {
@@ -65,9 +82,6 @@ impl LoadingFlags {
 
     fn loader(&self) -> Loader {
         let mut loader = Loader::new().strict(self.strict).best_effort(self.best_effort).invert_tr(self.invert_tr);
-        if let Some(root) = &self.root {
-            loader = loader.root(root);
-        }
         if let Some(ProfileName::Recoil) = self.profile {
             loader = loader.profile(Profile::Recoil);
         }
@@ -88,9 +102,7 @@ impl LoadingFlags {
         if let Some(scene) = self.scene.filter(|&scene| scene > 0 || model.chosen_scene().is_some()) {
             model.choose_scene(scene)?;
         }
-        if let Some(name) = &self.variant {
-            let known = model.assets().variants().iter().map(String::as_str);
-            let variant = model.assets().find_variant(name).ok_or_else(|| unknown_name("variant", name, known))?;
+        if let Some(variant) = self.variant(model)? {
             model.apply_variant(variant)?;
         }
         if self.merge_static {

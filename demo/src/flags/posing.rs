@@ -11,13 +11,13 @@ use crate::Result;
 pub struct PosingFlags {
     /// The clip to pose by [default: the rest pose]
     #[arg(long, value_name = "NAME|INDEX")]
-    clip: Option<String>,
+    pub clip: Option<String>,
     /// The time in the clip, clamped to its length
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::finite, allow_hyphen_values = true)]
     pub time: f32,
     /// Set a morph weight, over any that the clip gives; repeatable
     #[arg(long, value_name = "NAME=WEIGHT", value_parser = values::named_weight)]
-    morph: Vec<(String, f32)>,
+    pub morph: Vec<(String, f32)>,
 }
 
 impl PosingFlags {

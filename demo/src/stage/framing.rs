@@ -5,19 +5,38 @@ use std::f32::consts::TAU;
 use glam::{Quat, Vec3};
 use rigwork_scene::{Aabb, Projection, View};
 
+use crate::flags::CameraFlags;
+
 /// The share of the picture's width or height that the scene fills.
 const FILL: f32 = 0.86;
 
 /// What there is to see.
-pub struct Subject<'a> {
+pub struct Subject {
     pub bounds: Aabb,
     /// The largest dot product of any of its points with a direction.
-    pub reach: &'a dyn Fn(Vec3) -> f32,
+    pub reach: Box<dyn Fn(Vec3) -> f32 + Send>,
+}
+
+impl Subject {
+    /// The view that `camera` asks for, and the point that it looks at. `aspect` is the picture's width over its height.
+    pub fn view(&self, camera: &CameraFlags, aspect: f32, circling: bool) -> (View, Vec3) {
+        let (mut view, framed) = frame(self, camera.fov, aspect, circling);
+        let target = camera.adjust(&mut view, framed);
+        view.fit_depth(&self.bounds);
+        (view, target)
+    }
+}
+
+impl From<Aabb> for Subject {
+    fn from(bounds: Aabb) -> Self {
+        let reach = move |direction: Vec3| (bounds.min * direction).max(bounds.max * direction).element_sum();
+        Self { bounds, reach: Box::new(reach) }
+    }
 }
 
 /// A view of `subject` from a flattering side, and the point that it looks at. A `circling` camera looks at the
 /// middle, and leaves room for every side.
-pub fn frame(subject: &Subject<'_>, fov_y: f32, aspect: f32, circling: bool) -> (View, Vec3) {
+fn frame(subject: &Subject, fov_y: f32, aspect: f32, circling: bool) -> (View, Vec3) {
     let mut view = View::looking_at(flattering_direction(&subject.bounds), Vec3::ZERO);
     view.projection = Projection::perspective(fov_y);
     let middle = view.frame(&subject.bounds, aspect);
@@ -42,7 +61,7 @@ pub fn frame(subject: &Subject<'_>, fov_y: f32, aspect: f32, circling: bool) -> 
 
 /// How far from the middle a camera turned by `rotation` must be for each edge of the picture to clear `subject`:
 /// right and left, then top and bottom.
-fn clearances(subject: &Subject<'_>, rotation: Quat, slopes: [f32; 2]) -> [[f32; 2]; 2] {
+fn clearances(subject: &Subject, rotation: Quat, slopes: [f32; 2]) -> [[f32; 2]; 2] {
     let middle = subject.bounds.center();
     [0, 1].map(|axis| {
         [1.0, -1.0].map(|side| {

@@ -7,16 +7,15 @@ mod tints;
 
 use glam::Vec3;
 use rigwork_anim::{Animator, Animators, Rig};
-use rigwork_scene::{Aabb, ClipId, InstanceId, Model, Scene, View};
+use rigwork_scene::{ClipId, InstanceId, Model, Scene, View};
 use rigwork_vulkan::Renderer;
 
-use self::framing::Subject;
+pub use self::framing::Subject;
 use self::grid::Grid;
 use self::outline::Outline;
 use crate::Result;
 use crate::flags::{CameraFlags, DrawingFlags};
 
-#[derive(Debug)]
 pub struct Stage {
     pub scene: Scene,
     pub animators: Animators,
@@ -24,7 +23,7 @@ pub struct Stage {
     /// The point that the camera looks at.
     pub target: Vec3,
     /// Holds every instance in the poses that it will take.
-    pub bounds: Aabb,
+    pub subject: Subject,
     /// The instance whose clip starts at `--time`, and whose nodes carry `--camera`.
     pub first: InstanceId,
     camera: CameraFlags,
@@ -65,20 +64,18 @@ impl Stage {
         }
 
         let bounds = grid.bounds(&outline.bounds());
-        let subject = Subject { bounds, reach: &|direction| outline.reach(direction) + grid.reach(direction) };
-        let circling = motion == Motion::Turntable;
-        let (mut view, framed) = framing::frame(&subject, flags.camera.fov_y(), flags.picture.aspect(), circling);
-        let target = flags.camera.adjust(&mut view, framed);
-        view.fit_depth(&bounds);
+        let subject =
+            Subject { bounds, reach: Box::new(move |direction| outline.reach(direction) + grid.reach(direction)) };
+        let (view, target) = subject.view(&flags.camera, flags.picture.aspect(), motion == Motion::Turntable);
         let first = scene.iter().next().ok_or("a crowd needs one instance at least")?.0;
-        let mut stage = Self { scene, animators, view, target, bounds, first, camera: flags.camera.clone() };
+        let mut stage = Self { scene, animators, view, target, subject, first, camera: flags.camera.clone() };
         stage.advance(model, 0.0)?;
         Ok(stage)
     }
 
     pub fn draw(&mut self, renderer: &mut Renderer) -> Result<()> {
         if let Some(ground) = &mut renderer.settings_mut().ground {
-            ground.bounds = Some(self.bounds);
+            ground.bounds = Some(self.subject.bounds);
         }
         let mut frame = renderer.begin(&self.scene, &mut self.view)?;
         self.animators.evaluate(frame.poses());
@@ -92,7 +89,7 @@ impl Stage {
         if self.scene.len() == 1 || self.camera.uses_file_camera() {
             self.animators.store_poses(&mut self.scene)?;
         }
-        self.camera.follow(&mut self.view, model, self.scene[self.first].nodes())
+        self.camera.follow(&mut self.view, model.assets(), self.scene[self.first].nodes())
     }
 }
 
@@ -107,12 +104,12 @@ fn clips_to_deal(model: &Model, flags: &DrawingFlags) -> Result<Vec<Option<ClipI
 }
 
 /// Which of `choices` a member gets. Steps of the silver ratio spread them evenly, with no stripes on a grid.
-fn deal(member: u32, choices: usize) -> usize {
+pub fn deal(member: u32, choices: usize) -> usize {
     ((f64::from(member) * std::f64::consts::SQRT_2).fract() * choices as f64) as usize
 }
 
 /// Steps of the golden ratio never repeat, and keep neighbours far apart.
-fn phase_of(member: u32) -> f32 {
+pub fn phase_of(member: u32) -> f32 {
     (f64::from(member) * std::f64::consts::GOLDEN_RATIO).fract() as f32
 }
 

@@ -1,0 +1,66 @@
+//! A model, and the flags that set it on its stage.
+
+use std::path::{Path, PathBuf};
+
+use rigwork_anim::Rig;
+use rigwork_scene::Model;
+
+use crate::Result;
+use crate::flags::DrawingFlags;
+use crate::stage::{Motion, Stage};
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// `None` is the built-in character.
+    pub path: Option<PathBuf>,
+    pub flags: DrawingFlags,
+}
+
+impl Request {
+    pub fn new(path: Option<&Path>, flags: &DrawingFlags) -> Self {
+        Self { path: path.map(Path::to_owned), flags: flags.clone() }
+    }
+
+    pub fn name(&self) -> String {
+        let Some(path) = &self.path else { return "Built-in character".to_owned() };
+        path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+    }
+}
+
+/// The viewer keeps the flags in step with the user's choices, so that a reload or a new crowd looks as before.
+pub struct Document {
+    pub request: Request,
+    pub model: Model,
+}
+
+impl Document {
+    /// Every instance of a model that can move gets an animator, whether or not it plays anything yet.
+    pub fn stage(&self) -> Result<Stage> {
+        let (model, flags) = (&self.model, &self.request.flags);
+        let mut stage = Stage::new(model, flags, Motion::Playing)?;
+        let has_morphs = model.assets().meshes().iter().any(|mesh| !mesh.morph_names().is_empty());
+        if stage.animators.is_empty() && (has_morphs || !model.assets().clips().is_empty()) {
+            let rig = Rig::new(model);
+            stage.scene.iter().for_each(|(id, _)| _ = stage.animators.attach(id, &rig));
+        }
+        if let Some(variant) = flags.loading.variant(model)? {
+            stage.scene.iter_mut().try_for_each(|(_, instance)| instance.set_variant(Some(variant)))?;
+        }
+        Ok(stage)
+    }
+
+    /// Drops the choices that name something which a new version of the file no longer has.
+    pub fn forget_what_is_gone(&mut self) {
+        let (model, flags) = (&self.model, &mut self.request.flags);
+        if flags.posing.clip(model).is_err() {
+            flags.posing.clip = None;
+        }
+        if flags.loading.variant(model).is_err() {
+            flags.loading.variant = None;
+        }
+        let meshes = model.assets().meshes();
+        flags.posing.morph.retain(|(name, _)| meshes.iter().any(|mesh| mesh.morph_names().contains(name)));
+        // The viewer's own camera stays as it is over a reload.
+        flags.camera.camera = None;
+    }
+}

@@ -1,0 +1,42 @@
+//! The vertex-paint brush.
+
+use rigwork_anim::RayHit;
+use rigwork_scene::Brush;
+
+use super::World;
+use crate::Result;
+
+pub struct PaintBrush {
+    /// While it is, the primary button paints and does not orbit.
+    pub is_active: bool,
+    /// Linear RGB.
+    pub color: [f32; 3],
+    /// The radius, as a share of the longest side of the instance under it.
+    pub size: f32,
+    pub strength: f32,
+    /// The outer share of the radius over which it fades.
+    pub softness: f32,
+}
+
+impl Default for PaintBrush {
+    fn default() -> Self {
+        Self { is_active: false, color: [0.8, 0.04, 0.03], size: 0.06, strength: 0.6, softness: 0.5 }
+    }
+}
+
+impl PaintBrush {
+    /// In metres.
+    pub fn radius_at(&self, world: &World, hit: &RayHit) -> f32 {
+        world.scene.get(hit.instance).map_or(0.0, |instance| instance.bounds().size().max_element() * self.size)
+    }
+
+    /// Paints the instance that was hit, as it is posed now.
+    pub fn dab(&self, world: &mut World, hit: &RayHit) -> Result<()> {
+        world.store_pose(hit.instance);
+        let [red, green, blue] = self.color;
+        let mut brush = Brush::new(hit.point, self.radius_at(world, hit), [red, green, blue, 1.0]);
+        (brush.strength, brush.falloff, brush.channels) = (self.strength, self.softness, [true, true, true, false]);
+        world.scene.get_mut(hit.instance).map(|instance| instance.paint(&brush)).transpose()?;
+        Ok(())
+    }
+}

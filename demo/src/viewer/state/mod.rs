@@ -1,0 +1,126 @@
+//! What the viewer shows, and the changes that a user can make to it. Nothing here knows of windows or widgets.
+
+mod brush;
+mod camera;
+mod documents;
+mod meter;
+mod notices;
+mod playback;
+mod world;
+
+use std::path::PathBuf;
+
+use rigwork_scene::Pixels;
+use rigwork_vulkan::{Ground, Settings};
+
+pub use self::brush::PaintBrush;
+pub use self::camera::Camera;
+pub use self::meter::Meter;
+pub use self::notices::{Notice, Notices};
+pub use self::playback::{Playback, current_clip};
+pub use self::world::World;
+use super::OnFrame;
+use super::files::{Document, Files};
+use crate::Result;
+use crate::flags::DrawingFlags;
+use crate::output::PictureFile;
+
+pub struct Viewer {
+    pub title: String,
+    /// `None` while a script owns the scene.
+    pub files: Option<Files>,
+    pub world: World,
+    pub camera: Camera,
+    pub playback: Playback,
+    pub brush: PaintBrush,
+    pub settings: Settings,
+    pub shows_skeleton: bool,
+    pub shows_bounds: bool,
+    pub notices: Notices,
+    pub meter: Meter,
+    pub wants_screenshot: bool,
+    pub wants_fullscreen_toggled: bool,
+    pub is_done: bool,
+}
+
+impl Viewer {
+    pub fn new(flags: &DrawingFlags) -> Result<Self> {
+        Ok(Self {
+            title: String::new(),
+            files: None,
+            world: World::default(),
+            camera: Camera::new(&flags.camera),
+            playback: Playback::default(),
+            brush: PaintBrush::default(),
+            settings: flags.picture.settings()?,
+            shows_skeleton: false,
+            shows_bounds: false,
+            notices: Notices::default(),
+            meter: Meter::default(),
+            wants_screenshot: false,
+            wants_fullscreen_toggled: false,
+            is_done: false,
+        })
+    }
+
+    pub fn document(&self) -> Option<&Document> {
+        self.files.as_ref()?.shown.as_ref()
+    }
+
+    /// Whether the first model has arrived.
+    pub fn is_ready(&self) -> bool {
+        self.files.is_none() || self.document().is_some()
+    }
+
+    /// Lets `seconds` of real time pass. Returns whether the scene may go on changing by itself.
+    pub fn advance(&mut self, seconds: f32, script: Option<&mut OnFrame<'_>>) -> Result<bool> {
+        let (world, seconds) = (&mut self.world, self.playback.scale(seconds));
+        let is_playing = match script {
+            Some(script) => {
+                let count = world.scene.len();
+                self.is_done |= script(&mut world.scene, &mut world.animators, seconds)?.is_break();
+                world.follow_edits(count != world.scene.len());
+                !self.playback.is_paused
+            }
+            None => {
+                world.animators.advance(seconds, &mut world.scene)?;
+                self.playback.has_moved(&world.animators)
+            }
+        };
+        world.store_focused_pose();
+        Ok(is_playing)
+    }
+
+    /// Makes a change to the scene, and tells the user if it fails.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Playback, &mut World) -> Result<()>) {
+        let changed = change(&mut self.playback, &mut self.world).and_then(|()| self.world.settle());
+        self.notices.report(changed);
+    }
+
+    /// The ground lies under every pose, so that it does not follow the feet.
+    pub fn settings_for_frame(&mut self) -> &Settings {
+        if let Some(ground) = &mut self.settings.ground {
+            ground.height = Some(self.world.subject.bounds.min.y).filter(|height| height.is_finite());
+        }
+        &self.settings
+    }
+
+    pub fn toggle_ground(&mut self) {
+        self.settings.ground = self.settings.ground.xor(Some(Ground::default()));
+    }
+
+    /// Writes to the working folder, under a name that is not taken.
+    pub fn save_screenshot(&mut self, picture: Result<Pixels>) {
+        let name = |number: u32| PathBuf::from(format!("rigwork-{number:03}.png"));
+        let path = (1..u32::MAX).map(name).find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+        let saved = picture.and_then(|pixels| {
+            let mut file = PictureFile::create(&path, [pixels.width(), pixels.height()], None)?;
+            file.add(&pixels)?;
+            file.finish()
+        });
+        match saved {
+            Ok(()) => self.notices.tell(format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display())),
+            Err(failure) => self.notices.fail(&failure),
+        }
+    }
+}

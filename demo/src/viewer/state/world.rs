@@ -1,0 +1,193 @@
+//! The scene on show, and the instance and node that the user has picked in it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use glam::Vec3;
+use rigwork_anim::{Animator, Animators, PosedMeshes, RayHit};
+use rigwork_scene::{Aabb, InstanceId, ModelInstance, NodeId, Scene, VariantId};
+
+use crate::Result;
+use crate::stage::{Stage, Subject};
+
+/// More instances than this are measured by their culling bounds, which needs no skinning.
+const MOST_MEASURED: usize = 64;
+
+pub struct World {
+    pub scene: Scene,
+    pub animators: Animators,
+    /// What the camera frames and the ground lies under.
+    pub subject: Subject,
+    /// The instance that the panels describe.
+    pub focus: Option<InstanceId>,
+    /// One of its nodes.
+    pub selected: Option<NodeId>,
+    /// The nodes that the user has hidden.
+    hidden: BTreeSet<(InstanceId, NodeId)>,
+    meshes: PosedMeshes,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        let (scene, animators, hidden, meshes) = Default::default();
+        Self { scene, animators, subject: Aabb::EMPTY.into(), focus: None, selected: None, hidden, meshes }
+    }
+}
+
+impl World {
+    pub fn new(scene: Scene, animators: Animators) -> Self {
+        let mut world = Self { scene, animators, ..Self::default() };
+        world.follow_edits(true);
+        world
+    }
+
+    pub fn on_stage(Stage { scene, animators, subject, first, .. }: Stage) -> Self {
+        Self { scene, animators, subject, focus: Some(first), ..Self::default() }
+    }
+
+    /// Catches up with a script, which may have removed what was picked.
+    pub fn follow_edits(&mut self, measure_again: bool) {
+        if self.instance().is_none() {
+            (self.focus, self.selected) = (self.scene.iter().next().map(|(id, _)| id), None);
+        }
+        if measure_again {
+            self.subject = self.measure().into();
+        }
+    }
+
+    /// Takes over what was hidden and selected in an earlier version, for the nodes that still have their names.
+    pub fn keep_choices_of(&mut self, previous: &Self) {
+        let Some((old, new)) = previous.instance().zip(self.focus.and_then(|id| self.scene.get_mut(id))) else {
+            return;
+        };
+        let nodes = new.nodes().clone();
+        let by_name: HashMap<_, _> = nodes.iter().map(|node| (node.name(), node.id())).collect();
+        let successor = |id: NodeId| {
+            let name = old.nodes().get(id).ok()?.name();
+            nodes.get(id).is_ok_and(|node| node.name() == name).then_some(id).or_else(|| by_name.get(name).copied())
+        };
+        self.selected = previous.selected.and_then(successor);
+        let hidden: Vec<_> = previous.hidden_by_user().filter_map(successor).collect();
+        if !hidden.is_empty() {
+            let mut edit = new.nodes_mut();
+            hidden.iter().for_each(|&id| _ = edit.set_visible(id, false));
+            self.hidden.extend(self.focus.into_iter().flat_map(|focus| hidden.iter().map(move |&id| (focus, id))));
+        }
+    }
+
+    fn hidden_by_user(&self) -> impl Iterator<Item = NodeId> {
+        self.hidden.iter().filter(|(instance, _)| Some(*instance) == self.focus).map(|&(_, node)| node)
+    }
+
+    pub fn instance(&self) -> Option<&ModelInstance> {
+        self.scene.get(self.focus?)
+    }
+
+    pub fn animator(&self) -> Option<&Animator> {
+        self.animators.get(self.focus?)
+    }
+
+    /// The animators of every instance of the focused model, each with its instance's number.
+    pub fn troupe(&mut self) -> impl Iterator<Item = (u32, &mut Animator)> {
+        let (model, scene) = (self.instance().map(ModelInstance::model_key), &self.scene);
+        let members =
+            self.animators.iter_mut().filter(move |(id, _)| scene.get(*id).map(ModelInstance::model_key) == model);
+        members.map(|(id, animator)| (id.index() as u32, animator))
+    }
+
+    /// Brings bounds and nodes up to date after a change to the animators.
+    pub fn settle(&mut self) -> Result<()> {
+        self.animators.advance(0.0, &mut self.scene)?;
+        self.store_focused_pose();
+        Ok(())
+    }
+
+    pub fn store_focused_pose(&mut self) {
+        self.focus.into_iter().for_each(|id| self.store_pose(id));
+    }
+
+    /// A crowd is posed straight into GPU memory, so whatever reads an instance's nodes asks for this first.
+    pub fn store_pose(&mut self, id: InstanceId) {
+        if let Some((animator, instance)) = self.animators.get_mut(id).zip(self.scene.get_mut(id)) {
+            // Advancing the animators reports the same failures.
+            _ = animator.store_pose(instance);
+        }
+    }
+
+    /// A box around everything as it is posed now.
+    pub fn measure(&mut self) -> Aabb {
+        if self.scene.len() > MOST_MEASURED {
+            return self.scene.bounds();
+        }
+        _ = self.animators.store_poses(&mut self.scene);
+        let mut bounds = Aabb::EMPTY;
+        for (_, instance) in self.scene.iter() {
+            let measured = self.meshes.for_each_part(instance, 0, |part| {
+                let points = part.vertices.positions.iter().copied().map(Vec3::from);
+                bounds = bounds.union(Aabb::from_points(points.filter(|point| point.is_finite())));
+            });
+            if measured.is_err() {
+                bounds = bounds.union(instance.bounds());
+            }
+        }
+        bounds
+    }
+
+    /// A world-space box around the selected node's parts and those of its descendants, as they are posed now.
+    pub fn selection_bounds(&self) -> Option<Aabb> {
+        let (instance, selected) = (self.scene.get(self.focus?)?, self.selected?);
+        let (nodes, assets) = (instance.nodes(), instance.assets());
+        let mut is_inside = vec![false; nodes.id_count()];
+        for node in nodes.parents_first() {
+            is_inside[node.id().index()] =
+                node.id() == selected || node.parent().is_some_and(|id| is_inside[id.index()]);
+        }
+        let parts = nodes.layout().parts(0).iter().filter(|part| is_inside[part.node.index()]);
+        let bounds = parts.fold(Aabb::EMPTY, |bounds, part| {
+            let palette = part.palette.clone().map(|slot| *instance.placement() * nodes.palette_slot(slot));
+            let weights = &nodes.morph_weights()[part.weights.clone()];
+            bounds.union(assets.meshes()[part.mesh.index()].posed_bounds(part.skinned, palette, weights))
+        });
+        (!bounds.is_empty()).then_some(bounds)
+    }
+
+    /// The nearest surface along a ray, given by its origin and direction.
+    pub fn hit(&mut self, ray: (Vec3, Vec3)) -> Option<RayHit> {
+        self.meshes.raycast_animated(&self.scene, ray, |targets| self.animators.evaluate(targets)).ok()?
+    }
+
+    pub fn select(&mut self, hit: Option<RayHit>) {
+        self.focus = hit.map(|hit| hit.instance).or(self.focus);
+        self.selected = hit.map(|hit| hit.node);
+        self.store_focused_pose();
+    }
+
+    /// Hides or shows a node of the focused instance.
+    pub fn toggle_visible(&mut self, node: NodeId) -> Result<()> {
+        let Some((id, instance)) = self.focus.and_then(|id| Some((id, self.scene.get_mut(id)?))) else { return Ok(()) };
+        let was_visible = instance.nodes().get(node)?.is_visible();
+        instance.nodes_mut().set_visible(node, !was_visible)?;
+        if !self.hidden.remove(&(id, node)) && was_visible {
+            self.hidden.insert((id, node));
+        }
+        Ok(())
+    }
+
+    pub fn has_hidden_nodes(&self) -> bool {
+        !self.hidden.is_empty()
+    }
+
+    /// Shows what the user hid. What the file hides stays hidden.
+    pub fn show_hidden_nodes(&mut self) {
+        for (id, node) in std::mem::take(&mut self.hidden) {
+            // A script may have removed either since.
+            _ = self.scene.get_mut(id).map(|instance| instance.nodes_mut().set_visible(node, true));
+        }
+    }
+
+    /// Dresses every instance of the focused model.
+    pub fn set_variant(&mut self, variant: Option<VariantId>) -> Result<()> {
+        let model = self.instance().map(ModelInstance::model_key);
+        let mut instances = self.scene.iter_mut().filter(|(_, instance)| Some(instance.model_key()) == model);
+        Ok(instances.try_for_each(|(_, instance)| instance.set_variant(variant))?)
+    }
+}

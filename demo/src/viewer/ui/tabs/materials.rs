@@ -1,0 +1,115 @@
+//! The Materials tab: variants, the list of materials and the chosen one's factors and textures.
+
+use egui::{Align2, Color32, Rect, Rgba, ScrollArea, Sense, Ui, Vec2};
+use rigwork_scene::{AlphaMode, Assets, Image, Material, NodeId, TextureSlot, VariantId};
+
+use super::thumbnails::Thumbnails;
+use crate::viewer::state::Viewer;
+use crate::viewer::ui::kit::{self, theme};
+
+const ENTRY_HEIGHT: f32 = 34.0;
+const TEXTURE_SIDE: f32 = 44.0;
+
+#[derive(Default)]
+pub struct MaterialsTab {
+    chosen: usize,
+    /// The node whose material was last chosen for the user.
+    followed: Option<NodeId>,
+    thumbnails: Thumbnails,
+}
+
+impl MaterialsTab {
+    pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer) {
+        variants(ui, viewer);
+        let Some(instance) = viewer.world.instance() else { return };
+        let (assets, parts) = (instance.assets(), instance.nodes().layout().parts(0));
+        let is_new = std::mem::replace(&mut self.followed, viewer.world.selected) != self.followed;
+        let selected_part = parts.iter().find(|part| is_new && Some(part.node) == self.followed);
+        let reveal = selected_part.map(|part| instance.material_of(part).index());
+        self.chosen = reveal.unwrap_or(self.chosen);
+        let mut is_drawn = vec![false; assets.materials().len()];
+        parts.iter().for_each(|part| is_drawn[instance.material_of(part).index()] = true);
+
+        kit::heading(ui, &kit::counted(is_drawn.len() as u64, "material"), None);
+        if let Some(material) = assets.materials().get(self.chosen) {
+            super::footer(ui, "material", 240.0, |ui| self.details(ui, material, &assets));
+        }
+        let area = ScrollArea::vertical().id_salt("materials").auto_shrink(false);
+        kit::list_rows(ui, area, (is_drawn.len(), ENTRY_HEIGHT), reveal, |ui, index| {
+            let (material, (row, response)) =
+                (&assets.materials()[index], kit::list_row(ui, ENTRY_HEIGHT, index == self.chosen));
+            let [red, green, blue, _] = material.base_color.map(|value| value.clamp(0.0, 1.0));
+            let image = material.texture(TextureSlot::BaseColor).map(|texture| &assets.images()[texture.image.index()]);
+            let swatch = Align2::LEFT_CENTER.align_size_within_rect(Vec2::splat(24.0), row);
+            self.swatch(ui, swatch, image, Rgba::from_rgb(red, green, blue).into());
+            let name = kit::name_or(&material.name, "Material", index);
+            kit::paint_entry(
+                ui,
+                row.with_min_x(swatch.right() + 10.0),
+                &name,
+                if is_drawn[index] { "" } else { "not drawn" },
+            );
+            if response.clicked() {
+                self.chosen = index;
+            }
+        });
+    }
+
+    fn swatch(&mut self, ui: &Ui, area: Rect, image: Option<&Image>, tint: Color32) {
+        match image.and_then(|image| self.thumbnails.of(ui.ctx(), image)) {
+            Some(texture) => egui::Image::new((texture, area.size())).tint(tint).corner_radius(5).paint_at(ui, area),
+            None => _ = ui.painter().rect_filled(area, 5, tint),
+        }
+        ui.painter().rect_stroke(area, 5, (1.0, theme::RAIL), egui::StrokeKind::Outside);
+    }
+
+    fn details(&mut self, ui: &mut Ui, material: &Material, assets: &Assets) {
+        let numbers = |values: &[f32]| values.iter().map(|value| format!("{value:.2}")).collect::<Vec<_>>().join(",  ");
+        kit::heading(ui, &kit::name_or(&material.name, "Material", self.chosen), None);
+        kit::fact(ui, "Base colour", &numbers(&material.base_color));
+        kit::fact(ui, "Metallic", &numbers(&[material.metallic]));
+        kit::fact(ui, "Roughness", &numbers(&[material.roughness]));
+        kit::fact(ui, "Emissive", &numbers(&material.emissive.map(|value| value * material.emissive_strength)));
+        let coverage = match material.alpha_mode {
+            AlphaMode::Mask { cutoff } => format!("Masked below {cutoff:.2}"),
+            AlphaMode::Blend => "Blended".to_owned(),
+            _ => "Opaque".to_owned(),
+        };
+        let (sides, light) =
+            (if material.double_sided { ", double-sided" } else { "" }, if material.unlit { ", unlit" } else { "" });
+        kit::fact(ui, "Surface", &format!("{coverage}{sides}{light}"));
+
+        kit::heading(ui, &kit::counted(material.textures().count() as u64, "texture"), None);
+        ui.horizontal_wrapped(|ui| {
+            for (slot, texture) in material.textures() {
+                let image = &assets.images()[texture.image.index()];
+                let (area, response) = ui.allocate_exact_size(Vec2::splat(TEXTURE_SIDE), Sense::hover());
+                self.swatch(ui, area, Some(image), Color32::WHITE);
+                let name = kit::name_or(&image.name, "Image", texture.image.index());
+                response.on_hover_text(format!(
+                    "{}\n{name}\n{} × {}",
+                    slot.name().replace('_', " "),
+                    image.width(),
+                    image.height()
+                ));
+            }
+        });
+    }
+}
+
+fn variants(ui: &mut Ui, viewer: &mut Viewer) {
+    let Some(instance) = viewer.world.instance().filter(|instance| !instance.assets().variants().is_empty()) else {
+        return;
+    };
+    let (assets, mut variant) = (instance.assets(), instance.variant());
+    let named = assets
+        .variants()
+        .iter()
+        .zip(0..)
+        .map(|(name, index)| (Some(VariantId::new(index)), kit::name_or(name, "Variant", index)));
+    let options: Vec<_> = [(None, "Default".to_owned())].into_iter().chain(named).collect();
+    ui.add_space(10.0);
+    if kit::choice(ui, "Variant", &mut variant, &options) {
+        viewer.edit(|_, world| world.set_variant(variant));
+    }
+}
