@@ -33,9 +33,9 @@ pub struct LodGeneration {
 }
 
 impl LodGeneration {
-    /// Up to `level_count` levels, with a ratio of 0.5, an error of 0.02 and locked borders.
+    /// Up to `level_count` levels, with a ratio of 0.5, an error of 0.01 and locked borders.
     pub fn new(level_count: usize) -> Self {
-        Self { level_count, ratio: 0.5, max_error: 0.02, screen_sizes: Vec::new(), lock_borders: true }
+        Self { level_count, ratio: 0.5, max_error: 0.01, screen_sizes: Vec::new(), lock_borders: true }
     }
 }
 
