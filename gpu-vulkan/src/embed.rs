@@ -74,6 +74,18 @@ impl EmbeddedRenderer {
         Ok(EmbeddedFrame { renderer: self, scene })
     }
 
+    /// Destroys the resources of disposed models now, and not some frames later: after running out of memory, or
+    /// between levels.
+    ///
+    /// # Safety
+    /// Every prepared frame must have finished on the GPU.
+    pub unsafe fn reclaim(&mut self) {
+        self.drawer.end();
+        self.drawer.resources.release_disposed();
+        // SAFETY: the caller's promise.
+        unsafe { self.gpu.collect_all() }
+    }
+
     /// How pictures look.
     pub fn settings(&self) -> &Settings {
         &self.drawer.settings

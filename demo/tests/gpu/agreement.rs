@@ -44,7 +44,7 @@ fn difference(first: &Pixels, second: &Pixels) -> f32 {
 #[track_caller]
 fn assert_agrees(renderer: &mut Renderer, view: &mut View, drawn: &Pixels, posed: &Scene, other: &Scene) {
     let [same, apart] = [posed, other].map(|scene| difference(drawn, &picture(renderer, &baked(scene), view)));
-    assert!(same < 0.01 && apart > 0.03, "{same} of the pixels differ from the same pose, and {apart} from another");
+    assert!(same < 0.005 && apart > 0.03, "{same} of the pixels differ from the same pose, and {apart} from another");
 }
 
 #[test]

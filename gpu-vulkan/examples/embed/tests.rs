@@ -76,3 +76,24 @@ fn casters_write_depth_and_passes_take_the_engines_matrix() -> Result<()> {
     assert!(differing(2.0)? > 0.3, "casters that are nearer hide the scene");
     common::check(&log)
 }
+
+#[test]
+fn reclaiming_frees_a_dropped_scene_at_once() -> Result<()> {
+    let log = ValidationLog::default();
+    let engine = Engine::new(&log)?;
+    // SAFETY: as in `draw`; the engine has waited for every frame when `reclaim` is called.
+    unsafe {
+        let mut renderer = EmbeddedRenderer::new(engine.handles.clone(), engine.features, 3)?;
+        let (scene, mut view) = reeds::scene()?;
+        let frame = renderer.begin(&scene, &mut view, ASPECT)?;
+        engine.submit(|commands| frame.prepare(commands).map(drop))?;
+        renderer.reclaim();
+        let before = renderer.resources().memory_usage();
+        drop(scene);
+        renderer.reclaim();
+        let after = renderer.resources().memory_usage();
+        assert!(after.bytes < before.bytes && after.handles < before.handles);
+    }
+    drop(engine);
+    common::check(&log)
+}

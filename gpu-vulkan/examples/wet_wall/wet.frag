@@ -5,7 +5,7 @@
 #include "rigwork/fragment.glsl"
 
 float random(vec2 cell) {
-    uint bits = (uint(int(cell.x) + 64) * 73u + uint(int(cell.y) + 64) * 9277u + rigwork_user_id() * 26699u) * 2654435761u;
+    uint bits = (uint(cell.x + 64.0) * 73u + uint(cell.y + 64.0) * 9277u + rigwork_user_id() * 26699u) * 2654435761u;
     return float(((bits ^ (bits >> 15)) * 2246822519u) >> 8) / 16777216.0;
 }
 

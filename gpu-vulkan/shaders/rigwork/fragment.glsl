@@ -98,7 +98,8 @@ vec3 rigwork_channel(RigworkSurface surface) {
     if (rigwork_shows(RIGWORK_CHANNEL_UV)) return vec3(fract(rigwork_uv0()), 0.0);
     if (rigwork_shows(RIGWORK_CHANNEL_VERTEX_COLOR)) return rigwork_vertex_color().rgb;
     if (rigwork_shows(RIGWORK_CHANNEL_ALPHA)) return vec3(surface.base_color.a);
-    return rigwork_expose(rigwork_has(RIGWORK_UNLIT) ? surface.base_color.rgb + surface.emissive : rigwork_light(surface));
+    if (rigwork_has(RIGWORK_UNLIT)) return rigwork_expose(surface.base_color.rgb + surface.emissive);
+    return rigwork_expose(rigwork_light(surface));
 }
 
 // Writes a linear colour with straight alpha, following the material's alpha mode.

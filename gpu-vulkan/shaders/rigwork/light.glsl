@@ -83,7 +83,8 @@ vec3 rigwork_punctual(RigworkSurface surface, vec3 toward_eye, RigworkLight ligh
         float distance2 = max(dot(offset, offset), 1e-12);
         float reach = distance2 * inverse_range2;
         vec3 along = offset * inversesqrt(distance2);
-        float cone = clamp(dot(toward_light, along) * light.direction_cone_scale.w + light.color_cone_offset.w, 0.0, 1.0);
+        float on_axis = dot(toward_light, along);
+        float cone = clamp(on_axis * light.direction_cone_scale.w + light.color_cone_offset.w, 0.0, 1.0);
         falloff = clamp(1.0 - reach * reach, 0.0, 1.0) * cone * cone / distance2;
         toward_light = along;
     }

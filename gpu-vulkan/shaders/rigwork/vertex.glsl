@@ -82,25 +82,49 @@ void rigwork_morph(inout RigworkVertex vertex) {
     }
 }
 
-mat3x4 rigwork_blend_joints(uint palette, uvec4 joints, vec4 weights) {
-    // Influences are sorted by weight, and most vertices have fewer than four.
-    mat3x4 sum = rigwork_palettes[palette + joints.x] * weights.x;
-    if (weights.y > 0.0) sum += rigwork_palettes[palette + joints.y] * weights.y;
-    if (weights.z > 0.0) sum += rigwork_palettes[palette + joints.z] * weights.z;
-    if (weights.w > 0.0) sum += rigwork_palettes[palette + joints.w] * weights.w;
-    return sum;
+// Applies the inverse transpose, scaled so that it is the transform itself wherever that keeps angles. It is built from
+// cofactors, which exist even where an axis is scaled to zero. The columns of `rows` are the transform's rows.
+vec3 rigwork_turn_normal(vec3 normal, mat3 rows) {
+    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    float size = dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2]);
+    float own = dot(cofactors[0], cofactors[0]) + dot(cofactors[1], cofactors[1]) + dot(cofactors[2], cofactors[2]);
+    float scale = sqrt(size / max(own, 1e-36));
+    return normal * cofactors * (dot(rows[0], cofactors[0]) < 0.0 ? -scale : scale);
 }
 
-// From the mesh's space to the model's: the blended joints, or the rigid node's matrix. Use it as `point * matrix`.
-mat3x4 rigwork_pose() {
+// From the mesh's space to the model's: the blended joints, or the rigid node.
+struct RigworkPose {
+    mat3x4 matrix; // Used as `point * matrix`.
+    vec3 normal;
+};
+
+void rigwork_add_joint(inout RigworkPose pose, vec3 normal, uint slot, float weight) {
+    mat3x4 joint = rigwork_palettes[slot];
+    pose.matrix += joint * weight;
+    pose.normal += rigwork_turn_normal(normal, mat3(joint)) * weight;
+}
+
+void rigwork_add_joints(inout RigworkPose pose, vec3 normal, uvec4 slots, vec4 weights) {
+    // Influences are sorted by weight, and most vertices have fewer than four.
+    rigwork_add_joint(pose, normal, slots.x, weights.x);
+    if (weights.y > 0.0) rigwork_add_joint(pose, normal, slots.y, weights.y);
+    if (weights.z > 0.0) rigwork_add_joint(pose, normal, slots.z, weights.z);
+    if (weights.w > 0.0) rigwork_add_joint(pose, normal, slots.w, weights.w);
+}
+
+RigworkPose rigwork_pose(vec3 normal) {
     uint palette = rigwork_instances[rigwork_in_item.x].palette + rigwork_in_item.y;
-    if (!rigwork_has(RIGWORK_SKINNED)) return rigwork_palettes[palette];
-    mat3x4 pose = rigwork_blend_joints(palette, rigwork_in_joints, rigwork_in_weights);
+    RigworkPose pose = RigworkPose(mat3x4(0.0), vec3(0.0));
+    if (!rigwork_has(RIGWORK_SKINNED)) {
+        rigwork_add_joint(pose, normal, palette, 1.0);
+        return pose;
+    }
+    rigwork_add_joints(pose, normal, palette + rigwork_in_joints, rigwork_in_weights);
     if (rigwork_has(RIGWORK_MORE_JOINTS)) {
         for (uint set = 0u; set < rigwork_draw.more_joint_sets; set++) {
             uvec4 more = rigwork_quads[rigwork_draw.more_joints + set * rigwork_draw.vertex_count + gl_VertexIndex];
             uvec4 joints = uvec4(more.x & 0xffffu, more.x >> 16, more.y & 0xffffu, more.y >> 16);
-            pose += rigwork_blend_joints(palette, joints, vec4(unpackUnorm2x16(more.z), unpackUnorm2x16(more.w)));
+            rigwork_add_joints(pose, normal, palette + joints, vec4(unpackUnorm2x16(more.z), unpackUnorm2x16(more.w)));
         }
     }
     return pose;
@@ -108,17 +132,13 @@ mat3x4 rigwork_pose() {
 
 // Skins the vertex and moves it to where its instance stands.
 void rigwork_place(inout RigworkVertex vertex) {
-    mat3x4 pose = rigwork_pose();
+    RigworkPose pose = rigwork_pose(vertex.normal);
     mat3x4 placement = rigwork_instances[rigwork_in_item.x].placement;
     vec3 offset = vec3(placement[0].w, placement[1].w, placement[2].w) - rigwork_frame.eye;
-    vertex.position = (vec4(vertex.position, 1.0) * pose) * mat3(placement) + offset;
-
-    // The columns of `rows` are the rows of the whole transform. Its cofactors are its inverse transpose up to a scale,
-    // and exist even where an axis is scaled to zero.
-    mat3 rows = mat3(pose) * mat3(placement);
-    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
-    float handedness = dot(rows[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
-    vertex.normal = rigwork_unit(vertex.normal * cofactors) * handedness;
+    vertex.position = (vec4(vertex.position, 1.0) * pose.matrix) * mat3(placement) + offset;
+    vertex.normal = rigwork_unit(rigwork_turn_normal(pose.normal, mat3(placement)));
+    mat3 rows = mat3(pose.matrix) * mat3(placement);
+    float handedness = determinant(rows) < 0.0 ? -1.0 : 1.0;
     vertex.tangent = vec4(rigwork_unit(vertex.tangent.xyz * rows), vertex.tangent.w * handedness);
 }
 

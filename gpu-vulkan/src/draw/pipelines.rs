@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Attachments, Gpu, GraphicsDescription, Owned, Shader};
 use crate::layouts::{DrawData, Item, SLOT_COUNT};
+use crate::light;
 use crate::resources::{Shape, SkinVertex, SurfaceVertex};
 use crate::shaders::{self, variant};
 
@@ -28,6 +29,7 @@ pub(crate) struct SetLayouts {
     pub(crate) frame: Owned<vk::DescriptorSetLayout>,
     pub(crate) material: Owned<vk::DescriptorSetLayout>,
     pub(crate) geometry: Owned<vk::DescriptorSetLayout>,
+    _shadow_sampler: Owned<vk::Sampler>,
 }
 
 impl SetLayouts {
@@ -36,10 +38,13 @@ impl SetLayouts {
         let (storage, texture) = (Kind::STORAGE_BUFFER, Kind::COMBINED_IMAGE_SAMPLER);
         let frame =
             [Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER_DYNAMIC, storage, storage, storage, storage, texture, texture];
+        // Built into the layout, because portable implementations may lack comparing samplers that can be changed.
+        let shadow_sampler = gpu::sampler(gpu, &light::shadow_sampler())?;
         Ok(Self {
-            frame: gpu::set_layout(gpu, STAGES, &frame)?,
-            material: gpu::set_layout(gpu, vk::ShaderStageFlags::FRAGMENT, &[texture; SLOT_COUNT])?,
-            geometry: gpu::set_layout(gpu, vk::ShaderStageFlags::VERTEX, &[storage])?,
+            frame: gpu::set_layout(gpu, STAGES, &frame, Some((frame.len() - 1, shadow_sampler.raw())))?,
+            material: gpu::set_layout(gpu, vk::ShaderStageFlags::FRAGMENT, &[texture; SLOT_COUNT], None)?,
+            geometry: gpu::set_layout(gpu, vk::ShaderStageFlags::VERTEX, &[storage], None)?,
+            _shadow_sampler: shadow_sampler,
         })
     }
 

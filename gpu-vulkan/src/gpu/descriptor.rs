@@ -81,14 +81,19 @@ impl Pools {
     }
 }
 
-/// A layout with one descriptor in each binding, numbered from zero.
+/// A layout with one descriptor in each binding, numbered from zero. `fixed` builds a sampler into one binding.
 pub(crate) fn set_layout(
     gpu: &Arc<Gpu>,
     stages: vk::ShaderStageFlags,
     kinds: &[vk::DescriptorType],
+    fixed: Option<(usize, vk::Sampler)>,
 ) -> Result<Owned<vk::DescriptorSetLayout>> {
     let single = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
-    let bindings: Vec<_> = (0..).zip(kinds).map(|(index, &kind)| single.binding(index).descriptor_type(kind)).collect();
+    let mut bindings: Vec<_> =
+        (0..).zip(kinds).map(|(index, &kind)| single.binding(index).descriptor_type(kind)).collect();
+    if let Some((index, sampler)) = &fixed {
+        bindings[*index] = bindings[*index].immutable_samplers(std::slice::from_ref(sampler));
+    }
     let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
     // SAFETY: the bindings are distinct and outlive the call.
     let layout = unsafe { gpu.device().create_descriptor_set_layout(&info, None) };

@@ -162,6 +162,14 @@ impl Gpu {
         Ok(())
     }
 
+    /// Destroys everything that was retired.
+    ///
+    /// # Safety
+    /// Every frame must have finished.
+    pub(crate) unsafe fn collect_all(&self) {
+        self.collect(u64::MAX);
+    }
+
     fn collect(&self, finished_frame: u64) {
         let mut garbage = lock(&self.garbage);
         while let Some((_, piece)) = garbage.pop_front_if(|(frame, _)| *frame <= finished_frame) {

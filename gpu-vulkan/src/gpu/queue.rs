@@ -74,7 +74,7 @@ impl Submission {
             .wait_semaphore_infos(wait.as_slice())
             .command_buffer_infos(&buffers)
             .signal_semaphore_infos(signal.as_slice());
-        // SAFETY: the buffer's last submission has finished, and the two `&mut` keep other threads from it and the queue.
+        // SAFETY: the buffer's last submission has finished, and `&mut` keeps other threads from it and the queue.
         unsafe {
             device.reset_command_pool(self.pool.raw(), Default::default()).during("reset a command pool")?;
             device.begin_command_buffer(self.buffer, &begin).during("begin a command buffer")?;

@@ -24,7 +24,6 @@ pub(crate) struct LightMaps {
     environment_sampler: Owned<vk::Sampler>,
     shadow: Image,
     shadow_use: Use,
-    shadow_sampler: Owned<vk::Sampler>,
     /// Changes when either image is replaced.
     pub(crate) generation: u64,
 }
@@ -36,10 +35,6 @@ fn shadow_map(gpu: &Arc<Gpu>, side: u32) -> Result<Image> {
 
 impl LightMaps {
     pub(crate) fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let comparing = super::trilinear()
-            .mipmap_mode(vk::SamplerMipmapMode::NEAREST)
-            .compare_enable(true)
-            .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
         Ok(Self {
             gpu: gpu.clone(),
             environment: prefilter::cube(gpu, 1, 1)?,
@@ -49,7 +44,6 @@ impl LightMaps {
             environment_sampler: gpu::sampler(gpu, &super::trilinear())?,
             shadow: shadow_map(gpu, 1)?,
             shadow_use: Use::Nothing,
-            shadow_sampler: gpu::sampler(gpu, &comparing)?,
             generation: 0,
         })
     }
@@ -71,9 +65,9 @@ impl LightMaps {
         Ok(())
     }
 
-    /// The view and sampler of the environment, then of the shadow map.
+    /// The view and sampler of the environment, then of the shadow map, whose sampler is in the set's layout.
     pub(crate) fn textures(&self) -> [(vk::ImageView, vk::Sampler); 2] {
-        [(self.environment.view(), self.environment_sampler.raw()), (self.shadow.view(), self.shadow_sampler.raw())]
+        [(self.environment.view(), self.environment_sampler.raw()), (self.shadow.view(), vk::Sampler::null())]
     }
 
     /// Readies both images for binding. Records after the uploads.

@@ -34,6 +34,13 @@ fn trilinear() -> vk::SamplerCreateInfo<'static> {
         .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
 }
 
+pub(crate) fn shadow_sampler() -> vk::SamplerCreateInfo<'static> {
+    trilinear()
+        .mipmap_mode(vk::SamplerMipmapMode::NEAREST)
+        .compare_enable(true)
+        .compare_op(vk::CompareOp::GREATER_OR_EQUAL)
+}
+
 /// What the settings come to for one frame.
 pub(crate) struct FrameLight {
     pub(crate) data: Box<FrameData>,

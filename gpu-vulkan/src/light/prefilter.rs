@@ -55,7 +55,7 @@ impl Prefilter {
 
         let sampler = gpu::sampler(gpu, &super::trilinear().address_mode_u(vk::SamplerAddressMode::REPEAT))?;
         let kinds = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER, vk::DescriptorType::STORAGE_IMAGE];
-        let set_layout = gpu::set_layout(gpu, vk::ShaderStageFlags::COMPUTE, &kinds)?;
+        let set_layout = gpu::set_layout(gpu, vk::ShaderStageFlags::COMPUTE, &kinds, None)?;
         let layout = gpu::pipeline_layout::<LevelData>(gpu, &[set_layout.raw()], vk::ShaderStageFlags::COMPUTE)?;
         let pipeline = gpu::compute_pipeline(layout.raw(), &shaders::PREFILTER_COMPUTE.load(gpu)?)?;
         let bind_level = |level| {

@@ -105,7 +105,14 @@ impl Renderer {
         self.wait_for_slot(slot)?;
         let size = self.target_size()?;
         self.drawer.stats.cpu.wait = start.elapsed();
-        self.drawer.begin(scene, view, size[0].max(1) as f32 / size[1].max(1) as f32, None)?;
+        let aspect = size[0].max(1) as f32 / size[1].max(1) as f32;
+        match self.drawer.begin(scene, view, aspect, None) {
+            // Frames in flight may be holding on to what was disposed of.
+            Err(Error::OutOfMemory { .. }) => {
+                self.wait().and_then(|()| self.drawer.begin(scene, view, aspect, None))?
+            }
+            other => other?,
+        }
         Ok(Frame::new(self, scene, slot, size))
     }
 

@@ -50,6 +50,8 @@ impl Presenter {
     pub(super) fn fit(&mut self, gpu: &Arc<Gpu>, size: [u32; 2], frames_in_flight: usize) -> Result<[u32; 2]> {
         if self.surface_lost || self.asked != size || self.swapchain.as_ref().is_none_or(|swapchain| swapchain.stale) {
             (self.swapchain, self.asked) = (None, size);
+            // Skipped frames never finish, so while they last this is what destroys retired resources.
+            gpu.wait_idle()?;
             if !size.contains(&0) {
                 let made = self.make_swapchain(gpu, frames_in_flight);
                 self.swapchain = self.survive_loss(made)?.flatten();

@@ -1,5 +1,6 @@
 //! Uploads, disposal, and errors.
 
+use ash::vk;
 use rigwork_scene::glam::Vec3;
 use rigwork_scene::{ErrorKind, Image, Model, ModelBuilder, Pixels, Texture, TextureSlot, shapes};
 use rigwork_vulkan::{DeviceChoice, Error, Renderer, RendererOptions};
@@ -109,6 +110,20 @@ fn running_out_of_memory_is_an_error_that_passes() {
 }
 
 #[test]
+fn disposing_of_a_model_makes_room_for_the_very_next_frame() {
+    let (first, mut bench) = (ball(256), Bench::new());
+    (0..2).for_each(|_| _ = bench.picture_of(&first));
+    bench.wait().unwrap();
+    // Room for a second model's staging, but not for its image as well.
+    let limit = bench.resources().memory_usage().bytes + 400_000;
+    bench.resources_mut().set_memory_limit(Some(limit));
+    let scene = scene_of([ball(256).instance()]);
+    assert!(matches!(bench.try_draw(&scene), Err(Error::OutOfMemory { .. })));
+    first.dispose();
+    bench.picture(&scene).assert_at(0.0, 0.0, GREEN);
+}
+
+#[test]
 fn sizes_and_sample_counts_change_and_bad_ones_are_errors() {
     let (scene, mut bench) = (scene_of([ball(4).instance()]), Bench::new());
     assert!(matches!(bench.read_picture(), Err(Error::Invalid(_))));
@@ -139,13 +154,28 @@ fn a_device_is_chosen_by_name_and_a_miss_lists_those_there_are() {
 }
 
 #[test]
-fn validation_messages_reach_the_caller_after_the_renderer_is_gone() {
+fn validation_reports_a_missing_barrier_and_a_leak_to_the_caller() {
     let mut options = RendererOptions::new(8, 8);
     options.validate = true;
     let renderer = Renderer::offscreen(&options).unwrap();
-    // SAFETY: the device is alive. The fence is never destroyed, which is the fault to be reported.
-    unsafe { renderer.handles().device.create_fence(&Default::default(), None) }.unwrap();
+    let device = &renderer.handles().device;
+    let info = vk::BufferCreateInfo::default().size(16).usage(vk::BufferUsageFlags::TRANSFER_DST);
+    // SAFETY: the faults to be reported are harmless: the commands are never submitted, and the objects only leak.
+    unsafe {
+        let buffer = device.create_buffer(&info, None).unwrap();
+        let needs = device.get_buffer_memory_requirements(buffer);
+        let info = vk::MemoryAllocateInfo::default().memory_type_index(needs.memory_type_bits.trailing_zeros());
+        device
+            .bind_buffer_memory(buffer, device.allocate_memory(&info.allocation_size(needs.size), None).unwrap(), 0)
+            .unwrap();
+        let pool = device.create_command_pool(&Default::default(), None).unwrap();
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        let commands = device.allocate_command_buffers(&info).unwrap()[0];
+        device.begin_command_buffer(commands, &Default::default()).unwrap();
+        (0..2).for_each(|value| device.cmd_fill_buffer(commands, buffer, 0, 16, value));
+    }
     let log = renderer.validation_log();
+    assert!(log.take().iter().any(|message| message.contains("SYNC-HAZARD")));
     drop(renderer);
-    assert!(log.take().iter().any(|message| message.contains("VkFence")));
+    assert!(log.take().iter().any(|message| message.contains("VkBuffer")));
 }
