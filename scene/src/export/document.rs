@@ -125,7 +125,7 @@ impl<'a> Document<'a> {
         self.animated_pointers.range(prefix.as_str()..).next().is_some_and(|pointer| pointer.starts_with(&prefix))
     }
 
-    pub fn to_json(&mut self) -> String {
+    pub fn finish(&mut self) -> String {
         let model = self.model;
         object(|root| {
             root.object("asset", |asset| {

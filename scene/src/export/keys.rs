@@ -1,6 +1,6 @@
 //! A channel's keys, mended where glTF is stricter than a model.
 
-use super::nodes::unit_rotation;
+use crate::math::unit_rotation;
 use crate::{Channel, Interpolation};
 
 pub(super) struct Keys {
@@ -43,7 +43,7 @@ impl Keys {
         // A cubic key's value lies between its two tangents, which are not rotations.
         let (first, step) = if self.is_cubic() { (1, 3) } else { (0, 1) };
         for rotation in self.values.as_chunks_mut::<4>().0.iter_mut().skip(first).step_by(step) {
-            *rotation = unit_rotation(*rotation);
+            *rotation = unit_rotation(*rotation).to_array();
         }
     }
 

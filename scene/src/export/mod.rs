@@ -107,5 +107,5 @@ fn write_document(model: &Model, refused_extensions: BTreeSet<String>) -> Result
     document.add_materials()?;
     document.add_cameras_and_lights();
     document.add_clips(&hierarchy);
-    Ok((document.to_json(), document))
+    Ok((document.finish(), document))
 }

@@ -1,12 +1,13 @@
 //! Writes the planned nodes.
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec3};
 use rigwork_json::{ObjectWriter, Style, write_value};
 
 use super::buffer::Usage;
 use super::document::{Document, object, unless};
 use super::extras::Additions;
 use super::hierarchy::{Draw, Hierarchy, PlannedNode};
+use crate::math::unit_rotation;
 use crate::{Extras, Result, Transform};
 
 impl<'a> Document<'a> {
@@ -68,7 +69,8 @@ impl<'a> Document<'a> {
 
     fn write_copies(&mut self, extension: &mut ObjectWriter<'_>, copies: &[Transform]) {
         let translations: Vec<f32> = copies.iter().flat_map(|copy| copy.translation.to_array()).collect();
-        let rotations: Vec<f32> = copies.iter().flat_map(|copy| unit_rotation(copy.rotation.to_array())).collect();
+        let rotations: Vec<f32> =
+            copies.iter().flat_map(|copy| unit_rotation(copy.rotation.into()).to_array()).collect();
         let scales: Vec<f32> = copies.iter().flat_map(|copy| copy.scale.to_array()).collect();
         extension.object("attributes", |attributes| {
             for (name, values, width) in
@@ -82,15 +84,6 @@ impl<'a> Document<'a> {
 
 fn write_transform(node: &mut ObjectWriter<'_>, transform: Transform) {
     node.optional("translation", unless(transform.translation, Vec3::ZERO).map(|by| by.to_array()));
-    node.optional("rotation", unless(unit_rotation(transform.rotation.to_array()), Quat::IDENTITY.to_array()));
+    node.optional("rotation", unless(unit_rotation(transform.rotation.into()), Quat::IDENTITY).map(|by| by.to_array()));
     node.optional("scale", unless(transform.scale, Vec3::ONE).map(|by| by.to_array()));
-}
-
-/// One that is as near to unit length as rounding allows is kept bit for bit.
-pub(super) fn unit_rotation(rotation: [f32; 4]) -> [f32; 4] {
-    let precise = Vec4::from(rotation).as_dvec4();
-    if (precise.length() - 1.0).abs() < 5e-7 && precise.abs().max_element() <= 1.0 {
-        return rotation;
-    }
-    precise.try_normalize().map_or(Vec4::W, |unit| unit.as_vec4()).to_array()
 }

@@ -66,6 +66,18 @@ impl Default for Transform {
     }
 }
 
+/// `written` at unit length. One that has it already keeps its bits, so that export writes what was read, and one that
+/// is not finite stays so, to be reported.
+#[cfg(any(feature = "gltf", feature = "export"))]
+pub(crate) fn unit_rotation(written: [f32; 4]) -> Quat {
+    let vector = glam::Vec4::from(written);
+    let is_unit = (vector.length_squared() - 1.0).abs() <= 1e-6 && vector.abs().max_element() <= 1.0;
+    if is_unit || !vector.is_finite() {
+        return Quat::from_vec4(vector);
+    }
+    vector.as_dvec4().try_normalize().map_or(Quat::IDENTITY, |unit| Quat::from_vec4(unit.as_vec4()))
+}
+
 /// The rotation whose axes follow `columns`, with a direction made up for each column that has none.
 fn rotation_along(columns: [Vec3; 3]) -> Quat {
     let directions = columns.map(|column| column.as_dvec3().try_normalize().map(|unit| unit.as_vec3()));

@@ -102,7 +102,7 @@ fn settings_are_obeyed_and_checked() {
 #[test]
 fn a_model_holds_six_levels_of_4096_meshes() {
     let mut settings = LodGeneration::new(6);
-    (settings.ratio, settings.lock_borders) = (0.7, false);
+    (settings.ratio, settings.max_error, settings.lock_borders) = (0.7, 1.0, false);
     let mut model = model_of(shapes::plane(Vec2::ONE, 3), 4096);
     model.generate_lods(&settings).unwrap();
     let count_meshes = |model: &Model| {

@@ -7,6 +7,7 @@ use rigwork_glb::{self as glb, NodeIndex, Semantic};
 
 use super::{Importer, extras, spend_on, text};
 use crate::error::ensure;
+use crate::math::unit_rotation;
 use crate::{
     CameraId, ChannelTarget, DrawPart, LightId, Mat3x4, ModelScene, Node, NodeId, NodePart, Property, Result, Skin,
     SkinId, Transform, WarningKind,
@@ -165,14 +166,4 @@ fn matrix_as_written(node: &glb::Node<'_>) -> Mat4 {
     let turn = |vector: Vec3| vector + 2.0 * axis.cross(axis.cross(vector) + w * vector);
     let [x, y, z] = [0, 1, 2].map(|column| (turn(Vec3::AXES[column]) * node.scale[column]).extend(0.0));
     Mat4::from_cols(x, y, z, Vec3::from(node.translation).extend(1.0))
-}
-
-/// Keeps the bits of a quaternion that has unit length already, so that export writes what was read.
-fn unit_rotation(written: [f32; 4]) -> Quat {
-    let rotation = Quat::from_array(written);
-    if (rotation.length_squared() - 1.0).abs() <= 1e-6 || !rotation.is_finite() {
-        return rotation;
-    }
-    let unit = glam::Vec4::from(written).as_dvec4().try_normalize();
-    unit.map_or(Quat::IDENTITY, |unit| Quat::from_vec4(unit.as_vec4()))
 }
