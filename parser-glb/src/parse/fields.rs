@@ -92,17 +92,38 @@ impl<'a> Field<'a> for f32 {
 
 impl<'a, const N: usize> Field<'a> for [f32; N] {
     fn read(reader: &mut Reader<'a>, _: &mut Context<'_>) -> Result<Self, Error> {
-        let (mut values, mut count) = ([0.0; N], 0);
-        reader.array(|reader| {
-            let value = finite(reader)?;
-            if let Some(slot) = values.get_mut(count) {
-                *slot = value;
-            }
-            count += 1;
-            Ok::<(), Error>(())
-        })?;
-        if count == N { Ok(values) } else { Err(invalid_value(reader, format_args!("has {count} numbers, not {N}"))) }
+        match numbers(reader)? {
+            (values, count) if count == N => Ok(values),
+            (_, count) => Err(invalid_value(reader, format_args!("has {count} numbers, not {N}"))),
+        }
     }
+}
+
+/// Reads RGB or RGBA, which exporters mix up. A missing alpha is one.
+pub(crate) fn color<const N: usize>(reader: &mut Reader<'_>, context: &mut Context<'_>) -> Result<[f32; N], Error> {
+    let (values, count) = numbers(reader)?;
+    match count {
+        _ if count == N => {}
+        3 => context.ignore(reader, "has no alpha, which is taken as 1"),
+        4 => context.ignore(reader, "has an alpha, which is ignored"),
+        _ => return Err(invalid_value(reader, format_args!("has {count} numbers, not {N}"))),
+    }
+    Ok(values)
+}
+
+/// The first `N` numbers of an array, padded with ones, and how many it has.
+#[inline(always)]
+fn numbers<const N: usize>(reader: &mut Reader<'_>) -> Result<([f32; N], usize), Error> {
+    let (mut values, mut count) = ([1.0; N], 0);
+    reader.array(|reader| {
+        let value = finite(reader)?;
+        if let Some(slot) = values.get_mut(count) {
+            *slot = value;
+        }
+        count += 1;
+        Ok::<(), Error>(())
+    })?;
+    Ok((values, count))
 }
 
 impl<'a> Field<'a> for Cow<'a, str> {

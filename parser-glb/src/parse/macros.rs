@@ -2,13 +2,14 @@
 
 /// Declares a glTF object. Each field is `"key" => name: Type`, with `= default` where `Default` does not give it.
 ///
+/// `"key" by function` reads the field with that function.
 /// `requires` lists the keys that must be present. In `extensions`, `"NAME" / "key"` takes one member of an extension.
 /// Every object also gets `extra`, for its extras and the other extensions.
 macro_rules! json_object {
     (
         $(#[$meta:meta])*
         $name:ident $(requires [$($required:literal),+])? {
-            $($(#[$field_meta:meta])* $key:literal => $field:ident: $type:ty $(= $default:expr)?,)*
+            $($(#[$field_meta:meta])* $key:literal $(by $read:ident)? => $field:ident: $type:ty $(= $default:expr)?,)*
         }
         $(extensions {
             $(
@@ -53,6 +54,11 @@ macro_rules! json_object {
                 match key {
                     _ if reader.take_null() => Ok(()),
                     "extras" => self.extra.read_extras(reader),
+                    "extensions" if reader.peek()? != rigwork_json::ValueKind::Object => {
+                        reader.skip()?;
+                        context.ignore(reader, "is not an object, and is ignored");
+                        Ok(())
+                    }
                     "extensions" => reader.object(|reader, name| match name {
                         $($($($extension)|+ if !reader.take_null() => {
                             let inner = $crate::parse::json_object!(@first $(Some($inner),)? None);
@@ -93,7 +99,8 @@ macro_rules! json_object {
                     }
                     $(rigwork_json::Key::Known(place) if place == const { $crate::parse::place_of($key, &KEYS) } => {
                         seen |= 1 << const { $crate::parse::place_of($key, REQUIRED) };
-                        $crate::parse::Field::read(reader, context).map(|value| self.$field = value)
+                        let read = $crate::parse::json_object!(@first $($read,)? $crate::parse::Field::read);
+                        read(reader, context).map(|value| self.$field = value)
                     })*
                     _ => Ok(()),
                 })?;

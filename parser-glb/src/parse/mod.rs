@@ -5,7 +5,7 @@ mod header;
 mod macros;
 mod pointer;
 
-pub(crate) use fields::Field;
+pub(crate) use fields::{Field, color};
 pub(crate) use macros::{json_enum, json_object, place_of};
 use rigwork_json::Reader;
 

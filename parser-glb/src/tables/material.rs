@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{BufferViewIndex, ImageIndex, SamplerIndex, TextureIndex};
 use crate::Uri;
-use crate::parse::{json_enum, json_object};
+use crate::parse::{color, json_enum, json_object};
 
 json_object! {
     /// A surface's look. `Material::default()` is what a primitive without a material has.
@@ -20,7 +20,7 @@ json_object! {
         /// Emitted colour, in sRGB.
         "emissiveTexture" => emissive_texture: Option<Box<TextureInfo<'a>>>,
         /// Emitted colour.
-        "emissiveFactor" => emissive_factor: [f32; 3],
+        "emissiveFactor" by color => emissive_factor: [f32; 3],
         /// What alpha does.
         "alphaMode" => alpha_mode: AlphaMode,
         /// The alpha below which a masked surface is cut out.
@@ -66,7 +66,7 @@ json_object! {
     /// The inputs of the metallic-roughness model. Each factor multiplies its texture.
     MetallicRoughness {
         /// Colour and alpha.
-        "baseColorFactor" => base_color_factor: [f32; 4] = [1.0; 4],
+        "baseColorFactor" by color => base_color_factor: [f32; 4] = [1.0; 4],
         /// Colour in sRGB, and alpha.
         "baseColorTexture" => base_color_texture: Option<Box<TextureInfo<'a>>>,
         /// From 0 (dielectric) to 1 (metal).
@@ -82,11 +82,11 @@ json_object! {
     /// The inputs of the specular-glossiness model. Each factor multiplies its texture.
     SpecularGlossiness {
         /// Diffuse colour and alpha.
-        "diffuseFactor" => diffuse_factor: [f32; 4] = [1.0; 4],
+        "diffuseFactor" by color => diffuse_factor: [f32; 4] = [1.0; 4],
         /// Diffuse colour in sRGB, and alpha.
         "diffuseTexture" => diffuse_texture: Option<Box<TextureInfo<'a>>>,
         /// Specular colour.
-        "specularFactor" => specular_factor: [f32; 3] = [1.0; 3],
+        "specularFactor" by color => specular_factor: [f32; 3] = [1.0; 3],
         /// From 0 (rough) to 1 (smooth).
         "glossinessFactor" => glossiness_factor: f32 = 1.0,
         /// Specular colour in sRGB, and glossiness in alpha.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{AccessorIndex, Attributes, CameraIndex, LightIndex, MeshIndex, NodeIndex, SkinIndex};
-use crate::parse::{json_enum, json_object};
+use crate::parse::{color, json_enum, json_object};
 
 json_object! {
     /// A set of root nodes.
@@ -125,7 +125,7 @@ json_object! {
         /// The shape of the light.
         "type" => kind: LightKind,
         /// Linear RGB.
-        "color" => color: [f32; 3] = [1.0; 3],
+        "color" by color => color: [f32; 3] = [1.0; 3],
         /// Lux for a directional light, else candela.
         "intensity" => intensity: f32 = 1.0,
         /// The distance at which the light ends. Without it there is none.

@@ -99,6 +99,18 @@ fn a_default_scene_is_ignored_if_there_are_no_scenes() {
 }
 
 #[test]
+fn colours_may_have_the_wrong_alpha_and_extensions_may_be_an_empty_array() {
+    let file = gltf(
+        r#""materials": [{"emissiveFactor": [1, 0, 0, 1], "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0]},
+        "extensions": []}]"#,
+    );
+    let document = Document::parse(&file).unwrap();
+    let material = &document.materials[0];
+    assert_eq!((material.emissive_factor, material.pbr.base_color_factor), ([1.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0]));
+    assert_eq!(document.warnings().len(), 3);
+}
+
+#[test]
 fn many_attributes_are_all_found() {
     let attributes: Vec<_> = (0..40).rev().map(|set| format!(r#""JOINTS_{set}": 0"#)).collect();
     let file = gltf(&format!(

@@ -144,6 +144,15 @@ fn primitives_that_share_vertices_take_only_their_own() {
 }
 
 #[test]
+fn primitives_that_differ_only_in_material_share_a_mesh() {
+    let primitives = [r#""material": 0"#, r#""material": 1"#, r#""mode": 0"#];
+    let primitives = primitives.map(|member| format!(r#""attributes": {{"POSITION": 0}}, {member}"#)).join("}, {");
+    let model = Fixture::triangle().load(&format!(r#""materials": [{{}}, {{}}], {}"#, one_primitive(&primitives)));
+    let parts = model.nodes().layout().parts(0).iter().map(|part| (part.mesh.index(), part.material.index()));
+    assert_eq!(parts.collect::<Vec<_>>(), [(0, 0), (0, 1), (1, 2)]);
+}
+
+#[test]
 fn attributes_longer_than_the_positions_are_cut() {
     let fixture = Fixture::triangle().floats("VEC2", &[0.5; 10]);
     let model = fixture.load(&one_primitive(r#""attributes": {"POSITION": 0, "TEXCOORD_0": 1}"#));

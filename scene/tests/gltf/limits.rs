@@ -15,12 +15,12 @@ fn small_loader() -> Loader {
 fn many_references_to_one_thing_share_one_budget() {
     let fixture = Fixture::default().floats("VEC3", &[0.0; 30_000]).floats("SCALAR", &[0.0; 10_000]);
     let list = |item: &str, count: usize| vec![item; count].join(",");
-    let primitive = r#"{"attributes": {"POSITION": 0}}"#;
+    let primitives = r#"{"attributes": {"POSITION": 0}}, {"attributes": {"POSITION": 0}, "mode": 0}"#;
     let channel = r#"{"sampler": 0, "target": {"node": 0, "path": "scale"}}"#;
     let copies = r#"{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 0}}}}"#;
     let files = |count: usize| {
         [
-            format!(r#""meshes": [{{"primitives": [{}]}}]"#, list(primitive, count)),
+            format!(r#""meshes": [{{"primitives": [{}]}}]"#, list(primitives, count)),
             one_primitive(&format!(
                 r#""attributes": {{"POSITION": 0}}, "targets": [{}]"#,
                 list(r#"{"POSITION": 0}"#, count)
@@ -29,7 +29,7 @@ fn many_references_to_one_thing_share_one_budget() {
                 r#""nodes": [{{}}], "animations": [{{"samplers": [{{"input": 1, "output": 0}}], "channels": [{}]}}]"#,
                 list(channel, count)
             ),
-            format!(r#""nodes": [{}], "meshes": [{{"primitives": [{{}}]}}]"#, list(&copies, count.div_ceil(4))),
+            format!(r#""nodes": [{}], "meshes": [{{"primitives": [{{}}]}}]"#, list(copies, count.div_ceil(4))),
         ]
     };
     for (few, many) in files(1).iter().zip(files(20)) {

@@ -4,7 +4,8 @@ use crate::fixture::{Fixture, assert_warns, node};
 
 /// These nodes, with node 0 as the scene, over three meshes.
 fn load(nodes: &str) -> Model {
-    let meshes = [r#"{"primitives": [{"attributes": {"POSITION": 0}}]}"#; 3].join(",");
+    let mesh = |name| format!(r#"{{"name": "{name}", "primitives": [{{"attributes": {{"POSITION": 0}}}}]}}"#);
+    let meshes = ["fine", "medium", "coarse"].map(mesh).join(",");
     Fixture::triangle().load(&format!(r#""meshes": [{meshes}], "scenes": [{{"nodes": [0]}}], "nodes": [{nodes}]"#))
 }
 

@@ -37,7 +37,8 @@ impl Importer<'_, '_> {
             let place = format_args!("/materials/{index}");
             let mut material = self.core_material(described, &mut textures, place)?;
             if let Some(json) = described.extra.extension(OWN_EXTENSION) {
-                self.read_own_extension(&json_tree(json), &mut material, &mut textures)?;
+                self.read_own_extension(&json_tree(json), &mut material, &mut textures)
+                    .map_err(|error| error.at(place))?;
             }
             self.keep_extensions(&mut material, &mut textures, place)?;
             self.builder.add_material(material);

@@ -1,5 +1,6 @@
 //! glTF meshes to one [`Mesh`] a primitive, and the parts that nodes copy.
 
+use std::collections::HashMap;
 use std::fmt::Arguments;
 
 use rigwork_glb::{self as glb, AccessorIndex, Semantic};
@@ -7,51 +8,95 @@ use rigwork_glb::{self as glb, AccessorIndex, Semantic};
 use super::morphs::target_names;
 use super::repair::repair;
 use super::{Importer, extras, spend_on, text};
-use crate::{Geometry, Material, MaterialId, Mesh, MeshId, NodePart, Result, TextureSlot, VariantId, WarningKind};
+use crate::{
+    Extras, Geometry, Material, MaterialId, Mesh, MeshId, NodePart, Result, TextureSlot, VariantId, WarningKind,
+};
 
-/// Geometry that has been read. What is left to do is slow and needs no document, so it can use every core.
+/// What a node takes from a glTF mesh.
+#[derive(Default)]
+pub(super) struct MeshParts {
+    pub parts: Vec<NodePart>,
+    /// The most morph targets in one part.
+    pub morph_count: usize,
+}
+
+/// What the primitives of a glTF mesh share.
+struct Group {
+    target_names: Vec<String>,
+    extras: Extras,
+}
+
+/// All that decides a primitive's [`Mesh`].
+#[derive(Clone, Copy)]
+struct Recipe<'i> {
+    group: &'i glb::Mesh<'i>,
+    primitive: &'i glb::Primitive<'i>,
+    positions: AccessorIndex,
+    /// The UV set of a normal map that the primitive is drawn with.
+    tangent_uv_set: Option<u32>,
+}
+
+impl Recipe<'_> {
+    /// glTF has no other way to draw one mesh with another material than to describe it again.
+    fn gives_same_mesh(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.primitive, other.primitive);
+        [self.group, other.group].iter().all(|group| group.extra.is_empty())
+            && (&self.group.name, self.tangent_uv_set) == (&other.group.name, other.tangent_uv_set)
+            && (&ours.attributes, &ours.targets, ours.mode) == (&theirs.attributes, &theirs.targets, theirs.mode)
+            && (&ours.draco, &ours.extra) == (&theirs.draco, &theirs.extra)
+    }
+}
+
+/// Geometry that waits for its tangents. Making them is slow and needs no document, so it can use every core.
 struct Pending {
+    id: MeshId,
     geometry: Geometry,
-    /// The UV set to make tangents from, if a normal map lacks them.
-    tangent_uv_set: Option<usize>,
-    mesh: usize,
-    primitive: usize,
+    uv_set: usize,
+    place: String,
 }
 
 impl Pending {
-    fn finish(self) -> Result<Mesh> {
-        let Self { mut geometry, tangent_uv_set, mesh, primitive } = self;
-        tangent_uv_set
-            .map_or(Ok(()), |uv_set| geometry.generate_tangents(uv_set))
-            .and_then(|()| Mesh::new(geometry))
-            .map_err(|error| error.at(format_args!("/meshes/{mesh}/primitives/{primitive}")))
+    fn finish(mut self) -> Result<(MeshId, Mesh)> {
+        let mesh = self.geometry.generate_tangents(self.uv_set).and_then(|()| Mesh::new(self.geometry));
+        mesh.map(|mesh| (self.id, mesh)).map_err(|error| error.at(self.place))
     }
+}
+
+#[derive(Default)]
+struct Meshes<'i> {
+    /// For each accessor, how many primitives take their positions from it, up to 255.
+    uses: Vec<u8>,
+    /// The latest mesh made from each pair of shared positions and indices.
+    latest: HashMap<(AccessorIndex, Option<AccessorIndex>), (Recipe<'i>, MeshId)>,
+    /// By id; `None` while pending.
+    made: Vec<Option<Mesh>>,
+    pending: Vec<Pending>,
 }
 
 impl<'i> Importer<'i, '_> {
     /// Returns the parts of each glTF mesh.
-    pub(super) fn add_meshes(&mut self) -> Result<Vec<Vec<NodePart>>> {
+    pub(super) fn add_meshes(&mut self) -> Result<Vec<MeshParts>> {
         let document = self.document;
         let primitives = || document.meshes.iter().flat_map(|mesh| &mesh.primitives);
-        let mut uses = vec![0_u8; document.accessors.len()];
+        let mut meshes = Meshes { uses: vec![0; document.accessors.len()], ..Meshes::default() };
         for positions in primitives().filter_map(|primitive| primitive.attributes.get(&Semantic::Position)) {
-            uses[positions.get()] = uses[positions.get()].saturating_add(1);
+            meshes.uses[positions.get()] = meshes.uses[positions.get()].saturating_add(1);
         }
-        spend_on::<Pending>(self.context, primitives().count())?;
-        let mut pending = Vec::with_capacity(primitives().count());
-        let parts = (0..document.meshes.len()).map(|mesh| self.read_mesh(mesh, &uses, &mut pending));
-        let parts = parts.collect::<Result<_>>()?;
-        self.builder.assets.meshes = finish_all(pending)?;
+        spend_on::<[Geometry; 2]>(self.context, primitives().count())?;
+        let parts = (0..document.meshes.len()).map(|mesh| self.read_group(mesh, &mut meshes)).collect::<Result<_>>()?;
+        for (id, mesh) in finish_all(meshes.pending)? {
+            meshes.made[id.index()] = Some(mesh);
+        }
+        self.builder.assets.meshes = meshes.made.into_iter().flatten().collect();
         Ok(parts)
     }
 
-    /// `uses` counts the primitives that take their positions from each accessor.
-    fn read_mesh(&mut self, mesh: usize, uses: &[u8], pending: &mut Vec<Pending>) -> Result<Vec<NodePart>> {
+    fn read_group(&mut self, mesh: usize, meshes: &mut Meshes<'i>) -> Result<MeshParts> {
         let described = &self.document.meshes[mesh];
         let has_targets = described.primitives.iter().any(|primitive| !primitive.targets.is_empty());
-        let names = if has_targets { target_names(&described.extra) } else { Vec::new() };
-        let group_extras = extras(&described.extra);
-        let mut parts = Vec::with_capacity(described.primitives.len());
+        let target_names = if has_targets { target_names(&described.extra) } else { Vec::new() };
+        let group = Group { target_names, extras: extras(&described.extra) };
+        let mut read = MeshParts { parts: Vec::with_capacity(described.primitives.len()), morph_count: 0 };
         for (index, primitive) in described.primitives.iter().enumerate() {
             let place = format_args!("/meshes/{mesh}/primitives/{index}");
             let positions = primitive.attributes.get(&Semantic::Position);
@@ -59,18 +104,44 @@ impl<'i> Importer<'i, '_> {
                 self.warn(WarningKind::Skipped, place, "a primitive without positions is skipped");
                 continue;
             };
-            let mut geometry = spend_on::<u8>(self.context, described.name.as_deref().map_or(0, str::len))
-                .and_then(|()| self.read_geometry(primitive, positions, uses[positions.get()] > 1, &names, place))
-                .map_err(|error| error.at(place))?;
-            geometry.name = text(&described.name);
-            (geometry.extras, geometry.group_extras) = (extras(&primitive.extra), group_extras.clone());
-            let (part, material) = self.part(MeshId::new(pending.len()), primitive);
-            let materials = part.variants.iter().map(|&(_, material)| material);
-            let tangent_uv_set = self.tangent_uv_set(&geometry, [material].into_iter().chain(materials))?;
-            pending.push(Pending { geometry, tangent_uv_set, mesh, primitive: index });
-            parts.push(part);
+            let tangent_uv_set = self.tangent_uv_set(primitive);
+            let recipe = Recipe { group: described, primitive, positions, tangent_uv_set };
+            let mesh = self.mesh(recipe, &group, meshes, place).map_err(|error| error.at(place))?;
+            read.parts.push(self.part(mesh, primitive));
+            read.morph_count = read.morph_count.max(primitive.targets.len());
         }
-        Ok(parts)
+        Ok(read)
+    }
+
+    fn mesh(
+        &mut self,
+        recipe: Recipe<'i>,
+        group: &Group,
+        meshes: &mut Meshes<'i>,
+        place: Arguments<'_>,
+    ) -> Result<MeshId> {
+        let Recipe { primitive, positions, .. } = recipe;
+        spend_on::<u8>(self.context, recipe.group.name.as_deref().map_or(0, str::len))?;
+        let (id, shared) = (MeshId::new(meshes.made.len()), meshes.uses[positions.get()] > 1);
+        if shared {
+            let key = (positions, primitive.indices);
+            match meshes.latest.get(&key) {
+                Some((earlier, id)) if earlier.gives_same_mesh(&recipe) => return Ok(*id),
+                _ => meshes.latest.insert(key, (recipe, id)),
+            };
+        }
+        let mut geometry = self.read_geometry(primitive, positions, shared, &group.target_names, place)?;
+        geometry.name = text(&recipe.group.name);
+        (geometry.extras, geometry.group_extras) = (extras(&primitive.extra), group.extras.clone());
+        match recipe.tangent_uv_set.map(|set| set as usize).filter(|&set| lacks_tangents(&geometry, set)) {
+            Some(uv_set) => {
+                spend_on::<[[f32; 4]; 3]>(self.context, geometry.triangle_count())?;
+                meshes.pending.push(Pending { id, geometry, uv_set, place: place.to_string() });
+                meshes.made.push(None);
+            }
+            None => meshes.made.push(Some(Mesh::new(geometry)?)),
+        }
+        Ok(id)
     }
 
     fn read_geometry(
@@ -91,14 +162,14 @@ impl<'i> Importer<'i, '_> {
         Ok(geometry)
     }
 
-    fn part(&mut self, mesh: MeshId, primitive: &glb::Primitive<'_>) -> (NodePart, MaterialId) {
+    fn part(&mut self, mesh: MeshId, primitive: &glb::Primitive<'_>) -> NodePart {
         let material = primitive.material.map_or_else(|| self.default_material(), |index| MaterialId::new(index.get()));
         let mut part = NodePart::new(mesh, material);
         for mapping in &primitive.variant_mappings {
             let material = MaterialId::new(mapping.material.get());
             part.variants.extend(mapping.variants.iter().map(|variant| (VariantId::new(variant.get()), material)));
         }
-        (part, material)
+        part
     }
 
     /// It follows the file's own materials, and exists only once a primitive needs it.
@@ -112,25 +183,24 @@ impl<'i> Importer<'i, '_> {
         id
     }
 
-    fn tangent_uv_set(
-        &self,
-        geometry: &Geometry,
-        materials: impl Iterator<Item = MaterialId>,
-    ) -> Result<Option<usize>> {
-        if geometry.normals.is_empty() || !geometry.tangents.is_empty() {
-            return Ok(None);
-        }
-        let normal_map = |id: MaterialId| self.builder.assets.materials[id.index()].texture(TextureSlot::Normal);
-        let mut uv_sets = materials.filter_map(normal_map).map(|texture| texture.uv_set as usize);
-        let uv_set = uv_sets.find(|&set| geometry.uv_sets.get(set).is_some_and(|uvs| !uvs.is_empty()));
-        spend_on::<[[f32; 4]; 3]>(self.context, uv_set.map_or(0, |_| geometry.triangle_count()))?;
-        Ok(uv_set)
+    fn tangent_uv_set(&self, primitive: &glb::Primitive<'_>) -> Option<u32> {
+        let variants = primitive.variant_mappings.iter().map(|mapping| mapping.material);
+        let normal_map =
+            |index: glb::MaterialIndex| self.builder.assets.materials[index.get()].texture(TextureSlot::Normal);
+        let mut uv_sets = primitive.material.into_iter().chain(variants).filter_map(normal_map).map(|map| map.uv_set);
+        uv_sets.find(|&set| primitive.attributes.get(&Semantic::TexCoord(set)).is_some())
     }
 }
 
-fn finish_all(pending: Vec<Pending>) -> Result<Vec<Mesh>> {
+/// Without normals the mesh is shaded flat, and takes its tangents from each triangle too.
+fn lacks_tangents(geometry: &Geometry, uv_set: usize) -> bool {
+    let has_uvs = geometry.uv_sets.get(uv_set).is_some_and(|uvs| !uvs.is_empty());
+    has_uvs && !geometry.normals.is_empty() && geometry.tangents.is_empty()
+}
+
+fn finish_all(pending: Vec<Pending>) -> Result<Vec<(MeshId, Mesh)>> {
     #[cfg(feature = "rayon")]
-    if pending.iter().filter(|pending| pending.tangent_uv_set.is_some()).count() > 1 {
+    if pending.len() > 1 {
         use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
         // Gathered first, so that the error reported does not depend on timing.

@@ -5,6 +5,7 @@ use std::fmt::Arguments;
 use glam::{Mat4, Quat, Vec3};
 use rigwork_glb::{self as glb, NodeIndex, Semantic};
 
+use super::meshes::MeshParts;
 use super::{Importer, extras, spend_on, text};
 use crate::error::ensure;
 use crate::math::unit_rotation;
@@ -22,7 +23,7 @@ pub(super) fn node_id(index: NodeIndex) -> NodeId {
 
 impl Importer<'_, '_> {
     /// `meshes` holds the parts of each glTF mesh. Skins and clips must have been added.
-    pub(super) fn add_nodes(&mut self, meshes: &[Vec<NodePart>]) -> Result<()> {
+    pub(super) fn add_nodes(&mut self, meshes: &[MeshParts]) -> Result<()> {
         let document = self.document;
         spend_on::<[Node; 2]>(self.context, document.nodes.len())?;
         self.builder.nodes.reserve_exact(document.nodes.len());
@@ -81,18 +82,18 @@ impl Importer<'_, '_> {
         node: &mut Node,
         described: &glb::Node<'_>,
         mesh: &glb::Mesh<'_>,
-        parts: &[NodePart],
+        read: &MeshParts,
     ) -> Result<()> {
-        let assets = &self.builder.assets;
+        let (assets, parts) = (&self.builder.assets, &read.parts);
         spend_on::<(NodePart, DrawPart)>(self.context, parts.len())?;
         spend_on::<u64>(self.context, parts.iter().map(|part| part.variants.len()).sum())?;
         node.parts = parts.to_vec();
 
-        let morph_count = parts.iter().map(|part| part.morph_count(assets)).max().unwrap_or(0);
-        spend_on::<[f32; 2]>(self.context, morph_count)?;
-        let weights = if described.weights.is_empty() { &mesh.weights } else { &described.weights };
-        node.morph_weights = weights.iter().take(morph_count).copied().collect();
-
+        if read.morph_count > 0 {
+            spend_on::<[f32; 2]>(self.context, read.morph_count)?;
+            let weights = if described.weights.is_empty() { &mesh.weights } else { &described.weights };
+            node.morph_weights = weights.iter().take(read.morph_count).copied().collect();
+        }
         if let Some(skin) = described.skin {
             let given = self.document[skin].joints.len();
             let meshes = parts.iter().filter_map(|part| part.level(0)).map(|level| &assets.meshes[level.mesh.index()]);

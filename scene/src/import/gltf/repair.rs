@@ -22,8 +22,6 @@ pub(super) fn repair(geometry: &mut Geometry, mut report: impl FnMut(&'static st
     }
     geometry.tangents.iter_mut().for_each(|tangent| tangent[3] = if tangent[3] < 0.0 { -1.0 } else { 1.0 });
 
-    let mut arrays = vec![geometry.colors.as_flattened_mut()];
-    arrays.extend(geometry.uv_sets.iter_mut().map(|uvs| uvs.as_flattened_mut()));
     for target in &mut geometry.morph_targets {
         if geometry.normals.is_empty() {
             target.normals = Vec::new();
@@ -31,10 +29,14 @@ pub(super) fn repair(geometry: &mut Geometry, mut report: impl FnMut(&'static st
         if geometry.tangents.is_empty() {
             target.tangents = Vec::new();
         }
-        arrays
-            .extend([&mut target.positions, &mut target.normals, &mut target.tangents].map(|by| by.as_flattened_mut()));
     }
-    for numbers in arrays.into_iter().filter(|numbers| !all_finite(numbers)) {
+
+    let targets = geometry.morph_targets.iter_mut();
+    let offsets = targets.flat_map(|target| [&mut target.positions, &mut target.normals, &mut target.tangents]);
+    let uvs = geometry.uv_sets.iter_mut().map(|uvs| uvs.as_flattened_mut());
+    let arrays =
+        offsets.map(|offsets| offsets.as_flattened_mut()).chain(uvs).chain([geometry.colors.as_flattened_mut()]);
+    for numbers in arrays.filter(|numbers| !all_finite(numbers)) {
         report("UVs, colours or morph offsets that are not finite are set to zero");
         numbers.iter_mut().filter(|number| !number.is_finite()).for_each(|number| *number = 0.0);
     }

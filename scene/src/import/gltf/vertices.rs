@@ -162,7 +162,7 @@ impl<'i> Importer<'i, '_> {
 /// Makes `indices` count only the vertices that they use, and returns those. Does nothing if they use all `count`, or
 /// if one is out of range, which is reported later.
 fn renumber(indices: &mut [u32], count: usize) -> Option<Vec<u32>> {
-    let (&lowest, &highest) = indices.iter().min().zip(indices.iter().max())?;
+    let (lowest, highest) = indices.iter().copied().min().zip(indices.iter().copied().max())?;
     if highest as usize >= count {
         return None;
     }
