@@ -75,7 +75,8 @@ layout(push_constant) uniform RigworkDraw {
 
 #ifdef RIGWORK_VARYING
 layout(location = 0) RIGWORK_VARYING vec3 rigwork_varying_position;
-layout(location = 1) RIGWORK_VARYING vec3 rigwork_varying_normal;
+// At the centre of a pixel that a thin triangle barely touches, its normal could point anywhere, and sparkle.
+layout(location = 1) centroid RIGWORK_VARYING vec3 rigwork_varying_normal;
 layout(location = 2) flat RIGWORK_VARYING vec4 rigwork_varying_tint;
 layout(location = 3) RIGWORK_VARYING vec2 rigwork_varying_base_color_uv;
 layout(location = 4) RIGWORK_VARYING vec2 rigwork_varying_metallic_roughness_uv;

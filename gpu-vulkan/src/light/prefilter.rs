@@ -46,7 +46,9 @@ pub(super) struct Prefilter {
 
 impl Prefilter {
     pub(super) fn new(gpu: &Arc<Gpu>, uploads: &mut Uploads, environment: &Environment) -> Result<(Self, Image)> {
-        let (largest, samples) = if gpu.is_software { (128, 16) } else { (512, 128) };
+        // In software, samples cost start-up time. A small picture, such as the studio, has no sharp sun to need them.
+        let few_samples = if environment.size[0] > 256 { 48 } else { 16 };
+        let (largest, samples) = if gpu.is_software { (128, few_samples) } else { (512, 128) };
         let cube = cube(gpu, (environment.size[0] / 2).next_power_of_two().clamp(128, largest), LEVELS)?;
         let source =
             Arc::new(Image::new(gpu, &ImageDescription::texture("environment source", environment.size, FORMAT))?);
