@@ -95,7 +95,7 @@ pub enum Lighting {
     /// The models' own punctual lights, or the studio if there is none. Of more than 64, the nearest count.
     File,
     /// One white directional light of 3 lux travelling along (-0.4, -0.7, -0.6) and nothing else, for comparing
-    /// with other renderers.
+    /// with other renderers. Textures are filtered without anisotropy.
     Reference,
 }
 

@@ -51,6 +51,8 @@ pub(crate) struct GpuMaterial {
 pub(crate) struct Materials {
     pub(crate) list: Vec<GpuMaterial>,
     sets: FxHashMap<Sources, Arc<TextureSet>>,
+    /// Which kind of samplers the sets have.
+    pub(super) anisotropic: bool,
     /// `None` for an image that cannot be decoded.
     images: FxHashMap<ImageKey, Option<Arc<Image>>>,
 }
@@ -70,6 +72,9 @@ impl Materials {
 impl Uploader<'_> {
     /// Makes `held` match the assets. Where only factors changed, it allocates and uploads nothing.
     pub(super) fn update_materials(&mut self, held: &mut Materials, assets: &Assets) -> Result<()> {
+        if held.anisotropic != self.textures.anisotropic {
+            held.sets.clear();
+        }
         for (index, material) in assets.materials().iter().enumerate() {
             let sources = SLOTS.map(|slot| {
                 let texture = material.texture(slot)?;
@@ -81,6 +86,7 @@ impl Uploader<'_> {
             };
             super::set_or_push(&mut held.list, index, describe(material, textures));
         }
+        held.anisotropic = self.textures.anisotropic;
         held.sets.retain(|_, set| Arc::strong_count(set) > 1);
         held.images.retain(|_, image| image.as_ref().is_none_or(|image| Arc::strong_count(image) > 1));
         Ok(())

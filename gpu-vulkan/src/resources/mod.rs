@@ -133,6 +133,11 @@ impl Resources {
         self.gpu.usage()
     }
 
+    /// Takes effect on each model at its next update.
+    pub(crate) fn set_anisotropic(&mut self, anisotropic: bool) {
+        self.textures.anisotropic = anisotropic;
+    }
+
     pub(crate) fn resident(&self, model: Stamp) -> Option<&GpuModel> {
         self.models.get(&model).filter(|held| held.assets.is_some() && self.uploads.has_reached(held.ticket))
     }
@@ -160,7 +165,7 @@ impl Resources {
             })?;
         }
         let held = self.models.entry(key).or_default();
-        if held.assets == Some(assets.stamp()) {
+        if held.assets == Some(assets.stamp()) && held.materials.anisotropic == self.textures.anisotropic {
             return Ok(());
         }
         let shown = held.assets.is_some() && self.uploads.has_reached(held.ticket);

@@ -15,25 +15,27 @@ use crate::gpu::{self, Gpu, Image, ImageDescription, Owned};
 pub(super) struct Textures {
     /// Fills the slots that have no texture; it is never read.
     pub(super) blank: Arc<Image>,
-    samplers: FxHashMap<Sampler, Owned<vk::Sampler>>,
+    /// Whether trilinear samplers are sharpened, where the device can. Pictures for comparing do without.
+    pub(super) anisotropic: bool,
+    samplers: FxHashMap<(Sampler, bool), Owned<vk::Sampler>>,
 }
 
 impl Textures {
     pub(super) fn new(gpu: &Arc<Gpu>, uploads: &mut Uploads) -> Result<Self> {
         let blank = Arc::new(Image::new(gpu, &ImageDescription::texture("blank", [1, 1], vk::Format::R8G8B8A8_UNORM))?);
         uploads.add(Target::Level { image: Arc::downgrade(&blank), level: 0, given: 1 }, &[255; 4], Urgency::Now)?;
-        Ok(Self { blank, samplers: FxHashMap::default() })
+        Ok(Self { blank, anisotropic: true, samplers: FxHashMap::default() })
     }
 
     pub(super) fn sampler(&mut self, gpu: &Arc<Gpu>, sampler: Sampler) -> Result<vk::Sampler> {
-        Ok(match self.samplers.entry(sampler) {
+        Ok(match self.samplers.entry((sampler, self.anisotropic)) {
             Entry::Occupied(made) => made.get().raw(),
-            Entry::Vacant(room) => room.insert(gpu::sampler(gpu, &describe(gpu, sampler))?).raw(),
+            Entry::Vacant(room) => room.insert(gpu::sampler(gpu, &describe(gpu, sampler, self.anisotropic))?).raw(),
         })
     }
 }
 
-fn describe(gpu: &Gpu, sampler: Sampler) -> vk::SamplerCreateInfo<'static> {
+fn describe(gpu: &Gpu, sampler: Sampler, anisotropic: bool) -> vk::SamplerCreateInfo<'static> {
     let filter = |filter| if filter == Filter::Nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
     let wrap = |wrap| match wrap {
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
@@ -51,7 +53,7 @@ fn describe(gpu: &Gpu, sampler: Sampler) -> vk::SamplerCreateInfo<'static> {
         .address_mode_u(wrap(sampler.wrap_u))
         .address_mode_v(wrap(sampler.wrap_v))
         // In software it costs many times the rest of the shading.
-        .anisotropy_enable(trilinear && gpu.features.anisotropy && !gpu.is_software)
+        .anisotropy_enable(anisotropic && trilinear && gpu.features.anisotropy && !gpu.is_software)
         .max_anisotropy(gpu.limits.max_sampler_anisotropy.min(8.0))
 }
 
