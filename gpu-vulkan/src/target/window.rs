@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use super::output::{Canvas, OutputPass};
 use super::{Frame, Renderer, RendererOptions};
 use crate::error::{Error, Result};
-use crate::gpu::{self, Commands, Gpu, Instance, Surface, Swapchain, Use, Window};
+use crate::gpu::{self, Acquired, Commands, Gpu, Instance, Surface, Swapchain, Use, Window};
 
 /// What a user interface needs to make its pipeline and upload its textures, beside [`Renderer::handles`].
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +90,26 @@ fn picture_area(viewport: Option<vk::Rect2D>, [width, height]: [u32; 2]) -> vk::
     gpu::area([width, height]).offset(vk::Offset2D { x, y })
 }
 
+/// Records the picture, and the overlay above it, into an image of a swapchain of `size`.
+fn composition(
+    pass: &OutputPass,
+    canvas: &Canvas,
+    (target, size): (&Acquired, [u32; 2]),
+    viewport: Option<vk::Rect2D>,
+    overlay: impl FnOnce(Overlay),
+) -> impl FnOnce(&Commands) {
+    move |commands| {
+        commands.reuse(target.image, Swapchain::RANGE, Use::Present, Use::ColorTarget);
+        let overlay = || overlay(Overlay { command_buffer: commands.raw(), extent: gpu::area(size).extent });
+        pass.record_within(commands, canvas, (target.view, size), picture_area(viewport, size).offset, overlay);
+        commands.transition(target.image, Swapchain::RANGE, Use::ColorTarget, Use::Present);
+    }
+}
+
+fn no_window() -> Error {
+    Error::Invalid("an overlay needs a window".to_owned())
+}
+
 impl Renderer {
     /// Opens a device to draw to `window`, whose size in physical pixels is that of `options`.
     ///
@@ -120,6 +141,30 @@ impl Renderer {
         }
     }
 
+    /// Shows the last frame's picture again under a new overlay, for an interface that changes over a scene that does
+    /// not. It waits for that frame. `overlay` is not called when there is no picture of the present size to show.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] without a window; or when memory runs out or the device is lost.
+    pub fn repeat_with_overlay(&mut self, overlay: impl FnOnce(Overlay)) -> Result<()> {
+        self.wait()?;
+        let size = self.target_size()?;
+        let window = self.window.as_mut().ok_or_else(no_window)?;
+        let drawn = self.drawn.as_ref().filter(|(canvas, _)| canvas.size() == size);
+        let Some(((canvas, finish), swapchain)) = drawn.zip(window.swapchain.as_mut()) else { return Ok(()) };
+        let pass = self.output.pass(finish.opaque(), window.format.format)?;
+        // The newest slot is the last to be used again, so overlays still finish in the order of their calls.
+        let slot = (self.drawer.next_slot() + self.slots.len() - 1) % self.slots.len();
+        let shown = swapchain.acquire(slot).and_then(|target| {
+            let Some(target) = target else { return Ok(()) };
+            let record = composition(&pass, canvas, (&target, swapchain.size), window.viewport, overlay);
+            let submitted = self.slots[slot].submission.submit(&mut self.queue, Some(target.semaphores), record);
+            submitted.inspect_err(|_| swapchain.stale = true)?;
+            swapchain.present(&mut self.queue, target)
+        });
+        window.survive_loss(shown).map(drop)
+    }
+
     /// What an overlay draws into; `None` without a window.
     pub fn overlay_target(&self) -> Option<OverlayTarget> {
         let format = self.window.as_ref()?.format.format;
@@ -140,8 +185,7 @@ impl Frame<'_> {
     /// # Errors
     /// As [`draw`](Self::draw), and [`Error::Invalid`] without a window.
     pub fn draw_with_overlay(mut self, overlay: impl FnOnce(Overlay)) -> Result<()> {
-        let mut window =
-            self.renderer.window.take().ok_or_else(|| Error::Invalid("an overlay needs a window".to_owned()))?;
+        let mut window = self.renderer.window.take().ok_or_else(no_window)?;
         let drawn = self.present(&mut window, overlay);
         let result = window.survive_loss(drawn).map(drop);
         self.renderer.window = Some(window);
@@ -157,14 +201,7 @@ impl Frame<'_> {
         let Some(target) = swapchain.acquire(self.slot)? else { return Ok(()) };
         let mut waiting = drawer.lap();
 
-        let size = swapchain.size;
-        let (extent, origin) = (gpu::area(size).extent, picture_area(window.viewport, size).offset);
-        let record = |commands: &Commands| {
-            commands.reuse(target.image, Swapchain::RANGE, Use::Present, Use::ColorTarget);
-            let overlay = || overlay(Overlay { command_buffer: commands.raw(), extent });
-            pass.record_within(commands, &canvas, (target.view, size), origin, overlay);
-            commands.transition(target.image, Swapchain::RANGE, Use::ColorTarget, Use::Present);
-        };
+        let record = composition(&pass, &canvas, (&target, swapchain.size), window.viewport, overlay);
         // An image that was acquired and not presented would be missing for good.
         let submitted = passes.submit(drawer, queue, &mut slots[self.slot], &canvas, Some(target.semaphores), record);
         submitted.inspect_err(|_| swapchain.stale = true)?;

@@ -6,6 +6,7 @@ use rigwork_scene::Brush;
 use super::World;
 use crate::Result;
 
+#[derive(Clone, Copy)]
 pub struct PaintBrush {
     /// While it is, the primary button paints and does not orbit.
     pub is_active: bool,

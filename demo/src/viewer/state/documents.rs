@@ -26,7 +26,7 @@ impl Viewer {
         });
         match uploaded {
             Ok(loaded) => self.present(*loaded),
-            Err(failure) if files.recover() => self.notices.fail(&failure),
+            Err(failure) if files.recover() => self.notices.fail("The file could not be loaded", &failure),
             Err(failure) => return Err(failure),
         }
         Ok(true)

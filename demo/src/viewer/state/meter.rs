@@ -31,8 +31,7 @@ impl Meter {
 
     /// `interval` is the time since the frame before, unless the viewer was at rest in between.
     pub fn record(&mut self, stats: &Stats, advance: Duration, interval: Option<Duration>) {
-        let counts = |stats: &Stats| (stats.visible, stats.draw_calls, stats.triangles, stats.gpu.is_some());
-        self.is_behind = counts(stats) != counts(&self.stats) || stats.uploaded_bytes > 0;
+        self.is_behind = true;
         self.stats.clone_from(stats);
         self.advance = advance;
         self.intervals.extend(interval.map(|interval| interval.as_secs_f32()));
@@ -42,10 +41,15 @@ impl Meter {
         self.reading = reading;
         if reading.is_none_or(|(start, _)| start.elapsed() >= READING_TIME) {
             let rate = reading.map(|(start, frames)| frames as f32 / start.elapsed().as_secs_f32());
-            self.is_behind |= rate.is_none() && self.frames_per_second.is_some();
             (self.frames_per_second, self.times) = (rate, Some(FrameTimes::new(stats, advance)));
             self.reading = Some((Instant::now(), 0));
         }
+    }
+
+    /// The picture stands still, and `stats` are final for it.
+    pub fn rest(&mut self, stats: &Stats) {
+        self.is_behind = self.reading.take().is_some();
+        (self.frames_per_second, self.times) = (None, Some(FrameTimes::new(stats, self.advance)));
     }
 
     /// A frame shows the figures of the one before, so one that changes them needs another after it.

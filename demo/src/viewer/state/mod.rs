@@ -16,7 +16,7 @@ use rigwork_vulkan::{Ground, Settings};
 pub use self::brush::PaintBrush;
 pub use self::camera::Camera;
 pub use self::meter::Meter;
-pub use self::notices::{Notice, Notices};
+pub use self::notices::{Notice, NoticeKind, Notices};
 pub use self::playback::{Playback, current_clip};
 pub use self::world::World;
 use super::OnFrame;
@@ -34,10 +34,14 @@ pub struct Viewer {
     pub playback: Playback,
     pub brush: PaintBrush,
     pub settings: Settings,
+    /// Whether a slow device may draw less well while things move.
+    pub allows_drafts: bool,
     pub shows_skeleton: bool,
     pub shows_bounds: bool,
     pub notices: Notices,
     pub meter: Meter,
+    /// Since it was last drawn. Every change to it goes through [`advance`](Self::advance) or [`edit`](Self::edit).
+    pub has_scene_changed: bool,
     pub wants_screenshot: bool,
     pub wants_fullscreen_toggled: bool,
     pub is_done: bool,
@@ -53,10 +57,12 @@ impl Viewer {
             playback: Playback::default(),
             brush: PaintBrush::default(),
             settings: flags.picture.settings()?,
+            allows_drafts: true,
             shows_skeleton: false,
             shows_bounds: false,
             notices: Notices::default(),
             meter: Meter::default(),
+            has_scene_changed: true,
             wants_screenshot: false,
             wants_fullscreen_toggled: false,
             is_done: false,
@@ -88,21 +94,22 @@ impl Viewer {
             }
         };
         world.store_focused_pose();
+        self.has_scene_changed |= is_playing || self.files.is_none();
         Ok(is_playing)
     }
 
     /// Makes a change to the scene, and tells the user if it fails.
     pub fn edit(&mut self, change: impl FnOnce(&mut Playback, &mut World) -> Result<()>) {
         let changed = change(&mut self.playback, &mut self.world).and_then(|()| self.world.settle());
-        self.notices.report(changed);
+        self.has_scene_changed = true;
+        changed.unwrap_or_else(|failure| self.notices.fail("The change could not be made", &failure));
     }
 
     /// The ground lies under every pose, so that it does not follow the feet.
-    pub fn settings_for_frame(&mut self) -> &Settings {
-        if let Some(ground) = &mut self.settings.ground {
-            ground.height = Some(self.world.subject.bounds.min.y).filter(|height| height.is_finite());
-        }
-        &self.settings
+    pub fn settings_for_frame(&self) -> Settings {
+        let mut settings = self.settings.clone();
+        settings.ground.iter_mut().for_each(|ground| ground.bounds = Some(self.world.subject.bounds));
+        settings
     }
 
     pub fn toggle_ground(&mut self) {
@@ -120,7 +127,7 @@ impl Viewer {
         });
         match saved {
             Ok(()) => self.notices.tell(format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display())),
-            Err(failure) => self.notices.fail(&failure),
+            Err(failure) => self.notices.fail("The screenshot could not be saved", &failure),
         }
     }
 }

@@ -2,15 +2,34 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{Failure, Result, output};
+use crate::{Failure, output};
 
 const READING_TIME: Duration = Duration::from_secs(4);
 const MOST_SHOWN: usize = 4;
 
 pub struct Notice {
     pub text: String,
-    /// `None` for a failure, which stays until it is dismissed.
-    pub until: Option<Instant>,
+    pub kind: NoticeKind,
+}
+
+#[derive(Clone, Copy)]
+pub enum NoticeKind {
+    Passing {
+        until: Instant,
+    },
+    /// It stays until it is dismissed.
+    Failure {
+        title: &'static str,
+    },
+}
+
+impl Notice {
+    pub fn until(&self) -> Option<Instant> {
+        match self.kind {
+            NoticeKind::Passing { until } => Some(until),
+            NoticeKind::Failure { .. } => None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -22,22 +41,18 @@ pub struct Notices {
 impl Notices {
     pub fn tell(&mut self, text: String) {
         output::note(&text);
-        self.add(Notice { text, until: Some(Instant::now() + READING_TIME) });
+        self.add(Notice { text, kind: NoticeKind::Passing { until: Instant::now() + READING_TIME } });
     }
 
     /// It goes to the terminal too, where it can be copied.
-    pub fn fail(&mut self, failure: &Failure) {
+    pub fn fail(&mut self, title: &'static str, failure: &Failure) {
         output::note(format_args!("error: {failure}"));
-        self.add(Notice { text: failure.to_string(), until: None });
-    }
-
-    pub fn report(&mut self, outcome: Result<()>) {
-        outcome.unwrap_or_else(|failure| self.fail(&failure));
+        self.add(Notice { text: failure.to_string(), kind: NoticeKind::Failure { title } });
     }
 
     /// Returns whether there were any.
     pub fn dismiss_failures(&mut self) -> bool {
-        self.list.extract_if(.., |notice| notice.until.is_none()).count() > 0
+        self.list.extract_if(.., |notice| notice.until().is_none()).count() > 0
     }
 
     fn add(&mut self, notice: Notice) {

@@ -177,11 +177,12 @@ impl World {
     }
 
     /// Shows what the user hid. What the file hides stays hidden.
-    pub fn show_hidden_nodes(&mut self) {
+    pub fn show_hidden_nodes(&mut self) -> Result<()> {
         for (id, node) in std::mem::take(&mut self.hidden) {
-            // A script may have removed either since.
-            _ = self.scene.get_mut(id).map(|instance| instance.nodes_mut().set_visible(node, true));
+            // A script may have removed the instance since.
+            self.scene.get_mut(id).map(|instance| instance.nodes_mut().set_visible(node, true)).transpose()?;
         }
+        Ok(())
     }
 
     /// Dresses every instance of the focused model.

@@ -188,7 +188,7 @@ impl Interface {
             }
             Action::NextVariant => next_variant(viewer),
             Action::Hide => viewer.edit(|_, world| world.selected.map_or(Ok(()), |node| world.toggle_visible(node))),
-            Action::ShowHidden => viewer.world.show_hidden_nodes(),
+            Action::ShowHidden => viewer.edit(|_, world| world.show_hidden_nodes()),
             Action::Paint => viewer.brush.is_active ^= true,
             Action::Cancel => self.cancel(viewer),
             Action::Sidebar => self.shows_sidebar = Some(!self.sidebar_is_open(context)),

@@ -141,6 +141,7 @@ fn surface_at(at: Pos2, picture: Rect, viewer: &mut Viewer) -> Option<RayHit> {
 /// Returns whether there was anything there to paint.
 fn dab(at: Pos2, picture: Rect, viewer: &mut Viewer) -> bool {
     let Some(hit) = surface_at(at, picture, viewer) else { return false };
-    viewer.notices.report(viewer.brush.dab(&mut viewer.world, &hit));
+    let brush = viewer.brush;
+    viewer.edit(|_, world| brush.dab(world, &hit));
     true
 }

@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::{Mat4, Vec3, Vec4};
 use rigwork_anim::RayHit;
-use rigwork_scene::{Aabb, DepthDirection, InstanceId, ModelInstance};
+use rigwork_scene::{Aabb, DepthDirection, InstanceId, ModelInstance, View};
 
 use super::kit::theme;
 use super::tabs::joints;
@@ -40,6 +40,20 @@ pub fn draw(painter: &Painter, picture: Rect, viewer: &mut Viewer, under_brush: 
     pen.selection(world);
     if let Some(hit) = under_brush {
         pen.ring(&hit, viewer.brush.radius_at(world, &hit));
+    }
+}
+
+/// The world's axes as the camera sees them, in a corner of the picture.
+pub fn compass(painter: &Painter, picture: Rect, view: &View) {
+    let center = picture.right_bottom() - egui::Vec2::splat(42.0);
+    let mut axes =
+        [0, 1, 2].map(|axis| (view.rotation.inverse() * Vec3::AXES[axis], AXES[axis], ["X", "Y", "Z"][axis]));
+    axes.sort_by(|a, b| a.0.z.total_cmp(&b.0.z));
+    for (direction, color, name) in axes {
+        let tip = center + vec2(direction.x, -direction.y) * 24.0;
+        painter.line_segment([center, tip], (1.5, color));
+        painter.circle_filled(tip, 7.0, color);
+        painter.text(tip, Align2::CENTER_CENTER, name, FontId::monospace(10.0), theme::BAR);
     }
 }
 

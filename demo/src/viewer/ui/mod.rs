@@ -65,6 +65,9 @@ impl Interface {
         let under_brush = self.gestures.take(&context, picture, viewer);
         viewer.camera.update(&viewer.world, picture.aspect_ratio(), seconds);
         guides::draw(&ui.painter_at(picture), picture, viewer, under_brush);
+        if !self.is_bare {
+            guides::compass(&ui.painter_at(picture), picture, &viewer.camera.view);
+        }
         overlays::show(&context, picture, self, viewer);
         self.show_dialogs(&context, viewer);
         picture

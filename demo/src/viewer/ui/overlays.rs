@@ -11,12 +11,12 @@ use super::kit::{self, Icon, Scale, theme};
 use super::tabs::CHANNELS;
 use crate::output;
 use crate::viewer::files::Job;
-use crate::viewer::state::{Meter, Notice, Viewer};
+use crate::viewer::state::{Meter, Notice, NoticeKind, Viewer};
 
 const INSET: f32 = 14.0;
 /// A load that takes less shows nothing.
 const PROGRESS_DELAY: Duration = Duration::from_millis(150);
-/// Each step of the progress bar draws the scene again, with cores that the loader could use.
+/// On a software device, each step of the progress bar takes cores that the loader could use.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 const LONGEST_NOTICE: usize = 600;
 const SWATCHES: [[f32; 3]; 6] =
@@ -72,8 +72,8 @@ fn progress(ui: &mut Ui, job: &Job) {
 
 fn notices(context: &Context, inner: Rect, list: &mut Vec<Notice>) {
     let now = Instant::now();
-    list.retain(|notice| notice.until.is_none_or(|until| until > now));
-    if let Some(soonest) = list.iter().filter_map(|notice| notice.until).min() {
+    list.retain(|notice| notice.until().is_none_or(|until| until > now));
+    if let Some(soonest) = list.iter().filter_map(Notice::until).min() {
         context.request_repaint_after(soonest - now);
     }
     if !list.is_empty() {
@@ -87,20 +87,13 @@ fn notices(context: &Context, inner: Rect, list: &mut Vec<Notice>) {
 fn show_notice(ui: &mut Ui, notice: &Notice) -> bool {
     let shown = &notice.text[..notice.text.floor_char_boundary(LONGEST_NOTICE)];
     let text = shown.lines().map(output::printable).collect::<Vec<_>>().join("\n");
-    if notice.until.is_some() {
+    let NoticeKind::Failure { title } = notice.kind else {
         ui.add(Label::new(text).wrap());
         return true;
-    }
+    };
     let (_, row) = ui.allocate_space(vec2(ui.available_width(), 20.0));
     Icon::WARNING.paint(ui.painter(), row.left_center() + Vec2::X * 8.0, 15.0, theme::FAILURE);
-    kit::paint_text(
-        ui,
-        row.with_min_x(row.left() + 24.0),
-        Align2::LEFT_CENTER,
-        "That did not work",
-        theme::BODY,
-        theme::FAILURE,
-    );
+    kit::paint_text(ui, row.with_min_x(row.left() + 24.0), Align2::LEFT_CENTER, title, theme::BODY, theme::FAILURE);
     let close = ui.interact(row.with_min_x(row.right() - 20.0), ui.id().with(&notice.text), Sense::click());
     Icon::CLOSE.paint(
         ui.painter(),
@@ -113,12 +106,15 @@ fn show_notice(ui: &mut Ui, notice: &Notice) -> bool {
 }
 
 fn brush(ui: &mut Ui, viewer: &mut Viewer) {
-    let (brush, scene) = (&mut viewer.brush, &mut viewer.world.scene);
     ui.add_space(-10.0);
-    let is_painted = scene.iter().any(|(_, instance)| instance.is_painted());
+    let is_painted = viewer.world.scene.iter().any(|(_, instance)| instance.is_painted());
     if kit::heading(ui, "Vertex paint", is_painted.then_some("Clear")) {
-        scene.iter_mut().for_each(|(_, instance)| instance.clear_paint());
+        viewer.edit(|_, world| {
+            world.scene.iter_mut().for_each(|(_, instance)| instance.clear_paint());
+            Ok(())
+        });
     }
+    let brush = &mut viewer.brush;
     ui.horizontal(|ui| {
         for color in SWATCHES {
             let (room, swatch) = ui.allocate_exact_size(Vec2::splat(24.0), Sense::click());

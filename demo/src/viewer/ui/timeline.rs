@@ -59,7 +59,7 @@ fn progress(ui: &mut Ui, viewer: &mut Viewer) {
         theme::MUTED,
     );
 
-    let name_width = (ui.available_width() * 0.2).min(180.0);
+    let name_width = (ui.available_width() * 0.25).min(200.0);
     let held = kit::track(ui, ui.available_width() - name_width, time / duration);
     let name = kit::name_or(clip.name(), "Clip", clip.id().index());
     let room = ui.available_rect_before_wrap().shrink2(vec2(8.0, 0.0));

@@ -2,6 +2,7 @@
 
 #[allow(unsafe_code)]
 mod painter;
+mod redraw;
 mod session;
 
 use std::cell::RefCell;
@@ -25,19 +26,28 @@ thread_local! {
 }
 
 fn connect() -> Result<EventLoop<()>, String> {
-    let no_window = |cause: &str| format!("cannot open a window: {cause}; `rigwork render` draws without one");
-    if cfg!(any(windows, target_os = "macos")) {
-        return EventLoop::new().map_err(|error| no_window(&error.to_string()));
+    let events = check_system().and_then(|()| {
+        EventLoop::new().map_err(|error| {
+            // The first part names a line of winit's source.
+            let cause = error.to_string();
+            format!(
+                "the display cannot be reached ({})",
+                cause.split_once(": ").map_or(cause.as_str(), |(_, cause)| cause)
+            )
+        })
+    });
+    events.map_err(|cause| format!("cannot open a window: {cause}; `rigwork render` draws without one"))
+}
+
+/// Finds what winit would explain badly, or panic over.
+fn check_system() -> Result<(), String> {
+    #[cfg(all(unix, not(target_vendor = "apple")))]
+    if std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
+        return Err("there is no display (DISPLAY is not set)".to_owned());
+    } else if xkbcommon_dl::xkbcommon_option().is_none() || xkbcommon_dl::x11::xkbcommon_x11_option().is_none() {
+        return Err("libxkbcommon-x11 is missing (Debian and Ubuntu call it libxkbcommon-x11-0)".to_owned());
     }
-    let Some(display) = std::env::var_os("DISPLAY").filter(|display| !display.is_empty()) else {
-        return Err(no_window("there is no display (DISPLAY is not set)"));
-    };
-    EventLoop::new().map_err(|error| {
-        // The first part names a line of winit's source.
-        let cause = error.to_string();
-        let cause = cause.split_once(": ").map_or(cause.as_str(), |(_, cause)| cause);
-        no_window(&format!("the display {display:?} cannot be reached ({cause})"))
-    })
+    Ok(())
 }
 
 /// Fails, saying why, unless a window can be opened.

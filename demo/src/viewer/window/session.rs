@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ash::vk;
-use egui::{Rect, ViewportId};
-use rigwork_vulkan::Renderer;
+use egui::{Pos2, RawInput, Rect, Vec2, ViewportId};
+use rigwork_vulkan::{Renderer, Settings};
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window, WindowId};
 
 use super::painter::Painter;
+use super::redraw::{Activity, Redraw};
 use crate::Result;
 use crate::flags::{DrawingFlags, close_renderer};
 use crate::output::{self, FrameTimes};
@@ -34,10 +35,12 @@ pub struct Session {
     input: egui_winit::State,
     window: Arc<Window>,
     interface: Interface,
+    redraw: Redraw,
     title: String,
     frames_left: Option<u32>,
     /// The shortest time between frames, for displays that do not hold us to their own rate.
     period: Duration,
+    opened: Instant,
     last_frame: Instant,
     /// `None` while nothing changes.
     next_frame: Option<Instant>,
@@ -62,10 +65,12 @@ impl Session {
             interface: Interface::new(&context),
             input: egui_winit::State::new(context, ViewportId::ROOT, &window, Some(scale), None, Some(LARGEST_TEXTURE)),
             window,
+            redraw: Redraw::default(),
             title: String::new(),
             frames_left: frames,
             // A little short, so that a display with a rate of its own is never missed.
             period: Duration::from_secs(900) / millihertz.unwrap_or(0).max(60_000),
+            opened: Instant::now(),
             last_frame: Instant::now(),
             next_frame: Some(Instant::now()),
             was_moving: false,
@@ -125,21 +130,46 @@ impl Session {
         let repaint_delay = self.run_interface(viewer, step)?;
         let is_moving = is_playing || viewer.camera.is_moving();
         viewer.camera.allow_lod_fades(is_moving);
-        let was_shown = self.present(viewer)?;
+        let is_counting = self.frames_left.is_some() && viewer.is_ready();
+        let is_dragging =
+            self.input.egui_ctx().input(|input| input.pointer.any_down() && input.pointer.is_decidedly_dragging());
+        let activity = Activity { is_moving, is_dragging, is_for_the_record: is_counting || viewer.wants_screenshot };
+        let was_shown = match self.redraw.plan(viewer, activity) {
+            Some(settings) => {
+                let was_shown = self.present(viewer, settings)?;
+                viewer.meter.record(self.renderer.stats(), advance, self.was_moving.then_some(since_last));
+                was_shown
+            }
+            None => {
+                let was_shown = self.repeat()?;
+                viewer.meter.rest(self.renderer.stats());
+                was_shown
+            }
+        };
+        self.redraw.learn_from(self.renderer.stats());
         if was_shown {
-            viewer.meter.record(self.renderer.stats(), advance, self.was_moving.then_some(since_last));
-            self.finish_frame(viewer);
+            self.finish_frame(viewer)
+        } else {
+            self.redraw.forget()
         }
         self.was_moving = is_moving;
-        let is_counting = self.frames_left.is_some() && viewer.is_ready();
         let is_urgent = is_moving || is_counting || !was_shown || viewer.meter.is_behind();
         self.next_frame = now.checked_add(if is_urgent { self.period } else { repaint_delay.max(self.period) });
         Ok(())
     }
 
+    /// egui-winit's own way asks the system for the window's size, which panics once another program has destroyed it.
+    fn take_input(&mut self) -> RawInput {
+        let scale = egui_winit::pixels_per_point(self.input.egui_ctx(), &self.window);
+        let size = Vec2::from(self.renderer.size().map(|side| side as f32)) / scale;
+        let (screen_rect, time) =
+            (Some(Rect::from_min_size(Pos2::ZERO, size)), Some(self.opened.elapsed().as_secs_f64()));
+        RawInput { screen_rect, time, ..self.input.egui_input_mut().take() }
+    }
+
     /// Returns how long the interface can do without another frame.
     fn run_interface(&mut self, viewer: &mut Viewer, step: f32) -> Result<Duration> {
-        let (input, context) = (self.input.take_egui_input(&self.window), self.input.egui_ctx().clone());
+        let (input, context) = (self.take_input(), self.input.egui_ctx().clone());
         let mut picture = Rect::ZERO;
         let mut output = context.run_ui(input, |ui| picture = self.interface.show(ui, viewer, step));
         let scale = output.pixels_per_point;
@@ -151,12 +181,19 @@ impl Session {
     }
 
     /// Returns whether the window took the frame.
-    fn present(&mut self, viewer: &mut Viewer) -> Result<bool> {
-        self.renderer.settings_mut().clone_from(viewer.settings_for_frame());
+    fn present(&mut self, viewer: &mut Viewer, settings: Settings) -> Result<bool> {
+        *self.renderer.settings_mut() = settings;
         let mut frame = self.renderer.begin(&viewer.world.scene, &mut viewer.camera.view)?;
         viewer.world.animators.evaluate(frame.poses());
         let mut painted = None;
         frame.draw_with_overlay(|overlay| painted = Some(self.painter.paint(overlay)))?;
+        Ok(painted.transpose()?.is_some())
+    }
+
+    /// As [`present`](Self::present), with the last picture under the new interface.
+    fn repeat(&mut self) -> Result<bool> {
+        let mut painted = None;
+        self.renderer.repeat_with_overlay(|overlay| painted = Some(self.painter.paint(overlay)))?;
         Ok(painted.transpose()?.is_some())
     }
 

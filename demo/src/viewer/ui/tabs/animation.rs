@@ -6,8 +6,8 @@ use crate::viewer::state::{Viewer, current_clip};
 use crate::viewer::ui::kit::{self, ROW_HEIGHT, Scale};
 
 const MORPH_HEIGHT: f32 = 26.0;
-/// What the Playback section and two headings take.
-const FIXED_HEIGHT: f32 = 200.0;
+/// What the Playback section and the next heading take.
+const FIXED_HEIGHT: f32 = 172.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Entry {
@@ -30,7 +30,7 @@ impl AnimationTab {
         if clips == 0 {
             kit::note(ui, "This model has no clips.");
         } else {
-            let room = (ui.available_height() - FIXED_HEIGHT + 50.0).max(3.0 * ROW_HEIGHT);
+            let room = (ui.available_height() - FIXED_HEIGHT).max(3.0 * ROW_HEIGHT);
             self.clips(ui, viewer, clips, room - (morphs as f32 * MORPH_HEIGHT + 20.0).min(room / 2.0));
             playback(ui, viewer);
         }

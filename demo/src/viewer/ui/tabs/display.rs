@@ -37,6 +37,7 @@ pub fn show(ui: &mut Ui, viewer: &mut Viewer) {
     if kit::switch(ui, "Smooth edges", &mut is_smooth) {
         settings.samples = if is_smooth { 4 } else { 1 };
     }
+    kit::switch(ui, "Draft while moving, if slow", &mut viewer.allows_drafts);
     light(ui, settings);
     camera(ui, viewer);
 }

@@ -74,18 +74,19 @@ impl Sidebar {
     fn strip(&mut self, ui: &mut Ui) {
         let (_, strip) = ui.allocate_space(vec2(ui.available_width(), 40.0));
         ui.painter().hline(strip.x_range(), strip.bottom(), (1.0, theme::LINE));
-        // Room in step with the length of each name gives even gaps.
-        let share = |name: &str| name.len() as f32 + 2.5;
-        let (unit, mut left) = (strip.width() / TABS.iter().map(|(_, name)| share(name)).sum::<f32>(), strip.left());
-        for (tab, name) in TABS {
-            let room = strip.with_min_x(left).with_max_x(left + unit * share(name));
+        let widths =
+            TABS.map(|(_, name)| ui.painter().layout_no_wrap(name.to_owned(), theme::BODY, theme::TEXT).size().x);
+        let gap = (strip.width() - widths.iter().sum::<f32>()) / (TABS.len() - 1) as f32;
+        let mut left = strip.left() - gap / 2.0;
+        for ((tab, name), width) in TABS.into_iter().zip(widths) {
+            let room = strip.with_min_x(left).with_max_x(left + width + gap);
             let response = ui.interact(room, ui.id().with(name), Sense::click());
             self.tab = response.clicked().then_some(tab).or(self.tab);
             let is_chosen = self.tab.unwrap_or(Tab::Scene) == tab;
             let color = if is_chosen || response.hovered() { theme::BRIGHT } else { theme::MUTED };
             let taken = kit::paint_text(ui, room, Align2::CENTER_CENTER, name, theme::BODY, color);
             if is_chosen {
-                ui.painter().hline(taken.x_range().expand(4.0), strip.bottom() - 1.0, (2.0, theme::ACCENT));
+                ui.painter().hline(taken.x_range(), strip.bottom() - 1.0, (2.0, theme::ACCENT));
             }
             left = room.right();
         }

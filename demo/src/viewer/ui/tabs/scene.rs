@@ -37,7 +37,7 @@ impl SceneTab {
             None => "Nodes".to_owned(),
         };
         if kit::heading(ui, &title, viewer.world.has_hidden_nodes().then_some("Show hidden")) {
-            viewer.world.show_hidden_nodes();
+            viewer.edit(|_, world| world.show_hidden_nodes());
         }
         self.tree.show(ui, viewer);
     }
