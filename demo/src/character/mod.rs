@@ -23,7 +23,8 @@ use skeleton::Skeleton;
 /// | | |
 /// | --- | --- |
 /// | joints | `Hips`, `Spine`, `Chest`, `UpperChest`, `Neck`, `Head`, `Tail1` to `Tail5` |
-/// | after `Left` or `Right` | `Shoulder`, `UpperArm`, `LowerArm`, `Hand`, `UpperLeg`, `LowerLeg`, `Foot`, `Toes`, `Ear`, `EarTip`, and 1 to 3 of `Thumb`, `Index`, `Middle` and `Little` |
+/// | after `Left` or `Right` | `Shoulder`, `UpperArm`, `LowerArm`, `Hand`, `UpperLeg`, `LowerLeg`, `Foot`, `Toes` |
+/// | likewise | `Ear`, `EarTip`, and 1 to 3 of `Thumb`, `Index`, `Middle` and `Little` |
 /// | clips | `Idle`, `Walk`, `Run` and `Wave`. All loop and stay in place: `Walk` suits 0.75 m/s and `Run` 2.2 m/s |
 /// | morphs | `Smile`, `Blink`, `Wink`, `Surprise` and `Frown`, which no clip drives |
 ///

@@ -54,7 +54,8 @@ impl Model {
     /// Parts that already have levels keep them. Existing instances keep their parts, but share the screen sizes.
     ///
     /// # Errors
-    /// When a setting is out of range, and after [`release_cpu_copies`](Self::release_cpu_copies). Nothing changes then.
+    /// When a setting is out of range, and after [`release_cpu_copies`](Self::release_cpu_copies). Nothing
+    /// changes then.
     pub fn generate_lods(&mut self, settings: &LodGeneration) -> Result<()> {
         let LodGeneration { ratio, max_error, .. } = *settings;
         ensure!(ratio > 0.0 && ratio < 1.0, "the LOD ratio must lie between 0 and 1, not be {ratio}");
