@@ -128,7 +128,7 @@ fn word(file: &[u8], offset: usize) -> Option<usize> {
     Some(u32::from_le_bytes(*file.get(offset..)?.first_chunk()?) as usize)
 }
 
-/// Returns the GLB file that holds `json` and `binary`, each padded as the format asks. An empty `binary` gets no chunk.
+/// Returns the GLB file that holds `json` and `binary`, each padded to four bytes. An empty `binary` gets no chunk.
 ///
 /// # Errors
 /// Fails if the file would pass the format's limit of 4 GiB.

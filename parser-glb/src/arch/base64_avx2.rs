@@ -1,7 +1,7 @@
 //! Base64 at 32 characters a step.
 //!
-//! After W. Muła and D. Lemire, "Faster Base64 Encoding and Decoding Using AVX2 Instructions" (2018): a character's two
-//! nibbles look up whether it is valid, and what to add to get its value.
+//! After W. Muła and D. Lemire, "Faster Base64 Encoding and Decoding Using AVX2 Instructions" (2018): a character's
+//! two nibbles look up whether it is valid, and what to add to get its value.
 
 use std::arch::x86_64::*;
 

@@ -8,8 +8,8 @@ use crate::{BufferIndex, BufferViewIndex, Document, Error, ErrorKind};
 
 /// A document's binary data, from which views and accessors are read.
 ///
-/// [`load`](Self::load) gets all of it in one call. To map files, fetch them in parallel or decompress views, start from
-/// [`embedded`](Self::embedded) and set the rest. The methods panic on an index from another document.
+/// [`load`](Self::load) gets all of it in one call. To map files, fetch them in parallel or decompress views, start
+/// from [`embedded`](Self::embedded) and set the rest. The methods may panic on an index from another document.
 pub struct Buffers<'d> {
     pub(super) document: &'d Document<'d>,
     buffers: Vec<Option<Cow<'d, [u8]>>>,

@@ -23,7 +23,7 @@ pub(crate) trait Field<'a>: Sized {
         Self::read(reader, context).map(Some)
     }
 
-    /// Reads the member `key` of the next object, as many extensions only wrap one value. No key reads the value itself.
+    /// Reads the next object's member `key`, as many extensions only wrap one value. No key reads the value itself.
     fn read_within(
         &mut self,
         key: Option<&str>,
