@@ -119,8 +119,8 @@ pub struct Map {
     pub resolution: Option<u32>,
     /// `-imfchan`.
     pub channel: Option<Channel>,
-    /// `-type`: how a reflection map is projected, such as `sphere` or `cube_top`.
-    pub projection: Option<String>,
+    /// `-type`: how a reflection map is projected, as `sphere`, or a side such as `cube_top`.
+    pub projection: Option<&'static str>,
     /// `-colorspace`, such as `sRGB` or `linear`.
     pub color_space: Option<String>,
 }
@@ -195,7 +195,7 @@ impl Map {
             b"-blendv" => self.blend_v = switch(cursor),
             b"-cc" => self.color_correction = switch(cursor),
             b"-imfchan" => self.channel = channel(cursor.word()),
-            b"-type" => self.projection = Some(excerpt(cursor.word())),
+            b"-type" => self.projection = projection(cursor.word()),
             b"-colorspace" => self.color_space = Some(excerpt(cursor.word())),
             _ => return None,
         }
@@ -222,6 +222,11 @@ fn switch(cursor: &mut Cursor<'_>) -> bool {
     };
     *cursor = ahead;
     is_on
+}
+
+fn projection(word: &[u8]) -> Option<&'static str> {
+    let known = ["sphere", "cube_top", "cube_bottom", "cube_front", "cube_back", "cube_left", "cube_right"];
+    known.into_iter().find(|name| name.as_bytes().eq_ignore_ascii_case(word))
 }
 
 fn channel(word: &[u8]) -> Option<Channel> {

@@ -44,7 +44,7 @@ pub struct Material {
     pub anisotropy: Option<f32>,
     /// `anisor`, in turns.
     pub anisotropy_rotation: Option<f32>,
-    /// The texture maps, in file order.
+    /// The texture maps, in file order: the last of each kind, and for reflections the last of each projection.
     pub maps: Vec<Map>,
 }
 
@@ -60,7 +60,11 @@ impl Material {
         if let Some(kind) = MapKind::from_keyword(keyword) {
             // Exporters write the keyword alone for a slot that has no texture.
             if !value.is_empty() {
-                self.maps.push(Map::parse(kind, value, line)?);
+                let map = Map::parse(kind, value, line)?;
+                self.maps.retain(|old| {
+                    old.kind != kind || (kind == MapKind::Reflection && old.projection != map.projection)
+                });
+                self.maps.push(map);
             }
         } else if let Some(slot) = self.color_slot(keyword) {
             *slot = Some(color(cursor)?);

@@ -61,6 +61,13 @@ fn spellings_of_maps() {
 }
 
 #[test]
+fn a_later_map_replaces_an_earlier_one_except_for_the_sides_of_a_cube() {
+    let read = material("bump a\nrefl -type cube_top b\nmap_bump c\nrefl -type cube_left d");
+    let maps: Vec<_> = read.maps.iter().map(|map| (map.path.as_bytes(), map.projection)).collect();
+    assert_eq!(maps, [(&b"b"[..], Some("cube_top")), (b"c", None), (b"d", Some("cube_left"))]);
+}
+
+#[test]
 fn an_unreadable_value_is_skipped_with_a_warning() {
     let mtl = Mtl::parse(b"Kd 0 0 0\nnewmtl a\nKd red\nNs nan\nKs 1 1\nd 0.5\n");
     assert_eq!((mtl.materials()[0].diffuse, mtl.materials()[0].dissolve), (None, Some(0.5)));

@@ -91,6 +91,7 @@ fn other_format(bytes: &[u8], text: &[u8]) -> Option<&'static str> {
     } else if mentions(b"newmtl ") && !mentions(b"\nv ") && !mentions(b"mtllib") && !mentions(b"usemtl") {
         Some("an MTL material library, which belongs beside an OBJ file")
     } else {
-        ImageFormat::detect(bytes).map(|_| "an image")
+        // TGA has no signature, and UTF-16 text can pass for it.
+        ImageFormat::detect(bytes).filter(|&format| format != ImageFormat::Tga).map(|_| "an image")
     }
 }

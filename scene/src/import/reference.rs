@@ -22,7 +22,7 @@ pub(super) fn candidates(folder: &Path, reference: &str) -> Vec<PathBuf> {
     let is_absolute = has_drive || reference.starts_with('/');
     let parts = reference[if has_drive { 2 } else { 0 }..].split('/');
     let parts: Vec<&str> = parts.filter(|part| !matches!(*part, "" | ".")).collect();
-    let within_folder = |parts: &[&str]| parts.iter().fold(folder.to_owned(), |path, part| path.join(part));
+    let within_folder = |parts: &[&str]| folder.join(parts.iter().collect::<PathBuf>());
 
     let mut paths = Vec::new();
     if !is_absolute {

@@ -85,13 +85,13 @@ fn objects_and_groups_become_nodes_with_a_part_for_each_material() {
 #[test]
 fn a_large_file_keeps_each_group_with_its_own_vertices() {
     let group = |index: usize| {
-        let faces = if index % 2 == 0 { "f -3//-1 -2//-1 -1//-1\n" } else { "f -3 -1 -2\n" }.repeat(12_000);
+        let faces = if index.is_multiple_of(2) { "f -3//-1 -2//-1 -1//-1\n" } else { "f -3 -1 -2\n" }.repeat(12_000);
         format!("g {index}\ns {index}\nv 0 0 {index}\nv 1 0 {index}\nv 0 1 {index}\nvn 1 0 0\n{faces}")
     };
     let model = load_obj(&(0..6).map(group).collect::<String>());
     for (index, node) in model.nodes().iter().enumerate() {
         let geometry = geometry(&model, node.parts()[0].level(0).unwrap().mesh.index());
-        let normal = if index % 2 == 0 { [1.0, 0.0, 0.0] } else { [0.0, 0.0, -1.0] };
+        let normal = if index.is_multiple_of(2) { [1.0, 0.0, 0.0] } else { [0.0, 0.0, -1.0] };
         assert_eq!(
             (geometry.triangle_count(), geometry.positions[2][2], geometry.normals[2]),
             (12_000, index as f32, normal)

@@ -53,7 +53,8 @@ fn posed_vertices(model: &Model) -> Vec<Vec3> {
 
 #[test]
 fn the_change_of_axes_is_baked_into_everything() {
-    let changes: [(&str, fn(Vec3) -> Vec3); 2] =
+    type Change = fn(Vec3) -> Vec3;
+    let changes: [(&str, Change); 2] =
         [("{}", |v| Vec3::new(v.x, v.z, -v.y)), (r#"{"s3ocompat":1}"#, |v| Vec3::new(-v.x, v.z, v.y))];
     for (extras, change) in changes {
         let (source, model) = (load(Loader::new(), extras, &[]).unwrap(), load(recoil(), extras, &[]).unwrap());

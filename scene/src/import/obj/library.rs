@@ -66,7 +66,7 @@ impl Libraries {
             return Ok(None);
         }
         let mtl = Mtl::parse(&file.data);
-        context.spend((mtl.materials().len() * size_of::<rigwork_obj::Material>()) as u64)?;
+        context.spend(size_of_val(mtl.materials()) as u64)?;
         for warning in mtl.warnings() {
             context.warn(convert_warning(warning).in_file(file.path.display()));
         }
