@@ -1,5 +1,7 @@
 //! What the targets share: tight limits, and the way from bytes to a posed model.
 
+pub mod mutate;
+
 use rigwork_anim::{Animator, PosedMeshes, Rig};
 use rigwork_scene::{Limits, Loader, MemoryResolver};
 

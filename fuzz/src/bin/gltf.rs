@@ -4,6 +4,7 @@
 //! JSON's length does not just break the container. Text after `--LUA` is the Recoil profile's file.
 #![no_main]
 
+use rigwork_fuzz::mutate::change_a_value;
 use rigwork_fuzz::{load_and_pose, loader, split};
 use rigwork_scene::{MemoryResolver, Profile};
 
@@ -19,5 +20,16 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             load_and_pose(&loader.best_effort(true), &glb);
         }
         _ => load_and_pose(&loader, model),
+    }
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let changed = if seed.is_multiple_of(3) { None } else { change_a_value(&data[..size], seed) };
+    match changed.filter(|changed| changed.len() <= max_size) {
+        Some(changed) => {
+            data[..changed.len()].copy_from_slice(&changed);
+            changed.len()
+        }
+        None => libfuzzer_sys::fuzzer_mutate(data, size, max_size),
     }
 });
