@@ -43,8 +43,11 @@ impl Files {
     /// Starts to load the first of `paths`, or the built-in character.
     pub fn open(paths: &[PathBuf], flags: &DrawingFlags, failures_are_fatal: bool) -> Result<Self> {
         let mut list: Vec<_> = paths.iter().map(|path| Request::new(Some(path), flags)).collect();
+        let mut general_flags = for_any_model(flags);
         if list.is_empty() {
             list.push(Request::new(None, flags));
+            // Those are for the built-in crowd, and would slow the loading of every file.
+            general_flags.loading.lods = None;
         }
         let mut job = Job::start(list[0].clone(), false);
         if list.len() == 1 || failures_are_fatal {
@@ -53,7 +56,7 @@ impl Files {
         Ok(Self {
             list,
             position: 0,
-            general_flags: for_any_model(flags),
+            general_flags,
             failures_are_fatal,
             shown: None,
             job: Some(job),

@@ -118,8 +118,8 @@ fn bindings() -> impl Iterator<Item = &'static Binding> {
 pub fn key_name(key: Key) -> &'static str {
     match key {
         Key::Escape => "Esc",
-        Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight => key.name(),
-        _ => key.symbol_or_name(),
+        Key::Questionmark => "?",
+        _ => key.name(),
     }
 }
 

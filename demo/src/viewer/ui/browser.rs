@@ -23,6 +23,7 @@ pub struct Browser {
     folder: PathBuf,
     /// The path as the user has typed it.
     typed: String,
+    wants_focus: bool,
     entries: Vec<Entry>,
     /// Why there are no entries.
     excuse: String,
@@ -39,7 +40,8 @@ impl Browser {
 
     fn enter(&mut self, folder: &Path) {
         self.folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        self.typed = self.folder.display().to_string();
+        // An empty last part ends it in a separator, ready for a name.
+        (self.typed, self.wants_focus) = (self.folder.join("").display().to_string(), true);
         (self.entries, self.excuse) = match self.folder.read_dir() {
             Ok(entries) => (
                 entries.flatten().filter_map(|entry| listed(entry.path())).collect(),
@@ -73,7 +75,12 @@ impl Browser {
 
     fn path_row(&mut self, ui: &mut Ui) -> Option<PathBuf> {
         let goes_up = kit::icon_button(ui, Icon::UP, "", false).on_hover_text("The folder above").clicked();
-        let field = ui.add(TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY).margin(6));
+        // Each folder gets a field of its own, whose cursor starts at the end.
+        let field =
+            ui.add(TextEdit::singleline(&mut self.typed).id_salt(&self.folder).desired_width(f32::INFINITY).margin(6));
+        if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
+            field.request_focus();
+        }
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         let above = self.folder.parent().filter(|_| goes_up).map(Path::to_owned);
         above.or_else(|| is_entered.then(|| self.folder.join(self.typed.trim())))

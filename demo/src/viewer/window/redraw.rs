@@ -71,3 +71,27 @@ impl Redraw {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rigwork_vulkan::GpuTimes;
+
+    use super::*;
+
+    const STILL: Activity = Activity { is_moving: false, is_dragging: false, is_for_the_record: false };
+    const MOVING: Activity = Activity { is_moving: true, ..STILL };
+
+    #[test]
+    fn a_slow_device_drafts_what_moves_and_finishes_it_once_at_rest() {
+        let (mut viewer, mut redraw) = (Viewer::new(&crate::flags::from_words(&[])).unwrap(), Redraw::default());
+        assert_eq!(redraw.plan(&mut viewer, MOVING).map(|settings| settings.samples), Some(4));
+
+        let (mut stats, mut times) = (Stats::default(), GpuTimes::default());
+        times.main = SLOW * 2;
+        stats.gpu = Some(times);
+        redraw.learn_from(&stats);
+        let screenshot = Activity { is_for_the_record: true, ..MOVING };
+        let plans = [MOVING, screenshot, MOVING, STILL, STILL].map(|activity| redraw.plan(&mut viewer, activity));
+        assert_eq!(plans.map(|plan| plan.map(|settings| settings.samples)), [Some(1), Some(4), Some(1), Some(4), None]);
+    }
+}

@@ -35,6 +35,10 @@ pub fn install(context: &Context) {
         style.spacing.button_padding = vec2(10.0, 4.0);
         style.spacing.interact_size = vec2(40.0, 26.0);
         style.spacing.combo_height = 360.0;
+        // A thin bar that is always there, in the margin, says that a list goes on.
+        let scroll = &mut style.spacing.scroll;
+        (scroll.fade.strength, scroll.dormant_handle_opacity, scroll.floating_width) = (0.0, 0.35, 3.0);
+        (scroll.bar_width, scroll.floating_allocated_width) = (6.0, 8.0);
         style.interaction.selectable_labels = false;
         // Each frame of a fade would draw the whole scene again.
         style.animation_time = 0.0;

@@ -56,7 +56,7 @@ fn light(ui: &mut Ui, settings: &mut Settings) {
         });
         let scale = Scale::Linear(0.0, 3.0, 0.05);
         kit::slider(ui, "Environment", &mut settings.environment_intensity, scale, |factor| format!("{factor:.2}×"));
-        angle(ui, "Turn it", &mut settings.environment_rotation, Scale::Linear(-180.0, 180.0, 5.0));
+        angle(ui, "Rotation", &mut settings.environment_rotation, Scale::Linear(-180.0, 180.0, 5.0));
         if kit::switch(ui, "Shadows", &mut settings.shadows.is_some()) {
             settings.shadows = settings.shadows.xor(Some(Shadows::default()));
         }
