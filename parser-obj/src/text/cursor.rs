@@ -77,11 +77,19 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves to the next word and says whether the statement has one before its end or a comment.
-    #[inline]
+    #[inline(always)]
     pub fn has_word(&mut self) -> bool {
+        self.at += usize::from(self.peek() == b' ');
+        match self.peek() {
+            b'-'..=b'9' | b'a'..=b'z' => true,
+            b'\n' => false,
+            _ => self.has_word_after_blanks(),
+        }
+    }
+
+    fn has_word_after_blanks(&mut self) -> bool {
         loop {
             match self.peek() {
-                b' ' => self.at += 1,
                 b'\n' | b'\r' | b'#' => return false,
                 b'\\' if self.is_at_continuation() => self.next_line(),
                 byte if is_blank(byte) => self.at += 1,
@@ -90,7 +98,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_at_word_end(&self) -> bool {
         match self.peek() {
             b' ' | b'\n' | b'\r' | b'#' => true,
@@ -104,7 +112,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next word, which is empty at the end of the statement.
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self) -> &'a [u8] {
         self.has_word();
         let start = self.at;
@@ -124,18 +132,22 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads the word at the cursor as a number, or gives the word back.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<f32, &'a [u8]> {
         let start = self.at;
         if let Some((value, length)) = number::plain_decimal(self.rest()) {
             self.at += length;
-            // Microsoft's spellings, such as 1.#QNAN, hold the mark that otherwise starts a comment.
-            if self.peek() == b'#' && self.text[start..self.at].ends_with(b"1.") {
-                self.at += 1;
-            } else if self.is_at_word_end() {
+            if matches!(self.peek(), b' ' | b'\t' | b'\n' | b'\r') {
                 return Ok(value);
             }
         }
+        self.unusual_number(start)
+    }
+
+    /// The cursor is somewhere within the word that begins at `start`.
+    fn unusual_number(&mut self, start: usize) -> Result<f32, &'a [u8]> {
+        // Microsoft's spellings, such as 1.#QNAN, hold the mark that otherwise starts a comment.
+        self.at += usize::from(self.peek() == b'#' && self.text[start..self.at].ends_with(b"1."));
         while !self.is_at_word_end() {
             self.at += 1;
         }
@@ -168,8 +180,16 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past what is left of the statement, its continued lines included. A comment is never continued.
-    #[inline]
+    #[inline(always)]
     pub fn next_statement(&mut self) {
+        if self.text.get(self.at) == Some(&b'\n') {
+            (self.at, self.line) = (self.at + 1, self.line + 1);
+        } else {
+            self.skip_statement();
+        }
+    }
+
+    fn skip_statement(&mut self) {
         while self.has_word() {
             self.word();
         }

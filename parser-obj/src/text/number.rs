@@ -17,13 +17,9 @@ const POWERS_OF_TEN: [u64; 20] = {
 const MOST_DIGITS: usize = 19;
 
 /// The value and count of the digits, eight at most, that `text` starts with.
-#[inline]
+#[inline(always)]
 fn eight_digits(text: &[u8]) -> (u64, usize) {
-    let bytes = text.first_chunk().copied().unwrap_or_else(|| {
-        let mut padded = [0; 8];
-        padded[..text.len()].copy_from_slice(text);
-        padded
-    });
+    let bytes = text.first_chunk().copied().unwrap_or_else(|| padded(text));
     let values = u64::from_le_bytes(bytes) ^ 0x3030_3030_3030_3030;
     // A carry out of one byte can only spoil bytes after the first that is no digit.
     let others = (values.wrapping_add(0x7676_7676_7676_7676) | values) & 0x8080_8080_8080_8080;
@@ -34,11 +30,23 @@ fn eight_digits(text: &[u8]) -> (u64, usize) {
     (quads.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
 }
 
+#[cold]
+fn padded(text: &[u8]) -> [u8; 8] {
+    std::array::from_fn(|at| text.get(at).copied().unwrap_or(0))
+}
+
 /// The value and count of the digits that `text` starts with. The value saturates.
-#[inline]
+#[inline(always)]
 pub fn digits(text: &[u8]) -> (u64, usize) {
-    let (mut value, mut count) = eight_digits(text);
-    let mut last_count = count;
+    match eight_digits(text) {
+        (first_eight, 8) => more_digits(text, first_eight),
+        short => short,
+    }
+}
+
+#[inline(never)]
+fn more_digits(text: &[u8], mut value: u64) -> (u64, usize) {
+    let (mut count, mut last_count) = (8, 8);
     while last_count == 8 {
         let more;
         (more, last_count) = eight_digits(&text[count..]);
@@ -49,7 +57,7 @@ pub fn digits(text: &[u8]) -> (u64, usize) {
 }
 
 /// The value and length of the `-12.345` that `text` starts with, or `None` where that takes more care.
-#[inline]
+#[inline(always)]
 pub fn plain_decimal(text: &[u8]) -> Option<(f32, usize)> {
     let is_negative = text.first() == Some(&b'-');
     let mut length = usize::from(is_negative);

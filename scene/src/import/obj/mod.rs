@@ -15,7 +15,7 @@ use super::{Context, FileData};
 use crate::{Error, ErrorKind, ModelBuilder, Result, Warning, WarningKind};
 
 /// How much text each thread is given at a time. Only that much of a mapped file is in memory at once.
-const BLOCK_BYTES: usize = 4 << 20;
+const BLOCK_BYTES: usize = 2 << 20;
 
 /// About what a node or a mesh takes, apart from its name and arrays.
 const OVERHEAD_BYTES: u64 = 512;
@@ -39,7 +39,7 @@ fn parse(bytes: &[u8], file: Option<&FileData>, context: &Context<'_>) -> Result
     let limit_name = if affordable < context.limits().max_elements { "max_decoded_bytes" } else { "max_elements" };
     let convert = |error| convert_error(error, limit_name);
     let mut parser = Parser::new().max_elements(context.limits().max_elements.min(affordable));
-    let threads = if bytes.len() > BLOCK_BYTES / 8 { thread_count() } else { 1 };
+    let threads = if bytes.len() > BLOCK_BYTES / 4 { thread_count() } else { 1 };
     let mut start = 0;
     for block in bytes.chunks(BLOCK_BYTES * threads) {
         parser.feed_parallel(block, |work| spread(work, threads)).map_err(convert)?;
