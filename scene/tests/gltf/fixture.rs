@@ -55,6 +55,7 @@ impl Fixture {
         self.array(r#""componentType": 5121, "normalized": true"#, shape, numbers.len(), numbers)
     }
 
+    #[cfg(feature = "png")]
     pub fn side_file(self, path: &str, bytes: &[u8]) -> Self {
         Self { side_files: self.side_files.with_file(path, bytes), ..self }
     }
