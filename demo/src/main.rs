@@ -3,6 +3,8 @@
 
 mod commands;
 mod flags;
+#[cfg(feature = "lua")]
+mod lua;
 mod output;
 mod stage;
 #[cfg(feature = "viewer")]

@@ -27,7 +27,7 @@ pub(super) struct Link {
 struct MatchedTree {
     above: Vec<Option<NodeId>>,
     below: Vec<Vec<NodeId>>,
-    /// The first bone that branches.
+    /// The bone from which most of the body branches. One on the ground is a root with controls, and comes last.
     hips: Option<NodeId>,
 }
 
@@ -44,7 +44,15 @@ impl MatchedTree {
         }
         // A branch that ends at once is a helper, such as a control or a socket, and not a limb.
         let limbs = |bone: &NodeId| below[bone.index()].iter().filter(|next| !below[next.index()].is_empty()).count();
-        let hips = target.nodes.parents_first().map(|node| node.id()).find(|bone| limbs(bone) > 1);
+        let order: Vec<_> = target.nodes.parents_first().map(|node| node.id()).filter(|&node| counts(node)).collect();
+        let mut sizes = vec![0_usize; leaders.len()];
+        for bone in order.iter().rev() {
+            sizes[bone.index()] = 1 + below[bone.index()].iter().map(|next| sizes[next.index()]).sum::<usize>();
+        }
+        let height = |bone: &NodeId| target.nodes.globals()[bone.index()].translation().y;
+        let ground = order.iter().map(height).fold(0.0, f32::max) * 0.05;
+        let forks = order.into_iter().filter(|bone| limbs(bone) > 1);
+        let hips = forks.max_by_key(|bone| (height(bone) > ground, sizes[bone.index()]));
         Self { above, below, hips }
     }
 }

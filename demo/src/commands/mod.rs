@@ -4,6 +4,8 @@ mod bench;
 mod convert;
 mod info;
 mod render;
+#[cfg(feature = "lua")]
+mod run;
 mod showcase;
 #[cfg(feature = "viewer")]
 mod view;
@@ -33,6 +35,9 @@ enum Command {
     Render(render::Render),
     /// Writes a model as one self-contained GLB; needs no Vulkan
     Convert(convert::Convert),
+    /// Runs a Lua script; needs Vulkan only if the script draws
+    #[cfg(feature = "lua")]
+    Run(run::Run),
     /// Times an animated crowd on this machine's CPU and GPU
     Bench(bench::Bench),
     /// Prints a completion script for a shell
@@ -51,6 +56,8 @@ impl Cli {
             Some(Command::Info(info)) => info.run(),
             Some(Command::Render(render)) => render.run(),
             Some(Command::Convert(convert)) => convert.run(),
+            #[cfg(feature = "lua")]
+            Some(Command::Run(script)) => script.run(),
             Some(Command::Bench(bench)) => bench.run(),
             Some(Command::Completions { shell }) => {
                 let mut script = Vec::new();

@@ -39,6 +39,12 @@ impl CameraFlags {
         target
     }
 
+    /// Does what `--eye` and `--target` do.
+    #[cfg(feature = "lua")]
+    pub fn aim(&mut self, eye: Vec3, target: Vec3) {
+        (self.eye, self.target) = (Some(eye), Some(target));
+    }
+
     pub fn uses_file_camera(&self) -> bool {
         self.camera.is_some()
     }

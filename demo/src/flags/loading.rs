@@ -91,9 +91,19 @@ impl LoadingFlags {
         loader
     }
 
+    /// As [`load`](Self::load), with `read` choosing which of the loader's calls reads the file.
+    #[cfg(feature = "lua")]
+    pub fn load_as(&self, file: &Path, read: impl FnOnce(Loader, &Path) -> rigwork_scene::Result<Model>) -> Result<Model> {
+        self.read_and_process(Some(file), |file| read(self.loader().resolver(self.disk()), file))
+    }
+
     fn load_with(&self, loader: Loader, file: Option<&Path>) -> Result<Model> {
+        self.read_and_process(file, |file| loader.load(file))
+    }
+
+    fn read_and_process(&self, file: Option<&Path>, read: impl FnOnce(&Path) -> rigwork_scene::Result<Model>) -> Result<Model> {
         let _spinner = file.map(|file| output::spinner(format_args!("Loading {}", file.display())));
-        let mut model = file.map_or_else(|| Ok(rigwork::character()), |file| loader.load(file))?;
+        let mut model = file.map_or_else(|| Ok(rigwork::character()), read)?;
         self.process(&mut model).map_err(|failure| crate::about(file, failure))?;
         Ok(model)
     }

@@ -93,6 +93,13 @@ impl Stage {
     }
 }
 
+/// Any scene, as its nodes stand.
+#[cfg(feature = "lua")]
+pub fn subject_of(scene: &Scene) -> Result<Subject> {
+    let outline = Outline::of_scene(scene)?;
+    Ok(Subject { bounds: outline.bounds(), reach: Box::new(move |direction| outline.reach(direction)) })
+}
+
 /// One entry at least; `None` is the rest pose.
 fn clips_to_deal(model: &Model, flags: &DrawingFlags) -> Result<Vec<Option<ClipId>>> {
     let count = model.assets().clips().len();

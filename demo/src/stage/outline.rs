@@ -40,6 +40,20 @@ impl Outline {
         Ok(outline)
     }
 
+    /// Every instance of a scene, as its nodes stand.
+    #[cfg(feature = "lua")]
+    pub fn of_scene(scene: &rigwork_scene::Scene) -> Result<Self> {
+        let (mut meshes, mut outline) = (PosedMeshes::new(), Self(Vec::new()));
+        for (_, instance) in scene.iter().filter(|(_, instance)| !instance.bounds().is_empty()) {
+            if outline.0.len() < MOST_VERTICES {
+                outline.add_vertices(instance, &mut meshes)?;
+            } else {
+                outline.0.extend(instance.bounds().corners());
+            }
+        }
+        Ok(outline)
+    }
+
     fn add_vertices(&mut self, instance: &ModelInstance, meshes: &mut PosedMeshes) -> Result<()> {
         Ok(meshes.for_each_part(instance, 0, |part| {
             self.0.extend(part.vertices.positions.iter().copied().map(Vec3::from).filter(|point| point.is_finite()));

@@ -46,7 +46,7 @@ pub fn view(paths: &[PathBuf], flags: &DrawingFlags, frames: Option<u32>) -> Res
 }
 
 /// Returns when the user closes the window, or `on_frame` breaks or fails.
-#[allow(dead_code)]
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub fn show(show: Show<'_>) -> Result<()> {
     let mut viewer = Viewer::new(show.flags)?;
     viewer.title = show.title.to_owned();

@@ -3,5 +3,7 @@
 mod convert;
 mod harness;
 mod info;
+#[cfg(feature = "lua")]
+mod lua;
 mod render;
 mod usage;

@@ -1,0 +1,359 @@
+---@meta rigwork
+-- Types for the scripts of `rigwork run`. Indices start at zero; units are metres, seconds and radians.
+
+---@class Vector3
+---@field x number
+---@field y number
+---@field z number
+---@operator add(Vector3): Vector3
+---@operator sub(Vector3): Vector3
+---@operator mul(number|Vector3): Vector3
+---@operator div(number|Vector3): Vector3
+---@operator unm: Vector3
+local vector = {}
+
+---@param x number
+---@param y number
+---@param z number
+---@return Vector3
+---@overload fun(): Vector3
+function Vector3(x, y, z) end
+
+---@return number
+function vector:length() end
+
+---At unit length, or zero if it has no direction.
+---@return Vector3
+function vector:normalized() end
+
+---@param other Vector3
+---@return number
+function vector:dot(other) end
+
+---@param other Vector3
+---@return Vector3
+function vector:cross(other) end
+
+---@param other Vector3
+---@param fraction number
+---@return Vector3
+function vector:lerp(other, fraction) end
+
+---A rotation. `a * b` applies `b` first.
+---@class Quaternion
+---@field x number
+---@field y number
+---@field z number
+---@field w number
+---@operator mul(Quaternion): Quaternion
+---@operator mul(Vector3): Vector3
+local quaternion = {}
+
+---@class QuaternionConstructors
+---@overload fun(x: number, y: number, z: number, w: number): Quaternion
+Quaternion = {}
+
+---@param axis Vector3 Of any length but zero.
+---@param radians number
+---@return Quaternion
+function Quaternion.fromAxisAngle(axis, radians) end
+
+---@return Quaternion
+function Quaternion.identity() end
+
+---@return Quaternion
+function quaternion:inverse() end
+
+---@param other Quaternion
+---@param fraction number
+---@return Quaternion
+function quaternion:slerp(other, fraction) end
+
+---Writes to standard error, where `print` writes to standard output.
+Log = {}
+
+---@param ... any
+function Log.info(...) end
+
+---The script goes on.
+---@param ... any
+function Log.error(...) end
+
+---@class Scene
+scene = {}
+
+---Lets time pass for every model, and then calls their event handlers.
+---@param seconds number
+function scene:update(seconds) end
+
+---Draws the scene to a PNG.
+---@param path string Relative to the script.
+function scene:screenshot(path) end
+
+---Without this, the camera frames everything.
+---@param eye Vector3
+---@param target Vector3
+function scene:setCamera(eye, target) end
+
+---Opens the viewer, and returns when it is closed. After each call of `onFrame` the frame's time passes, unless the
+---function has called `update` itself.
+---@param onFrame? fun(seconds: number): boolean? Returns false to close the window.
+function scene:show(onFrame) end
+
+---@alias AnimationKey integer|string|Animation
+---@alias BoneKey integer|string|Bone
+
+---@class Model
+local model = {}
+
+---An empty model at the origin.
+---@param scene Scene
+---@return Model
+function Model(scene) end
+
+---Loads a glTF, GLB or OBJ file, in place of what the model held.
+---@param path string Relative to the script.
+---@return boolean loaded If not, the cause is logged.
+function model:loadModel(path) end
+
+---@param path string
+---@return boolean loaded
+function model:loadOBJ(path) end
+
+---@param path string
+---@return boolean loaded
+function model:loadGLTF(path) end
+
+---Loads the built-in character.
+---@return boolean loaded
+function model:loadCharacter() end
+
+---Loads a plain box around the model's origin.
+---@param size Vector3
+---@return boolean loaded
+function model:loadBox(size) end
+
+---Takes what is loaded out of the scene.
+function model:remove() end
+
+---@return Vector3
+function model:getPosition() end
+
+---@param position Vector3
+function model:setPosition(position) end
+
+---@return Quaternion
+function model:getRotation() end
+
+---@param rotation Quaternion
+function model:setRotation(rotation) end
+
+---@return Vector3
+function model:getScale() end
+
+---@param scale Vector3
+function model:setScale(scale) end
+
+---Multiplies its colours, or fills its tint mask. Linear, from 0 to 1.
+---@param red number
+---@param green number
+---@param blue number
+function model:setTint(red, green, blue) end
+
+---Rides on another model's bone. Its position, rotation and scale become relative to that bone.
+---@param bone Bone
+function model:attachTo(bone) end
+
+---Stays where it is from now on.
+function model:detach() end
+
+---@return integer
+function model:getAnimationCount() end
+
+---@param index integer
+---@return Animation?
+function model:getAnimation(index) end
+
+---@param name string
+---@return Animation?
+function model:findAnimation(name) end
+
+---Fades one animation in, and the others of the base layer out.
+---@param animation AnimationKey
+---@param fade? number By default the animation's `defaultFadeTime`.
+function model:playAnimation(animation, fade) end
+
+---Fades out everything, on every layer.
+---@param fade? number By default zero.
+function model:stopAnimations(fade) end
+
+---@class LayerOptions
+---@field mode? "override"|"additive"|"additiveFromRest"
+---@field bones? BoneKey[] The branches that it reaches; by default all.
+---@field except? BoneKey[] Branches left out of those.
+
+---Adds a layer over the earlier ones.
+---@param options? LayerOptions
+---@return Layer
+function model:addLayer(options) end
+
+---Adds an animation that blends others, in phase, by a position among them.
+---@param name string
+---@param entries [AnimationKey, number, number?][] Each animation with its x, and on a plane its y.
+---@return Animation
+function model:addBlendSpace(name, entries) end
+
+---Takes a bone's travel along the ground out of the pose, and moves the model by it instead.
+---@param bone? BoneKey Nil turns it off.
+---@param options? { turning: boolean?, vertical: boolean? }
+function model:setRootMotion(bone, options) end
+
+---@class Event
+---@field type "marker"|"loop"|"end"
+---@field name? string A marker's name.
+---@field animation Animation
+---@field layer Layer
+---@field weight number The animation's weight during the update.
+
+---Sets the one function that receives the model's events.
+---@param handler? fun(event: Event)
+function model:onEvent(handler) end
+
+---Any node can be taken as a bone.
+---@param bone integer|string
+---@return Bone?
+function model:getBone(bone) end
+
+---@param morph integer|string
+---@return number?
+function model:getMorphWeight(morph) end
+
+---Holds a morph target at a weight, on every mesh that has its name.
+---@param morph integer|string
+---@param weight number
+function model:setMorphWeight(morph, weight) end
+
+---Hands a morph target back to the animations.
+---@param morph integer|string
+function model:clearMorphWeight(morph) end
+
+---Stops every animation, and clears every override, IK goal and morph weight.
+function model:resetToBindPose() end
+
+---One animation of one model.
+---@class Animation
+---@field name string
+---@field loop boolean True at first.
+---@field pingPong boolean Whether it loops back and forth.
+---@field defaultFadeTime number Zero at first.
+---@field speed number Negative plays in reverse.
+---@field time number Can be set while it plays. A blend space's is its phase, from 0 to 1.
+---@field paused boolean Can be set while it plays.
+---@field index integer Read only.
+---@field duration number Read only.
+---@field weight number Read only.
+---@field playing boolean Read only.
+local animation = {}
+
+---Fades it in beside whatever else is playing.
+---@param fade? number By default `defaultFadeTime`.
+---@param weight? number From 0 to 1; by default 1.
+function animation:start(fade, weight) end
+
+---@param fade? number By default `defaultFadeTime`.
+function animation:stop(fade) end
+
+---@param on boolean
+function animation:setLoop(on) end
+
+---Asks for an event whenever it passes `time`.
+---@param time number
+---@param name string
+function animation:addMarker(time, name) end
+
+---Glides to a position in a blend space.
+---@param x number
+---@param y? number
+---@param fade? number
+function animation:setBlendPosition(x, y, fade) end
+
+---@class Layer
+local layer = {}
+
+---@param animation AnimationKey
+---@param fade? number
+function layer:playAnimation(animation, fade) end
+
+---@param fade? number
+function layer:stopAnimations(fade) end
+
+---@return number
+function layer:getWeight() end
+
+---@param weight number From 0 to 1.
+---@param fade? number
+function layer:setWeight(weight, fade) end
+
+---Position, rotation and scale are relative to the parent. Setting one overrides the animations, which play on.
+---@class Bone
+---@field id integer Read only.
+---@field name string Read only.
+---@field parent Bone? Read only.
+local bone = {}
+
+---@return Vector3
+function bone:getPosition() end
+
+---@param position Vector3
+---@param weight? number From 0 to 1; by default 1.
+function bone:setPosition(position, weight) end
+
+---@return Quaternion
+function bone:getRotation() end
+
+---@param rotation Quaternion
+---@param weight? number From 0 to 1; by default 1.
+function bone:setRotation(rotation, weight) end
+
+---@return Vector3
+function bone:getScale() end
+
+---@param scale Vector3
+---@param weight? number From 0 to 1; by default 1.
+function bone:setScale(scale, weight) end
+
+---@return Vector3
+function bone:getWorldPosition() end
+
+---@return Quaternion
+function bone:getWorldRotation() end
+
+---Hands it back to the animations.
+function bone:clearOverrides() end
+
+---Shows or hides the meshes on it and below it.
+---@param visible boolean
+function bone:setVisible(visible) end
+
+---@class ReachOptions
+---@field pole? Vector3 The point in the world that the knee or elbow bends toward.
+---@field weight? number
+---@field keepRotation? boolean Keeps this bone facing as it was, so that a foot stays flat.
+
+---Two-bone IK: turns its parent and grandparent so that it reaches a point in the world, until cleared.
+---@param target Vector3
+---@param options? ReachOptions
+function bone:reach(target, options) end
+
+---@class LookAtOptions
+---@field limit? number The most that it turns from its animated pose.
+---@field weight? number
+---@field forward? Vector3 In its own space; by default what points along +Z at rest.
+
+---Faces a point in the world, until cleared.
+---@param target Vector3
+---@param options? LookAtOptions
+function bone:lookAt(target, options) end
+
+---Ends `reach` and `lookAt`.
+function bone:clearIK() end

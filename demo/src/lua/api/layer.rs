@@ -1,0 +1,66 @@
+//! One layer of one model.
+
+use mlua::{Error, Lua, Result, Table, UserData, UserDataMethods};
+use rigwork_anim::{BoneMask, LayerBlend, LayerId};
+use rigwork_scene::InstanceId;
+
+use super::animation::fade_or_default;
+use super::arguments::{Choice, Options, add_equality};
+use super::with_animator;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Layer {
+    pub instance: InstanceId,
+    pub id: LayerId,
+}
+
+const MODES: [(&str, LayerBlend); 3] = [
+    ("override", LayerBlend::Override),
+    ("additive", LayerBlend::Additive),
+    ("additiveFromRest", LayerBlend::AdditiveFromRest),
+];
+
+fn blend_named(mode: &str) -> Result<LayerBlend> {
+    let unknown = || format!("there is no mode {mode:?}; the modes are {}", MODES.map(|(name, _)| name).join(", "));
+    MODES.iter().find(|(name, _)| *name == mode).map(|&(_, blend)| blend).ok_or_else(|| Error::runtime(unknown()))
+}
+
+impl Layer {
+    pub fn add(lua: &Lua, instance: InstanceId, options: Option<Table>) -> Result<Self> {
+        let options = Options::new(options, &["mode", "bones", "except"])?;
+        let blend = options.get::<String>("mode")?.map_or(Ok(LayerBlend::Override), |mode| blend_named(&mode))?;
+        let (bones, except) = (options.get::<Vec<Choice>>("bones")?, options.get::<Vec<Choice>>("except")?);
+        with_animator(lua, instance, |animator| {
+            let roots = animator.rig().nodes().iter().filter(|node| node.parent().is_none());
+            let bones = bones.unwrap_or_else(|| roots.map(|root| Choice::Index(root.id().index())).collect());
+            let mut branches = bones.iter().map(|bone| (bone, 1.0)).chain(except.iter().flatten().map(|bone| (bone, 0.0)));
+            let empty = BoneMask::new(animator.rig());
+            let mask = branches.try_fold(empty, |mask, (bone, weight)| mask.with_branch(bone.key(), weight))?;
+            Ok(Self { instance, id: animator.add_layer(blend, Some(&mask))? })
+        })
+    }
+
+    pub fn play(&self, lua: &Lua, clip: &Choice, fade: Option<f32>) -> Result<()> {
+        with_animator(lua, self.instance, |animator| {
+            let clip = animator.clip(clip.key())?.id();
+            let fade = fade_or_default(animator, clip, fade)?;
+            animator.layer(self.id)?.crossfade(clip, fade)
+        })
+    }
+}
+
+impl UserData for Layer {
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_method("playAnimation", |lua, this, (clip, fade): (Choice, _)| this.play(lua, &clip, fade));
+        methods.add_method("stopAnimations", |lua, this, fade: Option<f32>| {
+            with_animator(lua, this.instance, |animator| animator.layer(this.id)?.stop_all(fade.unwrap_or(0.0)))
+        });
+        methods.add_method("getWeight", |lua, this, ()| {
+            with_animator(lua, this.instance, |animator| Ok(animator.layer(this.id)?.weight()))
+        });
+        methods.add_method("setWeight", |lua, this, (weight, fade): (f32, Option<f32>)| {
+            with_animator(lua, this.instance, |animator| animator.layer(this.id)?.set_weight(weight, fade.unwrap_or(0.0)))
+        });
+        add_equality(methods);
+    }
+}

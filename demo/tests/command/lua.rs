@@ -1,0 +1,109 @@
+use std::path::Path;
+
+use crate::harness::Desk;
+
+const NO_DRIVER: [(&str, &str); 2] = [("VK_ICD_FILENAMES", "absent.json"), ("VK_DRIVER_FILES", "absent.json")];
+const SMALL: &str = "--size 64x64 --msaa 1 --no-shadows --validate";
+
+#[test]
+fn a_script_that_draws_nothing_needs_no_vulkan() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("scripts")).unwrap();
+    desk.write("scripts/api.lua", include_str!("scripts/api.lua"));
+    let outcome = desk.run_with("run scripts/api.lua word", &NO_DRIVER);
+    assert_eq!((outcome.code, outcome.stdout.as_str()), (Some(0), "passed\tword\n"), "{}", outcome.stderr);
+    assert!(outcome.stderr.contains("absent.glb"), "{}", outcome.stderr);
+
+    desk.write("draw.lua", "scene:screenshot('out.png')");
+    let outcome = desk.run_with("run draw.lua", &NO_DRIVER);
+    assert!(outcome.code == Some(1) && outcome.stderr.contains("draw.lua:1: "), "{}", outcome.stderr);
+    assert!(!desk.path("out.png").exists());
+}
+
+#[test]
+fn a_mistake_gives_its_file_line_and_cause() {
+    let cases = [
+        ("local = 1", "expected"),
+        ("model:getBone('Tail'):getPosition()", "attempt to index a nil value"),
+        ("model:playAnimation('Run')", r#"there is no clip "Run"; the clips are 0 "Slide""#),
+        ("model:setMorphWeight(0, 1)", "the model has no morph targets"),
+        ("model:setPosition(1, 2, 3)", "bad argument #1 to 'setPosition' (Vector3 expected, got number)"),
+        ("model.playAnimation(0)", "with a colon"),
+        ("scene:update()", "number expected, got nil"),
+        ("scene:update(0 / 0)", "a time step must be finite"),
+        ("model:addLayer({ bone = 1 })", r#"there is no option "bone""#),
+        ("model:getAnimation(0).looping = true", "looping"),
+        ("Model(scene):playAnimation(0)", "nothing is loaded"),
+        ("error({})", "table"),
+        ("model:onEvent(function() error('stumbled') end) model:playAnimation(0) scene:update(3)", "stumbled"),
+        ("local function deeper() return 1 + deeper() end deeper()", "stack overflow"),
+    ];
+    let desk = Desk::new();
+    for (line, cause) in cases {
+        desk.write("bad.lua", format!("\u{feff}#!rigwork run\nmodel = Model(scene) model:loadModel('slider.gltf')\n{line}\n"));
+        let message = desk.fail("run bad.lua", 1);
+        assert!(message.starts_with("error: bad.lua:3: ") && message.contains(cause), "{line} gave {message}");
+    }
+    assert!(desk.fail("run absent.lua", 1).contains("absent.lua"));
+    desk.fail("run", 2);
+}
+
+#[test]
+fn a_mistake_in_a_module_names_its_callers() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("game")).unwrap();
+    desk.write("game/clock.lua", "return function()\n scene:update(-1)\nend");
+    desk.write("game/main.lua", "local tick = require('clock')\n\ntick()");
+    let message = desk.fail("run game/main.lua", 1);
+    assert!(message.contains("clock.lua:2: a time step") && message.contains("called from game/main.lua:3"), "{message}");
+}
+
+#[test]
+fn the_annotations_and_the_api_name_the_same_methods() {
+    let desk = Desk::new();
+    let annotations = desk.succeed("run --annotations");
+    let declared = annotations.lines().filter_map(|line| line.strip_prefix("function ")?.split('(').next());
+    let checks: String = declared.map(|name| format!("assert({}, '{name}')\n", name.replace(':', "."))).collect();
+    let objects = "model = Model(scene) model:loadModel('slider.gltf') bone, animation = model:getBone(0), model:getAnimation(0)
+        layer, vector, quaternion = model:addLayer(), Vector3(), Quaternion.identity()";
+    desk.write("declared.lua", format!("{objects}\n{checks}"));
+    desk.succeed("run declared.lua");
+
+    for file in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/lua/api")).unwrap() {
+        let source = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        for name in source.split("add_method(\"").skip(1).filter_map(|rest| rest.split('"').next()) {
+            assert!(annotations.contains(&format!(":{name}(")), "{name} has no annotation");
+        }
+    }
+}
+
+/// Copies an example to the desk, since it writes its pictures beside itself.
+fn desk_with_example(name: &str) -> Desk {
+    let (desk, examples) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/lua"));
+    desk.write("example.lua", std::fs::read(examples.join(name).with_extension("lua")).unwrap());
+    desk
+}
+
+#[test]
+fn the_examples_draw_frames_that_differ() {
+    for (name, count) in [("locomotion", 4), ("look_at", 3), ("face", 4), ("planted_feet", 3)] {
+        let desk = desk_with_example(name);
+        desk.succeed(&format!("run example.lua {SMALL}"));
+        let frames: Vec<_> = (1..=count).map(|shot| desk.frames(&format!("{name}-{shot}.png"))).collect();
+        assert!(frames.windows(2).all(|pair| pair[0] != pair[1]), "{name} stands still");
+    }
+}
+
+#[test]
+fn two_knights_share_a_file_and_not_a_pose() {
+    let knight = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/corpus/gltf/KayKitKnight/Knight.glb");
+    let Ok(bytes) = std::fs::read(&knight) else {
+        return eprintln!("SKIPPED the knights example: there is no {}", knight.display());
+    };
+    let desk = desk_with_example("knights");
+    desk.write("Knight.glb", bytes);
+    desk.succeed(&format!("run example.lua Knight.glb {SMALL} --background transparent"));
+    let pixels = &desk.frames("knights.png")[0];
+    let covered = |half: usize| pixels.chunks(32).skip(half).step_by(2).flatten().filter(|pixel| pixel[3] > 0).count();
+    assert!(covered(0) > 100 && covered(1) > 100);
+}
