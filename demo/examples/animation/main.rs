@@ -15,8 +15,12 @@ use studio::Studio;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Example = fn(&mut Studio) -> Result;
 
-const EXAMPLES: [(&str, Example); 4] =
-    [("locomotion", locomotion::run), ("look_at", look_at::run), ("face", face::run), ("planted_feet", planted_feet::run)];
+const EXAMPLES: [(&str, Example); 4] = [
+    ("locomotion", locomotion::run),
+    ("look_at", look_at::run),
+    ("face", face::run),
+    ("planted_feet", planted_feet::run),
+];
 
 fn run_all(folder: &Path, frame_size: u32) -> Result {
     let mut studio = Studio::new(frame_size)?;

@@ -4,7 +4,9 @@ use std::fs::File;
 use std::path::Path;
 
 use glam::Vec3;
-use rigwork_scene::{InstanceId, Material, Mesh, ModelBuilder, Node, NodePart, Pixels, Projection, Scene, View, shapes};
+use rigwork_scene::{
+    InstanceId, Material, Mesh, ModelBuilder, Node, NodePart, Pixels, Projection, Scene, View, shapes,
+};
 use rigwork_vulkan::{Renderer, RendererOptions};
 
 use crate::Result;
@@ -24,7 +26,8 @@ impl Studio {
 
     pub fn add_box(&mut self, size: Vec3, position: Vec3) -> Result<InstanceId> {
         let mut builder = ModelBuilder::new();
-        let (mesh, material) = (builder.add_mesh(Mesh::new(shapes::cuboid(size))?), builder.add_material(Material::new("box")));
+        let (mesh, material) =
+            (builder.add_mesh(Mesh::new(shapes::cuboid(size))?), builder.add_material(Material::new("box")));
         builder.add_node(Node::new("Box").with_part(NodePart::new(mesh, material)));
         let id = self.scene.add(builder.build()?.instance().at(position));
         self.scene[id].set_tint([0.8, 0.4, 0.1, 1.0]);
@@ -48,7 +51,8 @@ impl Studio {
         let (frames, row_bytes) = (std::mem::take(&mut self.frames), self.frame_size as usize * 4);
         let row = |row: usize| frames.iter().flat_map(move |frame| &frame.rgba()[row * row_bytes..][..row_bytes]);
         let strip: Vec<u8> = (0..self.frame_size as usize).flat_map(row).copied().collect();
-        let mut encoder = png::Encoder::new(File::create(path)?, self.frame_size * frames.len() as u32, self.frame_size);
+        let mut encoder =
+            png::Encoder::new(File::create(path)?, self.frame_size * frames.len() as u32, self.frame_size);
         encoder.set_color(png::ColorType::Rgba);
         encoder.write_header()?.write_image_data(&strip)?;
         self.scene.clear();

@@ -38,7 +38,8 @@ pub fn report(error: &Error, script: &Path) -> String {
     if place_of(&text).is_none() {
         text = format!("{}: {text}", script.display());
     }
-    let mut callers: Vec<_> = explanation.places.iter().filter(|place| !text.starts_with(&format!("{place}:"))).collect();
+    let mut callers: Vec<_> =
+        explanation.places.iter().filter(|place| !text.starts_with(&format!("{place}:"))).collect();
     callers.dedup();
     callers.iter().take(MOST_CALLERS).fold(text, |text, caller| format!("{text}\ncalled from {caller}"))
 }

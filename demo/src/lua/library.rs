@@ -76,7 +76,8 @@ fn read(path: &Path, format: Format, flags: &LoadingFlags) -> Result<Model> {
 
 fn block(size: Vec3) -> Result<Model> {
     let mut builder = ModelBuilder::new();
-    let part = NodePart::new(builder.add_mesh(Mesh::new(shapes::cuboid(size))?), builder.add_material(Material::new("box")));
+    let part =
+        NodePart::new(builder.add_mesh(Mesh::new(shapes::cuboid(size))?), builder.add_material(Material::new("box")));
     builder.add_node(Node::new("Box").with_part(part));
     Ok(builder.build()?)
 }

@@ -27,9 +27,11 @@ pub struct World {
     pub actors: Vec<Actor>,
     pub flags: DrawingFlags,
     /// After how many frames a window closes.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
     pub frames: Option<u32>,
     /// How many times the script's clock has been advanced.
     pub updates: u64,
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
     pub is_showing: bool,
     folder: PathBuf,
     library: Library,

@@ -40,7 +40,10 @@ fn a_mistake_gives_its_file_line_and_cause() {
     ];
     let desk = Desk::new();
     for (line, cause) in cases {
-        desk.write("bad.lua", format!("\u{feff}#!rigwork run\nmodel = Model(scene) model:loadModel('slider.gltf')\n{line}\n"));
+        desk.write(
+            "bad.lua",
+            format!("\u{feff}#!rigwork run\nmodel = Model(scene) model:loadModel('slider.gltf')\n{line}\n"),
+        );
         let message = desk.fail("run bad.lua", 1);
         assert!(message.starts_with("error: bad.lua:3: ") && message.contains(cause), "{line} gave {message}");
     }
@@ -55,7 +58,10 @@ fn a_mistake_in_a_module_names_its_callers() {
     desk.write("game/clock.lua", "return function()\n scene:update(-1)\nend");
     desk.write("game/main.lua", "local tick = require('clock')\n\ntick()");
     let message = desk.fail("run game/main.lua", 1);
-    assert!(message.contains("clock.lua:2: a time step") && message.contains("called from game/main.lua:3"), "{message}");
+    assert!(
+        message.contains("clock.lua:2: a time step") && message.contains("called from game/main.lua:3"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -64,7 +70,8 @@ fn the_annotations_and_the_api_name_the_same_methods() {
     let annotations = desk.succeed("run --annotations");
     let declared = annotations.lines().filter_map(|line| line.strip_prefix("function ")?.split('(').next());
     let checks: String = declared.map(|name| format!("assert({}, '{name}')\n", name.replace(':', "."))).collect();
-    let objects = "model = Model(scene) model:loadModel('slider.gltf') bone, animation = model:getBone(0), model:getAnimation(0)
+    let objects =
+        "model = Model(scene) model:loadModel('slider.gltf') bone, animation = model:getBone(0), model:getAnimation(0)
         layer, vector, quaternion = model:addLayer(), Vector3(), Quaternion.identity()";
     desk.write("declared.lua", format!("{objects}\n{checks}"));
     desk.succeed("run declared.lua");

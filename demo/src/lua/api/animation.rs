@@ -34,7 +34,9 @@ fn add_setter<T: FromLua + 'static>(
     name: &str,
     set: fn(&mut Animator, ClipId, T) -> Outcome,
 ) {
-    fields.add_field_method_set(name, move |lua, this, value| this.change(lua, |animator, clip| set(animator, clip, value)));
+    fields.add_field_method_set(name, move |lua, this, value| {
+        this.change(lua, |animator, clip| set(animator, clip, value))
+    });
 }
 
 fn set_loop(animator: &mut Animator, clip: ClipId, Switch(on): Switch) -> Outcome {
@@ -50,7 +52,11 @@ fn set_ping_pong(animator: &mut Animator, clip: ClipId, Switch(on): Switch) -> O
 }
 
 /// What the script gave, or else the clip's own fade time.
-pub fn fade_or_default(animator: &Animator, clip: ClipId, fade: Option<f32>) -> std::result::Result<f32, AnimatorError> {
+pub fn fade_or_default(
+    animator: &Animator,
+    clip: ClipId,
+    fade: Option<f32>,
+) -> std::result::Result<f32, AnimatorError> {
     fade.map_or_else(|| animator.clip(clip).map(|clip| clip.fade_time()), Ok)
 }
 
@@ -94,7 +100,9 @@ impl UserData for Animation {
             this.change(lua, |animator, clip| animator.set_blend_position(clip, position, fade.unwrap_or(0.0)))
         });
         methods.add_meta_method("__tostring", |lua, this, ()| {
-            with_animator(lua, this.instance, |animator| Ok(format!("Animation {:?}", animator.clip(this.clip)?.name())))
+            with_animator(lua, this.instance, |animator| {
+                Ok(format!("Animation {:?}", animator.clip(this.clip)?.name()))
+            })
         });
         add_equality(methods);
     }

@@ -90,7 +90,10 @@ impl Options {
         for pair in table.iter().flat_map(Table::pairs::<Value, Value>) {
             let name = pair?.0.to_string()?;
             if !known.contains(&name.as_str()) {
-                return Err(Error::runtime(format!("there is no option {name:?}; the options are {}", known.join(", "))));
+                return Err(Error::runtime(format!(
+                    "there is no option {name:?}; the options are {}",
+                    known.join(", ")
+                )));
             }
         }
         Ok(Self(table))

@@ -38,7 +38,8 @@ impl Bone {
 
     fn reach(&self, lua: &Lua, target: Vec3, options: Option<Table>) -> Result<()> {
         let options = Options::new(options, &["pole", "weight", "keepRotation"])?;
-        let ik = options.apply("pole", TwoBoneIk::new(self.node, target), |ik, pole: Vector3| ik.with_pole(pole.into()))?;
+        let ik =
+            options.apply("pole", TwoBoneIk::new(self.node, target), |ik, pole: Vector3| ik.with_pole(pole.into()))?;
         let ik = options.apply("weight", ik, TwoBoneIk::with_weight)?;
         let ik = options.switch("keepRotation", ik, TwoBoneIk::keeping_tip_rotation)?;
         with_animator(lua, self.instance, |animator| animator.set_two_bone_ik(ik))
@@ -85,8 +86,11 @@ impl UserData for Bone {
         methods.add_method("clearOverrides", |lua, this, ()| {
             with_animator(lua, this.instance, |animator| animator.clear_overrides(this.node))
         });
-        methods.add_method("reach", |lua, this, (target, options): (Vector3, _)| this.reach(lua, target.into(), options));
-        methods.add_method("lookAt", |lua, this, (target, options): (Vector3, _)| this.look_at(lua, target.into(), options));
+        methods
+            .add_method("reach", |lua, this, (target, options): (Vector3, _)| this.reach(lua, target.into(), options));
+        methods.add_method("lookAt", |lua, this, (target, options): (Vector3, _)| {
+            this.look_at(lua, target.into(), options)
+        });
         methods.add_method("clearIK", |lua, this, ()| {
             with_animator(lua, this.instance, |animator| animator.clear_ik(this.node))
         });
@@ -96,7 +100,9 @@ impl UserData for Bone {
                 Ok(world.scene[this.instance].nodes_mut().set_visible(this.node, visible)?)
             })
         });
-        methods.add_meta_method("__tostring", |lua, this, ()| this.describe(lua, |node| format!("Bone {:?}", node.name())));
+        methods.add_meta_method("__tostring", |lua, this, ()| {
+            this.describe(lua, |node| format!("Bone {:?}", node.name()))
+        });
         add_equality(methods);
     }
 }

@@ -33,7 +33,8 @@ impl Layer {
         with_animator(lua, instance, |animator| {
             let roots = animator.rig().nodes().iter().filter(|node| node.parent().is_none());
             let bones = bones.unwrap_or_else(|| roots.map(|root| Choice::Index(root.id().index())).collect());
-            let mut branches = bones.iter().map(|bone| (bone, 1.0)).chain(except.iter().flatten().map(|bone| (bone, 0.0)));
+            let mut branches =
+                bones.iter().map(|bone| (bone, 1.0)).chain(except.iter().flatten().map(|bone| (bone, 0.0)));
             let empty = BoneMask::new(animator.rig());
             let mask = branches.try_fold(empty, |mask, (bone, weight)| mask.with_branch(bone.key(), weight))?;
             Ok(Self { instance, id: animator.add_layer(blend, Some(&mask))? })
@@ -59,7 +60,9 @@ impl UserData for Layer {
             with_animator(lua, this.instance, |animator| Ok(animator.layer(this.id)?.weight()))
         });
         methods.add_method("setWeight", |lua, this, (weight, fade): (f32, Option<f32>)| {
-            with_animator(lua, this.instance, |animator| animator.layer(this.id)?.set_weight(weight, fade.unwrap_or(0.0)))
+            with_animator(lua, this.instance, |animator| {
+                animator.layer(this.id)?.set_weight(weight, fade.unwrap_or(0.0))
+            })
         });
         add_equality(methods);
     }

@@ -5,10 +5,10 @@ use mlua::{Either, Error, Lua, Result, Table, UserData, UserDataFields, UserData
 
 use super::arguments::{add_equality, expected, object, pass_by_value};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Vector3(DVec3);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Quaternion(DQuat);
 
 pass_by_value!(Vector3 Quaternion);
@@ -58,13 +58,18 @@ pub fn install(lua: &Lua) -> Result<()> {
         ("fromAxisAngle", lua.create_function(from_axis_angle)?),
         ("identity", lua.create_function(|_, ()| Ok(Quaternion(DQuat::IDENTITY)))?),
     ])?;
-    let construct = lua.create_function(|_, (_, x, y, z, w): (Table, _, _, _, _)| Ok(Quaternion(DQuat::from_xyzw(x, y, z, w))))?;
+    let construct =
+        lua.create_function(|_, (_, x, y, z, w): (Table, _, _, _, _)| Ok(Quaternion(DQuat::from_xyzw(x, y, z, w))))?;
     class.set_metatable(Some(lua.create_table_from([("__call", construct)])?))?;
     lua.globals().set("Quaternion", class)
 }
 
 /// Makes the number that `component` picks readable and writable as `name`.
-fn add_component<T: Copy + 'static>(fields: &mut impl UserDataFields<T>, name: &str, component: fn(&mut T) -> &mut f64) {
+fn add_component<T: Copy + 'static>(
+    fields: &mut impl UserDataFields<T>,
+    name: &str,
+    component: fn(&mut T) -> &mut f64,
+) {
     fields.add_field_method_get(name, move |_, this| Ok(*component(&mut { *this })));
     fields.add_field_method_set(name, move |_, this, value| {
         *component(this) = value;
@@ -92,12 +97,17 @@ impl UserData for Vector3 {
         methods.add_method("dot", |_, this, other: Self| Ok(this.0.dot(other.0)));
         methods.add_method("cross", |_, this, other: Self| Ok(Self(this.0.cross(other.0))));
         methods.add_method("lerp", |_, this, (other, fraction): (Self, f64)| Ok(Self(this.0.lerp(other.0, fraction))));
-        methods.add_meta_function("__add", |lua, (a, b): (Value, Value)| Ok(Self(lua.unpack::<Self>(a)?.0 + lua.unpack::<Self>(b)?.0)));
-        methods.add_meta_function("__sub", |lua, (a, b): (Value, Value)| Ok(Self(lua.unpack::<Self>(a)?.0 - lua.unpack::<Self>(b)?.0)));
+        methods.add_meta_function("__add", |lua, (a, b): (Value, Value)| {
+            Ok(Self(lua.unpack::<Self>(a)?.0 + lua.unpack::<Self>(b)?.0))
+        });
+        methods.add_meta_function("__sub", |lua, (a, b): (Value, Value)| {
+            Ok(Self(lua.unpack::<Self>(a)?.0 - lua.unpack::<Self>(b)?.0))
+        });
         methods.add_meta_function("__mul", |_, (a, b): (Value, Value)| Ok(Self(factor(&a)? * factor(&b)?)));
         methods.add_meta_function("__div", |_, (a, b): (Value, Value)| Ok(Self(factor(&a)? / factor(&b)?)));
         methods.add_meta_method("__unm", |_, this, ()| Ok(Self(-this.0)));
-        methods.add_meta_method("__tostring", |_, Self(v), ()| Ok(format!("Vector3({:.4}, {:.4}, {:.4})", v.x, v.y, v.z)));
+        methods
+            .add_meta_method("__tostring", |_, Self(v), ()| Ok(format!("Vector3({:.4}, {:.4}, {:.4})", v.x, v.y, v.z)));
         add_equality(methods);
     }
 }
@@ -112,7 +122,8 @@ impl UserData for Quaternion {
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("inverse", |_, this, ()| Ok(Self(this.0.conjugate())));
-        methods.add_method("slerp", |_, this, (other, fraction): (Self, f64)| Ok(Self(this.0.slerp(other.0, fraction))));
+        methods
+            .add_method("slerp", |_, this, (other, fraction): (Self, f64)| Ok(Self(this.0.slerp(other.0, fraction))));
         methods.add_meta_method("__mul", |_, this, other: Value| match (object(&other), object(&other)) {
             (Some(Self(rotation)), _) => Ok(Either::Left(Self(this.0 * rotation))),
             (_, Some(Vector3(vector))) => Ok(Either::Right(Vector3(this.0 * vector))),

@@ -8,6 +8,7 @@ mod layer;
 mod math;
 mod model;
 mod scene;
+#[cfg(feature = "viewer")]
 mod show;
 
 use mlua::{Lua, Value, Variadic};

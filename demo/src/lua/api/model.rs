@@ -28,12 +28,20 @@ impl Model {
         with_world(lua, |world| world.instance_of(self.0))
     }
 
-    fn drive<T>(&self, lua: &Lua, work: impl FnOnce(&mut Animator) -> std::result::Result<T, AnimatorError>) -> Result<T> {
+    fn drive<T>(
+        &self,
+        lua: &Lua,
+        work: impl FnOnce(&mut Animator) -> std::result::Result<T, AnimatorError>,
+    ) -> Result<T> {
         with_animator(lua, self.instance(lua)?, work)
     }
 
     /// Gives nothing when nothing is loaded, as for anything else that is not found.
-    fn look_up<T>(&self, lua: &Lua, find: impl FnOnce(InstanceId, &Animator, &ModelInstance) -> Option<T>) -> Result<Option<T>> {
+    fn look_up<T>(
+        &self,
+        lua: &Lua,
+        find: impl FnOnce(InstanceId, &Animator, &ModelInstance) -> Option<T>,
+    ) -> Result<Option<T>> {
         with_world(lua, |world| {
             let Some(id) = world.actors[self.0].instance else { return Ok(None) };
             world.character(id).map(|(animator, instance)| find(id, animator, instance))
@@ -63,7 +71,8 @@ impl Model {
     }
 
     fn add_blend_space(&self, lua: &Lua, name: String, entries: Vec<Table>) -> Result<Animation> {
-        let read = |entry: &Table| Ok((entry.get(1)?, Vec2::new(entry.get(2)?, entry.get::<Option<f32>>(3)?.unwrap_or(0.0))));
+        let read =
+            |entry: &Table| Ok((entry.get(1)?, Vec2::new(entry.get(2)?, entry.get::<Option<f32>>(3)?.unwrap_or(0.0))));
         let clips: Vec<(Choice, Vec2)> = entries.iter().map(read).collect::<Result<_>>()?;
         let space = BlendSpace::plane(clips.iter().map(|(clip, position)| (clip.key(), *position)));
         let clip = self.drive(lua, |animator| animator.add_blend_space(name, &space))?;
@@ -91,7 +100,9 @@ impl UserData for Model {
 
 fn add_loading(methods: &mut impl UserDataMethods<Model>) {
     for (name, format) in [("loadModel", Format::Any), ("loadOBJ", Format::Obj), ("loadGLTF", Format::Gltf)] {
-        methods.add_method(name, move |lua, this, path: String| this.load(lua, |world| Source::File(world.path(&path), format)));
+        methods.add_method(name, move |lua, this, path: String| {
+            this.load(lua, |world| Source::File(world.path(&path), format))
+        });
     }
     methods.add_method("loadCharacter", |lua, this, ()| this.load(lua, |_| Source::Character));
     methods.add_method("loadBox", |lua, this, size: Vector3| this.load(lua, |_| Source::Box(size.into())));
@@ -123,7 +134,9 @@ fn add_placing(methods: &mut impl UserDataMethods<Model>) {
 fn add_playback(methods: &mut impl UserDataMethods<Model>) {
     for name in ["getAnimation", "findAnimation"] {
         methods.add_method(name, |lua, this, clip: Choice| {
-            this.look_up(lua, |instance, animator, _| Some(Animation { instance, clip: animator.clip(clip.key()).ok()?.id() }))
+            this.look_up(lua, |instance, animator, _| {
+                Some(Animation { instance, clip: animator.clip(clip.key()).ok()?.id() })
+            })
         });
     }
     methods.add_method("getAnimationCount", |lua, this, ()| {

@@ -5,7 +5,7 @@ use mlua::{Lua, Result, UserData, UserDataMethods};
 
 use super::arguments::pass_by_value;
 use super::math::Vector3;
-use super::{events, show, with_world};
+use super::{events, with_world};
 
 #[derive(Clone, Copy)]
 pub struct Scene;
@@ -16,7 +16,11 @@ impl UserData for Scene {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("update", |lua, _, seconds| update(lua, seconds));
         methods.add_method("screenshot", |lua, _, path: String| with_world(lua, |world| world.screenshot(&path)));
-        methods.add_method("show", |lua, _, on_frame| show::show(lua, on_frame));
+        #[cfg(feature = "viewer")]
+        methods.add_method("show", |lua, _, on_frame| super::show::show(lua, on_frame));
+        #[cfg(not(feature = "viewer"))]
+        methods
+            .add_method("show", |_, _, ()| Err::<(), _>(mlua::Error::runtime("this build of rigwork has no viewer")));
         methods.add_method("setCamera", |lua, _, (eye, target): (Vector3, Vector3)| {
             let (eye, target) = (Vec3::from(eye), Vec3::from(target));
             if (eye - target).try_normalize().is_none() {

@@ -32,7 +32,8 @@ pub fn show(lua: &Lua, on_frame: Option<Function>) -> Result<()> {
         }))
     };
     let (title, on_frame) = ("script", &mut step);
-    let shown = viewer::show(Show { title, flags: &flags, frames, scene: &mut scene, animators: &mut animators, on_frame });
+    let shown =
+        viewer::show(Show { title, flags: &flags, frames, scene: &mut scene, animators: &mut animators, on_frame });
     with_world(lua, |world| {
         (world.scene, world.animators, world.is_showing) = (scene, animators, false);
         Ok(())
