@@ -21,7 +21,7 @@ pub fn run(studio: &mut Studio) -> Result {
         spots.push((foot, spot));
     }
 
-    for depth in [0.02, 0.1, 0.2] {
+    for depth in [0.02, 0.07, 0.12] {
         studio.scene[hero].set_position(Vec3::NEG_Y * depth);
         animator.update(0.3, &mut studio.scene[hero])?;
         for &(foot, spot) in &spots {

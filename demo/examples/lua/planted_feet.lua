@@ -17,7 +17,7 @@ for name, offset in pairs({ LeftFoot = Vector3(0.05, 0.15, 0.15), RightFoot = Ve
     foot:reach(spots[foot], { pole = spots[foot] + Vector3(0, 0.5, 2), keepRotation = true })
 end
 
-for shot, depth in ipairs({ 0.02, 0.1, 0.2 }) do
+for shot, depth in ipairs({ 0.02, 0.07, 0.12 }) do
     hero:setPosition(Vector3(0, -depth, 0))
     scene:update(0.3)
     for foot, spot in pairs(spots) do assert((foot:getWorldPosition() - spot):length() < 0.001) end

@@ -93,7 +93,11 @@ impl LoadingFlags {
 
     /// As [`load`](Self::load), with `read` choosing which of the loader's calls reads the file.
     #[cfg(feature = "lua")]
-    pub fn load_as(&self, file: &Path, read: impl FnOnce(Loader, &Path) -> rigwork_scene::Result<Model>) -> Result<Model> {
+    pub fn load_as(
+        &self,
+        file: &Path,
+        read: impl FnOnce(Loader, &Path) -> rigwork_scene::Result<Model>,
+    ) -> Result<Model> {
         self.read_and_process(Some(file), |file| read(self.loader().resolver(self.disk()), file))
     }
 
@@ -101,7 +105,11 @@ impl LoadingFlags {
         self.read_and_process(file, |file| loader.load(file))
     }
 
-    fn read_and_process(&self, file: Option<&Path>, read: impl FnOnce(&Path) -> rigwork_scene::Result<Model>) -> Result<Model> {
+    fn read_and_process(
+        &self,
+        file: Option<&Path>,
+        read: impl FnOnce(&Path) -> rigwork_scene::Result<Model>,
+    ) -> Result<Model> {
         let _spinner = file.map(|file| output::spinner(format_args!("Loading {}", file.display())));
         let mut model = file.map_or_else(|| Ok(rigwork::character()), read)?;
         self.process(&mut model).map_err(|failure| crate::about(file, failure))?;
