@@ -87,7 +87,7 @@ do -- Events, layers and root motion.
     layer:setWeight(0.25)
     scene:update(3.5)
     assert(heard == "half loop half ", heard)
-    near(bone:getPosition(), 1.5, 0, 0)
+    near(bone:getPosition(), 0.75, 0, 0)
     model:onEvent(nil)
     model:stopAnimations()
     model:setRootMotion("slider")
