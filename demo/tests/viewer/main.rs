@@ -6,4 +6,6 @@ mod input;
 mod models;
 mod picture;
 mod running;
+#[cfg(feature = "lua")]
+mod scripts;
 mod window;

@@ -123,6 +123,9 @@ fn add_placing(methods: &mut impl UserDataMethods<Model>) {
         this.set_transform(lua, |old| Transform { scale: Vec3::from(scale), ..old })
     });
     methods.add_method("setTint", |lua, this, (red, green, blue): (f32, f32, f32)| {
+        if !Vec3::new(red, green, blue).is_finite() {
+            return Err(mlua::Error::runtime("a tint must be finite"));
+        }
         this.change(lua, |world, actor| world.set_tint(actor, [red, green, blue, 1.0]))
     });
     methods.add_method("attachTo", |lua, this, bone: Bone| {
