@@ -52,6 +52,8 @@ pub use crate::warning::{Warning, WarningKind};
 /// What Rigwork's other crates need and users do not. Nothing here is kept compatible.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "export")]
+    pub use crate::export::file::Draft;
     pub use crate::instance::{MaterialChoice, PaintLayer, material_choice, paint_layer};
     pub use crate::scene::{id_at, instance_at};
     pub use crate::view::{Frustum, Visible, cull};

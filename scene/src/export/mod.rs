@@ -6,7 +6,7 @@ mod cameras;
 mod clips;
 mod document;
 mod extras;
-mod file;
+pub(crate) mod file;
 mod hierarchy;
 mod keys;
 mod materials;
