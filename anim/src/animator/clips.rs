@@ -43,7 +43,8 @@ impl Animator {
 
     /// Fades `clip` to `weight`, from 0 to 1, and leaves the other clips of the base layer playing.
     ///
-    /// Weights that sum to more than one are scaled down. With less, the rest pose makes up the difference.
+    /// On each bone, the weights of the clips that drive it are scaled down to a sum of one. With less, the rest pose
+    /// makes up the difference. So clips for different bones all play in full.
     pub fn start<'k>(&mut self, clip: impl Into<ClipKey<'k>>, weight: f32, fade: f32) -> Result<()> {
         self.base_layer().start(clip, weight, fade)
     }
@@ -220,7 +221,7 @@ impl<'a> ClipState<'a> {
         self.voice().map_or(0.0, |voice| voice.clock.time)
     }
 
-    /// Its part in its layer's pose, from 0 to 1.
+    /// Its part of its layer's total weight, from 0 to 1.
     pub fn weight(&self) -> f32 {
         let mut weights = self.animator.mixers().map(|(_, mixer)| mixer.weight_of(self.clip));
         weights.find(|&weight| weight > 0.0).unwrap_or(0.0)

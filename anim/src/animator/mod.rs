@@ -240,17 +240,19 @@ impl Animator {
     /// Whether the pose is the blend of [`samples`](Self::samples) and no more.
     #[inline]
     pub(crate) fn only_blends(&self) -> bool {
-        self.advanced.as_ref().is_none_or(|advanced| {
-            advanced.root.is_none()
-                && advanced.overrides.is_empty()
-                && advanced.morph_weights.is_empty()
-                && advanced.constraints.is_empty()
-                && advanced.external.weight.value == 0.0
-                && !advanced.layers.iter().any(Layer::counts)
-        })
+        !self.base.is_overfull()
+            && self.advanced.as_ref().is_none_or(|advanced| {
+                advanced.root.is_none()
+                    && advanced.overrides.is_empty()
+                    && advanced.morph_weights.is_empty()
+                    && advanced.constraints.is_empty()
+                    && advanced.external.weight.value == 0.0
+                    && !advanced.layers.iter().any(Layer::counts)
+            })
     }
 
-    /// The blend that the base layer plays, the rest pose included. The weights sum to one.
+    /// The clips that the base layer plays, and the rest pose, with weights that sum to one. Their blend is that layer's
+    /// pose, unless [started](Self::start) weights sum to more than one and are normalised bone by bone.
     #[inline]
     pub fn samples(&self) -> impl Iterator<Item = Sample<'_>> + Clone {
         self.base.shares(self.library()).map(|share| share.sample())

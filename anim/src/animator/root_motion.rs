@@ -8,7 +8,7 @@ use rigwork_scene::{Mat3x4, ModelInstance, NodeId, Transform};
 use super::Animator;
 use crate::animator_error::Result;
 use crate::playback::Travel;
-use crate::rig::RigClip;
+use crate::rig::{Properties, RigClip};
 use crate::{AnimatorError, LoopMode};
 
 /// Says which motion of which bone is the character's own, for [`Animator::set_root_motion`].
@@ -159,7 +159,9 @@ impl Animator {
                 total.yaw += motion.yaw * (weight * voice.mean_weight);
             }
         }
-        Transform { translation: total.translation, ..Transform::from_rotation(Quat::from_rotation_y(total.yaw)) }
+        let gain = |property| self.base.gains(self.library(), |clip| clip.properties(root.joint()).has(property)).0;
+        let rotation = Quat::from_rotation_y(total.yaw * gain(Properties::ROTATION));
+        Transform { translation: total.translation * gain(Properties::TRANSLATION), rotation, scale: Vec3::ONE }
     }
 
     #[inline]

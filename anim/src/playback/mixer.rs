@@ -88,7 +88,8 @@ impl<'a> Share<'a> {
     }
 }
 
-/// Weights above a sum of one are scaled down to it. Below it, the rest pose takes what is left.
+/// For each property, the weights of the clips that drive it are scaled down to a sum of one. Below that, the rest pose
+/// takes what is left.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Mixer {
     /// Room for a fade that interrupts another.
@@ -154,10 +155,33 @@ impl Mixer {
         }
     }
 
+    #[inline]
+    fn total(&self) -> f32 {
+        self.voices.iter().map(|voice| voice.weight.value).sum()
+    }
+
+    /// Whether the weights sum to more than one, which a crossfade's never do. Only then can properties differ in how
+    /// they are normalised.
+    #[inline]
+    pub fn is_overfull(&self) -> bool {
+        self.total() > 1.0 + 10.0 * NEGLIGIBLE
+    }
+
+    /// For one property, the factor on the [`shares`](Self::shares) of the clips that drive it, and on the others'.
+    /// Clips that leave it alone must not thin out those that move it.
+    pub fn gains(&self, library: Library, drives: impl Fn(&RigClip) -> bool) -> (f32, f32) {
+        if !self.is_overfull() || self.shares(library).all(|share| drives(share.clip)) {
+            return (1.0, 1.0);
+        }
+        let driving: f32 = self.shares(library).filter(|share| drives(share.clip)).map(|share| share.weight).sum();
+        let gain = self.total().min(1.0 / driving.max(f32::MIN_POSITIVE));
+        (gain, (1.0 - gain * driving).max(0.0) / (1.0 - driving).max(NEGLIGIBLE))
+    }
+
     /// The factor that normalises the voices' weights, and the weight that they leave to the rest pose.
     #[inline]
     pub fn balance(&self) -> (f32, f32) {
-        let total: f32 = self.voices.iter().map(|voice| voice.weight.value).sum();
+        let total = self.total();
         if total > 1.0 - NEGLIGIBLE { (total.recip(), 0.0) } else { (1.0, 1.0 - total) }
     }
 
@@ -182,10 +206,11 @@ impl Mixer {
         clips.chain([rest]).filter(|share| share.weight > 0.0)
     }
 
-    /// The greatest [slack](RigClip::slack) among its clips.
+    /// The greatest [slack](RigClip::slack) among its clips, or their sum when each can have its bones in full.
     #[inline]
     pub fn slack(&self, library: Library) -> f32 {
         let members = self.voices.iter().flat_map(|voice| library.members(voice.clip()));
-        members.fold(0.0, |most, (clip, ..)| clip.slack.max(most))
+        let (most, sum) = members.fold((0.0, 0.0), |(most, sum), (clip, ..)| (clip.slack.max(most), clip.slack + sum));
+        if self.is_overfull() { sum } else { most }
     }
 }

@@ -17,6 +17,11 @@ impl Properties {
     pub const SCALE: Self = Self(4);
     pub const ALL: Self = Self(7);
 
+    /// All three at once, or if they must be told `apart`, one at a time.
+    pub fn groups(apart: bool) -> &'static [Self] {
+        if apart { &[Self::TRANSLATION, Self::ROTATION, Self::SCALE] } else { &[Self::ALL] }
+    }
+
     #[inline]
     pub fn has(self, property: Self) -> bool {
         self.0 & property.0 != 0

@@ -1,5 +1,5 @@
 use rigwork_anim::glam::Quat;
-use rigwork_anim::{Animator, AnimatorErrorKind, LoopMode, Rig};
+use rigwork_anim::{Animator, AnimatorErrorKind, LayerBlend, LayerId, LoopMode, Rig};
 use rigwork_scene::{Clip, ClipId};
 
 use crate::puppet::*;
@@ -117,6 +117,25 @@ fn started_clips_are_normalised() {
     assert!((puppet.animator.clip("Lean").unwrap().weight() - 0.2).abs() < 1e-6);
     puppet.animator.stop("Slide", 0.0).unwrap();
     puppet.step(0.0).assert_at(PROP, [0.0, 0.0, 2.0]);
+}
+
+#[test]
+fn a_clip_is_thinned_only_by_those_that_drive_the_same_property() {
+    for on_a_layer in [false, true] {
+        let mut puppet = Puppet::new();
+        let layer =
+            if on_a_layer { puppet.animator.add_layer(LayerBlend::Override, None).unwrap() } else { LayerId::BASE };
+        for (clip, weight) in
+            [("Slide", 1.0), ("Lift", 1.0), ("Bow", 1.0), ("Grin", 0.5), ("Corner", 1.0), ("March", 1.0)]
+        {
+            puppet.animator.layer(layer).unwrap().start(clip, weight, 0.0).unwrap();
+        }
+        puppet.step(0.5).assert_at(PROP, [0.25, 1.0, 0.0]);
+        puppet.assert_turned(SPINE, Quat::from_rotation_x(0.5));
+        puppet.assert_weights([0.25, 0.125, 0.0]);
+        puppet.assert_at(HIPS, [0.0, 1.25, 0.75]);
+        puppet.assert_turned(HIPS, Quat::from_rotation_y(std::f32::consts::FRAC_PI_4));
+    }
 }
 
 #[test]

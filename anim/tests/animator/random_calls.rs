@@ -64,6 +64,7 @@ fn smooth_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorErr
         4 => animator.start(clip, rng.f32(), fade),
         5 => animator.stop(clip, fade),
         6 => animator.stop_all(fade),
+        7 if rng.bool() => animator.layer(layer)?.start(clip, rng.f32(), fade),
         7 => animator.layer(layer)?.crossfade(clip, fade),
         8 => animator.layer(layer)?.set_weight(rng.f32(), fade),
         9 => animator.set_speed(rng.f32() * 3.0 - 1.5),

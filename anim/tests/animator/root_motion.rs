@@ -61,6 +61,13 @@ fn a_fade_eases_the_speed() {
 }
 
 #[test]
+fn a_clip_for_other_bones_does_not_slow_it() {
+    let mut puppet = travelling("March", RootMotion::new(HIPS));
+    puppet.animator.start("Grin", 1.0, 0.0).unwrap();
+    assert_near(walk(&mut puppet, 2.5, 3), [0.0, 0.0, 5.0]);
+}
+
+#[test]
 fn turning_clips_go_round_a_square() {
     for steps in [1, 7, 64] {
         let mut puppet = travelling("Corner", RootMotion::new(HIPS).with_turning());

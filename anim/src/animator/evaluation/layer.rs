@@ -42,7 +42,7 @@ impl Workspace {
 
     fn add_clip(&mut self, animator: &Animator, layer: &Layer, share: Share) {
         let sampled = self.sampler.sample(&animator.rig, std::iter::once(share));
-        let weight = share.weight * layer.weight.value;
+        let (weight, library) = (share.weight * layer.weight.value, animator.library());
         let masked = |joint: usize| layer.mask.as_ref().map_or(weight, |mask| mask.weight(joint) * weight);
         for &joint in self.joints.iter().filter(|&&joint| masked(joint) > 0.0) {
             let properties = share.clip.properties(joint);
@@ -51,9 +51,13 @@ impl Workspace {
             }
             let root = animator.root_track().filter(|root| root.joint() == joint);
             let value = root.map_or_else(|| sampled.local(joint), |root| root.in_place(share.clip, share.time));
-            let (local, reference) = (&self.locals[joint], &self.below.locals[joint]);
             let combine = if layer.blend == LayerBlend::Override { add_linearly } else { add_on_top };
-            self.locals[joint] = properties.select(&combine(local, reference, &value, masked(joint)), local);
+            for &group in Properties::groups(layer.mixer.is_overfull()).iter().filter(|&&group| properties.has(group)) {
+                let amount = masked(joint) * layer.mixer.gains(library, |clip| clip.properties(joint).has(group)).0;
+                let (local, reference) = (&self.locals[joint], &self.below.locals[joint]);
+                self.locals[joint] =
+                    group.select(&properties.select(&combine(local, reference, &value, amount), local), local);
+            }
             self.driven.joints[joint] |= properties;
         }
         let owners = &animator.rig.data.morphs.nodes;
@@ -61,7 +65,8 @@ impl Workspace {
             let driven = share.clip.weights_from(range.start);
             let amount = masked(node.index());
             for weight in driven.filter(|_| amount > 0.0) {
-                self.weights[weight] += (sampled.weights()[weight] - self.below.weights[weight]) * amount;
+                let gain = layer.mixer.gains(library, |clip| clip.weights_from(range.start).contains(&weight)).0;
+                self.weights[weight] += (sampled.weights()[weight] - self.below.weights[weight]) * amount * gain;
                 self.driven.weights[weight] = true;
             }
         }
