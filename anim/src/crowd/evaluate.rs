@@ -1,14 +1,16 @@
 //! Answers a renderer's requests for poses.
 
 use rigwork_scene::{Mat3x4, PoseRequest, PoseTargets, Scene};
+use smallvec::SmallVec;
 
 use super::Animators;
 use super::members::Member;
+use crate::Sample;
 use crate::animator::Workspace;
 
 /// How many requests are grouped by rig at a time: enough to fill the SIMD lanes in a crowd of many models, and few
 /// enough that their animators are still in the cache when they are posed.
-const GROUPED: usize = 1024;
+pub(super) const GROUPED: usize = 512;
 
 const CHECKED: &str = "a job fits its output, and its clips are of its rig";
 
@@ -22,36 +24,56 @@ pub(super) struct Job {
     pub weights_start: usize,
 }
 
+/// A renderer's slices, or a stretch of them.
+pub(super) struct Output<'a> {
+    pub palettes: &'a mut [Mat3x4],
+    pub weights: &'a mut [f32],
+    /// Where the stretches start, as requests count.
+    pub first_matrix: usize,
+    pub first_weight: usize,
+}
+
 impl Animators {
     /// Writes the poses that a renderer asks for. Characters that it has culled cost nothing here.
     ///
     /// A request is left unanswered when its instance has no animator here, or its pose does not fit the slices.
     pub fn evaluate(&mut self, targets: PoseTargets) {
         let PoseTargets { scene, requests, palettes, weights, .. } = targets;
+        let mut out = Output { palettes, weights, first_matrix: 0, first_weight: 0 };
+        #[cfg(feature = "rayon")]
+        self.pose_on_all_cores(scene, requests, &mut out);
         for requests in requests.chunks_mut(GROUPED) {
-            self.jobs.clear();
-            self.jobs.reserve(GROUPED);
+            self.pose_near(scene, requests, &mut out);
             for request in requests.iter_mut().filter(|request| !request.written) {
-                let Some(job) = self.job(request, scene, palettes.len(), weights.len()) else { continue };
-                request.written = true;
-                if self.distant.covers(request) {
+                if let Some(job) = self.job(request, scene, &out) {
+                    request.written = true;
                     self.distant.add(job);
-                } else {
-                    self.jobs.push(job);
                 }
             }
-            run(&mut self.jobs, &self.members.list, scene, palettes, weights);
-            self.distant.serve(&mut self.members.list, scene, palettes, weights);
+            self.distant.serve(&mut self.members.list, scene, out.palettes, out.weights);
         }
     }
 
+    /// Answers those of at most [`GROUPED`] requests that are posed on every frame.
+    pub(super) fn pose_near(&self, scene: &Scene, requests: &mut [PoseRequest], out: &mut Output) {
+        let mut jobs = SmallVec::<[Job; GROUPED]>::new();
+        for request in requests.iter_mut().filter(|request| !request.written && !self.distant.covers(request)) {
+            if let Some(job) = self.job(request, scene, out) {
+                request.written = true;
+                jobs.push(job);
+            }
+        }
+        run(&mut jobs, &self.members.list, scene, out.palettes, out.weights);
+    }
+
     #[inline]
-    fn job(&self, request: &PoseRequest, scene: &Scene, palette_room: usize, weight_room: usize) -> Option<Job> {
+    fn job(&self, request: &PoseRequest, scene: &Scene, out: &Output) -> Option<Job> {
         let (member, instance) = (self.members.place(request.instance)?, scene.get(request.instance)?);
         let (animator, layout) = (&self.members.list[member].animator, instance.nodes().layout());
-        let PoseRequest { palette_start, weights_start, .. } = *request;
-        let fits = layout.palette_len() <= palette_room.checked_sub(palette_start)?
-            && layout.weight_count() <= weight_room.checked_sub(weights_start)?;
+        let palette_start = request.palette_start.checked_sub(out.first_matrix)?;
+        let weights_start = request.weights_start.checked_sub(out.first_weight)?;
+        let fits = layout.palette_len() <= out.palettes.len().checked_sub(palette_start)?
+            && layout.weight_count() <= out.weights.len().checked_sub(weights_start)?;
         let batch = match animator.matches(instance.nodes()) && animator.only_blends() {
             true => animator.rig().address(),
             false => animator.check_model(instance).map(|()| 0).ok()?,
@@ -94,13 +116,15 @@ fn run_batch(
     let rig = members[jobs[0].member].animator.rig();
     let (poser, skeleton) = (workspace.poser(rig), rig.skeleton());
     let mut batch = poser.batch(skeleton, palettes);
-    for job in jobs {
-        batch.push(job.palette_start, members[job.member].animator.samples()).expect(CHECKED);
-    }
-    drop(batch);
     let weight_count = skeleton.rest_weights().len();
-    for job in jobs.iter().take_while(|_| weight_count > 0) {
-        let out = &mut weights[job.weights_start..][..weight_count];
-        poser.sample_weights(skeleton, members[job.member].animator.samples(), out).expect(CHECKED);
+    let mut samples = SmallVec::<[Sample; 16]>::new();
+    for job in jobs {
+        samples.clear();
+        members[job.member].animator.samples().for_each(|sample| samples.push(sample));
+        batch.push(job.palette_start, samples.iter().copied()).expect(CHECKED);
+        if weight_count > 0 {
+            let out = &mut weights[job.weights_start..][..weight_count];
+            batch.poser().sample_weights(skeleton, samples.iter().copied(), out).expect(CHECKED);
+        }
     }
 }

@@ -4,10 +4,11 @@ mod attachments;
 mod distant;
 mod evaluate;
 mod members;
+#[cfg(feature = "rayon")]
+mod parallel;
 
 use attachments::Attachments;
 use distant::Distant;
-use evaluate::Job;
 use members::{Member, Members};
 use rigwork_scene::{InstanceId, ModelInstance, Scene, Sphere};
 
@@ -29,7 +30,8 @@ pub struct Animators {
     members: Members,
     attachments: Attachments,
     distant: Distant,
-    jobs: Vec<Job>,
+    #[cfg(feature = "rayon")]
+    stays_on_one_thread: bool,
 }
 
 impl Animators {

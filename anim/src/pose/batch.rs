@@ -79,6 +79,12 @@ impl<'a> PoseBatch<'a> {
         Ok(())
     }
 
+    /// For work that leaves the waiting characters alone.
+    #[inline]
+    pub(crate) fn poser(&mut self) -> &mut Poser {
+        self.poser
+    }
+
     #[inline]
     fn check_room(&self, offset: usize) -> Result<(), DataError> {
         let end = offset.saturating_add(self.skeleton.palette_len());

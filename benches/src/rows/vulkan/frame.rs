@@ -1,0 +1,148 @@
+//! A frame's CPU work for a crowd of the built-in character: clocks, culling, batching and poses.
+
+use std::hint::black_box;
+
+use glam::{Affine3A, Vec3};
+use rigwork_anim::{Animators, Rig};
+use rigwork_scene::{Mat3x4, Model, PoseRequest, PoseTargets, Projection, Scene, View};
+use rustc_hash::FxBuildHasher;
+
+use super::{ASPECT, ours, plain};
+use crate::inputs::Random;
+use crate::rows::anim::plain::pose;
+use crate::rows::anim::{assert_close, at_load};
+use crate::{Case, Side, Skipped, Work};
+
+const SIDE: u32 = 100;
+const CHARACTERS: usize = (SIDE * SIDE) as usize;
+const STEP: f32 = 1.0 / 60.0;
+
+#[derive(Clone, Copy)]
+struct Character {
+    clip: usize,
+    time: f32,
+}
+
+/// Each character on a grid, playing one of the clips from its own time.
+fn populate(model: &Model, rig: &Rig) -> (Scene, Animators, Vec<Character>) {
+    let (mut scene, mut animators, mut random) = (Scene::new(), Animators::new(), Random::new(10));
+    let clips = model.assets().clips();
+    let add = |id: u32| {
+        let mut instance = model.instance().at(Vec3::new((id % SIDE) as f32, 0.0, (id / SIDE) as f32) * 1.5);
+        instance.set_user_id(id);
+        let clip = random.below(clips.len());
+        let time = random.between(0.0, clips[clip].duration());
+        let animator = animators.attach(scene.add(instance), rig);
+        animator.play(clip).and_then(|()| animator.seek(clip, time)).expect("the clip exists");
+        Character { clip, time }
+    };
+    let characters = (0..SIDE * SIDE).map(add).collect();
+    (scene, animators, characters)
+}
+
+struct PlainCrowd {
+    characters: Vec<Character>,
+    /// Each with its duration.
+    clips: Vec<(pose::Clip, f32)>,
+    batcher: plain::Batcher<FxBuildHasher>,
+    visible: Vec<usize>,
+    poser: pose::Poser,
+    rest_weights: Vec<f32>,
+    palettes: Vec<Affine3A>,
+    weights: Vec<f32>,
+}
+
+impl PlainCrowd {
+    fn new(model: &Model, scene: &Scene, view: View, characters: Vec<Character>) -> Self {
+        let nodes = model.nodes();
+        Self {
+            characters,
+            clips: model.assets().clips().iter().map(|clip| (pose::Clip::new(clip, nodes), clip.duration())).collect(),
+            batcher: plain::Batcher::new(std::slice::from_ref(model), scene.iter().map(|(_, instance)| instance), view),
+            visible: Vec::new(),
+            poser: pose::Poser::new(nodes),
+            rest_weights: nodes.morph_weights().to_vec(),
+            palettes: vec![Affine3A::IDENTITY; CHARACTERS * nodes.layout().palette_len()],
+            weights: vec![0.0; CHARACTERS * nodes.layout().weight_count()],
+        }
+    }
+
+    fn run(&mut self) {
+        for character in &mut self.characters {
+            character.time = (character.time + STEP) % self.clips[character.clip].1;
+        }
+        self.visible.clear();
+        self.batcher.run(|index| self.visible.push(index));
+        let palette_len = self.palettes.len() / CHARACTERS;
+        let outputs = self.palettes.chunks_exact_mut(palette_len).zip(self.weights.chunks_exact_mut(self.rest_weights.len()));
+        for (&index, (palette, weights)) in self.visible.iter().zip(outputs) {
+            let Character { clip, time } = self.characters[index];
+            self.poser.sample(&self.clips[clip].0, time);
+            self.poser.write_palette(palette);
+            weights.copy_from_slice(&self.rest_weights);
+            self.clips[clip].0.sample_weights(time, weights);
+        }
+    }
+}
+
+pub(super) fn crowd() -> Result<Vec<Case>, Skipped> {
+    let model = rigwork::character();
+    let (rig, remark) = at_load("rig", || Rig::new(&model));
+    let (scene, mut animators, characters) = populate(&model, &rig);
+    animators.set_parallel(false);
+    let mut view = View::looking_at(Vec3::new(0.0, 1.0, 2.0), Vec3::ZERO);
+    view.frame(&scene.bounds(), ASPECT);
+    if let Projection::Perspective { far, .. } = &mut view.projection {
+        *far = Some(10_000.0);
+    }
+
+    let mut plain = PlainCrowd::new(&model, &scene, view.clone(), characters);
+    let mut frame = ours::Frame::new(scene, view);
+    let mut ours = move |frame: &mut ours::Frame| {
+        animators.advance(STEP, &mut frame.scene).expect("the characters can be played");
+        frame.run(|targets| animators.evaluate(targets));
+    };
+    ours(&mut frame);
+    plain.run();
+    assert_eq!(plain.visible.len(), CHARACTERS);
+    plain.batcher.assert_agrees(&frame);
+    assert_close("palettes", &pose::numbers(&frame.palettes), &pose::numbers(&plain.palettes), 0.01);
+    assert_close("morph weights", &frame.weights, &plain.weights, 1e-4);
+    Ok(vec![Case {
+        input: "10,000 built-in characters".into(),
+        work: Work::Elements(CHARACTERS as u64),
+        ours: Side::new("rigwork", move || ours(black_box(&mut frame))),
+        peers: vec![Side::new("plain loops", move || black_box(&mut plain).run())],
+        remark,
+    }])
+}
+
+/// Posing alone, with the `rayon` feature against without.
+pub(super) fn crowd_on_all_cores() -> Result<Vec<Case>, Skipped> {
+    let model = rigwork::character();
+    let (rig, layout) = (Rig::new(&model), model.nodes().layout());
+    let (palette_len, weight_count) = (layout.palette_len(), layout.weight_count());
+    let [(ours, our_palettes), (peer, peer_palettes)] = [("rigwork", true), ("one thread", false)].map(|(name, parallel)| {
+        let (scene, mut animators, _) = populate(&model, &rig);
+        animators.set_parallel(parallel);
+        let request = |(index, (id, _))| PoseRequest::new(id, index * palette_len, index * weight_count, 1.0);
+        let mut requests: Vec<_> = scene.iter().enumerate().map(request).collect();
+        let (mut palettes, mut weights) = (vec![Mat3x4::IDENTITY; CHARACTERS * palette_len], vec![0.0; CHARACTERS * weight_count]);
+        let mut run = move |palettes: &mut [Mat3x4]| {
+            requests.iter_mut().for_each(|request| request.written = false);
+            animators.evaluate(PoseTargets::new(&scene, &mut requests, palettes, &mut weights));
+        };
+        run(&mut palettes);
+        let first = palettes.clone();
+        (Side::new(name, move || run(black_box(&mut palettes))), first)
+    });
+    assert!(our_palettes == peer_palettes, "threads changed the poses");
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    Ok(vec![Case {
+        input: "posing 10,000 built-in characters".into(),
+        work: Work::Elements(CHARACTERS as u64),
+        ours,
+        peers: vec![peer],
+        remark: Some(format!("{cores} cores")),
+    }])
+}
