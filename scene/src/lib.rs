@@ -15,6 +15,7 @@ mod math;
 mod model;
 mod node;
 mod process;
+mod prefetch;
 mod scene;
 pub mod shapes;
 mod stamp;
@@ -55,6 +56,7 @@ pub mod internal {
     #[cfg(feature = "export")]
     pub use crate::export::file::Draft;
     pub use crate::instance::{MaterialChoice, PaintLayer, material_choice, paint_layer};
-    pub use crate::scene::{id_at, instance_at};
+    pub use crate::prefetch::{prefetch, prefetch_at};
+    pub use crate::scene::{id_at, instance_at, prefetch_instance};
     pub use crate::view::{Frustum, Visible, cull};
 }

@@ -120,8 +120,8 @@ impl Scene {
         self.iter().fold(Aabb::EMPTY, |total, (_, instance)| total.union(instance.bounds()))
     }
 
-    pub(crate) fn slot_count(&self) -> usize {
-        self.slots.len()
+    pub(crate) fn slots(&self) -> &[Option<ModelInstance>] {
+        &self.slots
     }
 }
 
@@ -139,6 +139,12 @@ pub fn id_at(scene: &Scene, index: usize) -> InstanceId {
 #[inline]
 pub fn instance_at(scene: &Scene, index: usize) -> Option<&ModelInstance> {
     scene.slots.get(index)?.as_ref()
+}
+
+/// Hints that the instance whose index is `index` will soon be needed.
+#[inline(always)]
+pub fn prefetch_instance(scene: &Scene, index: usize) {
+    crate::prefetch::prefetch_at(&scene.slots, index);
 }
 
 impl Index<InstanceId> for Scene {

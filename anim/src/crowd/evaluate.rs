@@ -4,7 +4,7 @@ use rigwork_scene::{Mat3x4, PoseRequest, PoseTargets, Scene};
 use smallvec::SmallVec;
 
 use super::Animators;
-use super::members::Member;
+use super::members::{LOOKAHEAD, Member};
 use crate::Sample;
 use crate::animator::Workspace;
 
@@ -57,7 +57,12 @@ impl Animators {
     /// Answers those of at most [`GROUPED`] requests that are posed on every frame.
     pub(super) fn pose_near(&self, scene: &Scene, requests: &mut [PoseRequest], out: &mut Output) {
         let mut jobs = SmallVec::<[Job; GROUPED]>::new();
-        for request in requests.iter_mut().filter(|request| !request.written && !self.distant.covers(request)) {
+        for index in 0..requests.len() {
+            if requests[index].written || self.distant.covers(&requests[index]) {
+                continue;
+            }
+            requests.get(index + LOOKAHEAD).inspect(|later| self.members.prefetch_by_id(later.instance, scene));
+            let request = &mut requests[index];
             if let Some(job) = self.job(request, scene, out) {
                 request.written = true;
                 jobs.push(job);

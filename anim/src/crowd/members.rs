@@ -1,6 +1,7 @@
 //! Animators side by side in memory, found by their instance's id.
 
-use rigwork_scene::InstanceId;
+use rigwork_scene::internal::{prefetch_at, prefetch_instance};
+use rigwork_scene::{InstanceId, Scene};
 
 use super::distant::HeldPose;
 use crate::{Animator, Rig};
@@ -24,7 +25,24 @@ pub(super) struct Members {
 
 const NOWHERE: u32 = u32::MAX;
 
+/// How many members ahead a loop over them fetches memory.
+pub(super) const LOOKAHEAD: usize = 16;
+
 impl Members {
+    /// Fetches the instance of the member at `place`, and a later member for a later call.
+    #[inline]
+    pub fn prefetch(&self, place: usize, scene: &Scene) {
+        prefetch_at(&self.list, place + LOOKAHEAD);
+        self.list.get(place).inspect(|member| prefetch_instance(scene, member.id.index()));
+    }
+
+    /// Fetches an instance and its member.
+    #[inline]
+    pub fn prefetch_by_id(&self, id: InstanceId, scene: &Scene) {
+        prefetch_instance(scene, id.index());
+        self.places.get(id.index()).inspect(|&&place| prefetch_at(&self.list, place as usize));
+    }
+
     #[inline]
     pub fn place(&self, id: InstanceId) -> Option<usize> {
         let place = *self.places.get(id.index())? as usize;

@@ -9,7 +9,7 @@ mod parallel;
 
 use attachments::Attachments;
 use distant::Distant;
-use members::{Member, Members};
+use members::{LOOKAHEAD, Member, Members};
 use rigwork_scene::{InstanceId, ModelInstance, Scene, Sphere};
 
 use crate::animator::check_step;
@@ -102,7 +102,9 @@ impl Animators {
         let seconds = check_step(seconds)?;
         let (mut spheres, mut failure) = (RigSpheres::default(), None);
         let mut place = 0;
-        while let Some(member) = self.members.list.get_mut(place) {
+        while place < self.members.list.len() {
+            self.members.prefetch(place + LOOKAHEAD, scene);
+            let member = &mut self.members.list[place];
             let id = member.id;
             let Some(instance) = scene.get_mut(id) else {
                 self.members.remove(id);

@@ -8,6 +8,7 @@ use std::fmt;
 
 use bytemuck::cast_slice_mut;
 use rigwork_scene::Mat3x4;
+use rigwork_scene::internal::prefetch;
 
 use super::block::Block;
 use super::hierarchy::{Globals, Palette};
@@ -15,7 +16,7 @@ use super::sampling::{Mix, SampleBlocks};
 use super::skeleton::{SkeletonData, Slot};
 use super::{Pose, Poser, Sample, Skeleton};
 use crate::DataError;
-use crate::simd::{Floats8, Kernel, LANES, Lanes, matrix, prefetch};
+use crate::simd::{Floats8, Kernel, LANES, Lanes, matrix};
 
 /// The model-space matrices of one joint of eight characters.
 pub(super) type JointMatrices = [[Floats8; 4]; 3];
@@ -175,7 +176,11 @@ fn walk<L: Lanes>(
                 L::store_all(matrix::multiply_row(L::load_all(parent), &local), global);
             }
             for slot in slots.by_ref().take(step.slot_count as usize) {
-                write_slot::<L>(global, slot, &palettes);
+                if slot.only_translates {
+                    write_slot::<L, true>(global, slot, &palettes);
+                } else {
+                    write_slot::<L, false>(global, slot, &palettes);
+                }
             }
         }
     }
@@ -198,18 +203,23 @@ fn transpose_block<L: Lanes>(poses: &[&[Block]; LANES], block: usize, joints: &m
 }
 
 #[inline(always)]
-fn write_slot<L: Lanes>(global: &JointMatrices, slot: &Slot, palettes: &Palettes) {
+fn write_slot<L: Lanes, const ONLY_TRANSLATES: bool>(global: &JointMatrices, slot: &Slot, palettes: &Palettes) {
     let index = slot.index as usize;
     let [x, y, z] = global;
-    let offset = matrix::splat(&slot.offset);
-    let x = L::transpose_halves(matrix::multiply_row(L::load_all(x), &offset));
-    let y = L::transpose_halves(matrix::multiply_row(L::load_all(y), &offset));
-    let z = L::transpose_halves(matrix::multiply_row(L::load_all(z), &offset));
+    let (x, y, z) = (offset_row::<L, ONLY_TRANSLATES>(x, slot), offset_row::<L, ONLY_TRANSLATES>(y, slot), offset_row::<L, ONLY_TRANSLATES>(z, slot));
     for lane in 0..4 {
         let (x, y, z) = (x[lane].to_halves(), y[lane].to_halves(), z[lane].to_halves());
         palettes[lane][index].set([x[0], y[0], z[0]]);
         palettes[lane + 4][index].set([x[1], y[1], z[1]]);
     }
+}
+
+/// One row of the slot's matrices: that of character `i` and that of character `i + 4`, for each `i`.
+#[inline(always)]
+fn offset_row<L: Lanes, const ONLY_TRANSLATES: bool>(global: &[Floats8; 4], slot: &Slot) -> [L; 4] {
+    let [x, y, z, translation] = L::load_all(global);
+    let product = matrix::multiply_row([x, y, z, translation], &matrix::splat(&slot.offset));
+    L::transpose_halves(if ONLY_TRANSLATES { [x, y, z, product[3]] } else { product })
 }
 
 impl Drop for PoseBatch<'_> {

@@ -103,6 +103,8 @@ pub(super) struct Slot {
     pub joint: u32,
     /// The index in the palette.
     pub index: u32,
+    /// True for rigid nodes, and for joints that were bound without a rotation.
+    pub only_translates: bool,
 }
 
 impl Skeleton {
@@ -235,7 +237,7 @@ impl SkeletonData {
             block::write(&mut rest, place, &Transform { rotation, ..joints[joint].rest });
         }
 
-        let slot = |(index, slot): (u32, &PaletteSlot)| Slot { offset: slot.offset, joint: slot.joint as u32, index };
+        let slot = |(index, slot): (u32, &PaletteSlot)| Slot { offset: slot.offset, joint: slot.joint as u32, index, only_translates: slot.offset.linear() == glam::Mat3::IDENTITY };
         let mut slots: Vec<_> = (0..).zip(palette).map(slot).collect();
         slots.sort_by_key(|slot| links[slot.joint as usize].place);
         let mut slot_counts = vec![0; joints.len()];

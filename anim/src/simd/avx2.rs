@@ -37,12 +37,6 @@ fn run_with_avx2(kernel: impl Kernel) {
     kernel.wide::<Avx2>();
 }
 
-#[inline(always)]
-pub(super) fn prefetch_line(byte: &u8) {
-    // SAFETY: every x86-64 CPU has this instruction, and it never faults.
-    unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(byte).cast()) }
-}
-
 #[derive(Clone, Copy)]
 struct Avx2(__m256);
 

@@ -77,16 +77,6 @@ impl fmt::Display for SimdPath {
     }
 }
 
-/// Hints that `values` will soon be read or written. It does not touch them, and uncached GPU memory ignores it.
-#[inline(always)]
-pub(crate) fn prefetch<T: bytemuck::Pod>(values: &[T]) {
-    const CACHE_LINE: usize = 64;
-    for _line in bytemuck::cast_slice::<T, u8>(values).chunks(CACHE_LINE) {
-        #[cfg(target_arch = "x86_64")]
-        avx2::prefetch_line(&_line[0]);
-    }
-}
-
 /// One job, written once for single values and once for any [`Lanes`].
 pub(crate) trait Kernel {
     fn scalar(self);

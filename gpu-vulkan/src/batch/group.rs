@@ -3,11 +3,12 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
-use rigwork_scene::internal::{Visible, id_at, material_choice};
-use rigwork_scene::{Mat3x4, ModelInstance, PoseRequest, Scene, Stamp};
+use rigwork_scene::internal::{Visible, id_at, material_choice, prefetch_at, prefetch_instance};
+use rigwork_scene::{Mat3x4, ModelInstance, PoseRequest, Scene};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::models::Models;
+use super::shortcuts::Shortcuts;
 use super::window::{Cursor, Place};
 use super::{Capacities, InstanceData, PoseRoom, Windows, instance_at};
 use crate::error::Result;
@@ -15,6 +16,9 @@ use crate::error::Result;
 /// Reading a pose back from GPU memory is slow, so blended parts are sorted by their animated positions only in this
 /// many instances. In the rest of a crowd they are sorted as their nodes stand.
 const MOST_POSES_READ_FOR_SORTING: usize = 256;
+
+/// How many instances ahead memory is fetched.
+const LOOKAHEAD: usize = 24;
 
 const IN_VIEW: u16 = 1;
 const CASTS: u16 = 2;
@@ -24,17 +28,15 @@ const POSED: u16 = 8;
 const ENTERING: u16 = 16;
 /// The instance is dithering out of this level, so only its dithering parts are drawn.
 const LEAVING: u16 = 32;
-
-/// Which nodes an instance has, and how they stand.
-type NodesKey = (Stamp, Stamp, Stamp);
+/// The instance has paint of its own, so it shares no group.
+const PAINTED: u16 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct GroupKey {
-    nodes: NodesKey,
+    /// Which nodes it has, and how they stand.
+    shape: u32,
     /// Zero for the default materials; else equal just when the choices are.
     materials: u32,
-    /// Zero for an instance that can share a group; else unique to it.
-    alone: u32,
     level: u16,
     flags: u16,
     /// Those of the palettes and weights count only for a posed instance; the nodes decide them for the others.
@@ -44,9 +46,8 @@ struct GroupKey {
 impl Hash for GroupKey {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.nodes.1.to_bits() ^ self.nodes.2.to_bits().rotate_left(32));
-        let rare = u64::from(self.materials ^ self.alone.rotate_left(16));
-        state.write_u64(rare << 32 | u64::from(self.level) << 16 | u64::from(self.flags));
+        let choices = self.materials.rotate_left(8) ^ u32::from(self.level) << 16 ^ u32::from(self.flags);
+        state.write_u64(u64::from(self.shape) << 32 | u64::from(choices));
         self.windows.hash(state);
     }
 }
@@ -111,8 +112,9 @@ pub(super) struct Groups {
     pub(super) list: Vec<Group>,
     pub(super) requests: Vec<PoseRequest>,
     by_key: FxHashMap<GroupKey, u32>,
-    /// Each distinct standing pose, with the scene index of an instance that has it.
-    standing: FxHashMap<NodesKey, (u32, PosePlace)>,
+    shortcuts: Shortcuts<(u32, PosePlace)>,
+    /// Each shape's standing pose, with the scene index of an instance that has it.
+    standing: FxHashMap<u32, (u32, PosePlace)>,
     /// From the hash of a choice of materials to the scene index of an instance that made it.
     choices: FxHashMap<u64, u32>,
     unsorted: Vec<(u32, Member)>,
@@ -122,8 +124,28 @@ pub(super) struct Groups {
     weights: Cursor,
 }
 
+#[inline(always)]
 pub(super) fn is_fading(visible: &Visible) -> bool {
     visible.fade < 1.0 && visible.previous_level != visible.level
+}
+
+/// Whether what culling found is all that decides its group.
+#[inline(always)]
+fn is_ordinary(instance: &ModelInstance) -> bool {
+    instance.animated_bounds().is_none() && material_choice(instance).is_none() && !instance.is_painted()
+}
+
+#[inline(always)]
+fn instance_data(instance: &ModelInstance, pose: PosePlace, fade: f32) -> InstanceData {
+    InstanceData {
+        placement: *instance.placement(),
+        tint: instance.tint(),
+        user_data: instance.user_data(),
+        user_id: instance.user_id(),
+        palette: pose.palette.offset,
+        weights: pose.weights.offset,
+        fade,
+    }
 }
 
 fn flag(condition: bool, flag: u16) -> u16 {
@@ -132,28 +154,44 @@ fn flag(condition: bool, flag: u16) -> u16 {
 
 impl Groups {
     pub(super) fn new(capacities: Capacities) -> Self {
-        let (models, list, requests, by_key, standing, choices, unsorted, members) = Default::default();
+        let (models, list, requests, by_key, shortcuts, standing, choices, unsorted, members) = Default::default();
         let records = Cursor::new(capacities.instances, "instance records");
         let palettes = Cursor::new(capacities.palettes, "matrices");
         let weights = Cursor::new(capacities.words, "morph weights");
-        Self { models, list, requests, by_key, standing, choices, unsorted, members, records, palettes, weights }
+        Self { models, list, requests, by_key, shortcuts, standing, choices, unsorted, members, records, palettes, weights }
     }
 
     pub(super) fn collect(&mut self, scene: &Scene, visible: &[Visible], out: &mut [InstanceData]) -> Result<PoseRoom> {
         self.clear();
-        for visible in visible {
-            let instance = instance_at(scene, visible.index);
-            let (mut key, pose) = self.describe(scene, instance, visible)?;
-            let mut fade = 1.0;
-            if is_fading(visible) && self.dithers(instance, visible.index) {
-                let leaving = GroupKey { level: visible.previous_level, flags: key.flags | LEAVING, ..key };
-                self.add(leaving, pose, instance, visible.index, -visible.fade, out)?;
-                (key.flags, fade) = (key.flags | ENTERING, visible.fade);
+        for (place, found) in visible.iter().enumerate() {
+            visible.get(place + LOOKAHEAD).inspect(|later| prefetch_instance(scene, later.index as usize));
+            prefetch_at(out, self.unsorted.len() + LOOKAHEAD);
+            let instance = instance_at(scene, found.index);
+            let is_ordinary = !is_fading(found) && is_ordinary(instance);
+            match self.shortcuts.get(found, self.records.next_window()).filter(|_| is_ordinary) {
+                Some((group, pose)) => {
+                    let record = self.records.take(1)?;
+                    out[self.records.index(record)] = instance_data(instance, pose, 1.0);
+                    self.unsorted.push((group, Member { record: record.offset, instance: found.index }));
+                }
+                None => self.add_by_key(scene, found, is_ordinary, out)?,
             }
-            self.add(key, pose, instance, visible.index, fade, out)?;
         }
         self.sort_members();
         Ok(self.room())
+    }
+
+    #[inline(never)]
+    fn add_by_key(&mut self, scene: &Scene, visible: &Visible, is_ordinary: bool, out: &mut [InstanceData]) -> Result<()> {
+        let instance = instance_at(scene, visible.index);
+        let (mut key, pose) = self.describe(scene, instance, visible)?;
+        let fade = if is_fading(visible) { self.add_leaving(&mut key, pose, instance, visible, out)? } else { 1.0 };
+        let index = self.add(key, pose, instance, visible.index, fade, out)?;
+        if is_ordinary {
+            let group = &self.list[index as usize];
+            self.shortcuts.insert(visible, group.windows.instances, (index, group.pose));
+        }
+        Ok(())
     }
 
     fn clear(&mut self) {
@@ -161,6 +199,7 @@ impl Groups {
         self.list.clear();
         self.requests.clear();
         self.by_key.clear();
+        self.shortcuts.clear();
         self.standing.clear();
         self.choices.clear();
         self.unsorted.clear();
@@ -175,15 +214,14 @@ impl Groups {
         instance: &ModelInstance,
         visible: &Visible,
     ) -> Result<(GroupKey, Option<PosePlace>)> {
-        let nodes = instance.nodes();
         let mut key = GroupKey {
-            nodes: (instance.model_key(), nodes.topology_stamp(), nodes.pose_stamp()),
+            shape: visible.shape,
             materials: if material_choice(instance).is_some() { self.choice_id(scene, visible.index) } else { 0 },
-            alone: if instance.is_painted() { visible.index + 1 } else { 0 },
             level: visible.level,
             flags: flag(visible.in_view, IN_VIEW)
                 | flag(visible.casts, CASTS)
-                | flag(instance.placement().determinant() < 0.0, MIRRORED),
+                | flag(visible.mirrored, MIRRORED)
+                | flag(instance.is_painted(), PAINTED),
             windows: Windows::default(),
         };
         if instance.animated_bounds().is_none() {
@@ -211,9 +249,24 @@ impl Groups {
         })
     }
 
-    fn dithers(&mut self, instance: &ModelInstance, index: u32) -> bool {
-        let model = self.models.index_of(instance, index);
-        self.models.used[model as usize].dithers
+    /// If the model dithers, adds the instance at the level that it is leaving. Returns its fade at the new level.
+    #[inline(never)]
+    fn add_leaving(
+        &mut self,
+        key: &mut GroupKey,
+        own_pose: Option<PosePlace>,
+        instance: &ModelInstance,
+        visible: &Visible,
+        out: &mut [InstanceData],
+    ) -> Result<f32> {
+        let model = self.models.index_of(instance, visible.index);
+        if !self.models.used[model as usize].dithers {
+            return Ok(1.0);
+        }
+        let leaving = GroupKey { level: visible.previous_level, flags: key.flags | LEAVING, ..*key };
+        self.add(leaving, own_pose, instance, visible.index, -visible.fade, out)?;
+        key.flags |= ENTERING;
+        Ok(visible.fade)
     }
 
     fn choice_id(&mut self, scene: &Scene, index: u32) -> u32 {
@@ -237,27 +290,17 @@ impl Groups {
         index: u32,
         fade: f32,
         out: &mut [InstanceData],
-    ) -> Result<()> {
+    ) -> Result<u32> {
         let record = self.records.take(1)?;
         key.windows.instances = record.window;
         let group_index = match self.by_key.get(&key) {
             Some(&found) => found,
             None => self.open_group(key, own_pose, instance, index)?,
         };
-        let group = &mut self.list[group_index as usize];
-        group.members.end += 1;
-        let pose = own_pose.unwrap_or(group.pose);
-        out[self.records.index(record)] = InstanceData {
-            placement: *instance.placement(),
-            tint: instance.tint(),
-            user_data: instance.user_data(),
-            user_id: instance.user_id(),
-            palette: pose.palette.offset,
-            weights: pose.weights.offset,
-            fade,
-        };
+        let pose = own_pose.unwrap_or(self.list[group_index as usize].pose);
+        out[self.records.index(record)] = instance_data(instance, pose, fade);
         self.unsorted.push((group_index, Member { record: record.offset, instance: index }));
-        Ok(())
+        Ok(group_index)
     }
 
     #[inline(never)]
@@ -272,18 +315,18 @@ impl Groups {
         let traits = &self.models.used[model as usize];
         let must_read = traits.clips_mirror || traits.blends && self.requests.len() <= MOST_POSES_READ_FOR_SORTING;
         let posed_palette = own_pose.filter(|_| must_read).map(|pose| self.palettes.index(pose.palette));
-        let pose = match own_pose.or_else(|| self.standing.get(&key.nodes).map(|&(_, pose)| pose)) {
+        let pose = match own_pose.or_else(|| self.standing.get(&key.shape).map(|&(_, pose)| pose)) {
             Some(pose) => pose,
             None => {
                 let pose = self.place_pose(instance)?;
-                self.standing.insert(key.nodes, (index, pose));
+                self.standing.insert(key.shape, (index, pose));
                 pose
             }
         };
         let windows = Windows { palettes: pose.palette.window, weights: pose.weights.window, ..key.windows };
         let (level, flags, group) = (key.level, key.flags, self.list.len() as u32);
         self.list.push(Group { instance: index, model, level, windows, posed_palette, flags, pose, members: 0..0 });
-        if posed_palette.is_none() && key.alone == 0 {
+        if posed_palette.is_none() && flags & PAINTED == 0 {
             self.by_key.insert(key, group);
         }
         Ok(group)
@@ -291,6 +334,7 @@ impl Groups {
 
     /// A counting sort, which keeps each group's members in scene order.
     fn sort_members(&mut self) {
+        self.unsorted.iter().for_each(|&(group, _)| self.list[group as usize].members.end += 1);
         let mut start = 0;
         for group in &mut self.list {
             start += std::mem::replace(&mut group.members, start..start).end;

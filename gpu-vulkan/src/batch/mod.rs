@@ -12,6 +12,7 @@ mod blend;
 mod group;
 mod models;
 mod plan;
+mod shortcuts;
 mod window;
 
 use std::ops::Range;

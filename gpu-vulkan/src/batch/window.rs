@@ -85,6 +85,12 @@ impl Cursor {
         Ok(place)
     }
 
+    /// The window that one more item would go to.
+    #[inline]
+    pub(super) fn next_window(&self) -> u16 {
+        self.next.window.wrapping_add(u16::from(self.next.offset == self.capacity))
+    }
+
     #[cold]
     fn open_window(&mut self, count: usize) -> Result<()> {
         let Self { capacity, what, .. } = *self;

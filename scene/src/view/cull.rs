@@ -1,16 +1,25 @@
 //! Finds what a view sees, and at which level.
+//!
+//! Whether an instance is seen is too random for a CPU to predict. So instances go in blocks: each is first measured,
+//! four at a time, into bit masks, and then only the set bits are visited.
 
-use std::sync::Arc;
+use glam::{Vec3, Vec4};
 
-use super::lod::{Levels, LodState};
-use super::{DepthDirection, Frustum, View};
-use crate::{ModelInstance, Scene, Sphere, Stamp};
+use super::lod::LodState;
+use super::placed::PlacedSpheres;
+use super::shapes::Shapes;
+use super::{DepthDirection, Frustum, LodSettings, View};
+use crate::prefetch::{prefetch, prefetch_at};
+use crate::scene::id_at;
+use crate::{Mat3x4, ModelInstance, Scene, Sphere};
 
 /// An instance that a frame must draw.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Visible {
     /// Its [`InstanceId::index`](crate::InstanceId::index).
     pub index: u32,
+    /// Within a frame, equal just for instances that share their nodes, and so their model.
+    pub shape: u32,
     /// Its level of detail.
     pub level: u16,
     /// The level that it is fading from, while `fade` is below 1.
@@ -23,6 +32,8 @@ pub struct Visible {
     pub in_view: bool,
     /// Whether it goes into the shadow map.
     pub casts: bool,
+    /// Whether its placement mirrors it.
+    pub mirrored: bool,
 }
 
 /// What a view keeps between frames.
@@ -30,42 +41,7 @@ pub struct Visible {
 pub(super) struct Memory {
     frame: u32,
     states: Vec<LodState>,
-    shapes: Vec<Option<Shape>>,
-}
-
-/// What instances with the same nodes have in common. It is looked up once a frame, since that takes a lock.
-#[derive(Debug, Clone)]
-struct Shape {
-    key: (Stamp, Stamp, u32),
-    /// `None` when it draws nothing.
-    bounds: Option<Sphere>,
-    last_level: u16,
-    screen_sizes: Arc<[f32]>,
-}
-
-const SHAPE_SLOTS: usize = 1024;
-
-impl Shape {
-    #[inline]
-    fn of<'a>(instance: &ModelInstance, frame: u32, shapes: &'a mut [Option<Shape>]) -> &'a Shape {
-        let key = (instance.nodes().topology_stamp(), instance.nodes().pose_stamp(), frame);
-        let mixed = (key.0.to_bits() ^ key.1.to_bits().rotate_left(32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let slot = &mut shapes[(mixed >> (u64::BITS - SHAPE_SLOTS.ilog2())) as usize];
-        slot.take_if(|shape| shape.key != key);
-        slot.get_or_insert_with(|| Self::measure(instance, key))
-    }
-
-    #[cold]
-    fn measure(instance: &ModelInstance, key: (Stamp, Stamp, u32)) -> Self {
-        let (assets, nodes) = (instance.assets(), instance.nodes());
-        let bounds = nodes.bounds(&assets);
-        Self {
-            key,
-            bounds: (!bounds.is_empty()).then(|| bounds.sphere()),
-            last_level: u16::try_from(nodes.layout().level_count() - 1).unwrap_or(u16::MAX),
-            screen_sizes: Arc::clone(&assets.lod_screen_sizes),
-        }
-    }
+    shapes: Shapes,
 }
 
 /// Fills `visible`, by rising index, with the instances that `view` may see in a picture whose width over height is
@@ -78,56 +54,170 @@ pub fn cull(
     mut wants_shadow: impl FnMut(&Sphere, bool) -> bool,
     visible: &mut Vec<Visible>,
 ) {
-    let frustum = Frustum::new(&(view.projection_matrix(aspect, DepthDirection::Reversed) * view.view_matrix()));
-    let (eye, settings, perspective, zoom) = (view.eye, view.lod, view.is_perspective(), view.half_height().recip());
-    let view_bias = (-settings.bias).exp2();
-    let memory = &mut view.memory;
+    let lens = Lens::new(view, aspect);
+    let Memory { frame, states, shapes } = &mut view.memory;
     // Frame numbers are odd, so that a state that was never used cannot pass for the last frame's.
-    let (last_frame, frame) = (memory.frame | 1, (memory.frame | 1).wrapping_add(2));
-    memory.frame = frame;
-    memory.states.resize(scene.slot_count(), LodState::default());
-    memory.shapes.resize(SHAPE_SLOTS, None);
+    *frame = (*frame | 1).wrapping_add(2);
+    let detail = Detail { settings: view.lod, bias: bias_factor(view.lod.bias), frame: *frame };
+    states.resize(scene.slots().len(), LodState::default());
+    shapes.clear();
     visible.clear();
     visible.reserve(scene.len());
 
-    for (id, instance) in scene.iter() {
-        let shape = Shape::of(instance, frame, &mut memory.shapes);
-        let Some(standing) = shape.bounds else { continue };
-        let stretch = instance.placement().max_stretch();
-        let local = instance.animated_bounds().unwrap_or(standing);
-        let world =
-            Sphere { center: instance.placement().transform_point(local.center), radius: local.radius * stretch };
-        let in_view = frustum.may_see(&world);
-        let casts = instance.casts_shadow() && wants_shadow(&world, in_view);
-        if !(in_view || casts) {
-            continue;
+    let mut block = Block::new();
+    for (first, slots) in (0..).step_by(BLOCK).zip(scene.slots().chunks(BLOCK)) {
+        let later = scene.slots().get(first + BLOCK..).unwrap_or_default();
+        prefetch(states.get(first + BLOCK..first + 2 * BLOCK).unwrap_or_default());
+        block.measure(slots, later, shapes, &lens, &mut wants_shadow);
+        let mut remaining = (block.in_view | block.casts) & block.large_enough;
+        while remaining != 0 {
+            let place = remaining.trailing_zeros() as usize;
+            remaining &= remaining - 1;
+            let Some(instance) = &slots[place] else { continue };
+            let mut found = block.describe(first, place);
+            let generation = (id_at(scene, first + place).to_bits() >> 32) as u32;
+            detail.choose(instance, generation, shapes, &mut states[first + place], &mut found);
+            visible.push(found);
         }
-        // The standing radius, unlike an animator's, does not change with the clip.
-        let distance = if perspective { world.center.distance(eye) } else { 1.0 };
-        let screen_size = standing.radius * stretch * zoom / distance.max(f32::MIN_POSITIVE);
-        if screen_size < settings.min_screen_size {
-            continue;
+    }
+}
+
+struct Lens {
+    planes: [[Vec4; 4]; 6],
+    /// `None` when size does not depend on distance.
+    eye: Option<Vec3>,
+    zoom: f32,
+    min_screen_size: f32,
+}
+
+impl Lens {
+    fn new(view: &View, aspect: f32) -> Self {
+        let frustum = Frustum::new(&(view.projection_matrix(aspect, DepthDirection::Reversed) * view.view_matrix()));
+        Self {
+            planes: frustum.spread_planes(),
+            eye: view.is_perspective().then_some(view.eye),
+            zoom: view.half_height().recip(),
+            min_screen_size: view.lod.min_screen_size,
+        }
+    }
+}
+
+const BLOCK: usize = u64::BITS as usize;
+
+/// The measures of consecutive slots of a scene. Each mask has a bit for each slot.
+struct Block {
+    shapes: [u32; BLOCK],
+    screen_sizes: [[f32; 4]; BLOCK / 4],
+    in_view: u64,
+    casts: u64,
+    mirrored: u64,
+    large_enough: u64,
+}
+
+impl Block {
+    fn new() -> Self {
+        Self { shapes: [0; BLOCK], screen_sizes: Default::default(), in_view: 0, casts: 0, mirrored: 0, large_enough: 0 }
+    }
+
+    #[inline(always)]
+    fn measure(
+        &mut self,
+        slots: &[Option<ModelInstance>],
+        later: &[Option<ModelInstance>],
+        shapes: &mut Shapes,
+        lens: &Lens,
+        wants_shadow: &mut impl FnMut(&Sphere, bool) -> bool,
+    ) {
+        let (mut placements, mut spheres, mut standing_radii) = ([&Mat3x4::IDENTITY; BLOCK], [Vec4::ZERO; BLOCK], [0.0; BLOCK]);
+        let (mut drawn, mut may_cast) = (0_u64, 0_u64);
+        for (place, slot) in (0..BLOCK).zip(slots) {
+            prefetch_at(later, place);
+            let Some(instance) = slot else { continue };
+            self.shapes[place] = shapes.number_of(instance);
+            let Some(standing) = &shapes.get(self.shapes[place]).bounds else { continue };
+            let local = instance.animated_bounds().unwrap_or(*standing);
+            placements[place] = instance.placement();
+            (spheres[place], standing_radii[place]) = (local.center.extend(local.radius), standing.radius);
+            drawn |= 1 << place;
+            may_cast |= u64::from(instance.casts_shadow()) << place;
         }
 
-        let state = &mut memory.states[id.index()];
-        let generation = (id.to_bits() >> 32) as u32;
-        let current = (state.generation == generation && state.frame == last_frame).then_some(state.level);
+        (self.in_view, self.casts, self.mirrored, self.large_enough) = (drawn, 0, 0, u64::MAX);
+        for four in 0..slots.len().min(BLOCK).div_ceil(4) {
+            let bits = |mask: u32| u64::from(mask) << (four * 4);
+            let world = PlacedSpheres::new(placements.as_chunks().0[four], spheres.as_chunks().0[four]);
+            // The standing radius, unlike an animator's, does not change with the clip.
+            let diameter = Vec4::from_array(standing_radii.as_chunks().0[four]) * world.stretch * lens.zoom;
+            let distance = lens.eye.map_or(Vec4::ONE, |eye| world.distance_to(eye));
+            let screen_sizes = diameter / distance.max(Vec4::splat(f32::MIN_POSITIVE));
+            self.screen_sizes[four] = screen_sizes.into();
+            self.in_view &= !bits(world.behind_any(&lens.planes));
+            self.mirrored |= bits(world.determinant.cmplt(Vec4::ZERO).bitmask());
+            self.large_enough &= !bits(screen_sizes.cmplt(Vec4::splat(lens.min_screen_size)).bitmask());
+            for (lane, place) in (four * 4..four * 4 + 4).enumerate() {
+                let casts = is_set(may_cast, place) && wants_shadow(&world.sphere(lane), is_set(self.in_view, place));
+                self.casts |= u64::from(casts) << place;
+            }
+        }
+    }
+
+    /// All but the level of detail.
+    #[inline(always)]
+    fn describe(&self, first: usize, place: usize) -> Visible {
+        Visible {
+            index: (first + place) as u32,
+            shape: self.shapes[place],
+            level: 0,
+            previous_level: 0,
+            fade: 1.0,
+            screen_size: self.screen_sizes.as_flattened()[place],
+            in_view: is_set(self.in_view, place),
+            casts: is_set(self.casts, place),
+            mirrored: is_set(self.mirrored, place),
+        }
+    }
+}
+
+#[inline(always)]
+fn is_set(mask: u64, place: usize) -> bool {
+    mask >> place & 1 != 0
+}
+
+/// How one frame picks levels.
+struct Detail {
+    settings: LodSettings,
+    /// The factor on screen sizes.
+    bias: f32,
+    frame: u32,
+}
+
+impl Detail {
+    #[inline(always)]
+    fn choose(&self, instance: &ModelInstance, generation: u32, shapes: &Shapes, state: &mut LodState, found: &mut Visible) {
+        let Self { settings, bias, frame } = self;
+        let levels = shapes.levels(found.shape);
+        let current = (state.generation == generation && state.frame == frame.wrapping_sub(2)).then_some(state.level);
         let level = match instance.forced_lod().or(settings.forced_level) {
-            Some(forced) => forced.min(shape.last_level.into()) as u16,
+            Some(forced) => forced.min(levels.last.into()) as u16,
             None => {
-                let own_bias = if instance.lod_bias() == 0.0 { 1.0 } else { (-instance.lod_bias()).exp2() };
-                let levels = Levels { last: shape.last_level, screen_sizes: &shape.screen_sizes };
-                levels.pick(screen_size * view_bias * own_bias, current, settings.hysteresis)
+                let own_bias = if instance.lod_bias() == 0.0 { 1.0 } else { bias_factor(instance.lod_bias()) };
+                levels.pick(found.screen_size * bias * own_bias, current, settings.hysteresis)
             }
         };
-        if current.is_some() {
+        if current.is_none() {
+            *state = LodState { generation, frame: *frame, level, previous_level: level, frames_left: 0 };
+        } else if level != state.level || state.frames_left > 0 {
             state.approach(level, settings.transition_frames);
-            state.frame = frame;
-        } else {
-            *state = LodState { generation, frame, level, previous_level: level, frames_left: 0 };
+            found.fade = 1.0 - f32::from(state.frames_left) / f32::from(settings.transition_frames.max(1));
         }
-        let fade = 1.0 - f32::from(state.frames_left) / f32::from(settings.transition_frames.max(1));
-        let previous_level = state.previous_level.min(shape.last_level);
-        visible.push(Visible { index: id.index() as u32, level, previous_level, fade, screen_size, in_view, casts });
+        state.frame = *frame;
+        (found.level, found.previous_level) = (level, state.previous_level.min(levels.last));
     }
+}
+
+/// Out of line, or the compiler works it out for every instance to save a branch.
+#[cold]
+#[inline(never)]
+fn bias_factor(bias: f32) -> f32 {
+    (-bias).exp2()
 }

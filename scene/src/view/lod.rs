@@ -1,6 +1,6 @@
 //! Picks a level of detail by screen size.
 
-use crate::Assets;
+use glam::Vec4;
 
 /// How a view picks levels of detail. A *screen size* is a bounding sphere's diameter over the picture's height.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,22 +29,28 @@ impl Default for LodSettings {
 #[derive(Clone, Copy)]
 pub(super) struct Levels<'a> {
     pub last: u16,
-    pub screen_sizes: &'a [f32],
+    /// The falling sizes below which levels one to `last` are used, padded with zeros.
+    pub screen_sizes: &'a [Vec4],
 }
 
 impl Levels<'_> {
+    /// The `screen_sizes` for levels up to `last`.
+    pub fn pack(last: u16, used_below: impl Fn(usize) -> f32) -> impl Iterator<Item = Vec4> {
+        let padded = move |level: usize| if level <= last.into() { used_below(level) } else { 0.0 };
+        (1..=usize::from(last)).step_by(4).map(move |first| Vec4::from_array([0, 1, 2, 3].map(|next| padded(first + next))))
+    }
+
     /// The level for `size`, staying at `current` while `size` is within `hysteresis` of its range.
-    #[inline]
+    #[inline(always)]
     pub fn pick(self, size: f32, current: Option<u16>, hysteresis: f32) -> u16 {
-        let used_below = |level: u16| Assets::screen_size_among(self.screen_sizes, level.into());
-        let (mut level, slack) = current.map_or((0, 0.0), |level| (level.min(self.last), hysteresis));
-        while level < self.last && size < used_below(level + 1) * (1.0 - slack) {
-            level += 1;
+        // Counting takes no branch, and neighbours in a scene are often at different levels.
+        let (level, slack) = current.map_or((0, 0.0), |level| (u32::from(level), hysteresis));
+        let (mut finest, mut coarsest) = (0, 0);
+        for &sizes in self.screen_sizes {
+            let passed = |factor: f32| Vec4::splat(size).cmplt(sizes * factor).bitmask().trailing_ones();
+            (finest, coarsest) = (finest + passed(1.0 - slack), coarsest + passed(1.0 + slack));
         }
-        while level > 0 && size >= used_below(level) * (1.0 + slack) {
-            level -= 1;
-        }
-        level
+        level.max(finest).min(coarsest).min(self.last.into()) as u16
     }
 }
 

@@ -3,7 +3,9 @@
 mod cull;
 mod frustum;
 mod lod;
+mod placed;
 mod pose_targets;
+mod shapes;
 
 pub use cull::{Visible, cull};
 pub use frustum::Frustum;

@@ -1,0 +1,34 @@
+//! Asks the CPU for memory ahead of time.
+
+#![allow(unsafe_code)]
+
+const CACHE_LINE: usize = 64;
+
+/// Hints that `value` will soon be read or written. It does not touch it, and uncached GPU memory ignores the hint.
+#[inline(always)]
+pub fn prefetch<T: ?Sized>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    for line in 0..size_of_val(value).div_ceil(CACHE_LINE) {
+        prefetch_line(start.wrapping_add(line * CACHE_LINE));
+    }
+}
+
+/// [`prefetch`] for one item of a slice, which need not exist.
+#[inline(always)]
+pub fn prefetch_at<T>(items: &[T], index: usize) {
+    if let Some(item) = items.get(index) {
+        prefetch(item);
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn prefetch_line(address: *const u8) {
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    // SAFETY: every x86-64 CPU has this instruction, and it never faults, whatever the address.
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+fn prefetch_line(_address: *const u8) {}
