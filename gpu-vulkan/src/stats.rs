@@ -37,7 +37,7 @@ pub struct Stats {
 pub struct CpuTimes {
     /// Idle, waiting for an earlier frame or for the window.
     pub wait: Duration,
-    /// Culling and choosing levels of detail.
+    /// Culling, choosing levels of detail and writing instance data.
     pub cull: Duration,
     /// Decoding, packing and staging new or changed geometry and images.
     pub upload: Duration,

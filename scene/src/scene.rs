@@ -120,6 +120,12 @@ impl Scene {
         self.iter().fold(Aabb::EMPTY, |total, (_, instance)| total.union(instance.bounds()))
     }
 
+    #[inline]
+    pub(crate) fn generations(&self) -> &[u32] {
+        &self.generations
+    }
+
+    #[inline]
     pub(crate) fn slots(&self) -> &[Option<ModelInstance>] {
         &self.slots
     }

@@ -1,5 +1,6 @@
 //! Answers a renderer's requests for poses.
 
+use rigwork_scene::internal::prefetch_at;
 use rigwork_scene::{Mat3x4, PoseRequest, PoseTargets, Scene};
 use smallvec::SmallVec;
 
@@ -123,7 +124,8 @@ fn run_batch(
     let mut batch = poser.batch(skeleton, palettes);
     let weight_count = skeleton.rest_weights().len();
     let mut samples = SmallVec::<[Sample; 16]>::new();
-    for job in jobs {
+    for (index, job) in jobs.iter().enumerate() {
+        jobs.get(index + 2).inspect(|later| prefetch_at(members, later.member));
         samples.clear();
         members[job.member].animator.samples().for_each(|sample| samples.push(sample));
         batch.push(job.palette_start, samples.iter().copied()).expect(CHECKED);

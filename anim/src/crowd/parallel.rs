@@ -45,7 +45,12 @@ impl Output<'_> {
         let weights = self.weights.split_at_mut_checked(weights_start.checked_sub(first_weight)?)?;
         Some((
             Output { palettes: palettes.0, weights: weights.0, first_matrix, first_weight },
-            Output { palettes: palettes.1, weights: weights.1, first_matrix: palette_start, first_weight: weights_start },
+            Output {
+                palettes: palettes.1,
+                weights: weights.1,
+                first_matrix: palette_start,
+                first_weight: weights_start,
+            },
         ))
     }
 }

@@ -5,26 +5,19 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::ops::Range;
 
 use bytemuck::cast_slice_mut;
 use rigwork_scene::Mat3x4;
 use rigwork_scene::internal::prefetch;
 
-use super::block::Block;
+use super::block::{Block, Changes};
 use super::hierarchy::{Globals, Palette};
 use super::sampling::{Mix, SampleBlocks};
-use super::skeleton::{SkeletonData, Slot};
+use super::walk::Character;
 use super::{Pose, Poser, Sample, Skeleton};
 use crate::DataError;
-use crate::simd::{Floats8, Kernel, LANES, Lanes, matrix};
-
-/// The model-space matrices of one joint of eight characters.
-pub(super) type JointMatrices = [[Floats8; 4]; 3];
-
-const IDENTITY: JointMatrices = {
-    let (zero, one) = (Floats8([0.0; LANES]), Floats8([1.0; LANES]));
-    [[one, zero, zero, zero], [zero, one, zero, zero], [zero, zero, one, zero]]
-};
+use crate::simd::{Kernel, LANES, Lanes};
 
 /// Writes the palettes of many characters of one skeleton. Made by [`Poser::batch`].
 ///
@@ -37,15 +30,27 @@ pub struct PoseBatch<'a> {
     block_count: usize,
     /// Where the palettes of the waiting characters go.
     offsets: [usize; LANES],
+    changes: [Changes; LANES],
     waiting: usize,
+    /// The part of `out` that the next characters are expected to take, which the last walk has prefetched.
+    fetched: Range<usize>,
 }
 
 impl<'a> PoseBatch<'a> {
     pub(super) fn new(poser: &'a mut Poser, skeleton: &'a Skeleton, out: &'a mut [Mat3x4]) -> Self {
         let block_count = skeleton.data.steps.len().div_ceil(LANES);
         grow(&mut poser.waiting, block_count * LANES, Block::IDENTITY);
-        grow(&mut poser.ancestors, skeleton.data.height + 1, IDENTITY);
-        Self { poser, skeleton, out, block_count, offsets: [0; LANES], waiting: 0 }
+        poser.walk.make_room(&skeleton.data);
+        Self {
+            poser,
+            skeleton,
+            out,
+            block_count,
+            offsets: [0; LANES],
+            changes: [Changes::NONE; LANES],
+            waiting: 0,
+            fetched: 0..0,
+        }
     }
 
     /// Poses a character as the blend of `samples`. Its palette starts at index `offset` of the output.
@@ -61,9 +66,9 @@ impl<'a> PoseBatch<'a> {
         self.check_room(offset)?;
         let mix = Mix::new(self.skeleton, samples.into_iter())?;
         let out = &mut self.poser.waiting[self.waiting * self.block_count..][..self.block_count];
-        let spare = &mut self.poser.spare;
-        self.poser.path.run(SampleBlocks { skeleton: self.skeleton, mix, normalize: false, spare, out });
-        self.enqueue(offset);
+        let (spare, changes) = (&mut self.poser.spare, mix.changes);
+        self.poser.path.run(SampleBlocks { skeleton: self.skeleton, mix, complete: false, spare, out });
+        self.enqueue(offset, changes);
         Ok(())
     }
 
@@ -76,7 +81,7 @@ impl<'a> PoseBatch<'a> {
         self.skeleton.check_same("the pose", pose.skeleton())?;
         let count = self.block_count;
         self.poser.waiting[self.waiting * count..][..count].copy_from_slice(&pose.blocks[..count]);
-        self.enqueue(offset);
+        self.enqueue(offset, Changes::ALL);
         Ok(())
     }
 
@@ -93,11 +98,17 @@ impl<'a> PoseBatch<'a> {
     }
 
     #[inline]
-    fn enqueue(&mut self, offset: usize) {
-        prefetch(&self.out[offset..][..self.skeleton.palette_len()]);
-        self.offsets[self.waiting] = offset;
+    fn enqueue(&mut self, offset: usize, changes: Changes) {
+        let end = offset + self.skeleton.palette_len();
+        if !self.fetched.contains(&offset) {
+            prefetch(&self.out[offset..end]);
+        }
+        (self.offsets[self.waiting], self.changes[self.waiting]) = (offset, changes);
         self.waiting += 1;
         if self.waiting == LANES {
+            let is_run = self.offsets[0] + (LANES - 1) * self.skeleton.palette_len() == offset;
+            let next_end = if is_run { end + LANES * self.skeleton.palette_len() } else { end };
+            self.fetched = end..next_end.min(self.out.len());
             self.finish_waiting();
         }
     }
@@ -129,97 +140,17 @@ impl Kernel for &mut PoseBatch<'_> {
     #[inline(always)]
     fn wide<L: Lanes>(self) {
         let out = Cell::from_mut(cast_slice_mut(self.out)).as_slice_of_cells();
+        let Poser { waiting, walk, .. } = self.poser;
         // Spare lanes repeat the last character, which keeps branches out of the walk.
-        let (mut poses, mut palettes) = ([&self.poser.waiting[..0]; LANES], [out; LANES]);
-        for lane in 0..LANES {
-            let character = lane.min(self.waiting - 1);
-            poses[lane] = &self.poser.waiting[character * self.block_count..][..self.block_count];
-            palettes[lane] = &out[self.offsets[character]..][..self.skeleton.palette_len()];
+        let mut characters = [Character { blocks: &[], changes: Changes::NONE, palette: out }; LANES];
+        for (lane, character) in characters.iter_mut().enumerate() {
+            let index = lane.min(self.waiting - 1);
+            character.blocks = &waiting[index * self.block_count..][..self.block_count];
+            character.changes = self.changes[index];
+            character.palette = &out[self.offsets[index]..][..self.skeleton.palette_len()];
         }
-        walk::<L>(&self.skeleton.data, poses, &mut self.poser.ancestors, palettes);
+        walk.walk::<L>(&self.skeleton.data, &characters, &out[self.fetched.clone()]);
     }
-}
-
-/// Where each lane's palette goes. Lanes may share one.
-type Palettes<'a> = [&'a [Cell<[[f32; 4]; 3]>]; LANES];
-
-/// Goes depth first, so only the matrices of the current joint's ancestors need keeping. The first is the identity.
-#[inline(always)]
-fn walk<L: Lanes>(
-    skeleton: &SkeletonData,
-    poses: [&[Block]; LANES],
-    ancestors: &mut [JointMatrices],
-    palettes: Palettes,
-) {
-    let mut slots = skeleton.slots.iter();
-    let mut joints = [[Floats8::default(); LANES]; 10];
-    let mut locals = [JointMatrices::default(); LANES];
-    for (block, steps) in skeleton.steps.chunks(LANES).enumerate() {
-        transpose_block::<L>(&poses, block, &mut joints);
-        for (lane, (step, local)) in steps.iter().zip(&mut locals).enumerate() {
-            let mut components = [L::splat(0.0); 10];
-            for (component, joints) in components.iter_mut().zip(&joints) {
-                *component = L::load(&joints[lane]);
-            }
-            let matrix = match step.fixed_matrix {
-                None => matrix::from_components(components),
-                Some(index) => matrix::splat(&skeleton.fixed_matrices[index as usize]),
-            };
-            for (row, stored) in matrix.into_iter().zip(local) {
-                L::store_all(row, stored);
-            }
-        }
-        for (step, [x, y, z]) in steps.iter().zip(&locals) {
-            let [parent, global] = &mut ancestors[step.depth as usize..][..2] else { unreachable!() };
-            let local = [L::load_all(x), L::load_all(y), L::load_all(z)];
-            for (parent, global) in parent.iter().zip(global.iter_mut()) {
-                L::store_all(matrix::multiply_row(L::load_all(parent), &local), global);
-            }
-            for slot in slots.by_ref().take(step.slot_count as usize) {
-                if slot.only_translates {
-                    write_slot::<L, true>(global, slot, &palettes);
-                } else {
-                    write_slot::<L, false>(global, slot, &palettes);
-                }
-            }
-        }
-    }
-}
-
-/// From eight joints of each character to eight characters of each joint.
-#[inline(always)]
-fn transpose_block<L: Lanes>(poses: &[&[Block]; LANES], block: usize, joints: &mut [[Floats8; LANES]; 10]) {
-    let mut blocks = [poses[0][block].components(); LANES];
-    for (components, pose) in blocks.iter_mut().zip(poses) {
-        *components = pose[block].components();
-    }
-    for component in 0..10 {
-        let mut by_character = [L::splat(0.0); LANES];
-        for (vector, components) in by_character.iter_mut().zip(blocks) {
-            *vector = L::load(&components[component]);
-        }
-        L::store_all(L::transpose(by_character), &mut joints[component]);
-    }
-}
-
-#[inline(always)]
-fn write_slot<L: Lanes, const ONLY_TRANSLATES: bool>(global: &JointMatrices, slot: &Slot, palettes: &Palettes) {
-    let index = slot.index as usize;
-    let [x, y, z] = global;
-    let (x, y, z) = (offset_row::<L, ONLY_TRANSLATES>(x, slot), offset_row::<L, ONLY_TRANSLATES>(y, slot), offset_row::<L, ONLY_TRANSLATES>(z, slot));
-    for lane in 0..4 {
-        let (x, y, z) = (x[lane].to_halves(), y[lane].to_halves(), z[lane].to_halves());
-        palettes[lane][index].set([x[0], y[0], z[0]]);
-        palettes[lane + 4][index].set([x[1], y[1], z[1]]);
-    }
-}
-
-/// One row of the slot's matrices: that of character `i` and that of character `i + 4`, for each `i`.
-#[inline(always)]
-fn offset_row<L: Lanes, const ONLY_TRANSLATES: bool>(global: &[Floats8; 4], slot: &Slot) -> [L; 4] {
-    let [x, y, z, translation] = L::load_all(global);
-    let product = matrix::multiply_row([x, y, z, translation], &matrix::splat(&slot.offset));
-    L::transpose_halves(if ONLY_TRANSLATES { [x, y, z, product[3]] } else { product })
 }
 
 impl Drop for PoseBatch<'_> {

@@ -1,6 +1,6 @@
 //! The local transforms of eight joints, stored component by component.
 
-use std::ops::Range;
+use std::ops::{BitOr, Range};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
@@ -50,6 +50,49 @@ impl Block {
 
     pub(super) fn components_mut(&mut self) -> &mut [Floats8; 10] {
         bytemuck::cast_mut(self)
+    }
+}
+
+/// The blocks in which a pose's translations and scales may differ from the rest pose's. Most clips only turn joints,
+/// and then the others need not be sampled. Each mask has a bit for each block, and its last stands for all later ones.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Changes {
+    translations: u64,
+    scales: u64,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Changed {
+    pub translation: bool,
+    pub scale: bool,
+}
+
+impl Changes {
+    pub(super) const NONE: Self = Self { translations: 0, scales: 0 };
+    pub(super) const ALL: Self = Self { translations: u64::MAX, scales: u64::MAX };
+
+    #[inline(always)]
+    fn bit(block: usize) -> u64 {
+        1 << block.min(63)
+    }
+
+    pub(super) fn at(place: usize, Changed { translation, scale }: Changed) -> Self {
+        let bit = Self::bit(place / LANES);
+        Self { translations: bit * u64::from(translation), scales: bit * u64::from(scale) }
+    }
+
+    #[inline(always)]
+    pub(super) fn of_block(self, block: usize) -> Changed {
+        Changed { translation: self.translations & Self::bit(block) != 0, scale: self.scales & Self::bit(block) != 0 }
+    }
+}
+
+impl BitOr for Changes {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self { translations: self.translations | other.translations, scales: self.scales | other.scales }
     }
 }
 

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use glam::Vec4;
 use rigwork_scene::{Interpolation, Transform};
 
+use super::block::{Changed, Changes};
 use super::key_table::{KeyTable, PlacedTrack};
+use super::track::is_close;
 use super::{Skeleton, Track, TrackTarget, block, slerp};
 use crate::DataError;
 
@@ -24,6 +26,7 @@ pub(super) struct ClipData {
     pub table: KeyTable,
     /// The joint tracks that move and are not in the table, by index.
     pub loose: Vec<usize>,
+    pub changes: Changes,
     duration: f32,
     /// The joint tracks in the skeleton's order, then the weight tracks.
     tracks: Vec<StoredTrack>,
@@ -69,8 +72,18 @@ impl PreparedClip {
         numbers.shrink_to_fit();
         let joint_track_count = tracks.partition_point(|track| track.target.joint().is_some());
         let joint_tracks: Vec<_> = tracks[..joint_track_count].iter().map(|track| track.view(&numbers)).collect();
+        let changes = joint_tracks.iter().fold(Changes::NONE, |all, track| all | changes_of(skeleton, track));
         let (table, loose) = KeyTable::new(skeleton, &joint_tracks);
-        let data = ClipData { skeleton: skeleton.clone(), table, loose, duration, tracks, joint_track_count, numbers };
+        let data = ClipData {
+            skeleton: skeleton.clone(),
+            table,
+            loose,
+            changes,
+            duration,
+            tracks,
+            joint_track_count,
+            numbers,
+        };
         Self { data: Arc::new(data) }
     }
 
@@ -103,6 +116,7 @@ impl ClipData {
         self.tracks[index].view(&self.numbers)
     }
 
+    #[inline]
     pub(super) fn weight_tracks(&self) -> impl ExactSizeIterator<Item = Track<'_>> {
         (self.joint_track_count..self.tracks.len()).map(|index| self.track(index).1)
     }
@@ -115,6 +129,13 @@ impl ClipData {
         }
         block::to_transform(&components)
     }
+}
+
+fn changes_of(skeleton: &Skeleton, &(place, track): &PlacedTrack) -> Changes {
+    let rest = block::to_components(&block::read(&skeleton.data.rest, place));
+    let differs = track.times.len() > 1 || !is_close(track.value(0), &rest[track.target.range()]);
+    let translation = differs && matches!(track.target, TrackTarget::Translation(_));
+    Changes::at(place, Changed { translation, scale: differs && matches!(track.target, TrackTarget::Scale(_)) })
 }
 
 /// The tracks that count, sorted by place.

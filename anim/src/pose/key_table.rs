@@ -38,6 +38,8 @@ pub(super) struct KeyTable {
     /// Row after row: what moves in each block, in order.
     pub rows: Vec<Floats8>,
     pub row_len: usize,
+    /// Set when the times are evenly spaced, as most exporters write them.
+    rows_per_second: Option<f32>,
 }
 
 /// A joint's track, with the joint's place in the skeleton's order.
@@ -62,12 +64,25 @@ impl KeyTable {
         let fits = table.times.len().saturating_mul(table.row_len * LANES) <= most_floats;
         if fits {
             table.fill_rows(tracks);
+            table.rows_per_second = even_rate(&table.times);
         } else {
             table.blocks.iter_mut().for_each(|block| block.moving = [false; 3]);
             (table.times, table.row_len) = (Vec::new(), 0);
         }
         let is_left_out = |track: &Track| track.times.len() > 1 && (track.is_cubic() || !fits);
         (table, (0..tracks.len()).filter(|&index| is_left_out(&tracks[index].1)).collect())
+    }
+
+    /// The rows around `time`. There must be some.
+    #[inline(always)]
+    pub(super) fn locate(&self, time: f32) -> Between {
+        if let Some(rate) = self.rows_per_second {
+            let guess = ((time - self.times[0]) * rate) as u32 as usize;
+            if matches!(self.times.get(guess..), Some(&[from, to, ..]) if from <= time && time < to) {
+                return Between::after_keys(guess + 1, &self.times, time);
+            }
+        }
+        Between::at(&self.times, time)
     }
 
     fn fill_rows(&mut self, tracks: &[PlacedTrack]) {
@@ -111,6 +126,12 @@ impl KeyTable {
             block::write_lane(&mut self.rows[start..], lane, &value[..track.width()]);
         }
     }
+}
+
+fn even_rate(times: &[f32]) -> Option<f32> {
+    let first = times.first()?;
+    let rate = (times.len() - 1) as f32 / (times.last()? - first);
+    times.iter().enumerate().all(|(row, time)| ((time - first) * rate - row as f32).abs() < 0.05).then_some(rate)
 }
 
 fn by_block<'a, 'b>(tracks: &'a [PlacedTrack<'b>]) -> impl Iterator<Item = &'a [PlacedTrack<'b>]> {

@@ -12,6 +12,7 @@ mod sampling;
 mod skeleton;
 pub(crate) mod slerp;
 mod track;
+mod walk;
 
 pub use batch::PoseBatch;
 pub use clip::PreparedClip;

@@ -4,10 +4,10 @@ use std::fmt;
 
 use rigwork_scene::Mat3x4;
 
-use super::batch::JointMatrices;
 use super::block::Block;
 use super::hierarchy::{Globals, Palette};
 use super::sampling::{Mix, SampleBlocks};
+use super::walk::WalkScratch;
 use super::{Pose, PoseBatch, Sample, Skeleton};
 use crate::{DataError, SimdPath};
 
@@ -20,7 +20,7 @@ pub struct Poser {
     pub(super) path: SimdPath,
     /// The poses of the characters that wait in a batch.
     pub(super) waiting: Vec<Block>,
-    pub(super) ancestors: Vec<JointMatrices>,
+    pub(super) walk: Box<WalkScratch>,
     pub(super) spare: Vec<Block>,
     pub(super) globals: Vec<Mat3x4>,
     sampled_weights: Vec<f32>,
@@ -78,7 +78,7 @@ impl Poser {
         let Pose { skeleton, blocks, weights } = pose;
         let mix = Mix::new(skeleton, samples.into_iter())?;
         mix.clone().morph_weights(skeleton.rest_weights(), &mut self.sampled_weights, weights);
-        self.path.run(SampleBlocks { skeleton, mix, normalize: true, spare: &mut self.spare, out: blocks });
+        self.path.run(SampleBlocks { skeleton, mix, complete: true, spare: &mut self.spare, out: blocks });
         Ok(())
     }
 
@@ -95,6 +95,10 @@ impl Poser {
         let rest = skeleton.rest_weights();
         DataError::check_length("morph weights of output", out.len(), rest.len())?;
         let mix = Mix::new(skeleton, samples.into_iter())?;
+        if !mix.drives_weights() {
+            out.copy_from_slice(rest);
+            return Ok(());
+        }
         self.blended_weights.resize(rest.len(), 0.0);
         mix.morph_weights(rest, &mut self.sampled_weights, &mut self.blended_weights);
         out.copy_from_slice(&self.blended_weights);

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec4};
 use rigwork_scene::Transform;
 
-use super::block::{self, Block};
+use super::block::{self, Block, Changed, Changes};
 use super::clip::ClipData;
 use super::track::Between;
 use super::{PreparedClip, Skeleton, slerp};
@@ -36,17 +36,19 @@ impl Sample<'_> {
 pub(super) struct Mix<I> {
     samples: I,
     total: f32,
+    pub changes: Changes,
 }
 
 impl<'a, I: Iterator<Item = Sample<'a>> + Clone> Mix<I> {
     #[inline]
     pub(super) fn new(skeleton: &Skeleton, samples: I) -> Result<Self, DataError> {
-        let mut total = 0.0;
+        let (mut total, mut changes) = (0.0, Changes::NONE);
         for sample in samples.clone() {
             skeleton.check_same("a clip", sample.clip.skeleton())?;
+            changes = changes | sample.clip.data.changes;
             total += if sample.counts() { sample.weight } else { 0.0 };
         }
-        Ok(Self { samples, total: total.min(f32::MAX) })
+        Ok(Self { samples, total: total.min(f32::MAX), changes })
     }
 
     /// The blended transform of the joint at `place`.
@@ -61,6 +63,11 @@ impl<'a, I: Iterator<Item = Sample<'a>> + Clone> Mix<I> {
             }
             None => block::read(&skeleton.data.rest, place),
         }
+    }
+
+    #[inline]
+    pub(super) fn drives_weights(&self) -> bool {
+        self.samples.clone().any(|sample| sample.clip.data.weight_tracks().len() > 0)
     }
 
     /// Writes the blended morph weights over `out`.
@@ -93,8 +100,9 @@ impl<'a, I: Iterator<Item = Sample<'a>>> Iterator for Mix<I> {
 pub(super) struct SampleBlocks<'a, I> {
     pub skeleton: &'a Skeleton,
     pub mix: Mix<I>,
-    /// Whether rotations must come out at unit length. Matrices are made from any length.
-    pub normalize: bool,
+    /// Whether the pose is for reading. For making matrices, rotations may have any length and only
+    /// the mix's changes are written.
+    pub complete: bool,
     pub spare: &'a mut Vec<Block>,
     pub out: &'a mut [Block],
 }
@@ -112,11 +120,12 @@ impl<'a, I: Iterator<Item = Sample<'a>> + Clone> Kernel for SampleBlocks<'_, I> 
         let Some(first) = self.mix.next() else {
             return self.out.copy_from_slice(&self.skeleton.data.rest[..self.out.len()]);
         };
-        add_sample::<L, true>(first, self.spare, self.out);
+        let wanted = if self.complete { Changes::ALL } else { self.mix.changes };
+        add_sample::<L, true>(first, wanted, self.spare, self.out);
         for sample in self.mix {
-            add_sample::<L, false>(sample, self.spare, self.out);
+            add_sample::<L, false>(sample, wanted, self.spare, self.out);
         }
-        if self.normalize {
+        if self.complete {
             for block in self.out {
                 L::store_all(L::normalize(L::load_all(&block.rotation)), &mut block.rotation);
             }
@@ -126,16 +135,28 @@ impl<'a, I: Iterator<Item = Sample<'a>> + Clone> Kernel for SampleBlocks<'_, I> 
 
 /// Adds a weighted sample to `sums`, or starts them with it if it is the `FIRST`.
 #[inline(always)]
-fn add_sample<L: Lanes, const FIRST: bool>(sample: Sample, spare: &mut Vec<Block>, sums: &mut [Block]) {
+fn add_sample<L: Lanes, const FIRST: bool>(
+    sample: Sample,
+    wanted: Changes,
+    spare: &mut Vec<Block>,
+    sums: &mut [Block],
+) {
     let clip = &*sample.clip.data;
     if clip.loose.is_empty() {
-        return add_table::<L, FIRST>(clip, sample.time, sample.weight, sums);
+        return add_table::<L, FIRST>(clip, sample.time, sample.weight, wanted, sums);
     }
     spare.resize(sums.len(), Block::IDENTITY);
-    add_table::<L, true>(clip, sample.time, 1.0, spare);
+    add_table::<L, true>(clip, sample.time, 1.0, wanted, spare);
     sample_loose_tracks(clip, sample.time, spare);
-    for (sum, block) in sums.iter_mut().zip(spare) {
-        add_block::<L, FIRST>(block, [false; 3], &mut Rows::none(), L::splat(sample.weight), sum);
+    for (index, (sum, block)) in sums.iter_mut().zip(spare).enumerate() {
+        add_block::<L, FIRST>(
+            block,
+            [false; 3],
+            &mut Rows::none(),
+            L::splat(sample.weight),
+            wanted.of_block(index),
+            sum,
+        );
     }
 }
 
@@ -149,7 +170,13 @@ fn sample_loose_tracks(clip: &ClipData, time: f32, blocks: &mut [Block]) {
 }
 
 #[inline(always)]
-fn add_table<L: Lanes, const FIRST: bool>(clip: &ClipData, time: f32, weight: f32, sums: &mut [Block]) {
+fn add_table<L: Lanes, const FIRST: bool>(
+    clip: &ClipData,
+    time: f32,
+    weight: f32,
+    wanted: Changes,
+    sums: &mut [Block],
+) {
     let mut rows = Rows::<L>::at(clip, time);
     let mut driven = clip.table.blocks.as_slice();
     for (index, (sum, rest)) in sums.iter_mut().zip(&clip.skeleton.data.rest).enumerate() {
@@ -160,7 +187,7 @@ fn add_table<L: Lanes, const FIRST: bool>(clip: &ClipData, time: f32, weight: f3
             }
             _ => (rest, [false; 3]),
         };
-        add_block::<L, FIRST>(held, moving, &mut rows, L::splat(weight), sum);
+        add_block::<L, FIRST>(held, moving, &mut rows, L::splat(weight), wanted.of_block(index), sum);
     }
 }
 
@@ -170,17 +197,22 @@ fn add_block<L: Lanes, const FIRST: bool>(
     moving: [bool; 3],
     rows: &mut Rows<L>,
     weight: L,
+    wanted: Changed,
     sum: &mut Block,
 ) {
-    let translation = if moving[0] { rows.next_vector() } else { L::load_all(&held.translation) };
-    add_weighted::<L, 3, FIRST>(translation, weight, &mut sum.translation);
+    if wanted.translation {
+        let translation = if moving[0] { rows.next_vector() } else { L::load_all(&held.translation) };
+        add_weighted::<L, 3, FIRST>(translation, weight, &mut sum.translation);
+    }
 
     let rotation = if moving[1] { rows.next_rotation() } else { L::load_all(&held.rotation) };
     let signed = if FIRST { weight } else { weight.flip_sign(L::dot(&rotation, &L::load_all(&sum.rotation))) };
     add_weighted::<L, 4, FIRST>(rotation, signed, &mut sum.rotation);
 
-    let scale = if moving[2] { rows.next_vector() } else { L::load_all(&held.scale) };
-    add_weighted::<L, 3, FIRST>(scale, weight, &mut sum.scale);
+    if wanted.scale {
+        let scale = if moving[2] { rows.next_vector() } else { L::load_all(&held.scale) };
+        add_weighted::<L, 3, FIRST>(scale, weight, &mut sum.scale);
+    }
 }
 
 #[inline(always)]
@@ -211,7 +243,7 @@ impl<'a, L: Lanes> Rows<'a, L> {
         if table.times.is_empty() {
             return Self::none();
         }
-        let Between { from, to, fraction } = Between::at(&table.times, time);
+        let Between { from, to, fraction } = table.locate(time);
         Self {
             from: &table.rows[from * table.row_len..][..table.row_len],
             to: &table.rows[to * table.row_len..][..table.row_len],

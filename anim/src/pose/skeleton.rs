@@ -237,7 +237,12 @@ impl SkeletonData {
             block::write(&mut rest, place, &Transform { rotation, ..joints[joint].rest });
         }
 
-        let slot = |(index, slot): (u32, &PaletteSlot)| Slot { offset: slot.offset, joint: slot.joint as u32, index, only_translates: slot.offset.linear() == glam::Mat3::IDENTITY };
+        let slot = |(index, slot): (u32, &PaletteSlot)| Slot {
+            offset: slot.offset,
+            joint: slot.joint as u32,
+            index,
+            only_translates: slot.offset.linear() == glam::Mat3::IDENTITY,
+        };
         let mut slots: Vec<_> = (0..).zip(palette).map(slot).collect();
         slots.sort_by_key(|slot| links[slot.joint as usize].place);
         let mut slot_counts = vec![0; joints.len()];

@@ -84,12 +84,19 @@ impl Between {
         Self::after_keys(times.partition_point(|&key| key < time), times, time)
     }
 
+    /// When `passed` keys lie before `time`.
     #[inline(always)]
-    fn after_keys(passed: usize, times: &[f32], time: f32) -> Self {
+    pub(super) fn after_keys(passed: usize, times: &[f32], time: f32) -> Self {
         let (from, to) = (passed.saturating_sub(1), passed.min(times.len() - 1));
         let fraction = if from == to { 0.0 } else { (time - times[from]) / (times[to] - times[from]) };
         Self { from, to, fraction }
     }
+}
+
+/// Whether two values are the same but for an exporter's rounding.
+pub(super) fn is_close(value: &[f32], reference: &[f32]) -> bool {
+    let noise = 1e-6 * reference.iter().fold(0.0, |largest: f32, number| largest.max(number.abs()));
+    value.iter().zip(reference).all(|(number, reference)| (number - reference).abs() <= noise)
 }
 
 impl<'a> Track<'a> {
@@ -134,9 +141,7 @@ impl<'a> Track<'a> {
 
     /// Whether the value never changes by more than an exporter's rounding.
     pub(super) fn is_constant(&self) -> bool {
-        let first = self.value(0);
-        let noise = 1e-6 * first.iter().fold(0.0, |largest: f32, value| largest.max(value.abs()));
-        let holds = |key| self.value(key).iter().zip(first).all(|(value, first)| (value - first).abs() <= noise);
+        let holds = |key| is_close(self.value(key), self.value(0));
         let is_flat = |index| self.element(index).iter().all(|&slope| slope == 0.0);
         (0..self.times.len()).all(|key| holds(key) && (!self.is_cubic() || is_flat(key * 3) && is_flat(key * 3 + 2)))
     }

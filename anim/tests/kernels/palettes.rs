@@ -51,8 +51,12 @@ impl RandomRig {
         let shear = |rng: &mut Rng| Mat3x4::from(random::transform(rng)) * Mat3x4::from(random::transform(rng));
         let sheared: Vec<_> = (0..joint_count).map(|_| (rng.u8(..8) == 0).then(|| shear(rng))).collect();
         let slot_count = rng.usize(..=joint_count * 2);
-        let slots: Vec<_> =
-            (0..slot_count).map(|_| PaletteSlot { joint: rng.usize(..joint_count), offset: if rng.bool() { shear(rng) } else { Mat3x4::from_translation(random::vector(rng)) } }).collect();
+        let slots: Vec<_> = (0..slot_count)
+            .map(|_| PaletteSlot {
+                joint: rng.usize(..joint_count),
+                offset: if rng.bool() { shear(rng) } else { Mat3x4::from_translation(random::vector(rng)) },
+            })
+            .collect();
         let joint = |index: usize| {
             let joint = Joint::new(parents[index], rest[index]);
             sheared[index].map_or(joint, |matrix| joint.with_matrix(matrix))

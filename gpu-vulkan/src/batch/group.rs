@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
-use rigwork_scene::internal::{Visible, id_at, material_choice, prefetch_at, prefetch_instance};
+use rigwork_scene::internal::{Visible, id_at, material_choice, prefetch, prefetch_at};
 use rigwork_scene::{Mat3x4, ModelInstance, PoseRequest, Scene};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -17,8 +17,8 @@ use crate::error::Result;
 /// many instances. In the rest of a crowd they are sorted as their nodes stand.
 const MOST_POSES_READ_FOR_SORTING: usize = 256;
 
-/// How many instances ahead memory is fetched.
-const LOOKAHEAD: usize = 24;
+/// How many records ahead the output is fetched.
+const LOOKAHEAD: usize = 48;
 
 const IN_VIEW: u16 = 1;
 const CASTS: u16 = 2;
@@ -72,7 +72,7 @@ pub(super) struct Group {
     flags: u16,
     /// The pose of its first member, which members that are not posed share.
     pose: PosePlace,
-    /// Its part of `members`. Until those are sorted, the end is their count.
+    /// Its part of `members`, once those are sorted.
     members: Range<u32>,
 }
 
@@ -119,14 +119,22 @@ pub(super) struct Groups {
     choices: FxHashMap<u64, u32>,
     unsorted: Vec<(u32, Member)>,
     members: Vec<Member>,
+    /// For each group, while its members are sorted.
+    next_member: Vec<u32>,
     records: Cursor,
     palettes: Cursor,
     weights: Cursor,
 }
 
 #[inline(always)]
-pub(super) fn is_fading(visible: &Visible) -> bool {
+fn is_fading(visible: &Visible) -> bool {
     visible.fade < 1.0 && visible.previous_level != visible.level
+}
+
+/// The most records that these instances need.
+#[inline]
+pub(super) fn most_records(visible: &[Visible]) -> usize {
+    visible.len() + visible.iter().filter(|visible| is_fading(visible)).count()
 }
 
 /// Whether what culling found is all that decides its group.
@@ -154,17 +162,32 @@ fn flag(condition: bool, flag: u16) -> u16 {
 
 impl Groups {
     pub(super) fn new(capacities: Capacities) -> Self {
-        let (models, list, requests, by_key, shortcuts, standing, choices, unsorted, members) = Default::default();
+        let (models, list, requests, by_key, shortcuts, standing, choices, unsorted, members, next_member) =
+            Default::default();
         let records = Cursor::new(capacities.instances, "instance records");
         let palettes = Cursor::new(capacities.palettes, "matrices");
         let weights = Cursor::new(capacities.words, "morph weights");
-        Self { models, list, requests, by_key, shortcuts, standing, choices, unsorted, members, records, palettes, weights }
+        Self {
+            models,
+            list,
+            requests,
+            by_key,
+            shortcuts,
+            standing,
+            choices,
+            unsorted,
+            members,
+            next_member,
+            records,
+            palettes,
+            weights,
+        }
     }
 
-    pub(super) fn collect(&mut self, scene: &Scene, visible: &[Visible], out: &mut [InstanceData]) -> Result<PoseRoom> {
-        self.clear();
-        for (place, found) in visible.iter().enumerate() {
-            visible.get(place + LOOKAHEAD).inspect(|later| prefetch_instance(scene, later.index as usize));
+    /// Takes the next instances of a frame. `out` must have room for their records.
+    #[inline(never)]
+    pub(super) fn collect(&mut self, scene: &Scene, visible: &[Visible], out: &mut [InstanceData]) -> Result<()> {
+        for found in visible {
             prefetch_at(out, self.unsorted.len() + LOOKAHEAD);
             let instance = instance_at(scene, found.index);
             let is_ordinary = !is_fading(found) && is_ordinary(instance);
@@ -177,12 +200,17 @@ impl Groups {
                 None => self.add_by_key(scene, found, is_ordinary, out)?,
             }
         }
-        self.sort_members();
-        Ok(self.room())
+        Ok(())
     }
 
     #[inline(never)]
-    fn add_by_key(&mut self, scene: &Scene, visible: &Visible, is_ordinary: bool, out: &mut [InstanceData]) -> Result<()> {
+    fn add_by_key(
+        &mut self,
+        scene: &Scene,
+        visible: &Visible,
+        is_ordinary: bool,
+        out: &mut [InstanceData],
+    ) -> Result<()> {
         let instance = instance_at(scene, visible.index);
         let (mut key, pose) = self.describe(scene, instance, visible)?;
         let fade = if is_fading(visible) { self.add_leaving(&mut key, pose, instance, visible, out)? } else { 1.0 };
@@ -194,7 +222,7 @@ impl Groups {
         Ok(())
     }
 
-    fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.models.begin_frame();
         self.list.clear();
         self.requests.clear();
@@ -333,15 +361,20 @@ impl Groups {
     }
 
     /// A counting sort, which keeps each group's members in scene order.
-    fn sort_members(&mut self) {
-        self.unsorted.iter().for_each(|&(group, _)| self.list[group as usize].members.end += 1);
+    pub(super) fn sort_members(&mut self) {
+        let next = &mut self.next_member;
+        next.clear();
+        next.resize(self.list.len(), 0);
+        self.unsorted.iter().for_each(|&(group, _)| next[group as usize] += 1);
         let mut start = 0;
-        for group in &mut self.list {
-            start += std::mem::replace(&mut group.members, start..start).end;
+        for (group, next) in self.list.iter_mut().zip(next.iter_mut()) {
+            group.members = start..start + *next;
+            (*next, start) = (start, group.members.end);
         }
         self.members.resize(self.unsorted.len(), Member::default());
+        prefetch(self.members.as_slice());
         for &(group, member) in &self.unsorted {
-            let next = &mut self.list[group as usize].members.end;
+            let next = &mut next[group as usize];
             self.members[*next as usize] = member;
             *next += 1;
         }

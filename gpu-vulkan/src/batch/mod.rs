@@ -98,6 +98,8 @@ pub struct ItemRoom {
 pub struct Batcher {
     capacities: Capacities,
     visible: Vec<Visible>,
+    /// Whether culling has grouped all of `visible` already.
+    is_grouped: bool,
     /// Where the camera is, and the way that it looks.
     sight: (Vec3, Vec3),
     groups: Groups,
@@ -111,6 +113,7 @@ impl Batcher {
         Self {
             capacities,
             visible: Vec::new(),
+            is_grouped: false,
             sight: Default::default(),
             groups: Groups::new(capacities),
             plan: Plan::new(capacities),
@@ -118,16 +121,28 @@ impl Batcher {
     }
 
     /// Culls and picks levels as [`internal::cull`] does. Returns the most [`InstanceData`] that the frame needs.
+    ///
+    /// If `instances` has that much room, it is filled in the same pass, and must be given to [`group`](Self::group) as
+    /// it is. Otherwise `group` fills a larger one.
     pub fn cull(
         &mut self,
         scene: &Scene,
         view: &mut View,
         aspect: f32,
         wants_shadow: impl FnMut(&Sphere, bool) -> bool,
+        instances: &mut [InstanceData],
     ) -> usize {
         self.sight = (view.eye, view.forward());
-        internal::cull(view, scene, aspect, wants_shadow, &mut self.visible);
-        self.visible.len() + self.visible.iter().filter(|visible| group::is_fading(visible)).count()
+        self.groups.clear();
+        self.is_grouped = true;
+        let mut records = 0;
+        internal::cull(view, scene, aspect, wants_shadow, &mut self.visible, |found| {
+            records += group::most_records(found);
+            // An error comes again in `group`, which reports it.
+            self.is_grouped =
+                self.is_grouped && records <= instances.len() && self.groups.collect(scene, found, instances).is_ok();
+        });
+        records
     }
 
     /// Writes instance data, groups the instances and lays out their poses.
@@ -135,7 +150,12 @@ impl Batcher {
     /// # Errors
     /// When one instance's pose is larger than a storage binding.
     pub fn group(&mut self, scene: &Scene, instances: &mut [InstanceData]) -> Result<PoseRoom> {
-        self.groups.collect(scene, &self.visible, instances)
+        if !self.is_grouped {
+            self.groups.clear();
+            self.groups.collect(scene, &self.visible, instances)?;
+        }
+        self.groups.sort_members();
+        Ok(self.groups.room())
     }
 
     /// What the frame asks an animator for.

@@ -2,7 +2,7 @@
 
 use rigwork_scene::internal::Visible;
 
-/// Shapes are numbered from zero, so 256 of them at four levels never collide.
+/// Shapes are numbered from zero, so 128 of them at four levels never collide.
 const SLOTS: usize = 4096;
 
 #[derive(Debug)]
@@ -19,7 +19,7 @@ const EMPTY: u64 = u64::MAX;
 #[inline(always)]
 fn locate(visible: &Visible, window: u16) -> Option<(usize, u64)> {
     let passes = u32::from(visible.casts) | u32::from(visible.mirrored) << 1;
-    let slot = (visible.shape << 4 | passes << 2) ^ u32::from(visible.level) ^ u32::from(visible.in_view) << 11;
+    let slot = (visible.shape << 2 | u32::from(visible.level) & 3) ^ passes << 10 ^ u32::from(visible.in_view) << 9;
     let flags = u64::from(window) << 3 | u64::from(passes << 1 | u32::from(visible.in_view));
     let key = flags << 48 | u64::from(visible.level) << 32 | u64::from(visible.shape);
     (window < 1 << 12).then_some((slot as usize % SLOTS, key))

@@ -13,7 +13,7 @@ use glam::{Mat4, Vec3};
 pub(crate) use list::{PassPlan, ReadyPass};
 pub(crate) use pipelines::{Pipelines, Purpose, SetLayouts};
 use rigwork_scene::internal::Frustum;
-use rigwork_scene::{DepthDirection, PoseTargets, Scene, View};
+use rigwork_scene::{DepthDirection, PoseTargets, Scene, Sphere, View};
 
 use self::buffers::FrameBuffers;
 use self::list::{Draw, DrawList};
@@ -110,10 +110,11 @@ impl Drawer {
             .map(|depth| Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0)) * view.projection_matrix(aspect, depth) * turn);
 
         let mut fit = self.light.begin(&self.settings, scene, view, aspect);
-        let records = self.batcher.cull(scene, view, aspect, |bounds, in_view| {
+        let wants_shadow = |bounds: &Sphere, in_view| {
             fit.as_mut().is_some_and(|fit| fit.admit(bounds, in_view))
                 || casters.is_some_and(|volume| volume.may_see(bounds))
-        });
+        };
+        let records = self.batcher.cull(scene, view, aspect, wants_shadow, self.buffers[self.slot].instances.all());
         self.stats.cpu.cull = self.lap();
 
         let buffers = &mut self.buffers[self.slot];

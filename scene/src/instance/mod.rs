@@ -200,6 +200,12 @@ impl ModelInstance {
         (self.forced_lod != NOT_FORCED).then_some(self.forced_lod.into())
     }
 
+    /// Whether it has a bias or a forced level.
+    #[inline]
+    pub(crate) fn adjusts_lod(&self) -> bool {
+        (self.lod_bias != 0) | (self.forced_lod != NOT_FORCED)
+    }
+
     /// Draws it at one level of detail, up to 254, whatever its size and the view's settings. A level past its last
     /// gives the last.
     pub fn set_forced_lod(&mut self, level: Option<usize>) {

@@ -110,6 +110,12 @@ impl Nodes {
         self.pose.stamp
     }
 
+    /// Equal for trees that share their topology and pose, for as long as they are borrowed.
+    #[inline]
+    pub(crate) fn addresses(&self) -> [usize; 2] {
+        [Arc::as_ptr(&self.topology).addr(), Arc::as_ptr(&self.pose).addr()]
+    }
+
     /// A model-space box that holds what the tree draws as it stands.
     pub(crate) fn bounds(&self, assets: &Assets) -> Aabb {
         let measure = || self.layout().bounds_with(assets, |slot| self.palette_slot(slot), self.morph_weights());

@@ -10,7 +10,6 @@ use super::placed::PlacedSpheres;
 use super::shapes::Shapes;
 use super::{DepthDirection, Frustum, LodSettings, View};
 use crate::prefetch::{prefetch, prefetch_at};
-use crate::scene::id_at;
 use crate::{Mat3x4, ModelInstance, Scene, Sphere};
 
 /// An instance that a frame must draw.
@@ -47,12 +46,15 @@ pub(super) struct Memory {
 /// Fills `visible`, by rising index, with the instances that `view` may see in a picture whose width over height is
 /// `aspect`, and the shadow casters that `wants_shadow` accepts, given their world bounds and whether they are in
 /// view. Each call is one frame of the view's transitions.
+///
+/// `on_found` gets each few new entries at once, while their instances are still in the cache.
 pub fn cull(
     view: &mut View,
     scene: &Scene,
     aspect: f32,
     mut wants_shadow: impl FnMut(&Sphere, bool) -> bool,
     visible: &mut Vec<Visible>,
+    mut on_found: impl FnMut(&[Visible]),
 ) {
     let lens = Lens::new(view, aspect);
     let Memory { frame, states, shapes } = &mut view.memory;
@@ -69,16 +71,9 @@ pub fn cull(
         let later = scene.slots().get(first + BLOCK..).unwrap_or_default();
         prefetch(states.get(first + BLOCK..first + 2 * BLOCK).unwrap_or_default());
         block.measure(slots, later, shapes, &lens, &mut wants_shadow);
-        let mut remaining = (block.in_view | block.casts) & block.large_enough;
-        while remaining != 0 {
-            let place = remaining.trailing_zeros() as usize;
-            remaining &= remaining - 1;
-            let Some(instance) = &slots[place] else { continue };
-            let mut found = block.describe(first, place);
-            let generation = (id_at(scene, first + place).to_bits() >> 32) as u32;
-            detail.choose(instance, generation, shapes, &mut states[first + place], &mut found);
-            visible.push(found);
-        }
+        let (known, end) = (visible.len(), first + slots.len());
+        detail.list(&block, first, scene, shapes, &mut states[first..end], visible);
+        on_found(&visible[known..]);
     }
 }
 
@@ -111,15 +106,25 @@ struct Block {
     in_view: u64,
     casts: u64,
     mirrored: u64,
+    /// Those with their own bias or forced level.
+    adjusted: u64,
     large_enough: u64,
 }
 
 impl Block {
     fn new() -> Self {
-        Self { shapes: [0; BLOCK], screen_sizes: Default::default(), in_view: 0, casts: 0, mirrored: 0, large_enough: 0 }
+        Self {
+            shapes: [0; BLOCK],
+            screen_sizes: Default::default(),
+            in_view: 0,
+            casts: 0,
+            mirrored: 0,
+            adjusted: 0,
+            large_enough: 0,
+        }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn measure(
         &mut self,
         slots: &[Option<ModelInstance>],
@@ -128,21 +133,27 @@ impl Block {
         lens: &Lens,
         wants_shadow: &mut impl FnMut(&Sphere, bool) -> bool,
     ) {
-        let (mut placements, mut spheres, mut standing_radii) = ([&Mat3x4::IDENTITY; BLOCK], [Vec4::ZERO; BLOCK], [0.0; BLOCK]);
-        let (mut drawn, mut may_cast) = (0_u64, 0_u64);
+        let (mut placements, mut spheres, mut standing_radii) =
+            ([&Mat3x4::IDENTITY; BLOCK], [Vec4::ZERO; BLOCK], [0.0; BLOCK]);
+        let (mut drawn, mut may_cast, mut adjusted) = (0_u64, 0_u64, 0_u64);
         for (place, slot) in (0..BLOCK).zip(slots) {
             prefetch_at(later, place);
             let Some(instance) = slot else { continue };
-            self.shapes[place] = shapes.number_of(instance);
-            let Some(standing) = &shapes.get(self.shapes[place]).bounds else { continue };
-            let local = instance.animated_bounds().unwrap_or(*standing);
-            placements[place] = instance.placement();
-            (spheres[place], standing_radii[place]) = (local.center.extend(local.radius), standing.radius);
+            let (shape, standing) = shapes.find(instance);
+            if standing.w < 0.0 {
+                continue;
+            }
+            (self.shapes[place], placements[place], standing_radii[place]) = (shape, instance.placement(), standing.w);
+            spheres[place] = instance.animated_bounds().map_or(standing, |sphere| sphere.center.extend(sphere.radius));
+            if instance.adjusts_lod() {
+                adjusted |= 1 << place;
+            }
             drawn |= 1 << place;
             may_cast |= u64::from(instance.casts_shadow()) << place;
         }
 
         (self.in_view, self.casts, self.mirrored, self.large_enough) = (drawn, 0, 0, u64::MAX);
+        self.adjusted = adjusted;
         for four in 0..slots.len().min(BLOCK).div_ceil(4) {
             let bits = |mask: u32| u64::from(mask) << (four * 4);
             let world = PlacedSpheres::new(placements.as_chunks().0[four], spheres.as_chunks().0[four]);
@@ -183,6 +194,15 @@ fn is_set(mask: u64, place: usize) -> bool {
     mask >> place & 1 != 0
 }
 
+#[inline(always)]
+fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    (0..mask.count_ones()).map(move |_| {
+        let place = mask.trailing_zeros() as usize % BLOCK;
+        mask &= mask - 1;
+        place
+    })
+}
+
 /// How one frame picks levels.
 struct Detail {
     settings: LodSettings,
@@ -192,32 +212,74 @@ struct Detail {
 }
 
 impl Detail {
+    /// Appends what is seen of a block whose first slot is `first`. `states` are those of the block.
+    #[inline(never)]
+    fn list(
+        &self,
+        block: &Block,
+        first: usize,
+        scene: &Scene,
+        shapes: &Shapes,
+        states: &mut [LodState],
+        visible: &mut Vec<Visible>,
+    ) {
+        let generations = &scene.generations()[first..][..states.len()];
+        let seen = (block.in_view | block.casts) & block.large_enough;
+        let mut changing = if self.settings.forced_level.is_some() { seen } else { seen & block.adjusted };
+        let known = visible.len();
+        prefetch(visible.spare_capacity_mut().get(2 * BLOCK..3 * BLOCK).unwrap_or_default());
+        visible.extend(set_bits(seen).map(|place| {
+            let (found, state) = (block.describe(first, place), &mut states[place]);
+            let (levels, size) = (&shapes.list[found.shape as usize].levels, found.screen_size * self.bias);
+            let level = levels.pick(size, state.level, self.settings.hysteresis, &shapes.more_screen_sizes);
+            let stays = self.is_current(state, generations[place]) && state.level == level && state.frames_left == 0;
+            if stays && !is_set(changing, place) {
+                state.frame = self.frame;
+            } else {
+                changing |= 1 << place;
+            }
+            Visible { level, previous_level: level, ..found }
+        }));
+        for place in set_bits(changing) {
+            let earlier = (seen & !(u64::MAX << place)).count_ones() as usize;
+            self.change(scene, shapes, &mut states[place], &mut visible[known + earlier]);
+        }
+    }
+
+    /// Whether `state` is of this instance, and of the last frame.
     #[inline(always)]
-    fn choose(&self, instance: &ModelInstance, generation: u32, shapes: &Shapes, state: &mut LodState, found: &mut Visible) {
-        let Self { settings, bias, frame } = self;
-        let levels = shapes.levels(found.shape);
-        let current = (state.generation == generation && state.frame == frame.wrapping_sub(2)).then_some(state.level);
-        let level = match instance.forced_lod().or(settings.forced_level) {
+    fn is_current(&self, state: &LodState, generation: u32) -> bool {
+        state.generation == generation && state.frame == self.frame.wrapping_sub(2)
+    }
+
+    /// For an instance that is new, changing level, or has settings of its own.
+    fn change(&self, scene: &Scene, shapes: &Shapes, state: &mut LodState, found: &mut Visible) {
+        let (settings, frame, index) = (&self.settings, self.frame, found.index as usize);
+        let (instance, generation) = (scene.slots()[index].as_ref(), scene.generations()[index]);
+        let (levels, is_current) = (&shapes.list[found.shape as usize].levels, self.is_current(state, generation));
+        let level = match instance.and_then(ModelInstance::forced_lod).or(settings.forced_level) {
             Some(forced) => forced.min(levels.last.into()) as u16,
             None => {
-                let own_bias = if instance.lod_bias() == 0.0 { 1.0 } else { bias_factor(instance.lod_bias()) };
-                levels.pick(found.screen_size * bias * own_bias, current, settings.hysteresis)
+                let size = found.screen_size * self.bias * bias_factor(instance.map_or(0.0, ModelInstance::lod_bias));
+                levels.pick(
+                    size,
+                    state.level,
+                    if is_current { settings.hysteresis } else { 0.0 },
+                    &shapes.more_screen_sizes,
+                )
             }
         };
-        if current.is_none() {
-            *state = LodState { generation, frame: *frame, level, previous_level: level, frames_left: 0 };
-        } else if level != state.level || state.frames_left > 0 {
+        if is_current {
             state.approach(level, settings.transition_frames);
-            found.fade = 1.0 - f32::from(state.frames_left) / f32::from(settings.transition_frames.max(1));
+            state.frame = frame;
+        } else {
+            *state = LodState { generation, frame, level, previous_level: level, frames_left: 0 };
         }
-        state.frame = *frame;
+        found.fade = 1.0 - f32::from(state.frames_left) / f32::from(settings.transition_frames.max(1));
         (found.level, found.previous_level) = (level, state.previous_level.min(levels.last));
     }
 }
 
-/// Out of line, or the compiler works it out for every instance to save a branch.
-#[cold]
-#[inline(never)]
 fn bias_factor(bias: f32) -> f32 {
     (-bias).exp2()
 }

@@ -2,6 +2,8 @@
 
 use glam::Vec4;
 
+use crate::Assets;
+
 /// How a view picks levels of detail. A *screen size* is a bounding sphere's diameter over the picture's height.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -25,32 +27,44 @@ impl Default for LodSettings {
     }
 }
 
-/// A model's levels.
-#[derive(Clone, Copy)]
-pub(super) struct Levels<'a> {
+/// A model's levels, by the falling screen sizes below which each is used.
+#[derive(Debug, Clone)]
+pub(super) struct Levels {
+    /// Those of levels one to four, padded with zeros.
+    screen_sizes: Vec4,
+    /// Where those of any further levels start in a shared list.
+    more: usize,
     pub last: u16,
-    /// The falling sizes below which levels one to `last` are used, padded with zeros.
-    pub screen_sizes: &'a [Vec4],
 }
 
-impl Levels<'_> {
-    /// The `screen_sizes` for levels up to `last`.
-    pub fn pack(last: u16, used_below: impl Fn(usize) -> f32) -> impl Iterator<Item = Vec4> {
-        let padded = move |level: usize| if level <= last.into() { used_below(level) } else { 0.0 };
-        (1..=usize::from(last)).step_by(4).map(move |first| Vec4::from_array([0, 1, 2, 3].map(|next| padded(first + next))))
+const INLINE_LEVELS: usize = 4;
+
+impl Levels {
+    pub fn new(count: usize, assets: &Assets, more_screen_sizes: &mut Vec<f32>) -> Self {
+        let last = u16::try_from(count - 1).unwrap_or(u16::MAX);
+        let padded = |index: usize| if index < last.into() { assets.lod_screen_size(index + 1) } else { 0.0 };
+        let more = more_screen_sizes.len();
+        more_screen_sizes.extend((INLINE_LEVELS..last.into()).map(padded));
+        Self { screen_sizes: Vec4::from_array(std::array::from_fn(padded)), more, last }
+    }
+
+    /// The level for `size`, when each level's size is multiplied by `factor`.
+    #[inline(always)]
+    fn level(&self, size: f32, factor: f32, more_screen_sizes: &[f32]) -> u16 {
+        // Counting takes no branch, and neighbours in a scene are often at different levels.
+        let mut level = Vec4::splat(size).cmplt(self.screen_sizes * factor).bitmask().trailing_ones() as usize;
+        if usize::from(self.last) > INLINE_LEVELS {
+            let more = &more_screen_sizes[self.more..][..usize::from(self.last) - INLINE_LEVELS];
+            level += more.iter().filter(|&&used_below| size < used_below * factor).count();
+        }
+        level as u16
     }
 
     /// The level for `size`, staying at `current` while `size` is within `hysteresis` of its range.
     #[inline(always)]
-    pub fn pick(self, size: f32, current: Option<u16>, hysteresis: f32) -> u16 {
-        // Counting takes no branch, and neighbours in a scene are often at different levels.
-        let (level, slack) = current.map_or((0, 0.0), |level| (u32::from(level), hysteresis));
-        let (mut finest, mut coarsest) = (0, 0);
-        for &sizes in self.screen_sizes {
-            let passed = |factor: f32| Vec4::splat(size).cmplt(sizes * factor).bitmask().trailing_ones();
-            (finest, coarsest) = (finest + passed(1.0 - slack), coarsest + passed(1.0 + slack));
-        }
-        level.max(finest).min(coarsest).min(self.last.into()) as u16
+    pub fn pick(&self, size: f32, current: u16, hysteresis: f32, more_screen_sizes: &[f32]) -> u16 {
+        let finest = self.level(size, 1.0 - hysteresis, more_screen_sizes);
+        current.max(finest).min(self.level(size, 1.0 + hysteresis, more_screen_sizes)).min(self.last)
     }
 }
 

@@ -1,27 +1,25 @@
 //! What instances with the same nodes have in common. It is looked up once a frame, since that takes a lock.
 
-use std::ops::Range;
-
 use glam::Vec4;
 
 use super::lod::Levels;
-use crate::{ModelInstance, Sphere, Stamp};
+use crate::ModelInstance;
 
-/// The topology and pose stamps.
-type Key = (Stamp, Stamp);
+/// Where a tree's topology and pose are. That tells trees apart for as long as their scene is borrowed, and unlike
+/// their stamps it can be read without leaving the instance.
+type Key = [usize; 2];
 
-const EMPTY: u32 = u32::MAX;
 /// The table is kept so empty that a first probe nearly always hits, since a second one is a mispredicted branch.
 const SLOTS_PER_SHAPE: usize = 16;
+const EMPTY: u32 = u32::MAX;
 
 #[derive(Debug, Clone)]
+#[repr(C, align(64))]
 pub(super) struct Shape {
     key: Key,
-    /// As the nodes stand; `None` when they draw nothing.
-    pub bounds: Option<Sphere>,
-    last_level: u16,
-    /// Its part of `Shapes::screen_sizes`.
-    screen_sizes: Range<usize>,
+    /// The centre and radius as the nodes stand. The radius is negative when they draw nothing.
+    pub bounds: Vec4,
+    pub levels: Levels,
 }
 
 /// The shapes met in one frame, numbered from zero.
@@ -29,15 +27,16 @@ pub(super) struct Shape {
 pub(super) struct Shapes {
     /// A hash table of numbers, with linear probing. Its length is a power of two.
     slots: Vec<u32>,
-    list: Vec<Shape>,
-    screen_sizes: Vec<Vec4>,
+    pub list: Vec<Shape>,
+    /// For the few shapes with more levels than [`Levels`] holds.
+    pub more_screen_sizes: Vec<f32>,
 }
 
 impl Shapes {
     pub fn clear(&mut self) {
         self.empty_slots();
         self.list.clear();
-        self.screen_sizes.clear();
+        self.more_screen_sizes.clear();
     }
 
     /// Leaves enough for the shapes in the list.
@@ -46,59 +45,55 @@ impl Shapes {
         self.slots.resize((self.list.len() * SLOTS_PER_SHAPE).next_power_of_two(), EMPTY);
     }
 
+    /// The number and the bounds of the instance's shape.
     #[inline(always)]
-    pub fn number_of(&mut self, instance: &ModelInstance) -> u32 {
-        let key = (instance.nodes().topology_stamp(), instance.nodes().pose_stamp());
-        match self.slots[self.slot_of(key)] {
-            EMPTY => self.measure(instance, key),
-            number => number,
+    pub fn find(&mut self, instance: &ModelInstance) -> (u32, Vec4) {
+        let key = instance.nodes().addresses();
+        let mut number = self.slots[self.first_slot(key)];
+        match self.list.get(number as usize) {
+            Some(shape) if shape.key[0] == key[0] && shape.key[1] == key[1] => return (number, shape.bounds),
+            _ => number = self.find_or_measure(instance),
         }
+        (number, self.list[number as usize].bounds)
+    }
+
+    #[inline(always)]
+    fn first_slot(&self, [topology, pose]: Key) -> usize {
+        let mixed = ((topology as u64).rotate_left(16) ^ pose as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (mixed >> 36) as usize & (self.slots.len() - 1)
     }
 
     /// The slot that has `key`, or the empty one where it belongs.
-    #[inline(always)]
     fn slot_of(&self, key: Key) -> usize {
-        let mixed = (key.0.to_bits().rotate_left(16) ^ key.1.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let mut slot = (mixed >> 32) as usize;
-        loop {
-            slot &= self.slots.len() - 1;
-            if self.list.get(self.slots[slot] as usize).is_none_or(|shape| shape.key == key) {
-                return slot;
-            }
-            slot += 1;
+        let mut slot = self.first_slot(key);
+        while self.list.get(self.slots[slot] as usize).is_some_and(|shape| shape.key != key) {
+            slot = (slot + 1) & (self.slots.len() - 1);
         }
+        slot
     }
 
     #[cold]
-    fn measure(&mut self, instance: &ModelInstance, key: Key) -> u32 {
-        let (assets, nodes) = (instance.assets(), instance.nodes());
-        let bounds = nodes.bounds(&assets);
-        let last_level = u16::try_from(nodes.layout().level_count() - 1).unwrap_or(u16::MAX);
-        let first = self.screen_sizes.len();
-        self.screen_sizes.extend(Levels::pack(last_level, |level| assets.lod_screen_size(level)));
-        let number = self.list.len() as u32;
-        let bounds = (!bounds.is_empty()).then(|| bounds.sphere());
-        self.list.push(Shape { key, bounds, last_level, screen_sizes: first..self.screen_sizes.len() });
-        let mut unlisted = number;
+    #[inline(never)]
+    fn find_or_measure(&mut self, instance: &ModelInstance) -> u32 {
+        let (nodes, key) = (instance.nodes(), instance.nodes().addresses());
+        let known = self.slots[self.slot_of(key)];
+        if known != EMPTY {
+            return known;
+        }
+        let assets = instance.assets();
+        let (aabb, number) = (nodes.bounds(&assets), self.list.len());
+        let bounds = aabb.center().extend(if aabb.is_empty() { -1.0 } else { aabb.sphere().radius });
+        let levels = Levels::new(nodes.layout().level_count(), &assets, &mut self.more_screen_sizes);
+        self.list.push(Shape { key, bounds, levels });
+        let mut first_unlisted = number;
         if self.slots.len() < self.list.len() * SLOTS_PER_SHAPE {
             self.empty_slots();
-            unlisted = 0;
+            first_unlisted = 0;
         }
-        for number in unlisted..=number {
-            let slot = self.slot_of(self.get(number).key);
-            self.slots[slot] = number;
+        for number in first_unlisted..=number {
+            let slot = self.slot_of(self.list[number].key);
+            self.slots[slot] = number as u32;
         }
-        number
-    }
-
-    #[inline(always)]
-    pub fn get(&self, number: u32) -> &Shape {
-        &self.list[number as usize]
-    }
-
-    #[inline(always)]
-    pub fn levels(&self, number: u32) -> Levels<'_> {
-        let shape = self.get(number);
-        Levels { last: shape.last_level, screen_sizes: &self.screen_sizes[shape.screen_sizes.clone()] }
+        number as u32
     }
 }

@@ -6,7 +6,7 @@ use crate::fixtures::*;
 
 fn seen(view: &mut View, scene: &Scene) -> Vec<Visible> {
     let mut visible = Vec::new();
-    cull(view, scene, 1.0, |_, _| false, &mut visible);
+    cull(view, scene, 1.0, |_, _| false, &mut visible, |_| ());
     visible
 }
 

@@ -16,9 +16,10 @@ const MODELS: usize = 100;
 /// Half the side of the field, in metres.
 const REACH: f32 = 300.0;
 
-pub(super) fn props() -> Result<Vec<Case>, Skipped> {
+/// Each model has from one to `most_parts` parts.
+pub(super) fn props(most_parts: usize) -> Result<Vec<Case>, Skipped> {
     let mut random = Random::new(100);
-    let models: Vec<_> = (0..MODELS).map(|_| prop(random.between(0.5, 2.0))).collect();
+    let models: Vec<_> = (0..MODELS).map(|index| prop(random.between(0.5, 2.0), 1 + index % most_parts)).collect();
     let mut scene = Scene::new();
     for id in 0..INSTANCES {
         let placement = Transform {
@@ -44,29 +45,37 @@ pub(super) fn props() -> Result<Vec<Case>, Skipped> {
         peer::<RandomState>("with std's hasher", &models, &view, &ours),
     ];
     Ok(vec![Case {
-        input: "100,000 instances of 100 models".into(),
+        input: format!("100,000 instances of 100 models of at most {most_parts} parts"),
         work: Work::Elements(INSTANCES.into()),
-        remark: Some(format!("{} visible in {} draws", ours.drawn().len(), ours.draw_count())),
+        remark: Some(format!("{} parts in {} draws", ours.drawn().len(), ours.draw_count())),
         ours: Side::new("rigwork", move || std::hint::black_box(&mut ours).run(|_| ())),
         peers,
     }])
 }
 
-fn peer<S: BuildHasher + Default + 'static>(name: &'static str, models: &[Model], view: &View, ours: &ours::Frame) -> Side {
+fn peer<S: BuildHasher + Default + 'static>(
+    name: &'static str,
+    models: &[Model],
+    view: &View,
+    ours: &ours::Frame,
+) -> Side {
     let mut plain = plain::Batcher::<S>::new(models, ours.scene.iter().map(|(_, instance)| instance), view.clone());
     plain.run(|_| ());
     plain.assert_agrees(ours);
     Side::new(name, move || std::hint::black_box(&mut plain).run(|_| ()))
 }
 
-/// One part, with four levels of detail.
-fn prop(radius: f32) -> Model {
-    let mut builder = ModelBuilder::new();
-    let material = builder.add_material(Material::new(""));
-    let [finest, coarser @ ..] = [16, 12, 8, 4]
-        .map(|segments| builder.add_mesh(Mesh::new(shapes::sphere(radius, segments)).expect("a shape is valid")));
-    let part = coarser.into_iter().fold(NodePart::new(finest, material), |part, mesh| part.with_level(mesh, material));
-    builder.add_node(Node::new("").with_part(part));
+/// Each part has its own material and four levels of detail.
+fn prop(radius: f32, parts: usize) -> Model {
+    let (mut builder, mut node) = (ModelBuilder::new(), Node::new(""));
+    for _ in 0..parts {
+        let material = builder.add_material(Material::new(""));
+        let [finest, coarser @ ..] = [16, 12, 8, 4]
+            .map(|segments| builder.add_mesh(Mesh::new(shapes::sphere(radius, segments)).expect("a shape is valid")));
+        let add_level = |part: NodePart, mesh| part.with_level(mesh, material);
+        node.parts.push(coarser.into_iter().fold(NodePart::new(finest, material), add_level));
+    }
+    builder.add_node(node);
     builder.set_lod_screen_sizes(&[1.0, 0.06, 0.03, 0.015]);
     builder.build().expect("the model is valid")
 }

@@ -17,24 +17,41 @@ const SIDE: u32 = 100;
 const CHARACTERS: usize = (SIDE * SIDE) as usize;
 const STEP: f32 = 1.0 / 60.0;
 
-#[derive(Clone, Copy)]
-struct Character {
-    clip: usize,
-    time: f32,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Playing {
+    OneClip,
+    /// Blended, as in the `pose` row.
+    TwoClips,
 }
 
-/// Each character on a grid, playing one of the clips from its own time.
-fn populate(model: &Model, rig: &Rig) -> (Scene, Animators, Vec<Character>) {
+#[derive(Clone, Copy)]
+struct Playback {
+    clip: usize,
+    time: f32,
+    weight: f32,
+}
+
+/// The second has no weight in a character that plays one clip.
+type Character = [Playback; 2];
+
+/// Each character on a grid, playing its own clips from its own times.
+fn populate(model: &Model, rig: &Rig, playing: Playing) -> (Scene, Animators, Vec<Character>) {
     let (mut scene, mut animators, mut random) = (Scene::new(), Animators::new(), Random::new(10));
     let clips = model.assets().clips();
     let add = |id: u32| {
         let mut instance = model.instance().at(Vec3::new((id % SIDE) as f32, 0.0, (id / SIDE) as f32) * 1.5);
         instance.set_user_id(id);
-        let clip = random.below(clips.len());
-        let time = random.between(0.0, clips[clip].duration());
+        let first = random.below(clips.len());
+        let second = (first + 1 + random.below(clips.len() - 1)) % clips.len();
+        let blend = if playing == Playing::TwoClips { random.between(0.05, 0.95) } else { 0.0 };
+        let playback =
+            |(clip, weight): (usize, f32)| Playback { clip, weight, time: random.between(0.0, clips[clip].duration()) };
+        let character = [(first, 1.0 - blend), (second, blend)].map(playback);
         let animator = animators.attach(scene.add(instance), rig);
-        animator.play(clip).and_then(|()| animator.seek(clip, time)).expect("the clip exists");
-        Character { clip, time }
+        for Playback { clip, time, weight } in character.into_iter().filter(|playback| playback.weight > 0.0) {
+            animator.start(clip, weight, 0.0).and_then(|()| animator.seek(clip, time)).expect("the clip exists");
+        }
+        character
     };
     let characters = (0..SIDE * SIDE).map(add).collect();
     (scene, animators, characters)
@@ -48,6 +65,7 @@ struct PlainCrowd {
     visible: Vec<usize>,
     poser: pose::Poser,
     rest_weights: Vec<f32>,
+    other_weights: Vec<f32>,
     palettes: Vec<Affine3A>,
     weights: Vec<f32>,
 }
@@ -62,33 +80,45 @@ impl PlainCrowd {
             visible: Vec::new(),
             poser: pose::Poser::new(nodes),
             rest_weights: nodes.morph_weights().to_vec(),
+            other_weights: nodes.morph_weights().to_vec(),
             palettes: vec![Affine3A::IDENTITY; CHARACTERS * nodes.layout().palette_len()],
             weights: vec![0.0; CHARACTERS * nodes.layout().weight_count()],
         }
     }
 
     fn run(&mut self) {
-        for character in &mut self.characters {
-            character.time = (character.time + STEP) % self.clips[character.clip].1;
+        for playback in self.characters.as_flattened_mut() {
+            let (time, duration) = (playback.time + STEP, self.clips[playback.clip].1);
+            playback.time = if time < duration { time } else { time - duration };
         }
         self.visible.clear();
         self.batcher.run(|index| self.visible.push(index));
         let palette_len = self.palettes.len() / CHARACTERS;
-        let outputs = self.palettes.chunks_exact_mut(palette_len).zip(self.weights.chunks_exact_mut(self.rest_weights.len()));
+        let outputs =
+            self.palettes.chunks_exact_mut(palette_len).zip(self.weights.chunks_exact_mut(self.rest_weights.len()));
         for (&index, (palette, weights)) in self.visible.iter().zip(outputs) {
-            let Character { clip, time } = self.characters[index];
-            self.poser.sample(&self.clips[clip].0, time);
-            self.poser.write_palette(palette);
+            let [first, second] = self.characters[index];
+            self.poser.sample(&self.clips[first.clip].0, first.time);
             weights.copy_from_slice(&self.rest_weights);
-            self.clips[clip].0.sample_weights(time, weights);
+            self.clips[first.clip].0.sample_weights(first.time, weights);
+            if second.weight > 0.0 {
+                self.poser.blend(&self.clips[second.clip].0, second.time, second.weight);
+                self.other_weights.copy_from_slice(&self.rest_weights);
+                self.clips[second.clip].0.sample_weights(second.time, &mut self.other_weights);
+                weights
+                    .iter_mut()
+                    .zip(&self.other_weights)
+                    .for_each(|(own, other)| *own += (other - *own) * second.weight);
+            }
+            self.poser.write_palette(palette);
         }
     }
 }
 
-pub(super) fn crowd() -> Result<Vec<Case>, Skipped> {
+pub(super) fn crowd(playing: Playing) -> Result<Vec<Case>, Skipped> {
     let model = rigwork::character();
     let (rig, remark) = at_load("rig", || Rig::new(&model));
-    let (scene, mut animators, characters) = populate(&model, &rig);
+    let (scene, mut animators, characters) = populate(&model, &rig, playing);
     animators.set_parallel(false);
     let mut view = View::looking_at(Vec3::new(0.0, 1.0, 2.0), Vec3::ZERO);
     view.frame(&scene.bounds(), ASPECT);
@@ -109,7 +139,10 @@ pub(super) fn crowd() -> Result<Vec<Case>, Skipped> {
     assert_close("palettes", &pose::numbers(&frame.palettes), &pose::numbers(&plain.palettes), 0.01);
     assert_close("morph weights", &frame.weights, &plain.weights, 1e-4);
     Ok(vec![Case {
-        input: "10,000 built-in characters".into(),
+        input: format!(
+            "10,000 built-in characters, {}",
+            if playing == Playing::TwoClips { "two clips" } else { "one clip" }
+        ),
         work: Work::Elements(CHARACTERS as u64),
         ours: Side::new("rigwork", move || ours(black_box(&mut frame))),
         peers: vec![Side::new("plain loops", move || black_box(&mut plain).run())],
@@ -122,20 +155,22 @@ pub(super) fn crowd_on_all_cores() -> Result<Vec<Case>, Skipped> {
     let model = rigwork::character();
     let (rig, layout) = (Rig::new(&model), model.nodes().layout());
     let (palette_len, weight_count) = (layout.palette_len(), layout.weight_count());
-    let [(ours, our_palettes), (peer, peer_palettes)] = [("rigwork", true), ("one thread", false)].map(|(name, parallel)| {
-        let (scene, mut animators, _) = populate(&model, &rig);
-        animators.set_parallel(parallel);
-        let request = |(index, (id, _))| PoseRequest::new(id, index * palette_len, index * weight_count, 1.0);
-        let mut requests: Vec<_> = scene.iter().enumerate().map(request).collect();
-        let (mut palettes, mut weights) = (vec![Mat3x4::IDENTITY; CHARACTERS * palette_len], vec![0.0; CHARACTERS * weight_count]);
-        let mut run = move |palettes: &mut [Mat3x4]| {
-            requests.iter_mut().for_each(|request| request.written = false);
-            animators.evaluate(PoseTargets::new(&scene, &mut requests, palettes, &mut weights));
-        };
-        run(&mut palettes);
-        let first = palettes.clone();
-        (Side::new(name, move || run(black_box(&mut palettes))), first)
-    });
+    let [(ours, our_palettes), (peer, peer_palettes)] =
+        [("rigwork", true), ("one thread", false)].map(|(name, parallel)| {
+            let (scene, mut animators, _) = populate(&model, &rig, Playing::TwoClips);
+            animators.set_parallel(parallel);
+            let request = |(index, (id, _))| PoseRequest::new(id, index * palette_len, index * weight_count, 1.0);
+            let mut requests: Vec<_> = scene.iter().enumerate().map(request).collect();
+            let (mut palettes, mut weights) =
+                (vec![Mat3x4::IDENTITY; CHARACTERS * palette_len], vec![0.0; CHARACTERS * weight_count]);
+            let mut run = move |palettes: &mut [Mat3x4]| {
+                requests.iter_mut().for_each(|request| request.written = false);
+                animators.evaluate(PoseTargets::new(&scene, &mut requests, palettes, &mut weights));
+            };
+            run(&mut palettes);
+            let first = palettes.clone();
+            (Side::new(name, move || run(black_box(&mut palettes))), first)
+        });
     assert!(our_palettes == peer_palettes, "threads changed the poses");
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     Ok(vec![Case {

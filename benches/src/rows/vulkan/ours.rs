@@ -28,7 +28,7 @@ impl Frame {
 
     pub fn run(&mut self, pose: impl FnOnce(PoseTargets)) {
         let Self { scene, view, batcher, .. } = self;
-        let records = batcher.cull(scene, view, ASPECT, |_, _| false);
+        let records = batcher.cull(scene, view, ASPECT, |_, _| false, &mut self.instances);
         let poses = batcher.group(scene, room(&mut self.instances, records)).expect("a pose fits a binding");
         let (palettes, weights) = (room(&mut self.palettes, poses.matrices), room(&mut self.weights, poses.weights));
         pose(batcher.poses(scene, palettes, weights));

@@ -59,9 +59,17 @@ impl PlainModel {
         let (sphere, layout) = (model.bounds().sphere(), model.nodes().layout());
         let level = |level| Level {
             screen_size: model.assets().lod_screen_size(level),
-            parts: layout.parts(level).iter().map(|part| (part.mesh.index() as u32, part.material.index() as u32)).collect(),
+            parts: layout
+                .parts(level)
+                .iter()
+                .map(|part| (part.mesh.index() as u32, part.material.index() as u32))
+                .collect(),
         };
-        Self { center: sphere.center.into(), radius: sphere.radius, levels: (0..layout.level_count()).map(level).collect() }
+        Self {
+            center: sphere.center.into(),
+            radius: sphere.radius,
+            levels: (0..layout.level_count()).map(level).collect(),
+        }
     }
 }
 
@@ -70,7 +78,8 @@ impl<S: BuildHasher + Default> Batcher<S> {
         let instance = |instance: &ModelInstance| Instance {
             placement: (*instance.placement()).into(),
             tint: instance.tint().into(),
-            model: models.iter().position(|model| model.key() == instance.model_key()).expect("its model is listed") as u32,
+            model: models.iter().position(|model| model.key() == instance.model_key()).expect("its model is listed")
+                as u32,
             user_id: instance.user_id(),
         };
         let (instances, models) = (instances.map(instance).collect(), models.iter().map(PlainModel::new).collect());
@@ -87,7 +96,8 @@ impl<S: BuildHasher + Default> Batcher<S> {
         self.batches.values_mut().for_each(Vec::clear);
         for (index, &Instance { placement, tint, model: model_index, user_id }) in self.instances.iter().enumerate() {
             let (model, axes) = (&self.models[model_index as usize], placement.matrix3);
-            let scale = axes.x_axis.length_squared().max(axes.y_axis.length_squared()).max(axes.z_axis.length_squared());
+            let scale =
+                axes.x_axis.length_squared().max(axes.y_axis.length_squared()).max(axes.z_axis.length_squared());
             let (center, radius) = (placement.transform_point3a(model.center), model.radius * scale.sqrt());
             if planes.iter().any(|plane| plane.dot(center.extend(1.0)) < -radius) {
                 continue;
@@ -114,7 +124,9 @@ impl<S: BuildHasher + Default> Batcher<S> {
     pub fn assert_agrees(&self, ours: &super::ours::Frame) {
         let mut drawn: Vec<(Drawn, Mat3x4)> = Vec::new();
         for (key, range) in &self.draws {
-            drawn.extend(self.buffer[range.clone()].iter().map(|data| ((key.mesh, data.user_id), data.placement.into())));
+            drawn.extend(
+                self.buffer[range.clone()].iter().map(|data| ((key.mesh, data.user_id), data.placement.into())),
+            );
         }
         drawn.sort_by_key(|&(key, _)| key);
         assert!(!drawn.is_empty() && drawn == ours.drawn(), "the sides draw different things");
