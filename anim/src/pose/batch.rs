@@ -40,6 +40,7 @@ impl<'a> PoseBatch<'a> {
     pub(super) fn new(poser: &'a mut Poser, skeleton: &'a Skeleton, out: &'a mut [Mat3x4]) -> Self {
         let block_count = skeleton.data.steps.len().div_ceil(LANES);
         grow(&mut poser.waiting, block_count * LANES, Block::IDENTITY);
+        grow(&mut poser.spare, block_count, Block::IDENTITY);
         poser.walk.make_room(&skeleton.data);
         Self {
             poser,

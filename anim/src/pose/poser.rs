@@ -95,11 +95,13 @@ impl Poser {
         let rest = skeleton.rest_weights();
         DataError::check_length("morph weights of output", out.len(), rest.len())?;
         let mix = Mix::new(skeleton, samples.into_iter())?;
+        // Sized even when unused, so that a clip which starts later allocates nothing.
+        self.blended_weights.resize(rest.len(), 0.0);
+        self.sampled_weights.resize(rest.len(), 0.0);
         if !mix.drives_weights() {
             out.copy_from_slice(rest);
             return Ok(());
         }
-        self.blended_weights.resize(rest.len(), 0.0);
         mix.morph_weights(rest, &mut self.sampled_weights, &mut self.blended_weights);
         out.copy_from_slice(&self.blended_weights);
         Ok(())

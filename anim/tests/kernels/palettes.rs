@@ -1,8 +1,11 @@
 use std::f32::consts::FRAC_PI_2;
 
 use fastrand::Rng;
+use rigwork_anim::TrackTarget::{Scale, Translation};
 use rigwork_anim::glam::{Quat, Vec3};
-use rigwork_anim::{Joint, Mat3x4, PaletteSlot, Pose, Poser, PreparedClip, Sample, SimdPath, Skeleton, Transform};
+use rigwork_anim::{
+    Joint, Mat3x4, PaletteSlot, Pose, Poser, PreparedClip, Sample, SimdPath, Skeleton, Track, Transform,
+};
 use rigwork_scene::{Channel, Clip, Interpolation, ModelBuilder, Node, NodeId, Property};
 
 use crate::reference::{self, assert_matrix, widen};
@@ -33,6 +36,30 @@ fn a_long_chain_has_no_cap() {
         let mut palette = vec![UNTOUCHED; 3000];
         Poser::with_path(path).batch(&skeleton, &mut palette).push(0, []).unwrap();
         assert_eq!(palette[2999], Mat3x4::from_translation(Vec3::X * 3000.0));
+    }
+}
+
+#[test]
+fn neighbours_in_a_batch_keep_their_own_translations_and_scales() {
+    let skeleton = Skeleton::new(&[Joint::new(None, Transform::from_translation(Vec3::X)); 600]).unwrap();
+    let targets = [Translation(3), Scale(9), Translation(520), Scale(599), Scale(3)];
+    let clips = targets.map(|target| {
+        let track = Track { target, interpolation: Interpolation::Step, times: &[0.0], values: &[2.0; 3] };
+        PreparedClip::new(&skeleton, &[track]).unwrap()
+    });
+    for path in SimdPath::available() {
+        let (mut poser, mut palettes) = (Poser::with_path(path), vec![UNTOUCHED; 600 * 20]);
+        let mut batch = poser.batch(&skeleton, &mut palettes);
+        for (character, clip) in clips.iter().cycle().take(20).enumerate() {
+            batch.push(character * 600, [Sample { clip, time: 0.0, weight: 1.0 }]).unwrap();
+        }
+        drop(batch);
+        for (index, &matrix) in palettes.iter().enumerate() {
+            let (target, joint) = (targets[index / 600 % 5], index % 600);
+            let translation = if target == Translation(joint) { Vec3::splat(2.0) } else { Vec3::X };
+            let scale = Vec3::splat(if target == Scale(joint) { 2.0 } else { 1.0 });
+            assert_eq!(matrix, Transform { translation, scale, ..Transform::IDENTITY }.into(), "{index} on {path}");
+        }
     }
 }
 

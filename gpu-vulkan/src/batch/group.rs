@@ -3,10 +3,11 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
-use rigwork_scene::internal::{Visible, id_at, material_choice, prefetch, prefetch_at};
+use rigwork_scene::internal::{Visible, id_at, material_choice, prefetch_at};
 use rigwork_scene::{Mat3x4, ModelInstance, PoseRequest, Scene};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::members::{Member, Members};
 use super::models::Models;
 use super::shortcuts::Shortcuts;
 use super::window::{Cursor, Place};
@@ -98,14 +99,6 @@ impl Group {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Member {
-    /// Its instance data, in the group's window.
-    pub(super) record: u32,
-    /// Its index in the scene.
-    pub(super) instance: u32,
-}
-
 #[derive(Debug)]
 pub(super) struct Groups {
     pub(super) models: Models,
@@ -117,10 +110,7 @@ pub(super) struct Groups {
     standing: FxHashMap<u32, (u32, PosePlace)>,
     /// From the hash of a choice of materials to the scene index of an instance that made it.
     choices: FxHashMap<u64, u32>,
-    unsorted: Vec<(u32, Member)>,
-    members: Vec<Member>,
-    /// For each group, while its members are sorted.
-    next_member: Vec<u32>,
+    members: Members,
     records: Cursor,
     palettes: Cursor,
     weights: Cursor,
@@ -162,40 +152,25 @@ fn flag(condition: bool, flag: u16) -> u16 {
 
 impl Groups {
     pub(super) fn new(capacities: Capacities) -> Self {
-        let (models, list, requests, by_key, shortcuts, standing, choices, unsorted, members, next_member) =
-            Default::default();
+        let (models, list, requests, by_key, shortcuts, standing, choices, members) = Default::default();
         let records = Cursor::new(capacities.instances, "instance records");
         let palettes = Cursor::new(capacities.palettes, "matrices");
         let weights = Cursor::new(capacities.words, "morph weights");
-        Self {
-            models,
-            list,
-            requests,
-            by_key,
-            shortcuts,
-            standing,
-            choices,
-            unsorted,
-            members,
-            next_member,
-            records,
-            palettes,
-            weights,
-        }
+        Self { models, list, requests, by_key, shortcuts, standing, choices, members, records, palettes, weights }
     }
 
     /// Takes the next instances of a frame. `out` must have room for their records.
     #[inline(never)]
     pub(super) fn collect(&mut self, scene: &Scene, visible: &[Visible], out: &mut [InstanceData]) -> Result<()> {
         for found in visible {
-            prefetch_at(out, self.unsorted.len() + LOOKAHEAD);
+            prefetch_at(out, self.members.unsorted.len() + LOOKAHEAD);
             let instance = instance_at(scene, found.index);
             let is_ordinary = !is_fading(found) && is_ordinary(instance);
             match self.shortcuts.get(found, self.records.next_window()).filter(|_| is_ordinary) {
                 Some((group, pose)) => {
                     let record = self.records.take(1)?;
                     out[self.records.index(record)] = instance_data(instance, pose, 1.0);
-                    self.unsorted.push((group, Member { record: record.offset, instance: found.index }));
+                    self.members.unsorted.push((group, Member { record: record.offset, instance: found.index }));
                 }
                 None => self.add_by_key(scene, found, is_ordinary, out)?,
             }
@@ -230,7 +205,7 @@ impl Groups {
         self.shortcuts.clear();
         self.standing.clear();
         self.choices.clear();
-        self.unsorted.clear();
+        self.members.unsorted.clear();
         [&mut self.records, &mut self.palettes, &mut self.weights].into_iter().for_each(Cursor::rewind);
     }
 
@@ -327,7 +302,7 @@ impl Groups {
         };
         let pose = own_pose.unwrap_or(self.list[group_index as usize].pose);
         out[self.records.index(record)] = instance_data(instance, pose, fade);
-        self.unsorted.push((group_index, Member { record: record.offset, instance: index }));
+        self.members.unsorted.push((group_index, Member { record: record.offset, instance: index }));
         Ok(group_index)
     }
 
@@ -360,28 +335,12 @@ impl Groups {
         Ok(group)
     }
 
-    /// A counting sort, which keeps each group's members in scene order.
     pub(super) fn sort_members(&mut self) {
-        let next = &mut self.next_member;
-        next.clear();
-        next.resize(self.list.len(), 0);
-        self.unsorted.iter().for_each(|&(group, _)| next[group as usize] += 1);
-        let mut start = 0;
-        for (group, next) in self.list.iter_mut().zip(next.iter_mut()) {
-            group.members = start..start + *next;
-            (*next, start) = (start, group.members.end);
-        }
-        self.members.resize(self.unsorted.len(), Member::default());
-        prefetch(self.members.as_slice());
-        for &(group, member) in &self.unsorted {
-            let next = &mut next[group as usize];
-            self.members[*next as usize] = member;
-            *next += 1;
-        }
+        self.members.sort(self.list.iter_mut().map(|group| &mut group.members));
     }
 
     pub(super) fn members(&self, group: &Group) -> &[Member] {
-        &self.members[group.members.start as usize..group.members.end as usize]
+        &self.members.sorted[group.members.start as usize..group.members.end as usize]
     }
 
     pub(super) fn room(&self) -> PoseRoom {

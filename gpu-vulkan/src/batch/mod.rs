@@ -10,6 +10,7 @@
 
 mod blend;
 mod group;
+mod members;
 mod models;
 mod plan;
 mod shortcuts;

@@ -1,5 +1,5 @@
-use rigwork_scene::glam::{Vec2, Vec3};
-use rigwork_scene::internal::{Visible, cull};
+use rigwork_scene::glam::{Quat, Vec2, Vec3};
+use rigwork_scene::internal::{Frustum, Visible, cull};
 use rigwork_scene::*;
 
 use crate::fixtures::*;
@@ -92,6 +92,49 @@ fn biases_add_and_forced_levels_win() {
     assert_eq!(approach.level_at(2.0), 2);
     approach.view.lod.min_screen_size = 0.02;
     assert_eq!(approach.at_size(0.01), None);
+}
+
+/// A triangle with seven levels, and its bounds.
+fn seven_levels(side: f32) -> (Model, Sphere) {
+    let corners = vec![[0.0; 3], [side, 0.0, 0.0], [0.0, side, 0.0]];
+    let mut builder = ModelBuilder::new();
+    let mesh = builder.add_mesh(Mesh::new(Geometry::new(PrimitiveMode::Triangles, corners)).unwrap());
+    let material = builder.add_material(Material::new(""));
+    let part = (1..7).fold(NodePart::new(mesh, material), |part, _| part.with_level(mesh, material));
+    builder.add_node(Node::new("").with_part(part));
+    let model = builder.build().unwrap();
+    let sphere = model.bounds().sphere();
+    (model, sphere)
+}
+
+#[test]
+fn a_mixed_scene_is_culled_as_each_instance_would_be_alone() {
+    let models: Vec<_> = (1..=40).map(|step| seven_levels(step as f32 * 0.1)).collect();
+    let (mut scene, mut view, mut expected) = (Scene::new(), square_view(), Vec::new());
+    let frustum = Frustum::new(&view.projection_matrix(1.0, DepthDirection::Reversed));
+    for index in 0..301 {
+        let wave = |rate: f32| (index as f32 * rate).sin();
+        let translation = Vec3::new(wave(1.3) * 60.0, wave(0.7) * 9.0, wave(2.9) * 50.0 - 40.0);
+        let stretch =
+            Mat3x4::from(Transform { translation, ..Transform::from_scale(Vec3::new(wave(5.1) * 3.0, 1.0, 0.5)) });
+        let placement = stretch * Transform::from_rotation(Quat::from_rotation_z(index as f32)).into();
+        let (model, sphere) = &models[index * 7 % models.len()];
+        scene.add(model.instance().with_placement(placement));
+        let world = sphere.transformed(&placement);
+        // Each level is used below half the size of the one before.
+        let level = (-(world.radius / world.center.length()).log2()).clamp(0.0, 6.0) as u16;
+        if index % 11 != 0 && frustum.may_see(&world) {
+            expected.push((index as u32, level, placement.determinant() < 0.0));
+        }
+    }
+    let gaps: Vec<_> = scene.iter().map(|(id, _)| id).step_by(11).collect();
+    gaps.into_iter().for_each(|id| drop(scene.remove(id)));
+    assert!((0..7).skip(2).all(|level| expected.iter().any(|found| found.1 == level)));
+    for _frame in 0..2 {
+        let found = seen(&mut view, &scene);
+        assert_eq!(found.iter().map(|found| (found.index, found.level, found.mirrored)).collect::<Vec<_>>(), expected);
+        assert!(found.iter().all(|a| found.iter().all(|b| (a.shape == b.shape) == (a.index % 40 == b.index % 40))));
+    }
 }
 
 #[test]
