@@ -12,6 +12,11 @@ use super::{Point, turn};
 /// Steps allowed for each corner and each level of the tree.
 const STEPS_PER_CORNER_AND_LEVEL: usize = 64;
 
+/// Running out of ears means going round the whole outline again. A small one may do so for every corner; one that is
+/// large and keeps doing so is beyond repair.
+const FEWEST_ROUNDS: usize = 6;
+const REVISITED_CORNERS: usize = 1 << 17;
+
 #[derive(Debug, Clone, Copy)]
 struct Link {
     previous: u32,
@@ -39,8 +44,8 @@ impl EarClipper {
         self.start(points);
         let budget = points.len().saturating_mul(STEPS_PER_CORNER_AND_LEVEL * points.len().ilog2() as usize);
         let (wanted, mut steps) = (points.len() - 2, 0);
-        let mut cut_at_last_round = None;
-        while self.triangles.len() + 1 < wanted && steps < budget {
+        let (mut cut_at_last_round, mut rounds_left) = (None, FEWEST_ROUNDS + REVISITED_CORNERS / points.len());
+        while self.triangles.len() + 1 < wanted && steps < budget && rounds_left > 0 {
             steps += 1;
             if let Some((corner, version)) = self.queue.pop_front() {
                 let link = self.links[corner as usize];
@@ -50,6 +55,7 @@ impl EarClipper {
                 continue;
             }
             steps += wanted - self.triangles.len();
+            rounds_left -= 1;
             if cut_at_last_round.replace(self.triangles.len()) == Some(self.triangles.len()) {
                 self.cut_smallest(points);
             } else {

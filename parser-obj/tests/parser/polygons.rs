@@ -100,6 +100,16 @@ fn huge_polygons() {
     assert_covered(&strip.collect::<Vec<_>>(), 2);
 }
 
+#[test]
+fn a_huge_scribble_is_given_up_with_a_warning() {
+    let points: Vec<Point> = (0..5000u32).map(|at| [at * at % 1009, at * at % 997].map(|value| value as f32)).collect();
+    let obj = face(&points, 0);
+    assert_eq!(
+        (obj.triangles().len(), obj.warnings()[0].kind()),
+        (3 * 4998, &rigwork_obj::WarningKind::TangledPolygon)
+    );
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
