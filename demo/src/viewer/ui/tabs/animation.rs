@@ -45,7 +45,7 @@ impl AnimationTab {
     }
 
     fn clips(&mut self, ui: &mut Ui, viewer: &mut Viewer, count: usize, height: f32) {
-        let can_mix = count > 1 && viewer.world.scene.len() > 1;
+        let can_mix = count > 1 && viewer.world.scene.len() > 1 && viewer.files.is_some();
         let entries: Vec<_> = [Entry::Rest]
             .into_iter()
             .chain(can_mix.then_some(Entry::Mixed))
