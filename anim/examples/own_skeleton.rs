@@ -17,12 +17,7 @@ fn main() -> Result<(), DataError> {
     let skeleton = Skeleton::new(&[shoulder, elbow])?;
 
     let keys = [Quat::IDENTITY, Quat::from_rotation_z(FRAC_PI_2)].map(|key| key.to_array());
-    let bend = Track {
-        target: TrackTarget::Rotation(ELBOW),
-        interpolation: Interpolation::Linear,
-        times: &[0.0, 1.0],
-        values: keys.as_flattened(),
-    };
+    let bend = Track::new(TrackTarget::Rotation(ELBOW), Interpolation::Linear, &[0.0, 1.0], keys.as_flattened());
     let wave = PreparedClip::new(&skeleton, &[bend])?;
 
     // In an engine, this slice would be a mapped GPU buffer and the poser would live from frame to frame.
@@ -30,7 +25,7 @@ fn main() -> Result<(), DataError> {
     let mut poser = Poser::new();
     let mut batch = poser.batch(&skeleton, &mut palettes);
     for character in 0..CHARACTERS {
-        let sample = Sample { clip: &wave, time: character as f32 * 0.25, weight: 1.0 };
+        let sample = Sample::new(&wave, character as f32 * 0.25, 1.0);
         batch.push(character * skeleton.palette_len(), [sample])?;
     }
     drop(batch);

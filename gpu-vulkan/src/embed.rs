@@ -13,7 +13,7 @@ use rigwork_scene::{DepthDirection, PoseTargets, Scene, View};
 use crate::draw::{Drawer, PassPlan, Purpose};
 use crate::error::{Error, Result};
 use crate::gpu::{Attachments, Commands, DeviceHandles, Gpu, OptionalFeatures};
-use crate::resources::Resources;
+use crate::resources::{Resources, ResourcesMut};
 use crate::settings::{Settings, Tonemap};
 use crate::shaders::variant::{self, when};
 use crate::stats::Stats;
@@ -102,8 +102,8 @@ impl EmbeddedRenderer {
     }
 
     /// To upload ahead, set budgets and add shaders.
-    pub fn resources_mut(&mut self) -> &mut Resources {
-        &mut self.drawer.resources
+    pub fn resources_mut(&mut self) -> ResourcesMut<'_> {
+        ResourcesMut(&mut self.drawer.resources)
     }
 
     /// What the last prepared frame has in view, and the CPU's time for it.

@@ -16,6 +16,7 @@ pub enum Error {
     /// Validation was asked for, but the Khronos validation layer is not installed.
     NoValidationLayer,
     /// Device or host memory ran out. The renderer stays usable: dispose of something and try again.
+    #[non_exhaustive]
     OutOfMemory {
         /// The resource or the call that needed the memory.
         what: String,
@@ -29,6 +30,7 @@ pub enum Error {
     /// The scene cannot be drawn, for example because one of its models was disposed of.
     Scene(rigwork_scene::Error),
     /// Any other failure of a Vulkan call.
+    #[non_exhaustive]
     Vulkan {
         /// What was being done.
         action: &'static str,
@@ -58,7 +60,6 @@ impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         match self {
             Self::Scene(error) => error.source(),
-            Self::Vulkan { result, .. } => Some(result),
             _ => None,
         }
     }

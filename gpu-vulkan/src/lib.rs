@@ -16,8 +16,10 @@ mod stats;
 mod target;
 
 pub use ash;
+pub use glam;
 #[cfg(feature = "window")]
 pub use raw_window_handle;
+pub use rigwork_scene;
 
 pub use crate::draw::ShaderDescription;
 pub use crate::embed::{EmbeddedFrame, EmbeddedRenderer, Pass, PreparedFrame};
@@ -26,8 +28,8 @@ pub use crate::gpu::{
     Attachments, DeviceChoice, DeviceHandles, MemoryUsage, OptionalFeatures, Requirements, ValidationLog,
 };
 pub use crate::light::Environment;
-pub use crate::resources::Resources;
-pub use crate::settings::{Background, Channel, Ground, Lighting, Settings, Shadows, Sun, Tonemap};
+pub use crate::resources::{Resources, ResourcesMut};
+pub use crate::settings::{Background, Ground, Lighting, PictureChannel, Settings, Shadows, Sun, Tonemap};
 pub use crate::shaders::SHADER_INCLUDES;
 pub use crate::stats::{CpuTimes, GpuTimes, Stats};
 pub use crate::target::{Frame, Renderer, RendererOptions};

@@ -1,6 +1,6 @@
 //! How a picture looks.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use rigwork_scene::Aabb;
 
 use crate::light::Environment;
@@ -33,7 +33,7 @@ pub struct Settings {
     /// A floor under the scene with [`Lighting::Studio`]; none by default.
     pub ground: Option<Ground>,
     /// What the pixels show.
-    pub channel: Channel,
+    pub channel: PictureChannel,
     /// Draws the edges of triangles over them, where the device can.
     pub wireframe: bool,
     /// Colours instances by their level of detail: green, cyan, blue, violet, red, yellow, and round again.
@@ -54,7 +54,7 @@ impl Default for Settings {
             sun: Sun::default(),
             shadows: Some(Shadows::default()),
             ground: None,
-            channel: Channel::default(),
+            channel: PictureChannel::default(),
             wireframe: false,
             lod_tint: false,
         }
@@ -105,7 +105,7 @@ pub enum Lighting {
 /// Colours are sRGB-encoded; other values are stored as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Channel {
+pub enum PictureChannel {
     /// The lit picture.
     #[default]
     Shaded,
@@ -129,7 +129,7 @@ pub enum Channel {
     Alpha,
 }
 
-impl Channel {
+impl PictureChannel {
     pub(crate) fn index(self) -> u32 {
         match self {
             Self::Shaded => const { shared("CHANNEL_SHADED") },
@@ -157,14 +157,14 @@ pub struct Sun {
     /// The way its light travels, in world space; of any length.
     pub direction: Vec3,
     /// Linear RGB.
-    pub color: Vec3,
+    pub color: [f32; 3],
     /// In lux; 0 turns it off. At an exposure of 1, π lux make a white surface that faces it white.
     pub illuminance: f32,
 }
 
 impl Default for Sun {
     fn default() -> Self {
-        Self { direction: Vec3::new(0.36, -0.78, -0.56), color: Vec3::new(1.0, 0.96, 0.9), illuminance: 2.5 }
+        Self { direction: Vec3::new(0.36, -0.78, -0.56), color: [1.0, 0.96, 0.9], illuminance: 2.5 }
     }
 }
 
@@ -189,7 +189,7 @@ impl Default for Shadows {
 #[non_exhaustive]
 pub struct Ground {
     /// Linear RGB and opacity. At an opacity of 0 only the shadows show.
-    pub color: Vec4,
+    pub color: [f32; 4],
     /// The world-space box that it lies under. By default the scene is measured each frame, as its nodes stand; a
     /// box of your own saves that work, and keeps the ground from following an animation.
     pub bounds: Option<Aabb>,
@@ -199,6 +199,6 @@ pub struct Ground {
 
 impl Default for Ground {
     fn default() -> Self {
-        Self { color: Vec4::new(0.23, 0.245, 0.28, 1.0), bounds: None, height: None }
+        Self { color: [0.23, 0.245, 0.28, 1.0], bounds: None, height: None }
     }
 }

@@ -12,6 +12,8 @@ mod parse;
 mod tables;
 mod validate;
 
+pub use rigwork_json;
+
 pub use container::{Container, write_glb};
 pub use data::{Buffers, Element, SparseValues, Uri};
 pub use document::Document;

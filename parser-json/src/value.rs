@@ -102,6 +102,11 @@ impl Value {
         if let Self::Number(number) = self { number.as_u64() } else { None }
     }
 
+    /// The value of a whole number.
+    pub fn as_i64(&self) -> Option<i64> {
+        if let Self::Number(number) = self { number.as_i64() } else { None }
+    }
+
     /// The text of a string.
     pub fn as_str(&self) -> Option<&str> {
         if let Self::String(text) = self { Some(text) } else { None }

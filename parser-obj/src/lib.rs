@@ -15,7 +15,7 @@ mod warning;
 pub use error::{Attribute, Error, ErrorKind};
 pub use indexer::Indexer;
 pub use indices::{Corner, Indices};
-pub use mtl::{Channel, Map, MapKind, Material, Mtl};
+pub use mtl::{Map, MapChannel, MapKind, Material, Mtl};
 pub use name::Name;
 pub use obj::{Obj, Part};
 pub use parse::Parser;

@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use crate::text::encoding::decode_leniently;
 
 /// A name as the file spells it. OBJ declares no encoding, so names are matched as bytes and decoded only for display.
-#[derive(Clone, Default, PartialEq, Eq)]
+///
+/// Names with the same bytes are equal wherever they appear, so a `usemtl` name equals its `newmtl` name.
+#[derive(Clone, Default)]
 pub struct Name {
     bytes: Box<[u8]>,
     line: usize,
@@ -31,6 +34,20 @@ impl Name {
     /// The line on which the name first appears, counted from one.
     pub fn line(&self) -> usize {
         self.line
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
+impl Eq for Name {}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.bytes.hash(state);
     }
 }
 

@@ -26,6 +26,9 @@ pub enum ErrorKind {
 }
 
 /// A failure, with its file, its place in that file or model, and its cause.
+///
+/// Its text is complete. Where a file could not be read or written, its [`source`](std::error::Error::source) is the
+/// [`std::io::Error`], for code that acts on the kind.
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 

@@ -19,7 +19,7 @@ impl InstanceId {
         self.index as usize
     }
 
-    /// The id as one number, to store or to pass to another language.
+    /// The id as one number, to store or to pass to another language. A scene never gives out zero.
     pub fn to_bits(self) -> u64 {
         u64::from(self.generation) << 32 | u64::from(self.index)
     }
@@ -54,7 +54,7 @@ impl Scene {
     pub fn add(&mut self, instance: ModelInstance) -> InstanceId {
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);
-            self.generations.push(0);
+            self.generations.push(1);
             u32::try_from(self.slots.len() - 1).expect("a scene holds at most 2^32 instances")
         });
         self.slots[index as usize] = Some(instance);

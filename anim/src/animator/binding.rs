@@ -50,7 +50,7 @@ impl Animator {
     }
 
     /// Writes the morph weights that show when nothing drives them, placed as in the rig.
-    pub(super) fn rest_weights(&self, nodes: &Nodes, out: &mut Vec<f32>) {
+    pub(super) fn rest_morph_weights(&self, nodes: &Nodes, out: &mut Vec<f32>) {
         out.clone_from(&self.rig.data.rest.weights);
         for (node, range) in &self.rig.data.morphs.nodes {
             let standing = nodes.get(*node).map_or(&[][..], |node| node.morph_weights());

@@ -8,7 +8,7 @@ use super::{Animator, Workspace};
 use crate::animator_error::{Result, finite_vector, require, unit_weight};
 use crate::ik::{Constraint, PosedTree};
 use crate::rig::{Properties, find_bone};
-use crate::{BoneKey, LookAt, TwoBoneIk};
+use crate::{BoneSelector, LookAt, TwoBoneIk};
 
 /// Pulls one property of a bone toward that property of `value`.
 #[derive(Debug, Clone, Copy)]
@@ -27,28 +27,32 @@ impl Animator {
     ///
     /// # Errors
     /// The instance is of another model, or has lost the bone or one that IK needs.
-    pub fn local_transform<'k>(&self, bone: impl Into<BoneKey<'k>>, instance: &ModelInstance) -> Result<Transform> {
+    pub fn local_transform<'k>(
+        &self,
+        bone: impl Into<BoneSelector<'k>>,
+        instance: &ModelInstance,
+    ) -> Result<Transform> {
         self.read_bone(bone.into(), instance, |tree, bone| tree.transform(bone))
     }
 
     /// As [`local_transform`](Self::local_transform), from the bone's space to the model's.
-    pub fn model_transform<'k>(&self, bone: impl Into<BoneKey<'k>>, instance: &ModelInstance) -> Result<Mat3x4> {
+    pub fn model_transform<'k>(&self, bone: impl Into<BoneSelector<'k>>, instance: &ModelInstance) -> Result<Mat3x4> {
         self.read_bone(bone.into(), instance, |tree, bone| tree.global(bone))
     }
 
     /// As [`local_transform`](Self::local_transform), from the bone's space to the world.
-    pub fn world_transform<'k>(&self, bone: impl Into<BoneKey<'k>>, instance: &ModelInstance) -> Result<Mat3x4> {
+    pub fn world_transform<'k>(&self, bone: impl Into<BoneSelector<'k>>, instance: &ModelInstance) -> Result<Mat3x4> {
         Ok(*instance.placement() * self.model_transform(bone, instance)?)
     }
 
     fn read_bone<T>(
         &self,
-        key: BoneKey,
+        selector: BoneSelector,
         instance: &ModelInstance,
         read: impl Fn(&PosedTree, NodeId) -> T,
     ) -> Result<T> {
         self.check_model(instance)?;
-        let bone = self.bone_of(key, instance)?;
+        let bone = self.bone_of(selector, instance)?;
         let scope = if self.has_ik() { Scope::Whole } else { Scope::Lineage(bone) };
         Workspace::with(|workspace| {
             workspace.evaluate(self, instance, scope)?;
@@ -57,36 +61,46 @@ impl Animator {
     }
 
     /// Finds a bone that the instance still has, or a node that it has gained.
-    pub(super) fn bone_of(&self, key: BoneKey, instance: &ModelInstance) -> Result<NodeId> {
+    pub(super) fn bone_of(&self, selector: BoneSelector, instance: &ModelInstance) -> Result<NodeId> {
         let nodes = instance.nodes();
         let in_rig = |name: &str| self.rig.find_bone(name).filter(|&bone| nodes.get(bone).is_ok());
-        find_bone(nodes, key, |name| in_rig(name).or_else(|| nodes.find(name)))
+        find_bone(nodes, selector, |name| in_rig(name).or_else(|| nodes.find(name)))
     }
 
-    /// Pulls a bone's position, relative to its parent, toward `position` while the clips play on. A `weight` of 1
+    /// Pulls a bone's translation, relative to its parent, toward `translation` while the clips play on. A `weight` of 1
     /// replaces it, and 0 ends the override.
-    pub fn override_position<'k>(&mut self, bone: impl Into<BoneKey<'k>>, position: Vec3, weight: f32) -> Result<()> {
-        let value = Transform::from_translation(finite_vector("a position", position)?);
+    pub fn override_translation<'k>(
+        &mut self,
+        bone: impl Into<BoneSelector<'k>>,
+        translation: Vec3,
+        weight: f32,
+    ) -> Result<()> {
+        let value = Transform::from_translation(finite_vector("a translation", translation)?);
         self.set_override(bone.into(), Properties::TRANSLATION, value, weight)
     }
 
-    /// As [`override_position`](Self::override_position), for the rotation. It need not have unit length.
-    pub fn override_rotation<'k>(&mut self, bone: impl Into<BoneKey<'k>>, rotation: Quat, weight: f32) -> Result<()> {
+    /// As [`override_translation`](Self::override_translation), for the rotation. It need not have unit length.
+    pub fn override_rotation<'k>(
+        &mut self,
+        bone: impl Into<BoneSelector<'k>>,
+        rotation: Quat,
+        weight: f32,
+    ) -> Result<()> {
         self.set_override(bone.into(), Properties::ROTATION, Transform::from_rotation(unit_rotation(rotation)?), weight)
     }
 
-    /// As [`override_position`](Self::override_position), for the scale.
-    pub fn override_scale<'k>(&mut self, bone: impl Into<BoneKey<'k>>, scale: Vec3, weight: f32) -> Result<()> {
+    /// As [`override_translation`](Self::override_translation), for the scale.
+    pub fn override_scale<'k>(&mut self, bone: impl Into<BoneSelector<'k>>, scale: Vec3, weight: f32) -> Result<()> {
         let value = Transform::from_scale(finite_vector("a scale", scale)?);
         self.set_override(bone.into(), Properties::SCALE, value, weight)
     }
 
     /// Ends all overrides of a bone.
-    pub fn clear_overrides<'k>(&mut self, bone: impl Into<BoneKey<'k>>) -> Result<()> {
+    pub fn clear_overrides<'k>(&mut self, bone: impl Into<BoneSelector<'k>>) -> Result<()> {
         self.set_override(bone.into(), Properties::ALL, Transform::IDENTITY, 0.0)
     }
 
-    fn set_override(&mut self, bone: BoneKey, property: Properties, value: Transform, weight: f32) -> Result<()> {
+    fn set_override(&mut self, bone: BoneSelector, property: Properties, value: Transform, weight: f32) -> Result<()> {
         let (joint, weight) = (self.rig.bone(bone)?.index(), unit_weight(weight)?);
         let overrides = &mut self.advanced_mut().overrides;
         overrides.retain(|earlier| !(earlier.joint == joint && property.has(earlier.property)));
@@ -109,7 +123,7 @@ impl Animator {
     }
 
     /// Ends the look-at of a bone, and the two-bone IK whose tip it is.
-    pub fn clear_ik<'k>(&mut self, bone: impl Into<BoneKey<'k>>) -> Result<()> {
+    pub fn clear_ik<'k>(&mut self, bone: impl Into<BoneSelector<'k>>) -> Result<()> {
         let bone = self.rig.bone(bone)?;
         self.advanced.iter_mut().for_each(|advanced| advanced.constraints.retain(|earlier| earlier.bone() != bone));
         Ok(())

@@ -9,7 +9,7 @@ use rigwork_scene::ClipId;
 use super::Animator;
 use crate::animator_error::{Result, fade_time, finite, require};
 use crate::playback::{ClipSettings, Marker, SpaceState, Voice};
-use crate::{AnimatorError, AnimatorErrorKind, BlendSpace, ClipKey, LoopMode};
+use crate::{AnimatorError, AnimatorErrorKind, BlendSpace, ClipSelector, LoopMode};
 
 impl Animator {
     /// The number of clips: the rig's, then the [blend spaces](Self::add_blend_space).
@@ -23,12 +23,12 @@ impl Animator {
     }
 
     /// A clip's settings and progress.
-    pub fn clip<'k>(&self, clip: impl Into<ClipKey<'k>>) -> Result<ClipState<'_>> {
+    pub fn clip<'k>(&self, clip: impl Into<ClipSelector<'k>>) -> Result<ClipState<'_>> {
         Ok(ClipState { animator: self, clip: self.library().resolve(clip.into())? })
     }
 
     /// [`crossfade`](Self::crossfade) over the clip's [own fade time](Self::set_fade_time).
-    pub fn play<'k>(&mut self, clip: impl Into<ClipKey<'k>>) -> Result<()> {
+    pub fn play<'k>(&mut self, clip: impl Into<ClipSelector<'k>>) -> Result<()> {
         self.base_layer().play(clip)
     }
 
@@ -37,7 +37,7 @@ impl Animator {
     ///
     /// A clip that is playing goes on from where it is, so this may be called on every frame. One that plays once, and
     /// has ended or is fading out, starts again.
-    pub fn crossfade<'k>(&mut self, clip: impl Into<ClipKey<'k>>, fade: f32) -> Result<()> {
+    pub fn crossfade<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
         self.base_layer().crossfade(clip, fade)
     }
 
@@ -45,12 +45,12 @@ impl Animator {
     ///
     /// On each bone, the weights of the clips that drive it are scaled down to a sum of one. With less, the rest pose
     /// makes up the difference. So clips for different bones all play in full.
-    pub fn start<'k>(&mut self, clip: impl Into<ClipKey<'k>>, weight: f32, fade: f32) -> Result<()> {
+    pub fn start<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, weight: f32, fade: f32) -> Result<()> {
         self.base_layer().start(clip, weight, fade)
     }
 
     /// Fades a clip out, on every layer.
-    pub fn stop<'k>(&mut self, clip: impl Into<ClipKey<'k>>, fade: f32) -> Result<()> {
+    pub fn stop<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
         let (clip, fade) = (self.library().resolve(clip.into())?, fade_time(fade)?);
         self.mixers_mut().for_each(|mixer| mixer.stop(Some(clip), fade));
         Ok(())
@@ -67,7 +67,7 @@ impl Animator {
     ///
     /// # Errors
     /// The clip is not playing.
-    pub fn seek<'k>(&mut self, clip: impl Into<ClipKey<'k>>, time: f32) -> Result<()> {
+    pub fn seek<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, time: f32) -> Result<()> {
         let time = finite("a time", time)?;
         self.change_playing(clip.into(), |voice| voice.clock.seek(time.clamp(0.0, voice.length)))
     }
@@ -76,19 +76,19 @@ impl Animator {
     ///
     /// # Errors
     /// The clip is not playing.
-    pub fn set_clip_paused<'k>(&mut self, clip: impl Into<ClipKey<'k>>, paused: bool) -> Result<()> {
+    pub fn set_clip_paused<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, paused: bool) -> Result<()> {
         self.change_playing(clip.into(), |voice| voice.clock.paused = paused)
     }
 
     /// Gives a clip another name, for this animator alone.
-    pub fn rename_clip<'k>(&mut self, clip: impl Into<ClipKey<'k>>, name: impl Into<String>) -> Result<()> {
+    pub fn rename_clip<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, name: impl Into<String>) -> Result<()> {
         let clip = self.library().resolve(clip.into())?;
         self.settings_mut(clip).name = Some(name.into());
         Ok(())
     }
 
     /// Sets what a clip does at its ends, now and whenever it is played. Clips loop by default.
-    pub fn set_loop_mode<'k>(&mut self, clip: impl Into<ClipKey<'k>>, mode: LoopMode) -> Result<()> {
+    pub fn set_loop_mode<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, mode: LoopMode) -> Result<()> {
         let clip = self.library().resolve(clip.into())?;
         self.settings_mut(clip).mode = mode;
         self.voices_mut(clip).for_each(|voice| voice.clock.set_mode(mode));
@@ -96,7 +96,7 @@ impl Animator {
     }
 
     /// Sets one clip's speed, now and whenever it is played. A clip that starts in reverse starts from its end.
-    pub fn set_clip_speed<'k>(&mut self, clip: impl Into<ClipKey<'k>>, speed: f32) -> Result<()> {
+    pub fn set_clip_speed<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, speed: f32) -> Result<()> {
         let (clip, speed) = (self.library().resolve(clip.into())?, finite("a speed", speed)?);
         self.settings_mut(clip).speed = speed;
         self.voices_mut(clip).for_each(|voice| voice.speed = speed);
@@ -104,7 +104,7 @@ impl Animator {
     }
 
     /// Sets the fade time that [`play`](Self::play) uses for a clip. It starts as zero.
-    pub fn set_fade_time<'k>(&mut self, clip: impl Into<ClipKey<'k>>, fade: f32) -> Result<()> {
+    pub fn set_fade_time<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
         let (clip, fade) = (self.library().resolve(clip.into())?, fade_time(fade)?);
         self.settings_mut(clip).fade_time = fade;
         Ok(())
@@ -116,7 +116,7 @@ impl Animator {
     ///
     /// # Errors
     /// `time` is outside the clip.
-    pub fn add_marker<'k>(&mut self, clip: impl Into<ClipKey<'k>>, time: f32, name: &str) -> Result<()> {
+    pub fn add_marker<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, time: f32, name: &str) -> Result<()> {
         let clip = self.library().resolve(clip.into())?;
         let length = self.library().length(clip);
         require("a marker's time", time, (0.0..=length).contains(&time), &format!("from 0 to {length}"))?;
@@ -126,7 +126,7 @@ impl Animator {
     }
 
     /// Removes a clip's markers.
-    pub fn clear_markers<'k>(&mut self, clip: impl Into<ClipKey<'k>>) -> Result<()> {
+    pub fn clear_markers<'k>(&mut self, clip: impl Into<ClipSelector<'k>>) -> Result<()> {
         let clip = self.library().resolve(clip.into())?;
         self.settings_mut(clip).markers.clear();
         Ok(())
@@ -148,12 +148,17 @@ impl Animator {
     ///
     /// # Errors
     /// The clip is not a blend space.
-    pub fn set_blend_position<'k>(&mut self, space: impl Into<ClipKey<'k>>, position: Vec2, fade: f32) -> Result<()> {
-        let key = space.into();
-        let index = self.library().resolve(key)?.checked_sub(self.rig.clip_count());
+    pub fn set_blend_position<'k>(
+        &mut self,
+        space: impl Into<ClipSelector<'k>>,
+        position: Vec2,
+        fade: f32,
+    ) -> Result<()> {
+        let selector = space.into();
+        let index = self.library().resolve(selector)?.checked_sub(self.rig.clip_count());
         match index.zip(self.advanced.as_mut()) {
             Some((index, advanced)) => advanced.spaces[index].move_to(position, fade_time(fade)?, &self.rig),
-            None => Err(AnimatorError::invalid(format_args!("clip {key} is not a blend space"))),
+            None => Err(AnimatorError::invalid(format_args!("clip {selector} is not a blend space"))),
         }
     }
 
@@ -166,12 +171,15 @@ impl Animator {
     }
 
     /// Changes the latest run of a clip on each layer.
-    fn change_playing(&mut self, key: ClipKey, change: impl Fn(&mut Voice)) -> Result<()> {
-        let clip = self.library().resolve(key)?;
+    fn change_playing(&mut self, selector: ClipSelector, change: impl Fn(&mut Voice)) -> Result<()> {
+        let clip = self.library().resolve(selector)?;
         let mut voices =
             self.mixers_mut().filter_map(|mixer| mixer.newest(clip).map(|index| &mut mixer.voices[index])).peekable();
         if voices.peek().is_none() {
-            return Err(AnimatorError::new(AnimatorErrorKind::NotPlaying, format_args!("clip {key} is not playing")));
+            return Err(AnimatorError::new(
+                AnimatorErrorKind::NotPlaying,
+                format_args!("clip {selector} is not playing"),
+            ));
         }
         voices.for_each(change);
         Ok(())

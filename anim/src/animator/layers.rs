@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Animator, BoneMask};
 use crate::animator_error::{Result, fade_time, unit_weight};
 use crate::playback::{Fade, Library, Mixer};
-use crate::{AnimatorError, AnimatorErrorKind, ClipKey};
+use crate::{AnimatorError, AnimatorErrorKind, ClipSelector};
 
 /// Names one of an animator's layers. They count up from the base, and a later one lies over an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,7 +85,7 @@ impl Animator {
     ///
     /// # Errors
     /// There is no such layer.
-    pub fn layer(&mut self, id: LayerId) -> Result<LayerMut<'_>> {
+    pub fn layer_mut(&mut self, id: LayerId) -> Result<LayerMut<'_>> {
         let (index, count) = (id.0, self.layer_count());
         if index >= count {
             let message = format_args!("there is no layer {index}; the layers are 0 to {}", count - 1);
@@ -135,25 +135,25 @@ pub struct LayerMut<'a> {
 
 impl LayerMut<'_> {
     /// As [`Animator::play`].
-    pub fn play<'k>(&mut self, clip: impl Into<ClipKey<'k>>) -> Result<()> {
+    pub fn play<'k>(&mut self, clip: impl Into<ClipSelector<'k>>) -> Result<()> {
         let clip = self.library.resolve(clip.into())?;
         self.crossfade(clip, self.library.settings(clip).fade_time)
     }
 
     /// As [`Animator::crossfade`].
-    pub fn crossfade<'k>(&mut self, clip: impl Into<ClipKey<'k>>, fade: f32) -> Result<()> {
+    pub fn crossfade<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
         self.mixer.crossfade(self.library.resolve(clip.into())?, fade_time(fade)?, self.library);
         Ok(())
     }
 
     /// As [`Animator::start`].
-    pub fn start<'k>(&mut self, clip: impl Into<ClipKey<'k>>, weight: f32, fade: f32) -> Result<()> {
+    pub fn start<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, weight: f32, fade: f32) -> Result<()> {
         self.mixer.start(self.library.resolve(clip.into())?, unit_weight(weight)?, fade_time(fade)?, self.library);
         Ok(())
     }
 
     /// Fades a clip out on this layer.
-    pub fn stop<'k>(&mut self, clip: impl Into<ClipKey<'k>>, fade: f32) -> Result<()> {
+    pub fn stop<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
         self.mixer.stop(Some(self.library.resolve(clip.into())?), fade_time(fade)?);
         Ok(())
     }

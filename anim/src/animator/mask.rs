@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::animator_error::{Result, unit_weight};
-use crate::{BoneKey, Rig};
+use crate::{BoneSelector, Rig};
 
 /// A weight from 0 to 1 for each bone of a rig. Clones share it, so one mask can serve a crowd.
 ///
@@ -24,7 +24,7 @@ impl BoneMask {
     ///
     /// # Errors
     /// There is no such bone, or the weight is not from 0 to 1.
-    pub fn with_bone<'k>(mut self, bone: impl Into<BoneKey<'k>>, weight: f32) -> Result<Self> {
+    pub fn with_bone<'k>(mut self, bone: impl Into<BoneSelector<'k>>, weight: f32) -> Result<Self> {
         Arc::make_mut(&mut self.weights)[self.rig.bone(bone)?.index()] = unit_weight(weight)?;
         Ok(self)
     }
@@ -33,7 +33,7 @@ impl BoneMask {
     ///
     /// # Errors
     /// As for [`with_bone`](Self::with_bone).
-    pub fn with_branch<'k>(mut self, bone: impl Into<BoneKey<'k>>, weight: f32) -> Result<Self> {
+    pub fn with_branch<'k>(mut self, bone: impl Into<BoneSelector<'k>>, weight: f32) -> Result<Self> {
         let (mut pending, weight) = (vec![self.rig.bone(bone)?], unit_weight(weight)?);
         let weights = Arc::make_mut(&mut self.weights);
         while let Some(bone) = pending.pop() {

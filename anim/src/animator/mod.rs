@@ -161,7 +161,8 @@ impl Animator {
 
     /// Stops every clip at once, and clears every override, morph weight, IK goal and pose from outside. Layers, blend
     /// spaces and the clips' settings stay. The next update shows the rest pose.
-    pub fn reset_to_bind_pose(&mut self) {
+    #[doc(alias = "reset_to_bind_pose")]
+    pub fn reset_to_rest_pose(&mut self) {
         self.mixers_mut().for_each(|mixer| mixer.stop(None, 0.0));
         if let Some(advanced) = &mut self.advanced {
             advanced.overrides.clear();

@@ -4,7 +4,7 @@ use rigwork_scene::ModelInstance;
 
 use super::evaluation::Scope;
 use super::{Animator, Workspace};
-use crate::MorphKey;
+use crate::MorphSelector;
 use crate::animator_error::{Result, finite};
 
 impl Animator {
@@ -13,7 +13,7 @@ impl Animator {
     ///
     /// # Errors
     /// The instance is of another model.
-    pub fn morph_weight<'k>(&self, morph: impl Into<MorphKey<'k>>, instance: &ModelInstance) -> Result<f32> {
+    pub fn morph_weight<'k>(&self, morph: impl Into<MorphSelector<'k>>, instance: &ModelInstance) -> Result<f32> {
         let weight = self.rig.data.morphs.weights[self.rig.morph(morph.into())?][0];
         self.check_model(instance)?;
         Workspace::with(|workspace| {
@@ -23,7 +23,7 @@ impl Animator {
     }
 
     /// Holds a morph target at `weight` on every mesh that has its name, whatever the clips do.
-    pub fn set_morph_weight<'k>(&mut self, morph: impl Into<MorphKey<'k>>, weight: f32) -> Result<()> {
+    pub fn set_morph_weight<'k>(&mut self, morph: impl Into<MorphSelector<'k>>, weight: f32) -> Result<()> {
         let (morph, weight) = (self.rig.morph(morph.into())?, finite("a morph weight", weight)?);
         let weights = &mut self.advanced_mut().morph_weights;
         match weights.binary_search_by_key(&morph, |&(morph, _)| morph) {
@@ -34,7 +34,7 @@ impl Animator {
     }
 
     /// Hands a morph target back to the clips, or to its default weight.
-    pub fn clear_morph_weight<'k>(&mut self, morph: impl Into<MorphKey<'k>>) -> Result<()> {
+    pub fn clear_morph_weight<'k>(&mut self, morph: impl Into<MorphSelector<'k>>) -> Result<()> {
         let morph = self.rig.morph(morph.into())?;
         self.advanced.iter_mut().for_each(|advanced| advanced.morph_weights.retain(|&(held, _)| held != morph));
         Ok(())

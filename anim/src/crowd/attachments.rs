@@ -7,7 +7,7 @@ use rigwork_scene::{InstanceId, Mat3x4, NodeId, Scene};
 use super::members::Members;
 use super::{Animators, of_instance};
 use crate::animator_error::Result;
-use crate::{AnimatorError, AnimatorErrorKind, BoneKey};
+use crate::{AnimatorError, AnimatorErrorKind, BoneSelector};
 
 #[derive(Debug, Clone, Copy)]
 struct Attachment {
@@ -35,7 +35,7 @@ impl Animators {
         &mut self,
         rider: InstanceId,
         carrier: InstanceId,
-        bone: impl Into<BoneKey<'k>>,
+        bone: impl Into<BoneSelector<'k>>,
         offset: impl Into<Mat3x4>,
     ) -> Result<()> {
         let unknown = || AnimatorError::new(AnimatorErrorKind::NotFound, "the carrier has no animator");

@@ -122,7 +122,7 @@ fn run_batch(
     let rig = members[jobs[0].member].animator.rig();
     let (poser, skeleton) = (workspace.poser(rig), rig.skeleton());
     let mut batch = poser.batch(skeleton, palettes);
-    let weight_count = skeleton.rest_weights().len();
+    let weight_count = skeleton.rest_morph_weights().len();
     let mut samples = SmallVec::<[Sample; 16]>::new();
     for (index, job) in jobs.iter().enumerate() {
         jobs.get(index + 2).inspect(|later| prefetch_at(members, later.member));
@@ -131,7 +131,7 @@ fn run_batch(
         batch.push(job.palette_start, samples.iter().copied()).expect(CHECKED);
         if weight_count > 0 {
             let out = &mut weights[job.weights_start..][..weight_count];
-            batch.poser().sample_weights(skeleton, samples.iter().copied(), out).expect(CHECKED);
+            batch.poser().sample_morph_weights(skeleton, samples.iter().copied(), out).expect(CHECKED);
         }
     }
 }

@@ -33,7 +33,7 @@ impl TwoBoneIk {
 
     /// Turns these two ancestors instead, for a limb with twist bones in between.
     #[must_use]
-    pub fn with_joints(self, upper: NodeId, middle: NodeId) -> Self {
+    pub fn with_bones(self, upper: NodeId, middle: NodeId) -> Self {
         Self { joints: Some([upper, middle]), ..self }
     }
 

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{Fade, Library};
 use crate::animator_error::{Result, require};
-use crate::{AnimatorError, ClipKey, Rig};
+use crate::{AnimatorError, ClipSelector, Rig};
 
 /// Describes a blend space, for [`Animator::add_blend_space`](crate::Animator::add_blend_space).
 ///
@@ -15,17 +15,17 @@ use crate::{AnimatorError, ClipKey, Rig};
 /// of a line that clip holds. All clips play at the same phase, so their cycles should start on the same foot.
 #[derive(Debug, Clone, PartialEq)]
 pub struct BlendSpace<'a> {
-    clips: Vec<(ClipKey<'a>, Vec2)>,
+    clips: Vec<(ClipSelector<'a>, Vec2)>,
 }
 
 impl<'a> BlendSpace<'a> {
     /// Clips along the X axis, such as idle, walk and run at their speeds.
-    pub fn line(clips: impl IntoIterator<Item = (impl Into<ClipKey<'a>>, f32)>) -> Self {
+    pub fn line(clips: impl IntoIterator<Item = (impl Into<ClipSelector<'a>>, f32)>) -> Self {
         Self::plane(clips.into_iter().map(|(clip, x)| (clip, Vec2::new(x, 0.0))))
     }
 
     /// Clips anywhere on a plane, such as strides in each direction at their velocities.
-    pub fn plane(clips: impl IntoIterator<Item = (impl Into<ClipKey<'a>>, Vec2)>) -> Self {
+    pub fn plane(clips: impl IntoIterator<Item = (impl Into<ClipSelector<'a>>, Vec2)>) -> Self {
         Self { clips: clips.into_iter().map(|(clip, position)| (clip.into(), position)).collect() }
     }
 }
@@ -55,10 +55,12 @@ impl SpaceState {
     /// Starts at the position of the first clip.
     pub fn new(space: &BlendSpace, library: Library) -> Result<Self> {
         let mut members: Vec<Member> = Vec::with_capacity(space.clips.len());
-        for &(key, position) in &space.clips {
-            let clip = library.resolve(key)?;
+        for &(selector, position) in &space.clips {
+            let clip = library.resolve(selector)?;
             if library.space(clip).is_some() {
-                return Err(AnimatorError::invalid(format_args!("a blend space cannot hold the blend space {key}")));
+                return Err(AnimatorError::invalid(format_args!(
+                    "a blend space cannot hold the blend space {selector}"
+                )));
             }
             if members.iter().any(|member| member.position == position) {
                 return Err(AnimatorError::invalid(format_args!("a blend space has two clips at {position}")));

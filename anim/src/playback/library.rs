@@ -7,7 +7,7 @@ use rigwork_scene::ClipId;
 use super::{LoopMode, Marker, SpaceState};
 use crate::animator_error::Result;
 use crate::rig::RigClip;
-use crate::{AnimatorError, ClipKey, Rig};
+use crate::{AnimatorError, ClipSelector, Rig};
 
 #[derive(Debug, Clone)]
 pub(crate) struct ClipSettings {
@@ -60,10 +60,11 @@ impl<'a> Library<'a> {
         self.rig.find_clip(name).map(ClipId::index)
     }
 
-    pub fn resolve(self, key: ClipKey) -> Result<usize> {
+    pub fn resolve(self, selector: ClipSelector) -> Result<usize> {
         let names = (0..self.count()).map(|clip| (clip, self.name(clip)));
-        key.index(|index| index < self.count(), |name| self.find(name))
-            .ok_or_else(|| AnimatorError::not_found("clip", key, names))
+        selector
+            .index(|index| index < self.count(), |name| self.find(name))
+            .ok_or_else(|| AnimatorError::not_found("clip", selector, names))
     }
 
     #[inline]

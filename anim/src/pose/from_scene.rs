@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use rigwork_scene::{Channel, ChannelTarget, Clip, Model, ModelInstance, NodeId, Nodes, Property, Transform};
+use rigwork_scene::{Channel, ChannelTarget, Clip, NodeId, Nodes, Property, Transform};
 
 use super::skeleton::SkeletonData;
 use super::{Joint, PaletteSlot, PreparedClip, Skeleton, Track, TrackTarget};
@@ -26,16 +26,6 @@ impl Skeleton {
         let palette: Vec<_> = slots.map(|(node, &offset)| PaletteSlot { joint: node.index(), offset }).collect();
         let data = SkeletonData::new(&joints, &palette, nodes.morph_weights().to_vec());
         Self { data: Arc::new(SkeletonData { weight_ranges, ..data }) }
-    }
-
-    /// [`Skeleton::from_nodes`] for the nodes of a model.
-    pub fn from_model(model: &Model) -> Self {
-        Self::from_nodes(model.nodes())
-    }
-
-    /// [`Skeleton::from_nodes`] for the nodes of an instance.
-    pub fn from_instance(instance: &ModelInstance) -> Self {
-        Self::from_nodes(instance.nodes())
     }
 }
 
@@ -76,7 +66,7 @@ fn bind<'a>(skeleton: &Skeleton, channel: &'a Channel) -> Option<(TrackTarget, C
             if count < channel.width() {
                 values = channel.values.chunks_exact(channel.width()).flat_map(|key| &key[..count]).copied().collect();
             }
-            TrackTarget::Weights { first: range.start, count }
+            TrackTarget::MorphWeights { first: range.start, count }
         }
         _ => return None,
     };

@@ -24,13 +24,13 @@ impl Pose {
         Self {
             skeleton: skeleton.clone(),
             blocks: skeleton.data.rest.clone(),
-            weights: skeleton.rest_weights().to_vec(),
+            weights: skeleton.rest_morph_weights().to_vec(),
         }
     }
 
     /// Becomes the rest pose of `skeleton`, which may be another one than before, reusing the memory.
     pub fn reset(&mut self, skeleton: &Skeleton) {
-        self.copy(skeleton, &skeleton.data.rest, skeleton.rest_weights());
+        self.copy(skeleton, &skeleton.data.rest, skeleton.rest_morph_weights());
     }
 
     fn copy(&mut self, skeleton: &Skeleton, blocks: &[Block], weights: &[f32]) {
@@ -63,13 +63,13 @@ impl Pose {
         block::write(&mut self.blocks, self.skeleton.place(joint), &transform);
     }
 
-    /// The morph weights, in the order of [`Skeleton::rest_weights`].
-    pub fn weights(&self) -> &[f32] {
+    /// The morph weights, in the order of [`Skeleton::rest_morph_weights`].
+    pub fn morph_weights(&self) -> &[f32] {
         &self.weights
     }
 
     /// The morph weights, to change them.
-    pub fn weights_mut(&mut self) -> &mut [f32] {
+    pub fn morph_weights_mut(&mut self) -> &mut [f32] {
         &mut self.weights
     }
 }

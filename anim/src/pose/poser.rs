@@ -56,7 +56,7 @@ impl Poser {
     /// let mut palettes = vec![Mat3x4::IDENTITY; 1000 * skeleton.palette_len()];
     /// let mut batch = poser.batch(&skeleton, &mut palettes);
     /// for character in 0..1000 {
-    ///     let sample = Sample { clip: &walk, time: character as f32 * 0.001, weight: 1.0 };
+    ///     let sample = Sample::new(&walk, character as f32 * 0.001, 1.0);
     ///     batch.push(character * skeleton.palette_len(), [sample])?;
     /// }
     /// drop(batch);
@@ -77,7 +77,7 @@ impl Poser {
     ) -> Result<(), DataError> {
         let Pose { skeleton, blocks, weights } = pose;
         let mix = Mix::new(skeleton, samples.into_iter())?;
-        mix.clone().morph_weights(skeleton.rest_weights(), &mut self.sampled_weights, weights);
+        mix.clone().morph_weights(skeleton.rest_morph_weights(), &mut self.sampled_weights, weights);
         self.path.run(SampleBlocks { skeleton, mix, complete: true, spare: &mut self.spare, out: blocks });
         Ok(())
     }
@@ -85,14 +85,14 @@ impl Poser {
     /// Writes the morph weights of the blend of `samples`. `out` is never read.
     ///
     /// # Errors
-    /// `out` is not as long as [`Skeleton::rest_weights`], or a clip was prepared for another skeleton.
-    pub fn sample_weights<'a>(
+    /// `out` is not as long as [`Skeleton::rest_morph_weights`], or a clip was prepared for another skeleton.
+    pub fn sample_morph_weights<'a>(
         &mut self,
         skeleton: &Skeleton,
         samples: impl IntoIterator<Item = Sample<'a>, IntoIter: Clone>,
         out: &mut [f32],
     ) -> Result<(), DataError> {
-        let rest = skeleton.rest_weights();
+        let rest = skeleton.rest_morph_weights();
         DataError::check_length("morph weights of output", out.len(), rest.len())?;
         let mix = Mix::new(skeleton, samples.into_iter())?;
         // Sized even when unused, so that a clip which starts later allocates nothing.

@@ -15,6 +15,7 @@ use crate::simd::{Floats8, Kernel, LANES, Lanes};
 /// A pose is the weighted mean of its samples, joint by joint, with the rest pose standing in for missing tracks.
 /// Rotations are summed on the near side of one another and normalised. Without any weight it is the rest pose.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct Sample<'a> {
     /// The clip.
     pub clip: &'a PreparedClip,
@@ -24,7 +25,13 @@ pub struct Sample<'a> {
     pub weight: f32,
 }
 
-impl Sample<'_> {
+impl<'a> Sample<'a> {
+    /// `clip` at `time` seconds, with this weight in the blend.
+    #[inline]
+    pub fn new(clip: &'a PreparedClip, time: f32, weight: f32) -> Self {
+        Self { clip, time, weight }
+    }
+
     #[inline(always)]
     fn counts(&self) -> bool {
         self.weight > 0.0 && self.weight.is_finite()

@@ -157,7 +157,7 @@ impl Skeleton {
     }
 
     /// The morph weights of the rest pose.
-    pub fn rest_weights(&self) -> &[f32] {
+    pub fn rest_morph_weights(&self) -> &[f32] {
         &self.data.rest_weights
     }
 
@@ -304,7 +304,7 @@ impl fmt::Debug for Skeleton {
         f.debug_struct("Skeleton")
             .field("joints", &self.joint_count())
             .field("palette_len", &self.palette_len())
-            .field("morph_weights", &self.rest_weights().len())
+            .field("morph_weights", &self.rest_morph_weights().len())
             .finish_non_exhaustive()
     }
 }

@@ -19,7 +19,7 @@ pub enum TrackTarget {
     /// A joint's scale: three numbers a key.
     Scale(usize),
     /// A run of the skeleton's morph weights: `count` numbers a key.
-    Weights {
+    MorphWeights {
         /// The index of the first weight.
         first: usize,
         /// How many weights follow from there.
@@ -32,7 +32,7 @@ impl TrackTarget {
     pub fn joint(self) -> Option<usize> {
         match self {
             Self::Translation(joint) | Self::Rotation(joint) | Self::Scale(joint) => Some(joint),
-            Self::Weights { .. } => None,
+            Self::MorphWeights { .. } => None,
         }
     }
 
@@ -42,7 +42,7 @@ impl TrackTarget {
             Self::Translation(_) => block::TRANSLATION,
             Self::Rotation(_) => block::ROTATION,
             Self::Scale(_) => block::SCALE,
-            Self::Weights { first, count } => first..first.saturating_add(count),
+            Self::MorphWeights { first, count } => first..first.saturating_add(count),
         }
     }
 
@@ -53,6 +53,7 @@ impl TrackTarget {
 
 /// The keys of one property, laid out as in glTF.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Track<'a> {
     /// What the keys drive.
     pub target: TrackTarget,
@@ -100,12 +101,17 @@ pub(super) fn is_close(value: &[f32], reference: &[f32]) -> bool {
 }
 
 impl<'a> Track<'a> {
+    /// Keys at `times`, in seconds. They are checked when a [clip](crate::PreparedClip::new) is made of them.
+    pub fn new(target: TrackTarget, interpolation: Interpolation, times: &'a [f32], values: &'a [f32]) -> Self {
+        Self { target, interpolation, times, values }
+    }
+
     pub(super) fn check(&self, skeleton: &Skeleton) -> Result<(), DataError> {
         let range = self.target.range();
         match self.target.joint() {
             Some(joint) => DataError::check_index("joint", joint, skeleton.joint_count())?,
             None if range.is_empty() => {}
-            None => DataError::check_index("morph weight", range.end - 1, skeleton.rest_weights().len())?,
+            None => DataError::check_index("morph weight", range.end - 1, skeleton.rest_morph_weights().len())?,
         }
         DataError::check_length("values", self.values.len(), self.times.len().saturating_mul(self.key_len()))?;
         DataError::check_finite("times", self.times)?;

@@ -78,7 +78,7 @@ impl Baker<'_> {
             None => self.pose.local(node.id().index()).rotation,
         };
         accumulate_rotations(&self.retarget.source.nodes, local, &mut self.source.rotations);
-        self.weights.push(self.pose.weights().to_vec());
+        self.weights.push(self.pose.morph_weights().to_vec());
     }
 
     fn pose_target(&mut self) {
@@ -130,7 +130,7 @@ impl Baker<'_> {
 
     fn morph_keys(&self) -> Vec<Keys> {
         let Retarget { source, target, .. } = self.retarget;
-        let mut is_driven = vec![false; self.pose.weights().len()];
+        let mut is_driven = vec![false; self.pose.morph_weights().len()];
         self.clip.weights.iter().for_each(|range| is_driven[range.clone()].fill(true));
         let mut leaders = vec![None; target.nodes.morph_weights().len()];
         for (name, weights) in target.morphs.names.iter().zip(&target.morphs.weights) {

@@ -11,7 +11,7 @@ use rigwork_scene::{ChannelTarget, Clip, Model, NodeId, Nodes};
 
 use crate::animator_error::Result;
 use crate::rig::{Morphs, find_bone};
-use crate::{AnimatorError, BoneKey, PreparedClip, Skeleton};
+use crate::{AnimatorError, BoneSelector, PreparedClip, Skeleton};
 
 /// Matches the bones of two models, and rewrites clips of the first for the second.
 ///
@@ -73,7 +73,7 @@ impl Retarget {
     /// Matches bones by name. Where no name is equal, it ignores case, punctuation and a prefix such as `mixamorig:`.
     pub fn new(source: &Model, target: &Model) -> Self {
         let mut retarget = Self {
-            skeleton: Skeleton::from_model(source),
+            skeleton: Skeleton::from_nodes(source.nodes()),
             source: Side::new(source),
             target: Side::new(target),
             leaders: vec![None; target.nodes().id_count()],
@@ -103,8 +103,12 @@ impl Retarget {
     ///
     /// # Errors
     /// There is no such bone.
-    pub fn with_pair<'k>(mut self, source: impl Into<BoneKey<'k>>, target: impl Into<BoneKey<'k>>) -> Result<Self> {
-        let find = |nodes: &Nodes, key| find_bone(nodes, key, |name| nodes.find(name));
+    pub fn with_pair<'k>(
+        mut self,
+        source: impl Into<BoneSelector<'k>>,
+        target: impl Into<BoneSelector<'k>>,
+    ) -> Result<Self> {
+        let find = |nodes: &Nodes, selector| find_bone(nodes, selector, |name| nodes.find(name));
         let (source, target) = (find(&self.source.nodes, source.into())?, find(&self.target.nodes, target.into())?);
         self.leaders.iter_mut().for_each(|leader| *leader = leader.filter(|&leader| leader != source));
         self.leaders[target.index()] = Some(source);

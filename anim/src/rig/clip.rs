@@ -66,7 +66,7 @@ impl RigClip {
                 TrackTarget::Translation(joint) => joints.push((joint, Properties::TRANSLATION)),
                 TrackTarget::Rotation(joint) => joints.push((joint, Properties::ROTATION)),
                 TrackTarget::Scale(joint) => joints.push((joint, Properties::SCALE)),
-                TrackTarget::Weights { first, count } => weights.push(first..first + count),
+                TrackTarget::MorphWeights { first, count } => weights.push(first..first + count),
             }
         }
         joints.sort_by_key(|&(joint, _)| joint);

@@ -15,7 +15,7 @@ use reach::Reach;
 use rigwork_scene::{Assets, ClipId, Model, ModelInstance, NodeId, Nodes, Sphere, Stamp, Transform};
 
 use crate::animator_error::Result;
-use crate::{AnimatorError, BoneKey, MorphKey, PreparedClip, SimdPath, Skeleton};
+use crate::{AnimatorError, BoneSelector, MorphSelector, PreparedClip, SimdPath, Skeleton};
 
 /// A model's skeleton and clips, prepared once for any number of [`Animator`](crate::Animator)s.
 ///
@@ -132,7 +132,7 @@ impl Rig {
     ///
     /// # Errors
     /// There is no such bone.
-    pub fn bone<'k>(&self, bone: impl Into<BoneKey<'k>>) -> Result<NodeId> {
+    pub fn bone<'k>(&self, bone: impl Into<BoneSelector<'k>>) -> Result<NodeId> {
         find_bone(self.nodes(), bone.into(), |name| self.find_bone(name))
     }
 
@@ -147,10 +147,11 @@ impl Rig {
         self.data.morphs.indices.get(name).copied()
     }
 
-    pub(crate) fn morph(&self, key: MorphKey) -> Result<usize> {
+    pub(crate) fn morph(&self, selector: MorphSelector) -> Result<usize> {
         let names = self.morph_names();
-        key.index(|index| index < names.len(), |name| self.find_morph(name))
-            .ok_or_else(|| AnimatorError::not_found("morph target", key, names.iter().map(String::as_str).enumerate()))
+        selector.index(|index| index < names.len(), |name| self.find_morph(name)).ok_or_else(|| {
+            AnimatorError::not_found("morph target", selector, names.iter().map(String::as_str).enumerate())
+        })
     }
 
     /// Tells this rig from the others that exist now.
@@ -169,11 +170,16 @@ impl Rig {
     }
 }
 
-/// The node that `key` picks, given a way to look up a name.
-pub(crate) fn find_bone(nodes: &Nodes, key: BoneKey, find: impl FnOnce(&str) -> Option<NodeId>) -> Result<NodeId> {
-    key.index(|index| nodes.get(NodeId::new(index)).is_ok(), |name| find(name).map(NodeId::index))
+/// The node that `selector` picks, given a way to look up a name.
+pub(crate) fn find_bone(
+    nodes: &Nodes,
+    selector: BoneSelector,
+    find: impl FnOnce(&str) -> Option<NodeId>,
+) -> Result<NodeId> {
+    selector
+        .index(|index| nodes.get(NodeId::new(index)).is_ok(), |name| find(name).map(NodeId::index))
         .map(NodeId::new)
-        .ok_or_else(|| AnimatorError::not_found("bone", key, bone_names(nodes)))
+        .ok_or_else(|| AnimatorError::not_found("bone", selector, bone_names(nodes)))
 }
 
 fn bone_names(nodes: &Nodes) -> impl Iterator<Item = (usize, &str)> {

@@ -11,7 +11,7 @@ fn use_everything(animator: &mut Animator) {
     animator.set_root_motion(Some(RootMotion::new(HIPS).with_turning().moving_instance())).unwrap();
     for blend in [LayerBlend::Override, LayerBlend::Additive] {
         let layer = animator.add_layer(blend, None).unwrap();
-        animator.layer(layer).unwrap().crossfade("Grin", 1.0).unwrap();
+        animator.layer_mut(layer).unwrap().crossfade("Grin", 1.0).unwrap();
     }
     animator.write_pose(animator.rig().clone().nodes().transforms()).unwrap();
     animator.fade_written_pose(0.5, 2.0).unwrap();

@@ -10,7 +10,7 @@ fn one_bone_is_read_without_posing_the_instance() {
     let Puppet { mut animator, instance } = Puppet::playing("Bow");
     let instance = instance.at(Vec3::X * 10.0);
     let layer = animator.add_layer(LayerBlend::Additive, None).unwrap();
-    animator.layer(layer).unwrap().play("March").unwrap();
+    animator.layer_mut(layer).unwrap().play("March").unwrap();
     animator.advance(0.5).unwrap();
     let head = Vec3::new(0.0, 2.0 + 0.5 * 0.5_f32.cos(), 1.0 + 0.5 * 0.5_f32.sin());
     assert_near(animator.model_transform("Head", &instance).unwrap().translation(), head);
@@ -24,7 +24,7 @@ fn one_bone_is_read_without_posing_the_instance() {
 fn overrides_pull_on_playing_clips_and_let_go() {
     let mut puppet = Puppet::playing("Bow");
     puppet.animator.override_rotation("Spine", Quat::from_rotation_x(-1.0) * 3.0, 0.25).unwrap();
-    puppet.animator.override_position("Spine", Vec3::new(1.0, 0.5, 0.0), 0.5).unwrap();
+    puppet.animator.override_translation("Spine", Vec3::new(1.0, 0.5, 0.0), 0.5).unwrap();
     puppet.animator.override_scale("Head", Vec3::splat(3.0), 1.0).unwrap();
     puppet.step(0.6).assert_turned(SPINE, Quat::from_rotation_x(0.2));
     puppet.assert_turned(THIGH, Quat::from_rotation_x(0.6));
@@ -56,10 +56,10 @@ fn a_morph_name_sets_every_mesh_and_wins_over_clips() {
 fn a_reset_clears_everything_and_touches_no_other_character() {
     let mut puppet = Puppet::playing("Lean");
     puppet.animator.set_morph_weight("Blink", 1.0).unwrap();
-    puppet.animator.override_position(FOOT, Vec3::ONE, 1.0).unwrap();
+    puppet.animator.override_translation(FOOT, Vec3::ONE, 1.0).unwrap();
     puppet.animator.set_look_at(rigwork_anim::LookAt::new(HEAD, Vec3::X)).unwrap();
     let mut twin = puppet.step(0.5).clone();
-    puppet.animator.reset_to_bind_pose();
+    puppet.animator.reset_to_rest_pose();
     puppet.step(0.5).assert_weights([0.0, 0.25, 0.0]);
     assert_eq!(puppet.instance.nodes().globals(), puppet.animator.rig().nodes().globals());
     twin.step(0.5).assert_at(PROP, [0.0, 0.0, 8.0]);

@@ -57,7 +57,7 @@ fn clocks_and_events_go_on_without_posing() {
 #[test]
 fn an_override_moves_the_pose_into_the_nodes_until_it_ends() {
     let (mut crowd, id) = one(&model(), "Slide");
-    crowd.animator(id).override_position(HEAD, Vec3::Y * 100.0, 1.0).unwrap();
+    crowd.animator(id).override_translation(HEAD, Vec3::Y * 100.0, 1.0).unwrap();
     crowd.advance(0.5);
     assert!(crowd.scene[id].animated_bounds().is_none() && crowd.scene[id].bounds().max.y > 101.5);
     crowd.animator(id).clear_overrides(HEAD).unwrap();
@@ -112,7 +112,7 @@ fn bounds_hold_a_blend_that_swings_outside_both_clips_and_a_spline_that_overshoo
         let (mut crowd, id) = one(&model_with(clips.into()), "A");
         crowd.animator(id).crossfade("B", 2.0).unwrap();
         let layer = crowd.animator(id).add_layer(LayerBlend::Override, None).unwrap();
-        crowd.animator(id).layer(layer).unwrap().crossfade("A", 4.0).unwrap();
+        crowd.animator(id).layer_mut(layer).unwrap().crossfade("A", 4.0).unwrap();
         for _ in 0..40 {
             crowd.advance(0.11);
             assert!(crowd.scene[id].animated_bounds().is_some());

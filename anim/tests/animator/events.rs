@@ -85,7 +85,7 @@ fn a_single_pose_ends_once_and_never_loops() {
 fn an_event_names_its_clip_and_layer() {
     let mut animator = Puppet::new().animator;
     let layer = animator.add_layer(LayerBlend::Override, None).unwrap();
-    animator.layer(layer).unwrap().play("Lift").unwrap();
+    animator.layer_mut(layer).unwrap().play("Lift").unwrap();
     animator.advance(1000.5).unwrap();
     assert_eq!(animator.events().filter(|event| event.layer == layer && event.clip.index() == 1).count(), 1000);
 }

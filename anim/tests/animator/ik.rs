@@ -55,13 +55,13 @@ fn reachable_targets_are_met_in_any_pose_and_placement() {
 #[test]
 fn a_limb_may_skip_bones_but_must_be_a_chain() {
     let target = Vec3::new(0.3, 0.5, 0.4);
-    let mut puppet = reaching(TwoBoneIk::new(FOOT, target).with_joints(HIPS, SHIN));
+    let mut puppet = reaching(TwoBoneIk::new(FOOT, target).with_bones(HIPS, SHIN));
     puppet.assert_at(FOOT, target.into());
     puppet.assert_turned(THIGH, Quat::IDENTITY);
     puppet.animator.clear_ik(FOOT).unwrap();
     puppet.step(0.0).assert_at(FOOT, [0.2, 0.0, 0.0]);
     assert!(puppet.animator.set_two_bone_ik(TwoBoneIk::new(HIPS, target)).is_err());
-    assert!(puppet.animator.set_two_bone_ik(TwoBoneIk::new(FOOT, target).with_joints(SPINE, SHIN)).is_err());
+    assert!(puppet.animator.set_two_bone_ik(TwoBoneIk::new(FOOT, target).with_bones(SPINE, SHIN)).is_err());
 }
 
 #[test]

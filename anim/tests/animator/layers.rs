@@ -6,7 +6,7 @@ use crate::puppet::*;
 
 fn add(puppet: &mut Puppet, blend: LayerBlend, mask: Option<&BoneMask>, clip: &str) -> LayerId {
     let layer = puppet.animator.add_layer(blend, mask).unwrap();
-    puppet.animator.layer(layer).unwrap().play(clip).unwrap();
+    puppet.animator.layer_mut(layer).unwrap().play(clip).unwrap();
     layer
 }
 
@@ -25,8 +25,8 @@ fn the_weights_of_clip_layer_and_mask_multiply() {
     let mut puppet = Puppet::playing("Lean");
     let mask = BoneMask::new(puppet.animator.rig()).with_bone(PROP, 0.5).unwrap();
     let layer = add(&mut puppet, LayerBlend::Override, Some(&mask), "Slide");
-    puppet.animator.layer(layer).unwrap().set_weight(0.0, 2.0).unwrap();
-    puppet.animator.layer(layer).unwrap().stop_all(2.0).unwrap();
+    puppet.animator.layer_mut(layer).unwrap().set_weight(0.0, 2.0).unwrap();
+    puppet.animator.layer_mut(layer).unwrap().stop_all(2.0).unwrap();
     puppet.step(1.0).assert_at(PROP, [0.125, 0.0, 7.0]);
     puppet.step(1.0).assert_at(PROP, [0.0, 0.0, 8.0]);
 }
@@ -35,7 +35,7 @@ fn the_weights_of_clip_layer_and_mask_multiply() {
 fn a_crossfade_within_a_layer_hides_the_pose_below() {
     let mut puppet = Puppet::playing("Lean");
     let layer = add(&mut puppet, LayerBlend::Override, None, "Slide");
-    puppet.animator.layer(layer).unwrap().crossfade("Lift", 1.0).unwrap();
+    puppet.animator.layer_mut(layer).unwrap().crossfade("Lift", 1.0).unwrap();
     puppet.step(0.5).assert_at(PROP, [0.25, 1.0, 0.0]);
 }
 
@@ -55,7 +55,7 @@ fn an_additive_layer_adds_the_difference_from_its_reference() {
         let mut puppet = Puppet::of(&model);
         puppet.animator.play("Stand").unwrap();
         let layer = add(&mut puppet, blend, None, "Pulse");
-        puppet.animator.layer(layer).unwrap().set_weight(0.5, 0.0).unwrap();
+        puppet.animator.layer_mut(layer).unwrap().set_weight(0.5, 0.0).unwrap();
         puppet.step(0.5).assert_at(PROP, [x, 5.0, 0.0]);
         puppet.assert_turned(PROP, Quat::from_rotation_z(0.8) * Quat::from_rotation_x(angle));
         assert_near(puppet.local(PROP).scale, [scale; 3]);
@@ -75,6 +75,6 @@ fn morph_weights_follow_the_mask_of_their_node() {
 fn a_foreign_mask_or_layer_is_refused() {
     let mut animator = Puppet::new().animator;
     assert!(animator.add_layer(LayerBlend::Override, Some(&BoneMask::new(Puppet::new().animator.rig()))).is_err());
-    assert!(animator.layer(LayerId::new(1)).is_err());
-    assert!(animator.layer(LayerId::BASE).unwrap().set_weight(0.5, 0.0).is_err());
+    assert!(animator.layer_mut(LayerId::new(1)).is_err());
+    assert!(animator.layer_mut(LayerId::BASE).unwrap().set_weight(0.5, 0.0).is_err());
 }

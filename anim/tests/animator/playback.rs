@@ -128,7 +128,7 @@ fn a_clip_is_thinned_only_by_those_that_drive_the_same_property() {
         for (clip, weight) in
             [("Slide", 1.0), ("Lift", 1.0), ("Bow", 1.0), ("Grin", 0.5), ("Corner", 1.0), ("March", 1.0)]
         {
-            puppet.animator.layer(layer).unwrap().start(clip, weight, 0.0).unwrap();
+            puppet.animator.layer_mut(layer).unwrap().start(clip, weight, 0.0).unwrap();
         }
         puppet.step(0.5).assert_at(PROP, [0.25, 1.0, 0.0]);
         puppet.assert_turned(SPINE, Quat::from_rotation_x(0.5));
@@ -182,7 +182,7 @@ fn a_restored_state_replays_the_same_and_leaves_no_trace() {
     puppet.step(0.25);
     let mut saved = puppet.clone();
     puppet.animator.play("Bow").unwrap();
-    puppet.animator.override_position(HEAD, [5.0; 3].into(), 1.0).unwrap();
+    puppet.animator.override_translation(HEAD, [5.0; 3].into(), 1.0).unwrap();
     puppet.step(0.5);
 
     puppet.animator.restore(&saved.animator).unwrap();

@@ -64,9 +64,9 @@ fn smooth_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorErr
         4 => animator.start(clip, rng.f32(), fade),
         5 => animator.stop(clip, fade),
         6 => animator.stop_all(fade),
-        7 if rng.bool() => animator.layer(layer)?.start(clip, rng.f32(), fade),
-        7 => animator.layer(layer)?.crossfade(clip, fade),
-        8 => animator.layer(layer)?.set_weight(rng.f32(), fade),
+        7 if rng.bool() => animator.layer_mut(layer)?.start(clip, rng.f32(), fade),
+        7 => animator.layer_mut(layer)?.crossfade(clip, fade),
+        8 => animator.layer_mut(layer)?.set_weight(rng.f32(), fade),
         9 => animator.set_speed(rng.f32() * 3.0 - 1.5),
         10 => animator.set_clip_speed(clip, rng.f32() * 2.0 - 1.0),
         11 => animator.set_loop_mode(clip, [LoopMode::Once, LoopMode::Loop, LoopMode::PingPong][rng.usize(..3)]),
@@ -85,11 +85,11 @@ fn instant_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorEr
         0..3 => animator.seek(rng.usize(..=CLIPS), rng.f32() * 2.0),
         3..6 => animator.crossfade(rng.usize(..=CLIPS), 0.0),
         6 => animator.override_rotation(bone(rng), Quat::from_scaled_axis(vector(rng)), rng.f32()),
-        7 => animator.override_position(bone(rng), vector(rng), rng.f32()),
+        7 => animator.override_translation(bone(rng), vector(rng), rng.f32()),
         8 => animator.set_morph_weight(rng.usize(..2), rng.f32() * 1.2),
         9 => animator.set_look_at(LookAt::new(bone(rng), Vec3::Z * 50.0 + vector(rng) * 20.0).with_limit(0.3)),
         _ => {
-            animator.reset_to_bind_pose();
+            animator.reset_to_rest_pose();
             Ok(())
         }
     }

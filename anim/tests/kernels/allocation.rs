@@ -19,12 +19,12 @@ fn posing_allocates_nothing_once_warm() {
     let slots: Vec<_> = (0..20).map(|joint| PaletteSlot { joint, offset: Mat3x4::IDENTITY }).collect();
     let skeleton = Skeleton::with_palette(&joints, &slots, &[0.0; 3]).unwrap();
     let clips: Vec<_> = (0..6).map(|_| reference::prepare(&skeleton, &random::clip(rng, 20, 3, 8))).collect();
-    let samples = clips.iter().map(|clip| Sample { clip, time: 0.7, weight: 1.0 });
+    let samples = clips.iter().map(|clip| Sample::new(clip, 0.7, 1.0));
     let (mut pose, mut copy, mut palettes) = (Pose::new(&skeleton), Pose::new(&skeleton), vec![Mat3x4::IDENTITY; 200]);
     for mut poser in SimdPath::available().map(Poser::with_path) {
         assert_free_once_warm(|| {
             poser.sample(samples.clone(), &mut pose).unwrap();
-            poser.sample_weights(&skeleton, samples.clone(), &mut [0.0; 3]).unwrap();
+            poser.sample_morph_weights(&skeleton, samples.clone(), &mut [0.0; 3]).unwrap();
             copy.clone_from(&pose);
             let mut batch = poser.batch(&skeleton, &mut palettes);
             (0..9).for_each(|character| batch.push(character * 20, samples.clone()).unwrap());

@@ -1,5 +1,5 @@
 use rigwork_anim::DataErrorKind::{Cycle, Length, NotFinite, Order, OtherSkeleton, OutOfRange};
-use rigwork_anim::TrackTarget::{Scale, Weights};
+use rigwork_anim::TrackTarget::{MorphWeights, Scale};
 use rigwork_anim::glam::Vec3;
 use rigwork_anim::{
     DataError, DataErrorKind, Deformer, InfluenceSet, Interpolation, Joint, Mat3x4, MorphTarget, PaletteSlot, Pose,
@@ -38,21 +38,22 @@ fn a_bad_skeleton_names_the_joint() {
 fn a_bad_clip_names_the_track() {
     let skeleton = Skeleton::new(&[under(None)]).unwrap();
     let clip = |target, times: &[f32], values: &[f32]| {
-        PreparedClip::new(&skeleton, &[Track { target, interpolation: Interpolation::Linear, times, values }])
+        PreparedClip::new(&skeleton, &[Track::new(target, Interpolation::Linear, times, values)])
     };
     assert_fails(clip(Scale(1), &[0.0], &[1.0; 3]), OutOfRange, "track 0: joint 1 does not exist; there are 1");
     assert_fails(clip(Scale(0), &[0.0], &[1.0; 4]), Length, "track 0: values: 4 given, 3 needed");
     assert_fails(clip(Scale(0), &[1.0, 0.0], &[1.0; 6]), Order, "track 0: key 1 is earlier than key 0");
     assert_fails(clip(Scale(0), &[f32::INFINITY], &[1.0; 3]), NotFinite, "track 0: times: number 0 is inf");
-    let weights = Weights { first: 0, count: 2 };
+    let weights = MorphWeights { first: 0, count: 2 };
     assert_fails(clip(weights, &[0.0], &[1.0; 2]), OutOfRange, "track 0: morph weight 1 does not exist; there are 0");
-    assert!(clip(Weights { first: usize::MAX, count: 2 }, &[0.0], &[1.0; 2]).is_err());
+    assert!(clip(MorphWeights { first: usize::MAX, count: 2 }, &[0.0], &[1.0; 2]).is_err());
 }
 
 #[test]
 fn posing_refuses_what_does_not_fit_and_writes_nothing() {
     let [skeleton, other] = [(); 2].map(|()| Skeleton::new(&[under(None)]).unwrap());
-    let foreign = Sample { clip: &PreparedClip::rest(&other), time: 0.0, weight: 1.0 };
+    let foreign_clip = PreparedClip::rest(&other);
+    let foreign = Sample::new(&foreign_clip, 0.0, 1.0);
     let marked = Mat3x4::from_translation(Vec3::ONE);
     let (mut poser, mut out) = (Poser::new(), [marked]);
     let mut batch = poser.batch(&skeleton, &mut out);

@@ -44,14 +44,14 @@ fn neighbours_in_a_batch_keep_their_own_translations_and_scales() {
     let skeleton = Skeleton::new(&[Joint::new(None, Transform::from_translation(Vec3::X)); 600]).unwrap();
     let targets = [Translation(3), Scale(9), Translation(520), Scale(599), Scale(3)];
     let clips = targets.map(|target| {
-        let track = Track { target, interpolation: Interpolation::Step, times: &[0.0], values: &[2.0; 3] };
+        let track = Track::new(target, Interpolation::Step, &[0.0], &[2.0; 3]);
         PreparedClip::new(&skeleton, &[track]).unwrap()
     });
     for path in SimdPath::available() {
         let (mut poser, mut palettes) = (Poser::with_path(path), vec![UNTOUCHED; 600 * 20]);
         let mut batch = poser.batch(&skeleton, &mut palettes);
         for (character, clip) in clips.iter().cycle().take(20).enumerate() {
-            batch.push(character * 600, [Sample { clip, time: 0.0, weight: 1.0 }]).unwrap();
+            batch.push(character * 600, [Sample::new(clip, 0.0, 1.0)]).unwrap();
         }
         drop(batch);
         for (index, &matrix) in palettes.iter().enumerate() {
@@ -119,10 +119,7 @@ fn random_crowds_follow_the_specification() {
         let crowd: Vec<_> =
             (0..[0, 1, 8, 19][seed as usize % 4]).map(|_| [rng.f32() * 2.0, rng.f32() * 2.0, rng.f32()]).collect();
         let samples = |[first, second, weight]: [f32; 3]| {
-            [
-                Sample { clip: &prepared[0], time: first, weight: 0.5 },
-                Sample { clip: &prepared[1], time: second, weight },
-            ]
+            [Sample::new(&prepared[0], first, 0.5), Sample::new(&prepared[1], second, weight)]
         };
         // Backwards, with a gap after each palette.
         let stride = rig.slots.len() + 1;
@@ -160,8 +157,8 @@ fn a_skeleton_from_nodes_follows_their_layout() {
     let mut model = queries::bendable_square();
     let spare = model.nodes_mut().add(Node::new("spare")).unwrap();
     model.nodes_mut().remove(spare).unwrap();
-    let skeleton = Skeleton::from_model(&model);
-    assert_eq!((skeleton.joint_count(), skeleton.rest_weights()), (model.nodes().id_count(), &[0.0][..]));
+    let skeleton = Skeleton::from_nodes(model.nodes());
+    assert_eq!((skeleton.joint_count(), skeleton.rest_morph_weights()), (model.nodes().id_count(), &[0.0][..]));
 
     let (tip, mesh) = (model.nodes().find("tip").unwrap(), model.nodes().find("square").unwrap());
     let channels = vec![
@@ -174,9 +171,9 @@ fn a_skeleton_from_nodes_follows_their_layout() {
     let clip = PreparedClip::from_clip(&skeleton, &Clip::new("", channels)).unwrap();
     assert_eq!(clip.duration(), 3.0);
     let (mut poser, mut pose, mut palette) = (Poser::new(), Pose::new(&skeleton), [UNTOUCHED; 2]);
-    poser.sample([Sample { clip: &clip, time: 0.5, weight: 1.0 }], &mut pose).unwrap();
+    poser.sample([Sample::new(&clip, 0.5, 1.0)], &mut pose).unwrap();
     poser.batch(&skeleton, &mut palette).push_pose(0, &pose).unwrap();
-    assert_eq!((palette, pose.weights()), ([Mat3x4::IDENTITY, Mat3x4::from_translation(Vec3::Y)], &[0.25][..]));
+    assert_eq!((palette, pose.morph_weights()), ([Mat3x4::IDENTITY, Mat3x4::from_translation(Vec3::Y)], &[0.25][..]));
 
-    assert_eq!(Skeleton::from_model(&ModelBuilder::new().build().unwrap()).palette_len(), 0);
+    assert_eq!(Skeleton::from_nodes(ModelBuilder::new().build().unwrap().nodes()).palette_len(), 0);
 }

@@ -39,7 +39,7 @@ pub fn clip(rng: &mut Rng, joint_count: usize, weight_count: usize, steps: u32) 
     let kinds = &[Interpolation::Linear, Interpolation::Step, Interpolation::CubicSpline][..rng.usize(1..=3)];
     let joint_targets =
         |joint| [TrackTarget::Translation(joint), TrackTarget::Rotation(joint), TrackTarget::Scale(joint)];
-    let weights = (weight_count > 1).then(|| TrackTarget::Weights { first: 1, count: weight_count - 1 });
+    let weights = (weight_count > 1).then(|| TrackTarget::MorphWeights { first: 1, count: weight_count - 1 });
     let (mut tracks, mostly_turns) = (Vec::new(), rng.bool());
     for target in (0..joint_count).flat_map(joint_targets).chain(weights) {
         if rng.u8(..4) > 0 && (!mostly_turns || matches!(target, TrackTarget::Rotation(_)) || rng.u8(..16) == 0) {
@@ -57,7 +57,7 @@ fn track(rng: &mut Rng, target: TrackTarget, interpolation: Interpolation, steps
     let value = |_| match target {
         TrackTarget::Rotation(_) => rotation(rng).to_array().to_vec(),
         TrackTarget::Scale(_) => transform(rng).scale.to_array().to_vec(),
-        TrackTarget::Weights { count, .. } => (0..count).map(|_| number(rng)).collect(),
+        TrackTarget::MorphWeights { count, .. } => (0..count).map(|_| number(rng)).collect(),
         _ => vector(rng).to_array().to_vec(),
     };
     Keys { target, interpolation, values: (0..elements).flat_map(value).collect(), times }

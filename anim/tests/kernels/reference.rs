@@ -15,12 +15,7 @@ pub struct Keys {
 pub fn prepare(skeleton: &Skeleton, clip: &[Keys]) -> PreparedClip {
     let tracks: Vec<_> = clip
         .iter()
-        .map(|Keys { target, interpolation, times, values }| Track {
-            target: *target,
-            interpolation: *interpolation,
-            times,
-            values,
-        })
+        .map(|Keys { target, interpolation, times, values }| Track::new(*target, *interpolation, times, values))
         .collect();
     PreparedClip::new(skeleton, &tracks).unwrap()
 }
@@ -96,7 +91,7 @@ pub fn blend(rest: &[Transform], rest_weights: &[f32], samples: &[(&[Keys], f32,
                 TrackTarget::Translation(joint) => locals[joint].translation = DVec3::from_slice(&value),
                 TrackTarget::Rotation(joint) => locals[joint].rotation = DVec4::from_slice(&value).normalize(),
                 TrackTarget::Scale(joint) => locals[joint].scale = DVec3::from_slice(&value),
-                TrackTarget::Weights { first, count } => weights[first..first + count].copy_from_slice(&value),
+                TrackTarget::MorphWeights { first, count } => weights[first..first + count].copy_from_slice(&value),
                 other => panic!("no formula for {other:?}"),
             }
         }

@@ -23,7 +23,7 @@ fn clip(
     times: &[f32],
     values: &[f32],
 ) -> PreparedClip {
-    PreparedClip::new(skeleton, &[Track { target, interpolation, times, values }]).unwrap()
+    PreparedClip::new(skeleton, &[Track::new(target, interpolation, times, values)]).unwrap()
 }
 
 /// The blend on each path.
@@ -31,7 +31,7 @@ fn poses(skeleton: &Skeleton, samples: &[(&PreparedClip, f32, f32)]) -> Vec<Pose
     let on_path = |path| {
         let mut pose = Pose::new(skeleton);
         pose.set_local(0, Transform::from_scale(Vec3::NAN));
-        let samples = samples.iter().map(|&(clip, time, weight)| Sample { clip, time, weight });
+        let samples = samples.iter().map(|&(clip, time, weight)| Sample::new(clip, time, weight));
         Poser::with_path(path).sample(samples, &mut pose).unwrap();
         pose
     };
@@ -111,16 +111,16 @@ fn the_rest_pose_fills_missing_tracks_and_weights_are_normalised() {
     let skeleton = one_joint();
     let slide = clip(&skeleton, TrackTarget::Translation(0), Linear, &[0.0], &[8.0, 3.0, 0.0]);
     let smile =
-        clip(&skeleton, TrackTarget::Weights { first: 1, count: 2 }, Linear, &[0.0, 1.0], &[0.0, 1.0, 1.0, 0.25]);
+        clip(&skeleton, TrackTarget::MorphWeights { first: 1, count: 2 }, Linear, &[0.0, 1.0], &[0.0, 1.0, 1.0, 0.25]);
     for pose in
         poses(&skeleton, &[(&slide, 0.0, 2.0), (&slide, 0.0, f32::NAN), (&smile, 0.5, 6.0), (&slide, 0.0, -1.0)])
     {
         assert_eq!(pose.local(0).translation, Vec3::new(2.0, 6.0, 0.0));
-        assert_eq!(pose.weights(), [0.5, 0.4375, 0.5]);
+        assert_eq!(pose.morph_weights(), [0.5, 0.4375, 0.5]);
     }
     for samples in [&[][..], &[(&slide, 0.0, 0.0)], &[(&PreparedClip::rest(&skeleton), 0.0, 1.0)]] {
         for pose in poses(&skeleton, samples) {
-            assert_eq!((pose.local(0), pose.weights()), (REST, skeleton.rest_weights()));
+            assert_eq!((pose.local(0), pose.morph_weights()), (REST, skeleton.rest_morph_weights()));
         }
     }
 }
@@ -128,7 +128,7 @@ fn the_rest_pose_fills_missing_tracks_and_weights_are_normalised() {
 #[test]
 fn the_last_track_for_a_target_counts_and_one_without_keys_does_not() {
     let skeleton = one_joint();
-    let track = |times, values| Track { target: TrackTarget::Scale(0), interpolation: Linear, times, values };
+    let track = |times, values| Track::new(TrackTarget::Scale(0), Linear, times, values);
     let clip =
         PreparedClip::new(&skeleton, &[track(&[4.0], &[2.0; 3]), track(&[1.0], &[3.0; 3]), track(&[], &[])]).unwrap();
     assert_eq!((clip.duration(), clip.sample_joint(0, 0.0).scale), (4.0, Vec3::splat(3.0)));
@@ -152,16 +152,18 @@ fn random_blends_follow_the_specification() {
         for round in 0..6 {
             let time = |rng: &mut Rng| if round % 2 == 0 { rng.i32(-1..10) as f32 / 4.0 } else { rng.f32() * 2.0 };
             let authored: Vec<_> = clips.iter().map(|clip| (&clip[..], time(rng), rng.f32() + 0.1)).collect();
-            let (locals, weights) = reference::blend(&rest, skeleton.rest_weights(), &authored);
+            let (locals, weights) = reference::blend(&rest, skeleton.rest_morph_weights(), &authored);
             let samples: Vec<_> =
                 prepared.iter().zip(&authored).map(|(clip, &(_, time, weight))| (clip, time, weight)).collect();
             for pose in poses(&skeleton, &samples) {
                 for (joint, local) in locals.iter().enumerate() {
                     assert_matrix(pose.local(joint), local.matrix(), 1e-4, &format!("seed {seed}, joint {joint}"));
                 }
-                assert!(pose.weights().iter().zip(&weights).all(|(&got, want)| (f64::from(got) - want).abs() < 1e-5));
+                assert!(
+                    pose.morph_weights().iter().zip(&weights).all(|(&got, want)| (f64::from(got) - want).abs() < 1e-5)
+                );
             }
-            let samples = samples.iter().map(|&(clip, time, weight)| Sample { clip, time, weight });
+            let samples = samples.iter().map(|&(clip, time, weight)| Sample::new(clip, time, weight));
             assert_matrix(
                 skeleton.sample_joint(0, samples.clone()).unwrap(),
                 locals[0].matrix(),
@@ -169,7 +171,7 @@ fn random_blends_follow_the_specification() {
                 "one joint alone",
             );
             let mut alone = [f32::NAN; 4];
-            Poser::new().sample_weights(&skeleton, samples, &mut alone).unwrap();
+            Poser::new().sample_morph_weights(&skeleton, samples, &mut alone).unwrap();
             assert!(alone.iter().zip(&weights).all(|(&got, want)| (f64::from(got) - want).abs() < 1e-5));
         }
     }

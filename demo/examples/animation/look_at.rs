@@ -12,7 +12,7 @@ pub fn run(studio: &mut Studio) -> Result {
     animator.play("Walk")?;
     let arm = BoneMask::new(&rig).with_branch("RightShoulder", 1.0)?;
     let waving = animator.add_layer(LayerBlend::Override, Some(&arm))?;
-    animator.layer(waving)?.crossfade("Wave", 0.3)?;
+    animator.layer_mut(waving)?.crossfade("Wave", 0.3)?;
 
     let flyer = studio.add_box(Vec3::splat(0.1), Vec3::ZERO)?;
     for spot in [Vec3::new(-0.75, 1.6, 0.7), Vec3::new(0.25, 0.7, 1.0), Vec3::new(0.8, 1.3, 0.3)] {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder};
-use rigwork_vulkan::{Background, Channel, Environment, Ground, Lighting, Settings, Tonemap};
+use rigwork_vulkan::{Background, Environment, Ground, Lighting, PictureChannel, Settings, Tonemap};
 
 use super::values;
 use crate::Result;
@@ -121,7 +121,7 @@ impl PictureFlags {
     }
 }
 
-impl From<ChannelName> for Channel {
+impl From<ChannelName> for PictureChannel {
     fn from(name: ChannelName) -> Self {
         match name {
             ChannelName::Shaded => Self::Shaded,

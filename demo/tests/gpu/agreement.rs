@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use rigwork_anim::{Animators, PosedMeshes, Rig};
 use rigwork_scene::{InfluenceSet, Mat3x4, Material, Mesh, Model, ModelBuilder, ModelInstance, MorphTarget, Node};
 use rigwork_scene::{NodePart, Pixels, Scene, Skin, Transform, View, shapes};
-use rigwork_vulkan::{Channel, Renderer};
+use rigwork_vulkan::{PictureChannel, Renderer};
 
 use crate::{picture, validated};
 
@@ -58,7 +58,7 @@ fn a_crowd_posed_into_gpu_memory_matches_the_cpu() {
     }
     let at_rest = scene.clone();
     animators.advance(0.4, &mut scene).unwrap();
-    validated(256, Channel::Normal, |renderer| {
+    validated(256, PictureChannel::Normal, |renderer| {
         let mut view = View::looking_at(Vec3::new(0.5, 1.2, 3.6), Vec3::Y * 0.75);
         let mut frame = renderer.begin(&scene, &mut view).unwrap();
         animators.evaluate(frame.poses());
@@ -118,7 +118,7 @@ fn every_influence_set_joint_and_target_counts() {
         morphed.nodes_mut().morph_weights_mut()[target] = weight;
     }
     let [rest, skinned, morphed] = [intricate_ball().instance(), skinned, morphed].map(scene_of);
-    validated(192, Channel::Normal, |renderer| {
+    validated(192, PictureChannel::Normal, |renderer| {
         let mut view = View::looking_at(Vec3::Z * 4.5, Vec3::ZERO);
         for (scene, other) in [(&skinned, &rest), (&morphed, &skinned)] {
             let drawn = picture(renderer, scene, &mut view);

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use rigwork_anim::{Animators, Rig};
 use rigwork_scene::{AlphaMode, Brush, Material, Mesh, Model, ModelBuilder, Node, NodePart, Scene, View, shapes};
-use rigwork_vulkan::{Channel, Ground};
+use rigwork_vulkan::{Ground, PictureChannel};
 
 use crate::validated;
 
@@ -38,7 +38,7 @@ fn a_warm_frame_allocates_nothing() {
         }
         scene.add(instance);
     }
-    validated(32, Channel::Shaded, |renderer| {
+    validated(32, PictureChannel::Shaded, |renderer| {
         renderer.settings_mut().ground = Some(Ground::default());
         let mut view = View::looking_at(Vec3::new(0.0, 3.0, 7.0), Vec3::ZERO);
         view.lod.transition_frames = 2;

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use rigwork_scene::{Image, Material, Mesh, ModelBuilder, Node, NodePart, Scene, Texture, TextureSlot, View, shapes};
-use rigwork_vulkan::{Channel, Requirements};
+use rigwork_vulkan::{PictureChannel, Requirements};
 
 use crate::{picture, validated};
 
@@ -45,7 +45,7 @@ fn bc7_stays_compressed_under_a_budget_and_keeps_its_levels() {
     let (model, mut scene) = (builder.build().unwrap(), Scene::new());
     scene.add(model.instance());
 
-    validated(64, Channel::BaseColor, |renderer| {
+    validated(64, PictureChannel::BaseColor, |renderer| {
         let handles = renderer.handles();
         // SAFETY: both handles are the live renderer's.
         let requirements = unsafe { Requirements::query(&handles.instance, handles.physical_device) }.unwrap();

@@ -7,10 +7,10 @@ mod allocation;
 mod compressed;
 
 use rigwork_scene::{Pixels, Scene, View};
-use rigwork_vulkan::{Background, Channel, Renderer, RendererOptions};
+use rigwork_vulkan::{Background, PictureChannel, Renderer, RendererOptions};
 
 /// Runs `test` with a small renderer of one channel over nothing, and fails if validation says anything.
-fn validated(side: u32, channel: Channel, test: impl FnOnce(&mut Renderer)) {
+fn validated(side: u32, channel: PictureChannel, test: impl FnOnce(&mut Renderer)) {
     let mut options = RendererOptions::new(side, side);
     options.validate = true;
     let mut renderer = Renderer::offscreen(&options).unwrap();

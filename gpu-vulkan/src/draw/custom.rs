@@ -8,7 +8,7 @@ use rigwork_scene::ShaderId;
 use super::pipelines::CustomShader;
 use crate::error::Result;
 use crate::gpu::Shader;
-use crate::resources::Resources;
+use crate::resources::ResourcesMut;
 
 /// A shader of your own, as SPIR-V compiled against [`SHADER_INCLUDES`](crate::SHADER_INCLUDES).
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +38,7 @@ impl<'a> ShaderDescription<'a> {
     }
 }
 
-impl Resources {
+impl ResourcesMut<'_> {
     /// Adds a shader, for materials to name in [`Material::shader`](rigwork_scene::Material::shader). Ids count up
     /// from zero, so renderers that add the same shaders in the same order can draw the same models.
     ///
@@ -57,7 +57,7 @@ impl Resources {
             layout: self.pipelines.layouts.pipeline_layout(&self.gpu, description.set.map(|(layout, _)| layout))?,
             set: description.set.map(|(_, set)| set),
         };
-        self.pipelines.custom.push(shader);
+        self.0.pipelines.custom.push(shader);
         Ok(ShaderId::new(self.pipelines.custom.len() - 1))
     }
 }

@@ -23,7 +23,7 @@ use crate::gpu::{Attachments, Commands, Gpu};
 use crate::layouts::{FrameData, MaterialData};
 use crate::light::{FrameLight, LightMaps, SHADOW_FORMAT};
 use crate::resources::{Resources, Shape};
-use crate::settings::{Channel, Lighting, Settings};
+use crate::settings::{Lighting, PictureChannel, Settings};
 use crate::shaders::variant::{self, when};
 use crate::stats::Stats;
 
@@ -136,7 +136,8 @@ impl Drawer {
         if self.light.variant & variant::ENVIRONMENT != 0 {
             self.maps.need_environment(&mut self.resources.uploads, &self.settings.environment)?;
         }
-        let for_comparing = self.settings.lighting == Lighting::Reference || self.settings.channel != Channel::Shaded;
+        let for_comparing =
+            self.settings.lighting == Lighting::Reference || self.settings.channel != PictureChannel::Shaded;
         self.resources.set_anisotropic(!for_comparing);
         for model in self.batcher.models() {
             self.resources.update(instance_at(scene, model.instance), &model.assets)?;
@@ -157,7 +158,7 @@ impl Drawer {
 
         let buffers = &mut self.buffers[self.slot];
         let options = BatchOptions {
-            blend_as_opaque: self.settings.channel != Channel::Shaded,
+            blend_as_opaque: self.settings.channel != PictureChannel::Shaded,
             split_levels: self.settings.lod_tint,
         };
         let room = self.batcher.plan(scene, buffers.palettes.all(), options)?;

@@ -16,10 +16,10 @@ use rigwork_scene::{Projection, Scene, View};
 pub(crate) use shadow::ShadowFit;
 
 use crate::layouts::{FrameData, LightData};
-use crate::settings::{Channel, Ground, Lighting, Settings, Sun};
+use crate::settings::{Ground, Lighting, PictureChannel, Settings, Sun};
 use crate::shaders::variant::{self, when};
 
-const REFERENCE_SUN: Sun = Sun { direction: Vec3::new(-0.4, -0.7, -0.6), color: Vec3::ONE, illuminance: 3.0 };
+const REFERENCE_SUN: Sun = Sun { direction: Vec3::new(-0.4, -0.7, -0.6), color: [1.0; 3], illuminance: 3.0 };
 
 /// The ground's radius over that of the scene.
 const GROUND_REACH: f32 = 3.6;
@@ -57,7 +57,7 @@ impl FrameLight {
 
     /// Sets up everything but the shadows, which are fitted while culling if this returns a fit to do so.
     pub(crate) fn begin(&mut self, settings: &Settings, scene: &Scene, view: &View, aspect: f32) -> Option<ShadowFit> {
-        let shaded = settings.channel == Channel::Shaded;
+        let shaded = settings.channel == PictureChannel::Shaded;
         self.punctual.clear();
         if shaded && settings.lighting == Lighting::File {
             punctual::gather(scene, view.eye, &mut self.punctual);
@@ -72,7 +72,8 @@ impl FrameLight {
         data.orthographic = f32::from(matches!(view.projection, Projection::Orthographic { .. }));
         data.exposure = settings.exposure;
         data.toward_sun = (-travel).into();
-        data.sun_color = if self.punctual.is_empty() { (sun.color * sun.illuminance).into() } else { [0.0; 3] };
+        data.sun_color =
+            if self.punctual.is_empty() { sun.color.map(|share| share * sun.illuminance) } else { [0.0; 3] };
         (data.environment_turn, data.environment_intensity) = ([cosine, sine], settings.environment_intensity);
         data.light_count = self.punctual.len() as u32;
         data.lights[..self.punctual.len()].copy_from_slice(&self.punctual);
@@ -89,7 +90,7 @@ impl FrameLight {
         let bounds = ground.bounds.unwrap_or_else(|| scene.bounds());
         let centre = bounds.center().with_y(ground.height.unwrap_or(bounds.min.y));
         self.data.ground_disc = (centre - eye).extend(bounds.sphere().radius * GROUND_REACH).into();
-        self.data.ground_color = ground.color.into();
+        self.data.ground_color = ground.color;
         !bounds.is_empty()
     }
 

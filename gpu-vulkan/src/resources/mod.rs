@@ -1,5 +1,6 @@
 //! What a renderer keeps on its device for models, and how it gets there.
 
+mod edit;
 mod geometry;
 mod material;
 mod pack;
@@ -9,6 +10,7 @@ mod upload;
 use std::fmt;
 use std::sync::{Arc, Mutex, Weak};
 
+pub use edit::ResourcesMut;
 pub(crate) use pack::{PackedMesh, Shape, SkinVertex, SurfaceVertex};
 use rigwork_scene::{Assets, Disposable, ErrorKind, Model, ModelInstance, Stamp};
 use rustc_hash::FxHashMap;
@@ -96,36 +98,9 @@ impl Resources {
         })
     }
 
-    /// Decodes and packs a model now, ahead of its first frame. The copies run with the next frames.
-    ///
-    /// From here on the renderer needs none of the model's vertices or pixels, so
-    /// [`Model::release_cpu_copies`] may follow at once.
-    ///
-    /// # Errors
-    /// When memory runs out, an image or a mesh is too large for the device, or the model was disposed of or has
-    /// released its CPU copies.
-    pub fn upload(&mut self, model: &Model) -> Result<()> {
-        self.release_disposed();
-        self.update(&model.instance(), model.assets())
-    }
-
     /// Whether the model is on the device, or will be with the next frame's copies. Until then it is not drawn.
     pub fn is_resident(&self, model: &Model) -> bool {
         !model.is_disposed() && self.resident(model.key()).is_some()
-    }
-
-    /// Spreads the upload of new models over frames, at most `bytes` in each, or lifts the limit with `None`.
-    ///
-    /// A frame copies one row of an image at the least. Edits to a resident model, and a new environment, are copied
-    /// at once, so that nothing flickers; they count against that frame's budget.
-    pub fn set_upload_budget(&mut self, bytes: Option<u64>) {
-        self.uploads.budget = bytes;
-    }
-
-    /// Makes anything that would take [`MemoryUsage::bytes`] past `bytes` fail with
-    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory), or lifts the limit with `None`.
-    pub fn set_memory_limit(&mut self, bytes: Option<u64>) {
-        self.gpu.set_memory_limit(bytes);
     }
 
     /// All that the renderer holds on the device, its attachments and per-frame buffers included.

@@ -20,7 +20,7 @@ use self::picture::Picture;
 use crate::draw::Drawer;
 use crate::error::{Error, Result};
 use crate::gpu::{self, DeviceChoice, DeviceHandles, Instance, Queue, Submission, Timer, ValidationLog};
-use crate::resources::Resources;
+use crate::resources::{Resources, ResourcesMut};
 use crate::settings::Settings;
 use crate::stats::{GpuTimes, Stats};
 
@@ -194,8 +194,8 @@ impl Renderer {
     }
 
     /// To upload ahead, set budgets and add shaders.
-    pub fn resources_mut(&mut self) -> &mut Resources {
-        &mut self.drawer.resources
+    pub fn resources_mut(&mut self) -> ResourcesMut<'_> {
+        ResourcesMut(&mut self.drawer.resources)
     }
 
     /// What the last frame drew, and how long it took.

@@ -8,7 +8,7 @@ use glam::{Vec3, Vec4};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Attachment, Attachments, Commands, DescriptorSet, Gpu, GraphicsDescription, Image};
 use crate::gpu::{ImageDescription, Owned, Use};
-use crate::settings::{Background, Channel, Settings, Tonemap};
+use crate::settings::{Background, PictureChannel, Settings, Tonemap};
 use crate::shaders;
 use crate::shaders::variant::{self, when};
 
@@ -73,7 +73,7 @@ impl Finish {
             Background::Transparent => [Vec4::ZERO; 2],
             Background::Color(color) => [stored(color).extend(0.0); 2],
         };
-        let tonemaps = settings.channel == Channel::Shaded && settings.tonemap == Tonemap::Neutral;
+        let tonemaps = settings.channel == PictureChannel::Shaded && settings.tonemap == Tonemap::Neutral;
         let variant = settings.samples
             | when(tonemaps, variant::OUTPUT_TONEMAP)
             | when(encodes, variant::OUTPUT_ENCODE)

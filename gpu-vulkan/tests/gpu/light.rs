@@ -4,12 +4,12 @@ use std::f32::consts::PI;
 
 use rigwork_scene::glam::Vec3;
 use rigwork_scene::{AlphaMode, Light, LightKind, ModelBuilder, MorphTarget, Node, Transform, shapes};
-use rigwork_vulkan::{Background, Channel, Environment, Ground, Lighting, Tonemap};
+use rigwork_vulkan::{Background, Environment, Ground, Lighting, PictureChannel, Tonemap};
 
 use crate::support::*;
 
 fn untonemapped() -> Bench {
-    let mut bench = Bench::showing(Channel::Shaded);
+    let mut bench = Bench::showing(PictureChannel::Shaded);
     bench.settings_mut().tonemap = Tonemap::None;
     bench
 }
@@ -126,7 +126,7 @@ fn shadows_fall_from_off_screen_morphed_and_masked_casters() {
 fn a_clear_ground_shows_only_the_shadow() {
     let mut bench = untonemapped();
     let mut ground = Ground::default();
-    ground.color.w = 0.0;
+    ground.color[3] = 0.0;
     (bench.settings_mut().ground, bench.settings_mut().sun.direction) = (Some(ground), Vec3::new(1.0, -1.0, 0.0));
     bench.view.look_at(Vec3::Y * 10.0, Vec3::ZERO);
     let picture = bench.picture_of(&model(shapes::cuboid(Vec3::ONE), colored(RED)));
@@ -136,7 +136,7 @@ fn a_clear_ground_shows_only_the_shadow() {
 
 #[test]
 fn the_tone_map_is_neutral_and_spares_the_background() {
-    let mut bench = Bench::showing(Channel::Shaded);
+    let mut bench = Bench::showing(PictureChannel::Shaded);
     bench.settings_mut().background = Background::Color([10, 128, 250]);
     let mut draw = |color: [f32; 4]| {
         let mut material = colored(color);

@@ -3,7 +3,7 @@
 use rigwork_scene::glam::{Vec2, Vec3};
 use rigwork_scene::{AlphaMode, Brush, Filter, ImageId, MaterialId, Model, ModelBuilder, ShaderId, Texture};
 use rigwork_scene::{Geometry, TextureSlot, Wrap};
-use rigwork_vulkan::{Background, Channel, Error, Tonemap};
+use rigwork_vulkan::{Background, Error, PictureChannel, Tonemap};
 
 use crate::support::*;
 
@@ -68,10 +68,10 @@ fn mipmaps_average_in_linear_light() {
 fn each_data_slot_reaches_its_channel() {
     let mut bench = Bench::new();
     for (slot, channel, expected) in [
-        (TextureSlot::MetallicRoughness, Channel::Roughness, [0.4; 3]),
-        (TextureSlot::MetallicRoughness, Channel::Metallic, [0.8; 3]),
-        (TextureSlot::Occlusion, Channel::Occlusion, [0.2; 3]),
-        (TextureSlot::Emissive, Channel::Emissive, [0.2, 0.4, 0.8]),
+        (TextureSlot::MetallicRoughness, PictureChannel::Roughness, [0.4; 3]),
+        (TextureSlot::MetallicRoughness, PictureChannel::Metallic, [0.8; 3]),
+        (TextureSlot::Occlusion, PictureChannel::Occlusion, [0.2; 3]),
+        (TextureSlot::Emissive, PictureChannel::Emissive, [0.2, 0.4, 0.8]),
     ] {
         let mut model = textured(square(4.0), slot, &[[51, 102, 204, 255]], |_| {});
         model
@@ -84,7 +84,7 @@ fn each_data_slot_reaches_its_channel() {
 
 #[test]
 fn a_normal_map_bends_alike_with_and_without_tangents_and_reverses_behind() {
-    let mut bench = Bench::showing(Channel::Normal);
+    let mut bench = Bench::showing(PictureChannel::Normal);
     for tangents in [vec![[1.0, 0.0, 0.0, 1.0]; 4], Vec::new()] {
         let mut geometry = square(4.0);
         geometry.tangents = tangents;
@@ -113,7 +113,7 @@ fn blended_parts_go_back_to_front_and_batch_only_with_neighbours() {
         model(square(4.0), material)
     };
     let (red, blue) = (glass(RED), glass(BLUE));
-    let mut bench = Bench::showing(Channel::Shaded);
+    let mut bench = Bench::showing(PictureChannel::Shaded);
     (bench.settings_mut().tonemap, bench.settings_mut().background) = (Tonemap::None, Background::Color([0; 3]));
     let layers = [(&red, 3.0), (&red, 0.0), (&blue, 2.0), (&red, 1.0)];
     let picture = bench.picture(&scene_of(layers.map(|(model, z)| model.instance().at(Vec3::Z * z))));

@@ -1,9 +1,9 @@
 //! Primitive modes, normals, winding and poses.
 
 use rigwork_scene::glam::{Mat3, Quat, Vec3};
-use rigwork_scene::{Channel as ClipChannel, Clip, Geometry, Interpolation, Mat3x4, Mesh, MeshId};
+use rigwork_scene::{Channel, Clip, Geometry, Interpolation, Mat3x4, Mesh, MeshId};
 use rigwork_scene::{NodeId, PrimitiveMode, Property, Sphere, Transform};
-use rigwork_vulkan::Channel;
+use rigwork_vulkan::PictureChannel;
 
 use crate::support::*;
 
@@ -31,7 +31,7 @@ fn every_primitive_mode_covers_what_it_should() {
 
 #[test]
 fn an_empty_scene_and_an_empty_mesh_draw_nothing() {
-    let mut bench = Bench::showing(Channel::Shaded);
+    let mut bench = Bench::showing(PictureChannel::Shaded);
     let too_short = model(Geometry::new(PrimitiveMode::Triangles, vec![[0.0; 3], [1.0; 3]]), colored(RED));
     for scene in [scene_of([]), scene_of([too_short.instance()])] {
         assert_eq!(bench.picture(&scene).count(NOTHING), (SIDE * SIDE) as usize);
@@ -60,7 +60,7 @@ fn dark_vertex_colours_keep_their_shade() {
 
 #[test]
 fn normals_are_right_under_stretch_whether_given_or_flat() {
-    let mut bench = Bench::showing(Channel::Normal);
+    let mut bench = Bench::showing(PictureChannel::Normal);
     for normals in [vec![[0.0, 0.0, 1.0]; 4], Vec::new()] {
         let mut geometry = square(2.0);
         geometry.normals = normals;
@@ -83,7 +83,7 @@ fn mirrored_instances_and_nodes_keep_their_front() {
         instance.nodes_mut().transform_mut(NodeId::new(0)).unwrap().scale = sign(node);
         instance
     }));
-    let mut bench = Bench::showing(Channel::Normal);
+    let mut bench = Bench::showing(PictureChannel::Normal);
     let picture = bench.picture(&scene);
     cases.into_iter().for_each(|(x, ..)| picture.assert_at(x, 0.0, [0.5, 0.5, 1.0, 1.0]));
     assert_eq!(bench.stats().draw_calls, 2);
@@ -95,8 +95,7 @@ fn mirrored_instances_and_nodes_keep_their_front() {
 #[test]
 fn a_written_pose_is_drawn_even_mirrored_and_an_unanswered_one_stands() {
     let mut model = model(square(0.9), colored(RED));
-    let flip =
-        ClipChannel::new(NodeId::new(0), Property::Scale, Interpolation::Linear, vec![0.0], vec![-1.0, 1.0, 1.0]);
+    let flip = Channel::new(NodeId::new(0), Property::Scale, Interpolation::Linear, vec![0.0], vec![-1.0, 1.0, 1.0]);
     model.add_clip(Clip::new("flip", vec![flip])).unwrap();
     let scene = scene_of([-1.0, 1.0].map(|x| {
         let mut instance = model.instance().at(Vec3::X * x);

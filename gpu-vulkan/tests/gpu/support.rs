@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use rigwork_scene::glam::Vec3;
 use rigwork_scene::{Geometry, Image, Material, Mesh, Model, ModelBuilder, ModelInstance, Node, NodePart};
 use rigwork_scene::{Pixels, PrimitiveMode, Projection, Scene, View};
-use rigwork_vulkan::{Background, Channel, Renderer, RendererOptions, ValidationLog};
+use rigwork_vulkan::{Background, PictureChannel, Renderer, RendererOptions, ValidationLog};
 
 /// The side of every picture, in pixels.
 pub const SIDE: u32 = 64;
@@ -39,13 +39,14 @@ impl Bench {
         options.validate = true;
         let mut renderer = Renderer::offscreen(&options).unwrap();
         let settings = renderer.settings_mut();
-        (settings.samples, settings.channel, settings.background) = (1, Channel::BaseColor, Background::Transparent);
+        (settings.samples, settings.channel, settings.background) =
+            (1, PictureChannel::BaseColor, Background::Transparent);
         let mut view = View::looking_at(Vec3::Z * 10.0, Vec3::ZERO);
         view.projection = Projection::Orthographic { half_width: 2.0, half_height: 2.0, near: 0.0, far: 20.0 };
         Self { _silence: Silence(renderer.validation_log()), renderer, view }
     }
 
-    pub fn showing(channel: Channel) -> Self {
+    pub fn showing(channel: PictureChannel) -> Self {
         let mut bench = Self::new();
         bench.settings_mut().channel = channel;
         bench

@@ -70,7 +70,7 @@ impl MapKind {
 /// The part of an image that a map of single values reads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Channel {
+pub enum MapChannel {
     /// `r`.
     Red,
     /// `g`.
@@ -118,7 +118,7 @@ pub struct Map {
     /// `-texres`, in pixels.
     pub resolution: Option<u32>,
     /// `-imfchan`.
-    pub channel: Option<Channel>,
+    pub channel: Option<MapChannel>,
     /// `-type`: how a reflection map is projected, as `sphere`, or a side such as `cube_top`.
     pub projection: Option<&'static str>,
     /// `-colorspace`, such as `sRGB` or `linear`.
@@ -229,14 +229,14 @@ fn projection(word: &[u8]) -> Option<&'static str> {
     known.into_iter().find(|name| name.as_bytes().eq_ignore_ascii_case(word))
 }
 
-fn channel(word: &[u8]) -> Option<Channel> {
+fn channel(word: &[u8]) -> Option<MapChannel> {
     Some(match Keyword::new(word).as_bytes() {
-        b"r" => Channel::Red,
-        b"g" => Channel::Green,
-        b"b" => Channel::Blue,
-        b"m" | b"a" => Channel::Matte,
-        b"l" => Channel::Luminance,
-        b"z" => Channel::Depth,
+        b"r" => MapChannel::Red,
+        b"g" => MapChannel::Green,
+        b"b" => MapChannel::Blue,
+        b"m" | b"a" => MapChannel::Matte,
+        b"l" => MapChannel::Luminance,
+        b"z" => MapChannel::Depth,
         _ => return None,
     })
 }

@@ -3,7 +3,7 @@
 mod map;
 mod material;
 
-pub use self::map::{Channel, Map, MapKind};
+pub use self::map::{Map, MapChannel, MapKind};
 pub use self::material::Material;
 use crate::text::cursor::{Cursor, Keyword};
 use crate::text::encoding::{Utf16, excerpt};

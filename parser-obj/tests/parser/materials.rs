@@ -1,6 +1,6 @@
 //! MTL.
 
-use rigwork_obj::{Channel, Map, MapKind, Material, Mtl};
+use rigwork_obj::{Map, MapChannel, MapKind, Material, Mtl};
 
 fn material(statements: &str) -> Material {
     let mtl = Mtl::parse(format!("newmtl paint\n{statements}").as_bytes());
@@ -38,7 +38,7 @@ fn options_are_read_by_arity_before_and_after_the_path() {
     let read =
         map("map_Kd -o 0.5 -s 2 3 -clamp on -mm 0.1 0.9 -blendu off -imfchan r -type sphere 2 old  wood.png -bm 3");
     assert_eq!((read.offset, read.scale, read.base, read.gain), ([0.5, 0.0, 0.0], [2.0, 3.0, 1.0], 0.1, 0.9));
-    assert_eq!((read.clamp, read.blend_u, read.blend_v, read.channel), (true, false, true, Some(Channel::Red)));
+    assert_eq!((read.clamp, read.blend_u, read.blend_v, read.channel), (true, false, true, Some(MapChannel::Red)));
     assert_eq!((&*read.path.to_text(), read.bump_multiplier), ("2 old  wood.png", 3.0));
 }
 
@@ -81,4 +81,13 @@ fn utf_16_and_byte_order_marks() {
         let mtl = Mtl::parse(&bytes);
         assert_eq!((&*mtl.materials()[0].name.to_text(), mtl.materials()[0].diffuse), ("grün", Some([0.0, 1.0, 0.0])));
     }
+}
+
+#[test]
+fn a_material_is_found_by_the_name_that_an_obj_file_uses() {
+    let obj = rigwork_obj::Obj::parse(b"v 0 0 0\nusemtl oak\np 1\n").unwrap();
+    let mtl = Mtl::parse(b"newmtl ash\nKd 1 1 1\nnewmtl oak\n");
+    let places: std::collections::HashMap<_, _> =
+        mtl.materials().iter().map(|material| &material.name).zip(0..).collect();
+    assert_eq!(places.get(&obj.materials()[0]), Some(&1));
 }

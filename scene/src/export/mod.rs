@@ -81,7 +81,7 @@ impl Model {
             (json, document) = write_document(self, document.extensions.refused)?;
         }
         let bytes = rigwork_glb::write_glb(json.as_bytes(), document.buffer.bytes())
-            .map_err(|error| Error::new(ErrorKind::Limit, error.to_string()).with_source(error))?;
+            .map_err(|error| Error::new(ErrorKind::Limit, error.to_string()))?;
         Ok(Glb { bytes, warnings: document.warnings })
     }
 

@@ -153,7 +153,7 @@ fn allowed_encoding(image: &Image) -> Result<(ImageFormat, Cow<'_, [u8]>)> {
         }
         Some((format, bytes)) if image.is_basis() && is_whole_blocks => Ok((format, bytes.into())),
         _ => {
-            let unwritable = |error: png::EncodingError| Error::invalid(error.to_string()).with_source(error);
+            let unwritable = |error: png::EncodingError| Error::invalid(error.to_string());
             Ok((ImageFormat::Png, encode_png(image.pixels()?).map_err(unwritable)?.into()))
         }
     }

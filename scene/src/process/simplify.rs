@@ -88,7 +88,7 @@ impl<'a> Simplifier<'a> {
 }
 
 fn failure(error: meshoptimizer_rs::Error) -> Error {
-    Error::new(ErrorKind::Limit, format!("cannot be simplified: {error}")).with_source(error)
+    Error::new(ErrorKind::Limit, format!("cannot be simplified: {error}"))
 }
 
 fn first_uvs(geometry: &Geometry) -> &[[f32; 2]] {

@@ -14,7 +14,8 @@ pub struct PoseRequest {
     pub weights_start: usize,
     /// Its bounding sphere's diameter over the picture's height, for posing distant characters less often.
     pub screen_size: f32,
-    /// Set this after writing the whole pose. If it stays false, the instance is drawn as its nodes stand.
+    /// Set this after writing the whole pose, and leave the other fields as they are.
+    /// If it stays false, the instance is drawn as its nodes stand.
     pub written: bool,
 }
 

@@ -27,7 +27,7 @@ impl Workspace {
             let blended = if is_plain { blend.local(joint) } else { blend_joint(animator, joint, rest) };
             self.locals[joint] = driven.select(&blended, rest);
         }
-        self.weights.copy_from_slice(blend.weights());
+        self.weights.copy_from_slice(blend.morph_weights());
         self.correct_weights(animator);
     }
 

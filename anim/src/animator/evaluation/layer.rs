@@ -37,7 +37,7 @@ impl Workspace {
     fn take_as_reference(&mut self, animator: &Animator, share: Share) {
         let reference = self.sampler.sample(&animator.rig, std::iter::once(share));
         self.joints.iter().for_each(|&joint| self.below.locals[joint] = reference.local(joint));
-        self.below.weights.copy_from_slice(reference.weights());
+        self.below.weights.copy_from_slice(reference.morph_weights());
     }
 
     fn add_clip(&mut self, animator: &Animator, layer: &Layer, share: Share) {
@@ -66,7 +66,7 @@ impl Workspace {
             let amount = masked(node.index());
             for weight in driven.filter(|_| amount > 0.0) {
                 let gain = layer.mixer.gains(library, |clip| clip.weights_from(range.start).contains(&weight)).0;
-                self.weights[weight] += (sampled.weights()[weight] - self.below.weights[weight]) * amount * gain;
+                self.weights[weight] += (sampled.morph_weights()[weight] - self.below.weights[weight]) * amount * gain;
                 self.driven.weights[weight] = true;
             }
         }

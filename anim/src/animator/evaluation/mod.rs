@@ -95,7 +95,7 @@ impl Workspace {
             self.locals[joint] = self.rest.locals[joint];
         }
         self.joints.retain(|&joint| joint < joint_count);
-        animator.rest_weights(nodes, &mut self.rest.weights);
+        animator.rest_morph_weights(nodes, &mut self.rest.weights);
         self.weights.clone_from(&self.rest.weights);
         self.below.weights.clone_from(&self.rest.weights);
         refill(&mut self.driven.joints, joint_count, Properties::NONE);

@@ -44,7 +44,7 @@ impl Sampler {
         let samples = shares.clone().map(Share::sample);
         match self.samples_all {
             true => self.poser.sample(samples, pose),
-            false => self.poser.sample_weights(rig.skeleton(), samples, pose.weights_mut()),
+            false => self.poser.sample_morph_weights(rig.skeleton(), samples, pose.morph_weights_mut()),
         }
         .expect(SAME_SKELETON);
         Sampled { pose, unsampled: (!self.samples_all).then_some(shares) }
@@ -60,7 +60,7 @@ impl<'a, I: Iterator<Item = Share<'a>> + Clone> Sampled<'_, I> {
         }
     }
 
-    pub fn weights(&self) -> &[f32] {
-        self.pose.weights()
+    pub fn morph_weights(&self) -> &[f32] {
+        self.pose.morph_weights()
     }
 }

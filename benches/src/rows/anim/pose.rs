@@ -50,7 +50,7 @@ fn case(input: &str, model: &Model, clips: [&Clip; 2]) -> Case {
     let crowd: Vec<_> = (0..CHARACTERS).map(|_| character()).collect();
 
     let ((skeleton, prepared), remark) = at_load("skeleton and clips", || {
-        let skeleton = Skeleton::from_model(model);
+        let skeleton = Skeleton::from_nodes(model.nodes());
         let prepared = clips.map(|clip| PreparedClip::from_clip(&skeleton, clip).expect("a model's clip is valid"));
         (skeleton, prepared)
     });
@@ -59,8 +59,8 @@ fn case(input: &str, model: &Model, clips: [&Clip; 2]) -> Case {
     let mut ours = move |palettes: &mut [Mat3x4]| {
         let mut batch = poser.batch(&skeleton, palettes);
         for (index, &Character { times, blend }) in our_crowd.iter().enumerate() {
-            let first = Sample { clip: &prepared[0], time: times[0], weight: 1.0 - blend };
-            let second = Sample { clip: &prepared[1], time: times[1], weight: blend };
+            let first = Sample::new(&prepared[0], times[0], 1.0 - blend);
+            let second = Sample::new(&prepared[1], times[1], blend);
             batch.push(index * palette_len, [first, second]).expect("the palette fits");
         }
     };

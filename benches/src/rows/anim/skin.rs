@@ -42,10 +42,10 @@ pub(super) fn real() -> Result<Vec<Case>, Skipped> {
 
 /// The skinned meshes, each with its palette a third of the way through the first clip.
 fn posed_meshes(model: &Model) -> Vec<(Geometry, Vec<Mat3x4>)> {
-    let skeleton = Skeleton::from_model(model);
+    let skeleton = Skeleton::from_nodes(model.nodes());
     let clip = PreparedClip::from_clip(&skeleton, &model.assets().clips()[0]).expect("a model's clip is valid");
     let mut palette = vec![Mat3x4::IDENTITY; skeleton.palette_len()];
-    let sample = Sample { clip: &clip, time: clip.duration() / 3.0, weight: 1.0 };
+    let sample = Sample::new(&clip, clip.duration() / 3.0, 1.0);
     Poser::new().batch(&skeleton, &mut palette).push(0, [sample]).expect("the palette fits");
     let parts = model.nodes().layout().parts(0).iter().filter(|part| part.skinned);
     let geometry = |mesh: usize| model.assets().meshes()[mesh].geometry().expect("the model keeps its meshes").clone();

@@ -100,11 +100,11 @@ impl PlainCrowd {
             let [first, second] = self.characters[index];
             self.poser.sample(&self.clips[first.clip].0, first.time);
             weights.copy_from_slice(&self.rest_weights);
-            self.clips[first.clip].0.sample_weights(first.time, weights);
+            self.clips[first.clip].0.sample_morph_weights(first.time, weights);
             if second.weight > 0.0 {
                 self.poser.blend(&self.clips[second.clip].0, second.time, second.weight);
                 self.other_weights.copy_from_slice(&self.rest_weights);
-                self.clips[second.clip].0.sample_weights(second.time, &mut self.other_weights);
+                self.clips[second.clip].0.sample_morph_weights(second.time, &mut self.other_weights);
                 weights
                     .iter_mut()
                     .zip(&self.other_weights)

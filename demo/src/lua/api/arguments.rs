@@ -1,7 +1,7 @@
 //! Reads what scripts pass, and says what was wrong with it.
 
 use mlua::{Error, FromLua, Lua, Result, Table, Value};
-use rigwork_anim::Key;
+use rigwork_anim::Selector;
 
 use super::animation::Animation;
 use super::bone::Bone;
@@ -45,7 +45,7 @@ pub enum Choice {
 }
 
 impl Choice {
-    pub fn key<Id>(&self) -> Key<'_, Id> {
+    pub fn selector<Id>(&self) -> Selector<'_, Id> {
         match self {
             Self::Index(index) => (*index).into(),
             Self::Name(name) => name.into(),

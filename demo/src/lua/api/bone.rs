@@ -73,7 +73,9 @@ impl UserData for Bone {
         });
         methods.add_method("setPosition", |lua, this, (position, weight): (Vector3, Option<f32>)| {
             let weight = weight.unwrap_or(1.0);
-            with_animator(lua, this.instance, |animator| animator.override_position(this.node, position.into(), weight))
+            with_animator(lua, this.instance, |animator| {
+                animator.override_translation(this.node, position.into(), weight)
+            })
         });
         methods.add_method("setRotation", |lua, this, (rotation, weight): (Quaternion, Option<f32>)| {
             let (rotation, weight) = (Quat::from(rotation), weight.unwrap_or(1.0));

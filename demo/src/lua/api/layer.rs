@@ -36,16 +36,16 @@ impl Layer {
             let mut branches =
                 bones.iter().map(|bone| (bone, 1.0)).chain(except.iter().flatten().map(|bone| (bone, 0.0)));
             let empty = BoneMask::new(animator.rig());
-            let mask = branches.try_fold(empty, |mask, (bone, weight)| mask.with_branch(bone.key(), weight))?;
+            let mask = branches.try_fold(empty, |mask, (bone, weight)| mask.with_branch(bone.selector(), weight))?;
             Ok(Self { instance, id: animator.add_layer(blend, Some(&mask))? })
         })
     }
 
     pub fn play(&self, lua: &Lua, clip: &Choice, fade: Option<f32>) -> Result<()> {
         with_animator(lua, self.instance, |animator| {
-            let clip = animator.clip(clip.key())?.id();
+            let clip = animator.clip(clip.selector())?.id();
             let fade = fade_or_default(animator, clip, fade)?;
-            animator.layer(self.id)?.crossfade(clip, fade)
+            animator.layer_mut(self.id)?.crossfade(clip, fade)
         })
     }
 }
@@ -54,14 +54,14 @@ impl UserData for Layer {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("playAnimation", |lua, this, (clip, fade): (Choice, _)| this.play(lua, &clip, fade));
         methods.add_method("stopAnimations", |lua, this, fade: Option<f32>| {
-            with_animator(lua, this.instance, |animator| animator.layer(this.id)?.stop_all(fade.unwrap_or(0.0)))
+            with_animator(lua, this.instance, |animator| animator.layer_mut(this.id)?.stop_all(fade.unwrap_or(0.0)))
         });
         methods.add_method("getWeight", |lua, this, ()| {
-            with_animator(lua, this.instance, |animator| Ok(animator.layer(this.id)?.weight()))
+            with_animator(lua, this.instance, |animator| Ok(animator.layer_mut(this.id)?.weight()))
         });
         methods.add_method("setWeight", |lua, this, (weight, fade): (f32, Option<f32>)| {
             with_animator(lua, this.instance, |animator| {
-                animator.layer(this.id)?.set_weight(weight, fade.unwrap_or(0.0))
+                animator.layer_mut(this.id)?.set_weight(weight, fade.unwrap_or(0.0))
             })
         });
         add_equality(methods);

@@ -74,7 +74,7 @@ impl Model {
         let read =
             |entry: &Table| Ok((entry.get(1)?, Vec2::new(entry.get(2)?, entry.get::<Option<f32>>(3)?.unwrap_or(0.0))));
         let clips: Vec<(Choice, Vec2)> = entries.iter().map(read).collect::<Result<_>>()?;
-        let space = BlendSpace::plane(clips.iter().map(|(clip, position)| (clip.key(), *position)));
+        let space = BlendSpace::plane(clips.iter().map(|(clip, position)| (clip.selector(), *position)));
         let clip = self.drive(lua, |animator| animator.add_blend_space(name, &space))?;
         Ok(Animation { instance: self.instance(lua)?, clip })
     }
@@ -82,7 +82,8 @@ impl Model {
     fn set_root_motion(&self, lua: &Lua, bone: Option<Choice>, options: Option<Table>) -> Result<()> {
         let Some(bone) = bone else { return self.drive(lua, |animator| animator.set_root_motion(None)) };
         let options = Options::new(options, &["turning", "vertical"])?;
-        let motion = RootMotion::new(self.drive(lua, |animator| animator.rig().bone(bone.key()))?).moving_instance();
+        let motion =
+            RootMotion::new(self.drive(lua, |animator| animator.rig().bone(bone.selector()))?).moving_instance();
         let motion = options.switch("turning", motion, RootMotion::with_turning)?;
         let motion = options.switch("vertical", motion, RootMotion::with_vertical)?;
         self.drive(lua, |animator| animator.set_root_motion(Some(motion)))
@@ -138,7 +139,7 @@ fn add_playback(methods: &mut impl UserDataMethods<Model>) {
     for name in ["getAnimation", "findAnimation"] {
         methods.add_method(name, |lua, this, clip: Choice| {
             this.look_up(lua, |instance, animator, _| {
-                Some(Animation { instance, clip: animator.clip(clip.key()).ok()?.id() })
+                Some(Animation { instance, clip: animator.clip(clip.selector()).ok()?.id() })
             })
         });
     }
@@ -161,20 +162,24 @@ fn add_playback(methods: &mut impl UserDataMethods<Model>) {
 
 fn add_bones_and_morphs(methods: &mut impl UserDataMethods<Model>) {
     methods.add_method("getBone", |lua, this, bone: Choice| {
-        this.look_up(lua, |instance, animator, _| Some(Bone { instance, node: animator.rig().bone(bone.key()).ok()? }))
+        this.look_up(lua, |instance, animator, _| {
+            Some(Bone { instance, node: animator.rig().bone(bone.selector()).ok()? })
+        })
     });
     methods.add_method("getMorphWeight", |lua, this, morph: Choice| {
-        this.look_up(lua, |_, animator, instance| animator.morph_weight(morph.key(), instance).ok().map(as_written))
+        this.look_up(lua, |_, animator, instance| {
+            animator.morph_weight(morph.selector(), instance).ok().map(as_written)
+        })
     });
     methods.add_method("setMorphWeight", |lua, this, (morph, weight): (Choice, f32)| {
-        this.drive(lua, |animator| animator.set_morph_weight(morph.key(), weight))
+        this.drive(lua, |animator| animator.set_morph_weight(morph.selector(), weight))
     });
     methods.add_method("clearMorphWeight", |lua, this, morph: Choice| {
-        this.drive(lua, |animator| animator.clear_morph_weight(morph.key()))
+        this.drive(lua, |animator| animator.clear_morph_weight(morph.selector()))
     });
     methods.add_method("resetToBindPose", |lua, this, ()| {
         this.drive(lua, |animator| {
-            animator.reset_to_bind_pose();
+            animator.reset_to_rest_pose();
             Ok(())
         })
     });

@@ -2,7 +2,7 @@
 
 use ash::vk;
 use rigwork_scene::glam::Vec3;
-use rigwork_vulkan::{Channel, DeviceHandles, Error, SHADER_INCLUDES, ShaderDescription, Tonemap};
+use rigwork_vulkan::{DeviceHandles, Error, PictureChannel, SHADER_INCLUDES, ShaderDescription, Tonemap};
 
 use crate::support::*;
 
@@ -59,7 +59,7 @@ fn with_swatches(
 
 #[test]
 fn custom_shaders_batch_read_their_own_set_and_move_their_shadows() {
-    let mut bench = Bench::showing(Channel::Shaded);
+    let mut bench = Bench::showing(PictureChannel::Shaded);
     (bench.settings_mut().sun.direction, bench.settings_mut().environment_intensity) =
         (Vec3::new(0.0, -1.0, -1.0), 0.0);
     bench.settings_mut().tonemap = Tonemap::None;

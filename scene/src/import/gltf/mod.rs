@@ -112,7 +112,7 @@ fn glb_error(error: glb::Error) -> Error {
         _ => ErrorKind::Invalid,
     };
     let converted = Error::new(kind, error.message());
-    if error.pointer().is_empty() { converted } else { converted.at(error.pointer()) }.with_source(error)
+    if error.pointer().is_empty() { converted } else { converted.at(error.pointer()) }
 }
 
 fn feature_needed(extension: &str, feature: &str) -> Error {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use glam::{Vec2, Vec3};
-use rigwork_obj::{Channel, Map, MapKind, Material as Source};
+use rigwork_obj::{Map, MapChannel, MapKind, Material as Source};
 
 use super::library::without_comment;
 use super::place;
@@ -27,7 +27,7 @@ struct Found<'a> {
 #[derive(PartialEq, Eq, Hash)]
 enum Recipe {
     AsItIs(Stamp),
-    Baked(TextureSlot, [Option<(Stamp, Option<Channel>)>; 2]),
+    Baked(TextureSlot, [Option<(Stamp, Option<MapChannel>)>; 2]),
 }
 
 pub(super) struct Maps<'a, 'c> {
@@ -140,8 +140,8 @@ impl<'a, 'c> Maps<'a, 'c> {
             // Naming one image twice means its own alpha, even where that is opaque throughout.
             let is_own_alpha = color.is_some_and(|color| color.image.stamp() == opacity.image.stamp());
             let has_alpha = || mask.rgba().as_chunks::<4>().0.iter().any(|pixel| pixel[3] < u8::MAX);
-            let channel = opacity.map.channel.or_else(|| (is_own_alpha || has_alpha()).then_some(Channel::Matte));
-            if is_own_alpha && channel == Some(Channel::Matte) {
+            let channel = opacity.map.channel.or_else(|| (is_own_alpha || has_alpha()).then_some(MapChannel::Matte));
+            if is_own_alpha && channel == Some(MapChannel::Matte) {
                 return Ok(opacity.image.clone());
             }
             let color = color.and_then(|color| color.image.pixels().ok());
@@ -198,12 +198,12 @@ fn texture(map: &Map, image: ImageId) -> Texture {
 }
 
 /// The single value that a map reads from a pixel: its luminance, unless it names a channel.
-fn value([red, green, blue, alpha]: [u8; 4], channel: Option<Channel>) -> u8 {
+fn value([red, green, blue, alpha]: [u8; 4], channel: Option<MapChannel>) -> u8 {
     match channel {
-        Some(Channel::Red) => red,
-        Some(Channel::Green) => green,
-        Some(Channel::Blue) => blue,
-        Some(Channel::Matte) => alpha,
+        Some(MapChannel::Red) => red,
+        Some(MapChannel::Green) => green,
+        Some(MapChannel::Blue) => blue,
+        Some(MapChannel::Matte) => alpha,
         _ => ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue)) >> 8) as u8,
     }
 }
@@ -218,7 +218,7 @@ fn is_grey(pixels: &Pixels) -> bool {
 /// The format gives heights no unit. White stands this far above black, as a share of the image's longer side.
 const BUMP_DEPTH: f32 = 1.0 / 128.0;
 
-fn normal_from_heights(heights: &Pixels, channel: Option<Channel>, spot: Spot) -> [u8; 4] {
+fn normal_from_heights(heights: &Pixels, channel: Option<MapChannel>, spot: Spot) -> [u8; 4] {
     let Spot { x, y, size: [width, height] } = spot;
     let at = |x: u32, y: u32| f32::from(value(Spot { x: x % width, y: y % height, ..spot }.in_image(heights), channel));
     let per_step = (width.max(height) as f32 * BUMP_DEPTH).max(2.0) / (2.0 * 255.0);

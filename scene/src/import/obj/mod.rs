@@ -84,7 +84,7 @@ fn convert_error(error: rigwork_obj::Error, limit_name: &str) -> Error {
         }
         kind => Error::invalid(kind.to_string()),
     };
-    error.line().map(place).into_iter().fold(converted, Error::at).with_source(error)
+    error.line().map(place).into_iter().fold(converted, Error::at)
 }
 
 fn convert_warning(warning: &rigwork_obj::Warning) -> Warning {

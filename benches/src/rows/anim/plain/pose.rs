@@ -74,7 +74,7 @@ impl Clip {
 
     /// Overwrites the morph weights that the clip drives.
     #[cfg(feature = "vulkan")]
-    pub fn sample_weights(&self, time: f32, weights: &mut [f32]) {
+    pub fn sample_morph_weights(&self, time: f32, weights: &mut [f32]) {
         for channel in &self.weights {
             weights[channel.joint] = channel.sample(time, |from, to, fraction| from + (to - from) * fraction);
         }

@@ -1,22 +1,22 @@
 //! The Display tab: what the pixels show, the light and the camera.
 
 use egui::Ui;
-use rigwork_vulkan::{Background, Channel, Lighting, Settings, Shadows, Tonemap};
+use rigwork_vulkan::{Background, Lighting, PictureChannel, Settings, Shadows, Tonemap};
 
 use crate::viewer::state::Viewer;
 use crate::viewer::ui::kit::{self, Scale};
 
-pub const CHANNELS: [(Channel, &str); 10] = [
-    (Channel::Shaded, "Shaded"),
-    (Channel::BaseColor, "Base colour"),
-    (Channel::Normal, "Normals"),
-    (Channel::Metallic, "Metallic"),
-    (Channel::Roughness, "Roughness"),
-    (Channel::Occlusion, "Occlusion"),
-    (Channel::Emissive, "Emissive"),
-    (Channel::Uv, "UV coordinates"),
-    (Channel::VertexColor, "Vertex colours"),
-    (Channel::Alpha, "Alpha"),
+pub const CHANNELS: [(PictureChannel, &str); 10] = [
+    (PictureChannel::Shaded, "Shaded"),
+    (PictureChannel::BaseColor, "Base colour"),
+    (PictureChannel::Normal, "Normals"),
+    (PictureChannel::Metallic, "Metallic"),
+    (PictureChannel::Roughness, "Roughness"),
+    (PictureChannel::Occlusion, "Occlusion"),
+    (PictureChannel::Emissive, "Emissive"),
+    (PictureChannel::Uv, "UV coordinates"),
+    (PictureChannel::VertexColor, "Vertex colours"),
+    (PictureChannel::Alpha, "Alpha"),
 ];
 const BACKGROUNDS: [(Background, &str); 4] = [
     (Background::Studio, "Studio"),

@@ -8,17 +8,17 @@ use rigwork_scene::{ClipId, NodeId};
 /// Picks one of the things that `Id` stands for. It is made from a name, an index or an id, so callers just pass one
 /// of those: `"Run"`, `2` or `ClipId::new(2)`. Of several things with one name, it picks the first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Key<'a, Id> {
+pub struct Selector<'a, Id> {
     choice: Choice<'a>,
     kind: PhantomData<Id>,
 }
 
 /// Picks a clip or a blend space.
-pub type ClipKey<'a> = Key<'a, ClipId>;
+pub type ClipSelector<'a> = Selector<'a, ClipId>;
 /// Picks a bone. Any node can be taken as one.
-pub type BoneKey<'a> = Key<'a, NodeId>;
+pub type BoneSelector<'a> = Selector<'a, NodeId>;
 /// Picks one of a rig's [morph names](crate::Rig::morph_names).
-pub type MorphKey<'a> = Key<'a, usize>;
+pub type MorphSelector<'a> = Selector<'a, usize>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Choice<'a> {
@@ -26,7 +26,7 @@ enum Choice<'a> {
     Name(&'a str),
 }
 
-impl<Id> Key<'_, Id> {
+impl<Id> Selector<'_, Id> {
     /// The index that it picks, given which indices exist and how to look up a name.
     #[inline]
     pub(crate) fn index(
@@ -41,37 +41,37 @@ impl<Id> Key<'_, Id> {
     }
 }
 
-impl<Id> From<usize> for Key<'_, Id> {
+impl<Id> From<usize> for Selector<'_, Id> {
     fn from(index: usize) -> Self {
         Self { choice: Choice::Index(index), kind: PhantomData }
     }
 }
 
-impl<'a, Id> From<&'a str> for Key<'a, Id> {
+impl<'a, Id> From<&'a str> for Selector<'a, Id> {
     fn from(name: &'a str) -> Self {
         Self { choice: Choice::Name(name), kind: PhantomData }
     }
 }
 
-impl<'a, Id> From<&'a String> for Key<'a, Id> {
+impl<'a, Id> From<&'a String> for Selector<'a, Id> {
     fn from(name: &'a String) -> Self {
         name.as_str().into()
     }
 }
 
-impl From<ClipId> for ClipKey<'_> {
+impl From<ClipId> for ClipSelector<'_> {
     fn from(id: ClipId) -> Self {
         id.index().into()
     }
 }
 
-impl From<NodeId> for BoneKey<'_> {
+impl From<NodeId> for BoneSelector<'_> {
     fn from(id: NodeId) -> Self {
         id.index().into()
     }
 }
 
-impl<Id> fmt::Display for Key<'_, Id> {
+impl<Id> fmt::Display for Selector<'_, Id> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.choice {
             Choice::Index(index) => write!(f, "{index}"),
