@@ -238,14 +238,13 @@ impl Animator {
         if advanced.root.is_some() { total * std::f32::consts::SQRT_2 } else { total }
     }
 
-    /// Whether the pose is the blend of [`samples`](Self::samples) and no more.
+    /// Whether the pose is the blend of [`samples`](Self::samples), but for a root held in place and morph weights set
+    /// by hand.
     #[inline]
     pub(crate) fn only_blends(&self) -> bool {
         !self.base.is_overfull()
             && self.advanced.as_ref().is_none_or(|advanced| {
-                advanced.root.is_none()
-                    && advanced.overrides.is_empty()
-                    && advanced.morph_weights.is_empty()
+                advanced.overrides.is_empty()
                     && advanced.constraints.is_empty()
                     && advanced.external.weight.value == 0.0
                     && !advanced.layers.iter().any(Layer::counts)

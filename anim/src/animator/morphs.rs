@@ -39,4 +39,12 @@ impl Animator {
         self.advanced.iter_mut().for_each(|advanced| advanced.morph_weights.retain(|&(held, _)| held != morph));
         Ok(())
     }
+
+    /// The morph weights that were set by hand, placed as in the rig, with their values.
+    #[inline]
+    pub(crate) fn held_weights(&self) -> impl Iterator<Item = (usize, f32)> {
+        let held = self.advanced.as_ref().map_or(&[][..], |advanced| &advanced.morph_weights);
+        held.iter()
+            .flat_map(|&(morph, value)| self.rig.data.morphs.weights[morph].iter().map(move |&weight| (weight, value)))
+    }
 }

@@ -120,18 +120,26 @@ fn run_batch(
     weights: &mut [f32],
 ) {
     let rig = members[jobs[0].member].animator.rig();
-    let (poser, skeleton) = (workspace.poser(rig), rig.skeleton());
+    let ((poser, pose), skeleton) = (workspace.tools(rig), rig.skeleton());
     let mut batch = poser.batch(skeleton, palettes);
     let weight_count = skeleton.rest_morph_weights().len();
     let mut samples = SmallVec::<[Sample; 16]>::new();
     for (index, job) in jobs.iter().enumerate() {
         jobs.get(index + 2).inspect(|later| prefetch_at(members, later.member));
         samples.clear();
-        members[job.member].animator.samples().for_each(|sample| samples.push(sample));
-        batch.push(job.palette_start, samples.iter().copied()).expect(CHECKED);
+        let animator = &members[job.member].animator;
+        animator.samples().for_each(|sample| samples.push(sample));
+        if let Some((root, in_place)) = animator.root_in_place() {
+            batch.poser().sample(samples.iter().copied(), pose).expect(CHECKED);
+            pose.set_local(root, in_place);
+            batch.push_pose(job.palette_start, pose).expect(CHECKED);
+        } else {
+            batch.push(job.palette_start, samples.iter().copied()).expect(CHECKED);
+        }
         if weight_count > 0 {
             let out = &mut weights[job.weights_start..][..weight_count];
             batch.poser().sample_morph_weights(skeleton, samples.iter().copied(), out).expect(CHECKED);
+            animator.held_weights().for_each(|(weight, value)| out[weight] = value);
         }
     }
 }

@@ -1,5 +1,5 @@
 use rigwork_anim::glam::{Quat, Vec3};
-use rigwork_anim::{AnimatorErrorKind, Interpolation, LayerBlend, Mat3x4, PosedMeshes, Rig, SimdPath};
+use rigwork_anim::{AnimatorErrorKind, Interpolation, LayerBlend, Mat3x4, PosedMeshes, Rig, RootMotion, SimdPath};
 use rigwork_scene::{Channel, Clip, InstanceId, Mesh, MeshId, Model, Property};
 
 use crate::puppet::*;
@@ -43,6 +43,19 @@ fn interleaved_rigs_are_posed_on_every_path_without_touching_nodes() {
         assert_eq!(crowd.drawn(id).1, [0.25, 0.125, 0.0]);
         assert_eq!(crowd.scene[id].nodes().pose_stamp(), model.nodes().pose_stamp());
     }
+}
+
+#[test]
+fn root_motion_and_set_morph_weights_reach_a_batched_pose() {
+    let (mut crowd, id) = one(&model(), "March");
+    crowd.animator(id).set_root_motion(Some(RootMotion::new(HIPS).moving_instance())).unwrap();
+    crowd.animator(id).set_morph_weight("Smile", 0.5).unwrap();
+    crowd.advance(1.25);
+    crowd.draw(1.0);
+    assert!(crowd.requests[0].written);
+    assert_near(crowd.scene[id].placement().translation(), [0.0, 0.0, 2.5]);
+    assert_near(crowd.drawn_at(id, HEAD), [0.0, 2.25, 0.0]);
+    assert_eq!(crowd.drawn(id).1, [0.5, 0.25, 0.5]);
 }
 
 #[test]

@@ -49,6 +49,15 @@ impl Workspace {
     }
 }
 
+impl Animator {
+    /// The joint that gives root motion, and its transform in the base layer of an unedited instance.
+    #[inline]
+    pub(crate) fn root_in_place(&self) -> Option<(usize, Transform)> {
+        let joint = self.root_track()?.joint();
+        Some((joint, blend_joint(self, joint, &self.rig.data.rest.locals[joint])))
+    }
+}
+
 fn blend_joint(animator: &Animator, joint: usize, rest: &Transform) -> Transform {
     let (mixer, library) = (&animator.base, animator.library());
     let root = animator.root_track().filter(|root| root.joint() == joint);

@@ -13,7 +13,7 @@ use super::{Advanced, Animator};
 use crate::animator_error::Result;
 use crate::ik::PosedTree;
 use crate::rig::{Properties, RestPose, lineage};
-use crate::{Poser, Rig};
+use crate::{Pose, Poser, Rig};
 
 /// How much of a pose is wanted. Morph weights are always worked out.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -58,9 +58,9 @@ impl Workspace {
         WORKSPACE.with_borrow_mut(work)
     }
 
-    /// A poser on the path that `rig` asks for.
-    pub fn poser(&mut self, rig: &Rig) -> &mut Poser {
-        self.sampler.poser(rig)
+    /// A poser on the path that `rig` asks for, and a spare pose of its skeleton.
+    pub fn tools(&mut self, rig: &Rig) -> (&mut Poser, &mut Pose) {
+        self.sampler.tools(rig)
     }
 
     /// Works out the pose of `animator` on an instance of its model. When IK fails, all else is still done.
@@ -71,7 +71,7 @@ impl Workspace {
         for layer in advanced.layers.iter().filter(|layer| layer.counts()) {
             self.apply_layer(animator, layer);
         }
-        self.apply_overrides(advanced, &animator.rig);
+        self.apply_overrides(advanced, animator);
         let solved = if scope == Scope::Whole { self.solve_ik(advanced, instance) } else { Ok(()) };
         self.apply_external_pose(advanced);
         solved
@@ -103,16 +103,14 @@ impl Workspace {
         self.sampler.prepare(&animator.rig, scope == Scope::Whole);
     }
 
-    fn apply_overrides(&mut self, advanced: &Advanced, rig: &Rig) {
+    fn apply_overrides(&mut self, advanced: &Advanced, animator: &Animator) {
         for pull in &advanced.overrides {
             let local = &mut self.locals[pull.joint];
             *local = pull.property.select(&mix(local, &pull.value, pull.weight), local);
             self.driven.joints[pull.joint] |= pull.property;
         }
-        for &(morph, value) in &advanced.morph_weights {
-            for &weight in &rig.data.morphs.weights[morph] {
-                (self.weights[weight], self.driven.weights[weight]) = (value, true);
-            }
+        for (weight, value) in animator.held_weights() {
+            (self.weights[weight], self.driven.weights[weight]) = (value, true);
         }
     }
 

@@ -22,21 +22,21 @@ pub(super) struct Sampled<'a, I> {
 }
 
 impl Sampler {
-    pub fn poser(&mut self, rig: &Rig) -> &mut Poser {
+    pub fn tools(&mut self, rig: &Rig) -> (&mut Poser, &mut Pose) {
         if self.poser.path() != rig.data.path {
             self.poser = Poser::with_path(rig.data.path);
         }
-        &mut self.poser
-    }
-
-    /// Gets ready for the clips of `rig`, and for reading all joints or only a few.
-    pub fn prepare(&mut self, rig: &Rig, samples_all: bool) {
-        self.poser(rig);
-        self.samples_all = samples_all;
         let pose = self.pose.get_or_insert_with(|| Pose::new(rig.skeleton()));
         if pose.skeleton() != rig.skeleton() {
             pose.reset(rig.skeleton());
         }
+        (&mut self.poser, pose)
+    }
+
+    /// Gets ready for the clips of `rig`, and for reading all joints or only a few.
+    pub fn prepare(&mut self, rig: &Rig, samples_all: bool) {
+        self.tools(rig);
+        self.samples_all = samples_all;
     }
 
     pub fn sample<'a, I: Iterator<Item = Share<'a>> + Clone>(&mut self, rig: &Rig, shares: I) -> Sampled<'_, I> {
