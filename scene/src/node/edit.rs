@@ -12,7 +12,7 @@ use crate::{Assets, Error, Extras, Mat3x4, Node, NodeId, NodePart, Nodes, Result
 
 /// Edits the nodes of one model or instance, and touches no other.
 ///
-/// Globals, the order of nodes and the layout are brought up to date when the guard is dropped, so make many
+/// Globals, the count and order of nodes and the layout are brought up to date when the guard is dropped, so make many
 /// edits through one guard. Each method that takes an id fails when there is no such node, and a method that fails
 /// changes nothing. Changing transforms and morph weights allocates only the first time.
 #[derive(Debug)]
