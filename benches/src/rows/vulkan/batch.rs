@@ -45,7 +45,7 @@ pub(super) fn props(most_parts: usize) -> Result<Vec<Case>, Skipped> {
         peer::<RandomState>("with std's hasher", &models, &view, &ours),
     ];
     Ok(vec![Case {
-        input: format!("100,000 instances of 100 models of at most {most_parts} parts"),
+        input: format!("100,000 instances of 100 models, parts in each: 1 to {most_parts}"),
         work: Work::Elements(INSTANCES.into()),
         remark: Some(format!("{} parts in {} draws", ours.drawn().len(), ours.draw_count())),
         ours: Side::new("rigwork", move || std::hint::black_box(&mut ours).run(|_| ())),
