@@ -82,6 +82,10 @@ impl LoadingFlags {
 
     fn loader(&self) -> Loader {
         let mut loader = Loader::new().strict(self.strict).best_effort(self.best_effort).invert_tr(self.invert_tr);
+        // A profile reads the scene's extras, so the loader has to know which.
+        if let Some(scene) = self.scene {
+            loader = loader.scene(scene);
+        }
         if let Some(ProfileName::Recoil) = self.profile {
             loader = loader.profile(Profile::Recoil);
         }

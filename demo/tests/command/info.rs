@@ -52,6 +52,18 @@ fn a_warning_is_an_error_when_strict() {
 }
 
 #[test]
+fn a_profile_reads_the_scene_that_is_asked_for() {
+    let desk = Desk::new();
+    let scenes = r#"[{"name": "whole"}, {"name": "wreck", "extras": {"radius": 3}}]"#;
+    desk.write("unit.gltf", format!(r#"{{"asset": {{"version": "2.0"}}, "scenes": {scenes}}}"#));
+    let info = desk.json("info unit.gltf --json --profile recoil --scene 1");
+    assert_eq!((at(&info, "nodes/0/name").as_str(), number(&info, "recoil/radius")), (Some("wreck"), 3.0));
+
+    desk.write("bare.gltf", r#"{"asset": {"version": "2.0"}}"#);
+    desk.succeed("info bare.gltf --scene 0");
+}
+
+#[test]
 fn names_stay_text() {
     let desk = Desk::new();
     desk.write("odd.gltf", r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "a\"\u001b[2J\nb"}]}"#);

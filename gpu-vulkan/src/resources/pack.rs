@@ -86,8 +86,9 @@ impl Packer {
     /// `texels` is the most texels that one unit of UV may span.
     pub(super) fn add(&mut self, geometry: &Geometry, texels: f32) -> PackedMesh {
         let count = geometry.positions.len();
-        let uv = |set: usize, vertex: usize| geometry.uv_sets.get(set).map_or([0.0; 2], |uvs| uvs[vertex]);
-        let wide = geometry.uv_sets.iter().take(2).any(|uvs| half_would_damage(geometry, uvs, texels));
+        let uv = |set: usize, vertex: usize| uv_of(geometry, set, vertex);
+        let wide =
+            geometry.uv_sets.iter().take(2).any(|uvs| !uvs.is_empty() && half_would_damage(geometry, uvs, texels));
         let positions = append(&mut self.vertices, geometry.positions.iter().copied());
         let surface = (0..count).map(|vertex| SurfaceVertex {
             uv0: uv(0, vertex).map(half),
@@ -177,7 +178,10 @@ impl Packer {
     fn add_more_uvs(&mut self, geometry: &Geometry, data: &mut MeshData) {
         let more = geometry.uv_sets.get(2..).unwrap_or_default();
         (data.more_uvs, data.more_uv_sets) = ((reserve::<u8>(&mut self.storage, 0) / 4) as u32, more.len() as u32);
-        more.iter().for_each(|uvs| self.storage.extend_from_slice(bytemuck::cast_slice(uvs)));
+        for set in 2..geometry.uv_sets.len() {
+            let uvs = (0..geometry.positions.len()).map(|vertex| uv_of(geometry, set, vertex));
+            self.storage.extend(uvs.flatten().flat_map(f32::to_ne_bytes));
+        }
     }
 
     /// Lists, vertex by vertex, the targets that move it. Returns whether any does.
@@ -238,6 +242,11 @@ fn direction(vector: [f32; 3]) -> u32 {
 /// The shader squares red, green and blue again.
 fn color(&[red, green, blue, alpha]: &[f32; 4]) -> [u8; 4] {
     [red.sqrt(), green.sqrt(), blue.sqrt(), alpha].map(|value| (value * 255.0 + 0.5) as u8)
+}
+
+/// Zero in a set that the mesh lacks or skips.
+fn uv_of(geometry: &Geometry, set: usize, vertex: usize) -> [f32; 2] {
+    geometry.uv_sets.get(set).and_then(|uvs| uvs.get(vertex)).copied().unwrap_or_default()
 }
 
 /// Whether half floats would shift the texture by more than half a texel, or warp it across a small triangle.

@@ -50,6 +50,14 @@ fn a_texture_follows_its_uv_set_transform_and_wrap() {
 }
 
 #[test]
+fn a_mesh_may_skip_uv_sets() {
+    let mut geometry = square(4.0);
+    geometry.uv_sets.splice(..0, [Vec::new(), Vec::new(), Vec::new()]);
+    let model = textured(geometry, TextureSlot::BaseColor, &RED_GREEN, |texture| texture.uv_set = 3);
+    assert_halves(&Bench::new().picture_of(&model), RED, GREEN);
+}
+
+#[test]
 fn uvs_too_far_out_for_half_floats_keep_their_precision() {
     let mut geometry = square(4.0);
     geometry.uv_sets[0].iter_mut().for_each(|[u, _]| *u += 3000.5);

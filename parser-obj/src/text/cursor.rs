@@ -25,6 +25,14 @@ pub fn trim_end(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1)]
 }
 
+/// The line without its last backslash, if that continues it. In Shift JIS, GBK and Big5 the same byte can be the
+/// second half of a name's last character.
+fn before_continuation(line: &[u8]) -> Option<&[u8]> {
+    let piece = trim(line).strip_suffix(b"\\")?;
+    let ends_character = piece.last().is_some_and(|byte| !byte.is_ascii()) && str::from_utf8(piece).is_err();
+    (!ends_character).then_some(piece)
+}
+
 /// A keyword in lower case. One too long to be known is empty.
 #[derive(Debug)]
 pub struct Keyword {
@@ -166,7 +174,7 @@ impl<'a> Cursor<'a> {
         let start = out.len();
         loop {
             let line = self.rest_of_line();
-            let (piece, is_continued) = trim(line).strip_suffix(b"\\").map_or((line, false), |piece| (piece, true));
+            let (piece, is_continued) = before_continuation(line).map_or((line, false), |piece| (piece, true));
             if out.len() > start && !trim(piece).is_empty() {
                 out.push(b' ');
             }

@@ -76,3 +76,10 @@ fn a_tie_between_two_floats_is_not_rounded_twice() {
         assert_eq!(parse(format!("v {word} 0 0")).positions()[0][0], word.parse::<f32>().unwrap(), "{word}");
     }
 }
+
+#[test]
+fn a_name_may_end_in_a_double_byte_character_that_looks_like_a_backslash() {
+    let obj = parse([TRIANGLE.as_bytes(), b"usemtl \x95\x5C\nf 1 2 3\n", "g grü\\\nn".as_bytes()].concat());
+    assert_eq!((obj.materials()[0].as_bytes(), obj.triangles().len()), (&b"\x95\x5C"[..], 3));
+    assert_eq!(obj.groups()[0].to_text(), "grü n");
+}

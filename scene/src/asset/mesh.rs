@@ -106,8 +106,9 @@ impl Mesh {
         // A skinned vertex is a weighted mean of its rigid positions, so the joints' boxes together hold it.
         let reach = self.morph_reach(weights);
         let whole = self.bounds();
-        palette.enumerate().fold(Aabb::EMPTY, |total, (joint, matrix)| {
-            let rest = if skinned { self.joint_bounds().get(joint).unwrap_or(&Aabb::EMPTY) } else { &whole };
+        let used = if skinned { self.joint_count() } else { usize::MAX };
+        palette.take(used).enumerate().fold(Aabb::EMPTY, |total, (joint, matrix)| {
+            let rest = if skinned { &self.joint_bounds()[joint] } else { &whole };
             total.union(Aabb { min: rest.min + reach.min, max: rest.max + reach.max }.transformed(&matrix))
         })
     }

@@ -145,6 +145,21 @@ impl<'a> Hierarchy<'a> {
         }
     }
 
+    /// Moves to a hidden child what a planned node draws, if `is_unwanted` picks its index and the parts' owner.
+    pub fn hide_draws(&mut self, is_unwanted: impl Fn(usize, NodeId) -> bool) {
+        let mut carriers: Vec<usize> = (0..self.nodes.len()).collect();
+        for (index, carrier) in carriers.iter_mut().enumerate() {
+            if let Some(draw) = self.nodes[index].draw.take_if(|draw| is_unwanted(index, draw.owner.id())) {
+                *carrier = self.add_child(index, "parts");
+                (self.nodes[*carrier].draw, self.nodes[*carrier].hidden) = (Some(draw), true);
+            }
+        }
+        let morphed = self.morphed.values_mut().flatten().map(|(carrier, _)| carrier);
+        for carrier in morphed.chain(self.coarser_draws.iter_mut().map(|(carrier, _)| carrier)) {
+            *carrier = carriers[*carrier];
+        }
+    }
+
     /// Adds a node for each coarser level. They come last, where a loader can drop them and shift no other.
     pub fn add_stand_ins(&mut self) {
         for (carrier, draw) in std::mem::take(&mut self.coarser_draws) {

@@ -101,7 +101,7 @@ fn write_document(model: &Model, refused_extensions: BTreeSet<String>) -> Result
     let mut document = Document::new(model, refused_extensions);
     let mut hierarchy = Hierarchy::new(model)?;
     let skins = document.add_skins(&mut hierarchy);
-    document.add_scenes(&hierarchy);
+    document.add_scenes(&mut hierarchy);
     hierarchy.add_stand_ins();
     document.add_nodes(&hierarchy, &skins)?;
     document.add_materials()?;

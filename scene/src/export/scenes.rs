@@ -36,26 +36,32 @@ impl Document<'_> {
         skins.iter().zip(joints).enumerate().map(add).collect()
     }
 
-    pub fn add_scenes(&mut self, hierarchy: &Hierarchy<'_>) {
+    pub fn add_scenes(&mut self, hierarchy: &mut Hierarchy<'_>) {
         let mut scenes = self.model.scenes();
         if scenes.is_empty() && !hierarchy.nodes.is_empty() {
             // A model with no scene shows every node, but a file with none shows nothing in most programs.
             let roots = self.model.nodes().iter().filter(|node| node.parent().is_none());
             scenes.push(ModelScene::new("", roots.map(|node| node.id()).collect()));
         }
-        let forest = Forest::new(self, hierarchy);
+        let forest = Forest::new(self, hierarchy, &scenes);
+        let mut listed_anywhere = HashSet::<usize>::new();
         for (index, scene) in scenes.iter().enumerate() {
             let (place, listed) = (format!("scene {index}"), forest.true_roots(scene, hierarchy));
             if listed.iter().map(|&root| forest.drawing[root]).sum::<usize>() > forest.drawing_in(scene) {
                 let message = "it lists only true roots now, and so shows more nodes than it did";
                 self.warn(WarningKind::Approximated, &place, message);
             }
+            listed_anywhere.extend(&listed);
             let entry = object(|entry| {
                 entry.optional("name", unless(scene.name.as_str(), "")).optional("nodes", unless(listed, Vec::new()));
                 self.write_extras(entry, &scene.extras, place, Additions::default());
             });
             self.tables.scenes.push(entry);
         }
+        // Listing a whole tree must not bring into view what no scene held.
+        hierarchy.hide_draws(|index, owner| {
+            !forest.in_some_scene[owner.index()] && listed_anywhere.contains(&forest.roots[index])
+        });
     }
 }
 
@@ -83,12 +89,43 @@ fn distinct_joints(skin: &Skin, hierarchy: &mut Hierarchy<'_>) -> Option<Vec<usi
 /// glTF wants a skin's joints in one tree, so trees that share a skin get a common root.
 fn join_roots<'j>(hierarchy: &mut Hierarchy<'_>, skins: impl Iterator<Item = &'j Vec<usize>>) {
     let roots = hierarchy.roots();
-    let trees = skins.map(|joints| joints.iter().map(|&joint| roots[joint]).collect::<BTreeSet<_>>());
-    let scattered: BTreeSet<usize> = trees.filter(|trees| trees.len() > 1).flatten().collect();
-    if !scattered.is_empty() {
-        let common = hierarchy.push(PlannedNode { name: "Joints".to_owned(), ..PlannedNode::default() });
-        scattered.into_iter().for_each(|root| hierarchy.nodes[root].parent = Some(common));
+    // Trees that no skin ties together stay apart, since they may belong to different scenes.
+    let mut leaders: Vec<usize> = (0..roots.len()).collect();
+    let mut scattered = BTreeSet::new();
+    for pair in skins.flat_map(|joints| joints.windows(2)) {
+        let trees = [roots[pair[0]], roots[pair[1]]];
+        if trees[0] != trees[1] {
+            scattered.extend(trees);
+            let [first, second] = trees.map(|tree| leader(&mut leaders, tree));
+            leaders[second] = first;
+        }
     }
+    let mut common_roots = HashMap::new();
+    for tree in scattered {
+        let common = common_roots
+            .entry(leader(&mut leaders, tree))
+            .or_insert_with(|| hierarchy.push(PlannedNode { name: "Joints".to_owned(), ..PlannedNode::default() }));
+        hierarchy.nodes[tree].parent = Some(*common);
+    }
+}
+
+/// Follows `leaders` to the tree that leads itself, and halves the way for the next time.
+fn leader(leaders: &mut [usize], mut tree: usize) -> usize {
+    while leaders[tree] != tree {
+        leaders[tree] = leaders[leaders[tree]];
+        tree = leaders[tree];
+    }
+    tree
+}
+
+/// For each node id, whether one of `scenes` lists it or an ancestor.
+fn in_some_scene(nodes: &Nodes, scenes: &[ModelScene]) -> Vec<bool> {
+    let mut held = vec![false; nodes.id_count()];
+    scenes.iter().flat_map(|scene| &scene.roots).for_each(|root| held[root.index()] = true);
+    for node in nodes.parents_first() {
+        held[node.id().index()] |= node.parent().is_some_and(|parent| held[parent.index()]);
+    }
+    held
 }
 
 /// The file's trees, and what decides which of them a scene must list.
@@ -96,7 +133,8 @@ struct Forest {
     roots: Vec<usize>,
     /// For each root, the trees that hold the joints of its skins.
     joint_trees: HashMap<usize, BTreeSet<usize>>,
-    /// For each root, how many of the model's nodes under it have parts.
+    in_some_scene: Vec<bool>,
+    /// For each root, how many of the model's nodes under it have parts that some scene shows.
     drawing: Vec<usize>,
     spans: Vec<Range<usize>>,
     /// For each place in depth-first order, how many nodes before it have parts.
@@ -104,21 +142,21 @@ struct Forest {
 }
 
 impl Forest {
-    fn new(document: &Document<'_>, hierarchy: &Hierarchy<'_>) -> Self {
+    fn new(document: &Document<'_>, hierarchy: &Hierarchy<'_>, scenes: &[ModelScene]) -> Self {
         let (nodes, skins) = (document.model.nodes(), document.model.assets().skins());
         let roots = hierarchy.roots();
         let root_of = |id: NodeId| hierarchy.index(id).map(|index| roots[index]);
         let (mut joint_trees, mut drawing) = (HashMap::<_, BTreeSet<_>>::new(), vec![0; roots.len()]);
-        let mut drawing_before = vec![0];
+        let (in_some_scene, mut drawing_before) = (in_some_scene(nodes, scenes), vec![0]);
         for (node, root) in nodes.parents_first().filter_map(|node| Some((node, root_of(node.id())?))) {
-            let draws = usize::from(!node.parts().is_empty());
+            let draws = usize::from(!node.parts().is_empty() && in_some_scene[node.id().index()]);
             drawing[root] += draws;
             drawing_before.push(drawing_before[drawing_before.len() - 1] + draws);
             for joint in node.parts().iter().filter_map(|part| skins[part.skin?.index()].joints.first()) {
                 joint_trees.entry(root).or_default().extend(root_of(*joint));
             }
         }
-        Self { roots, joint_trees, drawing, spans: subtree_spans(nodes), drawing_before }
+        Self { roots, joint_trees, in_some_scene, drawing, spans: subtree_spans(nodes), drawing_before }
     }
 
     /// The trees that hold a scene's nodes, and then those that hold their joints.

@@ -87,7 +87,8 @@ impl Loader {
         Self { format: Some(format), ..self }
     }
 
-    /// Shows this scene, in place of the one that the file prefers. An OBJ file has one.
+    /// Shows this scene, in place of the one that the file prefers. An OBJ file has one, and a file with none shows
+    /// every node as scene 0.
     pub fn scene(self, index: usize) -> Self {
         Self { scene: Some(index), ..self }
     }
@@ -172,7 +173,7 @@ impl Loader {
     fn load_source(&self, bytes: &[u8], file: Option<&FileData>, path: &Path) -> Result<Model> {
         let mut context = Context::new(self, &*self.resolver, path, bytes.len());
         let mut builder = self.import(bytes, file, &mut context)?;
-        if let Some(scene) = self.scene {
+        if let Some(scene) = self.scene.filter(|&scene| scene > 0 || !builder.scenes.is_empty()) {
             builder.choose_scene(scene);
         }
         #[cfg(feature = "recoil")]

@@ -162,3 +162,17 @@ fn attributes_longer_than_the_positions_are_cut() {
     );
     assert_warns(&model, &["has 5 elements for 3 vertices"]);
 }
+
+#[test]
+fn a_wrong_min_or_max_is_a_warning() {
+    let load = |max: &str| {
+        let accessor = format!(
+            r#""bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3, "min": [0, 0, 0], "max": {max}"#
+        );
+        Fixture::triangle().accessor(&accessor).load(&one_primitive(r#""attributes": {"POSITION": 1}"#))
+    };
+    assert_warns(&load("[1.0001, 0.9999, 0]"), &[]);
+    for max in ["[0.5, 1, 0]", "[1, 1, 9]"] {
+        assert_warns(&load(max), &["/accessors/1: min or max"]);
+    }
+}

@@ -53,6 +53,16 @@ fn every_variant_decodes_or_names_its_feature() {
     }
 }
 
+#[test]
+fn a_cut_jpeg_is_found_without_decoding_it() {
+    for (name, bytes, _) in
+        files().into_iter().filter(|(name, _, is_supported)| name.ends_with(".jpg") && *is_supported)
+    {
+        let error = Image::from_encoded("", &bytes[..bytes.len() - 4]).unwrap_err();
+        assert!(error.message().contains("truncated"), "{name}: {error}");
+    }
+}
+
 #[cfg(feature = "legacy-images")]
 #[test]
 fn a_huge_size_is_refused_from_the_header() {

@@ -86,7 +86,7 @@ fn defaults_come_from_the_final_bounds() {
     assert!(warnings(&model).iter().any(|warning| warning.contains("height must be a number")));
 }
 
-const LUA: &str = "-- a unit\nlocal tank = {\n Tex1 = 'my\\32tank.dds', --[==[ radius = 9, ]] ]==]\n [\"MIDPOS\"] = {-1, .5e1; 0x10,};\n \
+const LUA: &str = "-- a unit\nlocal tank = {\n Tex1 = 'my\\32ta\\z \\u{6E}k.dds', --[==[ radius = 9, ]] ]==]\n [\"MIDPOS\"] = {-1, .5e1; 0x10,};\n \
     fliptextures = 1, invertteamcolor = true, height = nil, pieces = {{}, base = {[1] = [[x]]}}, 7,\n}\nreturn tank\n";
 
 #[test]

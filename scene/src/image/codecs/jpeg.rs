@@ -5,6 +5,7 @@ use jpeg_decoder::{Decoder, ImageInfo, PixelFormat};
 use super::channels::{to_rgba, widen};
 use super::{Codec, damaged};
 use crate::Result;
+use crate::error::ensure;
 
 pub const CODEC: Codec = Codec { read_size, decode };
 
@@ -15,6 +16,8 @@ fn read_info(decoder: &mut Decoder<&[u8]>) -> Result<ImageInfo> {
 
 fn read_size(bytes: &[u8]) -> Result<[u32; 2]> {
     let info = read_info(&mut Decoder::new(bytes))?;
+    // The end marker is nearly always the last two bytes, so this finds an interrupted download at next to no cost.
+    ensure!(bytes.windows(2).rev().any(|pair| pair == [0xFF, 0xD9]), "the JPEG is truncated");
     Ok([info.width.into(), info.height.into()])
 }
 

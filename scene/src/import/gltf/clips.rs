@@ -145,6 +145,7 @@ impl Importer<'_, '_> {
                 *time
             });
         }
+        self.check_stated_range(input, &times[..1], &times[times.len() - 1..], true);
         Ok(Arc::clone(shared.entry(input).or_insert(times.into())))
     }
 }

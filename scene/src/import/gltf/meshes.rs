@@ -71,6 +71,8 @@ struct Meshes<'i> {
     /// By id; `None` while pending.
     made: Vec<Option<Mesh>>,
     pending: Vec<Pending>,
+    /// The accessor of each mesh's positions, by id.
+    positions: Vec<AccessorIndex>,
 }
 
 impl<'i> Importer<'i, '_> {
@@ -87,7 +89,12 @@ impl<'i> Importer<'i, '_> {
         for (id, mesh) in finish_all(meshes.pending)? {
             meshes.made[id.index()] = Some(mesh);
         }
-        self.builder.assets.meshes = meshes.made.into_iter().flatten().collect();
+        let made: Vec<Mesh> = meshes.made.into_iter().flatten().collect();
+        for (mesh, &positions) in made.iter().zip(&meshes.positions) {
+            let (bounds, is_whole) = (mesh.bounds(), meshes.uses[positions.get()] == 1);
+            self.check_stated_range(positions, bounds.min.as_ref(), bounds.max.as_ref(), is_whole);
+        }
+        self.builder.assets.meshes = made;
         Ok(parts)
     }
 
@@ -131,6 +138,7 @@ impl<'i> Importer<'i, '_> {
             };
         }
         let mut geometry = self.read_geometry(primitive, positions, shared, &group.target_names, place)?;
+        meshes.positions.push(positions);
         geometry.name = text(&recipe.group.name);
         (geometry.extras, geometry.group_extras) = (extras(&primitive.extra), group.extras.clone());
         match recipe.tangent_uv_set.map(|set| set as usize).filter(|&set| lacks_tangents(&geometry, set)) {

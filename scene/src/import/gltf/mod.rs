@@ -15,6 +15,7 @@ mod nodes;
 mod optics;
 mod parse;
 mod repair;
+mod stated_range;
 mod textures;
 mod vertices;
 

@@ -138,11 +138,26 @@ impl<'a> Lexer<'a> {
             if self.take(1) != "\\" {
                 return Ok(Token::Text(bytes_to_text(&bytes)));
             }
-            bytes.push(self.escape()?);
+            if self.rest.starts_with('z') {
+                self.take(1);
+                self.take_while(char::is_whitespace);
+            } else if let Some(character) = self.unicode_escape() {
+                bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+            } else {
+                bytes.push(self.escape()?);
+            }
         }
     }
 
-    /// What follows a backslash.
+    /// The character of a `u{...}` that starts here.
+    fn unicode_escape(&mut self) -> Option<char> {
+        let (digits, _) = self.rest.strip_prefix("u{")?.split_once('}')?;
+        let character = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+        self.take("u{}".len() + digits.len());
+        Some(character)
+    }
+
+    /// What else may follow a backslash.
     fn escape(&mut self) -> Result<u8> {
         let digits = self.rest.bytes().take(3).take_while(u8::is_ascii_digit).count();
         let (byte, length) = match self.rest.as_bytes() {

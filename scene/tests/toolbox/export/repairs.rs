@@ -124,6 +124,31 @@ fn joints_get_a_common_root_and_scenes_list_true_roots() {
 }
 
 #[test]
+fn listing_a_true_root_shows_nothing_new() {
+    let (mut builder, outside, part) = builder_of_box();
+    let child = builder.add_node(Node::new("child").with_parent(outside));
+    builder.node_mut(child).unwrap().parts.push(part);
+    builder.add_scene(ModelScene::new("", vec![child]));
+    let model = builder.build().unwrap();
+
+    assert_same_triangles(&drawn(&model, 0), &drawn(&reloaded(&model), 0));
+    assert!(!warns_of(&model.to_glb().unwrap(), "scene 0"));
+}
+
+#[test]
+fn the_skins_of_two_scenes_get_a_root_each() {
+    let (mut builder, ..) = builder_of_box();
+    for _ in 0..2 {
+        let joints = ["left", "right"].map(|name| builder.add_node(Node::new(name))).to_vec();
+        builder.add_skin(Skin::new("", joints.clone(), vec![Mat3x4::IDENTITY; 2]));
+        builder.add_scene(ModelScene::new("", joints));
+    }
+    let glb = builder.build().unwrap().to_glb().unwrap();
+    let written = ["scenes/0/nodes", "nodes/5/children", "scenes/1/nodes", "nodes/6/children"];
+    assert_eq!(written.map(|path| json_at(&glb, path).unwrap()), ["[5]", "[1,2]", "[6]", "[3,4]"]);
+}
+
+#[test]
 fn a_material_gets_legal_factors_and_every_uv_set_that_it_reads() {
     let mut texture = Texture::new(ImageId::new(0));
     texture.uv_set = u32::MAX;
