@@ -56,7 +56,12 @@ impl Outline {
 
     fn add_vertices(&mut self, instance: &ModelInstance, meshes: &mut PosedMeshes) -> Result<()> {
         Ok(meshes.for_each_part(instance, 0, |part| {
-            self.0.extend(part.vertices.positions.iter().copied().map(Vec3::from).filter(|point| point.is_finite()));
+            // A vertex that no index names is not drawn, wherever it lies.
+            let (positions, indices) = (part.vertices.positions, part.geometry.indices.as_ref());
+            let mut is_drawn = vec![indices.is_none(); positions.len()];
+            indices.into_iter().flatten().for_each(|&vertex| is_drawn[vertex as usize] = true);
+            let drawn = positions.iter().zip(is_drawn).filter(|&(_, is_drawn)| is_drawn);
+            self.0.extend(drawn.map(|(&position, _)| Vec3::from(position)).filter(|point| point.is_finite()));
         })?)
     }
 

@@ -37,6 +37,22 @@ fn millimetres_and_kilometres_are_framed_alike() {
 }
 
 #[test]
+fn a_vertex_that_is_not_drawn_is_not_framed() {
+    let desk = Desk::new();
+    let gltf = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 4},
+            {"bufferView": 0, "byteOffset": 48, "componentType": 5121, "type": "SCALAR", "count": 3}],
+        "bufferViews": [{"buffer": 0, "byteLength": 51}], "buffers": [{"uri": "stray.bin", "byteLength": 51}]}"#;
+    let positions = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1000.0, 0.0, 0.0]];
+    let bytes = positions.into_iter().flatten().flat_map(f32::to_le_bytes).chain([0, 1, 2]);
+    desk.write("stray.bin", bytes.collect::<Vec<u8>>());
+    desk.write("stray.gltf", gltf);
+    desk.succeed(&format!("render stray.gltf {FLAT}"));
+    assert_well_framed(&desk.frames("out.png")[0]);
+}
+
+#[test]
 fn a_crowd_is_one_draw() {
     let desk = Desk::new();
     let stats = desk.json(&format!("render slider.gltf --clip Slide --instances 1000 --stats {FLAT}"));

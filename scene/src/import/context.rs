@@ -54,6 +54,12 @@ impl<'a> Context<'a> {
         self.budget.spend(bytes)
     }
 
+    /// Fails if `expanded` bytes of geometry and keys, or `decoded` bytes in all, are past a limit. Spends nothing.
+    #[cfg(feature = "gltf")]
+    pub fn check_room(&self, expanded: u64, decoded: u64) -> Result<()> {
+        self.budget.check_decoded(decoded).and_then(|()| self.budget.check_expanded(expanded))
+    }
+
     #[cfg(any(feature = "obj", feature = "recoil"))]
     pub fn spend_on_pixels(&self, bytes: u64) -> Result<()> {
         self.budget.spend_on_pixels(bytes)

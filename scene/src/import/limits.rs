@@ -65,8 +65,11 @@ impl Budget {
 
     pub fn spend(&self, bytes: u64) -> Result<()> {
         self.spend_on_pixels(bytes)?;
+        self.check_expanded(add(&self.expanded, bytes))
+    }
+
+    pub fn check_expanded(&self, total: u64) -> Result<()> {
         let (input, factor) = (self.input.load(Relaxed), self.limits.max_expansion);
-        let total = add(&self.expanded, bytes);
         if total > input.saturating_mul(factor).saturating_add(FREE_EXPANSION) {
             let message = format!("{input} bytes would become {total}, past the limit max_expansion of {factor} times");
             return Err(Error::new(ErrorKind::Limit, message));
@@ -76,7 +79,11 @@ impl Budget {
 
     /// Plain images compress without bound, so they count only toward the total.
     pub fn spend_on_pixels(&self, bytes: u64) -> Result<()> {
-        let (total, limit) = (add(&self.decoded, bytes), self.limits.max_decoded_bytes);
+        self.check_decoded(add(&self.decoded, bytes))
+    }
+
+    pub fn check_decoded(&self, total: u64) -> Result<()> {
+        let limit = self.limits.max_decoded_bytes;
         if total > limit {
             let message = format!("the model needs {total} bytes or more, past the limit max_decoded_bytes of {limit}");
             return Err(Error::new(ErrorKind::Limit, message));

@@ -39,6 +39,16 @@ fn many_references_to_one_thing_share_one_budget() {
     }
 }
 
+/// The first primitive would fail if it were read, and the others would all share one mesh.
+#[test]
+fn references_are_added_up_before_any_is_read() {
+    let fixture = Fixture::default().floats("VEC3", &[0.0; 30_000]).floats("VEC3", &[f32::NAN; 9]);
+    let repeats = r#", {"attributes": {"POSITION": 0}}"#.repeat(20);
+    let file = fixture.glb(&format!(r#""meshes": [{{"primitives": [{{"attributes": {{"POSITION": 1}}}}{repeats}]}}]"#));
+    let error = load_with(small_loader(), &file).unwrap_err();
+    assert_eq!((error.kind(), error.place()), (ErrorKind::Limit, Some("/meshes/0")));
+}
+
 #[test]
 fn a_tiny_file_cannot_claim_gigabytes_of_zeros() {
     let fixture = Fixture::default().accessor(r#""componentType": 5126, "type": "VEC3", "count": 400000000"#);

@@ -5,6 +5,7 @@ mod buffers;
 mod clips;
 #[cfg(feature = "draco")]
 mod draco;
+mod forecast;
 mod lods;
 mod materials;
 mod meshes;
@@ -41,6 +42,7 @@ pub(super) fn import(bytes: &[u8], context: &mut Context<'_>) -> Result<ModelBui
     let mut converted_text = String::new();
     let document = &parse::document(bytes, &mut converted_text, context)?;
     let side_files = buffers::read_side_files(document, context)?;
+    forecast::check(document, context)?;
     let accessors = &Accessors::new(document, buffers::assemble(document, &side_files, context)?);
 
     let mut importer = Importer { document, accessors, context, builder: ModelBuilder::new(), warned: HashSet::new() };
