@@ -21,6 +21,8 @@ pub(super) struct Members {
     pub list: Vec<Member>,
     /// By instance index, the place in `list`. Where there is no animator it is past the end.
     places: Vec<u32>,
+    /// Stands in for the animator of an instance that is known to be gone.
+    unplaced: Option<Member>,
 }
 
 const NOWHERE: u32 = u32::MAX;
@@ -66,6 +68,8 @@ impl Members {
         let fresh = Member { id, is_stored: false, held: None, animator: Animator::new(rig) };
         let mut place = self.places[id.index()] as usize;
         match self.list.get_mut(place) {
+            // The later generation of an index is the one that can still be in the scene.
+            Some(successor) if successor.id > id => return self.unplaced.insert(fresh),
             // Its instance was removed, and this one has taken the index.
             Some(stale) => *stale = fresh,
             None => {

@@ -42,8 +42,7 @@ impl Animators {
 
     /// Gives an instance a new animator, in place of any that it had. `rig` must be of the instance's model.
     ///
-    /// The instance must be in the scene. The id of a removed one displaces the animator of whichever instance has
-    /// taken over its [index](InstanceId::index).
+    /// The animator of an instance that was removed from the scene drives nothing, and is soon dropped.
     pub fn attach(&mut self, instance: InstanceId, rig: &Rig) -> &mut Animator {
         &mut self.members.insert(instance, rig).animator
     }

@@ -202,3 +202,16 @@ fn distant_characters_are_posed_in_turns_and_near_ones_always() {
         }
     }
 }
+
+#[test]
+fn a_removed_instance_cannot_take_its_successors_animator() {
+    let model = model();
+    let (mut crowd, removed) = one(&model, "Grin");
+    crowd.scene.remove(removed);
+    let successor = crowd.add(&model, &Rig::new(&model), "Slide");
+    assert_eq!(successor.index(), removed.index());
+    crowd.animators.attach(removed, &Rig::new(&model)).play("Grin").unwrap();
+    crowd.advance(0.5);
+    crowd.draw(1.0);
+    assert_near(crowd.drawn_at(successor, PROP), [0.5, 0.0, 0.0]);
+}
