@@ -50,13 +50,15 @@ impl Merger {
         self.apply_settings(chunk);
         let first = self.obj.indices[TRIANGLES].len() as u32;
         self.obj.polygons.extend(chunk.polygons.iter().map(|corners| first + corners.start..first + corners.end));
-        for (list, (corners, mut summary)) in chunk.corners.iter_mut().zip(chunk.summaries).enumerate() {
+        for (corners, summary) in chunk.corners.iter_mut().zip(&mut chunk.summaries) {
             if summary.largest[..3].iter().any(|&index| index > LARGEST_ABSOLUTE) {
                 resolve_relative(corners, counts_before);
-                summary = Summary::of(corners);
+                *summary = Summary::of(corners);
             }
-            self.note_suspects(corners, &summary);
-            append_corners(&mut self.obj.indices[list], corners, &summary);
+        }
+        self.note_suspects(chunk);
+        for ((indices, corners), summary) in self.obj.indices.iter_mut().zip(&chunk.corners).zip(&chunk.summaries) {
+            append_corners(indices, corners, summary);
         }
         self.obj.warnings.append(&mut chunk.warnings, self.lines);
         self.lines += chunk.lines;
@@ -154,14 +156,17 @@ impl Merger {
         self.obj.parts.push(Part { state: self.state, ranges: std::array::from_fn(|list| starts[list]..ends[list]) });
     }
 
-    fn note_suspects(&mut self, corners: &[RawCorner], summary: &Summary) {
+    fn note_suspects(&mut self, chunk: &Chunk) {
         for (lane, count) in self.counts().into_iter().enumerate() {
             let suspects = &mut self.suspects[lane];
             let mut largest = suspects.last().map_or(0, |suspect| suspect.index).max(count as u32);
-            if summary.largest[lane] <= largest {
+            if chunk.summaries.iter().all(|summary| summary.largest[lane] <= largest) {
                 continue;
             }
-            for corner in corners {
+            // Triangles, lines and points are kept apart, but the first fault in the file is the one to report.
+            let mut beyond: Vec<_> = chunk.corners.iter().flatten().filter(|corner| corner[lane] > largest).collect();
+            beyond.sort_by_key(|corner| corner[3]);
+            for corner in beyond {
                 if corner[lane] > largest {
                     largest = corner[lane];
                     suspects.push(Suspect { index: largest, line: self.lines + corner[3] as usize });

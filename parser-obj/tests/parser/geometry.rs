@@ -26,6 +26,12 @@ fn an_index_out_of_range_names_its_line() {
     assert_eq!(late, "line 40004: position index 7 is out of range: the file has 3");
 }
 
+/// Found by fuzzing: faces were looked at before lines, so the message depended on where the text was cut.
+#[test]
+fn the_first_bad_index_is_reported_whatever_its_kind_of_element() {
+    assert!(refusal(format!("{TRIANGLE}l 1 8\nf 1 2 9\n")).starts_with("line 4: position index 8"));
+}
+
 #[test]
 fn a_negative_index_is_not_saved_by_later_vertices() {
     assert!(refusal(format!("v 0 0 0\nf -1 -2 -3\n{TRIANGLE}")).starts_with("line 2: "));
