@@ -282,7 +282,11 @@ impl<'a> NodesMut<'a> {
     fn admit(&mut self, id: NodeId, part: &NodePart) -> Result<()> {
         let assets = self.shared.assets();
         let weights = self.nodes.get(id)?.morph_weights().to_vec();
-        part.validate(&assets).and_then(|()| self.require_joints(part, &assets)).map_err(|error| error.at(id))?;
+        part.validate(&assets).map_err(|error| error.at(id))?;
+        // A skin in use has all its joints, and checking them again for each part would be quadratic.
+        if self.nodes.get(id)?.parts().iter().all(|other| other.skin != part.skin) {
+            self.require_joints(part, &assets).map_err(|error| error.at(id))?;
+        }
         let needed = part.morph_count(&assets);
         if needed > weights.len() {
             self.entry_mut(id)?.weights = self.pose_mut().allocate_weights(&weights, needed);
