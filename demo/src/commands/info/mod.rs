@@ -74,10 +74,12 @@ impl Report<'_> {
         })
     }
 
-    /// Each name once, in the order met.
-    fn morph_names(&self) -> impl Iterator<Item = &String> {
+    /// Each name once, in the order met. An unnamed target goes by its index, as it does for `--morph`.
+    fn morph_names(&self) -> impl Iterator<Item = String> {
         let mut seen = HashSet::new();
-        self.model.assets().meshes().iter().flat_map(|mesh| mesh.morph_names()).filter(move |&name| seen.insert(name))
+        let targets = self.model.assets().meshes().iter().flat_map(|mesh| mesh.morph_names().iter().enumerate());
+        let names = targets.map(|(index, name)| if name.is_empty() { index.to_string() } else { name.clone() });
+        names.filter(move |name| seen.insert(name.clone()))
     }
 }
 

@@ -28,7 +28,7 @@ impl Report<'_> {
             numbered(assets.skins(), |skin| format!("{}: {} joints", named(&skin.name), skin.joints.len())),
         );
         section("Clips", numbered(assets.clips(), |clip| format!("{}: {:.2} s", clip.name, clip.duration())));
-        section("Morphs", self.morph_names().cloned().collect());
+        section("Morphs", self.morph_names().collect());
         section("Scenes", numbered(model.scenes(), |scene| named(&scene.name).to_owned()));
         section("Cameras", numbered(assets.cameras(), |camera| named(&camera.name).to_owned()));
         section("Lights", numbered(assets.lights(), |light| named(&light.name).to_owned()));
