@@ -22,8 +22,16 @@ fn share(first: &Pixels, second: &Pixels, test: impl Fn(u8, u8) -> bool) -> f32 
         / (SIZE.width * SIZE.height) as f32
 }
 
+/// Older Vulkan loaders crash when one thread makes or destroys a device while another names an object. Rigwork guards
+/// its own devices against that, but cannot guard an engine's.
+fn take_turn() -> std::sync::MutexGuard<'static, ()> {
+    static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    TURN.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
 #[test]
 fn the_picture_matches_the_offscreen_one() -> Result<()> {
+    let _turn = take_turn();
     let log = ValidationLog::default();
     // The water is blended after the tone map here, and before it there, which moves its darkest channel a little.
     let cases = [(1, DepthDirection::Reversed, Tonemap::Neutral, 16), (4, DepthDirection::Forward, Tonemap::None, 2)];
@@ -66,6 +74,7 @@ fn draw_behind_casters(engine: &Engine, casters_nearness: f32) -> Result<Pixels>
 
 #[test]
 fn casters_write_depth_and_passes_take_the_engines_matrix() -> Result<()> {
+    let _turn = take_turn();
     let (log, expected) = (ValidationLog::default(), offscreen(1, Tonemap::None)?);
     let differing = |nearness| -> Result<f32> {
         Ok(share(&draw_behind_casters(&Engine::new(&log)?, nearness)?, &expected, |found, expected| {
@@ -79,6 +88,7 @@ fn casters_write_depth_and_passes_take_the_engines_matrix() -> Result<()> {
 
 #[test]
 fn reclaiming_frees_a_dropped_scene_at_once() -> Result<()> {
+    let _turn = take_turn();
     let log = ValidationLog::default();
     let engine = Engine::new(&log)?;
     // SAFETY: as in `draw`; the engine has waited for every frame when `reclaim` is called.

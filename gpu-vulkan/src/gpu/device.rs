@@ -10,6 +10,7 @@ use ash::{ext, vk};
 use gpu_allocator::vulkan::Allocation;
 
 use super::descriptor::Pools;
+use super::instance::lock_loader;
 use super::memory::Memory;
 use super::{Instance, OptionalFeatures, lock, object};
 use crate::error::{During, Result};
@@ -63,6 +64,7 @@ struct Ownership {
 
 impl Drop for Ownership {
     fn drop(&mut self) {
+        let _loader = lock_loader();
         // SAFETY: the `Gpu` waited for the device and destroyed every object made on it.
         unsafe { self.device.destroy_device(None) }
     }
@@ -108,7 +110,10 @@ impl Gpu {
             is_software: properties.device_type == vk::PhysicalDeviceType::CPU,
             memory: Mutex::new(Memory::new(&handles)?),
             pools: Mutex::default(),
-            debug_utils: validates.then(|| ext::debug_utils::Device::new(&handles.instance, &handles.device)),
+            debug_utils: validates.then(|| {
+                let _loader = lock_loader();
+                ext::debug_utils::Device::new(&handles.instance, &handles.device)
+            }),
             frame: AtomicU64::new(0),
             garbage: Mutex::default(),
             live_handles: AtomicUsize::new(0),
@@ -134,6 +139,7 @@ impl Gpu {
         let Some(debug_utils) = &self.debug_utils else { return };
         let name = CString::new(name).unwrap_or_default();
         let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+        let _loader = lock_loader();
         // SAFETY: callers pass a live object of this device. A name is a nicety, so failure is ignored.
         _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
     }

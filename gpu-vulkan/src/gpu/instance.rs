@@ -1,6 +1,7 @@
 //! A Vulkan instance of our own.
 
 use std::ffi::{CStr, c_char};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ash::{ext, khr, vk};
 
@@ -11,6 +12,14 @@ const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
 pub(super) const INSTALL_HINT: &str = "install your GPU's Vulkan 1.3 driver, or a software one (Debian, Ubuntu: \
     libvulkan1 and mesa-vulkan-drivers; macOS: MoltenVK from the Vulkan SDK)";
+
+/// Held while an instance or a device is made or destroyed, and while a device's extension is loaded or names an object.
+/// For those, Debian 12's loader (1.3.239) walks the process's list of devices with no lock, and crashes if another
+/// thread is changing it.
+pub(super) fn lock_loader() -> MutexGuard<'static, ()> {
+    static LOADER: Mutex<()> = Mutex::new(());
+    LOADER.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub(crate) struct Instance {
     pub(super) entry: ash::Entry,
@@ -72,6 +81,7 @@ fn create(entry: &ash::Entry, log: Option<&ValidationLog>, extra_extensions: &[&
         info = info.enabled_layer_names(&layer_names).push_next(&mut checks).push_next(messenger);
     }
 
+    let _loader = lock_loader();
     // SAFETY: every pointer in the description refers to a local or static that outlives the call.
     match unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) } {
         Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => {
@@ -88,6 +98,7 @@ pub(super) fn has_extension(available: &[vk::ExtensionProperties], name: &CStr) 
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        let _loader = lock_loader();
         // SAFETY: devices and surfaces hold the instance, so all of them are gone.
         unsafe {
             if self.validates() {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ash::{khr, vk};
 
-use super::instance::{INSTALL_HINT, has_extension};
+use super::instance::{INSTALL_HINT, has_extension, lock_loader};
 use super::{DeviceHandles, Gpu, Instance, Queue, Requirements};
 use crate::error::{During, Error, Result};
 
@@ -134,7 +134,10 @@ fn create(instance: &Arc<Instance>, candidate: &Candidate, presents: bool) -> Re
     // SAFETY: the description asks only for what `examine` found. The `Gpu` takes over the new device, which has the
     // requirements enabled and one queue in this family.
     unsafe {
-        let device = instance.raw.create_device(physical_device, &info, None).during("create a device")?;
+        let device = {
+            let _loader = lock_loader();
+            instance.raw.create_device(physical_device, &info, None).during("create a device")?
+        };
         let handles = DeviceHandles::new(instance.raw.clone(), physical_device, device);
         let gpu = Gpu::new(handles, requirements.optional_features(), Some(instance.clone()))?;
         Ok(Queue::new(gpu, queue_family))

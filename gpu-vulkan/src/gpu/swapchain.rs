@@ -7,6 +7,7 @@ use ash::{khr, vk};
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
 use super::image::create_view;
+use super::instance::lock_loader;
 use super::{Gpu, Instance, Owned, Queue};
 use crate::error::{During, Error, Result};
 
@@ -168,7 +169,10 @@ impl Swapchain {
         if size.contains(&0) {
             return Ok(None);
         }
-        let functions = khr::swapchain::Device::new(&gpu.handles.instance, gpu.device());
+        let functions = {
+            let _loader = lock_loader();
+            khr::swapchain::Device::new(&gpu.handles.instance, gpu.device())
+        };
         // SAFETY: the description follows what the surface reported.
         let raw = unsafe { functions.create_swapchain(&info, None) }.during("create a swapchain")?;
         let (images, acquired, _surface) = (Vec::new(), Vec::new(), surface.clone());
