@@ -24,21 +24,15 @@ mod warning;
 
 pub use glam;
 
-pub use crate::asset::{
-    AlphaMode, Assets, Camera, Channel, ChannelTarget, Clip, Filter, Geometry, InfluenceSet, Interpolation, Light,
-    LightKind, Material, Mesh, MorphTarget, PrimitiveMode, Projection, Property, Sampler, Skin, Texture, TextureSlot,
-    UvTransform, Wrap,
-};
+pub use crate::asset::*;
 pub use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "export")]
 pub use crate::export::Glb;
 pub use crate::extras::Extras;
 pub use crate::id::{CameraId, ClipId, ImageId, LightId, MaterialId, MeshId, NodeId, ShaderId, SkinId, VariantId};
 pub use crate::image::{Image, ImageFormat, MipLevel, Pixels, TexelFormat};
-#[cfg(feature = "recoil")]
-pub use crate::import::RecoilProperties;
 #[cfg(any(feature = "gltf", feature = "obj"))]
-pub use crate::import::{DiskResolver, FileData, Format, Limits, Loader, MemoryResolver, Profile, Resolver};
+pub use crate::import::*;
 pub use crate::instance::{Brush, ModelInstance};
 pub use crate::math::{Aabb, Mat3x4, Sphere, Transform};
 pub use crate::model::{Disposable, Model, ModelBuilder, ModelScene};
