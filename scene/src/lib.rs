@@ -49,7 +49,8 @@ pub use crate::warning::{Warning, WarningKind};
 pub mod internal {
     #[cfg(feature = "export")]
     pub use crate::export::file::Draft;
-    pub use crate::instance::{MaterialChoice, PaintLayer, material_choice, paint_layer};
+    pub use crate::instance::{MaterialChoice, PaintLayer, material_choice, paint_layer, write_pose};
+    pub use crate::node::PoseMut;
     pub use crate::prefetch::{prefetch, prefetch_at};
     pub use crate::scene::{id_at, instance_at, prefetch_instance};
     pub use crate::view::{Frustum, Visible, cull};

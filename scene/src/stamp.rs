@@ -2,13 +2,14 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Names one state of one object. An edit gives the object a new stamp, and no stamp is used twice in a process,
+/// Names one state of one object. An edit gives the object another stamp, and no stamp names two states in a process,
 /// so equal stamps mean equal content.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Stamp(u64);
 
 impl Stamp {
+    #[inline]
     pub(crate) fn fresh() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))

@@ -12,6 +12,7 @@ pub use materials::{MaterialChoice, material_choice};
 pub use paint::{Brush, PaintLayer, paint_layer};
 
 use crate::model::Shared;
+use crate::node::PoseMut;
 use crate::{Aabb, Assets, Disposable, Mat3x4, MeshId, NodeId, Nodes, NodesMut, Result, Sphere, Stamp};
 
 const LOD_BIAS_STEPS: f32 = 256.0;
@@ -100,7 +101,7 @@ impl ModelInstance {
 
     /// Edits its nodes.
     pub fn nodes_mut(&mut self) -> NodesMut<'_> {
-        NodesMut::new(&mut self.nodes, &self.shared)
+        NodesMut::of_instance(&mut self.nodes, &self.shared)
     }
 
     /// Its model's [`key`](crate::Model::key).
@@ -226,7 +227,18 @@ impl ModelInstance {
         self.shared.is_disposed()
     }
 
+    #[cfg(test)]
+    pub(crate) fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
     fn overrides_mut(&mut self) -> &mut Overrides {
         Arc::make_mut(self.overrides.get_or_insert_default())
     }
+}
+
+/// Opens the instance's pose for one that was computed elsewhere. Unlike [`NodesMut`], it recomputes nothing.
+#[inline]
+pub fn write_pose(instance: &mut ModelInstance) -> PoseMut<'_> {
+    instance.nodes.write_pose()
 }

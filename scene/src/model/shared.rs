@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
+use crate::node::TopologyPool;
 use crate::{Assets, Error, ErrorKind, Result, Stamp};
 
 /// A resource whose life a model can manage. It is released exactly once.
@@ -20,11 +21,22 @@ pub(crate) struct Shared {
     assets: RwLock<Arc<Assets>>,
     managed: Mutex<Vec<Box<dyn Disposable>>>,
     disposed: AtomicBool,
+    topologies: Mutex<TopologyPool>,
 }
 
 impl Shared {
     pub fn new(assets: Arc<Assets>) -> Self {
-        Self { key: Stamp::fresh(), assets: RwLock::new(assets), managed: Mutex::default(), disposed: false.into() }
+        Self {
+            key: Stamp::fresh(),
+            assets: RwLock::new(assets),
+            managed: Mutex::default(),
+            disposed: false.into(),
+            topologies: Mutex::default(),
+        }
+    }
+
+    pub fn topologies(&self) -> MutexGuard<'_, TopologyPool> {
+        self.topologies.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn assets(&self) -> Arc<Assets> {

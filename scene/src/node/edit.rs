@@ -4,28 +4,44 @@ use std::collections::HashSet;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::pool::Switch;
 use super::pose::Pose;
 use super::topology::{Entry, Topology};
 use crate::error::ensure;
 use crate::model::Shared;
 use crate::{Assets, Error, Extras, Mat3x4, Node, NodeId, NodePart, Nodes, Result, Transform};
 
+/// One guard remembers where its first few flips lead. Past them it edits one copy, as remembering takes a copy each.
+const MOST_FLIPS_REMEMBERED: usize = 8;
+
 /// Edits the nodes of one model or instance, and touches no other.
 ///
 /// Globals, the count and order of nodes and the layout are brought up to date when the guard is dropped, so make many
 /// edits through one guard. Each method that takes an id fails when there is no such node, and a method that fails
 /// changes nothing. Changing transforms and morph weights allocates only the first time.
+///
+/// Instances of a model that are edited alike share the result. Hiding a node or turning off a part, as another
+/// instance has or as this one did lately, copies nothing.
 #[derive(Debug)]
 pub struct NodesMut<'a> {
     nodes: &'a mut Nodes,
     shared: &'a Shared,
+    /// Whether the topology is looked up in the model's pool. A model's own has nothing to share with.
+    is_instance: bool,
+    flips_remembered: usize,
     topology_changed: bool,
     pose_changed: bool,
 }
 
 impl<'a> NodesMut<'a> {
     pub(crate) fn new(nodes: &'a mut Nodes, shared: &'a Shared) -> Self {
-        Self { nodes, shared, topology_changed: false, pose_changed: false }
+        Self { nodes, shared, is_instance: false, flips_remembered: 0, topology_changed: false, pose_changed: false }
+    }
+
+    pub(crate) fn of_instance(nodes: &'a mut Nodes, shared: &'a Shared) -> Self {
+        let mut guard = Self::new(nodes, shared);
+        guard.is_instance = true;
+        guard
     }
 
     /// A node's translation, rotation and scale.
@@ -123,7 +139,7 @@ impl<'a> NodesMut<'a> {
 
     /// Shows or hides a node and its descendants.
     pub fn set_visible(&mut self, id: NodeId, visible: bool) -> Result<()> {
-        self.entry_mut(id).map(|entry| entry.visible = visible)
+        if self.nodes.get(id)?.is_visible() == visible { Ok(()) } else { self.flip(Switch::Visible(id)) }
     }
 
     /// Replaces a node's application data.
@@ -176,7 +192,8 @@ impl<'a> NodesMut<'a> {
     /// When the node has no part at `index`.
     pub fn set_part_enabled(&mut self, id: NodeId, index: usize, enabled: bool) -> Result<()> {
         self.require_part(id, index)?;
-        self.entry_mut(id).map(|entry| entry.parts[index].enabled = enabled)
+        let was_enabled = self.nodes.get(id)?.parts()[index].enabled;
+        if was_enabled == enabled { Ok(()) } else { self.flip(Switch::PartEnabled(id, index)) }
     }
 
     /// Adds nodes that were validated, and whose parents may come after them. `None` uses up an id.
@@ -225,6 +242,34 @@ impl<'a> NodesMut<'a> {
         }
         self.list(|_, _| true);
         Ok(())
+    }
+
+    fn flip(&mut self, switch: Switch) -> Result<()> {
+        if !self.is_instance || self.topology_changed {
+            return self.topology_mut().flip(switch);
+        }
+        if let Some(known) = self.shared.topologies().flipped(&self.nodes.topology, switch) {
+            self.nodes.topology = known;
+            return Ok(());
+        }
+        let before = Arc::clone(&self.nodes.topology);
+        self.topology_mut().flip(switch)?;
+        if self.flips_remembered < MOST_FLIPS_REMEMBERED {
+            self.flips_remembered += 1;
+            self.settle_topology();
+            self.shared.topologies().remember_flip(switch, &before, &self.nodes.topology);
+        }
+        Ok(())
+    }
+
+    /// Brings what is derived from the topology up to date.
+    fn settle_topology(&mut self) {
+        let Nodes { topology, pose } = self.nodes;
+        Arc::make_mut(topology).refresh(&self.shared.assets(), pose.morph_weights.len());
+        if self.is_instance {
+            self.shared.topologies().share(topology);
+        }
+        self.topology_changed = false;
     }
 
     fn push(&mut self, node: Option<Node>, assets: &Assets) {
@@ -335,12 +380,11 @@ impl Deref for NodesMut<'_> {
 
 impl Drop for NodesMut<'_> {
     fn drop(&mut self) {
-        let Nodes { topology, pose } = self.nodes;
         if self.topology_changed {
-            Arc::make_mut(topology).refresh(&self.shared.assets(), pose.morph_weights.len());
+            self.settle_topology();
         }
         if self.pose_changed {
-            Arc::make_mut(pose).refresh(&topology.order);
+            Arc::make_mut(&mut self.nodes.pose).refresh(&self.nodes.topology.order);
         }
     }
 }

@@ -6,6 +6,7 @@ mod layout;
 mod node_ref;
 mod nodes;
 mod part;
+mod pool;
 mod pose;
 mod topology;
 
@@ -15,3 +16,5 @@ pub use layout::{DrawPart, Layout};
 pub use node_ref::NodeRef;
 pub use nodes::Nodes;
 pub use part::{NodePart, PartLevel};
+pub(crate) use pool::TopologyPool;
+pub use pose::PoseMut;

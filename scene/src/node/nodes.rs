@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::pose::Pose;
+use super::pose::{Pose, PoseMut};
 use super::topology::{Entry, Topology};
 use crate::{Aabb, Assets, Layout, Mat3x4, NodeId, NodeRef, Result, Stamp, Transform};
 
@@ -98,7 +98,8 @@ impl Nodes {
         self.pose.globals[layout.slot_nodes()[slot].index()] * layout.slot_offsets()[slot]
     }
 
-    /// Changes when nodes, names, parents, parts or visibility do.
+    /// Changes when nodes, names, parents, parts or visibility do. Instances of a model that were edited alike share
+    /// it.
     #[inline]
     pub fn topology_stamp(&self) -> Stamp {
         self.topology.stamp
@@ -108,6 +109,13 @@ impl Nodes {
     #[inline]
     pub fn pose_stamp(&self) -> Stamp {
         self.pose.stamp
+    }
+
+    #[inline]
+    pub(crate) fn write_pose(&mut self) -> PoseMut<'_> {
+        let pose = Arc::make_mut(&mut self.pose);
+        pose.renew();
+        PoseMut { locals: &mut pose.locals, globals: &mut pose.globals, morph_weights: &mut pose.morph_weights }
     }
 
     /// Equal for trees that share their topology and pose, for as long as they are borrowed.

@@ -42,7 +42,24 @@ impl Pose {
             let local = self.local_matrix(id);
             self.globals[id.index()] = parent.map_or(local, |parent| self.globals[parent.index()] * local);
         }
+        self.renew();
+    }
+
+    /// Makes it a new state, of which nothing is known yet.
+    #[inline]
+    pub fn renew(&mut self) {
         self.bounds = OnceLock::new();
         self.stamp = Stamp::fresh();
     }
+}
+
+/// An instance's pose, open for writing. The writer keeps `globals` in step with `locals` and the nodes' matrices.
+#[derive(Debug)]
+pub struct PoseMut<'a> {
+    /// Indexed by node id.
+    pub locals: &'a mut [Transform],
+    /// Indexed by node id.
+    pub globals: &'a mut [Mat3x4],
+    /// As the layout places them.
+    pub morph_weights: &'a mut [f32],
 }

@@ -1,10 +1,12 @@
 //! The part of a node tree that animation leaves alone.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
+use super::pool::Switch;
 use crate::{Assets, CameraId, Error, Extras, Layout, LightId, NodeId, NodePart, Result, Stamp, Transform};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Entry {
     pub name: String,
     pub parent: Option<NodeId>,
@@ -77,6 +79,32 @@ impl Topology {
             pending.extend(entry.children.iter().rev());
             Some((id, entry))
         })
+    }
+
+    /// Flips `switch`, which must exist.
+    pub fn flip(&mut self, switch: Switch) -> Result<()> {
+        match switch {
+            Switch::Visible(id) => self.entry_mut(id)?.visible ^= true,
+            Switch::PartEnabled(id, part) => self.entry_mut(id)?.parts[part].enabled ^= true,
+        }
+        Ok(())
+    }
+
+    /// Whether the two differ in nothing but their stamps.
+    pub fn has_content_of(&self, other: &Self) -> bool {
+        self.layout.weight_count() == other.layout.weight_count() && self.entries == other.entries
+    }
+
+    /// Equal for equal content.
+    pub fn content_hash(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for (id, entry) in self.iter() {
+            (id, &entry.name, entry.parent, &entry.parts, entry.visible, entry.extras.json()).hash(&mut hasher);
+            for copy in &entry.copies {
+                copy.translation.to_array().map(f32::to_bits).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
     }
 
     /// Recomputes everything derived. Nodes in a cycle are left out of the order.

@@ -195,3 +195,49 @@ fn scene_ids_outlive_other_removals_and_never_come_back() {
     scene.clear();
     assert!(scene.is_empty() && scene.get(third).is_none());
 }
+
+#[test]
+fn instances_that_are_edited_alike_share_one_topology() {
+    let model = chain();
+    let [mut first, mut second] = [model.instance(), model.instance()];
+    let stamp = |instance: &ModelInstance| instance.nodes().topology_stamp();
+    first.nodes_mut().set_visible(HAND, false).unwrap();
+    let hidden = stamp(&first);
+    first.nodes_mut().set_part_enabled(BODY, 0, false).unwrap();
+
+    // The same edits, in the other order and through one guard.
+    let mut nodes = second.nodes_mut();
+    nodes.set_part_enabled(BODY, 0, false).unwrap();
+    nodes.set_visible(HAND, false).unwrap();
+    assert!(!nodes.get(HAND).unwrap().is_visible());
+    drop(nodes);
+    assert_eq!(stamp(&first), stamp(&second));
+    assert!(second.nodes().layout().parts(0).is_empty());
+
+    // Undoing them leads through a state that no instance holds any more, and back to the model's.
+    second.nodes_mut().set_part_enabled(BODY, 0, true).unwrap();
+    assert_eq!((stamp(&second), second.nodes().layout().parts(0).len()), (hidden, 1));
+    second.nodes_mut().set_visible(HAND, true).unwrap();
+    assert_eq!(stamp(&second), model.nodes().topology_stamp());
+    assert!(first.nodes().layout().parts(0).is_empty());
+
+    let [arm, same_arm, hand] = [ARM, ARM, HAND].map(|root| model.instance_of(root).unwrap());
+    assert_eq!(stamp(&arm), stamp(&same_arm));
+    assert!(hand.nodes().get(ARM).is_ok() && stamp(&hand) != model.nodes().topology_stamp());
+    first.nodes_mut().set_name(ARM, "wing").unwrap();
+    second.nodes_mut().set_name(ARM, "wing").unwrap();
+    assert_ne!(stamp(&first), stamp(&second));
+}
+
+#[test]
+fn a_written_pose_is_the_instances_own_and_is_measured_anew() {
+    let model = chain();
+    let mut instance = model.instance();
+    for height in [5.0, 9.0] {
+        let (stamp, top) = (instance.nodes().pose_stamp(), instance.bounds().max.y);
+        rigwork_scene::internal::write_pose(&mut instance).globals[HAND.index()] = moved(0.0, height, 0.0).into();
+        assert!(instance.nodes().pose_stamp() != stamp && top < height);
+        assert_eq!(instance.bounds().max.y, height + 1.0);
+    }
+    assert_eq!(model.bounds().max.y, 3.0);
+}
