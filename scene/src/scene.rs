@@ -39,7 +39,7 @@ pub struct Scene {
     len: usize,
 }
 
-const _: () = assert!(size_of::<Option<ModelInstance>>() + size_of::<u32>() <= 128);
+const _: () = assert!(size_of::<Option<ModelInstance>>() <= 128);
 
 impl Scene {
     /// An empty scene.

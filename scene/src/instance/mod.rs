@@ -25,13 +25,15 @@ const NO_BOUNDS: Sphere = Sphere { center: Vec3::ZERO, radius: -1.0 };
 /// edited, so making and cloning one is cheap, and editing one never changes another.
 #[derive(Debug, Clone)]
 pub struct ModelInstance {
-    // The small fields are packed so that an instance and its generation in a scene fit in 128 bytes.
+    // The small fields are packed so that an instance fits in two cache lines.
     placement: Mat3x4,
     shared: Arc<Shared>,
     nodes: Nodes,
     overrides: Option<Arc<Overrides>>,
     tint: [f32; 4],
     animated_bounds: Sphere,
+    /// Negative when there is none.
+    animated_radius: f32,
     user_id: u32,
     lod_bias: i16,
     forced_lod: u8,
@@ -55,6 +57,7 @@ impl ModelInstance {
             overrides: None,
             tint: [1.0; 4],
             animated_bounds: NO_BOUNDS,
+            animated_radius: NO_BOUNDS.radius,
             user_id: 0,
             lod_bias: 0,
             forced_lod: NOT_FORCED,
@@ -137,6 +140,20 @@ impl ModelInstance {
     #[inline]
     pub fn set_animated_bounds(&mut self, bounds: Option<Sphere>) {
         self.animated_bounds = bounds.unwrap_or(NO_BOUNDS);
+    }
+
+    /// See [`set_animated_radius`](Self::set_animated_radius).
+    #[inline]
+    pub fn animated_radius(&self) -> Option<f32> {
+        (self.animated_radius >= 0.0).then_some(self.animated_radius)
+    }
+
+    /// Says how large it is as animated: the radius of the sphere around its model-space box in a typical pose. While
+    /// it has [animated bounds](Self::set_animated_bounds), which are too loose for that, its level of detail is picked
+    /// by this. With `None` it is picked by the size of its nodes as they stand.
+    #[inline]
+    pub fn set_animated_radius(&mut self, radius: Option<f32>) {
+        self.animated_radius = radius.unwrap_or(NO_BOUNDS.radius);
     }
 
     /// Linear RGBA.

@@ -145,6 +145,9 @@ impl Block {
             }
             (self.shapes[place], placements[place], standing_radii[place]) = (shape, instance.placement(), standing.w);
             spheres[place] = instance.animated_bounds().map_or(standing, |sphere| sphere.center.extend(sphere.radius));
+            if let (Some(_), Some(radius)) = (instance.animated_bounds(), instance.animated_radius()) {
+                standing_radii[place] = radius;
+            }
             if instance.adjusts_lod() {
                 adjusted |= 1 << place;
             }

@@ -178,3 +178,16 @@ fn a_ray_leaves_through_its_point_of_the_picture() {
     let (origin, direction) = square_view().ray_through(Vec2::new(1.0, 0.0), 2.0);
     assert!(origin == Vec3::ZERO && direction.abs_diff_eq(Vec3::new(2.0, 1.0, -1.0).normalize(), 1e-6));
 }
+
+#[test]
+fn an_animated_instance_is_as_large_as_its_animator_says() {
+    let mut approach = Approach::new();
+    let instance = &mut approach.scene[approach.id];
+    let sphere = instance.model_bounds().sphere();
+    instance.set_animated_radius(Some(sphere.radius * 8.0));
+    assert_eq!(approach.level_at(0.1), 2, "it is not animated yet");
+    approach.scene[approach.id].set_animated_bounds(Some(Sphere { radius: 100.0, ..sphere }));
+    assert_eq!(approach.level_at(0.1), 0);
+    approach.scene[approach.id].set_animated_radius(None);
+    assert_eq!(approach.level_at(0.1), 2);
+}
