@@ -50,7 +50,7 @@ pub mod internal {
     #[cfg(feature = "export")]
     pub use crate::export::file::Draft;
     pub use crate::instance::{MaterialChoice, PaintLayer, material_choice, paint_layer, write_pose};
-    pub use crate::node::PoseMut;
+    pub use crate::node::{PoseMut, PoseNote, pose_note};
     pub use crate::prefetch::{prefetch, prefetch_at};
     pub use crate::scene::{id_at, instance_at, prefetch_instance};
     pub use crate::view::{Frustum, Visible, cull};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::pose::{Pose, PoseMut};
+use super::pose::{Pose, PoseMut, PoseNote};
 use super::topology::{Entry, Topology};
 use crate::{Aabb, Assets, Layout, Mat3x4, NodeId, NodeRef, Result, Stamp, Transform};
 
@@ -115,7 +115,12 @@ impl Nodes {
     pub(crate) fn write_pose(&mut self) -> PoseMut<'_> {
         let pose = Arc::make_mut(&mut self.pose);
         pose.renew();
-        PoseMut { locals: &mut pose.locals, globals: &mut pose.globals, morph_weights: &mut pose.morph_weights }
+        PoseMut {
+            locals: &mut pose.locals,
+            globals: &mut pose.globals,
+            morph_weights: &mut pose.morph_weights,
+            note: &mut pose.note,
+        }
     }
 
     /// Equal for trees that share their topology and pose, for as long as they are borrowed.
@@ -135,4 +140,10 @@ impl Nodes {
     fn view<'a>(&'a self, id: NodeId, entry: &'a Entry) -> NodeRef<'a> {
         NodeRef { id, entry, pose: &self.pose }
     }
+}
+
+/// What the last writer of the pose left in it.
+#[inline]
+pub fn pose_note(nodes: &Nodes) -> &PoseNote {
+    &nodes.pose.note
 }

@@ -1,13 +1,19 @@
 //! The part of a node tree that animation changes.
 
+use std::any::Any;
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::Range;
+use std::panic::RefUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
 use crate::{Aabb, Mat3x4, NodeId, Stamp, Transform};
 
+/// What the writer of a pose leaves in it for itself. It is cloned with the pose and outlasts every edit.
+pub type PoseNote = Option<Arc<dyn Any + Send + Sync + RefUnwindSafe>>;
+
 /// `locals` and `globals` are indexed by node id.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub(super) struct Pose {
     pub stamp: Stamp,
     pub locals: Vec<Transform>,
@@ -17,12 +23,29 @@ pub(super) struct Pose {
     pub morph_weights: Vec<f32>,
     /// The first bounds asked for, with the topology and geometry stamps that they hold for.
     pub bounds: OnceLock<([Stamp; 2], Aabb)>,
+    pub note: PoseNote,
+}
+
+impl fmt::Debug for Pose {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pose")
+            .field("locals", &self.locals)
+            .field("morph_weights", &self.morph_weights)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Pose {
     pub fn new() -> Self {
-        let (locals, matrices, globals, morph_weights, bounds) = Default::default();
-        Self { stamp: Stamp::fresh(), locals, matrices, globals, morph_weights, bounds }
+        Self {
+            stamp: Stamp::fresh(),
+            locals: Vec::new(),
+            matrices: Arc::default(),
+            globals: Vec::new(),
+            morph_weights: Vec::new(),
+            bounds: OnceLock::new(),
+            note: None,
+        }
     }
 
     #[inline]
@@ -54,7 +77,7 @@ impl Pose {
 }
 
 /// An instance's pose, open for writing. The writer keeps `globals` in step with `locals` and the nodes' matrices.
-#[derive(Debug)]
+#[expect(missing_debug_implementations, reason = "the note is opaque")]
 pub struct PoseMut<'a> {
     /// Indexed by node id.
     pub locals: &'a mut [Transform],
@@ -62,4 +85,6 @@ pub struct PoseMut<'a> {
     pub globals: &'a mut [Mat3x4],
     /// As the layout places them.
     pub morph_weights: &'a mut [f32],
+    /// The writer's own.
+    pub note: &'a mut PoseNote,
 }
