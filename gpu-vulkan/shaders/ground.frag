@@ -15,7 +15,8 @@ void main() {
     vec3 sun = rigwork_frame.sun_color * max(rigwork_frame.toward_sun.y, 0.0) / RIGWORK_PI;
     // The ground casts no shadow on itself, so its filter can be wide. Turning it from pixel to pixel hides the taps.
     float turn = 2.0 * RIGWORK_PI * fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029)));
-    vec3 light = ambient + sun * rigwork_filter_shadow(position, 12, 0.0045 / rigwork_frame.shadow_texel, turn);
+    vec3 sunlight = sun * rigwork_filter_shadow(position, 12, 0.0045 / rigwork_frame.shadow_texel, turn);
+    vec3 light = ambient * rigwork_openness() + sunlight;
     float shade = 1.0 - (dot(light, LUMINANCE) + 1e-6) / (dot(ambient + sun, LUMINANCE) + 1e-6);
     float presence = 1.0 - smoothstep(0.15, 1.0, length(on_disc));
     target = vec4(rigwork_expose(color.rgb * light) * color.a, mix(shade, 1.0, color.a)) * presence * presence;

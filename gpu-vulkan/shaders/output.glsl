@@ -24,7 +24,7 @@ void main() {
     }
     sum /= float(samples);
 
-    vec3 behind = mix(background.centre.rgb, background.corner.rgb, smoothstep(0.0, 1.5, length(on_screen)));
+    vec3 behind = mix(background.centre.rgb, background.corner.rgb, rigwork_vignette(on_screen));
     vec3 color = clamp(transparent ? sum.rgb / max(sum.a, 1e-4) : sum.rgb + behind * (1.0 - sum.a), 0.0, 1.0);
     if (rigwork_has(RIGWORK_OUTPUT_ENCODE)) color = rigwork_encode_srgb(color);
     // Noise of under one step hides the bands of a gradient. Its strength, in `centre.a`, is zero for a flat colour.

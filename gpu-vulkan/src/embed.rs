@@ -10,21 +10,24 @@ use glam::{DMat4, Mat4, Vec3};
 use rigwork_scene::internal::Frustum;
 use rigwork_scene::{DepthDirection, PoseTargets, Scene, View};
 
-use crate::draw::{Drawer, PassPlan, Purpose};
+use crate::draw::{Drawer, PassPlan, Phase, Purpose};
 use crate::error::{Error, Result};
 use crate::gpu::{Attachments, Commands, DeviceHandles, Gpu, OptionalFeatures};
+use crate::light::ScreenMaps;
 use crate::resources::{Resources, ResourcesMut};
 use crate::settings::{Settings, Tonemap};
-use crate::shaders::variant::{self, when};
+use crate::shaders::shared;
 use crate::stats::Stats;
+use crate::variant::{Variant, When};
 
 /// Draws scenes with an engine's device, into its command buffers and attachments.
 ///
 /// It never submits, waits or touches a queue. A frame is [begun](Self::begin), [posed](EmbeddedFrame::poses),
 /// [prepared](EmbeddedFrame::prepare) once, and [recorded](PreparedFrame::record) for any number of passes.
 ///
-/// Of the [`Settings`], the samples, background and ground are the engine's affair and have no effect. Colour comes out
-/// linear and premultiplied by alpha, after exposure and the tone map; for an HDR attachment, turn the tone map off.
+/// Of the [`Settings`], the samples, background, ground and ambient occlusion are the engine's affair and have no
+/// effect. Colour comes out linear and premultiplied by alpha, after exposure and the tone map; for an HDR attachment,
+/// turn the tone map off.
 pub struct EmbeddedRenderer {
     gpu: Arc<Gpu>,
     drawer: Drawer,
@@ -84,6 +87,22 @@ impl EmbeddedRenderer {
         self.drawer.resources.release_disposed();
         // SAFETY: the caller's promise.
         unsafe { self.gpu.collect_all() }
+    }
+
+    /// Gives transmissive materials the picture that they show through themselves, from the next frame on. Without
+    /// one they blend over the attachment, untinted, unbent and unblurred.
+    ///
+    /// Fill it each frame, between [`Pass::opaque`] and [`Pass::blended`], with the whole area of those passes. Rough
+    /// glass reads its mip levels, and its alpha is ignored.
+    ///
+    /// # Safety
+    /// `view` must be a 2D view of a sampled colour image of one sample, on the renderer's device, in a format that can
+    /// be filtered linearly. It must stay alive until the last frame that was begun with it has finished, and be in
+    /// `SHADER_READ_ONLY_OPTIMAL` and visible to fragment shaders whenever transmissive parts are drawn.
+    pub unsafe fn set_scene_color(&mut self, view: Option<vk::ImageView>) {
+        self.drawer.maps.set_screen(ScreenMaps { scene_color: view, ambient_occlusion: None });
+        self.drawer.light.data.scene_color =
+            if view.is_some() { const { shared("SCENE_COLOR_GIVEN") } } else { const { shared("SCENE_COLOR_NONE") } };
     }
 
     /// How pictures look.
@@ -172,7 +191,7 @@ impl PreparedFrame<'_> {
         drawer.lap();
         let plan = pass.plan(drawer)?;
         let ready = drawer.ready(plan)?;
-        let is_last_color = plan.purpose == Purpose::Color && plan.blended != Some(false);
+        let is_last_color = plan.purpose == Purpose::Color && plan.phases.contains(&Phase::Blended);
         let wireframe = if is_last_color { drawer.ready_wireframe(plan)? } else { None };
         // SAFETY: the caller's promise.
         let commands = unsafe { Commands::new(gpu, command_buffer) };
@@ -190,7 +209,7 @@ impl PreparedFrame<'_> {
 #[derive(Clone, Copy, Debug)]
 pub struct Pass {
     purpose: Purpose,
-    blended: Option<bool>,
+    phases: &'static [Phase],
     attachments: Attachments,
     area: vk::Rect2D,
     depth: DepthDirection,
@@ -198,11 +217,11 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// Everything in view: opaque and masked parts, and then blended ones from back to front.
+    /// Everything in view: opaque and masked parts, transmissive ones, and then blended ones from back to front.
     pub fn color(attachments: Attachments, area: vk::Rect2D) -> Self {
         Self {
             purpose: Purpose::Color,
-            blended: None,
+            phases: Phase::ALL,
             attachments,
             area,
             depth: DepthDirection::Reversed,
@@ -210,14 +229,15 @@ impl Pass {
         }
     }
 
-    /// Only the opaque and masked parts, so that the engine can draw its sky before the blended ones.
+    /// Only the opaque and masked parts, and the depth of blended ones where their alpha is 1. The engine can then draw
+    /// its sky, and copy the picture for [`set_scene_color`](EmbeddedRenderer::set_scene_color).
     pub fn opaque(attachments: Attachments, area: vk::Rect2D) -> Self {
-        Self { blended: Some(false), ..Self::color(attachments, area) }
+        Self { phases: Phase::BEFORE_COPY, ..Self::color(attachments, area) }
     }
 
-    /// Only the blended parts.
+    /// The rest: transmissive parts, which write depth, and blended ones.
     pub fn blended(attachments: Attachments, area: vk::Rect2D) -> Self {
-        Self { blended: Some(true), ..Self::color(attachments, area) }
+        Self { phases: Phase::AFTER_COPY, ..Self::color(attachments, area) }
     }
 
     /// The depth of the opaque and masked parts in view. A colour attachment is left as it is.
@@ -251,8 +271,8 @@ impl Pass {
         let plan = drawer.camera_pass(self.purpose, self.attachments, self.depth);
         let from_eye = DMat4::from_translation(Vec3::from(drawer.light.data.eye).as_dvec3());
         Ok(PassPlan {
-            blended: self.blended,
-            variant: plan.variant | when(drawer.settings.tonemap == Tonemap::Neutral, variant::TONEMAP),
+            phases: self.phases,
+            variant: plan.variant | Variant::TONEMAP.when(drawer.settings.tonemap == Tonemap::Neutral),
             view_projection: self
                 .view_projection
                 .map_or(plan.view_projection, |own| (own.as_dmat4() * from_eye).as_mat4()),

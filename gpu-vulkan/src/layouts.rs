@@ -9,6 +9,14 @@ use crate::shaders::shared;
 
 pub(crate) const MAX_LIGHTS: usize = shared("MAX_LIGHTS") as usize;
 pub(crate) const SLOT_COUNT: usize = shared("SLOT_COUNT") as usize;
+pub(crate) const LAYER_SLOT_COUNT: usize = shared("LAYER_SLOT_COUNT") as usize;
+pub(crate) const CUTOFF_LEVELS: usize = shared("CUTOFF_LEVELS") as usize;
+
+/// No device needs a uniform buffer's offset aligned to more.
+pub(crate) const UNIFORM_ALIGNMENT: usize = 256;
+
+/// The two rows of a slot's UV transform; the first ends with the UV set.
+pub(crate) type UvRows = [[f32; 4]; 2];
 
 /// What is the same for a whole frame. Positions are relative to `eye`.
 #[repr(C)]
@@ -34,6 +42,11 @@ pub(crate) struct FrameData {
     /// The centre and the radius.
     pub(crate) ground_disc: [f32; 4],
     pub(crate) ground_color: [f32; 4],
+    /// The light that would come out as the background's centre and corners, premultiplied by its alpha.
+    pub(crate) background: [[f32; 4]; 2],
+    /// One of the `RIGWORK_SCENE_COLOR_` constants.
+    pub(crate) scene_color: u32,
+    pub(crate) padding: [u32; 3],
     pub(crate) lights: [LightData; MAX_LIGHTS],
 }
 
@@ -60,8 +73,42 @@ pub(crate) struct MaterialData {
     pub(crate) roughness: f32,
     pub(crate) normal_scale: f32,
     pub(crate) occlusion_strength: f32,
-    /// The two rows of each slot's UV transform; the first ends with the UV set.
-    pub(crate) uv_rows: [[[f32; 4]; 2]; SLOT_COUNT],
+    pub(crate) uv_rows: [UvRows; SLOT_COUNT],
+    /// What each mip level of the base colour adds to the cutoff. A material that needs no more ends before this.
+    pub(crate) cutoff_shifts: [f32; CUTOFF_LEVELS],
+    pub(crate) layers: LayerData,
+}
+
+/// The factors of `rigwork_scene::Material` with the same names.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct LayerData {
+    pub(crate) specular_color: [f32; 3],
+    pub(crate) specular: f32,
+    pub(crate) sheen_color: [f32; 3],
+    pub(crate) sheen_roughness: f32,
+    pub(crate) attenuation_color: [f32; 3],
+    pub(crate) attenuation_distance: f32,
+    pub(crate) diffuse_transmission_color: [f32; 3],
+    pub(crate) diffuse_transmission: f32,
+    pub(crate) ior: f32,
+    pub(crate) clearcoat: f32,
+    pub(crate) clearcoat_roughness: f32,
+    pub(crate) clearcoat_normal_scale: f32,
+    pub(crate) iridescence: f32,
+    pub(crate) iridescence_ior: f32,
+    pub(crate) iridescence_thickness_min: f32,
+    pub(crate) iridescence_thickness_max: f32,
+    pub(crate) anisotropy: f32,
+    pub(crate) anisotropy_rotation: f32,
+    pub(crate) transmission: f32,
+    pub(crate) thickness: f32,
+    pub(crate) dispersion: f32,
+    pub(crate) padding: [f32; 3],
+    /// The UV sets that the layers read.
+    pub(crate) uv_sets: [u32; 4],
+    /// In place of its UV set, each has a place in `uv_sets`.
+    pub(crate) uv_rows: [UvRows; LAYER_SLOT_COUNT],
 }
 
 /// One instance at one level of detail.
@@ -126,9 +173,10 @@ pub(crate) struct DrawData {
 }
 
 const _: () = {
-    assert!(offset_of!(FrameData, environment_turn) == 128 && offset_of!(FrameData, lights) == 176);
+    assert!(offset_of!(FrameData, environment_turn) == 128 && offset_of!(FrameData, lights) == 224);
     assert!(size_of::<LightData>() == 48);
-    assert!(offset_of!(MaterialData, uv_rows) == 48 && size_of::<MaterialData>() == 240);
+    assert!(offset_of!(MaterialData, uv_rows) == 48 && offset_of!(MaterialData, layers) == 304);
+    assert!(offset_of!(LayerData, uv_sets) == 128 && size_of::<LayerData>() == 592);
     assert!(offset_of!(InstanceData, user_id) == 80 && size_of::<InstanceData>() == 96);
     assert!(size_of::<Item>() == 16);
     assert!(offset_of!(DrawData, mesh) == 64 && size_of::<DrawData>() == 96);

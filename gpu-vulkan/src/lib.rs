@@ -14,6 +14,7 @@ mod settings;
 mod shaders;
 mod stats;
 mod target;
+mod variant;
 
 pub use ash;
 pub use glam;
@@ -29,7 +30,9 @@ pub use crate::gpu::{
 };
 pub use crate::light::Environment;
 pub use crate::resources::{Resources, ResourcesMut};
-pub use crate::settings::{Background, Ground, Lighting, PictureChannel, Settings, Shadows, Sun, Tonemap};
+pub use crate::settings::{
+    AmbientOcclusion, Background, Ground, Lighting, PictureChannel, Settings, Shadows, Sun, Tonemap,
+};
 pub use crate::shaders::SHADER_INCLUDES;
 pub use crate::stats::{CpuTimes, GpuTimes, Stats};
 pub use crate::target::{Frame, Renderer, RendererOptions};

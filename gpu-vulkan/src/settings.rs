@@ -14,6 +14,8 @@ pub struct Settings {
     pub samples: u32,
     /// What shows where no model is.
     pub background: Background,
+    /// Blurs [`Background::Environment`], from the default of 0 to 1, as a mirror of this roughness would.
+    pub background_blur: f32,
     /// How light is mapped to the display's range.
     pub tonemap: Tonemap,
     /// Multiplies all light before tone mapping; 1 by default, and each doubling is one stop.
@@ -30,6 +32,8 @@ pub struct Settings {
     pub sun: Sun,
     /// The sun's shadows; on by default.
     pub shadows: Option<Shadows>,
+    /// Dims the environment's light in creases and where things touch; off by default.
+    pub ambient_occlusion: Option<AmbientOcclusion>,
     /// A floor under the scene with [`Lighting::Studio`]; none by default.
     pub ground: Option<Ground>,
     /// What the pixels show.
@@ -45,6 +49,7 @@ impl Default for Settings {
         Self {
             samples: 4,
             background: Background::default(),
+            background_blur: 0.0,
             tonemap: Tonemap::default(),
             exposure: 1.0,
             lighting: Lighting::default(),
@@ -53,6 +58,7 @@ impl Default for Settings {
             environment_rotation: 0.0,
             sun: Sun::default(),
             shadows: Some(Shadows::default()),
+            ambient_occlusion: None,
             ground: None,
             channel: PictureChannel::default(),
             wireframe: false,
@@ -61,7 +67,7 @@ impl Default for Settings {
     }
 }
 
-/// What shows where no model is. Exposure and tone mapping leave it alone.
+/// What shows where no model is. Exposure and tone mapping leave all but the environment alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Background {
@@ -72,6 +78,9 @@ pub enum Background {
     Transparent,
     /// One sRGB-encoded colour.
     Color([u8; 3]),
+    /// The picture of [`Settings::environment`], as bright and as turned as its light is. Channels other than the shaded
+    /// one show [`Studio`](Self::Studio).
+    Environment,
 }
 
 /// How light is mapped to the display's range.
@@ -101,8 +110,8 @@ pub enum Lighting {
 
 /// What the pixels show.
 ///
-/// Every channel but [`Shaded`](Self::Shaded) is unlit and not tone mapped, and draws blended materials as opaque.
-/// Colours are sRGB-encoded; other values are stored as they are.
+/// Every channel but [`Shaded`](Self::Shaded) is unlit and not tone mapped, and draws blended and transmissive materials
+/// as opaque, without their layers. Colours are sRGB-encoded; other values are stored as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PictureChannel {
@@ -181,6 +190,22 @@ pub struct Shadows {
 impl Default for Shadows {
     fn default() -> Self {
         Self { size: 2048, distance: f32::INFINITY }
+    }
+}
+
+/// Ambient occlusion, estimated from the depth of the opaque parts in view and of the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AmbientOcclusion {
+    /// How far things dim each other, in metres. By default a tenth of the picture's height at any distance.
+    pub radius: Option<f32>,
+    /// The power that the open share of the surroundings is raised to; 1 by default, and more is darker.
+    pub strength: f32,
+}
+
+impl Default for AmbientOcclusion {
+    fn default() -> Self {
+        Self { radius: None, strength: 1.0 }
     }
 }
 

@@ -19,6 +19,12 @@ pub const SHADER_INCLUDES: &[(&str, &str)] = includes![
     "rigwork/color.glsl",
     "rigwork/light.glsl",
     "rigwork/coverage.glsl",
+    "rigwork/surface.glsl",
+    "rigwork/layers.glsl",
+    "rigwork/sheen.glsl",
+    "rigwork/thin_film.glsl",
+    "rigwork/layered_light.glsl",
+    "rigwork/transmission.glsl",
     "rigwork/vertex.glsl",
     "rigwork/fragment.glsl"
 ];
@@ -40,6 +46,8 @@ macro_rules! spirv {
 
 pub(crate) const MESH_VERTEX: Spirv = spirv!("mesh.vert");
 pub(crate) const MESH_FRAGMENT: Spirv = spirv!("mesh.frag");
+pub(crate) const LAYERED_FRAGMENT: Spirv = spirv!("layered.frag");
+pub(crate) const GLASS_SHADOW_FRAGMENT: Spirv = spirv!("glass_shadow.frag");
 pub(crate) const DEPTH_FRAGMENT: Spirv = spirv!("depth.frag");
 pub(crate) const WIRE_FRAGMENT: Spirv = spirv!("wire.frag");
 pub(crate) const GROUND_VERTEX: Spirv = spirv!("ground.vert");
@@ -47,6 +55,9 @@ pub(crate) const GROUND_FRAGMENT: Spirv = spirv!("ground.frag");
 pub(crate) const SCREEN_VERTEX: Spirv = spirv!("screen.vert");
 pub(crate) const OUTPUT_FRAGMENT: Spirv = spirv!("output.frag");
 pub(crate) const OUTPUT_MULTISAMPLED_FRAGMENT: Spirv = spirv!("output_multisampled.frag");
+pub(crate) const SKY_FRAGMENT: Spirv = spirv!("sky.frag");
+pub(crate) const OCCLUSION_FRAGMENT: Spirv = spirv!("occlusion.frag");
+pub(crate) const OCCLUSION_BLUR_FRAGMENT: Spirv = spirv!("occlusion_blur.frag");
 pub(crate) const PREFILTER_COMPUTE: Spirv = spirv!("prefilter.comp");
 
 /// The value of `RIGWORK_<name>` in constants.glsl. Meant for constants, where a missing name fails the build.
@@ -75,21 +86,5 @@ const fn after<'a>(mut text: &'a [u8], mut prefix: &[u8]) -> Option<&'a [u8]> {
             ([found, rest @ ..], [wanted, more @ ..]) if *found == *wanted => (text, prefix) = (rest, more),
             _ => return None,
         }
-    }
-}
-
-/// The bits that select a pipeline's variant of the mesh shaders; constants.glsl explains them.
-pub(crate) mod variant {
-    macro_rules! bits {
-        ($($name:ident),*) => { $(pub(crate) const $name: u32 = 1 << super::shared(stringify!($name));)* };
-    }
-    bits!(NORMALS, TANGENTS, COLORS, WIDE_UVS, MORE_UVS, SKINNED, MORE_JOINTS, MORPHED);
-    bits!(TEXTURES, MASK, BLEND, UNLIT, CUSTOM, PAINTED, FADING);
-    bits!(DEPTH_ONLY, ENVIRONMENT, SHADOWS, LIGHTS, TONEMAP, LOD_TINT, CHANNEL);
-    bits!(OUTPUT_TONEMAP, OUTPUT_ENCODE, OUTPUT_TRANSPARENT, OUTPUT_SRGB_TARGET);
-
-    /// `bits` if `condition` holds, else none.
-    pub(crate) fn when(condition: bool, bits: u32) -> u32 {
-        if condition { bits } else { 0 }
     }
 }

@@ -14,7 +14,8 @@ pub struct Stats {
     pub visible: usize,
     /// The instances in view at each level of detail, finest first.
     pub visible_by_lod: Vec<usize>,
-    /// The draws of models' parts; the ground and the wireframe are not counted.
+    /// The draws of models' parts; the ground, the wireframe and the repeats that order a blended mesh's own triangles
+    /// are not counted.
     pub draw_calls: usize,
     /// The triangles in those draws.
     pub triangles: u64,
@@ -64,7 +65,7 @@ pub struct GpuTimes {
     pub upload: Duration,
     /// The shadow map.
     pub shadow: Duration,
-    /// The models and the ground.
+    /// The models and the ground, with any background, ambient occlusion and copy of the scene for glass.
     pub main: Duration,
     /// Resolving samples, tone mapping, and a window's overlay.
     pub output: Duration,

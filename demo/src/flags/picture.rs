@@ -2,12 +2,13 @@
 
 use std::fs::File;
 use std::io::BufReader;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder};
-use rigwork_vulkan::{Background, Environment, Ground, Lighting, PictureChannel, Settings, Tonemap};
+use rigwork_vulkan::{AmbientOcclusion, Background, Environment, Ground, Lighting, PictureChannel, Settings, Tonemap};
 
 use super::values;
 use crate::Result;
@@ -24,8 +25,11 @@ pub struct PictureFlags {
     #[arg(long, default_value = "4")]
     msaa: Samples,
     /// What shows where no model is
-    #[arg(long, value_name = "studio|transparent|black|RRGGBB", default_value = "studio", value_parser = background)]
+    #[arg(long, value_name = "studio|environment|transparent|black|RRGGBB", default_value = "studio", value_parser = background)]
     background: Background,
+    /// Blurs the environment as a background, from 0 to 1
+    #[arg(long, value_name = "AMOUNT", default_value = "0", value_parser = share)]
+    background_blur: f32,
     /// How light is mapped to the display's range
     #[arg(long, default_value = "neutral")]
     tonemap: TonemapName,
@@ -35,9 +39,18 @@ pub struct PictureFlags {
     /// What the pixels show
     #[arg(long, default_value = "shaded")]
     channel: ChannelName,
-    /// An equirectangular Radiance picture that lights the scene in place of the studio
+    /// An equirectangular Radiance picture that lights the scene in place of the studio and its sun
     #[arg(long, value_name = "FILE.hdr")]
     environment: Option<PathBuf>,
+    /// Turns the environment about the vertical
+    #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = finite, allow_negative_numbers = true)]
+    environment_rotation: f32,
+    /// The sun's strength [default: the studio's, or 0 with --environment]
+    #[arg(long, value_name = "LUX", value_parser = not_negative)]
+    sun: Option<f32>,
+    /// Dim the environment's light in creases and where things touch
+    #[arg(long)]
+    ambient_occlusion: bool,
     /// Multiplies all light
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = values::positive)]
     exposure: f32,
@@ -100,6 +113,7 @@ impl PictureFlags {
         let mut settings = Settings::default();
         settings.samples = self.msaa as u32;
         settings.background = self.background;
+        settings.background_blur = self.background_blur;
         settings.tonemap = match self.tonemap {
             TonemapName::Neutral => Tonemap::Neutral,
             TonemapName::None => Tonemap::None,
@@ -112,7 +126,11 @@ impl PictureFlags {
         settings.channel = self.channel.into();
         if let Some(path) = &self.environment {
             settings.environment = Some(read_environment(path).map_err(|failure| crate::about(Some(path), failure))?);
+            settings.sun.illuminance = 0.0;
         }
+        settings.sun.illuminance = self.sun.unwrap_or(settings.sun.illuminance);
+        settings.environment_rotation = self.environment_rotation.to_radians();
+        settings.ambient_occlusion = self.ambient_occlusion.then(AmbientOcclusion::default);
         settings.exposure = self.exposure;
         settings.ground = self.ground.then(Ground::default);
         settings.shadows.take_if(|_| self.no_shadows);
@@ -141,12 +159,29 @@ impl From<ChannelName> for PictureChannel {
 fn background(text: &str) -> Result<Background, String> {
     match text {
         "studio" => Ok(Background::Studio),
+        "environment" => Ok(Background::Environment),
         "transparent" => Ok(Background::Transparent),
         "black" => Ok(Background::Color([0; 3])),
-        _ => {
-            values::color(text).map(Background::Color).map_err(|hex| format!("{hex}, or studio, transparent or black"))
-        }
+        _ => values::color(text)
+            .map(Background::Color)
+            .map_err(|hex| format!("{hex}, or studio, environment, transparent or black")),
     }
+}
+
+fn number_within(text: &str, range: RangeInclusive<f32>, expected: &str) -> Result<f32, String> {
+    text.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| format!("expected {expected}"))
+}
+
+fn share(text: &str) -> Result<f32, String> {
+    number_within(text, 0.0..=1.0, "a number from 0 to 1")
+}
+
+fn not_negative(text: &str) -> Result<f32, String> {
+    number_within(text, 0.0..=f32::MAX, "a number that is not negative")
+}
+
+fn finite(text: &str) -> Result<f32, String> {
+    number_within(text, f32::MIN..=f32::MAX, "a number")
 }
 
 fn read_environment(path: &Path) -> Result<Environment> {

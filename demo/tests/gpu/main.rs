@@ -5,6 +5,7 @@
 mod agreement;
 mod allocation;
 mod compressed;
+mod glossiness;
 
 use rigwork_scene::{Pixels, Scene, View};
 use rigwork_vulkan::{Background, PictureChannel, Renderer, RendererOptions};

@@ -23,7 +23,7 @@ impl<'a> Image<'a> {
         use vk::{ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
         let (usage, aspect) = match format {
             DEPTH => (Usage::DEPTH_STENCIL_ATTACHMENT, Aspect::DEPTH),
-            _ => (Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC, Aspect::COLOR),
+            _ => (Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::SAMPLED, Aspect::COLOR),
         };
         let info = vk::ImageCreateInfo::default().image_type(vk::ImageType::TYPE_2D).format(format).extent(size.into());
         let range = vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1);
@@ -149,6 +149,30 @@ impl<'a> Target<'a> {
                 .device
                 .cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&barriers))
         }
+    }
+
+    /// Readies what has been drawn for shaders to read. It can then no longer be drawn to.
+    #[cfg(test)]
+    pub fn as_texture(&self) -> Result<vk::ImageView> {
+        use vk::{AccessFlags2 as Access, PipelineStageFlags2 as Stage};
+        let image = self.resolved.as_ref().unwrap_or(&self.color);
+        let whole = vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR);
+        let barriers = [vk::ImageMemoryBarrier2::default()
+            .image(image.raw)
+            .subresource_range(whole.level_count(1).layer_count(1))
+            .src_stage_mask(Stage::ALL_COMMANDS)
+            .src_access_mask(Access::MEMORY_WRITE)
+            .old_layout(vk::ImageLayout::GENERAL)
+            .dst_stage_mask(Stage::FRAGMENT_SHADER)
+            .dst_access_mask(Access::SHADER_READ)
+            .new_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL)];
+        let dependency = vk::DependencyInfo::default().image_memory_barriers(&barriers);
+        self.engine.submit(|commands| {
+            // SAFETY: `commands` comes from `Engine::submit`, and the image is in the general layout.
+            unsafe { image.device.cmd_pipeline_barrier2(commands, &dependency) };
+            Ok(())
+        })?;
+        Ok(image.view)
     }
 
     pub fn read(&self) -> Result<Pixels> {

@@ -1,6 +1,7 @@
 //! The engine's picture is the one that Rigwork draws by itself.
 
 use rigwork_scene::glam::{Mat4, Vec3};
+use rigwork_scene::{Material, Mesh, ModelBuilder, Node, NodePart, Scene, View, shapes};
 use rigwork_vulkan::{Background, Renderer, RendererOptions};
 
 use super::*;
@@ -104,6 +105,61 @@ fn reclaiming_frees_a_dropped_scene_at_once() -> Result<()> {
         let after = renderer.resources().memory_usage();
         assert!(after.bytes < before.bytes && after.handles < before.handles);
     }
+    drop(engine);
+    common::check(&log)
+}
+
+/// A slab across the whole view, in each of these materials from far to near.
+fn slabs(materials: &[&Material]) -> Result<Scene> {
+    let mut scene = Scene::new();
+    for (depth, &material) in (0_u8..).zip(materials) {
+        let mut builder = ModelBuilder::new();
+        let mesh = builder.add_mesh(Mesh::new(shapes::cuboid(Vec3::new(20.0, 20.0, 0.1)))?);
+        let part = NodePart::new(mesh, builder.add_material(material.clone()));
+        builder.add_node(Node::new("slab").with_part(part));
+        scene.add(builder.build()?.instance().at(Vec3::Z * f32::from(depth)));
+    }
+    Ok(scene)
+}
+
+#[test]
+fn glass_shows_the_engines_scene_color_and_blends_without_one() -> Result<()> {
+    let _turn = take_turn();
+    let log = ValidationLog::default();
+    let engine = Engine::new(&log)?;
+    let [red, green] = [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0]].map(|color| {
+        let mut wall = Material::new("wall").with_base_color(color);
+        wall.unlit = true;
+        wall
+    });
+    let mut glass = Material::new("glass");
+    (glass.transmission, glass.specular) = (1.0, 0.0);
+    let target = || Target::new(&engine, SIZE, vk::SampleCountFlags::TYPE_1, DepthDirection::Reversed);
+    let (given, shown) = (target()?, target()?);
+    // SAFETY: as in `draw`.
+    let mut renderer = unsafe { EmbeddedRenderer::new(engine.handles.clone(), engine.features, 1) }?;
+    (renderer.settings_mut().tonemap, renderer.settings_mut().sun.illuminance) = (Tonemap::None, 0.0);
+    let draw = |renderer: &mut EmbeddedRenderer, target: &Target, materials: &[&Material]| -> Result<Vec<u8>> {
+        let scene = slabs(materials)?;
+        let frame = renderer.begin(&scene, &mut View::looking_at(Vec3::Z * 5.0, Vec3::ZERO), ASPECT)?;
+        // SAFETY: as in `draw`.
+        engine.submit(|commands| unsafe {
+            let mut frame = frame.prepare(commands)?;
+            target
+                .depth_pass(commands, |attachments| frame.record(commands, &Pass::depth(attachments, SIZE.into())))?;
+            target.color_pass(commands, |attachments| {
+                frame.record(commands, &Pass::opaque(attachments, SIZE.into()))?;
+                frame.record(commands, &Pass::blended(attachments, SIZE.into()))
+            })
+        })?;
+        Ok(target.read()?.rgba()[..3].to_vec())
+    };
+    assert_eq!(draw(&mut renderer, &shown, &[&red, &glass])?, [255, 0, 0]);
+    draw(&mut renderer, &given, &[&green])?;
+    // SAFETY: the image is ready for shaders, and outlives the renderer.
+    unsafe { renderer.set_scene_color(Some(given.as_texture()?)) };
+    assert_eq!(draw(&mut renderer, &shown, &[&red, &glass])?, [0, 255, 0]);
+    drop((renderer, given, shown));
     drop(engine);
     common::check(&log)
 }

@@ -28,6 +28,9 @@ layout(set = 0, binding = 0, std140) uniform RigworkFrame {
     uint light_count;
     vec4 ground_disc;
     vec4 ground_color;
+    vec4 background_centre;
+    vec4 background_corner;
+    uint scene_color;
     RigworkLight lights[RIGWORK_MAX_LIGHTS];
 } rigwork_frame;
 
@@ -41,6 +44,32 @@ layout(set = 0, binding = 1, std140) uniform RigworkMaterial {
     float occlusion_strength;
     // Two rows of an affine transform for each slot. The first row's w is the UV set.
     vec4 uv_rows[2 * RIGWORK_SLOT_COUNT];
+    // What follows is only written for a material whose features read it.
+    vec4 cutoff_shifts[RIGWORK_CUTOFF_LEVELS / 4];
+    vec3 specular_color;
+    float specular;
+    vec3 sheen_color;
+    float sheen_roughness;
+    vec3 attenuation_color;
+    float attenuation_distance;
+    vec3 diffuse_transmission_color;
+    float diffuse_transmission;
+    float ior;
+    float clearcoat;
+    float clearcoat_roughness;
+    float clearcoat_normal_scale;
+    float iridescence;
+    float iridescence_ior;
+    float iridescence_thickness_min;
+    float iridescence_thickness_max;
+    float anisotropy;
+    float anisotropy_rotation;
+    float transmission;
+    float thickness;
+    float dispersion;
+    // The four UV sets that go to the fragment stage for the layers. Here a first row's w picks one of them.
+    uvec4 layer_uv_sets;
+    vec4 layer_uv_rows[2 * RIGWORK_LAYER_SLOT_COUNT];
 } rigwork_material;
 
 struct RigworkInstance {
@@ -71,6 +100,7 @@ layout(push_constant) uniform RigworkDraw {
 #define RIGWORK_PASSES_SHAPE (!rigwork_has(RIGWORK_DEPTH_ONLY) || rigwork_has(RIGWORK_CUSTOM))
 #define RIGWORK_PASSES_COLOR (rigwork_has(RIGWORK_COLORS) || rigwork_has(RIGWORK_PAINTED))
 #define RIGWORK_PASSES_UVS (rigwork_has(RIGWORK_CUSTOM) || rigwork_shows(RIGWORK_CHANNEL_UV))
+#define RIGWORK_PASSES_LAYERS (rigwork_has_layers() || rigwork_has(RIGWORK_CUSTOM))
 #define RIGWORK_PASSES_INSTANCE (rigwork_has(RIGWORK_CUSTOM) || rigwork_has(RIGWORK_FADING))
 
 #ifdef RIGWORK_VARYING
@@ -88,6 +118,9 @@ layout(location = 9) RIGWORK_VARYING vec4 rigwork_varying_color;
 layout(location = 10) RIGWORK_VARYING vec4 rigwork_varying_uvs;
 layout(location = 11) flat RIGWORK_VARYING uint rigwork_varying_instance;
 layout(location = 12) RIGWORK_VARYING vec2 rigwork_varying_tint_mask_uv;
+layout(location = 13) RIGWORK_VARYING vec4 rigwork_varying_layer_uvs[2];
+// The metres that one unit of the mesh spans along its normal.
+layout(location = 15) RIGWORK_VARYING float rigwork_varying_scale;
 #endif
 
 // Like normalize, but zero stays zero rather than becoming NaN.

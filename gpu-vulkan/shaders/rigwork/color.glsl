@@ -24,4 +24,9 @@ vec3 rigwork_decode_srgb(vec3 encoded) {
     return mix(encoded / 12.92, pow((encoded + 0.055) / 1.055, vec3(2.4)), greaterThan(encoded, vec3(0.04045)));
 }
 
+// How far a background has gone from its centre's colour to its corners', at a point of the picture from -1 to 1.
+float rigwork_vignette(vec2 on_screen) {
+    return smoothstep(0.0, 1.5, length(on_screen));
+}
+
 #endif

@@ -30,6 +30,26 @@ const int RIGWORK_TONEMAP = 24;
 const int RIGWORK_LOD_TINT = 25;
 const int RIGWORK_CHANNEL = 28;
 
+// The bits of a pipeline's features, a second word. First, the layers that the material has beyond glTF's core.
+const int RIGWORK_FEATURE_SPECULAR = 0;
+const int RIGWORK_FEATURE_CLEARCOAT = 1;
+const int RIGWORK_FEATURE_SHEEN = 2;
+const int RIGWORK_FEATURE_ANISOTROPY = 3;
+const int RIGWORK_FEATURE_IRIDESCENCE = 4;
+const int RIGWORK_FEATURE_TRANSMISSION = 5;
+const int RIGWORK_FEATURE_VOLUME = 6;
+const int RIGWORK_FEATURE_DISPERSION = 7;
+const int RIGWORK_FEATURE_DIFFUSE_TRANSMISSION = 8;
+// Each of the layers' fourteen texture slots has a bit.
+const int RIGWORK_FEATURE_LAYER_TEXTURES = 9;
+// The alpha cutoff changes with the base colour's mip level.
+const int RIGWORK_FEATURE_LEVEL_CUTOFFS = 23;
+// The pass keeps only the fragments of a blended material that cover fully.
+const int RIGWORK_FEATURE_SOLID_ONLY = 24;
+const int RIGWORK_FEATURE_AMBIENT_OCCLUSION = 25;
+// The specialization constant that holds them, far from any that a shader of yours may have.
+const int RIGWORK_FEATURES_CONSTANT = 1000;
+
 const int RIGWORK_CHANNEL_SHADED = 0;
 const int RIGWORK_CHANNEL_BASE_COLOR = 1;
 const int RIGWORK_CHANNEL_NORMAL = 2;
@@ -48,6 +68,33 @@ const int RIGWORK_SLOT_OCCLUSION = 3;
 const int RIGWORK_SLOT_EMISSIVE = 4;
 const int RIGWORK_SLOT_TINT_MASK = 5;
 const int RIGWORK_SLOT_COUNT = 6;
+
+// The layers' slots follow those of the core in the same descriptor set.
+const int RIGWORK_SLOT_SPECULAR = 6;
+const int RIGWORK_SLOT_SPECULAR_COLOR = 7;
+const int RIGWORK_SLOT_CLEARCOAT = 8;
+const int RIGWORK_SLOT_CLEARCOAT_ROUGHNESS = 9;
+const int RIGWORK_SLOT_CLEARCOAT_NORMAL = 10;
+const int RIGWORK_SLOT_SHEEN_COLOR = 11;
+const int RIGWORK_SLOT_SHEEN_ROUGHNESS = 12;
+const int RIGWORK_SLOT_ANISOTROPY = 13;
+const int RIGWORK_SLOT_IRIDESCENCE = 14;
+const int RIGWORK_SLOT_IRIDESCENCE_THICKNESS = 15;
+const int RIGWORK_SLOT_TRANSMISSION = 16;
+const int RIGWORK_SLOT_THICKNESS = 17;
+const int RIGWORK_SLOT_DIFFUSE_TRANSMISSION = 18;
+const int RIGWORK_SLOT_DIFFUSE_TRANSMISSION_COLOR = 19;
+const int RIGWORK_LAYER_SLOT_COUNT = 14;
+
+// The mip levels that have an alpha cutoff of their own, which is enough for a side of 32768 texels.
+const int RIGWORK_CUTOFF_LEVELS = 16;
+// Below the first level the cutoff is dithered over this many 255ths of alpha.
+const int RIGWORK_CUTOFF_DITHER = 16;
+
+// What transmissive materials have to look at: nothing, our copy of the opaque scene, or an engine's.
+const int RIGWORK_SCENE_COLOR_NONE = 0;
+const int RIGWORK_SCENE_COLOR_COPIED = 1;
+const int RIGWORK_SCENE_COLOR_GIVEN = 2;
 
 const int RIGWORK_MAX_LIGHTS = 64;
 // Roughness rises evenly from 0 to 1 over the levels of the prefiltered environment.

@@ -25,17 +25,38 @@ vec4 rigwork_base_color(vec4 vertex_color) {
     return vec4(mix(color.rgb, tint.rgb, mask), color.a * tint.a);
 }
 
+// An 8x8 Bayer threshold, between 0 and 1.
+float rigwork_dither() {
+    uvec2 pixel = uvec2(gl_FragCoord.xy);
+    uint diagonal = pixel.x ^ pixel.y;
+    uint rank = (diagonal & 1u) << 5 | (pixel.y & 1u) << 4 | (diagonal & 2u) << 2 | (pixel.y & 2u) << 1
+        | (diagonal & 4u) >> 1 | (pixel.y & 4u) >> 2;
+    return (float(rank) + 0.5) / 64.0;
+}
+
+float rigwork_cutoff_shift(int level) {
+    level = min(level, RIGWORK_CUTOFF_LEVELS - 1);
+    return rigwork_material.cutoff_shifts[level >> 2][level & 3];
+}
+
+// The alpha below which this fragment is cut out. src/resources/cover.rs says why it depends on the mip level.
+float rigwork_cutoff() {
+    // Only an alpha of 255 is above this, and filtering such texels keeps it so.
+    if (rigwork_uses(RIGWORK_FEATURE_SOLID_ONLY)) return 254.5 / 255.0;
+    if (!rigwork_uses(RIGWORK_FEATURE_LEVEL_CUTOFFS)) return rigwork_material.alpha_cutoff;
+    float level = max(textureQueryLod(rigwork_base_color_texture, rigwork_varying_base_color_uv).x, 0.0);
+    float shift = mix(rigwork_cutoff_shift(int(level)), rigwork_cutoff_shift(int(level) + 1), fract(level));
+    float dither = (rigwork_dither() - 0.5) * min(level, 1.0) * float(RIGWORK_CUTOFF_DITHER) / 255.0;
+    return rigwork_material.alpha_cutoff + (shift + dither) * rigwork_material.base_color.a;
+}
+
 // Discards what the alpha cutoff or a dithered change of LOD leaves out.
 void rigwork_cut_out(float alpha) {
-    if (rigwork_has(RIGWORK_MASK) && alpha < rigwork_material.alpha_cutoff) discard;
+    if (rigwork_has(RIGWORK_MASK) && alpha < rigwork_cutoff()) discard;
     if (rigwork_has(RIGWORK_FADING)) {
-        // An 8x8 Bayer threshold. One level keeps the pixels below the fade, and the other, given it negated, the rest.
-        uvec2 pixel = uvec2(gl_FragCoord.xy);
-        uint diagonal = pixel.x ^ pixel.y;
-        uint rank = (diagonal & 1u) << 5 | (pixel.y & 1u) << 4 | (diagonal & 2u) << 2 | (pixel.y & 2u) << 1
-            | (diagonal & 4u) >> 1 | (pixel.y & 4u) >> 2;
+        // One level keeps the pixels below the fade, and the other, given it negated, the rest.
         float fade = rigwork_instances[rigwork_varying_instance].fade;
-        if (((float(rank) + 0.5) / 64.0 < abs(fade)) == (fade < 0.0)) discard;
+        if ((rigwork_dither() < abs(fade)) == (fade < 0.0)) discard;
     }
 }
 

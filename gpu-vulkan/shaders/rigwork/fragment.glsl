@@ -4,13 +4,11 @@
 #ifndef RIGWORK_FRAGMENT
 #define RIGWORK_FRAGMENT
 
-#include "coverage.glsl"
-#include "light.glsl"
-
-layout(set = 1, binding = RIGWORK_SLOT_METALLIC_ROUGHNESS) uniform sampler2D rigwork_metallic_roughness_texture;
-layout(set = 1, binding = RIGWORK_SLOT_NORMAL) uniform sampler2D rigwork_normal_texture;
-layout(set = 1, binding = RIGWORK_SLOT_OCCLUSION) uniform sampler2D rigwork_occlusion_texture;
-layout(set = 1, binding = RIGWORK_SLOT_EMISSIVE) uniform sampler2D rigwork_emissive_texture;
+#include "surface.glsl"
+// Materials with no layers get a shader without them, which binds fewer textures and is quicker to compile.
+#ifndef RIGWORK_CORE_ONLY
+#include "transmission.glsl"
+#endif
 
 layout(location = 0) out vec4 rigwork_target;
 
@@ -19,67 +17,6 @@ vec2 rigwork_uv0() { return rigwork_varying_uvs.xy; }
 vec2 rigwork_uv1() { return rigwork_varying_uvs.zw; }
 uint rigwork_user_id() { return rigwork_instances[rigwork_varying_instance].user_id; }
 vec4 rigwork_user_data() { return rigwork_instances[rigwork_varying_instance].user_data; }
-
-// The normal of the front side. Without vertex normals it is that of the triangle as posed.
-vec3 rigwork_front_normal(float side) {
-    if (rigwork_has(RIGWORK_NORMALS)) return rigwork_unit(rigwork_varying_normal);
-    vec3 position = rigwork_varying_position;
-    vec3 normal = rigwork_unit(cross(rigwork_unit(dFdy(position)), rigwork_unit(dFdx(position))));
-    return dot(normal, rigwork_toward_eye(position)) < 0.0 ? -side * normal : side * normal;
-}
-
-// For a mesh without tangents: the directions in which u rises and v falls across this triangle.
-mat2x3 rigwork_derived_tangents(vec3 normal) {
-    vec3 across = dFdx(rigwork_varying_position), down = dFdy(rigwork_varying_position);
-    vec2 uv_across = dFdx(rigwork_varying_normal_uv), uv_down = dFdy(rigwork_varying_normal_uv);
-    float turn = uv_across.x * uv_down.y < uv_down.x * uv_across.y ? -1.0 : 1.0;
-    vec3 tangent = (across * uv_down.y - down * uv_across.y) * turn;
-    tangent = rigwork_unit(tangent - normal * dot(normal, tangent));
-    vec3 bitangent = cross(normal, tangent);
-    vec3 up = (across * uv_down.x - down * uv_across.x) * turn;
-    return mat2x3(tangent, dot(bitangent, up) < 0.0 ? -bitangent : bitangent);
-}
-
-vec3 rigwork_mapped_normal(vec3 normal) {
-    if (!rigwork_has_texture(RIGWORK_SLOT_NORMAL)) return normal;
-    vec3 texel = texture(rigwork_normal_texture, rigwork_varying_normal_uv).xyz * 2.0 - 1.0;
-    mat2x3 tangents;
-    if (rigwork_has(RIGWORK_TANGENTS)) {
-        vec3 tangent = rigwork_unit(rigwork_varying_tangent.xyz);
-        tangents = mat2x3(tangent, cross(normal, tangent) * (rigwork_varying_tangent.w < 0.0 ? -1.0 : 1.0));
-    } else {
-        tangents = rigwork_derived_tangents(normal);
-    }
-    return rigwork_unit(tangents * (texel.xy * rigwork_material.normal_scale) + normal * texel.z);
-}
-
-// The material at this fragment, with its base colour multiplied by `vertex_color`.
-RigworkSurface rigwork_surface(vec4 vertex_color) {
-    RigworkSurface surface;
-    float side = gl_FrontFacing ? 1.0 : -1.0;
-    vec3 front = rigwork_front_normal(side);
-    surface.position = rigwork_varying_position;
-    surface.geometry_normal = front * side;
-    surface.normal = rigwork_mapped_normal(front) * side;
-    surface.base_color = rigwork_base_color(vertex_color);
-    surface.metallic = rigwork_material.metallic;
-    surface.roughness = rigwork_material.roughness;
-    surface.occlusion = 1.0;
-    surface.emissive = rigwork_material.emissive;
-    if (rigwork_has_texture(RIGWORK_SLOT_METALLIC_ROUGHNESS)) {
-        vec4 texel = texture(rigwork_metallic_roughness_texture, rigwork_varying_metallic_roughness_uv);
-        surface.metallic *= texel.b;
-        surface.roughness *= texel.g;
-    }
-    if (rigwork_has_texture(RIGWORK_SLOT_OCCLUSION)) {
-        float texel = texture(rigwork_occlusion_texture, rigwork_varying_occlusion_uv).r;
-        surface.occlusion = mix(1.0, texel, rigwork_material.occlusion_strength);
-    }
-    if (rigwork_has_texture(RIGWORK_SLOT_EMISSIVE)) {
-        surface.emissive *= texture(rigwork_emissive_texture, rigwork_varying_emissive_uv).rgb;
-    }
-    return surface;
-}
 
 // Green, blue, violet, red, orange, yellow and round again.
 vec3 rigwork_level_color() {
@@ -109,10 +46,39 @@ void rigwork_write(vec4 color) {
     rigwork_target = vec4(color.rgb * alpha, alpha);
 }
 
-// Lights the surface and writes it.
-void rigwork_finish(RigworkSurface surface) {
+void rigwork_finish_core(RigworkSurface surface) {
     if (rigwork_has(RIGWORK_LOD_TINT)) surface.base_color.rgb = rigwork_level_color();
     rigwork_write(vec4(rigwork_channel(surface), surface.base_color.a));
 }
+
+#ifdef RIGWORK_CORE_ONLY
+
+void rigwork_finish(RigworkSurface surface) { rigwork_finish_core(surface); }
+
+#else
+
+// Lights the surface under these layers and writes it.
+void rigwork_finish(RigworkSurface surface, RigworkLayers layers) {
+    if (!rigwork_shows(RIGWORK_CHANNEL_SHADED) || rigwork_has(RIGWORK_UNLIT)) {
+        rigwork_finish_core(surface);
+        return;
+    }
+    if (rigwork_has(RIGWORK_LOD_TINT)) surface.base_color.rgb = rigwork_level_color();
+    // What is seen through the surface has had its exposure, and its tone map if there is one here.
+    vec4 through = rigwork_transmitted(surface, layers);
+    rigwork_write(vec4(rigwork_expose(rigwork_light(surface, layers)) + through.rgb, surface.base_color.a));
+    rigwork_target.a *= through.a;
+}
+
+// Lights the surface under its material's layers and writes it.
+void rigwork_finish(RigworkSurface surface) {
+    if (rigwork_has_layers()) {
+        rigwork_finish(surface, rigwork_layers(surface));
+    } else {
+        rigwork_finish_core(surface);
+    }
+}
+
+#endif
 
 #endif

@@ -11,6 +11,7 @@
 
 layout(set = 0, binding = 6) uniform samplerCube rigwork_environment;
 layout(set = 0, binding = 7) uniform sampler2DShadow rigwork_shadow_map;
+layout(set = 0, binding = 8) uniform sampler2D rigwork_ambient_occlusion_map;
 
 const float RIGWORK_PI = 3.14159265;
 const float RIGWORK_DIELECTRIC = 0.04;
@@ -30,22 +31,33 @@ vec3 rigwork_toward_eye(vec3 position) {
     return rigwork_frame.orthographic != 0.0 ? rigwork_frame.backward : rigwork_unit(-position);
 }
 
+// A perfect mirror would reflect a point of light in no pixel at all.
+const float RIGWORK_LEAST_ROUGHNESS = 0.0525;
+
+// GGX with height-correlated masking, from the cosines between the normal and the light, the eye and their halfway.
+float rigwork_microfacets(float roughness, float light, float eye, float facet) {
+    roughness = max(roughness, RIGWORK_LEAST_ROUGHNESS);
+    float alpha2 = roughness * roughness * roughness * roughness;
+    float spread = facet * facet * (alpha2 - 1.0) + 1.0;
+    float distribution = alpha2 / (RIGWORK_PI * spread * spread);
+    float masking = light * sqrt(mix(eye * eye, 1.0, alpha2)) + eye * sqrt(mix(light * light, 1.0, alpha2));
+    return distribution * 0.5 / max(masking, 1e-6);
+}
+
+// How far reflectance has risen from its value head on to that at the horizon.
+float rigwork_schlick(float cosine) {
+    float grazing = 1.0 - clamp(cosine, 0.0, 1.0);
+    return grazing * grazing * grazing * grazing * grazing;
+}
+
 // The share of a light's illuminance that leaves toward the eye.
 vec3 rigwork_reflect(RigworkSurface surface, vec3 toward_eye, vec3 toward_light) {
     vec3 halfway = rigwork_unit(toward_eye + toward_light);
     float light = clamp(dot(surface.normal, toward_light), 0.0, 1.0);
     float eye = clamp(dot(surface.normal, toward_eye), 0.0, 1.0);
     float facet = clamp(dot(surface.normal, halfway), 0.0, 1.0);
-    // A perfect mirror would reflect a point of light in no pixel at all.
-    float roughness = max(surface.roughness, 0.0525);
-    float alpha2 = roughness * roughness * roughness * roughness;
-    float spread = facet * facet * (alpha2 - 1.0) + 1.0;
-    float distribution = alpha2 / (RIGWORK_PI * spread * spread);
-    float masking = light * sqrt(mix(eye * eye, 1.0, alpha2)) + eye * sqrt(mix(light * light, 1.0, alpha2));
-    float specular = distribution * 0.5 / max(masking, 1e-6);
-
-    float grazing = 1.0 - clamp(dot(toward_eye, halfway), 0.0, 1.0);
-    float schlick = grazing * grazing * grazing * grazing * grazing;
+    float specular = rigwork_microfacets(surface.roughness, light, eye, facet);
+    float schlick = rigwork_schlick(dot(toward_eye, halfway));
     vec3 color = surface.base_color.rgb;
     vec3 dielectric = mix(color / RIGWORK_PI, vec3(specular), mix(RIGWORK_DIELECTRIC, 1.0, schlick));
     vec3 metal = mix(color, vec3(1.0), schlick) * specular;
@@ -73,13 +85,14 @@ float rigwork_sunlit(vec3 position, vec3 geometry_normal) {
     return rigwork_filter_shadow(position + geometry_normal * rigwork_frame.shadow_normal_offset, 8, 2.4, 0.0);
 }
 
-vec3 rigwork_punctual(RigworkSurface surface, vec3 toward_eye, RigworkLight light) {
+// The direction toward a light, and in w the share of its intensity that reaches `position`.
+vec4 rigwork_toward_light(RigworkLight light, vec3 position) {
     vec3 toward_light = -light.direction_cone_scale.xyz;
     float falloff = 1.0;
     // The inverse of the squared range; negative for a directional light.
     float inverse_range2 = light.position_range.w;
     if (inverse_range2 >= 0.0) {
-        vec3 offset = light.position_range.xyz - surface.position;
+        vec3 offset = light.position_range.xyz - position;
         float distance2 = max(dot(offset, offset), 1e-12);
         float reach = distance2 * inverse_range2;
         vec3 along = offset * inversesqrt(distance2);
@@ -88,7 +101,12 @@ vec3 rigwork_punctual(RigworkSurface surface, vec3 toward_eye, RigworkLight ligh
         falloff = clamp(1.0 - reach * reach, 0.0, 1.0) * cone * cone / distance2;
         toward_light = along;
     }
-    return rigwork_reflect(surface, toward_eye, toward_light) * light.color_cone_offset.rgb * falloff;
+    return vec4(toward_light, falloff);
+}
+
+vec3 rigwork_punctual(RigworkSurface surface, vec3 toward_eye, RigworkLight light) {
+    vec4 toward_light = rigwork_toward_light(light, surface.position);
+    return rigwork_reflect(surface, toward_eye, toward_light.xyz) * light.color_cone_offset.rgb * toward_light.w;
 }
 
 // At roughness 1 the filter is a cosine lobe, so that level is also the diffuse light.
@@ -99,26 +117,42 @@ vec3 rigwork_surroundings(vec3 direction, float roughness) {
     return textureLod(rigwork_environment, direction, level).rgb * rigwork_frame.environment_intensity;
 }
 
-vec3 rigwork_ambient(RigworkSurface surface, vec3 toward_eye) {
-    float facing = clamp(dot(surface.normal, toward_eye), 0.0, 1.0);
-    vec4 fit = surface.roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
-    vec2 split = vec2(-1.04, 1.04) * (min(fit.x * fit.x, exp2(-9.28 * facing)) * fit.x + fit.y) + fit.zw;
-
-    vec3 head_on = mix(vec3(RIGWORK_DIELECTRIC), surface.base_color.rgb, surface.metallic);
-    vec3 single = max(head_on * split.x + split.y, 0.0);
-    float lost = 1.0 - split.x - split.y;
-    vec3 average = mix(head_on, vec3(1.0), 1.0 / 21.0);
-    vec3 multiple = single * average * lost / (1.0 - average * lost);
-    vec3 diffuse = surface.base_color.rgb * (1.0 - surface.metallic) * (1.0 - single - multiple);
-
-    // A rough lobe leans from the mirror direction toward the normal.
-    vec3 lobe = mix(reflect(-toward_eye, surface.normal), surface.normal, surface.roughness * surface.roughness);
-    vec3 light = single * rigwork_surroundings(lobe, surface.roughness)
-        + (multiple + diffuse) * rigwork_surroundings(surface.normal, 1.0);
-    return light * surface.occlusion;
+// The share of the environment that nearby things leave open to this pixel.
+float rigwork_openness() {
+    if (!rigwork_uses(RIGWORK_FEATURE_AMBIENT_OCCLUSION)) return 1.0;
+    return texelFetch(rigwork_ambient_occlusion_map, ivec2(gl_FragCoord.xy), 0).r;
 }
 
-// All the light that leaves the surface toward the eye, before exposure.
+// What one bounce reflects of an even environment: x times the reflectance head on, and y times that at the horizon.
+vec2 rigwork_split_sum(float roughness, float facing) {
+    vec4 fit = roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
+    return vec2(-1.04, 1.04) * (min(fit.x * fit.x, exp2(-9.28 * facing)) * fit.x + fit.y) + fit.zw;
+}
+
+// What the later bounces add to `single`.
+vec3 rigwork_later_bounces(vec3 single, vec3 head_on, vec2 split) {
+    float lost = 1.0 - split.x - split.y;
+    vec3 average = mix(head_on, vec3(1.0), 1.0 / 21.0);
+    return single * average * lost / (1.0 - average * lost);
+}
+
+// The environment in a mirror of this roughness, whose lobe leans from the mirror direction toward the normal.
+vec3 rigwork_mirrored(vec3 normal, vec3 toward_eye, float roughness) {
+    return rigwork_surroundings(mix(reflect(-toward_eye, normal), normal, roughness * roughness), roughness);
+}
+
+vec3 rigwork_ambient(RigworkSurface surface, vec3 toward_eye) {
+    vec2 split = rigwork_split_sum(surface.roughness, clamp(dot(surface.normal, toward_eye), 0.0, 1.0));
+    vec3 head_on = mix(vec3(RIGWORK_DIELECTRIC), surface.base_color.rgb, surface.metallic);
+    vec3 single = max(head_on * split.x + split.y, 0.0);
+    vec3 multiple = rigwork_later_bounces(single, head_on, split);
+    vec3 diffuse = surface.base_color.rgb * (1.0 - surface.metallic) * (1.0 - single - multiple);
+    vec3 light = single * rigwork_mirrored(surface.normal, toward_eye, surface.roughness)
+        + (multiple + diffuse) * rigwork_surroundings(surface.normal, 1.0);
+    return light * surface.occlusion * rigwork_openness();
+}
+
+// All the light that leaves a surface with no layers toward the eye, before exposure.
 vec3 rigwork_light(RigworkSurface surface) {
     vec3 toward_eye = rigwork_toward_eye(surface.position);
     vec3 sun = rigwork_frame.sun_color * rigwork_sunlit(surface.position, surface.geometry_normal);

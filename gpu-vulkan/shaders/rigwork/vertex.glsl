@@ -150,15 +150,32 @@ RigworkVertex rigwork_vertex() {
     return vertex;
 }
 
-vec2 rigwork_slot_uv(RigworkVertex vertex, int slot) {
-    vec4 row = rigwork_material.uv_rows[2 * slot];
-    vec2 uv = row.w == 1.0 ? vertex.uv1 : vertex.uv0;
-    uint more = uint(row.w) - 2u;
+vec2 rigwork_uv_of_set(RigworkVertex vertex, uint set) {
+    vec2 uv = set == 1u ? vertex.uv1 : vertex.uv0;
+    uint more = set - 2u;
     if (rigwork_has(RIGWORK_MORE_UVS) && more < rigwork_draw.more_uv_sets) {
         uint at = rigwork_draw.more_uvs + 2u * (more * rigwork_draw.vertex_count + gl_VertexIndex);
         uv = uintBitsToFloat(uvec2(rigwork_words[at], rigwork_words[at + 1u]));
     }
+    return uv;
+}
+
+vec2 rigwork_slot_uv(RigworkVertex vertex, int slot) {
+    vec4 row = rigwork_material.uv_rows[2 * slot];
+    vec2 uv = rigwork_uv_of_set(vertex, uint(row.w));
     return vec2(dot(row.xyz, vec3(uv, 1.0)), dot(rigwork_material.uv_rows[2 * slot + 1].xyz, vec3(uv, 1.0)));
+}
+
+// The layers have more textures than there is room between the stages, so they get whole UV sets to transform.
+void rigwork_emit_layers(RigworkVertex vertex) {
+    uvec4 sets = rigwork_material.layer_uv_sets;
+    rigwork_varying_layer_uvs[0] = vec4(rigwork_uv_of_set(vertex, sets.x), rigwork_uv_of_set(vertex, sets.y));
+    rigwork_varying_layer_uvs[1] = vec4(rigwork_uv_of_set(vertex, sets.z), rigwork_uv_of_set(vertex, sets.w));
+    if (rigwork_uses(RIGWORK_FEATURE_VOLUME)) {
+        vec3 depth = rigwork_has(RIGWORK_NORMALS) ? rigwork_fetch().normal : vec3(1.0);
+        mat3 rows = mat3(rigwork_pose(depth).matrix) * mat3(rigwork_instances[rigwork_in_item.x].placement);
+        rigwork_varying_scale = length(rigwork_unit(depth) * rows);
+    }
 }
 
 #define RIGWORK_EMIT_UV(slot, varying) if (rigwork_has_texture(slot)) varying = rigwork_slot_uv(vertex, slot)
@@ -184,6 +201,7 @@ void rigwork_emit(RigworkVertex vertex) {
     RIGWORK_EMIT_UV(RIGWORK_SLOT_OCCLUSION, rigwork_varying_occlusion_uv);
     RIGWORK_EMIT_UV(RIGWORK_SLOT_EMISSIVE, rigwork_varying_emissive_uv);
     RIGWORK_EMIT_UV(RIGWORK_SLOT_TINT_MASK, rigwork_varying_tint_mask_uv);
+    if (RIGWORK_PASSES_LAYERS) rigwork_emit_layers(vertex);
 }
 
 #endif

@@ -61,7 +61,7 @@ pub(super) struct FrameBuffers {
     pub(super) weights: Stream<f32>,
     pub(super) paint: Stream<[u8; 4]>,
     pub(super) items: Stream<Item>,
-    sets: Vec<(Windows, DescriptorSet)>,
+    sets: Vec<((Windows, bool), DescriptorSet)>,
     /// The buffers' sizes and the light maps' generation that the sets were made for.
     described: [u64; 6],
 }
@@ -81,10 +81,10 @@ impl FrameBuffers {
         })
     }
 
-    /// Set 0 for these windows. The buffers must have grown to this frame's sizes.
+    /// Set 0 for these windows, with the scene's colour or without. The buffers must have grown to this frame's sizes.
     pub(super) fn set(
         &mut self,
-        windows: Windows,
+        key @ (windows, with_scene_color): (Windows, bool),
         capacities: Capacities,
         layouts: &SetLayouts,
         maps: &LightMaps,
@@ -96,7 +96,7 @@ impl FrameBuffers {
         if std::mem::replace(&mut self.described, state) != state {
             self.sets.clear();
         }
-        if let Some((_, set)) = self.sets.iter().find(|(made, _)| *made == windows) {
+        if let Some((_, set)) = self.sets.iter().find(|(made, _)| *made == key) {
             return Ok(set.raw());
         }
         let set = DescriptorSet::new(&layouts.frame, |set| {
@@ -106,8 +106,8 @@ impl FrameBuffers {
             set.storage(&self.palettes.buffer, self.palettes.window(windows.palettes, capacities.palettes));
             set.storage(&self.weights.buffer, self.weights.window(windows.weights, capacities.words));
             set.storage(&self.paint.buffer, self.paint.window(windows.paint, capacities.words));
-            maps.textures().into_iter().for_each(|(view, sampler)| set.texture(view, sampler));
+            maps.textures(with_scene_color).into_iter().for_each(|(view, sampler)| set.texture(view, sampler));
         })?;
-        Ok(self.sets.push_mut((windows, set)).1.raw())
+        Ok(self.sets.push_mut((key, set)).1.raw())
     }
 }

@@ -6,9 +6,9 @@ use ash::vk;
 use rigwork_scene::ShaderId;
 
 use super::pipelines::CustomShader;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::Shader;
-use crate::resources::ResourcesMut;
+use crate::resources::{ResourcesMut, Slots};
 
 /// A shader of your own, as SPIR-V compiled against [`SHADER_INCLUDES`](crate::SHADER_INCLUDES).
 #[derive(Clone, Copy, Debug)]
@@ -43,18 +43,26 @@ impl ResourcesMut<'_> {
     /// from zero, so renderers that add the same shaders in the same order can draw the same models.
     ///
     /// # Errors
-    /// When the bytes are not SPIR-V, or memory runs out.
+    /// When the bytes are not SPIR-V, the device has fewer than 24 samplers a stage, or memory runs out.
     ///
     /// # Safety
     /// Drivers trust shaders. The SPIR-V must be valid, have an entry point `main`, be compiled against this version's
     /// includes, and use no resource but theirs and the given set. That set, its layout and what it refers to must
     /// belong to the renderer's device and outlive the renderer.
     pub unsafe fn add_shader(&mut self, description: &ShaderDescription) -> Result<ShaderId> {
+        if self.pipelines.layouts.most_slots() != Slots::Layered {
+            let name = description.name;
+            return Err(Error::Unsupported(format!("the device has too few samplers for the shader {name:?}")));
+        }
         let load = |spirv| Shader::new(&self.gpu, description.name, spirv);
         let shader = CustomShader {
             vertex: description.vertex.map(load).transpose()?,
             fragment: load(description.fragment)?,
-            layout: self.pipelines.layouts.pipeline_layout(&self.gpu, description.set.map(|(layout, _)| layout))?,
+            layout: self.pipelines.layouts.pipeline_layout(
+                &self.gpu,
+                Slots::Layered,
+                description.set.map(|(layout, _)| layout),
+            )?,
             set: description.set.map(|(_, set)| set),
         };
         self.0.pipelines.custom.push(shader);

@@ -6,31 +6,48 @@ use ash::vk;
 use glam::Mat4;
 use rigwork_scene::{DepthDirection, ShaderId};
 
+use super::phase::Phase;
 use super::pipelines::{ITEM_BINDING, PipelineKey, Pipelines, Purpose, STAGES};
 use crate::batch::Batch;
 use crate::error::Result;
 use crate::gpu::{Attachments, Commands};
 use crate::layouts::{DrawData, MeshData};
-use crate::resources::{GpuModel, PackedMesh, Shape};
-use crate::shaders::variant::{self, when};
+use crate::resources::{GpuModel, PackedMesh, Shape, Slots};
+use crate::shaders::shared;
+use crate::variant::{Features, Variant, When};
 
 /// The bits that move a vertex or leave out a fragment.
-const SHAPE_BITS: u32 = variant::SKINNED | variant::MORE_JOINTS | variant::MORPHED | variant::FADING;
-/// The bits that alpha depends on; the first texture bit is the base colour's.
-const ALPHA_BITS: u32 = variant::TEXTURES | variant::COLORS | variant::PAINTED | variant::WIDE_UVS | variant::MORE_UVS;
-const NORMAL_MAP: u32 = variant::TEXTURES << crate::shaders::shared("SLOT_NORMAL");
+const SHAPE_BITS: Variant = Variant::SKINNED.union(Variant::MORE_JOINTS).union(Variant::MORPHED).union(Variant::FADING);
+/// The bits that alpha depends on.
+const ALPHA_BITS: Variant = Variant::texture(shared("SLOT_BASE_COLOR"))
+    .union(Variant::COLORS)
+    .union(Variant::PAINTED)
+    .union(Variant::WIDE_UVS)
+    .union(Variant::MORE_UVS);
+const NORMAL_MAP: Variant = Variant::texture(shared("SLOT_NORMAL"));
+const METALLIC_MAP: Variant = Variant::texture(shared("SLOT_METALLIC_ROUGHNESS"));
+const USE_TANGENTS: Features = Features::ANISOTROPY.union(Features::layer_texture(shared("SLOT_CLEARCOAT_NORMAL")));
+/// What decides whether glass casts a shadow.
+const CLARITY: Features = Features::TRANSMISSION.union(Features::layer_texture(shared("SLOT_TRANSMISSION")));
+
+/// Each item of a blended, double-sided batch takes two draws, one for each wall. A batch of more is drawn in one.
+const MOST_ITEMS_BY_WALL: usize = 256;
 
 /// A batch, ready for any pass.
 pub(super) struct Draw {
     pub(super) visible: Range<u32>,
     casters: Range<u32>,
-    blended: bool,
-    variant: u32,
+    phase: Phase,
+    /// Whether it is drawn in [`Phase::Solid`] too.
+    may_be_solid: bool,
+    variant: Variant,
+    features: Features,
+    slots: Slots,
     shader: Option<ShaderId>,
     pub(super) mesh: PackedMesh,
     vertices: vk::Buffer,
     /// The frame's, the material's and the geometry's.
-    sets: [vk::DescriptorSet; 3],
+    pub(super) sets: [vk::DescriptorSet; 3],
     material_offset: u32,
     double_sided: bool,
     mirrored: bool,
@@ -38,61 +55,112 @@ pub(super) struct Draw {
 }
 
 impl Draw {
-    pub(super) fn new(batch: &Batch, model: &GpuModel, frame_set: vk::DescriptorSet, material_offset: u32) -> Self {
+    /// It lacks the frame's set. The model's materials start at `first_material` in the uniforms.
+    pub(super) fn new(batch: &Batch, model: &GpuModel, first_material: usize, shaded: bool) -> Self {
         let (mesh, material) =
             (&model.meshes[batch.key.mesh as usize], &model.materials.list[batch.key.material as usize]);
         // Points and lines have no face to take a normal from.
-        let unshadable = mesh.packed.shape != Shape::Triangles && mesh.packed.variant & variant::NORMALS == 0;
-        let unused = when(!batch.key.skinned, variant::MORE_JOINTS)
-            | when(material.variant & (NORMAL_MAP | variant::CUSTOM) == 0, variant::TANGENTS);
+        let unshadable = mesh.packed.shape != Shape::Triangles && !mesh.packed.variant.contains(Variant::NORMALS);
+        let features = material.features - (Features::LAYERS | Features::LAYER_TEXTURES).when(!shaded || unshadable);
+        let uses_tangents =
+            material.variant.intersects(NORMAL_MAP | Variant::CUSTOM) || features.intersects(USE_TANGENTS);
+        let unused = Variant::MORE_JOINTS.when(!batch.key.skinned) | Variant::TANGENTS.when(!uses_tangents);
         let bits = mesh.packed.variant
             | material.variant
-            | when(batch.key.skinned, variant::SKINNED)
-            | when(batch.painted, variant::PAINTED)
-            | when(batch.fading, variant::FADING)
-            | when(unshadable, variant::UNLIT);
+            | Variant::SKINNED.when(batch.key.skinned)
+            | Variant::PAINTED.when(batch.painted)
+            | Variant::FADING.when(batch.fading)
+            | Variant::UNLIT.when(unshadable);
         Self {
             visible: batch.visible.clone(),
             casters: batch.casters.clone(),
-            blended: batch.blended,
+            phase: match features.contains(Features::TRANSMISSION) {
+                _ if batch.blended => Phase::Blended,
+                true => Phase::Transmissive,
+                false => Phase::Opaque,
+            },
+            may_be_solid: batch.blended && material.may_be_solid,
             variant: bits & !unused,
+            features,
+            slots: material.textures.slots,
             shader: material.shader,
             mesh: mesh.packed,
             vertices: mesh.block.vertices.raw(),
-            sets: [frame_set, material.textures.set.raw(), mesh.block.set.raw()],
-            material_offset,
+            sets: [vk::DescriptorSet::null(), material.textures.set.raw(), mesh.block.set.raw()],
+            material_offset: (first_material + material.offset) as u32,
             double_sided: material.double_sided,
             mirrored: batch.key.mirrored,
             level: batch.key.level,
         }
     }
 
+    pub(super) fn transmits(&self) -> bool {
+        self.features.contains(Features::TRANSMISSION)
+    }
+
     /// Its items in a pass; none if it has no place there.
-    fn items(&self, pass: &PassPlan) -> Range<u32> {
+    fn items(&self, purpose: Purpose) -> Range<u32> {
         let triangles = self.mesh.shape == Shape::Triangles;
-        match pass.purpose {
+        match purpose {
             _ if self.mesh.index_count == 0 => 0..0,
             Purpose::Shadow if triangles => self.casters.clone(),
             Purpose::Wire if triangles => self.visible.clone(),
-            Purpose::Color | Purpose::Depth if pass.blended.is_none_or(|wanted| wanted == self.blended) => {
-                self.visible.clone()
-            }
+            Purpose::Color | Purpose::Depth => self.visible.clone(),
             _ => 0..0,
         }
     }
 
-    /// Only the bits that the pass can tell apart, so that it needs few pipelines.
-    fn variant(&self, pass: &PassPlan) -> u32 {
-        if pass.purpose == Purpose::Color {
-            return (self.variant & !when(!self.blended, variant::BLEND)) | pass.variant;
-        }
-        let cuts = match pass.purpose {
-            Purpose::Shadow => self.variant & (variant::MASK | variant::BLEND) != 0,
-            _ => self.variant & variant::MASK != 0 && pass.purpose != Purpose::Wire,
+    fn is_in(&self, phase: Phase, pass: &PassPlan) -> bool {
+        let belongs = match phase {
+            Phase::Solid => self.may_be_solid && pass.purpose == Purpose::Color,
+            _ => self.phase == phase,
         };
+        belongs && !self.items(pass.purpose).is_empty()
+    }
+
+    /// Its pipeline in one phase of a pass.
+    fn key(&self, phase: Phase, pass: &PassPlan, shows_glass: bool) -> PipelineKey {
+        let key = PipelineKey { slots: self.slots, shape: self.mesh.shape, shader: self.shader, ..pass.key() };
+        let shading = PipelineKey {
+            variant: (self.variant & !Variant::BLEND.when(phase != Phase::Blended)) | pass.variant,
+            features: self.features | pass.features.when(phase == Phase::Opaque),
+            ..key
+        };
+        match (pass.purpose, phase) {
+            // Glass is to see what is solid, so then that needs its colour as well as its depth.
+            (_, Phase::Solid) if shows_glass && !self.transmits() => PipelineKey {
+                variant: shading.variant | Variant::MASK,
+                features: shading.features | Features::SOLID_ONLY,
+                ..shading
+            },
+            (_, Phase::Solid) => PipelineKey {
+                purpose: Purpose::Depth,
+                variant: self.depth_variant(true),
+                features: Features::SOLID_ONLY,
+                ..key
+            },
+            (Purpose::Color, _) => shading,
+            (Purpose::Wire, _) => {
+                PipelineKey { variant: self.depth_variant(false), features: Features::empty(), ..key }
+            }
+            (purpose, _) => {
+                let is_shadow = purpose == Purpose::Shadow;
+                let is_clear = is_shadow && self.transmits();
+                let cuts = self.variant.intersects(Variant::MASK | Variant::BLEND.when(is_shadow));
+                PipelineKey {
+                    variant: self.depth_variant(cuts) | (self.variant & (METALLIC_MAP | ALPHA_BITS).when(is_clear)),
+                    features: self.features & (Features::LEVEL_CUTOFFS | CLARITY.when(is_clear)),
+                    ..key
+                }
+            }
+        }
+    }
+
+    /// Only the bits that a pass without colour can tell apart, so that it needs few pipelines.
+    fn depth_variant(&self, cuts: bool) -> Variant {
         let kept =
-            if self.shader.is_some() { !(variant::MASK | variant::BLEND) } else { SHAPE_BITS | when(cuts, ALPHA_BITS) };
-        (self.variant & kept) | when(cuts, variant::MASK) | variant::DEPTH_ONLY
+            if self.shader.is_some() { !(Variant::MASK | Variant::BLEND) } else { SHAPE_BITS | ALPHA_BITS.when(cuts) };
+        (self.variant & kept) | Variant::MASK.when(cuts) | Variant::DEPTH_ONLY
     }
 }
 
@@ -100,10 +168,11 @@ impl Draw {
 #[derive(Clone, Copy)]
 pub(crate) struct PassPlan {
     pub(crate) purpose: Purpose,
-    /// Draws only the blended batches, or only the others.
-    pub(crate) blended: Option<bool>,
+    pub(crate) phases: &'static [Phase],
     /// The bits of lighting and output, for colour.
-    pub(crate) variant: u32,
+    pub(crate) variant: Variant,
+    /// For opaque parts and the ground.
+    pub(crate) features: Features,
     pub(crate) attachments: Attachments,
     pub(crate) depth: DepthDirection,
     /// From positions relative to the eye to Vulkan's clip space.
@@ -111,8 +180,11 @@ pub(crate) struct PassPlan {
 }
 
 impl PassPlan {
-    fn key(&self, variant: u32, shape: Shape, shader: Option<ShaderId>) -> PipelineKey {
-        PipelineKey { purpose: self.purpose, variant, shape, shader, attachments: self.attachments, depth: self.depth }
+    /// The pipeline of plain triangles.
+    fn key(&self) -> PipelineKey {
+        let Self { purpose, variant, features, attachments, depth, .. } = *self;
+        let shape = Shape::Triangles;
+        PipelineKey { purpose, variant, features, slots: Slots::Core, shape, shader: None, attachments, depth }
     }
 
     /// Whether the projection turns anticlockwise faces clockwise. Reversing depth flips the determinant's sign too.
@@ -133,10 +205,19 @@ impl ReadyPass {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Step {
+    draw: usize,
+    pipeline: vk::Pipeline,
+    /// Whether each item's far wall is drawn before its near one.
+    by_wall: bool,
+}
+
 /// What the last draw left bound.
 #[derive(Default)]
 struct Bound {
     pipeline: vk::Pipeline,
+    slots: Slots,
     sets: [vk::DescriptorSet; 3],
     material_offset: u32,
     faces: Option<(vk::CullModeFlags, vk::FrontFace)>,
@@ -147,51 +228,83 @@ pub(super) struct DrawList {
     pub(super) draws: Vec<Draw>,
     /// The items' buffer, and a frame set for what has no batch.
     pub(super) frame: (vk::Buffer, vk::DescriptorSet),
-    /// The draws of every ready pass, each with its pipeline.
-    steps: Vec<(usize, vk::Pipeline)>,
+    /// Whether a transmissive part is in view.
+    pub(super) shows_glass: bool,
+    /// The draws of every ready pass.
+    steps: Vec<Step>,
 }
 
 impl DrawList {
     pub(super) fn clear(&mut self) {
         self.draws.clear();
         self.steps.clear();
+        self.shows_glass = false;
+    }
+
+    pub(super) fn push(&mut self, draw: Draw) {
+        self.shows_glass |= draw.transmits() && !draw.visible.is_empty();
+        self.draws.push(draw);
     }
 
     pub(super) fn ready(&mut self, pipelines: &mut Pipelines, plan: PassPlan) -> Result<ReadyPass> {
         let start = self.steps.len();
         if plan.purpose == Purpose::Ground {
-            self.steps.push((0, pipelines.get(plan.key(plan.variant, Shape::Triangles, None))?));
+            self.steps.push(Step { draw: 0, pipeline: pipelines.get(plan.key())?, by_wall: false });
         }
-        for (index, draw) in self.draws.iter().enumerate().filter(|(_, draw)| !draw.items(&plan).is_empty()) {
-            self.steps.push((index, pipelines.get(plan.key(draw.variant(&plan), draw.mesh.shape, draw.shader))?));
+        for &phase in plan.phases {
+            for (index, draw) in self.draws.iter().enumerate().filter(|(_, draw)| draw.is_in(phase, &plan)) {
+                let has_walls = draw.double_sided && draw.mesh.shape == Shape::Triangles;
+                let is_blended = phase == Phase::Blended && plan.purpose == Purpose::Color;
+                self.steps.push(Step {
+                    draw: index,
+                    pipeline: pipelines.get(draw.key(phase, &plan, self.shows_glass))?,
+                    by_wall: has_walls && is_blended && draw.visible.len() <= MOST_ITEMS_BY_WALL,
+                });
+            }
         }
         Ok(ReadyPass { plan, steps: start..self.steps.len() })
     }
 
     pub(super) fn record(&self, commands: &Commands, pipelines: &Pipelines, pass: &ReadyPass) {
-        let (plan, steps, layout) = (&pass.plan, &self.steps[pass.steps.clone()], pipelines.layout.raw());
+        let plan = &pass.plan;
+        let steps = &self.steps[pass.steps.clone()];
+        // Every layout has the same push constants and the same first set.
+        let layout = pipelines.layout(Slots::Core);
         let view_projection = plan.view_projection.to_cols_array();
         commands.push(layout, STAGES, 0, &DrawData { view_projection, mesh: MeshData::default() });
         if plan.purpose == Purpose::Ground {
-            commands.bind_pipeline(steps[0].1);
+            commands.bind_pipeline(steps[0].pipeline);
             commands.set_faces(vk::CullModeFlags::BACK, vk::FrontFace::COUNTER_CLOCKWISE);
             commands.bind_set(layout, 0, self.frame.1, &[0]);
             return commands.draw_generated(6);
         }
         commands.bind_vertices(ITEM_BINDING, self.frame.0, [0]);
-        let (mut bound, mirrors) = (Bound::default(), plan.mirrors());
-        for &(index, pipeline) in steps {
-            let draw = &self.draws[index];
-            // A surface blocks light from both sides.
-            let both_sides = draw.double_sided || plan.purpose == Purpose::Shadow;
-            let cull = if both_sides { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK };
+        let mut bound = Bound::default();
+        let mirrors = plan.mirrors();
+        for step in steps {
+            let draw = &self.draws[step.draw];
             let front =
                 if draw.mirrored == mirrors { vk::FrontFace::COUNTER_CLOCKWISE } else { vk::FrontFace::CLOCKWISE };
-            if bound.faces.replace((cull, front)) != Some((cull, front)) {
-                commands.set_faces(cull, front);
+            bound.bind(commands, pipelines, draw, step.pipeline);
+            bind_mesh(commands, layout, draw);
+            let mut record = |cull, items| {
+                if bound.faces.replace((cull, front)) != Some((cull, front)) {
+                    commands.set_faces(cull, front);
+                }
+                commands.draw_indexed(draw.mesh.index_count, items);
+            };
+            if step.by_wall {
+                // The far wall of a hollow mesh faces away. Items take turns, since they are in order themselves.
+                for item in draw.items(plan.purpose) {
+                    record(vk::CullModeFlags::FRONT, item..item + 1);
+                    record(vk::CullModeFlags::BACK, item..item + 1);
+                }
+            } else {
+                // A surface blocks light from both sides.
+                let both_sides = draw.double_sided || plan.purpose == Purpose::Shadow;
+                let cull = if both_sides { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK };
+                record(cull, draw.items(plan.purpose));
             }
-            bound.bind(commands, pipelines, draw, pipeline);
-            record_mesh(commands, layout, draw, draw.items(plan));
         }
     }
 }
@@ -199,24 +312,25 @@ impl DrawList {
 impl Bound {
     fn bind(&mut self, commands: &Commands, pipelines: &Pipelines, draw: &Draw, pipeline: vk::Pipeline) {
         let custom = draw.shader.map(|id| &pipelines.custom[id.index()]);
-        let layout = custom.map_or(&pipelines.layout, |custom| &custom.layout).raw();
+        let layout = custom.map_or(pipelines.layout(draw.slots), |custom| custom.layout.raw());
         if self.pipeline != pipeline {
             commands.bind_pipeline(pipeline);
         }
         if (self.sets[0], self.material_offset) != (draw.sets[0], draw.material_offset) {
             commands.bind_set(layout, 0, draw.sets[0], &[draw.material_offset]);
         }
-        for index in (1..3).filter(|&index| self.sets[index] != draw.sets[index]) {
+        // A material's set of another layout unbinds the set after it.
+        for index in (1..3).filter(|&index| self.sets[index] != draw.sets[index] || self.slots != draw.slots) {
             commands.bind_set(layout, index as u32, draw.sets[index], &[]);
         }
         if let Some(set) = custom.and_then(|custom| custom.set) {
             commands.bind_set(layout, 3, set, &[]);
         }
-        (self.pipeline, self.sets, self.material_offset) = (pipeline, draw.sets, draw.material_offset);
+        *self = Self { pipeline, slots: draw.slots, sets: draw.sets, material_offset: draw.material_offset, ..*self };
     }
 }
 
-fn record_mesh(commands: &Commands, layout: vk::PipelineLayout, draw: &Draw, items: Range<u32>) {
+fn bind_mesh(commands: &Commands, layout: vk::PipelineLayout, draw: &Draw) {
     let mesh = &draw.mesh;
     commands.push(
         layout,
@@ -230,5 +344,4 @@ fn record_mesh(commands: &Commands, layout: vk::PipelineLayout, draw: &Draw, ite
         mesh.indices,
         if mesh.short_indices { vk::IndexType::UINT16 } else { vk::IndexType::UINT32 },
     );
-    commands.draw_indexed(mesh.index_count, items);
 }

@@ -3,6 +3,7 @@
 mod buffers;
 mod custom;
 mod list;
+mod phase;
 mod pipelines;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use std::time::Instant;
 pub use custom::ShaderDescription;
 use glam::{Mat4, Vec3};
 pub(crate) use list::{PassPlan, ReadyPass};
+pub(crate) use phase::Phase;
 pub(crate) use pipelines::{Pipelines, Purpose, SetLayouts};
 use rigwork_scene::internal::Frustum;
 use rigwork_scene::{DepthDirection, PoseTargets, Scene, Sphere, View};
@@ -20,17 +22,14 @@ use self::list::{Draw, DrawList};
 use crate::batch::{BatchOptions, Batcher, Windows, instance_at};
 use crate::error::{Error, Result};
 use crate::gpu::{Attachments, Commands, Gpu};
-use crate::layouts::{FrameData, MaterialData};
+use crate::layouts::{FrameData, MaterialData, UNIFORM_ALIGNMENT};
 use crate::light::{FrameLight, LightMaps, SHADOW_FORMAT};
 use crate::resources::{Resources, Shape};
 use crate::settings::{Lighting, PictureChannel, Settings};
-use crate::shaders::variant::{self, when};
 use crate::stats::Stats;
+use crate::variant::{Features, Variant, When};
 
-/// No device needs a uniform buffer's offset aligned to more.
-const UNIFORM_ALIGNMENT: usize = 256;
 const FIRST_MATERIAL: usize = size_of::<FrameData>().next_multiple_of(UNIFORM_ALIGNMENT);
-const MATERIAL_STRIDE: usize = size_of::<MaterialData>().next_multiple_of(UNIFORM_ALIGNMENT);
 
 /// A frame goes [`begin`](Self::begin), [`poses`](Self::poses), [`batch`](Self::batch), [`ready`](Self::ready) for
 /// each pass, [`record_uploads`](Self::record_uploads) and [`record`](Self::record). It may be given up at any step.
@@ -39,7 +38,7 @@ pub(crate) struct Drawer {
     pub(crate) settings: Settings,
     pub(crate) stats: Stats,
     pub(crate) light: FrameLight,
-    maps: LightMaps,
+    pub(crate) maps: LightMaps,
     batcher: Batcher,
     list: DrawList,
     /// Where each of the frame's models has its materials in the uniforms.
@@ -133,7 +132,7 @@ impl Drawer {
     }
 
     fn upload(&mut self, scene: &Scene) -> Result<()> {
-        if self.light.variant & variant::ENVIRONMENT != 0 {
+        if self.light.variant.contains(Variant::ENVIRONMENT) || self.light.has_sky {
             self.maps.need_environment(&mut self.resources.uploads, &self.settings.environment)?;
         }
         let for_comparing =
@@ -148,6 +147,17 @@ impl Drawer {
     pub(crate) fn poses<'a>(&'a mut self, scene: &'a Scene) -> PoseTargets<'a> {
         let buffers = &mut self.buffers[self.slot];
         self.batcher.poses(scene, buffers.palettes.all(), buffers.weights.all())
+    }
+
+    /// Whether any of the frame's models has a transmissive material to shade.
+    pub(crate) fn may_transmit(&self) -> bool {
+        let mut models = self.batcher.models().iter().filter_map(|model| self.resources.resident(model.key));
+        self.settings.channel == PictureChannel::Shaded && models.any(|held| held.materials.transmit)
+    }
+
+    /// Whether the batches have a transmissive part in view.
+    pub(crate) fn shows_glass(&self) -> bool {
+        self.list.shows_glass
     }
 
     /// Ends the posing and writes all that the passes will read.
@@ -177,18 +187,21 @@ impl Drawer {
     }
 
     fn write_uniforms(&mut self) -> Result<()> {
-        let models = self.batcher.models();
-        let count: usize = models.iter().map(|model| model.assets.materials().len()).sum();
-        let bytes = self.buffers[self.slot].uniforms.room(FIRST_MATERIAL + count * MATERIAL_STRIDE)?;
+        let materials = self
+            .batcher
+            .models()
+            .iter()
+            .map(|model| self.resources.resident(model.key).map_or(&[][..], |held| &held.materials.uniforms));
+        // The descriptor spans a whole material, even from the start of a last one that is cut short.
+        let length = FIRST_MATERIAL + materials.clone().map(<[u8]>::len).sum::<usize>() + size_of::<MaterialData>();
+        let bytes = self.buffers[self.slot].uniforms.room(length)?;
         bytes[..size_of::<FrameData>()].copy_from_slice(bytemuck::bytes_of(&*self.light.data));
         let mut next = FIRST_MATERIAL;
         self.material_offsets.clear();
-        for model in models {
+        for uniforms in materials {
             self.material_offsets.push(next);
-            for material in self.resources.resident(model.key).into_iter().flat_map(|held| &held.materials.list) {
-                bytes[next..][..size_of::<MaterialData>()].copy_from_slice(bytemuck::bytes_of(&material.data));
-                next += MATERIAL_STRIDE;
-            }
+            bytes[next..][..uniforms.len()].copy_from_slice(uniforms);
+            next += uniforms.len();
         }
         Ok(())
     }
@@ -196,15 +209,18 @@ impl Drawer {
     fn list_draws(&mut self) -> Result<()> {
         let buffers = &mut self.buffers[self.slot];
         let items = buffers.items.buffer.raw();
+        let layouts = &self.resources.pipelines.layouts;
         let mut set =
-            |windows| buffers.set(windows, self.batcher.capacities(), &self.resources.pipelines.layouts, &self.maps);
+            |windows, transmits| buffers.set((windows, transmits), self.batcher.capacities(), layouts, &self.maps);
+        let shaded = self.settings.channel == PictureChannel::Shaded;
         self.list.clear();
-        self.list.frame = (items, set(Windows::default())?);
+        self.list.frame = (items, set(Windows::default(), false)?);
         for batch in self.batcher.batches() {
             let model = batch.key.model as usize;
             let Some(held) = self.resources.resident(self.batcher.models()[model].key) else { continue };
-            let material_offset = self.material_offsets[model] + batch.key.material as usize * MATERIAL_STRIDE;
-            self.list.draws.push(Draw::new(batch, held, set(batch.key.windows)?, material_offset as u32));
+            let mut draw = Draw::new(batch, held, self.material_offsets[model], shaded);
+            draw.sets[0] = set(batch.key.windows, draw.transmits() && !draw.visible.is_empty())?;
+            self.list.push(draw);
         }
         Ok(())
     }
@@ -217,7 +233,7 @@ impl Drawer {
         for Draw { visible, mesh, .. } in self.list.draws.iter().filter(|draw| !draw.visible.is_empty()) {
             stats.draw_calls += usize::from(mesh.index_count > 0);
             stats.triangles +=
-                visible.len() as u64 * u64::from(when(mesh.shape == Shape::Triangles, mesh.index_count / 3));
+                if mesh.shape == Shape::Triangles { visible.len() as u64 * u64::from(mesh.index_count / 3) } else { 0 };
         }
         (stats.uploaded_bytes, stats.pending_bytes) =
             (self.resources.uploads.staged_bytes(), self.resources.uploads.pending_bytes());
@@ -226,10 +242,18 @@ impl Drawer {
     /// A pass from the view's camera, with the frame's light and channel.
     pub(crate) fn camera_pass(&self, purpose: Purpose, attachments: Attachments, depth: DepthDirection) -> PassPlan {
         let variant = self.light.variant
-            | when(self.settings.lod_tint, variant::LOD_TINT)
-            | (self.settings.channel.index() * variant::CHANNEL);
+            | Variant::LOD_TINT.when(self.settings.lod_tint)
+            | Variant::showing(self.settings.channel);
         let view_projection = self.cameras[usize::from(depth == DepthDirection::Forward)];
-        PassPlan { purpose, blended: None, variant, attachments, depth, view_projection }
+        PassPlan {
+            purpose,
+            phases: Phase::ALL,
+            variant,
+            features: Features::empty(),
+            attachments,
+            depth,
+            view_projection,
+        }
     }
 
     pub(crate) fn ready(&mut self, plan: PassPlan) -> Result<ReadyPass> {
@@ -239,7 +263,7 @@ impl Drawer {
     /// The wireframe over a colour pass, if the settings ask for it and the device can.
     pub(crate) fn ready_wireframe(&mut self, over: PassPlan) -> Result<Option<ReadyPass>> {
         let wanted = self.settings.wireframe && self.resources.gpu.features.wireframe;
-        wanted.then(|| self.ready(PassPlan { purpose: Purpose::Wire, ..over })).transpose()
+        wanted.then(|| self.ready(PassPlan { purpose: Purpose::Wire, phases: Phase::ALL, ..over })).transpose()
     }
 
     pub(crate) fn ready_shadows(&mut self) -> Result<Option<ReadyPass>> {

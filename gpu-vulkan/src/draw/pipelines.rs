@@ -9,16 +9,21 @@ use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
 use crate::gpu::{self, Attachments, Gpu, GraphicsDescription, Owned, Shader};
-use crate::layouts::{DrawData, Item, SLOT_COUNT};
+use crate::layouts::{DrawData, Item, LAYER_SLOT_COUNT, SLOT_COUNT};
 use crate::light;
-use crate::resources::{Shape, SkinVertex, SurfaceVertex};
-use crate::shaders::{self, variant};
+use crate::resources::{Shape, SkinVertex, Slots, SurfaceVertex};
+use crate::shaders;
+use crate::variant::{Features, Variant};
 
 pub(crate) const STAGES: vk::ShaderStageFlags =
     vk::ShaderStageFlags::from_raw(vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw());
 
 /// The vertex binding of the items, after the five of a mesh.
 pub(super) const ITEM_BINDING: u32 = 5;
+
+const SHADOW_MAP_BINDING: usize = 7;
+/// Those of a material with layers, and the four of the frame.
+const LAYERED_SAMPLERS: u32 = (SLOT_COUNT + LAYER_SLOT_COUNT + 4) as u32;
 
 /// In steps of a triangle's depth slope.
 const SHADOW_BIAS: f32 = 1.5;
@@ -27,7 +32,9 @@ const WIRE_BIAS: f32 = 1.0;
 /// Sets 0, 1 and 2.
 pub(crate) struct SetLayouts {
     pub(crate) frame: Owned<vk::DescriptorSetLayout>,
-    pub(crate) material: Owned<vk::DescriptorSetLayout>,
+    core_material: Owned<vk::DescriptorSetLayout>,
+    /// `None` on a device with too few samplers.
+    layered_material: Option<Owned<vk::DescriptorSetLayout>>,
     pub(crate) geometry: Owned<vk::DescriptorSetLayout>,
     _shadow_sampler: Owned<vk::Sampler>,
 }
@@ -36,26 +43,52 @@ impl SetLayouts {
     fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         use vk::DescriptorType as Kind;
         let (storage, texture) = (Kind::STORAGE_BUFFER, Kind::COMBINED_IMAGE_SAMPLER);
-        let frame =
-            [Kind::UNIFORM_BUFFER, Kind::UNIFORM_BUFFER_DYNAMIC, storage, storage, storage, storage, texture, texture];
+        let frame = [
+            Kind::UNIFORM_BUFFER,
+            Kind::UNIFORM_BUFFER_DYNAMIC,
+            storage,
+            storage,
+            storage,
+            storage,
+            texture,
+            texture,
+            texture,
+            texture,
+        ];
         // Built into the layout, because portable implementations may lack comparing samplers that can be changed.
         let shadow_sampler = gpu::sampler(gpu, &light::shadow_sampler())?;
+        let material = |slots| gpu::set_layout(gpu, vk::ShaderStageFlags::FRAGMENT, &vec![texture; slots], None);
+        let samplers =
+            gpu.limits.max_per_stage_descriptor_samplers.min(gpu.limits.max_per_stage_descriptor_sampled_images);
         Ok(Self {
-            frame: gpu::set_layout(gpu, STAGES, &frame, Some((frame.len() - 1, shadow_sampler.raw())))?,
-            material: gpu::set_layout(gpu, vk::ShaderStageFlags::FRAGMENT, &[texture; SLOT_COUNT], None)?,
+            frame: gpu::set_layout(gpu, STAGES, &frame, Some((SHADOW_MAP_BINDING, shadow_sampler.raw())))?,
+            core_material: material(SLOT_COUNT)?,
+            layered_material: (samplers >= LAYERED_SAMPLERS)
+                .then(|| material(SLOT_COUNT + LAYER_SLOT_COUNT))
+                .transpose()?,
             geometry: gpu::set_layout(gpu, vk::ShaderStageFlags::VERTEX, &[storage], None)?,
             _shadow_sampler: shadow_sampler,
         })
+    }
+
+    /// The most slots that the device can bind. With only the core's, it draws materials without their layers.
+    pub(crate) fn most_slots(&self) -> Slots {
+        if self.layered_material.is_some() { Slots::Layered } else { Slots::Core }
+    }
+
+    pub(crate) fn material(&self, slots: Slots) -> &Owned<vk::DescriptorSetLayout> {
+        self.layered_material.as_ref().filter(|_| slots == Slots::Layered).unwrap_or(&self.core_material)
     }
 
     /// A pipeline layout of these sets, and then the caller's own.
     pub(super) fn pipeline_layout(
         &self,
         gpu: &Arc<Gpu>,
+        slots: Slots,
         own: Option<vk::DescriptorSetLayout>,
     ) -> Result<Owned<vk::PipelineLayout>> {
         let sets: Vec<_> =
-            [&self.frame, &self.material, &self.geometry].map(Owned::raw).into_iter().chain(own).collect();
+            [&self.frame, self.material(slots), &self.geometry].map(Owned::raw).into_iter().chain(own).collect();
         gpu::pipeline_layout::<DrawData>(gpu, &sets, STAGES)
     }
 }
@@ -74,11 +107,19 @@ pub(crate) enum Purpose {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct PipelineKey {
     pub(super) purpose: Purpose,
-    pub(super) variant: u32,
+    pub(super) variant: Variant,
+    pub(super) features: Features,
+    pub(super) slots: Slots,
     pub(super) shape: Shape,
     pub(super) shader: Option<ShaderId>,
     pub(super) attachments: Attachments,
     pub(super) depth: DepthDirection,
+}
+
+impl PipelineKey {
+    fn constants(&self) -> [u32; 2] {
+        [self.variant.bits(), self.features.bits()]
+    }
 }
 
 pub(super) struct CustomShader {
@@ -91,7 +132,8 @@ pub(super) struct CustomShader {
 pub(crate) struct Pipelines {
     gpu: Arc<Gpu>,
     pub(crate) layouts: SetLayouts,
-    pub(super) layout: Owned<vk::PipelineLayout>,
+    core_layout: Owned<vk::PipelineLayout>,
+    layered_layout: Owned<vk::PipelineLayout>,
     pub(super) custom: Vec<CustomShader>,
     vertex: Shader,
     fragment: Shader,
@@ -103,13 +145,19 @@ impl Pipelines {
         let layouts = SetLayouts::new(gpu)?;
         Ok(Self {
             gpu: gpu.clone(),
-            layout: layouts.pipeline_layout(gpu, None)?,
+            core_layout: layouts.pipeline_layout(gpu, Slots::Core, None)?,
+            layered_layout: layouts.pipeline_layout(gpu, Slots::Layered, None)?,
             layouts,
             custom: Vec::new(),
             vertex: shaders::MESH_VERTEX.load(gpu)?,
             fragment: shaders::MESH_FRAGMENT.load(gpu)?,
             built: FxHashMap::default(),
         })
+    }
+
+    /// The layout of the pipelines that have no shader of the caller's.
+    pub(super) fn layout(&self, slots: Slots) -> vk::PipelineLayout {
+        if slots == Slots::Layered { self.layered_layout.raw() } else { self.core_layout.raw() }
     }
 
     pub(super) fn get(&mut self, key: PipelineKey) -> Result<vk::Pipeline> {
@@ -122,15 +170,25 @@ impl Pipelines {
 
     fn build_ground(&self, key: PipelineKey) -> Result<Owned<vk::Pipeline>> {
         let (vertex, fragment) = (shaders::GROUND_VERTEX.load(&self.gpu)?, shaders::GROUND_FRAGMENT.load(&self.gpu)?);
-        let plain = GraphicsDescription::new(self.layout.raw(), &vertex, key.attachments);
-        gpu::graphics_pipeline(&GraphicsDescription { fragment: Some(&fragment), variant: key.variant, ..plain })
+        let plain = GraphicsDescription::new(self.layout(key.slots), &vertex, key.attachments);
+        gpu::graphics_pipeline(&GraphicsDescription {
+            fragment: Some(&fragment),
+            constants: key.constants(),
+            blend: true,
+            ..plain
+        })
     }
 
     fn build_mesh(&self, key: PipelineKey) -> Result<Owned<vk::Pipeline>> {
         let unknown = |id| Error::Invalid(format!("a material uses {id}, which was not added to this renderer"));
         let custom = key.shader.map(|id| self.custom.get(id.index()).ok_or_else(|| unknown(id))).transpose()?;
-        let discards = key.variant & (variant::MASK | variant::FADING) != 0;
+        let discards = key.variant.intersects(Variant::MASK | Variant::FADING);
+        let transmits = key.features.contains(Features::TRANSMISSION);
         let minor = match key.purpose {
+            Purpose::Color if custom.is_none() && key.features.intersects(Features::LAYERS) => {
+                Some(shaders::LAYERED_FRAGMENT.load(&self.gpu)?)
+            }
+            Purpose::Shadow if transmits => Some(shaders::GLASS_SHADOW_FRAGMENT.load(&self.gpu)?),
             Purpose::Wire => Some(shaders::WIRE_FRAGMENT.load(&self.gpu)?),
             Purpose::Depth | Purpose::Shadow if discards => Some(shaders::DEPTH_FRAGMENT.load(&self.gpu)?),
             _ => None,
@@ -140,13 +198,13 @@ impl Pipelines {
             DepthDirection::Reversed => (vk::CompareOp::GREATER_OR_EQUAL, 1.0),
             DepthDirection::Forward => (vk::CompareOp::LESS_OR_EQUAL, -1.0),
         };
-        let blend = key.variant & variant::BLEND != 0 || key.purpose == Purpose::Wire;
-        let (bindings, attributes) = vertex_input(key.variant & variant::WIDE_UVS != 0);
+        let blend = key.variant.contains(Variant::BLEND) || key.purpose == Purpose::Wire;
+        let (bindings, attributes) = vertex_input(key.variant.contains(Variant::WIDE_UVS));
         gpu::graphics_pipeline(&GraphicsDescription {
-            layout: custom.map_or(&self.layout, |custom| &custom.layout).raw(),
+            layout: custom.map_or(self.layout(key.slots), |custom| custom.layout.raw()),
             vertex: custom.and_then(|custom| custom.vertex.as_ref()).unwrap_or(&self.vertex),
-            fragment: if key.purpose == Purpose::Color { Some(shading) } else { minor.as_ref() },
-            variant: key.variant,
+            fragment: minor.as_ref().or((key.purpose == Purpose::Color).then_some(shading)),
+            constants: key.constants(),
             input: vk::PipelineVertexInputStateCreateInfo::default()
                 .vertex_binding_descriptions(&bindings)
                 .vertex_attribute_descriptions(&attributes),
@@ -165,7 +223,8 @@ impl Pipelines {
                 _ => 0.0,
             },
             color_write: matches!(key.purpose, Purpose::Color | Purpose::Wire),
-            blend,
+            // Glass writes its depth, and blends only as far as it has no picture of the scene to show.
+            blend: blend || transmits,
         })
     }
 }

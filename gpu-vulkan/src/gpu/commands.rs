@@ -16,22 +16,34 @@ pub(crate) struct Commands<'a> {
     pub(super) raw: vk::CommandBuffer,
 }
 
+/// What a pass finds in an attachment.
+#[derive(Clone, Copy)]
+pub(crate) enum Load {
+    /// Anything: the pass covers every pixel.
+    Nothing,
+    Clear(vk::ClearValue),
+    /// What an earlier pass kept.
+    Kept,
+}
+
 /// An attachment and what happens to it at the edges of a pass.
 pub(crate) struct Attachment {
     pub(crate) view: vk::ImageView,
-    /// `None` promises that the pass covers every pixel.
-    pub(crate) clear: Option<vk::ClearValue>,
+    pub(crate) load: Load,
     pub(crate) keep: bool,
 }
 
 impl Attachment {
     fn info(&self, usage: Use) -> vk::RenderingAttachmentInfo<'static> {
-        vk::RenderingAttachmentInfo::default()
+        let info = vk::RenderingAttachmentInfo::default()
             .image_view(self.view)
             .image_layout(usage.layout())
-            .load_op(self.clear.map_or(vk::AttachmentLoadOp::DONT_CARE, |_| vk::AttachmentLoadOp::CLEAR))
-            .clear_value(self.clear.unwrap_or_default())
-            .store_op(if self.keep { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE })
+            .store_op(if self.keep { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE });
+        match self.load {
+            Load::Nothing => info.load_op(vk::AttachmentLoadOp::DONT_CARE),
+            Load::Clear(value) => info.load_op(vk::AttachmentLoadOp::CLEAR).clear_value(value),
+            Load::Kept => info.load_op(vk::AttachmentLoadOp::LOAD),
+        }
     }
 }
 
@@ -71,8 +83,38 @@ impl<'a> Commands<'a> {
         unsafe { self.device.cmd_copy_image_to_buffer(self.raw, source.raw(), layout, target.raw(), &[region]) }
     }
 
+    /// Fills the first level of `target`, which has the same size and format, with the mean of each pixel's samples.
+    pub(crate) fn copy_image(&self, source: &Image, samples: u32, target: &Image) {
+        let (layers, extent) = (source.level_layers(0), area(source.size).extent.into());
+        let (from, to) = (Use::CopySource.layout(), Use::CopyTarget.layout());
+        if samples == 1 {
+            let region = vk::ImageCopy::default().src_subresource(layers).dst_subresource(layers).extent(extent);
+            // SAFETY: see `Commands`.
+            unsafe { self.device.cmd_copy_image(self.raw, source.raw(), from, target.raw(), to, &[region]) }
+        } else {
+            let region = vk::ImageResolve::default().src_subresource(layers).dst_subresource(layers).extent(extent);
+            // SAFETY: see `Commands`.
+            unsafe { self.device.cmd_resolve_image(self.raw, source.raw(), from, target.raw(), to, &[region]) }
+        }
+    }
+
+    /// Makes the levels after the `given` ones that were copied in, each from the one before, and readies all for
+    /// sampling.
+    pub(crate) fn finish_levels(&self, image: &Image, given: u32) {
+        let count = image.whole.level_count;
+        if given == count {
+            return self.transition_whole(image, Use::CopyTarget, Use::Sampled);
+        }
+        self.transition(image.raw(), image.levels(0..given), Use::CopyTarget, Use::CopySource);
+        for level in given..count {
+            self.downsample(image, level);
+            self.transition(image.raw(), image.levels(level..level + 1), Use::CopyTarget, Use::CopySource);
+        }
+        self.transition_whole(image, Use::CopySource, Use::Sampled);
+    }
+
     /// Fills `level` by filtering the one before it.
-    pub(crate) fn downsample(&self, image: &Image, level: u32) {
+    fn downsample(&self, image: &Image, level: u32) {
         let corners = |level| {
             let [x, y] = image.level_size(level).map(|side| side as i32);
             [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]

@@ -25,7 +25,7 @@ mod validation;
 
 pub(crate) use barrier::Use;
 pub(crate) use buffer::{Buffer, BufferDescription, Location};
-pub(crate) use commands::{Attachment, Commands, area};
+pub(crate) use commands::{Attachment, Commands, Load, area};
 pub(crate) use descriptor::{DescriptorSet, set_layout};
 pub(crate) use device::Gpu;
 pub use device::{DeviceHandles, MemoryUsage};

@@ -7,6 +7,7 @@ use ash::vk;
 
 use super::{Gpu, Owned};
 use crate::error::{During, Error, Result};
+use crate::shaders::shared;
 
 /// The formats and sample count of a pass's attachments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,8 +84,8 @@ pub(crate) struct GraphicsDescription<'a> {
     pub(crate) layout: vk::PipelineLayout,
     pub(crate) vertex: &'a Shader,
     pub(crate) fragment: Option<&'a Shader>,
-    /// Specialization constant 0 of both stages.
-    pub(crate) variant: u32,
+    /// The specialization constants of both stages: `rigwork_variant` and `rigwork_features`.
+    pub(crate) constants: [u32; 2],
     pub(crate) input: vk::PipelineVertexInputStateCreateInfo<'a>,
     pub(crate) topology: vk::PrimitiveTopology,
     pub(crate) polygon_mode: vk::PolygonMode,
@@ -105,7 +106,7 @@ impl<'a> GraphicsDescription<'a> {
             layout,
             vertex,
             fragment: None,
-            variant: 0,
+            constants: [0; 2],
             input: Default::default(),
             topology: vk::PrimitiveTopology::TRIANGLE_LIST,
             polygon_mode: vk::PolygonMode::FILL,
@@ -140,9 +141,12 @@ impl<'a> GraphicsDescription<'a> {
 
 pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Owned<vk::Pipeline>> {
     use vk::{DynamicState as Dynamic, ShaderStageFlags as Stage};
-    let entries = [vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: 4 }];
+    let entries = [
+        vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: 4 },
+        vk::SpecializationMapEntry { constant_id: const { shared("FEATURES_CONSTANT") }, offset: 4, size: 4 },
+    ];
     let variant =
-        vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&description.variant));
+        vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&description.constants));
     let stages: Vec<_> = [(Some(description.vertex), Stage::VERTEX), (description.fragment, Stage::FRAGMENT)]
         .into_iter()
         .filter_map(|(shader, stage)| Some(shader?.stage(stage).specialization_info(&variant)))

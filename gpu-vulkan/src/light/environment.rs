@@ -3,18 +3,21 @@
 use std::fmt;
 use std::sync::Arc;
 
+use ash::vk;
 use half::f16;
 
 use crate::error::{Error, Result};
+use crate::gpu::{Gpu, Image, ImageDescription};
+use crate::resources::{Target, Uploads, Urgency};
 
-/// Wider pictures are halved until they fit: the prefiltered cube could not show more.
-const WIDEST: u32 = 2048;
+/// Wider pictures are scaled down until they fit. Every device has images of this width.
+const WIDEST: u32 = 4096;
 
 /// An equirectangular picture of the light around a scene. Clones share the pixels, and only clones are equal.
 #[derive(Clone)]
 pub struct Environment {
     pub(super) size: [u32; 2],
-    pub(super) pixels: Arc<[[u16; 4]]>,
+    pixels: Arc<[[u16; 4]]>,
 }
 
 impl Environment {
@@ -31,6 +34,20 @@ impl Environment {
             )));
         }
         Ok(Self::from_pixels([width, height], rgb.as_chunks().0))
+    }
+
+    /// The picture that `Settings::environment` stands for.
+    pub(crate) fn or_studio(chosen: &Option<Self>) -> Self {
+        chosen.clone().unwrap_or_else(super::studio::studio)
+    }
+
+    /// The picture with its mip levels, which is on the device after the next frame's copies.
+    pub(crate) fn upload(&self, gpu: &Arc<Gpu>, uploads: &mut Uploads) -> Result<Arc<Image>> {
+        let description = ImageDescription::texture("environment picture", self.size, vk::Format::R16G16B16A16_SFLOAT);
+        let image = Arc::new(Image::new(gpu, &description)?);
+        let target = Target::Level { image: Arc::downgrade(&image), level: 0, given: 1 };
+        uploads.add(target, bytemuck::cast_slice(&self.pixels), Urgency::Now)?;
+        Ok(image)
     }
 
     pub(super) fn from_pixels([width, height]: [u32; 2], pixels: &[[f32; 3]]) -> Self {

@@ -1,19 +1,26 @@
-//! The two images that lighting samples: the prefiltered environment and the shadow map.
+//! The images that lighting samples: the prefiltered environment, the shadow map, and the pictures of the scene itself.
 
 use std::sync::Arc;
 
 use ash::vk;
 
+use super::Environment;
 use super::prefilter::{self, Prefilter};
-use super::{Environment, studio};
 use crate::error::Result;
-use crate::gpu::{self, Attachment, Commands, Gpu, Image, ImageDescription, Owned, Use};
+use crate::gpu::{self, Attachment, Commands, Gpu, Image, ImageDescription, Load, Owned, Use};
 use crate::resources::Uploads;
 
 /// Every device can render to and sample it, and an orthographic depth is spread evenly enough for 16 bits.
 pub(crate) const SHADOW_FORMAT: vk::Format = vk::Format::D16_UNORM;
 
-/// Both start as one unread texel, and are built when the settings first need them.
+/// Pictures of the scene that whoever owns the attachments makes during a frame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ScreenMaps {
+    pub(crate) ambient_occlusion: Option<vk::ImageView>,
+    pub(crate) scene_color: Option<vk::ImageView>,
+}
+
+/// The environment and the shadow map start as one unread texel, and are built when the settings first need them.
 pub(crate) struct LightMaps {
     gpu: Arc<Gpu>,
     environment: Image,
@@ -21,11 +28,17 @@ pub(crate) struct LightMaps {
     filtered: Option<Option<Environment>>,
     prefilter: Option<Prefilter>,
     environment_use: Use,
-    environment_sampler: Owned<vk::Sampler>,
+    sampler: Owned<vk::Sampler>,
     shadow: Image,
     shadow_use: Use,
-    /// Changes when either image is replaced.
+    screen: ScreenMaps,
+    /// Stands in for the screen maps that there are not; it is never read.
+    blank: Image,
+    blank_use: Use,
+    /// Changes when any image is replaced.
     pub(crate) generation: u64,
+    /// Changes when the environment is.
+    pub(crate) environment_generation: u64,
 }
 
 fn shadow_map(gpu: &Arc<Gpu>, side: u32) -> Result<Image> {
@@ -41,18 +54,23 @@ impl LightMaps {
             filtered: None,
             prefilter: None,
             environment_use: Use::Nothing,
-            environment_sampler: gpu::sampler(gpu, &super::trilinear())?,
+            sampler: gpu::sampler(gpu, &super::trilinear())?,
             shadow: shadow_map(gpu, 1)?,
             shadow_use: Use::Nothing,
+            screen: ScreenMaps::default(),
+            blank: Image::new(gpu, &ImageDescription::texture("blank", [1, 1], vk::Format::R8G8B8A8_UNORM))?,
+            blank_use: Use::Nothing,
             generation: 0,
+            environment_generation: 0,
         })
     }
 
     pub(crate) fn need_environment(&mut self, uploads: &mut Uploads, wanted: &Option<Environment>) -> Result<()> {
         if self.filtered.as_ref() != Some(wanted) {
-            let (prefilter, cube) = Prefilter::new(&self.gpu, uploads, &wanted.clone().unwrap_or_else(studio::studio))?;
+            let (prefilter, cube) = Prefilter::new(&self.gpu, uploads, &Environment::or_studio(wanted))?;
             (self.prefilter, self.environment, self.filtered) = (Some(prefilter), cube, Some(wanted.clone()));
             self.generation += 1;
+            self.environment_generation += 1;
         }
         Ok(())
     }
@@ -65,18 +83,40 @@ impl LightMaps {
         Ok(())
     }
 
-    /// The view and sampler of the environment, then of the shadow map, whose sampler is in the set's layout.
-    pub(crate) fn textures(&self) -> [(vk::ImageView, vk::Sampler); 2] {
-        [(self.environment.view(), self.environment_sampler.raw()), (self.shadow.view(), vk::Sampler::null())]
+    /// Call it whenever a view is made, since a new one may have the handle of one that is gone.
+    pub(crate) fn set_screen(&mut self, screen: ScreenMaps) {
+        self.screen = screen;
+        self.generation += 1;
     }
 
-    /// Readies both images for binding. Records after the uploads.
+    pub(crate) fn environment(&self) -> (vk::ImageView, vk::Sampler) {
+        (self.environment.view(), self.sampler.raw())
+    }
+
+    /// The views and samplers of set 0. The shadow map's sampler is in the set's layout.
+    ///
+    /// The scene's colour is bound only for the draws that read it, since it is not ready while the others are drawn.
+    pub(crate) fn textures(&self, with_scene_color: bool) -> [(vk::ImageView, vk::Sampler); 4] {
+        let or_blank = |view: Option<vk::ImageView>| (view.unwrap_or(self.blank.view()), self.sampler.raw());
+        [
+            self.environment(),
+            (self.shadow.view(), vk::Sampler::null()),
+            or_blank(self.screen.ambient_occlusion),
+            or_blank(self.screen.scene_color.filter(|_| with_scene_color)),
+        ]
+    }
+
+    /// Readies its own images for binding. Records after the uploads.
     pub(crate) fn record_setup(&mut self, commands: &Commands) {
         if let Some(prefilter) = self.prefilter.take() {
             prefilter.record(commands, &self.environment);
             self.environment_use = Use::Sampled;
         }
-        for (image, usage) in [(&self.environment, &mut self.environment_use), (&self.shadow, &mut self.shadow_use)] {
+        for (image, usage) in [
+            (&self.environment, &mut self.environment_use),
+            (&self.shadow, &mut self.shadow_use),
+            (&self.blank, &mut self.blank_use),
+        ] {
             if std::mem::replace(usage, Use::Sampled) == Use::Nothing {
                 commands.transition_whole(image, Use::Nothing, Use::Sampled);
             }
@@ -86,7 +126,7 @@ impl LightMaps {
     /// Runs `draw` in a pass over the cleared shadow map.
     pub(crate) fn record_shadows(&self, commands: &Commands, draw: impl FnOnce()) {
         commands.reuse(self.shadow.raw(), self.shadow.whole, Use::Sampled, Use::DepthTarget);
-        let depth = Attachment { view: self.shadow.view(), clear: Some(vk::ClearValue::default()), keep: true };
+        let depth = Attachment { view: self.shadow.view(), load: Load::Clear(vk::ClearValue::default()), keep: true };
         commands.pass(self.shadow.size, None, Some(depth), draw);
         commands.transition_whole(&self.shadow, Use::DepthTarget, Use::Sampled);
     }

@@ -11,20 +11,20 @@ use ash::vk;
 use bytemuck::Zeroable;
 pub use environment::Environment;
 use glam::{Mat4, Vec3};
-pub(crate) use maps::{LightMaps, SHADOW_FORMAT};
+pub(crate) use maps::{LightMaps, SHADOW_FORMAT, ScreenMaps};
 use rigwork_scene::{Projection, Scene, View};
 pub(crate) use shadow::ShadowFit;
 
 use crate::layouts::{FrameData, LightData};
-use crate::settings::{Ground, Lighting, PictureChannel, Settings, Sun};
-use crate::shaders::variant::{self, when};
+use crate::settings::{Background, Ground, Lighting, PictureChannel, Settings, Sun};
+use crate::variant::{Variant, When};
 
 const REFERENCE_SUN: Sun = Sun { direction: Vec3::new(-0.4, -0.7, -0.6), color: [1.0; 3], illuminance: 3.0 };
 
 /// The ground's radius over that of the scene.
 const GROUND_REACH: f32 = 3.6;
 
-fn trilinear() -> vk::SamplerCreateInfo<'static> {
+pub(crate) fn trilinear() -> vk::SamplerCreateInfo<'static> {
     vk::SamplerCreateInfo::default()
         .mag_filter(vk::Filter::LINEAR)
         .min_filter(vk::Filter::LINEAR)
@@ -45,14 +45,22 @@ pub(crate) fn shadow_sampler() -> vk::SamplerCreateInfo<'static> {
 pub(crate) struct FrameLight {
     pub(crate) data: Box<FrameData>,
     /// The bits of the lighting that is in use.
-    pub(crate) variant: u32,
+    pub(crate) variant: Variant,
     pub(crate) has_ground: bool,
+    /// Whether the environment shows as the background.
+    pub(crate) has_sky: bool,
     punctual: Vec<LightData>,
 }
 
 impl FrameLight {
     pub(crate) fn new() -> Self {
-        Self { data: Box::new(FrameData::zeroed()), variant: 0, has_ground: false, punctual: Vec::new() }
+        Self {
+            data: Box::new(FrameData::zeroed()),
+            variant: Variant::empty(),
+            has_ground: false,
+            has_sky: false,
+            punctual: Vec::new(),
+        }
     }
 
     /// Sets up everything but the shadows, which are fitted while culling if this returns a fit to do so.
@@ -78,9 +86,10 @@ impl FrameLight {
         data.light_count = self.punctual.len() as u32;
         data.lights[..self.punctual.len()].copy_from_slice(&self.punctual);
 
-        self.variant = when(studio && settings.environment_intensity > 0.0, variant::ENVIRONMENT)
-            | when(!self.punctual.is_empty(), variant::LIGHTS);
+        self.variant = Variant::ENVIRONMENT.when(studio && settings.environment_intensity > 0.0)
+            | Variant::LIGHTS.when(!self.punctual.is_empty());
         self.has_ground = settings.ground.is_some_and(|ground| studio && self.place_ground(&ground, scene, view.eye));
+        self.has_sky = shaded && settings.background == Background::Environment;
         let shadows = settings.shadows.filter(|_| studio && sun.illuminance > 0.0)?;
         Some(ShadowFit::new(view, aspect, travel, shadows))
     }
@@ -99,11 +108,11 @@ impl FrameLight {
         self.data.shadow_projection = projection.to_cols_array();
         self.data.shadow_texel = 1.0 / fit.size as f32;
         self.data.shadow_normal_offset = texel_width * shadow::NORMAL_OFFSET_TEXELS;
-        self.variant |= variant::SHADOWS;
+        self.variant |= Variant::SHADOWS;
     }
 
     /// From positions relative to the eye to the shadow map's clip space, if there are shadows.
     pub(crate) fn shadow_projection(&self) -> Option<Mat4> {
-        (self.variant & variant::SHADOWS != 0).then(|| Mat4::from_cols_array(&self.data.shadow_projection))
+        (self.variant.contains(Variant::SHADOWS)).then(|| Mat4::from_cols_array(&self.data.shadow_projection))
     }
 }

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Environment;
 use crate::error::Result;
 use crate::gpu::{self, Commands, DescriptorSet, Gpu, Image, ImageDescription, Owned, Use};
-use crate::resources::{Target, Uploads, Urgency};
+use crate::resources::Uploads;
 use crate::shaders::{self, shared};
 
 const FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
@@ -50,10 +50,7 @@ impl Prefilter {
         let few_samples = if environment.size[0] > 256 { 48 } else { 16 };
         let (largest, samples) = if gpu.is_software { (128, few_samples) } else { (512, 128) };
         let cube = cube(gpu, (environment.size[0] / 2).next_power_of_two().clamp(128, largest), LEVELS)?;
-        let source =
-            Arc::new(Image::new(gpu, &ImageDescription::texture("environment source", environment.size, FORMAT))?);
-        let target = Target::Level { image: Arc::downgrade(&source), level: 0, given: 1 };
-        uploads.add(target, bytemuck::cast_slice(&environment.pixels), Urgency::Now)?;
+        let source = environment.upload(gpu, uploads)?;
 
         let sampler = gpu::sampler(gpu, &super::trilinear().address_mode_u(vk::SamplerAddressMode::REPEAT))?;
         let kinds = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER, vk::DescriptorType::STORAGE_IMAGE];

@@ -1,60 +1,81 @@
 //! Materials on the device.
 
+use std::mem::offset_of;
 use std::sync::Arc;
 
-use glam::Affine2;
 use rigwork_scene::{AlphaMode, Assets, Material, Sampler, ShaderId, Stamp, TextureSlot};
 use rustc_hash::FxHashMap;
 
 use super::Uploader;
+use super::cover::AlphaLevels;
+use super::factors::{self, SLOTS};
 use crate::error::Result;
 use crate::gpu::{DescriptorSet, Image};
-use crate::layouts::{MaterialData, SLOT_COUNT};
-use crate::shaders::variant::{self, when};
+use crate::layouts::{CUTOFF_LEVELS, MaterialData, SLOT_COUNT, UNIFORM_ALIGNMENT};
+use crate::variant::{Features, Variant, When};
 
-/// In the order of the `RIGWORK_SLOT_` constants.
-const SLOTS: [TextureSlot; SLOT_COUNT] = [
-    TextureSlot::BaseColor,
-    TextureSlot::MetallicRoughness,
-    TextureSlot::Normal,
-    TextureSlot::Occlusion,
-    TextureSlot::Emissive,
-    TextureSlot::TintMask,
-];
+/// Which texture slots a material's descriptor set has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Slots {
+    #[default]
+    Core,
+    /// The layers' too.
+    Layered,
+}
 
-/// A blended material casts a shadow where it is at least this opaque.
-const BLENDED_SHADOW_CUTOFF: f32 = 0.5;
+impl Slots {
+    fn list(self) -> &'static [TextureSlot] {
+        if self == Self::Layered { &SLOTS } else { &SLOTS[..SLOT_COUNT] }
+    }
+}
 
 /// An image's content, and whether it is read as sRGB.
 type ImageKey = (Stamp, bool);
 
-/// What each slot reads.
-type Sources = [Option<(ImageKey, Sampler)>; SLOT_COUNT];
+/// What each slot of a set reads.
+type Sources = (Slots, [Option<(ImageKey, Sampler)>; SLOTS.len()]);
 
 /// A descriptor set of textures, which materials that differ only in their factors share.
 pub(crate) struct TextureSet {
     pub(crate) set: DescriptorSet,
-    variant: u32,
+    pub(crate) slots: Slots,
+    /// The bits of the core's slots that are filled, and of the layers'.
+    variant: Variant,
+    features: Features,
     _images: Vec<Arc<Image>>,
 }
 
 pub(crate) struct GpuMaterial {
     pub(crate) textures: Arc<TextureSet>,
-    pub(crate) data: MaterialData,
-    pub(crate) variant: u32,
+    /// Where its data starts in [`Materials::uniforms`].
+    pub(crate) offset: usize,
+    pub(crate) variant: Variant,
+    pub(crate) features: Features,
     pub(crate) double_sided: bool,
+    /// Whether its alpha can be known to reach 1 without running its fragment shader.
+    pub(crate) may_be_solid: bool,
     pub(crate) shader: Option<ShaderId>,
 }
+
+/// What was last worked out for a masked material, and from which image and cutoff.
+type KnownShifts = Option<((Stamp, f32), Option<[f32; CUTOFF_LEVELS]>)>;
 
 /// One model's materials, with the images and sets that they use.
 #[derive(Default)]
 pub(crate) struct Materials {
     pub(crate) list: Vec<GpuMaterial>,
+    /// As much of each one's [`MaterialData`] as its shaders read, at aligned offsets.
+    pub(crate) uniforms: Vec<u8>,
+    /// Whether any of them is transmissive.
+    pub(crate) transmit: bool,
     sets: FxHashMap<Sources, Arc<TextureSet>>,
     /// Which kind of samplers the sets have.
     pub(super) anisotropic: bool,
     /// `None` for an image that cannot be decoded.
     images: FxHashMap<ImageKey, Option<Arc<Image>>>,
+    /// Of the images that masked materials show.
+    alpha_levels: FxHashMap<Stamp, Option<AlphaLevels>>,
+    shifts: Vec<KnownShifts>,
 }
 
 impl Materials {
@@ -67,6 +88,51 @@ impl Materials {
         });
         spans.fold(1024.0, f32::max)
     }
+
+    /// What each mip level adds to the cutoff of the material at `index`, if it needs that.
+    fn cutoff_shifts(&mut self, assets: &Assets, index: usize) -> Option<[f32; CUTOFF_LEVELS]> {
+        let material = &assets.materials()[index];
+        let AlphaMode::Mask { cutoff } = material.alpha_mode else { return None };
+        let image = &assets.images()[material.texture(TextureSlot::BaseColor)?.image.index()];
+        let texel_cutoff = cutoff / material.base_color[3];
+        let source = (image.stamp(), texel_cutoff);
+        if self.shifts[index].is_none_or(|(known, _)| known != source) {
+            let levels = self.alpha_levels.entry(image.stamp()).or_insert_with(|| AlphaLevels::of(image));
+            self.shifts[index] = Some((source, levels.as_ref().and_then(|levels| levels.cutoff_shifts(texel_cutoff))));
+        }
+        self.shifts[index]?.1
+    }
+
+    fn describe(&mut self, assets: &Assets, index: usize, textures: Arc<TextureSet>) -> GpuMaterial {
+        let material = &assets.materials()[index];
+        let shifts = self.cutoff_shifts(assets, index);
+        let layers = factors::layers(material).when(textures.slots == Slots::Layered);
+        let reads_layers = !layers.is_empty() || material.shader.is_some();
+
+        let length = match shifts {
+            _ if reads_layers => size_of::<MaterialData>(),
+            Some(_) => offset_of!(MaterialData, layers),
+            None => offset_of!(MaterialData, cutoff_shifts),
+        };
+        let offset = self.uniforms.len();
+        let data = factors::material_data(material, shifts.unwrap_or_default());
+        self.uniforms.extend(&bytemuck::bytes_of(&data)[..length]);
+        self.uniforms.resize(offset + length.next_multiple_of(UNIFORM_ALIGNMENT), 0);
+
+        GpuMaterial {
+            offset,
+            variant: textures.variant
+                | Variant::MASK.when(matches!(material.alpha_mode, AlphaMode::Mask { .. }))
+                | Variant::BLEND.when(material.alpha_mode == AlphaMode::Blend)
+                | Variant::UNLIT.when(material.unlit)
+                | Variant::CUSTOM.when(material.shader.is_some()),
+            features: layers | textures.features.when(reads_layers) | Features::LEVEL_CUTOFFS.when(shifts.is_some()),
+            double_sided: material.double_sided,
+            may_be_solid: material.base_color[3] >= 1.0 && material.shader.is_none(),
+            shader: material.shader,
+            textures,
+        }
+    }
 }
 
 impl Uploader<'_> {
@@ -75,21 +141,35 @@ impl Uploader<'_> {
         if held.anisotropic != self.textures.anisotropic {
             held.sets.clear();
         }
+        held.uniforms.clear();
+        held.shifts.resize(assets.materials().len(), None);
         for (index, material) in assets.materials().iter().enumerate() {
-            let sources = SLOTS.map(|slot| {
-                let texture = material.texture(slot)?;
-                Some(((assets.images()[texture.image.index()].stamp(), slot.is_srgb()), texture.sampler))
-            });
+            let sources = self.sources(assets, material);
             let textures = match held.sets.get(&sources) {
                 Some(textures) => textures.clone(),
                 None => self.texture_set(held, assets, material, sources)?,
             };
-            super::set_or_push(&mut held.list, index, describe(material, textures));
+            let described = held.describe(assets, index, textures);
+            super::set_or_push(&mut held.list, index, described);
         }
+        held.transmit = held.list.iter().any(|material| material.features.contains(Features::TRANSMISSION));
         held.anisotropic = self.textures.anisotropic;
         held.sets.retain(|_, set| Arc::strong_count(set) > 1);
         held.images.retain(|_, image| image.as_ref().is_none_or(|image| Arc::strong_count(image) > 1));
+        held.alpha_levels.retain(|&image, _| held.images.contains_key(&(image, true)));
         Ok(())
+    }
+
+    fn sources(&self, assets: &Assets, material: &Material) -> Sources {
+        let sources = SLOTS.map(|slot| {
+            let texture = material.texture(slot)?;
+            Some(((assets.images()[texture.image.index()].stamp(), slot.is_srgb()), texture.sampler))
+        });
+        // A layer's images are uploaded even while its factor is zero, since they may be released before it rises.
+        let is_layered = sources[SLOT_COUNT..].iter().any(Option::is_some)
+            || !factors::layers(material).is_empty()
+            || material.shader.is_some();
+        (if is_layered { self.layouts.most_slots() } else { Slots::Core }, sources)
     }
 
     fn texture_set(
@@ -97,65 +177,36 @@ impl Uploader<'_> {
         held: &mut Materials,
         assets: &Assets,
         material: &Material,
-        sources: Sources,
+        (slots, sources): Sources,
     ) -> Result<Arc<TextureSet>> {
         let blank = (self.textures.blank.view(), self.textures.sampler(self.gpu, Sampler::default())?);
-        let (mut bindings, mut images, mut bits) = ([blank; SLOT_COUNT], Vec::new(), 0);
-        for (index, slot) in SLOTS.into_iter().enumerate() {
+        let mut bindings = [blank; SLOTS.len()];
+        let mut images = Vec::new();
+        let mut core_bits = Variant::empty();
+        let mut features = Features::empty();
+        for (index, &slot) in slots.list().iter().enumerate() {
             let Some((texture, (key, sampler))) = material.texture(slot).zip(sources[index]) else { continue };
             let image = match held.images.get(&key) {
                 Some(image) => image.clone(),
                 None => self.image(&assets.images()[texture.image.index()], slot.is_srgb())?,
             };
             held.images.insert(key, image.clone());
-            if let Some(image) = image {
-                bindings[index] = (image.view(), self.textures.sampler(self.gpu, sampler)?);
-                bits |= variant::TEXTURES << index;
-                images.push(image);
+            let Some(image) = image else { continue };
+            bindings[index] = (image.view(), self.textures.sampler(self.gpu, sampler)?);
+            images.push(image);
+            if index < SLOT_COUNT {
+                core_bits |= Variant::texture(index as u32);
+            } else {
+                features |= Features::layer_texture(index as u32);
             }
         }
-        let set = DescriptorSet::new(&self.layouts.material, |set| {
-            bindings.into_iter().for_each(|(view, sampler)| set.texture(view, sampler));
+        let set = DescriptorSet::new(self.layouts.material(slots), |set| {
+            for &(view, sampler) in &bindings[..slots.list().len()] {
+                set.texture(view, sampler);
+            }
         })?;
-        let textures = Arc::new(TextureSet { set, variant: bits, _images: images });
-        held.sets.insert(sources, textures.clone());
+        let textures = Arc::new(TextureSet { set, slots, variant: core_bits, features, _images: images });
+        held.sets.insert((slots, sources), textures.clone());
         Ok(textures)
-    }
-}
-
-fn describe(material: &Material, textures: Arc<TextureSet>) -> GpuMaterial {
-    let (alpha, alpha_cutoff) = match material.alpha_mode {
-        AlphaMode::Mask { cutoff } => (variant::MASK, cutoff),
-        AlphaMode::Blend => (variant::BLEND, BLENDED_SHADOW_CUTOFF),
-        _ => (0, 0.0),
-    };
-    let uv_rows = SLOTS.map(|slot| {
-        let texture = material.texture(slot);
-        let (transform, set) =
-            texture.map_or((Affine2::IDENTITY, 0), |texture| (texture.transform.to_affine(), texture.uv_set));
-        let [x, y, offset] = transform.to_cols_array_2d();
-        [[x[0], y[0], offset[0], set as f32], [x[1], y[1], offset[1], 0.0]]
-    });
-    GpuMaterial {
-        data: MaterialData {
-            base_color: material.base_color,
-            // glTF's unlit materials ignore emission.
-            emissive: material
-                .emissive
-                .map(|value| if material.unlit { 0.0 } else { value * material.emissive_strength }),
-            alpha_cutoff,
-            metallic: material.metallic.clamp(0.0, 1.0),
-            roughness: material.roughness.clamp(0.0, 1.0),
-            normal_scale: material.normal_scale,
-            occlusion_strength: material.occlusion_strength,
-            uv_rows,
-        },
-        variant: textures.variant
-            | alpha
-            | when(material.unlit, variant::UNLIT)
-            | when(material.shader.is_some(), variant::CUSTOM),
-        double_sided: material.double_sided,
-        shader: material.shader,
-        textures,
     }
 }

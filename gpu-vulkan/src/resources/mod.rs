@@ -1,6 +1,8 @@
 //! What a renderer keeps on its device for models, and how it gets there.
 
+mod cover;
 mod edit;
+mod factors;
 mod geometry;
 mod material;
 mod pack;
@@ -11,6 +13,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, Weak};
 
 pub use edit::ResourcesMut;
+pub(crate) use material::Slots;
 pub(crate) use pack::{PackedMesh, Shape, SkinVertex, SurfaceVertex};
 use rigwork_scene::{Assets, Disposable, ErrorKind, Model, ModelInstance, Stamp};
 use rustc_hash::FxHashMap;

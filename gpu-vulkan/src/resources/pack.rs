@@ -6,7 +6,7 @@ use half::f16;
 use rigwork_scene::{Geometry, MorphTarget, PrimitiveMode};
 
 use crate::layouts::MeshData;
-use crate::shaders::variant::{self, when};
+use crate::variant::{Variant, When};
 
 /// The 16-byte stream that every mesh has beside its positions.
 #[repr(C)]
@@ -53,7 +53,7 @@ pub(crate) struct PackedMesh {
     pub(crate) index_count: u32,
     pub(crate) short_indices: bool,
     pub(crate) shape: Shape,
-    pub(crate) variant: u32,
+    pub(crate) variant: Variant,
     pub(crate) data: MeshData,
 }
 
@@ -96,7 +96,7 @@ impl Packer {
             tangent: geometry
                 .tangents
                 .get(vertex)
-                .map_or(0, |&[x, y, z, w]| direction([x, y, z]) | when(w >= 0.0, 3 << 30)),
+                .map_or(0, |&[x, y, z, w]| direction([x, y, z]) | if w >= 0.0 { 3 << 30 } else { 0 }),
             uv1: uv(1, vertex).map(half),
         });
         let surface = append(&mut self.vertices, surface);
@@ -110,13 +110,13 @@ impl Packer {
         self.add_more_uvs(geometry, &mut data);
         let morphed = self.add_morphs(geometry, &mut data);
         let has_normals = !geometry.normals.is_empty();
-        let variant = when(has_normals, variant::NORMALS)
-            | when(has_normals && !geometry.tangents.is_empty(), variant::TANGENTS)
-            | when(colors.is_some(), variant::COLORS)
-            | when(wide, variant::WIDE_UVS)
-            | when(data.more_uv_sets > 0, variant::MORE_UVS)
-            | when(data.more_joint_sets > 0, variant::MORE_JOINTS)
-            | when(morphed, variant::MORPHED);
+        let variant = Variant::NORMALS.when(has_normals)
+            | Variant::TANGENTS.when(has_normals && !geometry.tangents.is_empty())
+            | Variant::COLORS.when(colors.is_some())
+            | Variant::WIDE_UVS.when(wide)
+            | Variant::MORE_UVS.when(data.more_uv_sets > 0)
+            | Variant::MORE_JOINTS.when(data.more_joint_sets > 0)
+            | Variant::MORPHED.when(morphed);
         let [wide_uvs, colors, skin] = [wide_uvs, colors, skin].map(|stream| stream.unwrap_or(surface));
         let short_indices = count <= usize::from(u16::MAX);
         let (shape, indices, index_count) = match geometry.mode {

@@ -189,20 +189,6 @@ fn record_rows(commands: &Commands, staging: &Buffer, bytes: Range<usize>, image
     }
     commands.copy_rows(staging, image, level, first..end);
     if level + 1 == given && end == height {
-        finish_levels(commands, image, given);
+        commands.finish_levels(image, given);
     }
-}
-
-/// Makes the levels that were not given, each from the one before, and readies all for sampling.
-fn finish_levels(commands: &Commands, image: &Image, given: u32) {
-    let count = image.whole.level_count;
-    if given == count {
-        return commands.transition_whole(image, Use::CopyTarget, Use::Sampled);
-    }
-    commands.transition(image.raw(), image.levels(0..given), Use::CopyTarget, Use::CopySource);
-    for level in given..count {
-        commands.downsample(image, level);
-        commands.transition(image.raw(), image.levels(level..level + 1), Use::CopyTarget, Use::CopySource);
-    }
-    commands.transition_whole(image, Use::CopySource, Use::Sampled);
 }

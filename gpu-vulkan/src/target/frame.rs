@@ -5,12 +5,17 @@ use std::fmt;
 use ash::vk;
 use rigwork_scene::{DepthDirection, PoseTargets, Scene};
 
-use super::output::{Canvas, Finish};
+use super::canvas::Canvas;
+use super::occlusion::OcclusionPass;
+use super::output::Finish;
 use super::picture::Picture;
+use super::sky::{Sky, SkyData};
 use super::{Renderer, Slot};
-use crate::draw::{Drawer, Purpose, ReadyPass};
+use crate::draw::{Drawer, PassPlan, Phase, Purpose, ReadyPass};
 use crate::error::Result;
 use crate::gpu::{Commands, Queue};
+use crate::shaders::shared;
+use crate::variant::{Features, Variant, When};
 
 /// A frame that is culled and waits for its poses. Dropping it draws nothing.
 #[must_use = "nothing is drawn until `draw` is called"]
@@ -19,18 +24,31 @@ pub struct Frame<'a> {
     scene: &'a Scene,
     pub(super) slot: usize,
     pub(super) size: [u32; 2],
+    sky: Option<SkyData>,
 }
 
 /// A frame's passes, up to the canvas.
 pub(super) struct Passes {
     shadows: Option<ReadyPass>,
-    /// The ground, the models and the wireframe.
-    main: [Option<ReadyPass>; 3],
+    occlusion: Option<OcclusionPass>,
+    sky: Option<SkyData>,
+    /// The ground and the opaque parts.
+    behind: [Option<ReadyPass>; 2],
+    /// Whether glass is in view, which needs a copy of all the above.
+    copies: bool,
+    /// The transmissive and blended parts, and the wireframe.
+    in_front: [Option<ReadyPass>; 2],
 }
 
 impl<'a> Frame<'a> {
-    pub(super) fn new(renderer: &'a mut Renderer, scene: &'a Scene, slot: usize, size: [u32; 2]) -> Self {
-        Self { renderer, scene, slot, size }
+    pub(super) fn new(
+        renderer: &'a mut Renderer,
+        scene: &'a Scene,
+        slot: usize,
+        size: [u32; 2],
+        sky: Option<SkyData>,
+    ) -> Self {
+        Self { renderer, scene, slot, size, sky }
     }
 
     /// The instances that will be drawn and have an animator, and the GPU memory that their poses go to.
@@ -49,32 +67,58 @@ impl<'a> Frame<'a> {
             return self.draw_with_overlay(|_| {});
         }
         let (passes, canvas, finish) = self.ready()?;
-        let Renderer { drawer, queue, slots, output, picture, .. } = &mut *self.renderer;
+        let Renderer { drawer, queue, slots, output, picture, sky, .. } = &mut *self.renderer;
         let (picture, pass) =
             (Picture::of_size(picture, &queue.gpu, self.size)?, output.pass(finish, Picture::FORMAT)?);
         let record = |commands: &Commands| picture.record(commands, &pass, &canvas);
-        passes.submit(drawer, queue, &mut slots[self.slot], &canvas, None, record)?;
+        passes.submit(drawer, queue, &mut slots[self.slot], (&canvas, sky.as_ref()), None, record)?;
         self.keep(canvas, finish);
         Ok(())
     }
 
     /// Does all that can fail before anything is recorded. The canvas is out of the renderer until it is drawn.
     pub(super) fn ready(&mut self) -> Result<(Passes, Canvas, Finish)> {
-        let Renderer { drawer, output, drawn, .. } = &mut *self.renderer;
+        let Renderer { drawer, output, drawn, sky, .. } = &mut *self.renderer;
+        let samples = drawer.settings.samples;
+        let kept = drawn.take().map(|(canvas, _)| canvas).filter(|canvas| canvas.matches(self.size, samples));
+        let is_new = kept.is_none();
+        let mut canvas = kept.map_or_else(|| output.canvas(self.size, samples), Ok)?;
+        let finish = Finish::new(&drawer.settings);
+
+        // The draws bind the pictures of the scene, so those come first.
+        let occlusion =
+            drawer.settings.ambient_occlusion.filter(|_| drawer.light.variant.contains(Variant::ENVIRONMENT));
+        if canvas.provide(&drawer.resources.gpu, drawer.may_transmit(), occlusion.is_some())? || is_new {
+            drawer.maps.set_screen(canvas.screen_maps());
+        }
+        drawer.light.data.scene_color = const { shared("SCENE_COLOR_COPIED") };
+        drawer.light.data.background = finish.background_light();
+        match self.sky {
+            Some(_) => Sky::update(sky, drawer, canvas.attachments())?,
+            None => *sky = None,
+        }
         drawer.batch(self.scene)?;
-        let canvas = match drawn
-            .take()
-            .map(|(canvas, _)| canvas)
-            .filter(|canvas| canvas.matches(self.size, drawer.settings.samples))
-        {
-            Some(canvas) => canvas,
-            None => output.canvas(self.size, drawer.settings.samples)?,
+
+        let models = PassPlan {
+            features: Features::AMBIENT_OCCLUSION.when(occlusion.is_some()),
+            ..drawer.camera_pass(Purpose::Color, canvas.attachments(), DepthDirection::Reversed)
         };
-        let [ground, models] = [Purpose::Ground, Purpose::Color]
-            .map(|purpose| drawer.camera_pass(purpose, canvas.attachments(), DepthDirection::Reversed));
-        let ground = drawer.light.has_ground.then(|| drawer.ready(ground)).transpose()?;
-        let main = [ground, Some(drawer.ready(models)?), drawer.ready_wireframe(models)?];
-        Ok((Passes { shadows: drawer.ready_shadows()?, main }, canvas, Finish::new(&drawer.settings)))
+        let ground = PassPlan { purpose: Purpose::Ground, ..models };
+        let passes = Passes {
+            shadows: drawer.ready_shadows()?,
+            occlusion: occlusion.map(|settings| OcclusionPass::new(drawer, settings)).transpose()?,
+            sky: self.sky,
+            behind: [
+                drawer.light.has_ground.then(|| drawer.ready(ground)).transpose()?,
+                Some(drawer.ready(PassPlan { phases: Phase::BEFORE_COPY, ..models })?),
+            ],
+            copies: drawer.shows_glass(),
+            in_front: [
+                Some(drawer.ready(PassPlan { phases: Phase::AFTER_COPY, ..models })?),
+                drawer.ready_wireframe(models)?,
+            ],
+        };
+        Ok((passes, canvas, finish))
     }
 
     /// Hands back the canvas with this frame in it.
@@ -90,7 +134,7 @@ impl Passes {
         drawer: &mut Drawer,
         queue: &mut Queue,
         Slot { submission, timer }: &mut Slot,
-        canvas: &Canvas,
+        (canvas, sky): (&Canvas, Option<&Sky>),
         semaphores: Option<[vk::Semaphore; 2]>,
         record_output: impl FnOnce(&Commands),
     ) -> Result<()> {
@@ -100,11 +144,29 @@ impl Passes {
             timer.mark(commands, 1);
             drawer.record_shadows(commands, self.shadows.as_ref());
             timer.mark(commands, 2);
-            canvas.record(commands, || self.main.iter().flatten().for_each(|pass| drawer.record(commands, pass)));
+            self.record_canvas(commands, drawer, canvas, sky);
             timer.mark(commands, 3);
             record_output(commands);
             timer.mark(commands, 4);
         })
+    }
+
+    fn record_canvas(&self, commands: &Commands, drawer: &Drawer, canvas: &Canvas, sky: Option<&Sky>) {
+        if let Some((occlusion, pass)) = canvas.occlusion.as_ref().zip(self.occlusion.as_ref()) {
+            occlusion.record(commands, drawer, pass);
+        }
+        let record = |passes: &[Option<ReadyPass>]| {
+            for pass in passes.iter().flatten() {
+                drawer.record(commands, pass);
+            }
+        };
+        let behind = || {
+            if let Some((sky, data)) = sky.zip(self.sky.as_ref()) {
+                sky.record(commands, data);
+            }
+            record(&self.behind);
+        };
+        canvas.record(commands, self.copies, behind, || record(&self.in_front));
     }
 }
 

@@ -1,8 +1,12 @@
 //! The renderer that owns its device, and draws offscreen or to a window.
 
+mod canvas;
 mod frame;
+mod occlusion;
 mod output;
 mod picture;
+mod screen;
+mod sky;
 #[cfg(feature = "window")]
 mod window;
 
@@ -15,8 +19,10 @@ use rigwork_scene::{Pixels, Scene, View};
 #[cfg(feature = "window")]
 pub use window::{Overlay, OverlayTarget};
 
-use self::output::{Canvas, Finish, Output};
+use self::canvas::Canvas;
+use self::output::{Finish, Output};
 use self::picture::Picture;
+use self::sky::{Sky, SkyData};
 use crate::draw::Drawer;
 use crate::error::{Error, Result};
 use crate::gpu::{self, DeviceChoice, DeviceHandles, Instance, Queue, Submission, Timer, ValidationLog};
@@ -65,6 +71,7 @@ pub struct Renderer {
     /// The last frame, and how it was finished.
     drawn: Option<(Canvas, Finish)>,
     picture: Option<Picture>,
+    sky: Option<Sky>,
     #[cfg(feature = "window")]
     window: Option<window::Presenter>,
     log: ValidationLog,
@@ -89,6 +96,7 @@ impl Renderer {
             size: options.size,
             drawn: None,
             picture: None,
+            sky: None,
             #[cfg(feature = "window")]
             window: None,
             log: instance.log.clone(),
@@ -113,7 +121,8 @@ impl Renderer {
             }
             other => other?,
         }
-        Ok(Frame::new(self, scene, slot, size))
+        let sky = self.drawer.light.has_sky.then(|| SkyData::new(&self.drawer.settings, view, aspect));
+        Ok(Frame::new(self, scene, slot, size, sky))
     }
 
     /// Draws a scene as its nodes stand; short for [`begin`](Self::begin) and [`Frame::draw`].

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use ash::vk;
 use rigwork_scene::Pixels;
 
-use super::output::{Canvas, OutputPass};
+use super::canvas::Canvas;
+use super::output::OutputPass;
 use crate::error::Result;
 use crate::gpu::{Buffer, BufferDescription, Commands, Gpu, Image, ImageDescription, Location, Queue, Submission, Use};
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::output::{Canvas, OutputPass};
+use super::canvas::Canvas;
+use super::output::OutputPass;
 use super::{Frame, Renderer, RendererOptions};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Acquired, Commands, Gpu, Instance, Surface, Swapchain, Use, Window};
@@ -195,7 +196,7 @@ impl Frame<'_> {
     fn present(&mut self, window: &mut Presenter, overlay: impl FnOnce(Overlay)) -> Result<()> {
         let Some(swapchain) = &mut window.swapchain else { return Ok(()) };
         let (passes, canvas, finish) = self.ready()?;
-        let Renderer { drawer, queue, slots, output, picture, .. } = &mut *self.renderer;
+        let Renderer { drawer, queue, slots, output, picture, sky, .. } = &mut *self.renderer;
         let pass = output.pass(finish.opaque(), window.format.format)?;
         let recording = drawer.lap();
         let Some(target) = swapchain.acquire(self.slot)? else { return Ok(()) };
@@ -203,7 +204,14 @@ impl Frame<'_> {
 
         let record = composition(&pass, &canvas, (&target, swapchain.size), window.viewport, overlay);
         // An image that was acquired and not presented would be missing for good.
-        let submitted = passes.submit(drawer, queue, &mut slots[self.slot], &canvas, Some(target.semaphores), record);
+        let submitted = passes.submit(
+            drawer,
+            queue,
+            &mut slots[self.slot],
+            (&canvas, sky.as_ref()),
+            Some(target.semaphores),
+            record,
+        );
         submitted.inspect_err(|_| swapchain.stale = true)?;
         picture.iter_mut().for_each(|picture| picture.current = false);
         self.keep(canvas, finish);

@@ -4,19 +4,9 @@ use std::f32::consts::PI;
 
 use rigwork_scene::glam::Vec3;
 use rigwork_scene::{AlphaMode, Light, LightKind, ModelBuilder, MorphTarget, Node, Transform, shapes};
-use rigwork_vulkan::{Background, Environment, Ground, Lighting, PictureChannel, Tonemap};
+use rigwork_vulkan::{Background, Environment, Ground, Lighting, PictureChannel};
 
 use crate::support::*;
-
-fn untonemapped() -> Bench {
-    let mut bench = Bench::showing(PictureChannel::Shaded);
-    bench.settings_mut().tonemap = Tonemap::None;
-    bench
-}
-
-fn grey(linear: f32) -> [f32; 4] {
-    [srgb(linear), srgb(linear), srgb(linear), 1.0]
-}
 
 /// What a white, fully rough dielectric that faces the eye reflects of one lux at an angle, from glTF's BRDF.
 fn matte(cosine: f32) -> f32 {

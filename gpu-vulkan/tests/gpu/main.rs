@@ -1,7 +1,11 @@
 //! Draws small built models on a real device, under the validation layers, and looks at the pixels.
 
+mod backdrop;
 mod batching;
+mod coverage;
 mod custom;
+mod glass;
+mod layers;
 mod lifetime;
 mod light;
 mod materials;

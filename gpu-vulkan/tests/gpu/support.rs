@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use rigwork_scene::glam::Vec3;
 use rigwork_scene::{Geometry, Image, Material, Mesh, Model, ModelBuilder, ModelInstance, Node, NodePart};
 use rigwork_scene::{Pixels, PrimitiveMode, Projection, Scene, View};
-use rigwork_vulkan::{Background, PictureChannel, Renderer, RendererOptions, ValidationLog};
+use rigwork_vulkan::{Background, PictureChannel, Renderer, RendererOptions, Tonemap, ValidationLog};
 
 /// The side of every picture, in pixels.
 pub const SIDE: u32 = 64;
@@ -98,6 +98,13 @@ impl Picture {
         self.pixels().iter().filter(|&&pixel| pixel == color.map(|value| (value * 255.0) as u8)).count()
     }
 
+    /// The share of the pixels that differ by more than rounding.
+    pub fn share_unlike(&self, other: &Self) -> f32 {
+        let pairs = self.pixels().iter().zip(other.pixels());
+        let unlike = pairs.filter(|(ours, theirs)| ours.iter().zip(*theirs).any(|(a, b)| a.abs_diff(*b) > 2));
+        unlike.count() as f32 / self.pixels().len() as f32
+    }
+
     #[track_caller]
     pub fn assert_at(&self, x: f32, y: f32, expected: [f32; 4]) {
         let found = self.at(x, y);
@@ -148,4 +155,20 @@ pub fn finish(mut builder: ModelBuilder, geometry: Geometry, material: Material)
 
 pub fn model(geometry: Geometry, material: Material) -> Model {
     finish(ModelBuilder::new(), geometry, material)
+}
+
+pub fn untonemapped() -> Bench {
+    let mut bench = Bench::showing(PictureChannel::Shaded);
+    bench.settings_mut().tonemap = Tonemap::None;
+    bench
+}
+
+pub fn grey(linear: f32) -> [f32; 4] {
+    [srgb(linear), srgb(linear), srgb(linear), 1.0]
+}
+
+pub fn unlit(color: [f32; 4]) -> Material {
+    let mut material = colored(color);
+    material.unlit = true;
+    material
 }

@@ -1,11 +1,13 @@
-//! Metallic-roughness materials.
+//! Metallic-roughness materials, with the layers that glTF's extensions add.
 
-use super::all_finite;
 use crate::error::ensure;
-use crate::{Extras, Result, ShaderId, Texture};
+use crate::{Extras, MaterialFactor, Result, ShaderId, Texture, TextureSlot};
 
 /// A glTF metallic-roughness material. Colours are linear, and each factor multiplies its texture.
-#[derive(Debug, Clone, PartialEq)]
+///
+/// The fields from `ior` to `diffuse_transmission_color` are those of the `KHR_materials_*` extensions. At their
+/// defaults they change nothing and cost nothing to draw.
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Material {
     /// Also the name of its slot. Need not be unique.
@@ -24,6 +26,50 @@ pub struct Material {
     pub normal_scale: f32,
     /// How much of the occlusion map applies, from 0 to 1.
     pub occlusion_strength: f32,
+    /// The index of refraction, which sets how much a non-metal reflects: 1.5 by default, and at least 1. Zero stands
+    /// for infinity, where it reflects `specular_color` in full.
+    pub ior: f32,
+    /// Scales all that a non-metal reflects like a mirror, from 0 to the default of 1.
+    pub specular: f32,
+    /// Multiplies what a non-metal reflects head on; white by default, and may pass 1.
+    pub specular_color: [f32; 3],
+    /// How much of a varnish lies over everything else, from the default of 0 to 1.
+    pub clearcoat: f32,
+    /// The varnish's roughness, from the default of 0 to 1.
+    pub clearcoat_roughness: f32,
+    /// Multiplies the X and Y of the varnish's own normal map.
+    pub clearcoat_normal_scale: f32,
+    /// The colour of the fibres of a cloth; the default of black is none.
+    pub sheen_color: [f32; 3],
+    /// How far the fibres lean, from the default of 0 to 1.
+    pub sheen_roughness: f32,
+    /// How far highlights are stretched, as on brushed metal, from the default of 0 to 1.
+    pub anisotropy: f32,
+    /// The direction of the stretch, in radians from the tangent toward the bitangent.
+    pub anisotropy_rotation: f32,
+    /// How much a thin film colours reflections, as on a soap bubble, from the default of 0 to 1.
+    pub iridescence: f32,
+    /// The film's index of refraction; 1.3 by default.
+    pub iridescence_ior: f32,
+    /// The film's thickness in nanometres where its texture is 0; 100 by default.
+    pub iridescence_thickness_min: f32,
+    /// The film's thickness in nanometres where its texture is 1, or without one; 400 by default.
+    pub iridescence_thickness_max: f32,
+    /// The share of the light entering a non-metal that goes on through it, as in glass, from the default of 0 to 1.
+    pub transmission: f32,
+    /// How deep the volume under the surface is, in the mesh's units. The default of 0 is a thin wall, which neither
+    /// bends nor absorbs light.
+    pub thickness: f32,
+    /// The metres of the volume after which white light has become `attenuation_color`; infinite by default.
+    pub attenuation_distance: f32,
+    /// What the volume leaves of white light; white by default.
+    pub attenuation_color: [f32; 3],
+    /// How far the volume splits colours, as 20 over the Abbe number; 0 by default.
+    pub dispersion: f32,
+    /// The share of the diffuse light that leaves on the other side, as in a leaf, from the default of 0 to 1.
+    pub diffuse_transmission: f32,
+    /// The colour of that light; white by default.
+    pub diffuse_transmission_color: [f32; 3],
     /// What alpha means.
     pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn.
@@ -34,11 +80,16 @@ pub struct Material {
     pub lod_dither: bool,
     /// The caller's fragment shader, in place of the built-in one.
     pub shader: Option<ShaderId>,
-    /// Application data, and the material extensions that are not shaded.
+    /// Application data, and the text of the material's extensions as its file had them.
+    ///
+    /// Drawing follows the fields alone. So does export, except for an extension whose text you have added, replaced
+    /// or removed here: that is written as you left it.
     pub extras: Extras,
     textures: [Option<Texture>; TextureSlot::COUNT],
     /// The textures that the extensions in `extras` use, by the index that their JSON gives, in rising order.
     pub(crate) extension_textures: Vec<(u32, Texture)>,
+    /// The extension text that the fields were read from, by which export tells what the caller has edited.
+    pub(crate) loaded_layers: Extras,
 }
 
 impl Material {
@@ -53,6 +104,27 @@ impl Material {
             emissive_strength: 1.0,
             normal_scale: 1.0,
             occlusion_strength: 1.0,
+            ior: 1.5,
+            specular: 1.0,
+            specular_color: [1.0; 3],
+            clearcoat: 0.0,
+            clearcoat_roughness: 0.0,
+            clearcoat_normal_scale: 1.0,
+            sheen_color: [0.0; 3],
+            sheen_roughness: 0.0,
+            anisotropy: 0.0,
+            anisotropy_rotation: 0.0,
+            iridescence: 0.0,
+            iridescence_ior: 1.3,
+            iridescence_thickness_min: 100.0,
+            iridescence_thickness_max: 400.0,
+            transmission: 0.0,
+            thickness: 0.0,
+            attenuation_distance: f32::INFINITY,
+            attenuation_color: [1.0; 3],
+            dispersion: 0.0,
+            diffuse_transmission: 0.0,
+            diffuse_transmission_color: [1.0; 3],
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
@@ -61,6 +133,7 @@ impl Material {
             extras: Extras::default(),
             textures: Default::default(),
             extension_textures: Vec::new(),
+            loaded_layers: Extras::default(),
         }
     }
 
@@ -92,16 +165,28 @@ impl Material {
         TextureSlot::ALL.iter().filter_map(|&slot| Some((slot, self.texture(slot)?)))
     }
 
+    /// The UV set that its tangents follow; `None` if it has no use for tangents.
+    pub(crate) fn tangent_uv_set(&self) -> Option<u32> {
+        let slots = [TextureSlot::Normal, TextureSlot::ClearcoatNormal, TextureSlot::Anisotropy];
+        let mapped = slots.into_iter().find_map(|slot| self.texture(slot));
+        mapped.map(|texture| texture.uv_set).or((self.anisotropy > 0.0).then_some(0))
+    }
+
+    /// The extensions whose text says something that the fields do not.
+    fn other_extensions(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.extras.extensions().filter(|&(name, json)| self.loaded_layers.extension(name) != Some(json))
+    }
+
     pub(crate) fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
         self.textures.iter_mut().flatten().chain(self.extension_textures.iter_mut().map(|(_, texture)| texture))
     }
 
     pub(crate) fn validate(&self, image_count: usize) -> Result<()> {
-        let cutoff = if let AlphaMode::Mask { cutoff } = self.alpha_mode { cutoff } else { 0.0 };
-        let factors =
-            [self.metallic, self.roughness, self.emissive_strength, self.normal_scale, self.occlusion_strength, cutoff];
-        let finite = all_finite(&self.base_color) && all_finite(&self.emissive) && all_finite(&factors);
-        ensure!(finite, "a colour or factor is not finite");
+        for &factor in MaterialFactor::ALL {
+            // One distance may be infinite, and its range says so.
+            let is_usable = |value: &f32| value.is_finite() || *value == factor.range()[1];
+            ensure!(self.factor(factor).iter().all(is_usable), "a colour or factor is not finite: {}", factor.name());
+        }
         for (slot, Texture { image, transform, .. }) in self.textures() {
             let slot = slot.name();
             ensure!(image.index() < image_count, "its {slot} texture uses {image}, but there are {image_count} images");
@@ -110,6 +195,21 @@ impl Material {
         let has_image = |(_, texture): &(u32, Texture)| texture.image.index() < image_count;
         ensure!(self.extension_textures.iter().all(has_image), "an extension uses an image that this model lacks");
         Ok(())
+    }
+}
+
+/// Extension text that only repeats the fields does not count, so a material equals itself saved and loaded again.
+impl PartialEq for Material {
+    fn eq(&self, other: &Self) -> bool {
+        let switches = |of: &Self| (of.alpha_mode, of.double_sided, of.unlit, of.lod_dither, of.shader);
+        let has_other_extensions = self.other_extensions().next().is_some();
+        self.name == other.name
+            && MaterialFactor::ALL.iter().all(|&factor| self.factor(factor) == other.factor(factor))
+            && switches(self) == switches(other)
+            && self.textures == other.textures
+            && self.extras.json() == other.extras.json()
+            && self.other_extensions().eq(other.other_extensions())
+            && (!has_other_extensions || self.extension_textures == other.extension_textures)
     }
 }
 
@@ -127,47 +227,4 @@ pub enum AlphaMode {
     },
     /// How much the surface covers what lies behind it.
     Blend,
-}
-
-/// The use that a material makes of a texture.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum TextureSlot {
-    /// sRGB colour, and alpha.
-    BaseColor,
-    /// Roughness in green, metallic in blue.
-    MetallicRoughness,
-    /// A tangent-space normal map.
-    Normal,
-    /// Ambient occlusion in red.
-    Occlusion,
-    /// sRGB emitted colour.
-    Emissive,
-    /// Red says how far the instance's tint replaces the base colour, as a team colour does. With this slot
-    /// empty, the tint multiplies the base colour everywhere.
-    TintMask,
-}
-
-impl TextureSlot {
-    /// Every slot.
-    pub const ALL: &[Self] =
-        &[Self::BaseColor, Self::MetallicRoughness, Self::Normal, Self::Occlusion, Self::Emissive, Self::TintMask];
-    const COUNT: usize = Self::ALL.len();
-
-    /// Its name in snake case.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::BaseColor => "base_color",
-            Self::MetallicRoughness => "metallic_roughness",
-            Self::Normal => "normal",
-            Self::Occlusion => "occlusion",
-            Self::Emissive => "emissive",
-            Self::TintMask => "tint_mask",
-        }
-    }
-
-    /// Whether an image in this slot is sRGB-encoded.
-    pub fn is_srgb(self) -> bool {
-        matches!(self, Self::BaseColor | Self::Emissive)
-    }
 }

@@ -2,23 +2,29 @@
 
 mod camera;
 mod clip;
+mod factor;
 mod geometry;
+#[cfg(any(feature = "gltf", feature = "export"))]
+pub(crate) mod layer;
 mod light;
 mod material;
 mod mesh;
 mod morph;
 mod skin;
+mod slot;
 mod tables;
 mod texture;
 
 pub use camera::{Camera, Projection};
 pub use clip::{Channel, ChannelTarget, Clip, Interpolation, Property};
+pub use factor::MaterialFactor;
 pub use geometry::{Geometry, InfluenceSet, PrimitiveMode};
 pub use light::{Light, LightKind};
-pub use material::{AlphaMode, Material, TextureSlot};
+pub use material::{AlphaMode, Material};
 pub use mesh::Mesh;
 pub use morph::MorphTarget;
 pub use skin::Skin;
+pub use slot::TextureSlot;
 pub use tables::Assets;
 pub use texture::{Filter, Sampler, Texture, UvTransform, Wrap};
 

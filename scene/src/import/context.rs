@@ -60,7 +60,6 @@ impl<'a> Context<'a> {
         self.budget.check_decoded(decoded).and_then(|()| self.budget.check_expanded(expanded))
     }
 
-    #[cfg(any(feature = "obj", feature = "recoil"))]
     pub fn spend_on_pixels(&self, bytes: u64) -> Result<()> {
         self.budget.spend_on_pixels(bytes)
     }

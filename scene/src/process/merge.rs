@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::bake::{bake, list_mode};
 use crate::{
     Assets, ChannelTarget, Mat3x4, MaterialId, Mesh, MeshId, Model, Node, NodeId, NodePart, NodeRef, PartLevel,
-    PrimitiveMode, Property, Result, TextureSlot, VariantId,
+    PrimitiveMode, Property, Result, VariantId,
 };
 
 /// A mesh that many nodes draw is copied for each. This many vertices may be added to those that the model had.
@@ -146,9 +146,9 @@ fn is_rigid(part: &NodePart, assets: &Assets) -> bool {
 fn look(PartLevel { mesh, material }: PartLevel, assets: &Assets) -> Result<Look> {
     let geometry = assets.meshes()[mesh.index()].geometry().map_err(|error| error.at(mesh))?;
     let (mode, has_normals) = (list_mode(geometry.mode), !geometry.normals.is_empty());
-    let is_normal_mapped = assets.materials()[material.index()].texture(TextureSlot::Normal).is_some();
+    let uses_tangents = assets.materials()[material.index()].tangent_uv_set().is_some();
     let has_directions = match mode {
-        PrimitiveMode::Triangles => is_normal_mapped && has_normals && !geometry.tangents.is_empty(),
+        PrimitiveMode::Triangles => uses_tangents && has_normals && !geometry.tangents.is_empty(),
         _ => has_normals,
     };
     Ok(Look { material, mode, has_directions })

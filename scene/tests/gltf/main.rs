@@ -6,6 +6,7 @@ mod codecs;
 mod files;
 mod fixture;
 mod geometry;
+mod layers;
 mod limits;
 mod lods;
 mod materials;

@@ -18,14 +18,14 @@ fn factors_are_taken_as_written_and_the_default_material_is_metal() {
 
 #[test]
 fn an_unshaded_extension_is_kept_with_one_warning_even_if_required() {
-    let coated = r#"{"extensions": {"KHR_materials_clearcoat": {"clearcoatFactor": 1}}}"#;
-    let members = format!(r#""extensionsRequired": ["KHR_materials_clearcoat"], "materials": [{coated}, {coated}]"#);
+    let misty = r#"{"extensions": {"KHR_materials_volume_scatter": {"scatterAnisotropy": 1}}}"#;
+    let members = format!(r#""extensionsRequired": ["KHR_materials_volume_scatter"], "materials": [{misty}, {misty}]"#);
     let model = Fixture::default().load(&members);
     assert_eq!(
-        model.assets().materials()[1].extras.extension("KHR_materials_clearcoat"),
-        Some(r#"{"clearcoatFactor": 1}"#)
+        model.assets().materials()[1].extras.extension("KHR_materials_volume_scatter"),
+        Some(r#"{"scatterAnisotropy": 1}"#)
     );
-    assert_warns(&model, &["KHR_materials_clearcoat"]);
+    assert_warns(&model, &["KHR_materials_volume_scatter"]);
 }
 
 #[test]
@@ -108,14 +108,15 @@ mod textures {
     }
 
     #[test]
-    fn specular_glossiness_is_approximated() {
+    fn specular_glossiness_becomes_a_dielectric_of_infinite_index() {
         let material = r#""extensions": {"KHR_materials_pbrSpecularGlossiness":
             {"diffuseFactor": [1, 0, 0, 1], "diffuseTexture": {"index": 0}, "glossinessFactor": 0.75}}"#;
         let model = textured(material, r#""source": 0"#, r#"{"bufferView": 0}"#);
         let material = &model.assets().materials()[0];
         assert_eq!((material.base_color, material.metallic, material.roughness), ([1.0, 0.0, 0.0, 1.0], 0.0, 0.25));
         assert!(material.texture(TextureSlot::BaseColor).is_some());
-        assert_warns(&model, &["approximated"]);
+        assert_eq!((material.ior, material.specular_color), (0.0, [1.0; 3]));
+        assert_warns(&model, &[]);
     }
 
     #[test]

@@ -100,3 +100,22 @@ fn the_published_includes_are_complete() {
     let paths: Vec<_> = included.map(|name| format!("rigwork/{}", name.trim_matches('"'))).collect();
     assert!(!paths.is_empty() && paths.iter().all(|path| SHADER_INCLUDES.iter().any(|(listed, _)| listed == path)));
 }
+
+#[test]
+fn a_custom_shader_draws_its_materials_layers_and_can_add_its_own() {
+    let mut bench = untonemapped();
+    let description = ShaderDescription::new("varnish", include_bytes!("spirv/varnish.frag.spv"));
+    // SAFETY: scripts/shaders built it from this crate's includes.
+    let shader = unsafe { bench.resources_mut().add_shader(&description) }.unwrap();
+    let mut draw = |shader, clearcoat, added| {
+        let mut material = colored(RED);
+        (material.shader, material.clearcoat, material.sheen_color) = (shader, clearcoat, [0.0, 0.5, 0.0]);
+        let mut instance = model(rigwork_scene::shapes::sphere(2.0, 32), material).instance();
+        instance.set_user_data([added, 0.0, 0.0, 0.0]);
+        bench.picture(&scene_of([instance]))
+    };
+    let [bare, coated] = [0.0, 1.0].map(|clearcoat| draw(None, clearcoat, 0.0));
+    assert!(bare.share_unlike(&coated) > 0.1);
+    assert_eq!(draw(Some(shader), 0.0, 0.0).share_unlike(&bare), 0.0);
+    assert_eq!(draw(Some(shader), 0.0, 1.0).share_unlike(&coated), 0.0);
+}

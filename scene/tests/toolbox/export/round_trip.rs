@@ -173,12 +173,12 @@ fn textures_of_unshaded_extensions_are_renumbered() {
     let pixel = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
     let source = format!(
         r#"{{"asset":{{"version":"2.0"}},"images":[{{"uri":"{pixel}"}}],"textures":[{{}},{{}},{{"source":0}}],"materials":
-        [{{"extensions":{{"KHR_materials_sheen":{{"sheenColorTexture":{{"index":2}},"sheenRoughnessTexture":{{"index":9}}}}}}}}]}}"#
+        [{{"extensions":{{"ACME_materials_fur":{{"furColorTexture":{{"index":2}},"furLengthTexture":{{"index":9}}}}}}}}]}}"#
     );
-    let glb = Loader::new().load_bytes(source.as_bytes(), "sheen.gltf").unwrap().to_glb().unwrap();
+    let glb = Loader::new().load_bytes(source.as_bytes(), "fur.gltf").unwrap().to_glb().unwrap();
     assert_eq!(
-        json_at(&glb, "materials/0/extensions/KHR_materials_sheen").unwrap(),
-        r#"{"sheenColorTexture":{"index":0}}"#
+        json_at(&glb, "materials/0/extensions/ACME_materials_fur").unwrap(),
+        r#"{"furColorTexture":{"index":0}}"#
     );
     assert_eq!(json_at(&glb, "textures/0/source").unwrap(), "0");
     assert!(warns_of(&glb, "missing texture"));

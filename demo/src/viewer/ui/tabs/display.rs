@@ -1,7 +1,7 @@
 //! The Display tab: what the pixels show, the light and the camera.
 
 use egui::Ui;
-use rigwork_vulkan::{Background, Lighting, PictureChannel, Settings, Shadows, Tonemap};
+use rigwork_vulkan::{AmbientOcclusion, Background, Lighting, PictureChannel, Settings, Shadows, Tonemap};
 
 use crate::viewer::state::Viewer;
 use crate::viewer::ui::kit::{self, Scale};
@@ -18,8 +18,9 @@ pub const CHANNELS: [(PictureChannel, &str); 10] = [
     (PictureChannel::VertexColor, "Vertex colours"),
     (PictureChannel::Alpha, "Alpha"),
 ];
-const BACKGROUNDS: [(Background, &str); 4] = [
+const BACKGROUNDS: [(Background, &str); 5] = [
     (Background::Studio, "Studio"),
+    (Background::Environment, "Environment"),
     (Background::Color([0; 3]), "Black"),
     (Background::Color([u8::MAX; 3]), "White"),
     (Background::Transparent, "Transparent"),
@@ -33,6 +34,10 @@ pub fn show(ui: &mut Ui, viewer: &mut Viewer) {
     kit::heading(ui, "Picture", None);
     kit::choice(ui, "Channel", &mut settings.channel, &CHANNELS);
     kit::choice(ui, "Background", &mut settings.background, &BACKGROUNDS);
+    if settings.background == Background::Environment {
+        let scale = Scale::Linear(0.0, 1.0, 0.05);
+        kit::slider(ui, "Blur", &mut settings.background_blur, scale, |blur| format!("{blur:.2}"));
+    }
     let mut is_smooth = settings.samples > 1;
     if kit::switch(ui, "Smooth edges", &mut is_smooth) {
         settings.samples = if is_smooth { 4 } else { 1 };
@@ -59,6 +64,9 @@ fn light(ui: &mut Ui, settings: &mut Settings) {
         angle(ui, "Rotation", &mut settings.environment_rotation, Scale::Linear(-180.0, 180.0, 5.0));
         if kit::switch(ui, "Shadows", &mut settings.shadows.is_some()) {
             settings.shadows = settings.shadows.xor(Some(Shadows::default()));
+        }
+        if kit::switch(ui, "Ambient occlusion", &mut settings.ambient_occlusion.is_some()) {
+            settings.ambient_occlusion = settings.ambient_occlusion.xor(Some(AmbientOcclusion::default()));
         }
     });
 }

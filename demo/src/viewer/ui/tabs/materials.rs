@@ -1,7 +1,7 @@
 //! The Materials tab: variants, the list of materials and the chosen one's factors and textures.
 
 use egui::{Align2, Color32, Rect, Rgba, ScrollArea, Sense, Ui, Vec2};
-use rigwork_scene::{AlphaMode, Assets, Image, Material, NodeId, TextureSlot, VariantId};
+use rigwork_scene::{AlphaMode, Assets, Image, Material, MaterialFactor, NodeId, TextureSlot, VariantId};
 
 use super::thumbnails::Thumbnails;
 use crate::viewer::state::Viewer;
@@ -9,6 +9,30 @@ use crate::viewer::ui::kit::{self, theme};
 
 const ENTRY_HEIGHT: f32 = 34.0;
 const TEXTURE_SIDE: f32 = 44.0;
+
+/// The factors that most materials leave alone, with their labels. A group is shown if any of it is set.
+const LAYERS: &[&[(MaterialFactor, &str)]] = {
+    use MaterialFactor::*;
+    &[
+        &[(NormalScale, "Normal scale")],
+        &[(OcclusionStrength, "Occlusion")],
+        &[(Ior, "Refraction index")],
+        &[(Specular, "Specular"), (SpecularColor, "Specular colour")],
+        &[(Clearcoat, "Coat"), (ClearcoatRoughness, "Coat roughness"), (ClearcoatNormalScale, "Coat normal scale")],
+        &[(SheenColor, "Sheen colour"), (SheenRoughness, "Sheen roughness")],
+        &[(Anisotropy, "Anisotropy"), (AnisotropyRotation, "Its angle (rad)")],
+        &[
+            (Iridescence, "Iridescence"),
+            (IridescenceIor, "Film index"),
+            (IridescenceThicknessMin, "Film from (nm)"),
+            (IridescenceThicknessMax, "Film to (nm)"),
+        ],
+        &[(Transmission, "Transmission")],
+        &[(Thickness, "Thickness"), (AttenuationColor, "Fades to"), (AttenuationDistance, "Fades over (m)")],
+        &[(Dispersion, "Dispersion")],
+        &[(DiffuseTransmission, "Translucency"), (DiffuseTransmissionColor, "Its colour")],
+    ]
+};
 
 #[derive(Default)]
 pub struct MaterialsTab {
@@ -70,6 +94,13 @@ impl MaterialsTab {
         kit::fact(ui, "Metallic", &numbers(&[material.metallic]));
         kit::fact(ui, "Roughness", &numbers(&[material.roughness]));
         kit::fact(ui, "Emissive", &numbers(&material.emissive.map(|value| value * material.emissive_strength)));
+        let plain = Material::new("");
+        for layer in LAYERS {
+            let is_used = layer.iter().any(|&(factor, _)| material.factor(factor) != plain.factor(factor));
+            for &(factor, label) in layer.iter().filter(|_| is_used) {
+                kit::fact(ui, label, &numbers(material.factor(factor)));
+            }
+        }
         let coverage = match material.alpha_mode {
             AlphaMode::Mask { cutoff } => format!("Masked below {cutoff:.2}"),
             AlphaMode::Blend => "Blended".to_owned(),
@@ -111,5 +142,19 @@ fn variants(ui: &mut Ui, viewer: &mut Viewer) {
     ui.add_space(10.0);
     if kit::choice(ui, "Variant", &mut variant, &options) {
         viewer.edit(|_, world| world.set_variant(variant));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_factor_has_a_row() {
+        use MaterialFactor::*;
+        let mut shown = vec![BaseColor, Metallic, Roughness, Emissive, EmissiveStrength, AlphaCutoff];
+        shown.extend(LAYERS.concat().into_iter().map(|(factor, _)| factor));
+        shown.sort();
+        assert_eq!(shown, MaterialFactor::ALL);
     }
 }

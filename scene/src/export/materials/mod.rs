@@ -1,20 +1,37 @@
 //! Materials, with the extensions that Rigwork shades and those that it only carries.
 
+mod layers;
+
 use rigwork_json::{ObjectWriter, Value};
 
+use self::layers::follows_fields;
 use super::document::{Document, object, unless};
 use super::extras::{Additions, foreign_extensions, parse, refers_to_nothing};
+use crate::asset::layer::LayerExtension;
 use crate::{AlphaMode, Extras, Material, MaterialId, Result, Texture, TextureSlot, WarningKind};
 
 const UNIT: [f32; 2] = [0.0, 1.0];
 /// Of `RIGWORK_material`. Later versions may add members, but never change what one means.
 const OWN_EXTENSION_VERSION: u32 = 1;
 
-fn all_textures(material: &Material) -> impl Iterator<Item = &Texture> {
-    material
-        .textures()
-        .map(|(_, texture)| texture)
-        .chain(material.extension_textures.iter().map(|(_, texture)| texture))
+/// The extensions that are written from their text, and not from the material's fields.
+fn carried(material: &Material) -> impl Iterator<Item = (&str, &str)> {
+    foreign_extensions(&material.extras)
+        .filter(|(name, _)| LayerExtension::named(name).is_none_or(|layer| !follows_fields(layer, material)))
+}
+
+/// The texture that a reference in an extension's text means.
+fn referred_texture<'m>(material: &'m Material, reference: &Value) -> Option<&'m Texture> {
+    let (written, known) = (reference.get("index")?.as_u64()?, &material.extension_textures);
+    Some(&known[known.binary_search_by_key(&written, |&(index, _)| index.into()).ok()?].1)
+}
+
+fn all_textures(material: &Material) -> Vec<&Texture> {
+    let mut textures: Vec<&Texture> = material.textures().map(|(_, texture)| texture).collect();
+    for mut extension in carried(material).filter_map(|(_, json)| parse(json)) {
+        for_each_reference(&mut extension, &mut |reference| textures.extend(referred_texture(material, reference)));
+    }
+    textures
 }
 
 impl Document<'_> {
@@ -36,7 +53,7 @@ impl Document<'_> {
     pub fn uv_sets_read_by(&self, material: MaterialId) -> usize {
         let material = &self.model.assets().materials()[material.index()];
         let mut highest = material.textures().map(|(_, texture)| self.uv_set(texture.uv_set.into())).max();
-        for mut extension in foreign_extensions(&material.extras).filter_map(|(_, json)| parse(json)) {
+        for mut extension in carried(material).filter_map(|(_, json)| parse(json)) {
             for_each_reference(&mut extension, &mut |reference| {
                 let overriding = reference.get("extensions").and_then(|all| all.get("KHR_texture_transform"));
                 let sets = overriding.into_iter().chain([&*reference]).filter_map(|at| at.get("texCoord")?.as_u64());
@@ -74,6 +91,7 @@ impl Document<'_> {
         entry.optional("emissiveFactor", unless(emissive, [0.0; 3]));
 
         let mut additions = self.carried_extensions(id, material);
+        self.add_layers(&mut additions, id, material);
         if strength != 1.0 || self.is_animated(format_args!("{path}/extensions/KHR_materials_emissive_strength")) {
             additions.extension("KHR_materials_emissive_strength", |to| to.member("emissiveStrength", strength).end());
         }
@@ -105,20 +123,16 @@ impl Document<'_> {
     /// The material's foreign extensions, with their textures renumbered.
     fn carried_extensions(&mut self, id: MaterialId, material: &Material) -> Additions {
         let mut additions = Additions::default();
-        let has_tangents = material.texture(TextureSlot::Normal).is_some() || !self.lacking_tangents.contains(&id);
-        for (name, json) in foreign_extensions(&material.extras) {
+        for (name, json) in carried(material) {
             let mut extension = parse(json).unwrap_or_default();
             let mut without_textures = extension.clone();
             for_each_reference(&mut without_textures, &mut |reference| *reference = Value::Null);
-            if !has_tangents
-                && (name == "KHR_materials_anisotropy" || extension.get("clearcoatNormalTexture").is_some())
-            {
-                self.warn(
-                    WarningKind::Skipped,
-                    id,
-                    format!("extension {name:?} was left out: its mesh has no tangents"),
-                );
-            } else if self.admit_extension(name, refers_to_nothing(name, &without_textures), id) {
+            let needs_tangents =
+                name == "KHR_materials_anisotropy" || extension.get("clearcoatNormalTexture").is_some();
+            if needs_tangents && !self.admit_with_tangents(name, id, material) {
+                continue;
+            }
+            if self.admit_extension(name, refers_to_nothing(name, &without_textures), id) {
                 for_each_reference(&mut extension, &mut |reference| {
                     *reference = self.moved_reference(reference, material).unwrap_or_else(|| {
                         self.warn(WarningKind::Skipped, id, format!("a missing texture of {name:?} was left out"));
@@ -131,11 +145,18 @@ impl Document<'_> {
         additions
     }
 
+    /// Whether glTF allows `what`, which needs a tangent space. If not, it is named in a warning.
+    fn admit_with_tangents(&mut self, what: &str, id: MaterialId, material: &Material) -> bool {
+        let admitted = material.texture(TextureSlot::Normal).is_some() || !self.lacking_tangents.contains(&id);
+        if !admitted {
+            self.warn(WarningKind::Skipped, id, format!("{what} was left out: its mesh has no tangents"));
+        }
+        admitted
+    }
+
     /// `reference` with the index that its texture has now.
     fn moved_reference(&mut self, reference: &Value, material: &Material) -> Option<Value> {
-        let written = reference.get("index")?.as_u64()?;
-        let known = &material.extension_textures;
-        let texture = &known[known.binary_search_by_key(&written, |&(index, _)| index.into()).ok()?].1;
+        let texture = referred_texture(material, reference)?;
         let (index, uv_set) = (self.add_texture(texture)?, reference.get("texCoord").and_then(Value::as_u64));
         let inner = reference.get("extensions").and_then(Value::as_object).unwrap_or_default();
         self.extensions.used.extend(inner.iter().map(|(name, _)| name.clone()));

@@ -1,29 +1,31 @@
 //! Materials and their variants.
 
+mod glossiness;
+mod layers;
+
 use std::collections::BTreeSet;
 use std::fmt::Arguments;
 
 use rigwork_glb::{self as glb, TextureIndex};
 use rigwork_json::Value;
 
+use self::glossiness::RoughnessMaps;
 use super::textures::Textures;
 use super::{Importer, extras_except, json_tree, spend_on, text};
+use crate::asset::layer::LayerExtension;
 use crate::{AlphaMode, Material, Result, TextureSlot, WarningKind};
 
-/// A file may require these, since the core material under them is still a fair picture.
-pub(super) const UNSHADED_EXTENSIONS: &[&str] = &[
-    "KHR_materials_anisotropy",
-    "KHR_materials_clearcoat",
-    "KHR_materials_diffuse_transmission",
-    "KHR_materials_dispersion",
-    "KHR_materials_ior",
-    "KHR_materials_iridescence",
-    "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_volume",
-    "KHR_materials_volume_scatter",
-];
+/// A file may require these, although the parser leaves them as text. Scattering is not shaded, but the material under
+/// it is still a fair picture.
+pub(super) const UNSHADED_EXTENSIONS: &[&str] = &{
+    let mut names = ["KHR_materials_volume_scatter"; LayerExtension::ALL.len() + 1];
+    let mut index = 0;
+    while index < LayerExtension::ALL.len() {
+        names[index] = LayerExtension::ALL[index].name;
+        index += 1;
+    }
+    names
+};
 
 /// What export writes for the settings that glTF has no place for.
 const OWN_EXTENSION: &str = "RIGWORK_material";
@@ -33,9 +35,15 @@ impl Importer<'_, '_> {
         let document = self.document;
         spend_on::<Material>(self.context, document.materials.len())?;
         let mut textures = Textures::default();
+        let mut roughness_maps = RoughnessMaps::default();
         for (index, described) in document.materials.iter().enumerate() {
             let place = format_args!("/materials/{index}");
-            let mut material = self.core_material(described, &mut textures, place)?;
+            let mut material = self.core_material(described, &mut textures)?;
+            self.read_layers(&described.extra, &mut material, &mut textures, place)?;
+            if let Some(glossy) = &described.specular_glossiness {
+                self.read_specular_glossiness(glossy, &mut material, &mut textures, &mut roughness_maps)
+                    .map_err(|error| error.at(place))?;
+            }
             if let Some(json) = described.extra.extension(OWN_EXTENSION) {
                 self.read_own_extension(&json_tree(json), &mut material, &mut textures)
                     .map_err(|error| error.at(place))?;
@@ -47,15 +55,11 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    fn core_material(
-        &mut self,
-        described: &glb::Material<'_>,
-        textures: &mut Textures,
-        place: Arguments<'_>,
-    ) -> Result<Material> {
+    fn core_material(&mut self, described: &glb::Material<'_>, textures: &mut Textures) -> Result<Material> {
         let mut material = Material::new(text(&described.name));
-        let approximation = self.approximate_specular_glossiness(described, place);
-        let pbr = approximation.as_ref().unwrap_or(&described.pbr);
+        // Beside specular-glossiness this is only a fallback for other readers, so its images are not read.
+        let unused = glb::MetallicRoughness::default();
+        let pbr = if described.specular_glossiness.is_some() { &unused } else { &described.pbr };
         material.base_color = pbr.base_color_factor;
         (material.metallic, material.roughness) = (pbr.metallic_factor, pbr.roughness_factor);
         (material.emissive, material.emissive_strength) = (described.emissive_factor, described.emissive_strength);
@@ -82,27 +86,6 @@ impl Importer<'_, '_> {
         Ok(material)
     }
 
-    /// `None` if the material has no such extension, or its author's own metallic-roughness version will do.
-    fn approximate_specular_glossiness<'m>(
-        &mut self,
-        described: &glb::Material<'m>,
-        place: Arguments<'_>,
-    ) -> Option<glb::MetallicRoughness<'m>> {
-        let glossy = described.specular_glossiness.as_ref()?;
-        let message = "KHR_materials_pbrSpecularGlossiness is approximated by a metallic-roughness material";
-        self.warn(WarningKind::Approximated, place, message);
-        let (core, mut pbr) = (&described.pbr, glb::MetallicRoughness::default());
-        let has_own_color = core.base_color_factor != pbr.base_color_factor && glossy.diffuse_texture.is_none();
-        if has_own_color || core.base_color_texture.is_some() {
-            return None;
-        }
-        // A glossiness map is not read. Its factor is mostly one, which alone would make a mirror, so take half.
-        let mapped = if glossy.specular_glossiness_texture.is_some() { 0.5 } else { 1.0 };
-        (pbr.base_color_factor, pbr.base_color_texture) = (glossy.diffuse_factor, glossy.diffuse_texture.clone());
-        (pbr.metallic_factor, pbr.roughness_factor) = (0.0, 1.0 - mapped * glossy.glossiness_factor.clamp(0.0, 1.0));
-        Some(pbr)
-    }
-
     fn read_own_extension(&mut self, tree: &Value, material: &mut Material, textures: &mut Textures) -> Result<()> {
         material.lod_dither = tree.get("lodDither").and_then(Value::as_bool).unwrap_or(false);
         if let Some(info) = tree.get("tintMaskTexture") {
@@ -113,7 +96,8 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    /// Warns of the extensions that are not shaded, and resolves their textures so that export can write them again.
+    /// Warns of the extensions that are not shaded, and resolves the textures of all that are kept as text, so that
+    /// export can write that text again.
     fn keep_extensions(
         &mut self,
         material: &mut Material,
@@ -122,7 +106,7 @@ impl Importer<'_, '_> {
     ) -> Result<()> {
         let mut used = BTreeSet::new();
         for (name, json) in material.extras.extensions() {
-            if name.contains("_materials_") {
+            if name.contains("_materials_") && LayerExtension::named(name).is_none() {
                 let message = format!("{} is kept but not shaded", name.escape_debug());
                 self.warn(WarningKind::Approximated, place, message);
             }
