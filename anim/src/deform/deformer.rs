@@ -5,7 +5,7 @@ use std::fmt;
 use bytemuck::{cast_slice, cast_slice_mut};
 use rigwork_scene::Mat3x4;
 
-use super::morphing::Morph;
+use super::morphing::{Morph, MorphScratch};
 use super::skin_palette::JointMatrix;
 use super::skinning::Skin;
 use super::{PreparedMorphs, PreparedSkin, Vertices, VerticesMut};
@@ -19,6 +19,7 @@ use crate::{DataError, SimdPath};
 pub struct Deformer {
     path: SimdPath,
     matrices: Vec<JointMatrix>,
+    morphing: MorphScratch,
 }
 
 impl Deformer {
@@ -29,7 +30,7 @@ impl Deformer {
 
     /// A deformer pinned to `path`.
     pub fn with_path(path: SimdPath) -> Self {
-        Self { path, matrices: Vec::new() }
+        Self { path, ..Self::default() }
     }
 
     /// The path that the kernels run on.
@@ -92,7 +93,7 @@ impl Deformer {
             (&morphs.tangents, cast_slice(source.tangents), cast_slice_mut(out.tangents)),
         ];
         for (attribute, source, out) in attributes.into_iter().filter(|(_, _, out)| !out.is_empty()) {
-            self.path.run(Morph { attribute, weights, source, out });
+            self.path.run(Morph { attribute, weights, source, out, scratch: &mut self.morphing });
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! Morph targets, checked and stripped of their zeros.
 
 use std::fmt;
-use std::ops::Range;
 
 use rigwork_scene::MorphTarget;
 
@@ -20,26 +19,36 @@ pub struct PreparedMorphs {
     pub(super) tangents: Attribute,
 }
 
-/// An attribute is taken as a flat list of floats, in chunks of eight and strips of this many chunks. A strip stays in
-/// the fastest cache while every target is added to it.
-pub(super) const STRIP_CHUNKS: usize = 256;
+/// An attribute is taken as a flat list of floats, in blocks of this many chunks of eight. Four sums keep the adder
+/// busy, and larger blocks would hold more zeros.
+pub(super) const BLOCK_CHUNKS: usize = 4;
+pub(super) const BLOCK_FLOATS: usize = BLOCK_CHUNKS * LANES;
+/// Targets are taken in groups, so that one word has a bit for each.
+pub(super) const GROUP_TARGETS: usize = u64::BITS as usize;
 
-/// The chunks of one attribute that are not zero, in all targets.
+/// What one target adds to one block: two whole cache lines.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct Deltas(pub [Floats8; BLOCK_CHUNKS]);
+
+/// The blocks of one attribute that are not zero, in all targets.
 #[derive(Clone, Default)]
 pub(super) struct Attribute {
-    /// Sorted by strip, then by target.
-    pub spans: Vec<Span>,
-    /// For each of `deltas`, which chunk of its strip it is for.
-    pub places: Vec<u8>,
-    pub deltas: Vec<Floats8>,
+    /// Sorted by block, then by group.
+    pub movers: Vec<Movers>,
+    /// Sorted by target, then by block.
+    pub deltas: Vec<Deltas>,
+    /// For each target, where its deltas start.
+    pub first_deltas: Vec<usize>,
 }
 
-/// What one target adds to one strip.
+/// The targets of one group that move one block.
 #[derive(Clone)]
-pub(super) struct Span {
-    pub strip: usize,
-    pub target: usize,
-    pub chunks: Range<usize>,
+pub(super) struct Movers {
+    pub block: usize,
+    pub group: usize,
+    /// A bit for each.
+    pub targets: u64,
 }
 
 impl PreparedMorphs {
@@ -54,13 +63,10 @@ impl PreparedMorphs {
             let given = [(&target.positions, 3), (&target.normals, 3), (&target.tangents, 4)];
             check(target, vertex_count).map_err(|error| error.within("morph target", index))?;
             for (attribute, (offsets, stride)) in attributes.iter_mut().zip(given) {
-                for (entry, offset) in offsets.iter().enumerate() {
-                    attribute.push_offset(index, target.vertex(entry) * stride, offset);
-                }
+                attribute.push_target(offsets, |entry| target.vertex(entry) * stride);
             }
         }
-        attributes.iter_mut().for_each(|attribute| attribute.spans.sort_by_key(|span| span.strip));
-        let [positions, normals, tangents] = attributes;
+        let [positions, normals, tangents] = attributes.map(Attribute::finish);
         Ok(Self { vertex_count, target_count: targets.len(), positions, normals, tangents })
     }
 
@@ -92,28 +98,39 @@ fn check(target: &MorphTarget, vertex_count: usize) -> Result<(), DataError> {
 }
 
 impl Attribute {
-    fn push_offset(&mut self, target: usize, first_float: usize, offset: &[f32; 3]) {
-        for (float, &value) in (first_float..).zip(offset).filter(|&(_, &value)| value != 0.0) {
-            self.chunk_at(target, float / LANES).0[float % LANES] = value;
+    /// `first_float` says where each offset goes, and rises.
+    fn push_target(&mut self, offsets: &[[f32; 3]], first_float: impl Fn(usize) -> usize) {
+        let target = self.first_deltas.len();
+        self.first_deltas.push(self.deltas.len());
+        let mut last_block = None;
+        for (entry, offset) in offsets.iter().enumerate() {
+            for (float, &value) in (first_float(entry)..).zip(offset).filter(|&(_, &value)| value != 0.0) {
+                let block = float / BLOCK_FLOATS;
+                if last_block.replace(block) != Some(block) {
+                    self.movers.push(Movers {
+                        block,
+                        group: target / GROUP_TARGETS,
+                        targets: 1 << (target % GROUP_TARGETS),
+                    });
+                    self.deltas.push(Deltas::default());
+                }
+                let last = self.deltas.len() - 1;
+                self.deltas[last].0[float % BLOCK_FLOATS / LANES].0[float % LANES] = value;
+            }
         }
     }
 
-    /// The last chunk, after appending one if the last is for something else.
-    fn chunk_at(&mut self, target: usize, chunk: usize) -> &mut Floats8 {
-        let (strip, place) = (chunk / STRIP_CHUNKS, (chunk % STRIP_CHUNKS) as u8);
-        let end = self.deltas.len();
-        match self.spans.last_mut() {
-            Some(span) if (span.strip, span.target) == (strip, target) => {
-                if self.places[end - 1] == place {
-                    return &mut self.deltas[end - 1];
-                }
-                span.chunks.end += 1;
-            }
-            _ => self.spans.push(Span { strip, target, chunks: end..end + 1 }),
-        }
-        self.places.push(place);
-        self.deltas.push(Floats8::default());
-        &mut self.deltas[end]
+    /// Joins the movers of each block and group, which came one target at a time.
+    fn finish(mut self) -> Self {
+        self.movers.sort_by_key(|movers| movers.block);
+        self.movers.dedup_by(|later, first| {
+            let is_same = (later.block, later.group) == (first.block, first.group);
+            first.targets |= if is_same { later.targets } else { 0 };
+            is_same
+        });
+        self.movers.shrink_to_fit();
+        self.deltas.shrink_to_fit();
+        self
     }
 }
 

@@ -1,82 +1,138 @@
 //! Adds weighted morph deltas to one attribute.
+//!
+//! Each block of the result stays in registers while every target that moves it is added, so the work is one load for
+//! each eight deltas. Blocks are taken in order, and so each target's deltas are read as one stream.
 
-use super::morph_targets::{Attribute, STRIP_CHUNKS};
-use crate::simd::{Floats8, Kernel, LANES, Lanes};
+use super::morph_targets::{Attribute, BLOCK_CHUNKS, BLOCK_FLOATS, Deltas, GROUP_TARGETS};
+use crate::simd::{Kernel, LANES, Lanes};
+
+/// What a call works in, kept so that a warm one allocates nothing.
+#[derive(Clone, Default)]
+pub(super) struct MorphScratch {
+    /// For each group of targets, a bit for each whose weight is not zero.
+    active: Vec<u64>,
+    /// For each target, its next block of deltas.
+    cursors: Vec<usize>,
+}
 
 pub(super) struct Morph<'a> {
     pub attribute: &'a Attribute,
     pub weights: &'a [f32],
     pub source: &'a [f32],
     pub out: &'a mut [f32],
+    pub scratch: &'a mut MorphScratch,
 }
-
-/// One target's chunks in one strip: their places, their deltas and the target's weight.
-type WeightedSpan<'a> = (&'a [u8], &'a [Floats8], f32);
-type Strip = [Floats8; STRIP_CHUNKS];
 
 impl Morph<'_> {
     #[inline(always)]
-    fn by_strips<A: AddSpan>(self) {
-        let Self { attribute, weights, source, out } = self;
-        let mut sums: Strip = [Floats8::default(); STRIP_CHUNKS];
-        let mut later_spans = attribute.spans.as_slice();
-        let strips = source.chunks(STRIP_CHUNKS * LANES).zip(out.chunks_mut(STRIP_CHUNKS * LANES));
-        for (strip, (source, out)) in strips.enumerate() {
-            let spans;
-            (spans, later_spans) = later_spans.split_at(later_spans.partition_point(|span| span.strip == strip));
-            if spans.iter().all(|span| weights[span.target] == 0.0) {
-                out.copy_from_slice(&source[..out.len()]);
-                continue;
-            }
-            bytemuck::cast_slice_mut(&mut sums)[..source.len()].copy_from_slice(source);
-            for span in spans {
-                let weight = weights[span.target];
-                if weight != 0.0 {
-                    A::add(
-                        (&attribute.places[span.chunks.clone()], &attribute.deltas[span.chunks.clone()], weight),
-                        &mut sums,
-                    );
-                }
-            }
-            out.copy_from_slice(&bytemuck::cast_slice(&sums)[..out.len()]);
+    fn by_blocks<S: Sums>(self) {
+        let Self { attribute, weights, source, out, scratch } = self;
+        let is_active = |(bit, &weight): (usize, &f32)| u64::from(weight != 0.0) << bit;
+        scratch.active.clear();
+        scratch
+            .active
+            .extend(weights.chunks(GROUP_TARGETS).map(|group| group.iter().enumerate().map(is_active).sum::<u64>()));
+        scratch.cursors.clone_from(&attribute.first_deltas);
+        let mut targets =
+            Targets { attribute, weights, active: &scratch.active, cursors: &mut scratch.cursors, next_movers: 0 };
+
+        let (source_blocks, source_rest) = source.as_chunks();
+        let (out_blocks, out_rest) = out.as_chunks_mut();
+        for (block, (source, out)) in source_blocks.iter().zip(out_blocks).enumerate() {
+            targets.add(block, S::read(source)).write(out);
         }
+        let mut last = [0.0; BLOCK_FLOATS];
+        last[..source_rest.len()].copy_from_slice(source_rest);
+        targets.add(source_blocks.len(), S::read(&last)).write(&mut last);
+        out_rest.copy_from_slice(&last[..out_rest.len()]);
+    }
+}
+
+/// The targets of an attribute, part of the way through its blocks.
+struct Targets<'a> {
+    attribute: &'a Attribute,
+    weights: &'a [f32],
+    active: &'a [u64],
+    cursors: &'a mut [usize],
+    next_movers: usize,
+}
+
+impl Targets<'_> {
+    /// Must be called for each block in turn.
+    #[inline(always)]
+    fn add<S: Sums>(&mut self, block: usize, mut sums: S) -> S {
+        while let Some(movers) = self.attribute.movers.get(self.next_movers).filter(|movers| movers.block == block) {
+            self.next_movers += 1;
+            let mut left = movers.targets & self.active[movers.group];
+            while left != 0 {
+                let target = movers.group * GROUP_TARGETS + left.trailing_zeros() as usize;
+                left &= left - 1;
+                sums.add(&self.attribute.deltas[self.cursors[target]], self.weights[target]);
+                self.cursors[target] += 1;
+            }
+        }
+        sums
     }
 }
 
 impl Kernel for Morph<'_> {
     fn scalar(self) {
-        self.by_strips::<OneByOne>();
+        self.by_blocks::<OneByOne>();
     }
 
     #[inline(always)]
     fn wide<L: Lanes>(self) {
-        self.by_strips::<L>();
+        self.by_blocks::<[L; BLOCK_CHUNKS]>();
     }
 }
 
-trait AddSpan {
-    fn add(span: WeightedSpan, sums: &mut Strip);
+/// One block of the result.
+trait Sums {
+    fn read(source: &[f32; BLOCK_FLOATS]) -> Self;
+    fn add(&mut self, deltas: &Deltas, weight: f32);
+    fn write(self, out: &mut [f32; BLOCK_FLOATS]);
 }
 
-struct OneByOne;
+struct OneByOne([f32; BLOCK_FLOATS]);
 
-impl AddSpan for OneByOne {
-    fn add((places, deltas, weight): WeightedSpan, sums: &mut Strip) {
-        for (&place, deltas) in places.iter().zip(deltas) {
-            for (sum, delta) in sums[usize::from(place)].0.iter_mut().zip(deltas.0) {
-                *sum += delta * weight;
-            }
+impl Sums for OneByOne {
+    fn read(source: &[f32; BLOCK_FLOATS]) -> Self {
+        Self(*source)
+    }
+
+    fn add(&mut self, deltas: &Deltas, weight: f32) {
+        for (sum, delta) in self.0.iter_mut().zip(deltas.0.iter().flat_map(|chunk| chunk.0)) {
+            *sum += delta * weight;
         }
     }
+
+    fn write(self, out: &mut [f32; BLOCK_FLOATS]) {
+        *out = self.0;
+    }
 }
 
-impl<L: Lanes> AddSpan for L {
+impl<L: Lanes> Sums for [L; BLOCK_CHUNKS] {
     #[inline(always)]
-    fn add((places, deltas, weight): WeightedSpan, sums: &mut Strip) {
+    fn read(source: &[f32; BLOCK_FLOATS]) -> Self {
+        let mut sums = [L::splat(0.0); BLOCK_CHUNKS];
+        for (sum, chunk) in sums.iter_mut().zip(source.as_chunks::<LANES>().0) {
+            *sum = L::from_array(chunk);
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn add(&mut self, deltas: &Deltas, weight: f32) {
         let weight = L::splat(weight);
-        for (&place, deltas) in places.iter().zip(deltas) {
-            let sum = &mut sums[usize::from(place)];
-            *sum = L::load(deltas).mul_add(weight, L::load(sum)).store();
+        for (sum, chunk) in self.iter_mut().zip(&deltas.0) {
+            *sum = L::load(chunk).mul_add(weight, *sum);
+        }
+    }
+
+    #[inline(always)]
+    fn write(self, out: &mut [f32; BLOCK_FLOATS]) {
+        for (sum, chunk) in self.iter().zip(out.as_chunks_mut::<LANES>().0) {
+            *chunk = sum.to_array();
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::hint::black_box;
 
-use glam::Vec3;
+use glam::Vec3A;
 use rigwork_anim::{Deformer, PreparedMorphs, Vertices, VerticesMut};
 use rigwork_scene::{Geometry, MorphTarget};
 
+use super::plain::deform::SparseTarget;
 use super::{assert_close, at_load, load, plain};
 use crate::{Case, Side, Skipped, Work};
 
@@ -27,23 +28,21 @@ impl OurMesh {
 
 /// The positions or the normals of one mesh.
 struct PlainAttribute {
-    base: Vec<Vec3>,
-    targets: Vec<Vec<Vec3>>,
-    out: Vec<Vec3>,
+    base: Vec<Vec3A>,
+    targets: Vec<SparseTarget>,
+    out: Vec<Vec3A>,
 }
 
 impl PlainAttribute {
     fn new(base: &[[f32; 3]], targets: &[MorphTarget], offsets: fn(&MorphTarget) -> &[[f32; 3]]) -> Self {
-        let dense = |target| {
-            let mut deltas = vec![Vec3::ZERO; base.len()];
-            offsets(target)
-                .iter()
-                .enumerate()
-                .for_each(|(entry, &offset)| deltas[target.vertex(entry)] = offset.into());
-            deltas
+        let sparse = |target: &MorphTarget| {
+            let moved = offsets(target).iter().enumerate().filter(|&(_, &offset)| offset != [0.0; 3]);
+            let (vertices, offsets) =
+                moved.map(|(entry, &offset)| (target.vertex(entry) as u32, Vec3A::from(offset))).unzip();
+            SparseTarget { vertices, offsets }
         };
-        let base: Vec<_> = base.iter().copied().map(Vec3::from).collect();
-        Self { targets: targets.iter().map(dense).collect(), out: base.clone(), base }
+        let base: Vec<_> = base.iter().copied().map(Vec3A::from).collect();
+        Self { targets: targets.iter().map(sparse).collect(), out: base.clone(), base }
     }
 
     fn run(&mut self, weights: &[f32]) {
@@ -73,7 +72,7 @@ pub(super) fn real() -> Result<Vec<Case>, Skipped> {
         let normals = PlainAttribute::new(&face.normals, &face.morph_targets, |target| &target.normals);
         for (ours, mut attribute) in mesh.out.iter().zip([positions, normals]) {
             attribute.run(&weights);
-            let numbers: Vec<_> = attribute.out.iter().flat_map(Vec3::to_array).collect();
+            let numbers: Vec<_> = attribute.out.iter().flat_map(Vec3A::to_array).collect();
             let largest = numbers.iter().fold(0.0, |largest: f32, number| largest.max(number.abs()));
             assert_close("IctFaceBust", ours.as_flattened(), &numbers, largest * 1e-5);
             plain.push(attribute);

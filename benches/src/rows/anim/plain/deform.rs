@@ -1,4 +1,4 @@
-//! Plain skinning with a blended matrix for each vertex, and plain morphing over dense deltas.
+//! Plain skinning with a blended matrix for each vertex, and plain morphing that skips zero offsets.
 
 use glam::{Affine3A, Vec3, Vec3A};
 
@@ -31,12 +31,18 @@ pub fn skin(vertices: &[SkinnedVertex], palette: &[Affine3A], out: &mut [Vertex]
     }
 }
 
-/// Morphs one attribute. Each target has a delta for every vertex.
-pub fn morph(base: &[Vec3], targets: &[Vec<Vec3>], weights: &[f32], out: &mut [Vec3]) {
+/// The offsets of one target that are not zero, and the vertex of each.
+pub struct SparseTarget {
+    pub vertices: Vec<u32>,
+    pub offsets: Vec<Vec3A>,
+}
+
+/// Morphs one attribute. Vectors are padded to four floats, which makes each step one SIMD operation.
+pub fn morph(base: &[Vec3A], targets: &[SparseTarget], weights: &[f32], out: &mut [Vec3A]) {
     out.copy_from_slice(base);
-    for (deltas, &weight) in targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
-        for (out, &delta) in out.iter_mut().zip(deltas) {
-            *out += delta * weight;
+    for (target, &weight) in targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
+        for (&vertex, &offset) in target.vertices.iter().zip(&target.offsets) {
+            out[vertex as usize] += offset * weight;
         }
     }
 }
