@@ -8,6 +8,7 @@ mod mtl;
 mod name;
 mod obj;
 mod parse;
+mod remainder;
 mod text;
 mod triangulate;
 mod warning;

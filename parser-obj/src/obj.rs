@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::indices::Stream;
 use crate::warning::Warnings;
-use crate::{Corner, Error, Indexer, Indices, Name, Parser, Warning};
+use crate::{Corner, Error, Indexer, Indices, Name, Parser, Warning, remainder};
 
 /// A run of consecutive triangles, lines and points that share object, group, material and smoothing group.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -68,6 +68,8 @@ pub(crate) fn widen(range: &Range<u32>) -> Range<usize> {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Obj {
     pub(crate) positions: Vec<[f32; 3]>,
+    /// One for each position, or none at all.
+    pub(crate) remainders: Vec<[f32; 3]>,
     pub(crate) colors: Vec<[f32; 3]>,
     pub(crate) texcoords: Vec<[f32; 2]>,
     pub(crate) normals: Vec<[f32; 3]>,
@@ -96,6 +98,22 @@ impl Obj {
     /// The `v` statements. A fourth number, the weight of a free-form control point, is dropped.
     pub fn positions(&self) -> &[[f32; 3]] {
         &self.positions
+    }
+
+    /// Whether some coordinate is 4,096 or more from zero, where [`positions`](Self::positions) loses fine detail.
+    /// In survey coordinates, which run to millions, it is off by up to a quarter of a unit.
+    pub fn has_far_positions(&self) -> bool {
+        !self.remainders.is_empty()
+    }
+
+    /// A position to about 14 digits if it is [far](Self::has_far_positions), and otherwise as
+    /// [`positions`](Self::positions) has it.
+    ///
+    /// # Panics
+    /// When there is no such position.
+    #[inline]
+    pub fn precise_position(&self, index: usize) -> [f64; 3] {
+        remainder::restore(&self.positions, &self.remainders, index)
     }
 
     /// An RGB colour for each position, white where it has none; empty when none has.
@@ -208,6 +226,7 @@ impl Obj {
             counts = std::array::from_fn(|attribute| reach[attribute].max(counts[attribute]));
         }
         shorten(&mut self.positions, counts[0]);
+        shorten(&mut self.remainders, counts[0]);
         shorten(&mut self.colors, counts[0]);
         shorten(&mut self.texcoords, counts[1]);
         shorten(&mut self.normals, counts[2]);
@@ -230,8 +249,8 @@ impl Obj {
         }
         let vertices = indexer.vertices();
         self.positions = gather(&self.positions, vertices, |corner| corner.position);
-        if !self.colors.is_empty() {
-            self.colors = gather(&self.colors, vertices, |corner| corner.position);
+        for values in [&mut self.remainders, &mut self.colors].into_iter().filter(|values| !values.is_empty()) {
+            *values = gather(values, vertices, |corner| corner.position);
         }
         if has_texcoords {
             self.texcoords = gather(&self.texcoords, vertices, |corner| corner.texcoord);

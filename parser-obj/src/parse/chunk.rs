@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::text::cursor::Cursor;
 use crate::warning::Warnings;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, remainder};
 
 /// The indices of position, texture coordinate and normal, then the line within the piece.
 ///
@@ -67,6 +67,8 @@ impl Summary {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Chunk {
     pub positions: Vec<[f32; 3]>,
+    /// Ends with the last position that is far from the origin.
+    pub remainders: Vec<[f32; 3]>,
     /// Ends with the last position that has a colour.
     pub colors: Vec<[f32; 3]>,
     /// ZBrush's colours, which follow the positions in a block of comments.
@@ -127,6 +129,7 @@ impl Chunk {
         for values in [&mut self.positions, &mut self.colors, &mut self.painted_colors, &mut self.normals] {
             values.clear();
         }
+        self.remainders.clear();
         self.texcoords.clear();
         self.corners.iter_mut().for_each(Vec::clear);
         self.polygons.clear();
@@ -142,11 +145,18 @@ impl Chunk {
         [self.positions.len(), self.texcoords.len(), self.normals.len()]
     }
 
+    /// Gives the position that comes next a colour.
     #[inline]
-    pub fn push_colored_position(&mut self, position: [f32; 3], color: [f32; 3]) {
+    pub fn push_color(&mut self, color: [f32; 3]) {
         self.colors.resize(self.positions.len(), WHITE);
         self.colors.push(color);
-        self.positions.push(position);
+    }
+
+    /// Keeps what the position that comes next loses by being `rounded`.
+    #[inline(never)]
+    pub fn push_remainder(&mut self, written: [f64; 3], rounded: [f32; 3]) {
+        self.remainders.resize(self.positions.len(), [0.0; 3]);
+        self.remainders.push(remainder::between(written, rounded));
     }
 
     /// Adds a corner to the face whose triangles begin at `start`.

@@ -5,7 +5,7 @@ use crate::indices::Stream;
 use crate::name::NameTable;
 use crate::obj::State;
 use crate::triangulate::triangulate;
-use crate::{Attribute, Corner, Error, ErrorKind, Indices, Obj, Part, WarningKind};
+use crate::{Attribute, Corner, Error, ErrorKind, Indices, Obj, Part, WarningKind, remainder};
 
 /// An index beyond the elements read so far. Some files list faces first, so it is judged at the end.
 #[derive(Debug, Clone, Copy)]
@@ -80,7 +80,11 @@ impl Merger {
         if !obj.colors.is_empty() {
             obj.colors.resize(obj.positions.len(), WHITE);
         }
-        if !triangulate(&obj.positions, &obj.polygons, &mut obj.indices[TRIANGLES]) {
+        if !obj.remainders.is_empty() {
+            obj.remainders.resize(obj.positions.len(), [0.0; 3]);
+        }
+        let position = |index: u32| remainder::restore(&obj.positions, &obj.remainders, index as usize);
+        if !triangulate(position, &obj.polygons, &mut obj.indices[TRIANGLES]) {
             obj.warnings.add(WarningKind::TangledPolygon, None);
         }
         [obj.objects, obj.groups, obj.materials, obj.libraries] =
@@ -118,6 +122,10 @@ impl Merger {
         if !chunk.colors.is_empty() {
             self.obj.colors.resize(self.obj.positions.len(), WHITE);
             self.obj.colors.extend_from_slice(&chunk.colors);
+        }
+        if !chunk.remainders.is_empty() {
+            self.obj.remainders.resize(self.obj.positions.len(), [0.0; 3]);
+            self.obj.remainders.extend_from_slice(&chunk.remainders);
         }
         self.painted_colors.extend_from_slice(&chunk.painted_colors);
         self.obj.positions.extend_from_slice(&chunk.positions);

@@ -8,8 +8,8 @@ use super::chunk::{
 };
 use crate::text::cursor::{Cursor, Keyword, trim};
 use crate::text::encoding::excerpt;
-use crate::text::number::digits;
-use crate::{Attribute, ErrorKind, WarningKind};
+use crate::text::number::{digits, wide_decimal};
+use crate::{Attribute, ErrorKind, WarningKind, remainder};
 
 impl Chunk {
     /// Leaves the cursor somewhere within the statement.
@@ -18,10 +18,7 @@ impl Chunk {
         let word = cursor.first_word();
         let line = cursor.line;
         match word {
-            [b'v' | b'V'] => match self.read_numbers::<6>(cursor, Attribute::Position, 3)? {
-                ([x, y, z, red, green, blue], 6..) => self.push_colored_position([x, y, z], [red, green, blue]),
-                ([x, y, z, ..], _) => self.positions.push([x, y, z]),
-            },
+            [b'v' | b'V'] => self.read_position(cursor)?,
             [b'v' | b'V', b't' | b'T'] => {
                 let (texcoord, _) = self.read_numbers(cursor, Attribute::Texcoord, 1)?;
                 self.texcoords.push(texcoord);
@@ -40,6 +37,22 @@ impl Chunk {
             [] => self.read_comment(cursor),
             _ => self.read_setting(word, cursor, line),
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn read_position(&mut self, cursor: &mut Cursor<'_>) -> Result<(), ErrorKind> {
+        let mut numbers = cursor.clone();
+        let ([x, y, z, red, green, blue], count) = self.read_numbers(cursor, Attribute::Position, 3)?;
+        let position = [x, y, z];
+        if count >= 6 {
+            self.push_color([red, green, blue]);
+        }
+        if remainder::is_far(position) {
+            let written = position.map(|rounded| wide_decimal(numbers.word()).unwrap_or(rounded.into()));
+            self.push_remainder(written, position);
+        }
+        self.positions.push(position);
         Ok(())
     }
 
@@ -107,7 +120,8 @@ impl Chunk {
         let start = cursor.at;
         let mut corner = [0, 0, 0, cursor.line as u32];
         for (lane, count) in self.counts().into_iter().enumerate() {
-            corner[lane] = read_index(cursor, count);
+            // Exporters write zero for a texture coordinate or normal that a corner lacks.
+            corner[lane] = read_index(cursor, count, if lane == 0 { NEVER_VALID } else { 0 });
             if cursor.peek() != b'/' {
                 break;
             }
@@ -163,8 +177,9 @@ impl Chunk {
 }
 
 /// A raw index into an array of which this piece has `count` elements so far. Without digits it is 0 and nothing is read.
+/// A written zero gives `for_zero`.
 #[inline(always)]
-fn read_index(cursor: &mut Cursor<'_>, count: usize) -> u32 {
+fn read_index(cursor: &mut Cursor<'_>, count: usize, for_zero: u32) -> u32 {
     let sign = cursor.peek();
     let sign_length = usize::from(matches!(sign, b'-' | b'+'));
     let (value, length) = digits(&cursor.rest()[sign_length..]);
@@ -172,7 +187,9 @@ fn read_index(cursor: &mut Cursor<'_>, count: usize) -> u32 {
         return 0;
     }
     cursor.at += sign_length + length;
-    if value == 0 || (sign == b'-' && value > MOST_ELEMENTS as u64) {
+    if value == 0 {
+        for_zero
+    } else if sign == b'-' && value > MOST_ELEMENTS as u64 {
         NEVER_VALID
     } else if sign == b'-' {
         (RELATIVE_ORIGIN + 1 - value as u32).saturating_add(count as u32)

@@ -81,12 +81,23 @@ pub fn plain_decimal(text: &[u8]) -> Option<(f32, usize)> {
     Some((f32::from_bits((value as f32).to_bits() | u32::from(is_negative) << 31), length))
 }
 
+/// Reads a finite number, which [`any_decimal`] has accepted, with all the precision of an `f64`.
+pub fn wide_decimal(word: &[u8]) -> Option<f64> {
+    let text = str::from_utf8(word).ok()?;
+    text.parse().or_else(|_| respell(text).parse()).ok()
+}
+
+/// Without a decimal comma, typographic minus signs or capitals.
+fn respell(text: &str) -> String {
+    text.replacen(',', ".", 1).replacen('\u{2212}', "-", 2).to_ascii_lowercase()
+}
+
 /// Reads a whole word in any spelling that exporters use.
 #[cold]
 pub fn any_decimal(word: &[u8]) -> Option<f32> {
     let text = str::from_utf8(word).ok()?;
     text.parse().ok().or_else(|| {
-        let text = text.replacen(',', ".", 1).replacen('\u{2212}', "-", 2).to_ascii_lowercase();
+        let text = respell(text);
         let magnitude = text.strip_prefix(['-', '+']).unwrap_or(&text);
         if magnitude.starts_with("1.#inf") {
             Some(if text.starts_with('-') { f32::NEG_INFINITY } else { f32::INFINITY })

@@ -17,20 +17,20 @@ fn turn(a: Point, b: Point, c: Point) -> f64 {
 }
 
 /// `polygons` are ranges of `triangles` that hold fans. Gives `false` if one had to be left partly as a fan.
-pub fn triangulate(positions: &[[f32; 3]], polygons: &[Range<u32>], triangles: &mut Indices) -> bool {
+pub fn triangulate(position: impl Fn(u32) -> [f64; 3], polygons: &[Range<u32>], triangles: &mut Indices) -> bool {
     let mut clipper = EarClipper::default();
     let (mut outline, mut points, mut corners) = (Vec::new(), Vec::new(), Vec::new());
     let mut is_complete = true;
     for range in polygons.iter().map(widen) {
         let fan = &triangles.positions[range.clone()];
         let order: &[u32] = if let &[a, b, c, _, _, d] = fan {
-            if !needs_other_diagonal([a, b, c, d].map(|index| positions[index as usize])) {
+            if !needs_other_diagonal([a, b, c, d].map(&position)) {
                 continue;
             }
             &[1, 2, 3, 1, 3, 0]
         } else {
             outline.clear();
-            outline.extend(outline_of(fan).map(|index| positions[index as usize].map(f64::from)));
+            outline.extend(outline_of(fan).map(&position));
             if !flatten(&outline, &mut points) || is_covered_by_fan(&points) {
                 continue;
             }
@@ -61,8 +61,7 @@ fn area_vector(a: [f64; 3], b: [f64; 3], c: [f64; 3]) -> [f64; 3] {
 
 /// Whether, seen along its normal, a quad spills outside when cut from its first corner and not from its second.
 #[inline]
-fn needs_other_diagonal(quad: [[f32; 3]; 4]) -> bool {
-    let [a, b, c, d] = quad.map(|position| position.map(f64::from));
+fn needs_other_diagonal([a, b, c, d]: [[f64; 3]; 4]) -> bool {
     let halves_face_forward = |[a, b, c, d]: [[f64; 3]; 4]| {
         let dot = |u: [f64; 3], v: [f64; 3]| u[0] * v[0] + u[1] * v[1] + u[2] * v[2];
         // The quad's normal is the sum of these two.

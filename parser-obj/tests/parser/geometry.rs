@@ -161,3 +161,42 @@ fn other_text_is_not_an_obj() {
     }
     assert!(parse("# Blender\nmtllib empty.mtl\n").parts().is_empty());
 }
+
+#[test]
+fn a_zero_stands_for_no_texture_coordinate_or_normal() {
+    let given = format!("{TRIANGLE}vt 0.5 0.5\nvn 0 0 1\n");
+    assert_eq!(parse(format!("{given}f 1/0/1 2/1/0 3/0/0\n")), parse(format!("{given}f 1//1 2/1 3\n")));
+    assert!(refusal(format!("{given}f 0/1/1 2/1/1 3/1/1\n")).contains("zero"));
+}
+
+#[test]
+fn far_positions_keep_their_digits_in_any_spelling() {
+    assert!(!parse(format!("{TRIANGLE}v 4095.9 0 0\n")).has_far_positions());
+    let spellings = [
+        "500122.301 -5000455.307 312.024",
+        "500122,301 -5000455,307 312,024",
+        "5.00122301e5 -5000455.307000000000 +312.024 1 1 1",
+    ];
+    for numbers in spellings {
+        // The lines around it span several pieces, and give the fast reader its margins.
+        let near = TRIANGLE.repeat(20_000);
+        let obj = parse(format!("{near}v {numbers}\n{near}vn 0 0 1\nf 1//1 60001//1 120001//1\n"));
+        assert_eq!(obj.positions()[60_000], [500_122.3, -5_000_455.5, 312.024]);
+        let single = obj.clone().into_single_index();
+        for position in [obj.precise_position(60_000), single.precise_position(1)] {
+            let errors = position.iter().zip([500_122.301, -5_000_455.307, 312.024]).map(|(a, b)| (a - b).abs());
+            assert!(errors.fold(0.0, f64::max) < 1e-7, "{numbers}: {position:?}");
+        }
+        assert_eq!((obj.has_far_positions(), obj.precise_position(120_000)), (true, [0.0, 1.0, 0.0]));
+    }
+}
+
+#[test]
+fn a_small_concave_polygon_far_out_is_cut_as_it_is_at_the_origin() {
+    let dart = |offset: f64| {
+        let corners = [[0.0, 0.0], [0.1, 0.05], [0.2, 0.0], [0.1, 0.2]];
+        let lines = corners.map(|[x, y]| format!("v {:.2} {:.2} 0\n", x + offset, y + offset));
+        parse(lines.concat() + "f 1 2 3 4\n").triangles().positions().to_vec()
+    };
+    assert_eq!([dart(0.0), dart(5e6)], [[1, 2, 3, 1, 3, 0]; 2]);
+}

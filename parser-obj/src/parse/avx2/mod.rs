@@ -6,6 +6,7 @@
 use std::arch::x86_64::*;
 
 use super::chunk::{Chunk, RawCorner, Summary, TRIANGLES};
+use crate::remainder;
 use crate::text::cursor::Cursor;
 
 /// Fields are loaded as the eight bytes before or after a place, so a window has a margin on each side.
@@ -219,7 +220,7 @@ impl<'a> Decimals<'a> {
     /// two `f32` values for rounding twice to matter.
     #[inline]
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-    fn next_three(&mut self) -> [f32; 3] {
+    fn next_three(&mut self) -> __m256d {
         let take_three = |places: &mut u64, offset| {
             let first = self.window.take(places, offset);
             let second = self.window.take(places, offset);
@@ -234,9 +235,22 @@ impl<'a> Decimals<'a> {
         let magnitude = _mm256_div_pd(_mm256_add_pd(_mm256_mul_pd(whole, scale), fraction), scale);
         let minus = _mm256_and_si256(equal(wholes, b'-'), first_other);
         let sign = _mm256_and_si256(_mm256_sub_epi64(_mm256_setzero_si256(), minus), _mm256_set1_epi64x(i64::MIN));
-        let [x, y, z, _] = lanes(_mm_castps_si128(_mm256_cvtpd_ps(_mm256_or_pd(magnitude, _mm256_castsi256_pd(sign)))));
-        [f32::from_bits(x), f32::from_bits(y), f32::from_bits(z)]
+        _mm256_or_pd(magnitude, _mm256_castsi256_pd(sign))
     }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn rounded(numbers: __m256d) -> [f32; 3] {
+    let [x, y, z, _] = lanes(_mm_castps_si128(_mm256_cvtpd_ps(numbers)));
+    [f32::from_bits(x), f32::from_bits(y), f32::from_bits(z)]
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn is_far(position: __m256d) -> bool {
+    let magnitudes = _mm_andnot_ps(_mm_set1_ps(-0.0), _mm256_cvtpd_ps(position));
+    _mm_movemask_ps(_mm_cmpge_ps(magnitudes, _mm_set1_ps(remainder::FAR))) != 0
 }
 
 // Each of these gives the start of the next line, or `None` with the chunk as it was.
@@ -245,11 +259,17 @@ impl<'a> Decimals<'a> {
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn read_position(chunk: &mut Chunk, text: &[u8], start: usize) -> Option<usize> {
     let mut decimals = Decimals::new(text, start)?;
-    match decimals.points.count_ones() {
-        3..6 => chunk.positions.push(decimals.next_three()),
-        6.. => chunk.push_colored_position(decimals.next_three(), decimals.next_three()),
-        _ => return None,
+    let count = Some(decimals.points.count_ones()).filter(|&count| count >= 3)?;
+    let position = decimals.next_three();
+    if count >= 6 {
+        chunk.push_color(rounded(decimals.next_three()));
     }
+    if is_far(position) {
+        // SAFETY: both types have 32 bytes, and any bits are a valid array of floats.
+        let [x, y, z, _]: [f64; 4] = unsafe { std::mem::transmute(position) };
+        chunk.push_remainder([x, y, z], rounded(position));
+    }
+    chunk.positions.push(rounded(position));
     Some(decimals.next_line)
 }
 
@@ -257,7 +277,7 @@ fn read_position(chunk: &mut Chunk, text: &[u8], start: usize) -> Option<usize> 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn read_texcoord(chunk: &mut Chunk, text: &[u8], start: usize) -> Option<usize> {
     let mut decimals = Decimals::new(text, start).filter(|decimals| decimals.points.count_ones() >= 2)?;
-    let [u, v, _] = decimals.next_three();
+    let [u, v, _] = rounded(decimals.next_three());
     chunk.texcoords.push([u, v]);
     Some(decimals.next_line)
 }
@@ -266,7 +286,7 @@ fn read_texcoord(chunk: &mut Chunk, text: &[u8], start: usize) -> Option<usize> 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn read_normal(chunk: &mut Chunk, text: &[u8], start: usize) -> Option<usize> {
     let mut decimals = Decimals::new(text, start).filter(|decimals| decimals.points.count_ones() >= 3)?;
-    chunk.normals.push(decimals.next_three());
+    chunk.normals.push(rounded(decimals.next_three()));
     Some(decimals.next_line)
 }
 
@@ -349,49 +369,4 @@ impl Fields<'_> {
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    /// Lines that are plain, or one step away from it.
-    fn line() -> impl Strategy<Value = String> {
-        let bodies = [
-            "v[tn]?([ \t]{1,2}-?[0-9]{1,8}(\\.[0-9]{0,9})?){1,7} ?",
-            "v[tn]?( -?[0-9]{1,2}\\.[0-9]{6}){3}",
-            "v[tn]? [-0-9. ]{5,12}",
-            "f( [1-9][0-9]{0,8}){2,12} ?",
-            "f( [1-9][0-9]{0,5}/[1-9][0-9]{0,5}){3,7}",
-            "f( {1,2}[1-9][0-9]{0,7}/([1-9][0-9]{0,7})?/[1-9][0-9]{0,7}){3,7}",
-            "f [-0-9/ ]{5,14}",
-            "f( [1-9](/[0-9]?){0,3}){3,4}",
-        ];
-        (prop::sample::select(bodies.to_vec()).prop_flat_map(|body| body), "\n|\r\n|\r| #\n")
-            .prop_map(|(body, end)| body + &end)
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn agrees_with_the_portable_reader(line in line()) {
-            let text = format!("v 1 2 3 # margin\n{line}{}", "v -4 5.5 6\n".repeat(8));
-            let (mut fast, mut portable) = (Chunk::default(), Chunk::default());
-            fast.read(text.as_bytes(), usize::MAX);
-            portable.read_portably(text.as_bytes(), usize::MAX);
-            prop_assert_eq!(format!("{fast:?}"), format!("{portable:?}"));
-        }
-    }
-
-    #[test]
-    fn takes_plain_lines() {
-        let Some(avx2) = Avx2::detect() else { return eprintln!("SKIPPED takes_plain_lines: no AVX2") };
-        let long_face = " 123456/123456/123456".repeat(9);
-        let lines = format!("v -1.5 2 3.25\r\nvt 0.5 1\nvn  0 0 -1 \nf 1 2 3 4\nf 1/2 3/4 5/6\nf{long_face}\n");
-        let text = format!("# margin\n{lines}{}", "#".repeat(80));
-        let mut cursor = Cursor { text: text.as_bytes(), at: 9, line: 2 };
-        avx2.read_common_lines(&mut Chunk::default(), &mut cursor);
-        assert_eq!((cursor.at, cursor.line), (9 + lines.len(), 8));
-    }
-}
+mod tests;
