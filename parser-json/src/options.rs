@@ -5,11 +5,12 @@
 pub struct Options {
     pub(crate) max_depth: usize,
     pub(crate) non_finite: bool,
+    pub(crate) half_surrogates: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_depth: 128, non_finite: false }
+        Self { max_depth: 128, non_finite: false, half_surrogates: false }
     }
 }
 
@@ -26,5 +27,13 @@ impl Options {
     #[must_use]
     pub fn allow_non_finite(self, non_finite: bool) -> Self {
         Self { non_finite, ..self }
+    }
+
+    /// Reads an escape for half of a surrogate pair as U+FFFD.
+    ///
+    /// It is no character, but the grammar allows it, and JavaScript writes one where a string was cut inside an emoji.
+    #[must_use]
+    pub fn allow_half_surrogates(self, half_surrogates: bool) -> Self {
+        Self { half_surrogates, ..self }
     }
 }

@@ -338,7 +338,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(crate) fn string_here(&mut self) -> Result<Cow<'a, str>, Error> {
         let text;
-        (text, self.at) = scan::string::string(self.input, self.at)?;
+        (text, self.at) = scan::string::string(self.input, self.at, &self.options)?;
         Ok(text)
     }
 

@@ -63,9 +63,15 @@ pub(crate) fn invalid_value(reader: &Reader<'_>, cause: impl std::fmt::Display) 
     Error::at_offset(ErrorKind::Invalid, reader.offset(), cause)
 }
 
+/// JSON as exporters really write it.
+fn json_options(options: &Options) -> rigwork_json::Options {
+    rigwork_json::Options::default().max_depth(options.max_depth).allow_non_finite(true).allow_half_surrogates(true)
+}
+
 /// Reads one value apart from its file, and checks its indices against that file's `tables`.
 pub(crate) fn fragment<'a, T: Field<'a>>(json: &'a str, tables: &Tables<'_>) -> Result<T, Error> {
-    let (mut reader, options) = (Reader::new(json.as_bytes()), Options::default());
+    let options = Options::default();
+    let mut reader = Reader::with_options(json.as_bytes(), json_options(&options));
     let mut context = Context::new(&options);
     let value = T::read(&mut reader, &mut context)?;
     reader.finish()?;
@@ -74,7 +80,7 @@ pub(crate) fn fragment<'a, T: Field<'a>>(json: &'a str, tables: &Tables<'_>) -> 
 
 /// Reads the tables and checks the version, the required extensions and every index.
 pub(crate) fn tables<'a>(json: &'a [u8], options: &Options, warnings: &mut Warnings) -> Result<Tables<'a>, Error> {
-    let json_options = rigwork_json::Options::default().max_depth(options.max_depth).allow_non_finite(true);
+    let json_options = json_options(options);
     let mut reader = Reader::with_options(json, json_options);
     let mut context = Context::new(options);
     let read = Tables::read(&mut reader, &mut context).and_then(|mut tables| {

@@ -7,7 +7,8 @@ use crate::parse::Context;
 
 /// An object's `extras` and untyped extensions, as the JSON text that the file has.
 ///
-/// The text is well-formed, but may hold `NaN` or `Infinity`. Parse it with `rigwork-json` or any other library.
+/// The text is well-formed, but may hold `NaN`, `Infinity` or half of a surrogate pair. Parse it with `rigwork-json`
+/// or any other library.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub struct Extra<'a>(Option<Box<Members<'a>>>);
 

@@ -4,20 +4,29 @@ use std::borrow::Cow;
 
 use super::byte_at;
 use crate::arch::plain_text;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Options};
 
 /// The string whose opening quote is at `at`, and its end.
 #[inline(always)]
-pub(crate) fn string(input: &[u8], at: usize) -> Result<(Cow<'_, str>, usize), Error> {
+pub(crate) fn string<'a>(input: &'a [u8], at: usize, options: &Options) -> Result<(Cow<'a, str>, usize), Error> {
     let text = plain_text(&input[at + 1..]);
     let end = at + 1 + text.len();
-    if byte_at(input, end) == b'"' { Ok((Cow::Borrowed(text), end + 1)) } else { any_string(input, at + 1, end) }
+    if byte_at(input, end) == b'"' {
+        Ok((Cow::Borrowed(text), end + 1))
+    } else {
+        any_string(input, at + 1, end, options.half_surrogates)
+    }
 }
 
 /// Goes on from `at`, where the plain text that began at `start` stopped.
 #[cold]
 #[inline(never)]
-fn any_string(input: &[u8], mut start: usize, mut at: usize) -> Result<(Cow<'_, str>, usize), Error> {
+fn any_string(
+    input: &[u8],
+    mut start: usize,
+    mut at: usize,
+    half_surrogates: bool,
+) -> Result<(Cow<'_, str>, usize), Error> {
     let mut decoded = String::new();
     loop {
         match input.get(at) {
@@ -26,7 +35,7 @@ fn any_string(input: &[u8], mut start: usize, mut at: usize) -> Result<(Cow<'_, 
             Some(b'\\') => {
                 decoded.push_str(utf8(input, start, at)?);
                 let character;
-                (character, at) = escape(input, at)?;
+                (character, at) = escape(input, at, half_surrogates)?;
                 decoded.push(character);
                 start = at;
             }
@@ -43,7 +52,7 @@ fn utf8(input: &[u8], start: usize, end: usize) -> Result<&str, Error> {
 }
 
 /// The character that the backslash at `at` stands for, and the escape's end.
-fn escape(input: &[u8], at: usize) -> Result<(char, usize), Error> {
+fn escape(input: &[u8], at: usize, half_surrogates: bool) -> Result<(char, usize), Error> {
     let character = match input.get(at + 1) {
         Some(&byte @ (b'"' | b'\\' | b'/')) => char::from(byte),
         Some(b'b') => '\x08',
@@ -51,14 +60,14 @@ fn escape(input: &[u8], at: usize) -> Result<(char, usize), Error> {
         Some(b'n') => '\n',
         Some(b'r') => '\r',
         Some(b't') => '\t',
-        Some(b'u') => return unicode_escape(input, at),
+        Some(b'u') => return unicode_escape(input, at, half_surrogates),
         Some(_) => return Err(Error::new(ErrorKind::InvalidEscape, "invalid escape", input, at)),
         None => return Err(Error::expected("an escape", input, at + 1)),
     };
     Ok((character, at + 2))
 }
 
-fn unicode_escape(input: &[u8], at: usize) -> Result<(char, usize), Error> {
+fn unicode_escape(input: &[u8], at: usize, half_surrogates: bool) -> Result<(char, usize), Error> {
     let (mut code, mut end) = (code_unit(input, at)?, at + 6);
     if (0xD800..0xDC00).contains(&code) && b"\\u".starts_with(&input[end..input.len().min(end + 2)]) {
         let low = code_unit(input, end)?;
@@ -67,7 +76,8 @@ fn unicode_escape(input: &[u8], at: usize) -> Result<(char, usize), Error> {
         }
     }
     let unpaired = || Error::new(ErrorKind::InvalidEscape, "half of a surrogate pair", input, at);
-    Ok((char::from_u32(code).ok_or_else(unpaired)?, end))
+    let character = char::from_u32(code).or(half_surrogates.then_some(char::REPLACEMENT_CHARACTER));
+    Ok((character.ok_or_else(unpaired)?, end))
 }
 
 /// The value of the `\uXXXX` at `at`.

@@ -69,6 +69,8 @@ fn damaged_bytes_get_one_verdict_and_never_pass_as_bad_utf8() {
 #[test]
 fn strings_are_borrowed_unless_escaped() {
     assert!(matches!(Reader::new("\"Hüfte\"".as_bytes()).string(), Ok(Cow::Borrowed("Hüfte"))));
+    let cut = Value::parse_with(br#""\udc00a\ud83d""#, Options::default().allow_half_surrogates(true)).unwrap();
+    assert_eq!(cut.as_str(), Some("\u{FFFD}a\u{FFFD}"));
     let escaped = br#""\"\\\/\b\f\n\r\t\u0000\u20AC\ud83d\ude00""#;
     assert_eq!(Reader::new(escaped).string().unwrap(), "\"\\/\x08\x0C\n\r\t\0€😀");
 }
