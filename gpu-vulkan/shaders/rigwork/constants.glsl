@@ -12,6 +12,8 @@ const int RIGWORK_MORE_UVS = 4;
 const int RIGWORK_SKINNED = 5;
 const int RIGWORK_MORE_JOINTS = 6;
 const int RIGWORK_MORPHED = 7;
+// Some of its targets change UVs or colours.
+const int RIGWORK_SURFACE_MORPHS = 26;
 // What the material has. Each of the six texture slots has a bit.
 const int RIGWORK_TEXTURES = 8;
 const int RIGWORK_MASK = 14;
@@ -95,6 +97,9 @@ const int RIGWORK_CUTOFF_DITHER = 16;
 const int RIGWORK_SCENE_COLOR_NONE = 0;
 const int RIGWORK_SCENE_COLOR_COPIED = 1;
 const int RIGWORK_SCENE_COLOR_GIVEN = 2;
+
+// What a morph offset is for, where that is not the UV set of this number.
+const int RIGWORK_MORPH_OF_COLOR = 2147483647;
 
 const int RIGWORK_MAX_LIGHTS = 64;
 // Roughness rises evenly from 0 to 1 over the levels of the prefiltered environment.

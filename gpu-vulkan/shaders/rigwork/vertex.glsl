@@ -62,6 +62,21 @@ RigworkVertex rigwork_fetch() {
     return vertex;
 }
 
+// What the targets add to one UV set, or to the colour. These lists follow those of the positions.
+vec4 rigwork_surface_offset(uint wanted) {
+    uint weights = rigwork_instances[rigwork_in_item.x].weights + rigwork_in_item.z;
+    uint starts = rigwork_draw.morph_starts + rigwork_draw.vertex_count + gl_VertexIndex;
+    uint end = rigwork_words[starts + 1u];
+    vec4 sum = vec4(0.0);
+    for (uint index = rigwork_words[starts]; index < end; index++) {
+        uint at = rigwork_draw.morph_deltas + 2u * index;
+        uvec2 target_subject = rigwork_quads[at + 1u].xy;
+        if (target_subject.y != wanted) continue;
+        sum += rigwork_morph_weights[weights + target_subject.x] * uintBitsToFloat(rigwork_quads[at]);
+    }
+    return sum;
+}
+
 // Each vertex lists only the targets that move it, so sparse targets cost what they hold.
 void rigwork_morph(inout RigworkVertex vertex) {
     if (!rigwork_has(RIGWORK_MORPHED)) return;
@@ -78,6 +93,13 @@ void rigwork_morph(inout RigworkVertex vertex) {
             uvec4 halves = rigwork_quads[at + 1u];
             vertex.normal += weight * vec3(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y).x);
             vertex.tangent.xyz += weight * vec3(unpackHalf2x16(halves.z), unpackHalf2x16(halves.w).x);
+        }
+    }
+    if (rigwork_has(RIGWORK_SURFACE_MORPHS)) {
+        vertex.uv0 += rigwork_surface_offset(0u).xy;
+        vertex.uv1 += rigwork_surface_offset(1u).xy;
+        if (rigwork_has(RIGWORK_COLORS)) {
+            vertex.color = clamp(vertex.color + rigwork_surface_offset(uint(RIGWORK_MORPH_OF_COLOR)), 0.0, 1.0);
         }
     }
 }
@@ -156,6 +178,7 @@ vec2 rigwork_uv_of_set(RigworkVertex vertex, uint set) {
     if (rigwork_has(RIGWORK_MORE_UVS) && more < rigwork_draw.more_uv_sets) {
         uint at = rigwork_draw.more_uvs + 2u * (more * rigwork_draw.vertex_count + gl_VertexIndex);
         uv = uintBitsToFloat(uvec2(rigwork_words[at], rigwork_words[at + 1u]));
+        if (rigwork_has(RIGWORK_SURFACE_MORPHS)) uv += rigwork_surface_offset(set).xy;
     }
     return uv;
 }

@@ -6,6 +6,7 @@ use half::f16;
 use rigwork_scene::{Geometry, MorphTarget, PrimitiveMode};
 
 use crate::layouts::MeshData;
+use crate::shaders::shared;
 use crate::variant::{Variant, When};
 
 /// The 16-byte stream that every mesh has beside its positions.
@@ -25,7 +26,7 @@ pub(crate) struct SkinVertex {
     pub(crate) weights: [u16; 4],
 }
 
-/// What one target does to one vertex.
+/// What one target does to the shape at one vertex.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct MorphDelta {
@@ -33,6 +34,17 @@ struct MorphDelta {
     target: u32,
     normal: [u16; 4],
     tangent: [u16; 4],
+}
+
+/// What one target adds to one UV or to the colour of one vertex. It takes the room of a [`MorphDelta`].
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct SurfaceDelta {
+    offset: [f32; 4],
+    target: u32,
+    /// The UV set, or `RIGWORK_MORPH_OF_COLOR`.
+    subject: u32,
+    unused: [u32; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,7 +120,7 @@ impl Packer {
         let mut data = MeshData { vertex_count: count as u32, ..MeshData::default() };
         let skin = self.add_influences(geometry, &mut data);
         self.add_more_uvs(geometry, &mut data);
-        let morphed = self.add_morphs(geometry, &mut data);
+        let morphs = self.add_morphs(geometry, &mut data);
         let has_normals = !geometry.normals.is_empty();
         let variant = Variant::NORMALS.when(has_normals)
             | Variant::TANGENTS.when(has_normals && !geometry.tangents.is_empty())
@@ -116,7 +128,7 @@ impl Packer {
             | Variant::WIDE_UVS.when(wide)
             | Variant::MORE_UVS.when(data.more_uv_sets > 0)
             | Variant::MORE_JOINTS.when(data.more_joint_sets > 0)
-            | Variant::MORPHED.when(morphed);
+            | morphs;
         let [wide_uvs, colors, skin] = [wide_uvs, colors, skin].map(|stream| stream.unwrap_or(surface));
         let short_indices = count <= usize::from(u16::MAX);
         let (shape, indices, index_count) = match geometry.mode {
@@ -184,24 +196,32 @@ impl Packer {
         }
     }
 
-    /// Lists, vertex by vertex, the targets that move it. Returns whether any does.
-    fn add_morphs(&mut self, geometry: &Geometry, data: &mut MeshData) -> bool {
-        let all = || (0..).zip(&geometry.morph_targets).flat_map(|(index, target)| deltas(index, target));
+    /// Lists, vertex by vertex, the targets that move it. Those of UVs and colours, if there are any, are a second
+    /// round of lists. Returns the bits that say which it has.
+    fn add_morphs(&mut self, geometry: &Geometry, data: &mut MeshData) -> Variant {
+        let count = geometry.positions.len();
+        let targets = || (0..).zip(&geometry.morph_targets);
+        let of_surface = || targets().flat_map(|(index, target)| surface_deltas(index, target));
+        let all = || {
+            let second_round = of_surface().map(|(vertex, delta)| (count + vertex, bytemuck::cast(delta)));
+            targets().flat_map(|(index, target)| deltas(index, target)).chain(second_round)
+        };
         if all().next().is_none() {
-            return false;
+            return Variant::empty();
         }
-        let mut starts = vec![0u32; geometry.positions.len() + 1];
-        all().for_each(|(vertex, _)| starts[vertex] += 1);
+        let changes_surface = of_surface().next().is_some();
+        let mut starts = vec![0u32; if changes_surface { 2 * count } else { count } + 1];
+        all().for_each(|(list, _)| starts[list] += 1);
         let mut total = 0;
         starts.iter_mut().for_each(|start| total += std::mem::replace(start, total));
         data.morph_starts = (append(&mut self.storage, starts.iter().copied()) / 4) as u32;
         let first = reserve::<MorphDelta>(&mut self.storage, total as usize);
         data.morph_deltas = (first / 16) as u32;
-        for (vertex, delta) in all() {
-            put(&mut self.storage, first, starts[vertex] as usize, delta);
-            starts[vertex] += 1;
+        for (list, delta) in all() {
+            put(&mut self.storage, first, starts[list] as usize, delta);
+            starts[list] += 1;
         }
-        true
+        Variant::MORPHED | Variant::SURFACE_MORPHS.when(changes_surface)
     }
 }
 
@@ -214,6 +234,18 @@ fn deltas(index: u32, target: &MorphTarget) -> impl Iterator<Item = (usize, Morp
         let halves = |[x, y, z]: [f32; 3]| [x, y, z, 0.0].map(half);
         let delta = || MorphDelta { position, target: index, normal: halves(normal), tangent: halves(tangent) };
         (offsets != [[0.0; 3]; 3]).then(|| (target.vertex(entry), delta()))
+    })
+}
+
+/// The vertices whose UVs or colour a target changes, and how.
+fn surface_deltas(index: u32, target: &MorphTarget) -> impl Iterator<Item = (usize, SurfaceDelta)> {
+    let uvs = (0..).zip(&target.uv_sets).flat_map(|(set, offsets)| {
+        offsets.iter().enumerate().map(move |(entry, &[u, v])| (entry, set, [u, v, 0.0, 0.0]))
+    });
+    let colors =
+        target.colors.iter().enumerate().map(|(entry, &offset)| (entry, const { shared("MORPH_OF_COLOR") }, offset));
+    uvs.chain(colors).filter(|&(.., offset)| offset != [0.0; 4]).map(move |(entry, subject, offset)| {
+        (target.vertex(entry), SurfaceDelta { offset, target: index, subject, unused: [0; 2] })
     })
 }
 

@@ -1,8 +1,8 @@
 //! Primitive modes, normals, winding and poses.
 
 use rigwork_scene::glam::{Mat3, Quat, Vec3};
-use rigwork_scene::{Channel, Clip, Geometry, Interpolation, Mat3x4, Mesh, MeshId};
-use rigwork_scene::{NodeId, PrimitiveMode, Property, Sphere, Transform};
+use rigwork_scene::{Channel, Clip, Geometry, Interpolation, Mat3x4, Mesh, MeshId, Model, ModelBuilder};
+use rigwork_scene::{MorphTarget, NodeId, PrimitiveMode, Property, Sphere, Texture, TextureSlot, Transform};
 use rigwork_vulkan::PictureChannel;
 
 use crate::support::*;
@@ -142,4 +142,41 @@ fn four_samples_smooth_an_edge_and_the_wireframe_marks_it() {
 
     (bench.settings_mut().samples, bench.settings_mut().wireframe) = (1, true);
     assert!((60..200).contains(&(plain.count(RED) - bench.picture(&scene).count(RED))));
+}
+
+#[test]
+fn targets_change_colours_and_each_uv_set() {
+    let weighted = |model: &Model, weight: f32| {
+        let mut instance = model.instance();
+        instance.nodes_mut().morph_weights_mut().copy_from_slice(&[1.0, weight]);
+        scene_of([instance])
+    };
+    let morphed = |change: &dyn Fn(&mut MorphTarget)| {
+        let mut geometry = square(1.0);
+        geometry.uv_sets = vec![vec![[0.25, 0.5]; 4]; 3];
+        geometry.morph_targets = vec![MorphTarget::new("right", vec![[1.0, 0.0, 0.0]; 4]), MorphTarget::default()];
+        change(&mut geometry.morph_targets[1]);
+        geometry
+    };
+    let mut bench = Bench::new();
+
+    let mut geometry = morphed(&|target| target.colors = vec![[-1.0, 0.5, 4.0, 0.0]; 4]);
+    geometry.colors = vec![RED; 4];
+    let tinted = model(geometry, colored([1.0, 1.0, 0.5, 1.0]));
+    bench.picture(&weighted(&tinted, 0.0)).assert_at(1.0, 0.0, RED);
+    bench.picture(&weighted(&tinted, 0.5)).assert_at(1.0, 0.0, [srgb(0.5), srgb(0.25), srgb(0.5), 1.0]);
+
+    for (moved_set, read_set) in [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2)] {
+        let geometry = morphed(&|target| {
+            target.uv_sets = vec![Vec::new(); 3];
+            target.uv_sets[moved_set] = vec![[1.0, 0.0]; 4];
+        });
+        let mut builder = ModelBuilder::new();
+        let mut texture = Texture::new(builder.add_image(strip(&[[255, 0, 0, 255], [255; 4]])));
+        texture.uv_set = read_set as u32;
+        let mut material = colored(WHITE);
+        *material.texture_mut(TextureSlot::BaseColor) = Some(texture);
+        let picture = bench.picture(&weighted(&finish(builder, geometry, material), 0.5));
+        picture.assert_at(1.0, 0.0, if moved_set == read_set { WHITE } else { RED });
+    }
 }

@@ -22,6 +22,10 @@ pub struct MorphTarget {
     pub normals: Vec<[f32; 3]>,
     /// Tangent offsets.
     pub tangents: Vec<[f32; 3]>,
+    /// Offsets for each UV set.
+    pub uv_sets: Vec<Vec<[f32; 2]>>,
+    /// Colour offsets. A morphed colour is clamped to the range from 0 to 1.
+    pub colors: Vec<[f32; 4]>,
 }
 
 impl MorphTarget {
@@ -39,6 +43,30 @@ impl MorphTarget {
         self.vertices.as_ref().map_or(entry, |vertices| vertices[entry] as usize)
     }
 
+    /// The numbers of each array of offsets, and how many make one entry.
+    pub(crate) fn arrays(&self) -> impl Iterator<Item = (&[f32], usize)> {
+        let vectors = [&self.positions, &self.normals, &self.tangents].map(|offsets| (offsets.as_flattened(), 3));
+        let uvs = self.uv_sets.iter().map(|offsets| (offsets.as_flattened(), 2));
+        vectors.into_iter().chain(uvs).chain([(self.colors.as_flattened(), 4)])
+    }
+
+    /// The target that gives `vertices` this one's `entries`. An entry that it does not have gives zeros.
+    pub(crate) fn select(&self, vertices: Option<Vec<u32>>, entries: &[u32]) -> Self {
+        fn select<const N: usize>(offsets: &[[f32; N]], entries: &[u32]) -> Vec<[f32; N]> {
+            let entries = if offsets.is_empty() { &[] } else { entries };
+            entries.iter().map(|&entry| offsets.get(entry as usize).copied().unwrap_or([0.0; N])).collect()
+        }
+        Self {
+            name: self.name.clone(),
+            vertices,
+            positions: select(&self.positions, entries),
+            normals: select(&self.normals, entries),
+            tangents: select(&self.tangents, entries),
+            uv_sets: self.uv_sets.iter().map(|offsets| select(offsets, entries)).collect(),
+            colors: select(&self.colors, entries),
+        }
+    }
+
     pub(crate) fn validate(&self, vertex_count: usize) -> Result<()> {
         let name = &self.name;
         if let Some(vertices) = &self.vertices {
@@ -47,10 +75,10 @@ impl MorphTarget {
             ensure!(in_range, "morph target {name:?} moves a vertex past the {vertex_count} that there are");
         }
         let entries = self.vertices.as_ref().map_or(vertex_count, Vec::len);
-        for offsets in [&self.positions, &self.normals, &self.tangents] {
-            let given = offsets.len();
+        for (numbers, width) in self.arrays() {
+            let given = numbers.len() / width;
             ensure!(given == 0 || given == entries, "morph target {name:?} has {given} offsets for {entries} vertices");
-            ensure!(all_finite(offsets.as_flattened()), "morph target {name:?} has an offset that is not finite");
+            ensure!(all_finite(numbers), "morph target {name:?} has an offset that is not finite");
         }
         Ok(())
     }
@@ -60,15 +88,16 @@ impl MorphTarget {
         if self.vertices.is_some() {
             return;
         }
-        let arrays = [&mut self.positions, &mut self.normals, &mut self.tangents];
-        let entries = arrays.iter().map(|offsets| offsets.len()).max().unwrap_or(0);
-        let moves = |vertex: usize| arrays.iter().any(|offsets| offsets.get(vertex).is_some_and(|by| *by != [0.0; 3]));
-        let moved: Vec<u32> = (0..entries).filter(|&vertex| moves(vertex)).map(|vertex| vertex as u32).collect();
-        if moved.len() * 2 < vertex_count {
-            for offsets in arrays.into_iter().filter(|offsets| !offsets.is_empty()) {
-                *offsets = moved.iter().map(|&vertex| offsets[vertex as usize]).collect();
+        let entries = self.arrays().map(|(numbers, width)| numbers.len() / width).max().unwrap_or(0);
+        let mut is_moved = vec![false; entries];
+        for (numbers, width) in self.arrays() {
+            for (is_moved, offset) in is_moved.iter_mut().zip(numbers.chunks_exact(width)) {
+                *is_moved |= offset.iter().any(|&number| number != 0.0);
             }
-            self.vertices = Some(moved);
+        }
+        let moved: Vec<u32> = (0..entries as u32).filter(|&vertex| is_moved[vertex as usize]).collect();
+        if moved.len() * 2 < vertex_count {
+            *self = self.select(Some(moved.clone()), &moved);
         }
     }
 

@@ -65,8 +65,8 @@ impl Document<'_> {
             let weights = self.buffer.add(set.weights.as_flattened(), 4, Usage::Vertices);
             arrays.attributes.extend([(format!("JOINTS_{index}"), joints), (format!("WEIGHTS_{index}"), weights)]);
         }
-        let bases = [true, !normals.is_empty(), !tangents.is_empty()];
-        arrays.targets = geometry.morph_targets.iter().map(|target| self.target(target, geometry, bases)).collect();
+        let count = geometry.positions.len();
+        arrays.targets = geometry.morph_targets.iter().map(|target| self.target(target, count, &arrays)).collect();
         arrays
     }
 
@@ -91,23 +91,28 @@ impl Document<'_> {
         })
     }
 
-    /// `bases` says whether the mesh has positions, normals and tangents for offsets to apply to.
-    fn target(&mut self, target: &MorphTarget, geometry: &Geometry, bases: [bool; 3]) -> String {
-        let count = geometry.positions.len();
-        let attributes = [
-            ("POSITION", &target.positions, Usage::Positions),
-            ("NORMAL", &target.normals, Usage::Vertices),
-            ("TANGENT", &target.tangents, Usage::Vertices),
+    /// Offsets to an attribute that is not written are left out.
+    fn target(&mut self, target: &MorphTarget, count: usize, written: &Arrays) -> String {
+        let named = [
+            ("POSITION", target.positions.as_flattened(), 3),
+            ("NORMAL", target.normals.as_flattened(), 3),
+            ("TANGENT", target.tangents.as_flattened(), 3),
+            ("COLOR_0", target.colors.as_flattened(), 4),
         ];
+        let named = named.map(|(name, offsets, width)| (name.to_owned(), offsets, width));
+        let named = named.into_iter().filter(|(name, ..)| written.attributes.iter().any(|(base, _)| base == name));
+        let uv_sets = target.uv_sets.iter().take(written.uv_sets.len()).enumerate();
+        let uv_sets = uv_sets.map(|(set, offsets)| (format!("TEXCOORD_{set}"), offsets.as_flattened(), 2));
         object(|entry| {
-            for ((name, offsets, usage), _) in attributes.into_iter().zip(bases).filter(|&(_, has_base)| has_base) {
-                let accessor = match (offsets.as_flattened(), &target.vertices) {
+            for (name, offsets, width) in named.chain(uv_sets) {
+                let usage = if name == "POSITION" { Usage::Positions } else { Usage::Vertices };
+                let accessor = match (offsets, &target.vertices) {
                     // A target may not be empty, and many readers expect positions in each.
                     ([], _) => (usage == Usage::Positions).then(|| self.buffer.add_sparse(count, &[], &[], 3, usage)),
-                    (offsets, Some(vertices)) => Some(self.buffer.add_sparse(count, vertices, offsets, 3, usage)),
-                    (offsets, None) => Some(self.buffer.add(offsets, 3, usage)),
+                    (_, Some(vertices)) => Some(self.buffer.add_sparse(count, vertices, offsets, width, usage)),
+                    (_, None) => Some(self.buffer.add(offsets, width, usage)),
                 };
-                entry.optional(name, accessor);
+                entry.optional(&name, accessor);
             }
         })
     }

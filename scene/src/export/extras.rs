@@ -138,7 +138,7 @@ pub(super) fn foreign_extensions(extras: &Extras) -> impl Iterator<Item = (&str,
 }
 
 pub(super) fn parse(json: &str) -> Option<Value> {
-    Value::parse_with(json.as_bytes(), Options::default().allow_non_finite(true)).ok()
+    Value::parse_with(json.as_bytes(), Options::default().allow_non_finite(true).allow_half_surrogates(true)).ok()
 }
 
 /// Whether an extension is sure to mean the same once the document's tables are renumbered and its side files gone.

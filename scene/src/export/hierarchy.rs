@@ -197,7 +197,25 @@ fn group_parts<'a>(node: NodeRef<'a>, assets: &Assets) -> Vec<Group<'a>> {
             groups[place].parts.push(part);
         }
     }
+    groups.dedup_by(|later, earlier| earlier.take_turns_with(later));
     groups
+}
+
+impl Group<'_> {
+    /// Takes in the parts of `other` if no level shows both, so that one chain of stand-ins serves the two. Levels
+    /// with variants of their own are such parts.
+    fn take_turns_with(&mut self, other: &mut Self) -> bool {
+        let is_absent = |group: &Self, level: usize| group.parts.iter().all(|part| part.level(level).is_none());
+        let alternate = (0..self.shapes.len()).all(|level| is_absent(self, level) || is_absent(other, level));
+        if !alternate || self.parts[0].enabled != other.parts[0].enabled {
+            return false;
+        }
+        self.parts.append(&mut other.parts);
+        for (shape, theirs) in self.shapes.iter_mut().zip(&other.shapes) {
+            *shape = shape.or(*theirs);
+        }
+        true
+    }
 }
 
 /// glTF has no empty primitive. A mesh that was released counts, so that writing it reports the error.

@@ -93,9 +93,15 @@ impl Image {
         self.header().map(|(header, bytes)| (header.format, bytes))
     }
 
-    /// Whether it is Basis Universal in KTX2, the only kind of KTX2 that glTF allows.
+    /// Whether it is Basis Universal in KTX2, top row first and not swizzled: the only kind of KTX2 that glTF allows.
     pub fn is_basis(&self) -> bool {
         self.header().is_some_and(|(header, _)| header.is_basis)
+    }
+
+    /// False where the header alone shows that it is opaque.
+    #[cfg(feature = "obj")]
+    pub(crate) fn may_have_alpha(&self) -> bool {
+        self.header().is_none_or(|(header, bytes)| codecs::may_have_alpha(header, bytes))
     }
 
     fn header(&self) -> Option<(&Header, &[u8])> {
@@ -123,7 +129,8 @@ impl Image {
     /// The mip levels of a KTX2 image, largest first, decoded afresh. The chain may stop short of 1x1.
     ///
     /// `None` means that [`pixels`](Self::pixels) is the thing to upload: the image is of another format or was
-    /// released, or BC7 was asked of one that is neither Basis Universal nor BC7.
+    /// released, or BC7 was asked of one that is neither Basis Universal nor BC7, or that has an orientation or a
+    /// swizzle to undo.
     ///
     /// # Errors
     /// When the image cannot be decoded.

@@ -17,6 +17,8 @@ mod obj;
 mod recoil;
 mod reference;
 mod resolver;
+#[cfg(feature = "gltf")]
+mod text;
 
 use context::Context;
 pub use format::Format;

@@ -38,16 +38,12 @@ fn gather_targets(targets: &[MorphTarget], sources: &[u32]) -> Vec<MorphTarget> 
         copies.extend(sources.iter().copied().zip(0..));
         copies.sort_unstable();
     }
-    let gather_target = |target: &MorphTarget| {
-        let sparse = target.vertices.as_deref().map(|moved| sparse_entries(moved, &copies));
-        let entries = sparse.as_ref().map_or(sources, |(_, entries)| entries);
-        MorphTarget {
-            name: target.name.clone(),
-            positions: gather(&target.positions, entries),
-            normals: gather(&target.normals, entries),
-            tangents: gather(&target.tangents, entries),
-            vertices: sparse.map(|(vertices, _)| vertices),
+    let gather_target = |target: &MorphTarget| match target.vertices.as_deref() {
+        Some(moved) => {
+            let (vertices, entries) = sparse_entries(moved, &copies);
+            target.select(Some(vertices), &entries)
         }
+        None => target.select(None, sources),
     };
     targets.iter().map(gather_target).collect()
 }

@@ -5,6 +5,8 @@ mod gather;
 #[cfg(feature = "simplify")]
 mod lods;
 mod merge;
+#[cfg(feature = "tangents")]
+mod morph_tangents;
 #[cfg(feature = "simplify")]
 mod simplify;
 #[cfg(feature = "tangents")]

@@ -122,10 +122,18 @@ fn traits(geometry: &Geometry, extent: f32) -> Vec<Traits> {
     };
     let mut traits: Vec<Traits> = (0..geometry.positions.len()).map(of_vertex).collect();
     for (index, target) in geometry.morph_targets.iter().enumerate() {
-        let mix = scattered(index).signum() / extent;
-        for (entry, &offset) in target.positions.iter().enumerate() {
+        let mut add = |entry: usize, change: Vec3| {
             let [.., morph] = &mut traits[target.vertex(entry)];
-            *morph = (Vec3::from(*morph) + Vec3::from(offset) * mix).into();
+            *morph = (Vec3::from(*morph) + change * scattered(index).signum()).into();
+        };
+        for (entry, &offset) in target.positions.iter().enumerate() {
+            add(entry, Vec3::from(offset) / extent);
+        }
+        for (entry, &[red, green, blue, _]) in target.colors.iter().enumerate() {
+            add(entry, Vec3::new(red, green, blue) * COLOR_WEIGHT);
+        }
+        for (entry, &[u, v]) in target.uv_sets.first().into_iter().flatten().enumerate() {
+            add(entry, Vec3::new(u, v, 0.0));
         }
     }
     traits

@@ -1,12 +1,14 @@
 //! MikkTSpace tangents: Mikkelsen, "Simulation of Wrinkled Surfaces Revisited", 2008.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use bevy_mikktspace::TangentSpace;
-use glam::Vec3;
+use glam::{Mat2, Vec2, Vec3};
 
+use super::morph_tangents;
 use crate::error::ensure;
-use crate::{Geometry, Result};
+use crate::{Geometry, Result, UvTransform};
 
 /// MikkTSpace takes quadratic time in the triangles that meet at one point. Past this many, they go in batches.
 const MOST_TRIANGLES_AT_A_POINT: usize = 256;
@@ -15,11 +17,17 @@ impl Geometry {
     /// Replaces the tangents with those that glTF prescribes: MikkTSpace's, from the normals and UV set `uv_set`.
     ///
     /// A vertex whose triangles disagree is split. The copies go at the end, with its skin weights and morph offsets,
-    /// and the geometry becomes an indexed triangle list. Points and lines are left as they are.
+    /// and the geometry becomes an indexed triangle list. Points and lines are left as they are. Each morph target gets
+    /// the tangent offsets that follow from its own positions, normals and UVs.
     ///
     /// # Errors
     /// When there are no normals or no such UV set, and as [`Mesh::new`](crate::Mesh::new). Nothing changes then.
     pub fn generate_tangents(&mut self, uv_set: usize) -> Result<()> {
+        self.generate_tangents_under(uv_set, UvTransform::IDENTITY)
+    }
+
+    /// For a normal map that reads that UV set through `transform`.
+    pub(crate) fn generate_tangents_under(&mut self, uv_set: usize, transform: UvTransform) -> Result<()> {
         self.validate()?;
         if self.triangle_count() == 0 {
             return Ok(());
@@ -28,20 +36,32 @@ impl Geometry {
         ensure!(!self.normals.is_empty(), "has no normals to make tangents from");
         ensure!(!uvs.is_empty(), "has no UV set {uv_set} to make tangents from");
 
+        let turn = turn_of(transform);
         let mut triangles: Vec<[u32; 3]> = self.triangles().collect();
-        let at_corners = corner_tangents(self, uvs, &triangles);
+        let at_corners = corner_tangents(self, &turned(uvs, turn), &triangles);
         let (sources, tangents) = split_vertices(&self.normals, triangles.as_flattened_mut(), &at_corners);
         if sources.len() > self.positions.len() {
             *self = self.gather_triangles(&sources, triangles.into_flattened());
         }
         self.tangents = tangents;
-        // Those offsets were relative to the tangents that are gone.
-        self.morph_targets.iter_mut().for_each(|target| target.tangents = Vec::new());
+        morph_tangents::replace(self, uv_set, turn);
         Ok(())
     }
 }
 
-/// The tangent at each corner; `None` where the triangle has no direction in UV space to give.
+/// What of `transform` bears on tangents: its rotation and its mirroring. Stretching along an axis changes no direction,
+/// unless the rotation then mixes the axes.
+fn turn_of(transform: UvTransform) -> Mat2 {
+    let matrix = transform.to_affine().matrix2;
+    let only_stretches = transform.rotation == 0.0 && transform.scale.min_element() > 0.0;
+    if only_stretches || !matrix.determinant().is_normal() { Mat2::IDENTITY } else { matrix }
+}
+
+fn turned(uvs: &[[f32; 2]], turn: Mat2) -> Cow<'_, [[f32; 2]]> {
+    if turn == Mat2::IDENTITY { uvs.into() } else { uvs.iter().map(|&uv| (turn * Vec2::from(uv)).to_array()).collect() }
+}
+
+/// The tangent at each corner; `None` where the triangle is collapsed, or has no direction in UV space to give.
 fn corner_tangents(geometry: &Geometry, uvs: &[[f32; 2]], triangles: &[[u32; 3]]) -> Vec<Option<[f32; 4]>> {
     let (crowded, ordinary) = partition_crowded(&geometry.positions, triangles);
     let mut tangents = vec![None; triangles.len() * 3];
@@ -54,6 +74,8 @@ fn corner_tangents(geometry: &Geometry, uvs: &[[f32; 2]], triangles: &[[u32; 3]]
 }
 
 /// The triangles that touch a point where very many meet, and the others.
+///
+/// Collapsed triangles are in neither list. They show nothing, and MikkTSpace would search the whole mesh for each.
 fn partition_crowded(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> (Vec<usize>, Vec<usize>) {
     // Points that share a bucket only count each other's few triangles.
     let bits = (positions.len() * 2).next_power_of_two().trailing_zeros();
@@ -64,9 +86,16 @@ fn partition_crowded(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> (Vec<usi
         (positions[vertex as usize].into_iter().fold(0, mix) >> (64 - bits)) as usize
     };
     let mut counts = vec![0usize; 1 << bits];
-    triangles.as_flattened().iter().for_each(|&vertex| counts[bucket(vertex)] += 1);
+    let is_whole = |&face: &usize| {
+        let [a, b, c] = triangles[face].map(|vertex| positions[vertex as usize]);
+        a != b && b != c && c != a
+    };
+    let whole: Vec<usize> = (0..triangles.len()).filter(is_whole).collect();
+    for vertex in whole.iter().flat_map(|&face| triangles[face]) {
+        counts[bucket(vertex)] += 1;
+    }
     let is_crowded = |vertex: &u32| counts[bucket(*vertex)] > MOST_TRIANGLES_AT_A_POINT;
-    (0..triangles.len()).partition(|&face| triangles[face].iter().any(is_crowded))
+    whole.into_iter().partition(|&face| triangles[face].iter().any(is_crowded))
 }
 
 /// Points `corners` at one vertex for each distinct tangent. Returns each vertex's source and tangent.

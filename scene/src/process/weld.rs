@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::Geometry;
+use crate::{Geometry, MorphTarget};
 
 pub(super) struct Welded {
     /// The triangles, with each vertex replaced by the first that equals it.
@@ -47,11 +47,26 @@ fn signatures(geometry: &Geometry) -> Vec<u64> {
     };
     let mut signatures: Vec<u64> = (0..geometry.positions.len()).map(signature).collect();
     for (index, target) in geometry.morph_targets.iter().enumerate() {
-        for (entry, &offset) in target.positions.iter().enumerate().filter(|&(_, offset)| *offset != [0.0; 3]) {
-            let (mut hasher, signature) = (DefaultHasher::new(), &mut signatures[target.vertex(entry)]);
-            (*signature, index, bits(offset)).hash(&mut hasher);
-            *signature = hasher.finish();
+        sign_offsets(&mut signatures, target, (index, 0), &target.positions);
+        sign_offsets(&mut signatures, target, (index, 0), &target.colors);
+        for (set, offsets) in target.uv_sets.iter().enumerate() {
+            sign_offsets(&mut signatures, target, (index, set), offsets);
         }
     }
     signatures
+}
+
+/// Mixes one of a target's arrays into the signatures. `label` is the index of the target and of the set.
+fn sign_offsets<const N: usize>(
+    signatures: &mut [u64],
+    target: &MorphTarget,
+    label: (usize, usize),
+    offsets: &[[f32; N]],
+) {
+    for (entry, &offset) in offsets.iter().enumerate().filter(|&(_, offset)| *offset != [0.0; N]) {
+        let signature = &mut signatures[target.vertex(entry)];
+        let mut hasher = DefaultHasher::new();
+        (*signature, label, bits(offset)).hash(&mut hasher);
+        *signature = hasher.finish();
+    }
 }

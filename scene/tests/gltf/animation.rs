@@ -62,8 +62,25 @@ fn times_and_weight_counts_are_repaired_but_values_are_not_guessed() {
     let channel = &model.assets().clips()[0].channels[0];
     assert_eq!((&*channel.times, &*channel.values), (&[0.0, 2.0, 2.0][..], &[1.0, 0.0, 2.0, 0.0, 3.0, 0.0][..]));
     assert_warns(&model, &["earlier", "fewer weights"]);
-    for values in [&[1.0, 2.0, 3.0][..], &[0.0, f32::NAN]] {
-        let error = clip(WEIGHTS, "LINEAR", &[0.0, 1.0], "SCALAR", values).unwrap_err();
-        assert_eq!(error.place(), Some("/animations/0/channels/0"));
-    }
+    let error = clip(WEIGHTS, "LINEAR", &[0.0, 1.0], "SCALAR", &[1.0, 2.0, 3.0]).unwrap_err();
+    assert_eq!(error.place(), Some("/animations/0/channels/0"));
+}
+
+#[test]
+fn keys_that_are_not_finite_are_passed_over() {
+    const BAD: f32 = f32::NAN;
+    let mended = |interpolation: &str, times: &[f32], values: &[f32]| {
+        let model = clip(WEIGHTS, interpolation, times, "SCALAR", values).unwrap();
+        assert_warns(&model, &["/animations/0/channels/0: a key that is not finite"]);
+        model.assets().clips()[0].channels.first().map(|channel| (channel.times.to_vec(), channel.values.to_vec()))
+    };
+    let outer_keys = Some((vec![0.0, 2.0], vec![1.0, 2.0, 5.0, 6.0]));
+    assert_eq!(mended("LINEAR", &[0.0, 1.0, 2.0], &[1.0, 2.0, 3.0, BAD, 5.0, 6.0]), outer_keys);
+    assert_eq!(mended("STEP", &[0.0, f32::INFINITY, 2.0], &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]), outer_keys);
+    assert_eq!(mended("LINEAR", &[0.0], &[BAD, 1.0]), None);
+
+    // A bad tangent is flattened, and a bad last key leaves the clip its length.
+    let keys = [[BAD, 9.0, 1.0, 2.0, 9.0, 9.0], [9.0, 9.0, BAD, 4.0, 9.0, 9.0]];
+    let held = [[0.0, 9.0, 1.0, 2.0, 0.0, 0.0], [0.0, 0.0, 1.0, 2.0, 0.0, 0.0]];
+    assert_eq!(mended("CUBICSPLINE", &[0.0, 3.0], keys.as_flattened()), Some((vec![0.0, 3.0], held.concat())));
 }

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use rigwork_scene::{ErrorKind, Loader, MemoryResolver, Model};
 
-use crate::fixture::{TRIANGLE, assert_warns, geometry, load_with, node, one_primitive};
+use crate::fixture::{Fixture, TRIANGLE, assert_warns, geometry, load_with, node, one_primitive};
 
 /// A .gltf file of one triangle, in a buffer at `uri`.
 fn text(uri: &str) -> String {
@@ -75,4 +75,34 @@ fn real_files_load_or_name_the_feature_that_they_need() {
         }
     }
     assert!(loaded > 0);
+}
+
+#[test]
+fn a_name_that_was_cut_inside_an_emoji_still_loads() {
+    let model = Fixture::triangle().load(
+        r#""nodes": [{"name": "cut \ud83d", "mesh": 0}, {"name": "\ude00\ud83d\u0041\ud83d\ude00"}],
+        "meshes": [{"extras": {"targetNames": ["smile \ud83d"]},
+            "primitives": [{"attributes": {"POSITION": 0}, "targets": [{"POSITION": 0}]}]}]"#,
+    );
+    assert_eq!([0, 1].map(|index| node(&model, index).name), ["cut \u{FFFD}", "\u{FFFD}\u{FFFD}A\u{1F600}"]);
+    assert_eq!(model.assets().meshes()[0].morph_names(), ["smile \u{FFFD}"]);
+}
+
+#[cfg(all(feature = "legacy-images", feature = "png"))]
+#[test]
+fn a_dds_image_serves_where_a_texture_has_no_other() {
+    use rigwork_scene::{ImageFormat, TextureSlot};
+
+    let fixture = Fixture::triangle().view(include_bytes!("../loading/images/colour-dxt1.dds"));
+    let fixture = fixture.view(&crate::fixture::png());
+    for (fallback, format) in [("", ImageFormat::Dds), (r#""source": 1,"#, ImageFormat::Png)] {
+        let model = fixture.load(&format!(
+            r#""extensionsRequired": ["MSFT_texture_dds"], "images": [{{"bufferView": 1}}, {{"bufferView": 2}}],
+            "textures": [{{{fallback} "extensions": {{"MSFT_texture_dds": {{"source": 0}}}}}}],
+            "materials": [{{"emissiveTexture": {{"index": 0}}}}]"#
+        ));
+        let texture = model.assets().materials()[0].texture(TextureSlot::Emissive).unwrap();
+        assert_eq!(model.assets().images()[texture.image.index()].encoded().unwrap().0, format);
+        assert_warns(&model, &[]);
+    }
 }

@@ -43,3 +43,35 @@ fn a_stand_in_inside_the_tree_is_skipped() {
     assert_eq!(drawn(&model), [[(0, 0), (1, 1)]]);
     assert_warns(&model, &["/nodes/0/extensions/MSFT_lod"]);
 }
+
+#[test]
+fn each_level_keeps_its_own_variants() {
+    let mesh = |material: usize| {
+        let mappings =
+            format!(r#"{{"KHR_materials_variants": {{"mappings": [{{"material": {material}, "variants": [0]}}]}}}}"#);
+        format!(r#"{{"primitives": [{{"attributes": {{"POSITION": 0}}, "material": 0, "extensions": {mappings}}}]}}"#)
+    };
+    let model = Fixture::triangle().load(&format!(
+        r#""extensions": {{"KHR_materials_variants": {{"variants": [{{"name": "autumn"}}]}}}}, "materials": [{{}}, {{}}, {{}}],
+        "meshes": [{}, {}], "scenes": [{{"nodes": [0]}}],
+        "nodes": [{{"mesh": 0, "extensions": {{"MSFT_lod": {{"ids": [1, 2]}}}}}}, {{"mesh": 1}}, {{"mesh": 0}}]"#,
+        mesh(1),
+        mesh(2)
+    ));
+    assert_variants_by_level(&model);
+    #[cfg(feature = "export")]
+    {
+        let copy = crate::fixture::load_with(rigwork_scene::Loader::new(), model.to_glb().unwrap().bytes()).unwrap();
+        assert_variants_by_level(&copy);
+        assert_eq!(copy.nodes().len(), 1);
+    }
+}
+
+fn assert_variants_by_level(model: &Model) {
+    let mut instance = model.instance();
+    instance.set_variant(model.assets().find_variant("autumn")).unwrap();
+    let materials = [0, 1, 2].map(|level| -> Vec<usize> {
+        model.nodes().layout().parts(level).iter().map(|part| instance.material_of(part).index()).collect()
+    });
+    assert_eq!(materials, [[1], [2], [1]]);
+}

@@ -10,4 +10,5 @@ mod layers;
 mod limits;
 mod lods;
 mod materials;
+mod morphs;
 mod nodes;

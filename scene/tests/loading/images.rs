@@ -16,6 +16,8 @@ pub fn files() -> Vec<(String, Vec<u8>, bool)> {
         let is_supported = match name.rsplit_once('.')?.1 {
             "png" => true,
             "jpg" => cfg!(feature = "jpeg"),
+            "ktx2" if name.contains("zstandard") => cfg!(feature = "ktx2"),
+            "ktx2" => cfg!(feature = "basisu"),
             "webp" => cfg!(feature = "webp"),
             _ => cfg!(feature = "legacy-images"),
         };
@@ -24,7 +26,7 @@ pub fn files() -> Vec<(String, Vec<u8>, bool)> {
     let mut files: Vec<_> =
         folder.flatten().filter_map(|it| read(it.file_name().into_string().unwrap(), it.path())).collect();
     files.sort();
-    assert_eq!(files.len(), 19);
+    assert_eq!(files.len(), 24);
     files
 }
 
@@ -41,7 +43,7 @@ fn every_variant_decodes_or_names_its_feature() {
         assert_eq!((image.width(), image.height(), image.encoded().unwrap().1), (32, 32, &bytes[..]), "{name}");
         let expected =
             [("colour", COLOUR), ("alpha", ALPHA), ("grey", GREY)].into_iter().find(|it| name.starts_with(it.0));
-        let tolerance = if name.ends_with(".jpg") || name == "colour.webp" { 6 } else { 0 };
+        let tolerance = if name.ends_with(".jpg") || name == "colour.webp" || name.contains("etc1s") { 6 } else { 0 };
         let pixels = image.pixels().unwrap_or_else(|error| panic!("{name}: {error}")).rgba().as_chunks::<4>().0;
         for ([x, y], expected) in [[8, 8], [24, 8], [8, 24], [24, 24]].into_iter().zip(expected.unwrap().1) {
             let pixel = pixels[32 * y + x];
@@ -66,7 +68,53 @@ fn a_cut_jpeg_is_found_without_decoding_it() {
 #[cfg(feature = "legacy-images")]
 #[test]
 fn a_huge_size_is_refused_from_the_header() {
-    let (_, mut bytes, _) = files().into_iter().find(|(name, ..)| name == "alpha-dxt5.dds").unwrap();
+    let mut bytes = file("alpha-dxt5.dds");
     bytes[12..20].fill(0xFF);
     assert_eq!(Image::from_encoded("", bytes).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[cfg(any(feature = "webp", feature = "ktx2", feature = "legacy-images"))]
+fn file(name: &str) -> Vec<u8> {
+    files().into_iter().find(|file| file.0 == name).unwrap().1
+}
+
+/// The decoder would allocate by the picture's size, 16383 squared, where the limits had been shown the header's.
+#[cfg(feature = "webp")]
+#[test]
+fn a_webp_whose_picture_is_not_the_size_of_its_header_is_refused() {
+    let chunk = |kind: &[u8], content: &[u8]| [kind, &(content.len() as u32).to_le_bytes(), content].concat();
+    let extended = |flags: u8, chunks: &[u8]| {
+        let canvas = chunk(b"VP8X", &[flags, 0, 0, 0, 31, 0, 0, 31, 0, 0]);
+        chunk(b"RIFF", &[b"WEBP", &canvas[..], chunks].concat())
+    };
+    let animated = |chunks: &[u8]| {
+        let frame = [&[0, 0, 0, 0, 0, 0, 31, 0, 0, 31, 0, 0, 0, 0, 0, 0], chunks].concat();
+        extended(2, &[chunk(b"ANIM", &[0; 6]), chunk(b"ANMF", &frame)].concat())
+    };
+    let picture = file("colour.webp").split_off(12);
+    let mut huge = picture.clone();
+    huge[14..18].copy_from_slice(&[0xFF, 0x3F, 0xFF, 0x3F]);
+    let alpha = chunk(b"ALPH", &[0; 2 + 32 * 32]);
+
+    for good in [extended(0, &picture), animated(&picture), animated(&[&alpha[..], &picture].concat())] {
+        assert_eq!(Image::from_encoded("", good).unwrap().pixels().unwrap().width(), 32);
+    }
+    for (bad, cause) in [
+        (extended(0, &huge), "size"),
+        (animated(&huge), "size"),
+        (animated(&[&alpha[..], &huge].concat()), "size"),
+        (animated(&[&alpha[..], b"JUNK", &huge[4..]].concat()), "no picture"),
+    ] {
+        let error = Image::from_encoded("", bad).unwrap_err();
+        assert!(error.message().contains(cause), "{error}");
+    }
+}
+
+#[cfg(feature = "ktx2")]
+#[test]
+fn a_ktx2_descriptor_that_claims_blocks_of_256_texels_does_no_harm() {
+    const BLOCK_WIDTH_AT: usize = 104 + 16;
+    let mut bytes = file("alpha-zstandard.ktx2");
+    bytes[BLOCK_WIDTH_AT] = u8::MAX;
+    assert_eq!(Image::from_encoded("", bytes).unwrap().pixels().unwrap().rgba()[..4], ALPHA[0]);
 }

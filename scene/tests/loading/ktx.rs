@@ -70,6 +70,40 @@ fn a_level_of_the_wrong_length_is_an_error() {
     assert!(image.pixels().unwrap_err().message().contains("needs 128"));
 }
 
+/// The file with one key and value, at its end.
+fn with_key(mut file: Vec<u8>, key: &str, value: &str) -> Vec<u8> {
+    let entry = format!("{key}\0{value}\0");
+    let (start, length) = (file.len() as u32, 4 + entry.len().next_multiple_of(4));
+    file[56..64].copy_from_slice([start, length as u32].map(u32::to_le_bytes).as_flattened());
+    file.extend((entry.len() as u32).to_le_bytes().iter().chain(entry.as_bytes()));
+    file.resize(start as usize + length + 4, 0);
+    file
+}
+
+#[test]
+fn orientation_and_swizzle_are_undone_at_every_level() {
+    let numbered = [32, 8].map(|count| (0..count).flat_map(|texel| [texel, 100, 150, 200]).collect::<Vec<u8>>());
+    for (key, value, first_texels) in [
+        ("KTXorientation", "rd", [[0, 100, 150, 200], [0, 100, 150, 200]]),
+        ("KTXorientation", "ru", [[24, 100, 150, 200], [4, 100, 150, 200]]),
+        ("KTXorientation", "ld", [[7, 100, 150, 200], [3, 100, 150, 200]]),
+        ("KTXorientation", "lu", [[31, 100, 150, 200], [7, 100, 150, 200]]),
+        ("KTXswizzle", "ab01", [[200, 150, 0, 255]; 2]),
+    ] {
+        let image = Image::from_encoded("", with_key(ktx2(RGBA8, 1, false, numbered.clone()), key, value)).unwrap();
+        let levels = levels(&image, TexelFormat::Rgba8).unwrap();
+        assert_eq!([&levels[0].2[..4], &levels[1].2[..4]], first_texels, "{value}");
+        assert_eq!(image.pixels().unwrap().rgba(), levels[0].2, "{value}");
+    }
+}
+
+#[test]
+fn blocks_that_need_turning_over_are_not_handed_on_as_they_are() {
+    const BC7: u32 = 145;
+    let file = with_key(ktx2(BC7, 134, false, [vec![1; 32], vec![1; 16]]), "KTXorientation", "ru");
+    assert_eq!(levels(&Image::from_encoded("", file).unwrap(), TexelFormat::Bc7), None);
+}
+
 #[cfg(feature = "basisu")]
 #[test]
 fn basis_becomes_rgba_or_bc7() {

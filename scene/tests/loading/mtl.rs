@@ -122,12 +122,67 @@ fn an_opacity_map_becomes_alpha() {
     assert!(own.assets().images()[0].encoded().is_some());
 }
 
+/// The alpha mode and first alpha that `statements` give, where a.png is red with these alphas in rows of `width`.
+fn transparency(statements: &str, width: usize, alphas: &[u8]) -> (AlphaMode, u8) {
+    let pixels: Vec<_> = alphas.iter().map(|&alpha| [255, 0, 0, alpha]).collect();
+    let (obj, mtl) = (painted_triangle("a.mtl"), format!("newmtl paint\n{statements}"));
+    let files = [("a.obj", obj.as_bytes()), ("a.mtl", mtl.as_bytes()), ("a.png", &png(width, &pixels))];
+    let model = load_with(Loader::new(), &files).unwrap();
+    (material(&model).alpha_mode, map(&model, TextureSlot::BaseColor)[0][3])
+}
+
+#[test]
+fn only_what_is_translucent_is_blended() {
+    const MASK: AlphaMode = AlphaMode::Mask { cutoff: 0.5 };
+    let soft_edge = [[0; 7].as_slice(), &[80, 160], &[255; 7]].concat().repeat(16);
+    let mut window = soft_edge.clone();
+    window.chunks_mut(16).take(5).for_each(|row| row[11..].fill(128));
+    for (width, alphas, with_map_d, without) in [
+        (2, &[255, 255][..], AlphaMode::Opaque, AlphaMode::Opaque),
+        (2, &[255, 0], MASK, MASK),
+        (16, &soft_edge, MASK, MASK),
+        (16, &window, AlphaMode::Blend, AlphaMode::Opaque),
+        (2, &[255, 128], AlphaMode::Blend, AlphaMode::Opaque),
+        (2, &[0, 0], AlphaMode::Blend, AlphaMode::Opaque),
+    ] {
+        let modes = ["map_Kd a.png\nmap_d a.png", "map_Kd a.png"].map(|maps| transparency(maps, width, alphas).0);
+        assert_eq!(modes, [with_map_d, without], "{alphas:?}");
+    }
+    assert_eq!(transparency("map_Tr a.png", 2, &[255, 0]), (AlphaMode::Blend, 255));
+    assert_eq!(transparency("d 0.5\nmap_d a.png", 2, &[255, 0]), (AlphaMode::Blend, 255));
+    assert_eq!(transparency("d 0.5\nmap_Kd a.png", 2, &[0, 0]), (AlphaMode::Blend, 255));
+}
+
+#[test]
+fn white_in_a_transparency_map_is_clear() {
+    let alpha = |model: Model| (map(&model, TextureSlot::BaseColor)[1][3], material(&model).alpha_mode);
+    assert_eq!(alpha(paint("map_Tr across.png")), (205, AlphaMode::Blend));
+    assert_eq!(alpha(paint_with(Loader::new().invert_tr(true), "map_Tr across.png")), (50, AlphaMode::Blend));
+    assert_eq!(alpha(paint("map_Tr across.png\nmap_d across.png")), (50, AlphaMode::Blend));
+    assert_eq!(alpha(paint("map_Tr leaf.png")).0, 7);
+}
+
+#[test]
+fn a_range_moves_and_scales_a_maps_values() {
+    let model = paint("map_Kd -mm 0.2 0.4 red.png\nmap_Ke red.png\nmap_Pr -mm 0 2 across.png\nnorm -mm 0 3 normal.png");
+    assert_eq!(map(&model, TextureSlot::BaseColor), [[153, 51, 51, 255]]);
+    assert_eq!(map(&model, TextureSlot::Emissive), [RED]);
+    assert!(map(&model, TextureSlot::MetallicRoughness).iter().map(|texel| texel[1]).eq([0, 100, 200, 255]));
+    assert_eq!((map(&model, TextureSlot::Normal), material(&model).normal_scale), (&[BLUISH][..], 3.0));
+    assert_eq!(map(&paint("map_Kd leaf.png\nmap_d -mm 0 0.5 leaf.png"), TextureSlot::BaseColor)[0], [255, 0, 0, 128]);
+}
+
+#[test]
+fn illumination_model_zero_takes_no_light() {
+    assert_eq!(["illum 0", "illum 1", ""].map(|statement| material(&paint(statement)).unlit), [true, false, false]);
+}
+
 #[test]
 fn what_is_missing_is_named() {
     let model = paint("map_Kd gone.png\nmap_Ks shine.png\nmap_Ke https://example.invalid/a.png");
     let expected = [
-        "art/model.mtl line 3: image shine.png not found",
         "art/model.mtl line 2: image gone.png not found",
+        "art/model.mtl line 3: image shine.png not found",
         "art/model.mtl line 4: image https://example.invalid/a.png is a URL, and URLs are not fetched",
     ];
     assert_eq!(warnings(&model).iter().map(|it| it.replace('\\', "/")).collect::<Vec<_>>(), expected);

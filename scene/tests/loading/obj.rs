@@ -117,8 +117,57 @@ fn lines_points_and_point_clouds() {
 }
 
 #[test]
-fn colours_are_taken_as_written_unless_they_are_bytes() {
-    let colours = |first| geometry(&load_obj(&format!("v 0 0 0 {first}\nv 1 0 0\nl 1 2")), 0).colors.clone();
-    assert_eq!(colours("0.5 0.25 1"), [[0.5, 0.25, 1.0, 1.0], [1.0; 4]]);
-    assert_eq!(colours("255 51 0"), [[1.0, 0.2, 0.0, 1.0], [1.0; 4]]);
+fn colours_are_srgb_as_fractions_or_as_bytes() {
+    for (first, linear) in [("0.5 0.02 1", [0.214_041, 0.001_548, 1.0]), ("255 128 0", [1.0, 0.215_861, 0.0])] {
+        let model = load_obj(&format!("v 0 0 0 {first}\nv 1 0 0\nl 1 2"));
+        let colours = &geometry(&model, 0).colors;
+        assert!(Vec3::from_slice(&colours[0]).abs_diff_eq(linear.into(), 1e-6), "{colours:?}");
+        assert_eq!(colours[1], [1.0; 4]);
+    }
+}
+
+/// A right triangle whose sides of a centimetre meet at `corner`.
+fn small_triangle([x, y, z]: [f64; 3]) -> String {
+    format!("v {x:.3} {y:.3} {z:.3}\nv {:.3} {y:.3} {z:.3}\nv {x:.3} {:.3} {z:.3}\nf -3 -2 -1\n", x + 0.01, y + 0.01)
+}
+
+#[test]
+fn far_geometry_keeps_its_shape_and_its_place() {
+    const SITE: [f64; 3] = [500_122.301, 5_000_455.307, 312.024];
+    let places = [SITE, [SITE[0] + 30.0, SITE[1], SITE[2]], [0.0; 3]];
+    let [site, beside, marker] = places.map(small_triangle);
+    let model = load_obj(&format!("s 1\no site\n{site}{site}{site}g beside\n{beside}g marker\n{marker}"));
+    let mut origins = Vec::new();
+    for (node, place) in model.nodes().iter().zip(places) {
+        let geometry = geometry(&model, node.parts()[0].level(0).unwrap().mesh.index());
+        let [a, b, c] = [0, 1, 2].map(|vertex| Vec3::from(geometry.positions[vertex]));
+        assert!((b - a).abs_diff_eq(Vec3::X * 0.01, 1e-5) && (c - a).abs_diff_eq(Vec3::Y * 0.01, 1e-5), "{a} {b} {c}");
+        assert_eq!(geometry.normals[0], [0.0, 0.0, 1.0]);
+        origins.push(node.global().translation());
+        assert!((node.global().translation().as_dvec3() + a.as_dvec3()).abs_diff_eq(place.into(), 1e-5));
+    }
+    assert_eq!(origins[0], origins[1]);
+}
+
+#[test]
+fn a_large_model_round_the_origin_is_left_as_written() {
+    let model = load_obj("v 0 0 0\nv 90000 0 0\nv 0 50000 0\nv 90000 50000 0\nf 1 2 4 3");
+    assert_eq!(model.nodes().iter().next().unwrap().global().translation(), Vec3::ZERO);
+    assert_eq!(geometry(&model, 0).positions[1], [90000.0, 0.0, 0.0]);
+}
+
+#[test]
+fn open_shells_show_from_behind_unless_their_faces_lie_back_to_back() {
+    let sides = |faces: &str| -> Vec<bool> {
+        let model = load_obj(&format!("{FOLD}v 1 1 0\nv -0 0 0\n{faces}"));
+        model.assets().materials().iter().map(|material| material.double_sided).collect()
+    };
+    assert_eq!(sides("f 1 2 3"), [true]);
+    // A tetrahedron: with a repeated position, in two materials, in two groups, and beside an open face.
+    assert_eq!(sides("f 1 3 2\nf 6 2 4\nf 1 4 3\nf 2 3 4"), [false]);
+    assert_eq!(sides("usemtl a\nf 1 3 2\nf 1 2 4\ng other\nusemtl b\nf 1 4 3\nf 2 3 4"), [false; 2]);
+    assert_eq!(sides("usemtl a\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\nusemtl b\nf 2 5 3"), [false, true]);
+    // A sign whose two faces are cut along different diagonals, on an open post.
+    let sign = "usemtl front\nf 1 2 5 3\nusemtl back\nf 3 5 2 1\nusemtl post\nf 1 2 4";
+    assert_eq!(sides(sign), [false, false, true]);
 }

@@ -1,6 +1,6 @@
 //! The Recoil profile.
 
-use rigwork_scene::glam::{Quat, Vec2, Vec3};
+use rigwork_scene::glam::{Quat, Vec3};
 use rigwork_scene::{AlphaMode, ErrorKind, Loader, Mat3x4, Model, NodeId, Profile, Result, TextureSlot};
 
 use crate::{geometry, load_with, map, material, png, warnings};
@@ -18,7 +18,7 @@ fn unit(extras: &str) -> String {
         "nodes":[{{"children":[1,2],"rotation":[0,0.6,0,0.8],"translation":[1,2,3],"scale":[1,2,3]}},
             {{"mesh":0,"skin":0}},{{"camera":0,"matrix":[0,1,0,0,-1,0,0,0,0,0,1,0,4,5,6,1]}}],
         "cameras":[{{"type":"perspective","perspective":{{"yfov":1,"znear":1}}}}],
-        "meshes":[{{"weights":[0.5],"primitives":[{{"attributes":{{"POSITION":0,"WEIGHTS_0":1,"JOINTS_0":6}},
+        "meshes":[{{"weights":[0.5],"primitives":[{{"attributes":{{"POSITION":0,"WEIGHTS_0":1,"JOINTS_0":6,"COLOR_0":1}},
             "targets":[{{"POSITION":0}}]}}]}}],
         "skins":[{{"joints":[2],"inverseBindMatrices":2}}],
         "animations":[{{"samplers":[{{"input":3,"output":4}},{{"input":3,"output":5}}],"channels":[
@@ -105,10 +105,15 @@ fn the_lua_file_overrides_the_extras_however_it_is_saved() {
 }
 
 #[test]
-fn anything_but_data_is_an_error_with_its_line() {
+fn what_cannot_be_worked_out_is_an_error_with_its_line() {
     for lua in [
-        "return {\nradius = math.pi }",
-        "return {\nradius = 1 + 2 }",
+        "return {\nradius = math.random(3) }",
+        "return {\nradius = 1 + {} }",
+        "return {\nradius = 1 / 0 }",
+        "return {\nradius = math.atan2(1) }",
+        "return {\nradius = Game.squareSize }",
+        "a = 1\nwhile true do end",
+        &format!("a = 'xx'\n{}return {{}}", "a = a .. a ".repeat(60)),
         "return {\nother = function() end }",
         "return {}\nprint(1)",
         "a = {}\nreturn b",
@@ -119,8 +124,67 @@ fn anything_but_data_is_an_error_with_its_line() {
         let error = with_lua(lua.as_bytes()).unwrap_err();
         assert_eq!((error.file(), error.place()), (Some("tank.lua"), Some("line 2")), "{lua}");
     }
-    assert_eq!(with_lua(format!("return {}", "{".repeat(100_000)).as_bytes()).unwrap_err().kind(), ErrorKind::Limit);
+    for opener in ["{", "(", "- ", "2^", "math.abs(", "math["] {
+        let error = with_lua(format!("return {}", opener.repeat(100_000)).as_bytes()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Limit, "{opener}");
+    }
     assert!((0..LUA.len() - 1).all(|length| with_lua(&LUA.as_bytes()[..length]).is_err()));
+}
+
+#[test]
+fn arithmetic_variables_and_math_have_their_values() {
+    for (expression, radius) in [
+        ("2 + 3 * 4 - 1 - 1", 12.0),
+        ("-(3 + 1) / -2 / 4", 0.5),
+        ("-2 ^ 2 + 2 ^ 3 ^ 2 + 2 ^ -1", 508.5),
+        ("-1 % 4", 3.0),
+        ("math.max(1, size, 2) + math.floor(math.pi) + root(16)", 31.0),
+        ("box[2] * box.scale", 36.0),
+    ] {
+        let lua = format!(
+            "local size, root = 24, math.sqrt\nbox = {{0, size / 2, 0}}; box.scale = 3\n\
+            local unit = {{tex1 = 'tank' .. 1 + 1 .. '.dds', midpos = {{0, box[2], 0}}}}\nunit.radius = {expression}\nreturn unit"
+        );
+        let model = with_lua(lua.as_bytes()).unwrap();
+        let unit = model.recoil().unwrap();
+        assert_eq!((unit.radius, &*unit.tex1, unit.mid_position.y), (radius, "tank2.dds", 12.0), "{expression}");
+    }
+}
+
+#[test]
+fn a_legacy_code_page_keeps_its_strings_whole() {
+    // In Shift JIS, the second byte of the last character is that of a backslash.
+    let lua = b"-- \x90\xED\x8E\xD4\x82\xCC\x83\x65\x83\x4E\x83\x58\x83\x60\x83\x83\nreturn {tex1 = '\x90\xED\x8E\xD4\x95\x5C'}";
+    assert_eq!(with_lua(lua).unwrap().recoil().unwrap().tex1, "戦車表");
+    assert_eq!(with_lua(b"return {tex1 = 'T\xFCr.dds'}").unwrap().recoil().unwrap().tex1, "Tür.dds");
+}
+
+#[test]
+fn the_file_with_the_models_whole_name_is_the_only_one_read() {
+    let files: [(&str, &[u8]); 2] =
+        [("tank.lua", b"return {radius = 1, height = 1}"), ("tank.gltf.lua", b"return {radius = 2}")];
+    let model = load(recoil(), r#"{"height":3}"#, &files).unwrap();
+    assert_eq!((model.recoil().unwrap().radius, model.recoil().unwrap().height), (2.0, 3.0));
+}
+
+#[test]
+fn textures_are_the_way_up_that_the_engine_shows_and_vertex_colours_are_dropped() {
+    const RED: [u8; 4] = [255, 0, 0, 255];
+    const BLUE: [u8; 4] = [0, 0, 255, 255];
+    let mut cases = vec![(png(1, &[RED, BLUE]), [BLUE, RED])];
+    if cfg!(feature = "legacy-images") {
+        cases.push((include_bytes!("images/colour-dxt1.dds").into(), [RED, RED]));
+    }
+    for (red_on_top, top_left_without_and_with) in cases {
+        for (flips, top_left) in [false, true].into_iter().zip(top_left_without_and_with) {
+            let extras = format!(r#"{{"tex1":"a","fliptextures":{flips}}}"#);
+            let model = load(recoil().recoil_textures("skins"), &extras, &[("skins/a", &red_on_top)]).unwrap();
+            assert_eq!(map(&model, TextureSlot::BaseColor)[0], top_left);
+            assert!(material(&model).textures().all(|(_, texture)| texture.transform == Default::default()));
+            assert!(geometry(&model, 0).colors.is_empty());
+        }
+    }
+    assert_eq!(geometry(&load(recoil(), "{}", &[]).unwrap(), 0).colors.len(), 3);
 }
 
 #[test]
@@ -141,9 +205,6 @@ fn textures_are_baked_into_maps() {
 
     let model = textured(r#","invertteamcolor":true,"fliptextures":true"#);
     assert_eq!(map(&model, TextureSlot::TintMask)[0][0], 200);
-    for (_, texture) in material(&model).textures() {
-        assert_eq!(texture.transform.to_affine().transform_point2(Vec2::new(0.25, 0.25)), Vec2::new(0.25, 0.75));
-    }
     let missing = load(recoil().recoil_textures("skins"), r#"{"tex1":"gone.dds"}"#, &[]).unwrap();
     assert!(warnings(&missing).iter().any(|warning| warning.contains("gone.dds")));
 }

@@ -80,8 +80,10 @@ pub(super) fn read_header(bytes: &[u8]) -> Result<Header> {
     let read_size = codec(format)?.read_size;
     let size = contain_panics(|| read_size(bytes))?;
     ensure!(!size.contains(&0), "it has no pixels");
-    // Basis Universal is the KTX2 that names no Vulkan format.
-    let is_basis = format == ImageFormat::Ktx2 && bytes.get(12..16) == Some(&[0; 4]);
+    #[cfg(feature = "ktx2")]
+    let is_basis = format == ImageFormat::Ktx2 && ktx::is_gltf_basis(bytes);
+    #[cfg(not(feature = "ktx2"))]
+    let is_basis = false;
     Ok(Header { format, size, is_basis })
 }
 
@@ -96,6 +98,16 @@ pub(super) fn mip_levels(header: &Header, bytes: &[u8], format: TexelFormat) -> 
         #[cfg(feature = "ktx2")]
         ImageFormat::Ktx2 => contain_panics(|| ktx::mip_levels(bytes, format, usize::MAX)),
         _ => Ok(None),
+    }
+}
+
+#[cfg(feature = "obj")]
+#[cfg_attr(not(feature = "png"), expect(unused_variables))]
+pub(super) fn may_have_alpha(header: &Header, bytes: &[u8]) -> bool {
+    match header.format {
+        #[cfg(feature = "png")]
+        ImageFormat::Png => contain_panics(|| png::has_alpha(bytes)).unwrap_or(false),
+        format => format != ImageFormat::Jpeg,
     }
 }
 

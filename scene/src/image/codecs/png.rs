@@ -42,6 +42,13 @@ fn has_whole_data(bytes: &[u8]) -> bool {
     has_data
 }
 
+/// Whether it has an alpha channel or a transparent colour.
+#[cfg(feature = "obj")]
+pub fn has_alpha(bytes: &[u8]) -> Result<bool> {
+    let (color_type, _) = decoder(bytes).read_info().map_err(damaged)?.output_color_type();
+    Ok(matches!(color_type, png::ColorType::GrayscaleAlpha | png::ColorType::Rgba))
+}
+
 fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<Vec<u8>> {
     let mut reader = decoder(bytes).read_info().map_err(damaged)?;
     let mut samples = vec![0; reader.output_buffer_size().ok_or_else(|| damaged("it is too large for this machine"))?];

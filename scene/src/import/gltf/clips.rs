@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rigwork_glb::{self as glb, AccessorIndex, TargetPath};
 
+use super::keys::finite_keys;
 use super::{Importer, extras, spend_on, text};
 use crate::asset::all_finite;
 use crate::error::ensure;
@@ -104,10 +105,9 @@ impl Importer<'_, '_> {
         }
         let times = self.times(sampler.input, shared_times, place)?;
         let numbers = accessors.read_floats(sampler.output, self.context)?;
-        ensure!(all_finite(&numbers), "accessor {} holds a value that is not finite", sampler.output);
         let (given, needed) = (numbers.len(), count.saturating_mul(width));
         let is_weights = matches!(target, ChannelTarget::Node { property: Property::MorphWeights, .. });
-        let values = if given == needed {
+        let values: Arc<[f32]> = if given == needed {
             numbers.into()
         } else if is_weights && given > 0 && given % count == 0 {
             self.warn(WarningKind::Repaired, place, "a channel has more or fewer weights than its mesh has targets");
@@ -127,7 +127,13 @@ impl Importer<'_, '_> {
             glb::Interpolation::CubicSpline => Interpolation::CubicSpline,
             _ => Interpolation::Linear,
         };
-        Ok(Some(Channel { target, interpolation, times, values, extras: Default::default() }))
+        let channel = Channel { target, interpolation, times, values, extras: Default::default() };
+        if all_finite(&channel.times) && all_finite(&channel.values) {
+            return Ok(Some(channel));
+        }
+        self.warn(WarningKind::Repaired, place, "a key that is not finite is passed over");
+        spend_on::<f32>(self.context, channel.times.len() + channel.values.len())?;
+        Ok(finite_keys(channel))
     }
 
     fn times(&mut self, input: AccessorIndex, shared: &mut SharedTimes, place: Arguments<'_>) -> Result<Arc<[f32]>> {
@@ -137,13 +143,14 @@ impl Importer<'_, '_> {
         }
         let accessors = self.accessors;
         let mut times = accessors.read::<f32>(input, self.context)?;
-        ensure!(all_finite(&times), "accessor {input} holds a time that is not finite");
-        if !times.is_sorted() {
+        let finite = || times.iter().filter(|time| time.is_finite());
+        if !finite().is_sorted() {
             self.warn(WarningKind::Repaired, place, "a key that is earlier than the one before takes that one's time");
-            times.to_mut().iter_mut().fold(f32::MIN, |latest, time| {
-                *time = time.max(latest);
-                *time
-            });
+            let mut latest = f32::MIN;
+            for time in times.to_mut().iter_mut().filter(|time| time.is_finite()) {
+                latest = time.max(latest);
+                *time = latest;
+            }
         }
         self.check_stated_range(input, &times[..1], &times[times.len() - 1..], true);
         Ok(Arc::clone(shared.entry(input).or_insert(times.into())))

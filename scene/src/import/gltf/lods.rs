@@ -71,18 +71,25 @@ impl Importer<'_, '_> {
         })
     }
 
-    /// Pairs the parts of all levels by their position.
+    /// Pairs the parts of all levels by their position. A part has one set of variants, so levels that differ in
+    /// theirs stay apart.
     fn merge_levels(&mut self, owner: NodeIndex) -> Result<()> {
         let nodes = &self.builder.nodes;
         let levels = || [&owner].into_iter().chain(&self.document[owner].lods).map(|node| &nodes[node.get()].parts);
-        let part_count = levels().map(Vec::len).max().unwrap_or(0);
-        spend_on::<NodePart>(self.context, part_count.saturating_mul(levels().count()))?;
-        let merge = |position: usize| {
-            let mut part = levels().find_map(|parts| parts.get(position))?.clone();
-            part.levels = levels().map(|parts| parts.get(position)?.level(0)).collect();
-            Some(part)
-        };
-        self.builder.nodes[owner.get()].parts = (0..part_count).filter_map(merge).collect();
+        let mut merged = Vec::new();
+        for position in 0..levels().map(Vec::len).max().unwrap_or(0) {
+            let paired = || levels().map(|parts| parts.get(position));
+            let first_merged = merged.len();
+            for part in paired().flatten() {
+                let has_its_variants = |other: &&NodePart| other.variants == part.variants;
+                if !merged[first_merged..].iter().any(|other| has_its_variants(&other)) {
+                    spend_on::<NodePart>(self.context, levels().count().saturating_mul(1 + part.variants.len()))?;
+                    let levels = paired().map(|other| other.filter(has_its_variants)?.level(0)).collect();
+                    merged.push(NodePart { levels, ..part.clone() });
+                }
+            }
+        }
+        self.builder.nodes[owner.get()].parts = merged;
         Ok(())
     }
 

@@ -9,7 +9,8 @@ use super::morphs::target_names;
 use super::repair::repair;
 use super::{Importer, extras, spend_on, text};
 use crate::{
-    Extras, Geometry, Material, MaterialId, Mesh, MeshId, NodePart, Result, TextureSlot, VariantId, WarningKind,
+    Extras, Geometry, Material, MaterialId, Mesh, MeshId, NodePart, Result, TextureSlot, UvTransform, VariantId,
+    WarningKind,
 };
 
 /// What a node takes from a glTF mesh.
@@ -32,8 +33,8 @@ struct Recipe<'i> {
     group: &'i glb::Mesh<'i>,
     primitive: &'i glb::Primitive<'i>,
     positions: AccessorIndex,
-    /// The UV set of a normal map that the primitive is drawn with.
-    tangent_uv_set: Option<u32>,
+    /// The UV set that its tangents follow, and the transform of its normal map.
+    tangent_uvs: Option<(u32, UvTransform)>,
 }
 
 impl Recipe<'_> {
@@ -41,7 +42,7 @@ impl Recipe<'_> {
     fn gives_same_mesh(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.primitive, other.primitive);
         [self.group, other.group].iter().all(|group| group.extra.is_empty())
-            && (&self.group.name, self.tangent_uv_set) == (&other.group.name, other.tangent_uv_set)
+            && (&self.group.name, self.tangent_uvs) == (&other.group.name, other.tangent_uvs)
             && (&ours.attributes, &ours.targets, ours.mode) == (&theirs.attributes, &theirs.targets, theirs.mode)
             && (&ours.draco, &ours.extra) == (&theirs.draco, &theirs.extra)
     }
@@ -52,12 +53,14 @@ struct Pending {
     id: MeshId,
     geometry: Geometry,
     uv_set: usize,
+    transform: UvTransform,
     place: String,
 }
 
 impl Pending {
     fn finish(mut self) -> Result<(MeshId, Mesh)> {
-        let mesh = self.geometry.generate_tangents(self.uv_set).and_then(|()| Mesh::new(self.geometry));
+        let mesh =
+            self.geometry.generate_tangents_under(self.uv_set, self.transform).and_then(|()| Mesh::new(self.geometry));
         mesh.map(|mesh| (self.id, mesh)).map_err(|error| error.at(self.place))
     }
 }
@@ -111,8 +114,8 @@ impl<'i> Importer<'i, '_> {
                 self.warn(WarningKind::Skipped, place, "a primitive without positions is skipped");
                 continue;
             };
-            let tangent_uv_set = self.tangent_uv_set(primitive);
-            let recipe = Recipe { group: described, primitive, positions, tangent_uv_set };
+            let tangent_uvs = self.tangent_uvs(primitive);
+            let recipe = Recipe { group: described, primitive, positions, tangent_uvs };
             let mesh = self.mesh(recipe, &group, meshes, place).map_err(|error| error.at(place))?;
             read.parts.push(self.part(mesh, primitive));
             read.morph_count = read.morph_count.max(primitive.targets.len());
@@ -141,10 +144,17 @@ impl<'i> Importer<'i, '_> {
         meshes.positions.push(positions);
         geometry.name = text(&recipe.group.name);
         (geometry.extras, geometry.group_extras) = (extras(&primitive.extra), group.extras.clone());
-        match recipe.tangent_uv_set.map(|set| set as usize).filter(|&set| lacks_tangents(&geometry, set)) {
-            Some(uv_set) => {
+        match recipe.tangent_uvs.filter(|&(set, _)| lacks_tangents(&geometry, set as usize)) {
+            Some((set, transform)) => {
+                self.context.spend(geometry.most_morph_tangent_bytes())?;
                 spend_on::<[[f32; 4]; 3]>(self.context, geometry.triangle_count())?;
-                meshes.pending.push(Pending { id, geometry, uv_set, place: place.to_string() });
+                meshes.pending.push(Pending {
+                    id,
+                    geometry,
+                    uv_set: set as usize,
+                    transform,
+                    place: place.to_string(),
+                });
                 meshes.made.push(None);
             }
             None => meshes.made.push(Some(Mesh::new(geometry)?)),
@@ -162,7 +172,7 @@ impl<'i> Importer<'i, '_> {
     ) -> Result<Geometry> {
         let (mut geometry, source) = self.read_topology(primitive, positions, shared)?;
         self.read_attributes(&source, &mut geometry, place)?;
-        geometry.morph_targets = self.read_morph_targets(&source, target_names, place)?;
+        geometry.morph_targets = self.read_morph_targets(&source, geometry.uv_sets.len(), target_names, place)?;
         repair(&mut geometry, |fault| self.warn(WarningKind::Repaired, place, fault));
         // A mesh keeps a box for each joint up to the highest that it names.
         let joints = geometry.influences.iter().flat_map(|set| set.joints.as_flattened()).copied().max();
@@ -191,12 +201,15 @@ impl<'i> Importer<'i, '_> {
         id
     }
 
-    fn tangent_uv_set(&self, primitive: &glb::Primitive<'_>) -> Option<u32> {
+    fn tangent_uvs(&self, primitive: &glb::Primitive<'_>) -> Option<(u32, UvTransform)> {
         let variants = primitive.variant_mappings.iter().map(|mapping| mapping.material);
-        let normal_map =
-            |index: glb::MaterialIndex| self.builder.assets.materials[index.get()].texture(TextureSlot::Normal);
-        let mut uv_sets = primitive.material.into_iter().chain(variants).filter_map(normal_map).map(|map| map.uv_set);
-        uv_sets.find(|&set| primitive.attributes.get(&Semantic::TexCoord(set)).is_some())
+        primitive.material.into_iter().chain(variants).find_map(|index| {
+            let material = &self.builder.assets.materials[index.get()];
+            let set = material.tangent_uv_set()?;
+            primitive.attributes.get(&Semantic::TexCoord(set))?;
+            let map = material.texture(TextureSlot::Normal).or(material.texture(TextureSlot::ClearcoatNormal));
+            Some((set, map.map_or(UvTransform::IDENTITY, |map| map.transform)))
+        })
     }
 }
 

@@ -6,6 +6,7 @@ mod clips;
 #[cfg(feature = "draco")]
 mod draco;
 mod forecast;
+mod keys;
 mod lods;
 mod materials;
 mod meshes;
@@ -102,8 +103,8 @@ fn extras_except(extra: &glb::Extra<'_>, read: Option<&str>) -> Extras {
 }
 
 /// Kept JSON text as a tree, or `null` if it is too deep for one.
-fn json_tree(json: &str) -> rigwork_json::Value {
-    let options = rigwork_json::Options::default().allow_non_finite(true);
+pub(super) fn json_tree(json: &str) -> rigwork_json::Value {
+    let options = rigwork_json::Options::default().allow_non_finite(true).allow_half_surrogates(true);
     rigwork_json::Value::parse_with(json.as_bytes(), options).unwrap_or_default()
 }
 

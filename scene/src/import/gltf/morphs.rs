@@ -6,10 +6,8 @@ use super::vertices::Source;
 use super::{Importer, json_tree, spend_on};
 use crate::{MorphTarget, Result, WarningKind};
 
-/// The accessors of a target's position, normal and tangent offsets.
-type Offsets = [Option<AccessorIndex>; 3];
-
-const KEPT: [Semantic; 3] = [Semantic::Position, Semantic::Normal, Semantic::Tangent];
+/// One of a target's attributes, and the accessor of its offsets.
+type Offsets<'a> = (&'a Semantic, AccessorIndex);
 
 /// The names in the extras of a mesh or, as some exporters have it, of a primitive.
 pub(super) fn target_names(extra: &glb::Extra<'_>) -> Vec<String> {
@@ -22,6 +20,7 @@ impl Importer<'_, '_> {
     pub(super) fn read_morph_targets(
         &mut self,
         source: &Source<'_>,
+        uv_set_count: usize,
         mesh_names: &[String],
         place: std::fmt::Arguments<'_>,
     ) -> Result<Vec<MorphTarget>> {
@@ -31,17 +30,25 @@ impl Importer<'_, '_> {
         let names = if uses_own_names { &target_names(&primitive.extra) } else { mesh_names };
         let mut targets = Vec::with_capacity(primitive.targets.len());
         for (index, attributes) in primitive.targets.iter().enumerate() {
-            for (semantic, _) in attributes.iter().filter(|(semantic, _)| !KEPT.contains(semantic)) {
-                self.warn(WarningKind::Skipped, place, format!("morphing of {:?} is not kept", semantic.to_string()));
+            let mut kept = Vec::new();
+            for (semantic, accessor) in attributes.iter() {
+                match (semantic, self.document[accessor].shape) {
+                    // Offsets to an attribute that the primitive lacks have nothing to move.
+                    _ if primitive.attributes.get(semantic).is_none() => {}
+                    (Semantic::Position | Semantic::Normal | Semantic::Tangent, Shape::Vec3)
+                    | (Semantic::Color(0), Shape::Vec3 | Shape::Vec4) => kept.push((semantic, accessor)),
+                    (&Semantic::TexCoord(set), Shape::Vec2) if (set as usize) < uv_set_count => {
+                        spend_on::<Vec<u8>>(self.context, set as usize + 1)?;
+                        kept.push((semantic, accessor));
+                    }
+                    _ => {
+                        let message = format!("morphing of {:?} is not kept", semantic.to_string());
+                        self.warn(WarningKind::Skipped, place, message);
+                    }
+                }
             }
-            // Offsets to an attribute that the primitive lacks have nothing to move.
-            let offsets = KEPT.map(|semantic| {
-                let accessor = primitive.attributes.get(&semantic).and(attributes.get(&semantic));
-                accessor.filter(|&accessor| self.document[accessor].shape == Shape::Vec3)
-            });
-            let is_sparse = offsets.iter().flatten().all(|&accessor| self.document[accessor].buffer_view.is_none());
-            let target =
-                if is_sparse { self.sparse_target(source, offsets) } else { self.dense_target(source, offsets) };
+            let is_sparse = kept.iter().all(|&(_, accessor)| self.document[accessor].buffer_view.is_none());
+            let target = if is_sparse { self.sparse_target(source, &kept) } else { self.dense_target(source, &kept) };
             let name = names.get(index).map_or("", String::as_str);
             spend_on::<u16>(self.context, name.len())?;
             targets.push(MorphTarget { name: name.to_owned(), ..target? });
@@ -49,36 +56,82 @@ impl Importer<'_, '_> {
         Ok(targets)
     }
 
-    fn dense_target(&self, source: &Source<'_>, offsets: Offsets) -> Result<MorphTarget> {
-        let [positions, normals, tangents] =
-            offsets.map(|accessor| accessor.map_or(Ok(Vec::new()), |accessor| self.elements(source, accessor)));
-        Ok(MorphTarget { positions: positions?, normals: normals?, tangents: tangents?, ..MorphTarget::default() })
+    fn dense_target(&self, source: &Source<'_>, kept: &[Offsets<'_>]) -> Result<MorphTarget> {
+        let mut target = MorphTarget::default();
+        for &(semantic, accessor) in kept {
+            let numbers = match self.document[accessor].shape {
+                Shape::Vec2 => self.elements::<[f32; 2]>(source, accessor)?.into_flattened(),
+                Shape::Vec3 => self.elements::<[f32; 3]>(source, accessor)?.into_flattened(),
+                _ => self.elements::<[f32; 4]>(source, accessor)?.into_flattened(),
+            };
+            store(&mut target, semantic, numbers, self.document[accessor].shape);
+        }
+        Ok(target)
     }
 
     /// A target whose accessors start from zeros, read without ever holding those zeros.
-    fn sparse_target(&self, source: &Source<'_>, offsets: Offsets) -> Result<MorphTarget> {
-        let [positions, normals, tangents] = offsets.map(|accessor| self.sparse_offsets(source, accessor));
-        let lists = [positions?, normals?, tangents?];
-        let mut vertices: Vec<u32> = lists.iter().flatten().map(|&(vertex, _)| vertex).collect();
+    fn sparse_target(&self, source: &Source<'_>, kept: &[Offsets<'_>]) -> Result<MorphTarget> {
+        let read = |&(_, accessor): &Offsets<'_>| match self.document[accessor].shape {
+            Shape::Vec2 => self.sparse_offsets::<2>(source, accessor),
+            Shape::Vec3 => self.sparse_offsets::<3>(source, accessor),
+            _ => self.sparse_offsets::<4>(source, accessor),
+        };
+        let lists: Vec<_> = kept.iter().map(read).collect::<Result<_>>()?;
+        let mut vertices: Vec<u32> = lists.iter().flat_map(|(moved, _)| moved).copied().collect();
         vertices.sort();
         vertices.dedup();
-        let [positions, normals, tangents] = lists.map(|list| {
-            let mut spread = vec![[0.0; 3]; if list.is_empty() { 0 } else { vertices.len() }];
-            list.into_iter().for_each(|(vertex, by)| spread[vertices.partition_point(|&other| other < vertex)] = by);
-            spread
-        });
-        Ok(MorphTarget { vertices: Some(vertices), positions, normals, tangents, ..MorphTarget::default() })
+
+        // Each attribute gets an entry for every vertex that any of them moves.
+        let mut target = MorphTarget::default();
+        for (&(semantic, accessor), (moved, numbers)) in kept.iter().zip(lists).filter(|(_, list)| !list.0.is_empty()) {
+            let shape = self.document[accessor].shape;
+            let width = shape.components();
+            spend_on::<f32>(self.context, vertices.len() * width)?;
+            let mut spread = vec![0.0; vertices.len() * width];
+            for (vertex, offset) in moved.into_iter().zip(numbers.chunks_exact(width)) {
+                spread[vertices.partition_point(|&other| other < vertex) * width..][..width].copy_from_slice(offset);
+            }
+            store(&mut target, semantic, spread, shape);
+        }
+        Ok(MorphTarget { vertices: Some(vertices), ..target })
     }
 
-    /// Each moved vertex of the source, with its offset.
-    fn sparse_offsets(&self, source: &Source<'_>, accessor: Option<AccessorIndex>) -> Result<Vec<(u32, [f32; 3])>> {
-        let sparse = accessor.map(|accessor| self.accessors.read_sparse::<[f32; 3]>(accessor, self.context));
-        let Some(sparse) = sparse.transpose()?.flatten() else { return Ok(Vec::new()) };
+    /// The moved vertices of the source, and `N` numbers for each.
+    fn sparse_offsets<const N: usize>(
+        &self,
+        source: &Source<'_>,
+        accessor: AccessorIndex,
+    ) -> Result<(Vec<u32>, Vec<f32>)> {
+        let Some(sparse) = self.accessors.read_sparse::<[f32; N]>(accessor, self.context)? else {
+            return Ok(Default::default());
+        };
         let number_of = |vertex: u32| match &source.subset {
             Some(subset) => subset.binary_search(&vertex).ok().map(|number| number as u32),
             None => Some(vertex).filter(|&vertex| (vertex as usize) < source.count),
         };
         let pairs = sparse.indices.iter().zip(&*sparse.values);
-        Ok(pairs.filter_map(|(&vertex, &by)| Some((number_of(vertex)?, by))).collect())
+        let (moved, offsets): (_, Vec<_>) = pairs.filter_map(|(&vertex, &by)| Some((number_of(vertex)?, by))).unzip();
+        Ok((moved, offsets.into_flattened()))
+    }
+}
+
+/// `numbers` are vectors of a `shape` that suits the attribute.
+fn store(target: &mut MorphTarget, semantic: &Semantic, numbers: Vec<f32>, shape: Shape) {
+    fn vectors<const N: usize>(numbers: Vec<f32>) -> Vec<[f32; N]>
+    where
+        [f32; N]: bytemuck::Pod,
+    {
+        bytemuck::try_cast_vec(numbers).unwrap_or_else(|(_, numbers)| numbers.as_chunks().0.to_vec())
+    }
+    match *semantic {
+        Semantic::Position => target.positions = vectors(numbers),
+        Semantic::Normal => target.normals = vectors(numbers),
+        Semantic::Tangent => target.tangents = vectors(numbers),
+        Semantic::TexCoord(set) => {
+            target.uv_sets.resize(target.uv_sets.len().max(set as usize + 1), Vec::new());
+            target.uv_sets[set as usize] = vectors(numbers);
+        }
+        _ if shape == Shape::Vec4 => target.colors = vectors(numbers),
+        _ => target.colors = numbers.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, 0.0]).collect(),
     }
 }

@@ -1,19 +1,22 @@
 //! Bytes to a document that this build can use.
 
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use rigwork_glb::{self as glb, Container, Document};
 
 use super::materials::UNSHADED_EXTENSIONS;
+use super::textures::DDS_EXTENSION;
 use super::{feature_needed, glb_error};
-use crate::import::Context;
+use crate::import::{Context, text};
 use crate::{Result, Warning, WarningKind};
 
 /// Each extension that needs a codec, its Cargo feature, and whether that is on.
-const CODECS: [(&str, &str, bool); 5] = [
+const CODECS: [(&str, &str, bool); 6] = [
     ("KHR_draco_mesh_compression", "draco", cfg!(feature = "draco")),
     ("EXT_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
     ("KHR_meshopt_compression", "meshopt", cfg!(feature = "meshopt")),
     ("KHR_texture_basisu", "basisu", cfg!(feature = "basisu")),
     ("EXT_texture_webp", "webp", cfg!(feature = "webp")),
+    (DDS_EXTENSION, "legacy-images", cfg!(feature = "legacy-images")),
 ];
 
 /// `converted` receives the JSON if the file does not have it as UTF-8.
@@ -23,17 +26,18 @@ pub(super) fn document<'a>(
     context: &mut Context<'_>,
 ) -> Result<Document<'a>> {
     let options = options(context);
-    let document = if let Some(text) = from_utf16(bytes) {
+    let document = if let Some(encoding) = utf_16_of(bytes) {
         context.warn(Warning::new(WarningKind::Repaired, "the file is UTF-16, where glTF asks for UTF-8"));
-        *converted = text;
+        *converted = encoding.decode(bytes).0.into_owned();
         Document::parse_with(converted.as_bytes(), &options)
     } else {
         let container = Container::split(bytes).map_err(glb_error)?;
         match Document::from_container(container.clone(), &options) {
             Err(error) if error.kind() == glb::ErrorKind::Encoding => {
-                let warning = Warning::new(WarningKind::Repaired, "text that is not UTF-8 is read as Latin-1");
-                context.warn(warning.at(error.pointer()));
-                *converted = from_mixed_latin1(container.json());
+                let (text, encoding) = text::decode(container.json());
+                let message = format!("text that is not UTF-8 is read as {encoding}");
+                context.warn(Warning::new(WarningKind::Repaired, message).at(error.pointer()));
+                *converted = text.into_owned();
                 Document::from_container(container.with_json(converted.as_bytes()), &options)
             }
             parsed => parsed,
@@ -78,23 +82,11 @@ fn glb_warning(warning: &glb::Warning) -> Warning {
     if warning.pointer().is_empty() { converted } else { converted.at(warning.pointer()) }
 }
 
-/// PowerShell and Notepad save UTF-16. JSON starts with ASCII, so that shows even without a byte order mark.
-fn from_utf16(bytes: &[u8]) -> Option<String> {
-    let unit = match bytes {
-        [0xFF, 0xFE, ..] | [1..0x80, 0, ..] => u16::from_le_bytes,
-        [0xFE, 0xFF, ..] | [0, 1..0x80, ..] => u16::from_be_bytes,
-        _ => return None,
-    };
-    let characters = char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit));
-    Some(characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
-}
-
-/// Keeps what is valid UTF-8, since exporters mix names from several sources.
-fn from_mixed_latin1(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().copied().map(char::from));
+/// JSON starts with ASCII, so its first two bytes tell UTF-16 even without a byte order mark (RFC 4627, section 3).
+fn utf_16_of(json: &[u8]) -> Option<&'static Encoding> {
+    match json {
+        [0xFF, 0xFE, ..] | [1..0x80, 0, ..] => Some(UTF_16LE),
+        [0xFE, 0xFF, ..] | [0, 1..0x80, ..] => Some(UTF_16BE),
+        _ => None,
     }
-    text
 }

@@ -32,10 +32,17 @@ pub(super) fn repair(geometry: &mut Geometry, mut report: impl FnMut(&'static st
     }
 
     let targets = geometry.morph_targets.iter_mut();
-    let offsets = targets.flat_map(|target| [&mut target.positions, &mut target.normals, &mut target.tangents]);
+    let offsets = targets.flat_map(|target| {
+        let vectors = [&mut target.positions, &mut target.normals, &mut target.tangents];
+        let uvs = target.uv_sets.iter_mut().map(|uvs| uvs.as_flattened_mut());
+        vectors
+            .map(|offsets| offsets.as_flattened_mut())
+            .into_iter()
+            .chain(uvs)
+            .chain([target.colors.as_flattened_mut()])
+    });
     let uvs = geometry.uv_sets.iter_mut().map(|uvs| uvs.as_flattened_mut());
-    let arrays =
-        offsets.map(|offsets| offsets.as_flattened_mut()).chain(uvs).chain([geometry.colors.as_flattened_mut()]);
+    let arrays = offsets.chain(uvs).chain([geometry.colors.as_flattened_mut()]);
     for numbers in arrays.filter(|numbers| !all_finite(numbers)) {
         report("UVs, colours or morph offsets that are not finite are set to zero");
         numbers.iter_mut().filter(|number| !number.is_finite()).for_each(|number| *number = 0.0);

@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use glam::Vec2;
 use rigwork_glb::{self as glb, BufferViewIndex, ImageIndex, TextureIndex};
 
-use super::{Importer, extras, glb_error, text};
+use super::{Importer, extras, extras_except, glb_error, json_tree, text};
 use crate::{Filter, Image, ImageId, Result, Sampler, Texture, UvTransform, Warning, WarningKind, Wrap};
+
+pub(super) const DDS_EXTENSION: &str = "MSFT_texture_dds";
 
 /// What has been read so far. `None` stands for what could not be, and has been warned of.
 #[derive(Default)]
@@ -40,7 +42,7 @@ impl Textures {
         let texture = self.best_image(importer, index)?.map(|image| {
             let mut texture = Texture::new(image);
             texture.sampler = described.sampler.map(|index| sampler(&document[index])).unwrap_or_default();
-            texture.extras = extras(&described.extra);
+            texture.extras = extras_except(&described.extra, Some(DDS_EXTENSION));
             texture
         });
         self.textures.insert(index, texture.clone());
@@ -54,8 +56,10 @@ impl Textures {
             basisu_source.filter(|_| cfg!(feature = "basisu") || source.is_none()),
             webp_source.filter(|_| cfg!(feature = "webp") || source.is_none()),
             source,
+            // It would be decoded like any other, and exported as PNG, so the fallback is the better image.
+            dds_source(importer.document, index),
         ];
-        if candidates == [None; 3] {
+        if candidates == [None; 4] {
             importer.warn(WarningKind::BadImage, format_args!("/textures/{index}"), "a texture has no image");
         }
         for candidate in candidates.into_iter().flatten() {
@@ -112,6 +116,11 @@ impl Textures {
         importer.warn(WarningKind::BadImage, place, fault);
         Ok(None)
     }
+}
+
+fn dds_source(document: &glb::Document<'_>, texture: TextureIndex) -> Option<ImageIndex> {
+    let source = json_tree(document[texture].extra.extension(DDS_EXTENSION)?).get("source")?.as_i64()?;
+    usize::try_from(source).ok().filter(|&source| source < document.images.len()).map(ImageIndex::new)
 }
 
 fn sampler(sampler: &glb::Sampler<'_>) -> Sampler {

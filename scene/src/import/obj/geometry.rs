@@ -1,7 +1,9 @@
 //! Parts of an OBJ file become meshes.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use glam::DVec3;
 use rigwork_obj::{Attribute, Corner, Indexer, Obj, Part};
 
 use super::indexing::{Normals, follows_positions, index};
@@ -59,7 +61,7 @@ impl Meshing {
             Mesh::new(Geometry { name: name.clone(), ..geometry })
         };
         if batch.parts.is_empty() {
-            return Ok(vec![finish(self.point_cloud(obj, material, context)?)?]);
+            return Ok(vec![finish(self.point_cloud(obj, batch.origin, material, context)?)?]);
         }
         let ranges = |range: fn(&Part) -> Range<usize>| -> Vec<_> {
             batch.parts.iter().map(|&part| range(&obj.parts()[part])).filter(|range| !range.is_empty()).collect()
@@ -78,10 +80,11 @@ impl Meshing {
         for (mode, corners, ranges, normals) in lists.into_iter().filter(|(_, _, ranges, _)| !ranges.is_empty()) {
             context.spend(ranges.iter().map(|range| 4 * range.len() as u64).sum())?;
             let (vertices, indices) = index(corners, &ranges, normals, indexer);
-            let mut geometry = self.gather(obj, &vertices, !matches!(normals, Normals::None), material, context)?;
+            let mut geometry =
+                self.gather(obj, &vertices, batch.origin, !matches!(normals, Normals::None), material, context)?;
             (geometry.mode, geometry.indices) = (mode, Some(indices));
-            if material.texture(TextureSlot::Normal).is_some() {
-                geometry.generate_tangents(0)?;
+            if let Some(map) = material.texture(TextureSlot::Normal) {
+                geometry.generate_tangents_under(0, map.transform)?;
             }
             meshes.push(finish(geometry)?);
         }
@@ -107,25 +110,34 @@ impl Meshing {
         }
     }
 
-    fn point_cloud(&self, obj: &Obj, material: &Material, context: &Context<'_>) -> Result<Geometry> {
+    fn point_cloud(&self, obj: &Obj, origin: DVec3, material: &Material, context: &Context<'_>) -> Result<Geometry> {
         let has_normals = self.are_all_normals_usable && obj.normals().len() == obj.positions().len();
         // Depth cameras write NaN where they saw nothing.
         let finite = obj.positions().iter().zip(0..).filter(|(position, _)| all_finite(*position));
         let vertices: Vec<_> =
             finite.map(|(_, index)| Corner { position: index, texcoord: Corner::NONE, normal: index }).collect();
-        Ok(Geometry { mode: PrimitiveMode::Points, ..self.gather(obj, &vertices, has_normals, material, context)? })
+        Ok(Geometry {
+            mode: PrimitiveMode::Points,
+            ..self.gather(obj, &vertices, origin, has_normals, material, context)?
+        })
     }
 
     fn gather(
         &self,
         obj: &Obj,
         vertices: &[Corner],
+        origin: DVec3,
         has_normals: bool,
         material: &Material,
         context: &Context<'_>,
     ) -> Result<Geometry> {
         context.spend(VERTEX_BYTES * vertices.len() as u64)?;
-        let positions = vertices.iter().map(|vertex| obj.positions()[vertex.position as usize]).collect();
+        let indices = vertices.iter().map(|vertex| vertex.position as usize);
+        let positions = if origin == DVec3::ZERO {
+            indices.map(|index| obj.positions()[index]).collect()
+        } else {
+            indices.map(|index| (DVec3::from(obj.precise_position(index)) - origin).as_vec3().into()).collect()
+        };
         let mut geometry = Geometry::new(PrimitiveMode::Triangles, positions);
         if !all_finite(geometry.positions.as_flattened()) {
             return Err(position_not_finite(obj));
@@ -154,9 +166,22 @@ impl Meshing {
     fn color(&self, color: [f32; 3]) -> [f32; 4] {
         // The parser pads with a white of 1, whatever the scale of the file's own colours.
         let scale = if color == [1.0; 3] { 1.0 } else { self.color_scale };
-        let [red, green, blue] = color.map(|value| if value.is_nan() { 1.0 } else { (value / scale).clamp(0.0, 1.0) });
+        let [red, green, blue] =
+            color.map(|value| if value.is_nan() { 1.0 } else { to_linear((value / scale).clamp(0.0, 1.0)) });
         [red, green, blue, 1.0]
     }
+}
+
+/// Decodes sRGB. Nearly all colours were bytes once, and a table spares those the power.
+fn to_linear(encoded: f32) -> f32 {
+    /// How far from a whole number a byte lands when it is written as a fraction with six decimals.
+    const ROUNDING: f32 = 2e-4;
+    static OF_BYTES: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|byte| decode(byte as f32 / 255.0)));
+    fn decode(encoded: f32) -> f32 {
+        if encoded <= 0.04045 { encoded / 12.92 } else { ((f64::from(encoded) + 0.055) / 1.055).powf(2.4) as f32 }
+    }
+    let byte = (encoded * 255.0 + 0.5) as u8;
+    if (encoded * 255.0 - f32::from(byte)).abs() < ROUNDING { OF_BYTES[usize::from(byte)] } else { decode(encoded) }
 }
 
 fn position_not_finite(obj: &Obj) -> Error {

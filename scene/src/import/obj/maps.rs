@@ -3,18 +3,21 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 use rigwork_obj::{Map, MapChannel, MapKind, Material as Source};
 
+use super::coverage::Coverage;
 use super::library::without_comment;
 use super::place;
+use super::texels::{Reading, is_grey, normal_from_heights};
 use crate::image::decode_all;
 use crate::import::Context;
-use crate::import::baking::{Spot, bake};
-use crate::{Image, ImageId, Material, ModelBuilder, Pixels, Result, Stamp, Texture, TextureSlot, Warning, Wrap};
+use crate::import::baking::bake;
+use crate::{Image, ImageId, Material, ModelBuilder, Result, Stamp, Texture, TextureSlot, Warning, Wrap};
 
 /// The kinds whose pixels are looked at while loading.
-const INSPECTED: [MapKind; 4] = [MapKind::Bump, MapKind::Dissolve, MapKind::Roughness, MapKind::Metallic];
+const INSPECTED: [MapKind; 5] =
+    [MapKind::Bump, MapKind::Dissolve, MapKind::Transparency, MapKind::Roughness, MapKind::Metallic];
 const TAKEN_AS_THEY_ARE: [MapKind; 4] = [MapKind::Diffuse, MapKind::Normal, MapKind::Emissive, MapKind::Occlusion];
 
 /// A map whose image was found.
@@ -27,18 +30,20 @@ struct Found<'a> {
 #[derive(PartialEq, Eq, Hash)]
 enum Recipe {
     AsItIs(Stamp),
-    Baked(TextureSlot, [Option<(Stamp, Option<MapChannel>)>; 2]),
+    Baked(TextureSlot, [Option<(Stamp, MapKind, Reading)>; 2]),
+    WithoutAlpha(ImageId),
 }
 
 pub(super) struct Maps<'a, 'c> {
     pub builder: &'a mut ModelBuilder,
     pub context: &'a mut Context<'c>,
     images: HashMap<Recipe, ImageId>,
+    coverages: HashMap<ImageId, Coverage>,
 }
 
 impl<'a, 'c> Maps<'a, 'c> {
     pub fn new(builder: &'a mut ModelBuilder, context: &'a mut Context<'c>) -> Self {
-        Self { builder, context, images: HashMap::new() }
+        Self { builder, context, images: HashMap::new(), coverages: HashMap::new() }
     }
 
     /// Decodes together, and so on every core, the images that would otherwise be decoded one by one.
@@ -47,6 +52,10 @@ impl<'a, 'c> Maps<'a, 'c> {
         for (source, library) in materials {
             for map in INSPECTED.into_iter().filter_map(|kind| source.map(kind)) {
                 images.extend(self.load(map, library)?);
+            }
+            // A colour map is looked at only for its alpha.
+            if let Some(map) = source.map(MapKind::Diffuse) {
+                images.extend(self.load(map, library)?.filter(Image::may_have_alpha));
             }
         }
         decode_all(&images);
@@ -63,7 +72,7 @@ impl<'a, 'c> Maps<'a, 'c> {
             self.context.warn_if_missing(&self.folders(library), &reference, locate(map, library));
         }
         for map in TAKEN_AS_THEY_ARE.iter().chain(&INSPECTED).filter_map(|&kind| source.map(kind)) {
-            let needs_pixels = INSPECTED.contains(&map.kind);
+            let needs_pixels = INSPECTED.contains(&map.kind) || !Reading::of(map).keeps_values();
             let Some(image) = self.load(map, library)? else { continue };
             match needs_pixels.then(|| image.pixels().err()).flatten() {
                 Some(error) => self.context.warn(locate(map, library)(Image::warning(&image.name, &error))),
@@ -72,15 +81,41 @@ impl<'a, 'c> Maps<'a, 'c> {
         }
         let of = |kind| found.iter().find(|found| found.map.kind == kind);
         let normal = of(MapKind::Normal).map(|found| self.as_it_is(found));
+        let opacity = of(MapKind::Dissolve).or(of(MapKind::Transparency));
         let textures = [
-            (TextureSlot::BaseColor, self.base_color(of(MapKind::Diffuse), of(MapKind::Dissolve))?),
+            (TextureSlot::BaseColor, self.base_color(of(MapKind::Diffuse), opacity)?),
             (TextureSlot::MetallicRoughness, self.metallic_roughness(of(MapKind::Roughness), of(MapKind::Metallic))?),
             (TextureSlot::Normal, if normal.is_some() { normal } else { self.bump(of(MapKind::Bump))? }),
-            (TextureSlot::Occlusion, of(MapKind::Occlusion).map(|found| self.as_it_is(found))),
-            (TextureSlot::Emissive, of(MapKind::Emissive).map(|found| self.as_it_is(found))),
+            (TextureSlot::Occlusion, self.color(TextureSlot::Occlusion, of(MapKind::Occlusion))?),
+            (TextureSlot::Emissive, self.color(TextureSlot::Emissive, of(MapKind::Emissive))?),
         ];
         textures.into_iter().for_each(|(slot, texture)| *material.texture_mut(slot) = texture);
         Ok(found.iter().map(|found| found.map.kind).collect())
+    }
+
+    /// What an image's alpha holds. One that cannot be decoded is drawn without, and so counts as solid.
+    pub fn coverage(&mut self, id: ImageId) -> Coverage {
+        let image = &self.builder.assets.images[id.index()];
+        *self.coverages.entry(id).or_insert_with(|| {
+            let pixels = image.may_have_alpha().then(|| image.pixels().ok()).flatten();
+            pixels.map_or(Coverage::Solid, Coverage::of)
+        })
+    }
+
+    /// An opaque copy of an image that is known to decode.
+    pub fn without_alpha(&mut self, id: ImageId) -> Result<ImageId> {
+        if let Some(&known) = self.images.get(&Recipe::WithoutAlpha(id)) {
+            return Ok(known);
+        }
+        let image = &self.builder.assets.images[id.index()];
+        let pixels = image.pixels()?;
+        let opaque = bake(self.context, format!("{} (opaque)", image.name), [pixels], |spot| {
+            let [red, green, blue, _] = spot.in_image(pixels);
+            [red, green, blue, u8::MAX]
+        })?;
+        let opaque = self.builder.add_image(opaque);
+        self.images.insert(Recipe::WithoutAlpha(id), opaque);
+        Ok(opaque)
     }
 
     /// Paths start from the library, though some exporters start from the model.
@@ -118,7 +153,10 @@ impl<'a, 'c> Maps<'a, 'c> {
         make: impl FnOnce(&Context<'_>, String) -> Result<Image>,
     ) -> Result<Option<Texture>> {
         let Some(first) = sources[0].or(sources[1]) else { return Ok(None) };
-        let recipe = Recipe::Baked(slot, sources.map(|found| found.map(|it| (it.image.stamp(), it.map.channel))));
+        let recipe = Recipe::Baked(
+            slot,
+            sources.map(|found| found.map(|it| (it.image.stamp(), it.map.kind, Reading::of(it.map)))),
+        );
         let image = match self.images.get(&recipe) {
             Some(&image) => image,
             None => {
@@ -133,21 +171,40 @@ impl<'a, 'c> Maps<'a, 'c> {
         Ok(Some(texture(first.map, image)))
     }
 
+    fn color(&mut self, slot: TextureSlot, color: Option<&Found<'_>>) -> Result<Option<Texture>> {
+        let Some(color) = color else { return Ok(None) };
+        let reading = Reading::of(color.map);
+        if reading.keeps_values() {
+            return Ok(Some(self.as_it_is(color)));
+        }
+        self.baked(slot, [Some(color), None], |context, name| {
+            let pixels = color.image.pixels()?;
+            bake(context, name, [pixels], |spot| reading.color(spot.in_image(pixels)))
+        })
+    }
+
     fn base_color(&mut self, color: Option<&Found<'_>>, opacity: Option<&Found<'_>>) -> Result<Option<Texture>> {
-        let Some(opacity) = opacity else { return Ok(color.map(|found| self.as_it_is(found))) };
+        let Some(opacity) = opacity else { return self.color(TextureSlot::BaseColor, color) };
         self.baked(TextureSlot::BaseColor, [color, Some(opacity)], |context, name| {
             let mask = opacity.image.pixels()?;
             // Naming one image twice means its own alpha, even where that is opaque throughout.
             let is_own_alpha = color.is_some_and(|color| color.image.stamp() == opacity.image.stamp());
             let has_alpha = || mask.rgba().as_chunks::<4>().0.iter().any(|pixel| pixel[3] < u8::MAX);
-            let channel = opacity.map.channel.or_else(|| (is_own_alpha || has_alpha()).then_some(MapChannel::Matte));
-            if is_own_alpha && channel == Some(MapChannel::Matte) {
+            let mut reading = Reading::of(opacity.map);
+            reading.channel = reading.channel.or_else(|| (is_own_alpha || has_alpha()).then_some(MapChannel::Matte));
+            let reads_alpha = reading.channel == Some(MapChannel::Matte);
+            let keeps_values = color.into_iter().chain([opacity]).all(|found| Reading::of(found.map).keeps_values());
+            if is_own_alpha && reads_alpha && keeps_values {
                 return Ok(opacity.image.clone());
             }
-            let color = color.and_then(|color| color.image.pixels().ok());
-            bake(context, name, color.into_iter().chain([mask]), |spot| {
-                let [red, green, blue, _] = color.map_or([u8::MAX; 4], |color| spot.in_image(color));
-                [red, green, blue, value(spot.in_image(mask), channel)]
+            // White in `map_Tr` is clear, as `Tr 1` is. An alpha channel is opacity whichever statement names it.
+            let is_inverted = opacity.map.kind == MapKind::Transparency && !reads_alpha && !context.options.invert_tr;
+            let color = color.and_then(|color| Some((color.image.pixels().ok()?, Reading::of(color.map))));
+            bake(context, name, color.map(|(pixels, _)| pixels).into_iter().chain([mask]), |spot| {
+                let [red, green, blue, _] =
+                    color.map_or([u8::MAX; 4], |(pixels, reading)| reading.color(spot.in_image(pixels)));
+                let value = reading.value(spot.in_image(mask));
+                [red, green, blue, if is_inverted { u8::MAX - value } else { value }]
             })
         })
     }
@@ -158,10 +215,11 @@ impl<'a, 'c> Maps<'a, 'c> {
         metallic: Option<&Found<'_>>,
     ) -> Result<Option<Texture>> {
         self.baked(TextureSlot::MetallicRoughness, [roughness, metallic], |context, name| {
-            let sources = [roughness, metallic].map(|found| Some((found?.image.pixels().ok()?, found?.map.channel)));
+            let sources =
+                [roughness, metallic].map(|found| Some((found?.image.pixels().ok()?, Reading::of(found?.map))));
             bake(context, name, sources.into_iter().flatten().map(|(pixels, _)| pixels), |spot| {
                 let [green, blue] =
-                    sources.map(|it| it.map_or(u8::MAX, |(image, channel)| value(spot.in_image(image), channel)));
+                    sources.map(|it| it.map_or(u8::MAX, |(image, reading)| reading.value(spot.in_image(image))));
                 [u8::MAX, green, blue, u8::MAX]
             })
         })
@@ -195,35 +253,4 @@ fn texture(map: &Map, image: ImageId) -> Texture {
         (texture.sampler.wrap_u, texture.sampler.wrap_v) = (Wrap::ClampToEdge, Wrap::ClampToEdge);
     }
     texture
-}
-
-/// The single value that a map reads from a pixel: its luminance, unless it names a channel.
-fn value([red, green, blue, alpha]: [u8; 4], channel: Option<MapChannel>) -> u8 {
-    match channel {
-        Some(MapChannel::Red) => red,
-        Some(MapChannel::Green) => green,
-        Some(MapChannel::Blue) => blue,
-        Some(MapChannel::Matte) => alpha,
-        _ => ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue)) >> 8) as u8,
-    }
-}
-
-/// Allows for the colour noise of JPEG. A normal map is blue nearly everywhere.
-fn is_grey(pixels: &Pixels) -> bool {
-    let all = pixels.rgba().as_chunks::<4>().0;
-    let coloured = all.iter().filter(|[red, green, blue, _]| red.abs_diff(*blue).max(green.abs_diff(*blue)) > 16);
-    coloured.count() * 20 <= all.len()
-}
-
-/// The format gives heights no unit. White stands this far above black, as a share of the image's longer side.
-const BUMP_DEPTH: f32 = 1.0 / 128.0;
-
-fn normal_from_heights(heights: &Pixels, channel: Option<MapChannel>, spot: Spot) -> [u8; 4] {
-    let Spot { x, y, size: [width, height] } = spot;
-    let at = |x: u32, y: u32| f32::from(value(Spot { x: x % width, y: y % height, ..spot }.in_image(heights), channel));
-    let per_step = (width.max(height) as f32 * BUMP_DEPTH).max(2.0) / (2.0 * 255.0);
-    // Rows run down, and a normal map's Y runs up.
-    let slope = Vec2::new(at(x + width - 1, y) - at(x + 1, y), at(x, y + 1) - at(x, y + height - 1)) * per_step;
-    let [red, green, blue] = (slope.extend(1.0).normalize() * 127.5 + Vec3::splat(128.0)).to_array().map(|it| it as u8);
-    [red, green, blue, u8::MAX]
 }

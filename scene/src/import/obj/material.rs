@@ -4,11 +4,15 @@ use std::path::Path;
 
 use rigwork_obj::{MapKind, Material as Source, Obj};
 
+use super::coverage::Coverage;
 use super::library::Libraries;
 use super::maps::Maps;
 use super::place;
 use crate::import::Context;
 use crate::{AlphaMode, Material, ModelBuilder, Result, TextureSlot, Warning, WarningKind};
+
+/// The illumination model that takes no light.
+const CONSTANT_COLOR: u8 = 0;
 
 /// Adds one material for each of [`Obj::materials`], in that order.
 pub(super) fn add_materials(obj: &Obj, builder: &mut ModelBuilder, context: &mut Context<'_>) -> Result<()> {
@@ -46,9 +50,9 @@ fn convert(source: &Source, library: &Path, material: &mut Material, maps: &mut 
     let [red, green, blue] = diffuse.unwrap_or([1.0; 3]).map(unit);
     let alpha = unit(alpha(source, library, maps.context));
     material.base_color = [red, green, blue, alpha];
-    if alpha < 1.0 || found.contains(&MapKind::Dissolve) {
-        material.alpha_mode = AlphaMode::Blend;
-    }
+    let opacity_map = [MapKind::Dissolve, MapKind::Transparency].into_iter().find(|kind| found.contains(kind));
+    choose_alpha_mode(material, opacity_map, maps)?;
+    material.unlit = source.illumination == Some(CONSTANT_COLOR);
 
     let factor = |kind, value: Option<f32>| beside(kind, value.map(|value| [value; 3])).map(|[value, ..]| unit(value));
     let from_shininess = (2.0 / (source.shininess.unwrap_or(0.0).max(0.0) + 2.0)).powf(0.25);
@@ -63,8 +67,29 @@ fn convert(source: &Source, library: &Path, material: &mut Material, maps: &mut 
     if let Some(map) =
         normal_map.and_then(|kind| source.map(kind)).filter(|_| material.texture(TextureSlot::Normal).is_some())
     {
-        material.normal_scale = map.bump_multiplier;
+        material.normal_scale = (map.bump_multiplier * map.gain).clamp(f32::MIN, f32::MAX);
     }
+    Ok(())
+}
+
+/// Blending writes no depth, so it is kept for what is really translucent.
+///
+/// Without an opacity map, a colour map's alpha counts only as a cut-out: otherwise it is as often gloss, or left empty.
+fn choose_alpha_mode(material: &mut Material, opacity_map: Option<MapKind>, maps: &mut Maps<'_, '_>) -> Result<()> {
+    let is_faded = material.base_color[3] < 1.0;
+    let texture = material.texture_mut(TextureSlot::BaseColor).as_mut();
+    let coverage = texture.as_ref().map_or(Coverage::Solid, |texture| maps.coverage(texture.image));
+    if let Some(texture) = texture.filter(|_| is_faded && opacity_map.is_none() && coverage == Coverage::Clear) {
+        texture.image = maps.without_alpha(texture.image)?;
+    }
+    material.alpha_mode = match coverage {
+        _ if is_faded => AlphaMode::Blend,
+        // Cut-outs are made with `map_d`. Whoever names `map_Tr` asks for transparency.
+        Coverage::CutOut if opacity_map == Some(MapKind::Transparency) => AlphaMode::Blend,
+        Coverage::CutOut => AlphaMode::Mask { cutoff: 0.5 },
+        Coverage::Clear | Coverage::Translucent if opacity_map.is_some() => AlphaMode::Blend,
+        _ => AlphaMode::Opaque,
+    };
     Ok(())
 }
 

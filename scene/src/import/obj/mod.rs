@@ -1,5 +1,6 @@
 //! Wavefront OBJ and MTL to a model.
 
+mod coverage;
 mod geometry;
 mod indexing;
 mod library;
@@ -7,7 +8,12 @@ mod maps;
 mod material;
 mod meshes;
 mod normals;
+mod origins;
+mod sides;
+mod texels;
 mod tree;
+
+use std::ops::Range;
 
 use rigwork_obj::{Attribute, Obj, Parser};
 
@@ -28,7 +34,9 @@ pub(super) fn import(bytes: &[u8], file: Option<&FileData>, context: &mut Contex
     }
     let mut builder = ModelBuilder::new();
     material::add_materials(&obj, &mut builder, context)?;
-    let batches = tree::add_nodes(&obj, &mut builder, context)?;
+    let mut batches = tree::add_nodes(&obj, &mut builder, context)?;
+    sides::show_open_shells_from_behind(&obj, &batches, &mut builder);
+    origins::place_nodes(&obj, &mut batches, &mut builder);
     meshes::add_meshes(obj, &batches, &mut builder, context)?;
     Ok(builder)
 }
@@ -68,6 +76,17 @@ fn spread(work: &(dyn Fn() + Sync), threads: usize) {
         });
     }
     work();
+}
+
+/// The corners of each face, in order: of each polygon, and of each triangle that is part of none.
+fn faces(obj: &Obj) -> impl Iterator<Item = Range<usize>> {
+    let mut polygons = obj.polygons().peekable();
+    let mut first = 0;
+    std::iter::from_fn(move || {
+        let face = polygons.next_if(|polygon| polygon.start == first).unwrap_or(first..first + 3);
+        first = face.end;
+        (face.end <= obj.triangles().len()).then_some(face)
+    })
 }
 
 fn place(line: usize) -> String {

@@ -3,11 +3,10 @@
 //! Faces are weighted by their angle at the vertex, so the result does not depend on how polygons were cut: Thürmer and
 //! Wüthrich, "Computing Vertex Normals from Polygonal Facets" (1998).
 
-use std::ops::Range;
-
 use glam::{DVec3, Vec3};
 use rigwork_obj::{Corner, Indexer, Obj};
 
+use super::faces;
 use crate::Result;
 use crate::import::Context;
 
@@ -53,8 +52,8 @@ struct Generator<'a> {
 impl Generator<'_> {
     /// The edges of the triangle that starts at `first`, each leaving the corner of the same index.
     fn edges(&self, first: usize) -> [DVec3; 3] {
-        let position = |corner: usize| self.obj.positions()[self.obj.triangles().positions()[corner] as usize];
-        let [a, b, c] = [first, first + 1, first + 2].map(|corner| Vec3::from(position(corner)).as_dvec3());
+        let position = |corner: usize| self.obj.precise_position(self.obj.triangles().positions()[corner] as usize);
+        let [a, b, c] = [first, first + 1, first + 2].map(|corner| DVec3::from(position(corner)));
         [b - a, c - b, a - c]
     }
 
@@ -82,11 +81,7 @@ impl Generator<'_> {
 
     /// Gives each corner that still has no normal that of its whole face.
     fn flatten(&mut self) {
-        let mut polygons = self.obj.polygons().peekable();
-        let mut first = 0;
-        while first < self.indices.len() {
-            let face: Range<usize> = polygons.next_if(|polygon| polygon.start == first).unwrap_or(first..first + 3);
-            first = face.end;
+        for face in faces(self.obj) {
             if self.indices[face.clone()].contains(&Corner::NONE) {
                 let index = (self.obj.normals().len() + self.sums.len()) as u32;
                 let areas =

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use glam::DVec3;
 use rigwork_obj::{Obj, Part};
 
 use super::OVERHEAD_BYTES;
@@ -17,6 +18,8 @@ pub(super) struct Batch {
     pub material: MaterialId,
     /// Rising indices into [`Obj::parts`]. There are none in a file that is a point cloud.
     pub parts: Vec<usize>,
+    /// Where the node stands in the file's coordinates.
+    pub origin: DVec3,
 }
 
 /// Adds the nodes, as yet without parts. The builder's materials must be those of [`Obj::materials`].
@@ -35,7 +38,7 @@ pub(super) fn add_nodes(obj: &Obj, builder: &mut ModelBuilder, context: &Context
         part.group().into_iter().for_each(|group| has_node[group] = true);
         let material = material_id(part.material());
         let batch = *batch_of.entry((node, material)).or_insert_with(|| {
-            batches.push(Batch { node, material, parts: Vec::new() });
+            batches.push(Batch { node, material, parts: Vec::new(), origin: DVec3::ZERO });
             batches.len() - 1
         });
         batches[batch].parts.push(index);
@@ -46,7 +49,7 @@ pub(super) fn add_nodes(obj: &Obj, builder: &mut ModelBuilder, context: &Context
     if batches.is_empty() && !obj.positions().is_empty() {
         let node =
             if builder.nodes.is_empty() { add_node(DEFAULT_NAME, None, builder, context)? } else { NodeId::new(0) };
-        batches.push(Batch { node, material: MaterialId::new(0), parts: Vec::new() });
+        batches.push(Batch { node, material: MaterialId::new(0), parts: Vec::new(), origin: DVec3::ZERO });
     }
     if batches.iter().any(|batch| batch.material == material_id(None)) {
         builder.add_material(Material::new(DEFAULT_NAME));

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::lua::error;
 use crate::Result;
+use crate::import::text;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Token<'a> {
@@ -11,6 +12,8 @@ pub(super) enum Token<'a> {
     Number(f64),
     Text(String),
     Mark(char),
+    /// `..`
+    Join,
     End,
 }
 
@@ -21,26 +24,15 @@ impl fmt::Display for Token<'_> {
             Self::Number(_) => f.write_str("a number"),
             Self::Text(_) => f.write_str("a string"),
             Self::Mark(mark) => write!(f, "`{}`", mark.escape_debug()),
+            Self::Join => f.write_str("`..`"),
             Self::End => f.write_str("the end of the file"),
         }
     }
 }
 
-/// Decodes UTF-16 with a byte order mark, UTF-8, or else Latin-1, and ends every line with `\n`.
+/// Ends every line with `\n`, and drops the padding and the end-of-file mark that old editors leave.
 pub(super) fn to_text(bytes: &[u8]) -> String {
-    let utf_16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, ..] => utf_16(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] => utf_16(u16::from_be_bytes),
-        _ => bytes_to_text(bytes),
-    };
-    text.trim_start_matches('\u{FEFF}').trim_end_matches(['\0', '\u{1A}']).replace("\r\n", "\n").replace('\r', "\n")
-}
-
-fn bytes_to_text(bytes: &[u8]) -> String {
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), str::to_owned)
+    text::decode(bytes).0.trim_end_matches(['\0', '\u{1A}']).replace("\r\n", "\n").replace('\r', "\n")
 }
 
 #[derive(Debug, Clone)]
@@ -63,6 +55,10 @@ impl<'a> Lexer<'a> {
         }
         match self.rest.as_bytes() {
             [b'"' | b'\'', ..] => self.quoted(first),
+            [b'.', b'.', ..] => {
+                self.take(2);
+                Ok(Token::Join)
+            }
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => self.number(),
             _ if first.is_ascii_alphabetic() || first == '_' => {
                 Ok(Token::Word(self.take_while(|next| next.is_ascii_alphanumeric() || next == '_')))
@@ -136,7 +132,9 @@ impl<'a> Lexer<'a> {
                 return Err(error(self.line, "this string is never closed"));
             }
             if self.take(1) != "\\" {
-                return Ok(Token::Text(bytes_to_text(&bytes)));
+                return Ok(Token::Text(
+                    String::from_utf8(bytes).unwrap_or_else(|raw| text::decode(raw.as_bytes()).0.into()),
+                ));
             }
             if self.rest.starts_with('z') {
                 self.take(1);

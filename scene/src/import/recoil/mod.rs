@@ -3,9 +3,11 @@
 mod axes;
 mod lexer;
 mod lua;
+mod math;
 mod properties;
 mod rest_bounds;
 mod textures;
+mod values;
 
 pub use self::properties::RecoilProperties;
 pub(super) use self::properties::Settings;

@@ -8,6 +8,7 @@ use rigwork_json::Value;
 
 use super::lua::{self, Datum};
 use crate::import::Context;
+use crate::import::gltf::json_tree;
 use crate::{Aabb, Error, Extras, Result, Warning, WarningKind};
 
 /// What the Recoil engine knows of a unit besides its geometry. Positions and lengths are in engine axes and units.
@@ -28,7 +29,7 @@ pub struct RecoilProperties {
     pub height: f32,
     /// `radius`. By default, half the diagonal of `mins` and `maxs`.
     pub radius: f32,
-    /// `fliptextures`: the textures are upside down.
+    /// `fliptextures`: the engine turns the textures over, unless they are DDS, which it always turns.
     pub flip_textures: bool,
     /// `invertteamcolor`: the team colour shows where the alpha of `tex1` is low.
     pub invert_team_color: bool,
@@ -51,7 +52,7 @@ pub(in crate::import) struct Settings {
 impl Settings {
     pub(super) fn read(extras: &Extras, scene: usize, context: &mut Context<'_>) -> Result<Self> {
         let mut settings = Self::default();
-        let extras = extras.json().and_then(|json| Value::parse(json.as_bytes()).ok()).unwrap_or_default();
+        let extras = extras.json().map(json_tree).unwrap_or_default();
         for (key, value) in extras.as_object().unwrap_or_default() {
             if let Err(message) = settings.set(key, &to_datum(value)) {
                 let warning = Warning::new(WarningKind::Skipped, format!("{message}; it is ignored"));
@@ -62,9 +63,9 @@ impl Settings {
         Ok(settings)
     }
 
-    /// For `tank.glb` that is `tank.lua`, or else `tank.glb.lua`.
+    /// For `tank.glb` that is `tank.glb.lua`, or else `tank.lua`.
     fn read_lua_file(&mut self, context: &Context<'_>) -> Result<()> {
-        for name in [context.path.file_stem(), context.path.file_name()].into_iter().flatten() {
+        for name in [context.path.file_name(), context.path.file_stem()].into_iter().flatten() {
             let file = match context.read_side_file(context.folder(), &format!("{}.lua", name.display())) {
                 Ok(file) => file,
                 Err(error) if is_not_found(&error) => continue,
@@ -82,15 +83,13 @@ impl Settings {
 
     fn set(&mut self, key: &str, value: &Datum) -> Result<(), String> {
         let needs = |what: &str| format!("{key} must be {what}");
-        let text = || if let Datum::Text(text) = value { Ok(text.clone()) } else { Err(needs("a string")) };
+        let text = || if let Datum::Text(text) = value { Ok(text.to_string()) } else { Err(needs("a string")) };
         let number = || match *value {
             Datum::Number(number) if (number as f32).is_finite() => Ok(Some(number as f32)),
             _ => Err(needs("a number")),
         };
         let vector = || match value {
-            Datum::Numbers(numbers) => {
-                <[f64; 3]>::try_from(&numbers[..]).ok().map(|it| Vec3::from(it.map(|x| x as f32)))
-            }
+            Datum::Vector(numbers) => Some(Vec3::from(numbers.map(|number| number as f32))),
             _ => None,
         };
         let vector = || vector().filter(|vector| vector.is_finite()).map(Some).ok_or_else(|| needs("three numbers"));
@@ -139,9 +138,10 @@ fn to_datum(value: &Value) -> Datum {
     match value {
         Value::Null => Datum::Nil,
         Value::Bool(boolean) => Datum::Boolean(*boolean),
-        Value::String(text) => Datum::Text(text.clone()),
+        Value::String(text) => Datum::Text(text.as_str().into()),
         Value::Array(items) => {
-            items.iter().map(Value::as_f64).collect::<Option<_>>().map_or(Datum::Other, Datum::Numbers)
+            let numbers: Option<Vec<f64>> = items.iter().map(Value::as_f64).collect();
+            numbers.and_then(|numbers| numbers.try_into().ok()).map_or(Datum::Other, Datum::Vector)
         }
         _ => value.as_f64().map_or(Datum::Other, Datum::Number),
     }

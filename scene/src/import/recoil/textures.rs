@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use glam::Vec2;
-
 use super::RecoilProperties;
 use crate::import::Context;
 use crate::import::baking::{Spot, bake};
-use crate::{AlphaMode, Image, ModelBuilder, Pixels, Result, Texture, TextureSlot, Warning, WarningKind};
+use crate::{
+    AlphaMode, Image, ImageFormat, Mesh, ModelBuilder, Pixels, Result, Texture, TextureSlot, Warning, WarningKind,
+};
 
 /// The roughness that full shine takes away. A perfect mirror would show no highlight at all.
 const FULL_SHINE: f32 = 0.85;
@@ -25,14 +25,12 @@ pub(super) fn apply(
     if tex1.is_none() && tex2.is_none() {
         return Ok(());
     }
+    let [color, other] = [&tex1, &tex2].map(|image| image.as_ref().map(|image| Source::new(image, unit)).transpose());
     let mut textures = Vec::new();
-    for (slot, image) in bake_maps(tex1.as_ref(), tex2.as_ref(), unit.invert_team_color, context)? {
-        let mut texture = Texture::new(builder.add_image(image));
-        if unit.flip_textures {
-            (texture.transform.scale, texture.transform.offset) = (Vec2::new(1.0, -1.0), Vec2::Y);
-        }
-        textures.push((slot, texture));
+    for (slot, image) in bake_maps(color?, other?, unit.invert_team_color, context)? {
+        textures.push((slot, Texture::new(builder.add_image(image))));
     }
+    drop_vertex_colors(builder)?;
     // The engine draws a whole unit with one pair of textures, whatever materials the file has.
     for material in &mut builder.assets.materials {
         (material.base_color, material.metallic, material.roughness, material.unlit) = ([1.0; 4], 0.0, 1.0, false);
@@ -45,6 +43,42 @@ pub(super) fn apply(
     Ok(())
 }
 
+/// The engine loads none.
+fn drop_vertex_colors(builder: &mut ModelBuilder) -> Result<()> {
+    for mesh in &mut builder.assets.meshes {
+        if !mesh.geometry()?.colors.is_empty() {
+            let mut geometry = mesh.geometry()?.clone();
+            geometry.colors = Vec::new();
+            for target in &mut geometry.morph_targets {
+                target.colors = Vec::new();
+            }
+            *mesh = Mesh::new(geometry)?;
+        }
+    }
+    Ok(())
+}
+
+/// One of the two textures, the way up that the engine shows it.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    pixels: &'a Pixels,
+    is_upside_down: bool,
+}
+
+impl<'a> Source<'a> {
+    /// The engine reads each v as 1 - v. It makes up for that by turning the image over: a DDS always, and any other
+    /// for `fliptextures`.
+    fn new(image: &'a Image, unit: &RecoilProperties) -> Result<Self> {
+        let is_dds = matches!(image.encoded(), Some((ImageFormat::Dds, _)));
+        Ok(Self { pixels: image.pixels()?, is_upside_down: !is_dds && !unit.flip_textures })
+    }
+
+    fn at(self, spot: Spot) -> [u8; 4] {
+        let y = if self.is_upside_down { spot.size[1] - 1 - spot.y } else { spot.y };
+        Spot { y, ..spot }.in_image(self.pixels)
+    }
+}
+
 /// An image that is known to decode.
 fn load(name: &str, folder: &Path, context: &mut Context<'_>) -> Result<Option<Image>> {
     if name.is_empty() {
@@ -55,22 +89,22 @@ fn load(name: &str, folder: &Path, context: &mut Context<'_>) -> Result<Option<I
 }
 
 fn bake_maps(
-    tex1: Option<&Image>,
-    tex2: Option<&Image>,
+    color: Option<Source<'_>>,
+    other: Option<Source<'_>>,
     invert_team_color: bool,
     context: &Context<'_>,
 ) -> Result<Vec<(TextureSlot, Image)>> {
-    let (color, other) = (tex1.map(Image::pixels).transpose()?, tex2.map(Image::pixels).transpose()?);
-    let color_at = |spot: Spot| color.map_or([u8::MAX; 4], |color| spot.in_image(color));
+    let color_at = |spot: Spot| color.map_or([u8::MAX; 4], |color| color.at(spot));
     let mut maps = Vec::new();
-    let mut add = |slot: TextureSlot, sources: [Option<&Pixels>; 2], pixel: &dyn Fn(Spot) -> [u8; 4]| {
-        let image = bake(context, slot.name().to_owned(), sources.into_iter().flatten(), pixel)?;
+    let mut add = |slot: TextureSlot, sources: [Option<Source<'_>>; 2], pixel: &dyn Fn(Spot) -> [u8; 4]| {
+        let image =
+            bake(context, slot.name().to_owned(), sources.into_iter().flatten().map(|source| source.pixels), pixel)?;
         maps.push((slot, image));
         Ok::<_, crate::Error>(())
     };
     add(TextureSlot::BaseColor, [color, other], &|spot| {
         let [red, green, blue, _] = color_at(spot);
-        [red, green, blue, other.map_or(u8::MAX, |other| spot.in_image(other)[3])]
+        [red, green, blue, other.map_or(u8::MAX, |other| other.at(spot)[3])]
     })?;
     if color.is_some() {
         add(TextureSlot::TintMask, [color, None], &|spot| {
@@ -81,12 +115,12 @@ fn bake_maps(
     if let Some(other) = other {
         add(TextureSlot::Emissive, [color, Some(other)], &|spot| {
             // The engine multiplies the encoded colour, not the linear one.
-            let glow = u16::from(spot.in_image(other)[0]);
+            let glow = u16::from(other.at(spot)[0]);
             let [red, green, blue, _] = color_at(spot).map(|value| ((u16::from(value) * glow + 127) / 255) as u8);
             [red, green, blue, u8::MAX]
         })?;
         add(TextureSlot::MetallicRoughness, [Some(other), None], &|spot| {
-            [u8::MAX, u8::MAX - (f32::from(spot.in_image(other)[1]) * FULL_SHINE) as u8, 0, u8::MAX]
+            [u8::MAX, u8::MAX - (f32::from(other.at(spot)[1]) * FULL_SHINE) as u8, 0, u8::MAX]
         })?;
     }
     Ok(maps)

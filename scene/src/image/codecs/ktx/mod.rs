@@ -1,11 +1,16 @@
 //! KTX2: plain or Zstandard levels of a Vulkan format, and Basis Universal.
 
+mod arrangement;
+mod container;
+
 use std::borrow::Cow;
 use std::io::Read;
 
-use ktx2::{Format, Header, Level, Reader, SupercompressionScheme};
+use ktx2::{Format, Header, Level, SupercompressionScheme};
 use ruzstd::decoding::StreamingDecoder;
 
+use self::arrangement::Arrangement;
+use self::container::Container;
 use super::blocks::BlockFormat;
 use super::channels::{to_rgba, widen};
 use super::{Codec, damaged};
@@ -55,14 +60,12 @@ fn level_size(header: &Header, level: usize) -> [u32; 2] {
 }
 
 fn read_size(bytes: &[u8]) -> Result<[u32; 2]> {
-    let reader = Reader::new(bytes).map_err(damaged)?;
-    let header = reader.header();
+    let Container { header, levels, .. } = Container::new(bytes)?;
     layout(&header)?;
     let size = level_size(&header, 0);
-    ensure!(header.level_count <= size[0].max(size[1]).ilog2() + 1, "it has more mip levels than its size allows");
     // Checked here for the Basis transcoder too, which would allocate whatever a level claims.
     let most = (u64::from(size[0]) + 12).saturating_mul(u64::from(size[1]) + 12).saturating_mul(4);
-    ensure!(reader.levels().all(|level| level.uncompressed_byte_length <= most), "a level is too long for its size");
+    ensure!(levels.iter().all(|level| level.uncompressed_byte_length <= most), "a level is too long for its size");
     Ok(size)
 }
 
@@ -73,8 +76,32 @@ fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<Vec<u8>> {
 
 /// The first `count` levels, or `None` if they cannot be had in `format`.
 pub fn mip_levels(bytes: &[u8], format: TexelFormat, count: usize) -> Result<Option<Vec<MipLevel>>> {
-    let reader = Reader::new(bytes).map_err(damaged)?;
-    let header = reader.header();
+    let file = Container::new(bytes)?;
+    let arrangement = Arrangement::of(&file);
+    // Compressed blocks cannot be rearranged.
+    if format != TexelFormat::Rgba8 && arrangement != Arrangement::USUAL {
+        return Ok(None);
+    }
+    let mut levels = stored_levels(bytes, &file, format, count)?;
+    for level in levels.iter_mut().flatten() {
+        arrangement.undo(&mut level.bytes, level.size[0]);
+    }
+    Ok(levels)
+}
+
+/// Whether it is what `KHR_texture_basisu` allows. Basis Universal is the KTX2 that names no Vulkan format.
+pub fn is_gltf_basis(bytes: &[u8]) -> bool {
+    Container::new(bytes).is_ok_and(|file| file.header.format.is_none() && Arrangement::of(&file) == Arrangement::USUAL)
+}
+
+#[cfg_attr(not(feature = "basisu"), expect(unused_variables))]
+fn stored_levels(
+    bytes: &[u8],
+    file: &Container<'_>,
+    format: TexelFormat,
+    count: usize,
+) -> Result<Option<Vec<MipLevel>>> {
+    let header = file.header;
     let layout = layout(&header)?;
     #[cfg(feature = "basisu")]
     if layout == Layout::Basis {
@@ -83,7 +110,7 @@ pub fn mip_levels(bytes: &[u8], format: TexelFormat, count: usize) -> Result<Opt
     if format == TexelFormat::Bc7 && layout != Layout::Blocks(BlockFormat::Bc7) {
         return Ok(None);
     }
-    let read_level = |(index, level): (usize, Level<'_>)| {
+    let read_level = |(index, level): (usize, &Level<'_>)| {
         let size = level_size(&header, index);
         let pixels = u64::from(size[0]) * u64::from(size[1]);
         let data = |length| inflate(level.data, header.supercompression_scheme, length);
@@ -96,7 +123,7 @@ pub fn mip_levels(bytes: &[u8], format: TexelFormat, count: usize) -> Result<Opt
         };
         Ok(MipLevel { size, bytes })
     };
-    reader.levels().take(count).enumerate().map(read_level).collect::<Result<_>>().map(Some)
+    file.levels.iter().take(count).enumerate().map(read_level).collect::<Result<_>>().map(Some)
 }
 
 /// Exactly `length` bytes.

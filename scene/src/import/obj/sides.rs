@@ -1,0 +1,109 @@
+//! Decides which materials show from behind.
+//!
+//! OBJ cannot ask for culling, so an open shell must be double-sided. A closed one need not be, and faces that their
+//! author laid back to back must not be, or they would fight. One number answers both questions without a table of
+//! edges. Each directed edge gets a hash that changes sign with its direction, and a surface's *rim* is the sum over
+//! its triangles. Inner edges cancel, so a closed surface's rim is zero, and a face and its reverse have opposite rims
+//! however each was cut.
+
+use std::num::Wrapping;
+
+use rigwork_obj::Obj;
+
+use super::faces;
+use super::tree::Batch;
+use crate::ModelBuilder;
+
+type Rim = Wrapping<i64>;
+
+const CLOSED: Rim = Wrapping(0);
+/// About this many faces are searched for their reverses, however large the file.
+const SAMPLED_FACES: usize = 1 << 13;
+/// Scans have the odd reversed face by accident. From one in this many, the author relies on culling.
+const FACES_PER_DOUBLED: usize = 100;
+/// The golden ratio's bits, which spread any pattern in a number over its product.
+const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
+
+struct Sample {
+    rim: i64,
+    material: usize,
+}
+
+pub(super) fn show_open_shells_from_behind(obj: &Obj, batches: &[Batch], builder: &mut ModelBuilder) {
+    let mut batch_of_part = vec![0; obj.parts().len()];
+    for (index, batch) in batches.iter().enumerate() {
+        for &part in &batch.parts {
+            batch_of_part[part] = index;
+        }
+    }
+
+    // Sum the rim of each batch. A face is sampled by the size of its rim, so that its reverse is sampled too.
+    let hashes: Vec<u64> = (0..obj.positions().len()).map(|index| hash(obj.precise_position(index))).collect();
+    let corners = obj.triangles().positions();
+    let sampled_share = u64::MAX / (corners.len() / 3 / SAMPLED_FACES).max(1) as u64;
+    let mut samples = Vec::new();
+    let mut batch_rims = vec![CLOSED; batches.len()];
+    let mut faces = faces(obj).peekable();
+    for (part, batch) in obj.parts().iter().zip(batch_of_part) {
+        let end = part.triangles().end;
+        while let Some(face) = faces.next_if(|face| face.end <= end) {
+            let triangles = corners[face].as_chunks().0.iter();
+            let rim: Rim = triangles.map(|triangle| rim_of(triangle.map(|index| hashes[index as usize]))).sum();
+            batch_rims[batch] += rim;
+            if rim.0.unsigned_abs().wrapping_mul(MIXER) <= sampled_share && rim != CLOSED {
+                samples.push(Sample { rim: rim.0, material: batches[batch].material.index() });
+            }
+        }
+    }
+
+    // A batch may be closed by itself, with the rest of its node, or with the rest of the file.
+    let mut node_rims = vec![CLOSED; builder.nodes.len()];
+    for (batch, rim) in batches.iter().zip(&batch_rims) {
+        node_rims[batch.node.index()] += rim;
+    }
+    if node_rims.iter().sum::<Rim>() == CLOSED {
+        return;
+    }
+    let materials = &mut builder.assets.materials;
+    let relies_on_culling = doubled_materials(samples, materials.len());
+    for (batch, rim) in batches.iter().zip(batch_rims) {
+        let is_open = rim != CLOSED && node_rims[batch.node.index()] != CLOSED;
+        materials[batch.material.index()].double_sided |= is_open && !relies_on_culling[batch.material.index()];
+    }
+}
+
+/// By place and not by index, since files repeat a position for each face or group that has it.
+fn hash(position: [f64; 3]) -> u64 {
+    position.iter().fold(0, |hash, coordinate| {
+        // Adding zero makes the two zeros one. Folding the product's halves together lets every bit reach every other.
+        let product = u128::from(hash ^ MIXER ^ (coordinate + 0.0).to_bits()) * u128::from(MIXER);
+        product as u64 ^ (product >> 64) as u64
+    })
+}
+
+/// Takes each corner's hash for a point in a plane. The cross product of an edge's ends changes sign with its
+/// direction, and the sum of three is the triangle's doubled area there.
+#[inline]
+fn rim_of(hashes: [u64; 3]) -> Rim {
+    let [a, b, c] = hashes.map(|hash| [hash as u32, (hash >> 32) as u32].map(|half| Wrapping(i64::from(half))));
+    (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+}
+
+/// For each material, whether enough of its faces have a reverse, of any material.
+fn doubled_materials(mut samples: Vec<Sample>, material_count: usize) -> Vec<bool> {
+    let mut sampled = vec![0; material_count];
+    let mut doubled = vec![0; material_count];
+    samples.sort_unstable_by_key(|sample| sample.rim.unsigned_abs());
+    for twins in samples.chunk_by(|a, b| a.rim.unsigned_abs() == b.rim.unsigned_abs()) {
+        let has_both_sides = twins.iter().any(|twin| twin.rim != twins[0].rim);
+        for twin in twins {
+            sampled[twin.material] += 1;
+            doubled[twin.material] += usize::from(has_both_sides);
+        }
+    }
+    doubled
+        .iter()
+        .zip(sampled)
+        .map(|(&doubled, sampled)| doubled > 0 && doubled * FACES_PER_DOUBLED >= sampled)
+        .collect()
+}

@@ -1,0 +1,13 @@
+//! Bytes to text.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+/// Decodes by the byte order mark, else as UTF-8, else in the legacy code page that fits best. Names the encoding.
+pub(super) fn decode(bytes: &[u8]) -> (Cow<'_, str>, &'static str) {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    (text, encoding.name())
+}
