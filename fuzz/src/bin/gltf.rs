@@ -4,8 +4,8 @@
 //! JSON's length does not just break the container. Text after `--LUA` is the Recoil profile's file.
 #![no_main]
 
+use rigwork_fuzz::models::{load_and_pose, loader, split};
 use rigwork_fuzz::mutate::change_a_value;
-use rigwork_fuzz::{load_and_pose, loader, split};
 use rigwork_scene::{MemoryResolver, Profile};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

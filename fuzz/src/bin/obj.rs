@@ -1,7 +1,7 @@
 //! OBJ and MTL through to a posed model. Text after `#MTL` is the material library.
 #![no_main]
 
-use rigwork_fuzz::{load_and_pose, loader, split};
+use rigwork_fuzz::models::{load_and_pose, loader, split};
 use rigwork_obj::{Error, Obj, Parser};
 use rigwork_scene::MemoryResolver;
 
@@ -23,6 +23,8 @@ fn bits(obj: &Obj) -> Vec<u32> {
 
 fn assert_same(whole: &Obj, pieced: &Obj) {
     assert_eq!((bits(whole), whole.parts(), whole.warnings()), (bits(pieced), pieced.parts(), pieced.warnings()));
+    let precise = |obj: &Obj, index| obj.precise_position(index).map(f64::to_bits);
+    assert!((0..whole.positions().len()).all(|index| precise(whole, index) == precise(pieced, index)));
     for list in [Obj::triangles, Obj::lines, Obj::points] {
         let corners = |obj| list(obj).corners(0..list(obj).len());
         assert!(corners(whole).eq(corners(pieced)));
