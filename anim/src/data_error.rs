@@ -14,7 +14,7 @@ pub struct DataError {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DataErrorKind {
-    /// An index names something that does not exist.
+    /// An index names something that does not exist, or a weight is not from 0 to 1.
     OutOfRange,
     /// A slice has the wrong length.
     Length,
@@ -24,7 +24,7 @@ pub enum DataErrorKind {
     Order,
     /// A joint is its own ancestor.
     Cycle,
-    /// A clip or pose was made for another skeleton.
+    /// A clip, pose, mask or goal was made for another skeleton.
     OtherSkeleton,
 }
 
@@ -64,6 +64,13 @@ impl DataError {
     #[inline]
     pub(crate) fn check_at_least(what: &str, length: usize, needed: usize) -> Result<(), Self> {
         Self::check_length(what, length.min(needed), needed)
+    }
+
+    pub(crate) fn check_weight(weight: f32) -> Result<(), Self> {
+        if (0.0..=1.0).contains(&weight) {
+            return Ok(());
+        }
+        Err(Self::new(DataErrorKind::OutOfRange, format_args!("a weight must be from 0 to 1, not {weight}")))
     }
 
     pub(crate) fn check_finite(what: &str, values: &[f32]) -> Result<(), Self> {

@@ -3,10 +3,10 @@
 
 mod animator;
 mod animator_error;
+mod clip;
 mod crowd;
 mod data_error;
 mod deform;
-mod ik;
 mod playback;
 mod pose;
 mod query;
@@ -14,21 +14,23 @@ mod retarget;
 mod rig;
 mod selector;
 mod simd;
+mod stages;
 
 pub use glam;
 pub use rigwork_scene;
 pub use rigwork_scene::{InfluenceSet, Interpolation, Mat3x4, MorphTarget, Transform};
 
-pub use crate::animator::{Animator, BoneMask, ClipState, LayerBlend, LayerId, LayerMut, RootMotion};
+pub use crate::animator::{Animator, BoneMask, ClipState, LayerId, LayerMut};
 pub use crate::animator_error::{AnimatorError, AnimatorErrorKind};
+pub use crate::clip::{PreparedClip, RootMotion, RootPath, Sample, Track, TrackTarget};
 pub use crate::crowd::Animators;
 pub use crate::data_error::{DataError, DataErrorKind};
 pub use crate::deform::{Deformer, PreparedMorphs, PreparedSkin, Vertices, VerticesMut};
-pub use crate::ik::{LookAt, TwoBoneIk};
 pub use crate::playback::{BlendSpace, Event, EventKind, LoopMode};
-pub use crate::pose::{Joint, PaletteSlot, Pose, PoseBatch, Poser, PreparedClip, Sample, Skeleton, Track, TrackTarget};
+pub use crate::pose::{Joint, JointMask, PaletteSlot, Pose, Skeleton};
 pub use crate::query::{PosedMeshes, PosedPart, Ray, RayHit, Surface};
 pub use crate::retarget::Retarget;
-pub use crate::rig::Rig;
+pub use crate::rig::{Rig, RigOptions};
 pub use crate::selector::{BoneSelector, ClipSelector, MorphSelector, Selector};
 pub use crate::simd::SimdPath;
+pub use crate::stages::{Goal, LayerBlend, LookAt, PoseBatch, Poser, TwoBoneIk};

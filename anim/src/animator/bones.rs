@@ -3,26 +3,27 @@
 use glam::{Quat, Vec3};
 use rigwork_scene::{Mat3x4, ModelInstance, NodeId, Transform};
 
-use super::evaluation::Scope;
-use super::{Animator, Workspace};
+use super::{Animator, Wanted, Workspace};
 use crate::animator_error::{Result, finite_vector, require, unit_weight};
-use crate::ik::{Constraint, PosedTree};
-use crate::rig::{Properties, find_bone};
-use crate::{BoneSelector, LookAt, TwoBoneIk};
+use crate::pose::Property;
+use crate::rig::{Binding, Margin, find_bone};
+use crate::simd::STORED;
+use crate::{BoneSelector, Goal, LookAt, TwoBoneIk};
 
 /// Pulls one property of a bone toward that property of `value`.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Override {
-    pub joint: usize,
-    pub property: Properties,
+    pub place: usize,
+    pub property: Property,
     pub value: Transform,
     pub weight: f32,
+    pub margin: Margin,
 }
 
 impl Animator {
     /// A bone's transform relative to its parent in the current pose, with every change since the last update.
     ///
-    /// Only the bone and its ancestors are sampled, unless IK is at work. The instance need not have been posed, so
+    /// Only the bone's chain is worked out, with the goals that bear on it. The instance need not have been posed, so
     /// this also serves culled characters. A matrix set on the node is given without its shear.
     ///
     /// # Errors
@@ -32,12 +33,17 @@ impl Animator {
         bone: impl Into<BoneSelector<'k>>,
         instance: &ModelInstance,
     ) -> Result<Transform> {
-        self.read_bone(bone.into(), instance, |tree, bone| tree.transform(bone))
+        let bone = self.bone_of(bone.into(), instance)?;
+        Workspace::pose_one(self, instance, Wanted::Bone(bone), |block, binding| {
+            self.check_goals(binding)?;
+            block.normalise(&self.rig.skeleton().data);
+            Ok(self.posed_local(block, binding, bone, instance.nodes()))
+        })
     }
 
     /// As [`local_transform`](Self::local_transform), from the bone's space to the model's.
     pub fn model_transform<'k>(&self, bone: impl Into<BoneSelector<'k>>, instance: &ModelInstance) -> Result<Mat3x4> {
-        self.read_bone(bone.into(), instance, |tree, bone| tree.global(bone))
+        self.bone_global(bone.into(), instance, Wanted::Bone)
     }
 
     /// As [`local_transform`](Self::local_transform), from the bone's space to the world.
@@ -45,23 +51,34 @@ impl Animator {
         Ok(*instance.placement() * self.model_transform(bone, instance)?)
     }
 
-    fn read_bone<T>(
+    /// As [`world_transform`](Self::world_transform), where the clips, layers and overrides have the bone before any IK
+    /// or written pose. Cast a ray from a foot here to find the goal to set for it.
+    pub fn world_transform_before_ik<'k>(
+        &self,
+        bone: impl Into<BoneSelector<'k>>,
+        instance: &ModelInstance,
+    ) -> Result<Mat3x4> {
+        Ok(*instance.placement() * self.bone_global(bone.into(), instance, Wanted::BoneBeforeGoals)?)
+    }
+
+    fn bone_global(
         &self,
         selector: BoneSelector,
         instance: &ModelInstance,
-        read: impl Fn(&PosedTree, NodeId) -> T,
-    ) -> Result<T> {
-        self.check_model(instance)?;
+        wanted: fn(NodeId) -> Wanted,
+    ) -> Result<Mat3x4> {
         let bone = self.bone_of(selector, instance)?;
-        let scope = if self.has_ik() { Scope::Whole } else { Scope::Lineage(bone) };
-        Workspace::with(|workspace| {
-            workspace.evaluate(self, instance, scope)?;
-            Ok(read(&workspace.tree(instance.nodes()), bone))
+        Workspace::pose_one(self, instance, wanted(bone), |block, binding| {
+            self.check_goals(binding)?;
+            let mut globals = [Mat3x4::IDENTITY; STORED];
+            block.globals_of_joint(&self.rig.skeleton().data, &binding.body.tree, bone.index(), &mut globals);
+            Ok(globals[0])
         })
     }
 
     /// Finds a bone that the instance still has, or a node that it has gained.
-    pub(super) fn bone_of(&self, selector: BoneSelector, instance: &ModelInstance) -> Result<NodeId> {
+    pub(crate) fn bone_of(&self, selector: BoneSelector, instance: &ModelInstance) -> Result<NodeId> {
+        self.check_model(instance)?;
         let nodes = instance.nodes();
         let in_rig = |name: &str| self.rig.find_bone(name).filter(|&bone| nodes.get(bone).is_ok());
         find_bone(nodes, selector, |name| in_rig(name).or_else(|| nodes.find(name)))
@@ -76,7 +93,7 @@ impl Animator {
         weight: f32,
     ) -> Result<()> {
         let value = Transform::from_translation(finite_vector("a translation", translation)?);
-        self.set_override(bone.into(), Properties::TRANSLATION, value, weight)
+        self.set_override(bone.into(), Property::Translation, value, weight)
     }
 
     /// As [`override_translation`](Self::override_translation), for the rotation. It need not have unit length.
@@ -86,60 +103,86 @@ impl Animator {
         rotation: Quat,
         weight: f32,
     ) -> Result<()> {
-        self.set_override(bone.into(), Properties::ROTATION, Transform::from_rotation(unit_rotation(rotation)?), weight)
+        self.set_override(bone.into(), Property::Rotation, Transform::from_rotation(unit_rotation(rotation)?), weight)
     }
 
     /// As [`override_translation`](Self::override_translation), for the scale.
     pub fn override_scale<'k>(&mut self, bone: impl Into<BoneSelector<'k>>, scale: Vec3, weight: f32) -> Result<()> {
         let value = Transform::from_scale(finite_vector("a scale", scale)?);
-        self.set_override(bone.into(), Properties::SCALE, value, weight)
+        self.set_override(bone.into(), Property::Scale, value, weight)
     }
 
     /// Ends all overrides of a bone.
     pub fn clear_overrides<'k>(&mut self, bone: impl Into<BoneSelector<'k>>) -> Result<()> {
-        self.set_override(bone.into(), Properties::ALL, Transform::IDENTITY, 0.0)
+        let place = self.rig.skeleton().place(self.rig.bone(bone)?.index());
+        if let Some(advanced) = &mut self.advanced {
+            advanced.overrides.retain(|earlier| earlier.place != place);
+        }
+        Ok(())
     }
 
-    fn set_override(&mut self, bone: BoneSelector, property: Properties, value: Transform, weight: f32) -> Result<()> {
-        let (joint, weight) = (self.rig.bone(bone)?.index(), unit_weight(weight)?);
+    fn set_override(&mut self, bone: BoneSelector, property: Property, value: Transform, weight: f32) -> Result<()> {
+        let joint = self.rig.bone(bone)?.index();
+        let weight = unit_weight(weight)?;
+        let place = self.rig.skeleton().place(joint);
+        let margin = self.rig.data.reach.pull_margin(joint, property, &value);
         let overrides = &mut self.advanced_mut().overrides;
-        overrides.retain(|earlier| !(earlier.joint == joint && property.has(earlier.property)));
-        overrides.extend((weight > 0.0).then_some(Override { joint, property, value, weight }));
+        overrides.retain(|earlier| (earlier.place, earlier.property) != (place, property));
+        overrides.extend((weight > 0.0).then_some(Override { place, property, value, weight, margin }));
         Ok(())
     }
 
     /// Bends a limb so that its tip reaches a point, until [cleared](Self::clear_ik). It replaces an earlier one for
-    /// the same tip. Goals are solved in the order that they were first set.
+    /// the same tip. Goals are solved in the order that they were first set, and only when a pose is needed.
     ///
     /// # Errors
     /// The three bones do not descend from one another.
+    #[inline]
     pub fn set_two_bone_ik(&mut self, ik: TwoBoneIk) -> Result<()> {
-        ik.bind(&self.rig).map(|constraint| self.set_constraint(constraint))
+        self.rig.check_bone(ik.tip)?;
+        ik.joints.into_iter().flatten().try_for_each(|bone| self.rig.check_bone(bone))?;
+        self.set_goal(Goal::two_bone(self.rig.skeleton(), ik)?);
+        Ok(())
     }
 
     /// Turns a bone toward a point, until [cleared](Self::clear_ik). It replaces an earlier one for the same bone.
+    #[inline]
     pub fn set_look_at(&mut self, look_at: LookAt) -> Result<()> {
-        look_at.bind(&self.rig).map(|constraint| self.set_constraint(constraint))
+        self.rig.check_bone(look_at.bone)?;
+        self.set_goal(Goal::look_at(self.rig.skeleton(), look_at)?);
+        Ok(())
     }
 
     /// Ends the look-at of a bone, and the two-bone IK whose tip it is.
     pub fn clear_ik<'k>(&mut self, bone: impl Into<BoneSelector<'k>>) -> Result<()> {
         let bone = self.rig.bone(bone)?;
-        self.advanced.iter_mut().for_each(|advanced| advanced.constraints.retain(|earlier| earlier.bone() != bone));
+        if let Some(advanced) = &mut self.advanced {
+            advanced.goals.retain(|earlier| earlier.joint() != bone.index());
+        }
         Ok(())
     }
 
-    fn set_constraint(&mut self, constraint: Constraint) {
-        let constraints = &mut self.advanced_mut().constraints;
-        match constraints.iter_mut().find(|earlier| constraint.replaces(earlier)) {
-            Some(earlier) => *earlier = constraint,
-            None => constraints.push(constraint),
+    #[inline]
+    fn set_goal(&mut self, goal: Goal) {
+        let goals = &mut self.advanced_mut().goals;
+        match goals.iter_mut().find(|earlier| goal.replaces(earlier)) {
+            Some(earlier) => *earlier = goal,
+            None => goals.push(goal),
         }
     }
 
-    /// Whether the pose depends on where the instance stands.
-    pub(crate) fn has_ik(&self) -> bool {
-        self.advanced.as_ref().is_some_and(|advanced| !advanced.constraints.is_empty())
+    #[inline]
+    pub(crate) fn goals(&self) -> &[Goal] {
+        self.advanced.as_ref().map_or(&[], |advanced| &advanced.goals)
+    }
+
+    /// Fails when an edit has broken a limb that has IK. The pose then goes without that goal.
+    #[inline]
+    pub(crate) fn check_goals(&self, binding: &Binding) -> Result<()> {
+        if binding.body.is_whole {
+            return Ok(());
+        }
+        self.goals().iter().try_for_each(|goal| goal.check(&binding.body.tree))
     }
 }
 

@@ -35,8 +35,8 @@ impl Animator {
     /// Fades `clip` in and every other clip of the base layer out, starting from the pose as it is. A `fade` of zero
     /// switches at once.
     ///
-    /// A clip that is playing goes on from where it is, so this may be called on every frame. One that plays once, and
-    /// has ended or is fading out, starts again.
+    /// This may be called on every frame: a clip that is playing goes on from where it is, and one that plays once then
+    /// holds its last pose. Asked for afresh, a clip that plays once and has ended or is fading out starts again.
     pub fn crossfade<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
         self.base_layer().crossfade(clip, fade)
     }
@@ -112,7 +112,8 @@ impl Animator {
 
     /// Asks for an [event](Self::events) whenever a clip passes `time`, or sets out from exactly there.
     ///
-    /// A blend space fires its own markers and those of its heaviest clip.
+    /// A blend space fires its own markers and those of its heaviest clip. When that changes between two namesakes, such
+    /// as the same step of a walk and of a run, the earlier clip keeps the lead until both are passed.
     ///
     /// # Errors
     /// `time` is outside the clip.
@@ -157,7 +158,7 @@ impl Animator {
         let selector = space.into();
         let index = self.library().resolve(selector)?.checked_sub(self.rig.clip_count());
         match index.zip(self.advanced.as_mut()) {
-            Some((index, advanced)) => advanced.spaces[index].move_to(position, fade_time(fade)?, &self.rig),
+            Some((index, advanced)) => advanced.spaces[index].move_to(position, fade_time(fade)?),
             None => Err(AnimatorError::invalid(format_args!("clip {selector} is not a blend space"))),
         }
     }

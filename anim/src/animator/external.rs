@@ -1,25 +1,33 @@
 //! A whole pose from outside, such as a ragdoll's.
 
+use std::cell::RefCell;
+
 use rigwork_scene::{Mat3x4, ModelInstance, NodeId, Transform};
 
 use super::bones::unit_rotation;
-use super::evaluation::Scope;
-use super::{Animator, Workspace};
+use super::{Animator, Wanted, Workspace};
 use crate::AnimatorError;
 use crate::animator_error::{Result, fade_time, unit_weight};
 use crate::playback::Fade;
+use crate::pose::Planes;
+use crate::rig::Margin;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct ExternalPose {
-    /// By joint. Empty until a pose is written.
-    pub locals: Vec<Transform>,
     pub weight: Fade,
+    /// `None` until a pose is written.
+    pub written: Option<Box<(Planes, Margin)>>,
 }
 
 impl ExternalPose {
     pub fn clear(&mut self) {
-        self.locals.clear();
-        self.weight = Fade::default();
+        *self = Self::default();
+    }
+
+    /// The pose and its margin, unless it has no weight.
+    #[inline]
+    pub fn showing(&self) -> Option<&(Planes, Margin)> {
+        self.written.as_deref().filter(|_| self.weight.value > 0.0)
     }
 }
 
@@ -37,9 +45,18 @@ impl Animator {
         {
             return Err(AnimatorError::invalid(format_args!("the transform of bone {bone} is not finite or valid")));
         }
-        let written = &mut self.advanced_mut().external.locals;
-        written.clear();
-        written.extend(locals.iter().map(|local| Transform { rotation: local.rotation.normalize(), ..*local }));
+        let rig = &*self.rig.data;
+        let written = &mut self.advanced.get_or_insert_default().external.written;
+        let (planes, margin) =
+            &mut **written.get_or_insert_with(|| Box::new((rig.skeleton.data.rest.clone(), Margin::NONE)));
+        *margin = Margin::NONE;
+        for (joint, local) in locals.iter().enumerate() {
+            planes.set_transform(
+                rig.skeleton.place(joint),
+                &Transform { rotation: local.rotation.normalize(), ..*local },
+            );
+            *margin = margin.plus(rig.reach.transform_margin(joint, local));
+        }
         Ok(())
     }
 
@@ -53,9 +70,17 @@ impl Animator {
         for &(bone, _) in bones {
             self.bone_of(self.rig.bone(bone)?.into(), instance)?;
         }
-        Workspace::with(|workspace| {
-            workspace.evaluate(self, instance, Scope::Whole)?;
-            self.write_pose(workspace.pin_in_world(bones, instance))
+        PINNING.with_borrow_mut(|scratch| {
+            Workspace::pose_one(self, instance, Wanted::Whole, |block, binding| {
+                self.check_goals(binding)?;
+                block.normalise(&self.rig.skeleton().data);
+                let ids = (0..self.rig.nodes().id_count().max(instance.nodes().id_count())).map(NodeId::new);
+                scratch.locals.clear();
+                scratch.locals.extend(ids.map(|bone| self.posed_local(block, binding, bone, instance.nodes())));
+                Ok(())
+            })?;
+            scratch.pin_in_world(bones, instance);
+            self.write_pose(&scratch.locals)
         })
     }
 
@@ -67,10 +92,43 @@ impl Animator {
     pub fn fade_written_pose(&mut self, weight: f32, fade: f32) -> Result<()> {
         let (weight, fade) = (unit_weight(weight)?, fade_time(fade)?);
         let external = &mut self.advanced_mut().external;
-        if weight > 0.0 && external.locals.is_empty() {
+        if weight > 0.0 && external.written.is_none() {
             return Err(AnimatorError::invalid("there is no written pose to fade to"));
         }
         external.weight.go_to(weight, fade);
         Ok(())
+    }
+}
+
+/// Scratch memory for turning world matrices into a pose, by node id.
+#[derive(Default)]
+struct Pinning {
+    locals: Vec<Transform>,
+    /// The world matrix of each pinned bone, and in the end of every node.
+    worlds: Vec<Option<Mat3x4>>,
+}
+
+thread_local! {
+    static PINNING: RefCell<Pinning> = RefCell::default();
+}
+
+impl Pinning {
+    /// Changes `locals` so that `bones` have these world matrices.
+    fn pin_in_world(&mut self, bones: &[(NodeId, Mat3x4)], instance: &ModelInstance) {
+        self.worlds.clear();
+        self.worlds.resize(self.locals.len(), None);
+        for &(bone, world) in bones {
+            self.worlds[bone.index()] = Some(world);
+        }
+        for node in instance.nodes().parents_first() {
+            let joint = node.id().index();
+            let above = node.parent().and_then(|parent| self.worlds[parent.index()]).unwrap_or(*instance.placement());
+            if let Some(world) = self.worlds[joint]
+                && let Some(inverse) = above.try_inverse()
+            {
+                self.locals[joint] = Transform::from_matrix_lossy(&(inverse * world));
+            }
+            self.worlds[joint] = Some(above * node.matrix().unwrap_or_else(|| self.locals[joint].into()));
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Animator, BoneMask};
 use crate::animator_error::{Result, fade_time, unit_weight};
 use crate::playback::{Fade, Library, Mixer};
-use crate::{AnimatorError, AnimatorErrorKind, ClipSelector};
+use crate::{AnimatorError, AnimatorErrorKind, ClipSelector, JointMask, LayerBlend};
 
 /// Names one of an animator's layers. They count up from the base, and a later one lies over an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,38 +27,18 @@ impl LayerId {
     }
 }
 
-/// How a layer meets the pose below it. Where its clips have no track, that pose shows unchanged.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-#[non_exhaustive]
-pub enum LayerBlend {
-    /// Replaces it.
-    #[default]
-    Override,
-    /// Adds how far each clip has moved from its own first frame, as for a recoil or breathing.
-    Additive,
-    /// Adds how far each clip is from the rig's rest pose, as for a lean that is a single pose.
-    AdditiveFromRest,
-}
-
 #[derive(Debug, Clone)]
 pub(super) struct Layer {
     pub mixer: Mixer,
     pub blend: LayerBlend,
-    pub mask: Option<BoneMask>,
+    pub mask: Option<JointMask>,
     pub weight: Fade,
 }
 
 impl Layer {
+    #[inline]
     pub fn counts(&self) -> bool {
         self.weight.value > 0.0 && !self.mixer.voices.is_empty()
-    }
-
-    pub fn slack(&self, library: Library) -> f32 {
-        match self.blend {
-            _ if !self.counts() => 0.0,
-            LayerBlend::Override => self.mixer.slack(library),
-            LayerBlend::Additive | LayerBlend::AdditiveFromRest => f32::INFINITY,
-        }
     }
 }
 
@@ -72,7 +52,12 @@ impl Animator {
             return Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the mask was made for another rig"));
         }
         let layers = &mut self.advanced_mut().layers;
-        layers.push(Layer { mixer: Mixer::default(), blend, mask: mask.cloned(), weight: Fade::at(1.0) });
+        layers.push(Layer {
+            mixer: Mixer::default(),
+            blend,
+            mask: mask.map(|mask| mask.joints().clone()),
+            weight: Fade::at(1.0),
+        });
         Ok(LayerId(layers.len()))
     }
 
@@ -105,12 +90,15 @@ impl Animator {
         };
         let library = Library { rig: &self.rig, spaces, settings: self.settings.as_deref() };
         match index.checked_sub(1).map(|upper| &mut layers[upper]) {
-            Some(Layer { mixer, weight, .. }) => LayerMut { library, mixer, weight: Some(weight) },
-            None => LayerMut { library, mixer: &mut self.base, weight: None },
+            Some(Layer { mixer, weight, blend, .. }) => {
+                LayerMut { library, mixer, weight: Some(weight), blend: *blend }
+            }
+            None => LayerMut { library, mixer: &mut self.base, weight: None, blend: LayerBlend::Override },
         }
     }
 
-    fn upper_layers(&self) -> &[Layer] {
+    #[inline]
+    pub(super) fn upper_layers(&self) -> &[Layer] {
         self.advanced.as_ref().map_or(&[], |advanced| &advanced.layers)
     }
 
@@ -131,6 +119,7 @@ pub struct LayerMut<'a> {
     mixer: &'a mut Mixer,
     /// The base layer has none.
     weight: Option<&'a mut Fade>,
+    blend: LayerBlend,
 }
 
 impl LayerMut<'_> {
@@ -142,13 +131,13 @@ impl LayerMut<'_> {
 
     /// As [`Animator::crossfade`].
     pub fn crossfade<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
-        self.mixer.crossfade(self.library.resolve(clip.into())?, fade_time(fade)?, self.library);
+        self.mixer.crossfade(self.get_ready(clip.into())?, fade_time(fade)?, self.library);
         Ok(())
     }
 
     /// As [`Animator::start`].
     pub fn start<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, weight: f32, fade: f32) -> Result<()> {
-        self.mixer.start(self.library.resolve(clip.into())?, unit_weight(weight)?, fade_time(fade)?, self.library);
+        self.mixer.start(self.get_ready(clip.into())?, unit_weight(weight)?, fade_time(fade)?, self.library);
         Ok(())
     }
 
@@ -177,6 +166,17 @@ impl LayerMut<'_> {
         let own = self.weight.as_mut().ok_or_else(|| AnimatorError::invalid("the base layer has no weight to set"))?;
         own.go_to(unit_weight(weight)?, fade_time(fade)?);
         Ok(())
+    }
+
+    /// Finds a clip, and takes now any memory that posing it on this layer needs.
+    fn get_ready(&self, selector: ClipSelector) -> Result<usize> {
+        let clip = self.library.resolve(selector)?;
+        if self.blend == LayerBlend::Additive {
+            self.library.visit_members(clip, |member, _, _| {
+                self.library.rig.data.clips[member].prepared.data.first_frame();
+            });
+        }
+        Ok(clip)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Which bones a layer reaches.
 
-use std::sync::Arc;
-
 use crate::animator_error::{Result, unit_weight};
-use crate::{BoneSelector, Rig};
+use crate::{BoneSelector, JointMask, Rig};
+
+const CHECKED: &str = "a rig's bones are its skeleton's joints, and the weight is in range";
 
 /// A weight from 0 to 1 for each bone of a rig. Clones share it, so one mask can serve a crowd.
 ///
@@ -11,13 +11,13 @@ use crate::{BoneSelector, Rig};
 #[derive(Debug, Clone, PartialEq)]
 pub struct BoneMask {
     rig: Rig,
-    weights: Arc<[f32]>,
+    joints: JointMask,
 }
 
 impl BoneMask {
     /// A mask that reaches no bone.
     pub fn new(rig: &Rig) -> Self {
-        Self { rig: rig.clone(), weights: vec![0.0; rig.nodes().id_count()].into() }
+        Self { rig: rig.clone(), joints: JointMask::new(rig.skeleton()) }
     }
 
     /// With one bone at `weight`.
@@ -25,7 +25,7 @@ impl BoneMask {
     /// # Errors
     /// There is no such bone, or the weight is not from 0 to 1.
     pub fn with_bone<'k>(mut self, bone: impl Into<BoneSelector<'k>>, weight: f32) -> Result<Self> {
-        Arc::make_mut(&mut self.weights)[self.rig.bone(bone)?.index()] = unit_weight(weight)?;
+        self.joints = self.joints.with_joint(self.rig.bone(bone)?.index(), unit_weight(weight)?).expect(CHECKED);
         Ok(self)
     }
 
@@ -34,12 +34,7 @@ impl BoneMask {
     /// # Errors
     /// As for [`with_bone`](Self::with_bone).
     pub fn with_branch<'k>(mut self, bone: impl Into<BoneSelector<'k>>, weight: f32) -> Result<Self> {
-        let (mut pending, weight) = (vec![self.rig.bone(bone)?], unit_weight(weight)?);
-        let weights = Arc::make_mut(&mut self.weights);
-        while let Some(bone) = pending.pop() {
-            weights[bone.index()] = weight;
-            pending.extend(self.rig.nodes().get(bone).iter().flat_map(|node| node.children()));
-        }
+        self.joints = self.joints.with_branch(self.rig.bone(bone)?.index(), unit_weight(weight)?).expect(CHECKED);
         Ok(self)
     }
 
@@ -47,8 +42,7 @@ impl BoneMask {
         &self.rig
     }
 
-    #[inline]
-    pub(super) fn weight(&self, joint: usize) -> f32 {
-        self.weights[joint]
+    pub(super) fn joints(&self) -> &JointMask {
+        &self.joints
     }
 }

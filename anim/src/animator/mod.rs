@@ -1,33 +1,36 @@
 //! One character's playback, and the calls that drive it.
 
-mod binding;
 mod bones;
 mod clips;
-mod evaluation;
 mod external;
 mod layers;
+mod margin;
 mod mask;
 mod morphs;
+mod posing;
 mod root_motion;
+mod store;
+mod workspace;
 
 use std::sync::Arc;
 
-use binding::Binding;
 use bones::Override;
 pub use clips::ClipState;
-pub(crate) use evaluation::Workspace;
 use external::ExternalPose;
 use layers::Layer;
-pub use layers::{LayerBlend, LayerId, LayerMut};
+pub use layers::{LayerId, LayerMut};
 pub use mask::BoneMask;
-use rigwork_scene::{ModelInstance, Nodes, Stamp};
-pub use root_motion::RootMotion;
+pub(crate) use posing::{Subject, Wanted, pose_block};
+use rigwork_scene::internal::prefetch;
+use rigwork_scene::{ModelInstance, Nodes};
 use root_motion::RootTrack;
+use smallvec::SmallVec;
+pub(crate) use workspace::Workspace;
 
 use crate::animator_error::{Result, finite, not_negative};
-use crate::ik::Constraint;
 use crate::playback::{Library, Mixer, Settings, SpaceState, events_of};
-use crate::{AnimatorError, AnimatorErrorKind, Event, Rig, Sample};
+use crate::rig::{Binding, Record, fresh_id};
+use crate::{AnimatorError, AnimatorErrorKind, Event, Goal, Rig, Sample};
 
 /// Plays a [`Rig`]'s clips on one character.
 ///
@@ -45,11 +48,12 @@ use crate::{AnimatorError, AnimatorErrorKind, Event, Rig, Sample};
 #[repr(C)] // Keeps what every update reads ahead of the spare voices.
 pub struct Animator {
     rig: Rig,
-    /// The stamp of the instance's pose, while that is known to hold no edits.
-    unedited_pose: Stamp,
+    /// Names it and its clones in the [`Record`] of a pose that they stored.
+    author: u64,
     /// Clones share the settings until one of them makes a change.
     settings: Option<Arc<Settings>>,
     advanced: Option<Box<Advanced>>,
+    /// For the instance that it last met, unless that had the rig's own nodes.
     binding: Option<Box<Binding>>,
     speed: f32,
     paused: bool,
@@ -65,7 +69,7 @@ struct Advanced {
     overrides: Vec<Override>,
     /// Indices of morph names, with their weights.
     morph_weights: Vec<(usize, f32)>,
-    constraints: Vec<Constraint>,
+    goals: Vec<Goal>,
     external: ExternalPose,
 }
 
@@ -74,7 +78,7 @@ impl Animator {
     pub fn new(rig: &Rig) -> Self {
         Self {
             rig: rig.clone(),
-            unedited_pose: rig.nodes().pose_stamp(),
+            author: fresh_id(),
             settings: None,
             advanced: None,
             binding: None,
@@ -98,7 +102,9 @@ impl Animator {
     pub fn update(&mut self, seconds: f32, instance: &mut ModelInstance) -> Result<()> {
         self.check_model(instance)?;
         self.advance(seconds)?;
-        self.move_instance(instance);
+        if let Some(placement) = self.moved_placement(instance) {
+            instance.set_placement(placement);
+        }
         // A clone of a crowd's instance has bounds that nothing would keep up to date.
         instance.set_animated_bounds(None);
         self.store_pose(instance)
@@ -117,9 +123,11 @@ impl Animator {
     #[inline]
     pub(crate) fn run(&mut self, seconds: f32) {
         let seconds = if self.paused { 0.0 } else { seconds };
-        let mut library = Library { rig: &self.rig, spaces: &[], settings: None };
+        let mut library = Library { rig: &self.rig, spaces: &[], settings: self.settings.as_deref() };
         if let Some(Advanced { spaces, layers, external, .. }) = self.advanced.as_deref_mut() {
-            spaces.iter_mut().for_each(|space| space.advance(seconds, &self.rig));
+            for space in spaces.iter_mut() {
+                space.advance(seconds);
+            }
             library.spaces = spaces;
             for layer in layers {
                 layer.weight.advance(seconds);
@@ -167,7 +175,7 @@ impl Animator {
         if let Some(advanced) = &mut self.advanced {
             advanced.overrides.clear();
             advanced.morph_weights.clear();
-            advanced.constraints.clear();
+            advanced.goals.clear();
             advanced.external.clear();
         }
     }
@@ -175,7 +183,8 @@ impl Animator {
     /// Puts back the state that a clone saved, for a saved game or a rollback. From here on it behaves exactly as the
     /// clone would have.
     ///
-    /// Unlike an assignment, it remembers what was written to the instance since, and does not take that for edits.
+    /// What was written to the instance since is not taken for edits. Assigning a clone of this animator does as well,
+    /// but this also takes the state of any other.
     ///
     /// # Errors
     /// `saved` plays another rig.
@@ -215,47 +224,59 @@ impl Animator {
         Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the rig was made from another model than the instance"))
     }
 
-    /// Whether `nodes` differ from the rig's by nothing but a pose that this animator wrote.
-    #[inline]
-    pub(crate) fn matches(&self, nodes: &Nodes) -> bool {
-        nodes.topology_stamp() == self.rig.data.topology && nodes.pose_stamp() == self.unedited_pose
-    }
-
-    /// How far the pose can leave the rig's sphere. It is infinite when only posing can tell.
-    #[inline]
-    pub(crate) fn slack(&self) -> f32 {
-        let base = self.base.slack(self.library());
-        let Some(advanced) = &self.advanced else { return base };
-        let is_free = !advanced.overrides.is_empty()
-            || !advanced.constraints.is_empty()
-            || advanced.external.weight.value > 0.0
-            || advanced.morph_weights.iter().any(|(_, weight)| !(0.0..=1.0).contains(weight));
-        if is_free {
-            return f32::INFINITY;
+    /// Asks for the memory that lies `depth` pointers away, from one to three. Each depth must have arrived before the next
+    /// is asked for.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, depth: usize) {
+        if depth == 1 {
+            self.binding.as_deref().inspect(|&binding| prefetch(binding));
         }
-        let total = advanced.layers.iter().fold(base, |total, layer| total + layer.slack(self.library()));
-        // A root that is held in place mixes its axes from two moments of the clip.
-        if advanced.root.is_some() { total * std::f32::consts::SQRT_2 } else { total }
+        let Some(advanced) = self.advanced.as_deref() else { return };
+        match depth {
+            1 => prefetch(advanced),
+            2 => {
+                prefetch(&*advanced.spaces);
+                prefetch(&*advanced.layers);
+                prefetch(&*advanced.goals);
+            }
+            _ => {
+                for space in &advanced.spaces {
+                    prefetch(&*space.members);
+                }
+            }
+        }
     }
 
-    /// Whether the pose is the blend of [`samples`](Self::samples), but for a root held in place and morph weights set
-    /// by hand.
+    /// How `nodes` differ from the rig's, if that is known.
     #[inline]
-    pub(crate) fn only_blends(&self) -> bool {
-        !self.base.is_overfull()
-            && self.advanced.as_ref().is_none_or(|advanced| {
-                advanced.overrides.is_empty()
-                    && advanced.constraints.is_empty()
-                    && advanced.external.weight.value == 0.0
-                    && !advanced.layers.iter().any(Layer::counts)
-            })
+    pub(crate) fn binding(&self, nodes: &Nodes) -> Option<&Binding> {
+        let binding = self.binding.as_deref().unwrap_or(&self.rig.data.binding);
+        binding.holds_for(nodes).then_some(binding)
+    }
+
+    /// Takes up any edits to the instance, so that its [`binding`](Self::binding) is known.
+    #[inline]
+    pub(crate) fn bind(&mut self, instance: &ModelInstance) -> Result<()> {
+        if self.binding(instance.nodes()).is_none() {
+            self.check_model(instance)?;
+            let rig = &*self.rig.data;
+            let binding = self.binding.get_or_insert_with(|| Box::new(rig.binding.clone()));
+            binding.follow(rig, instance.nodes(), Record::find(instance.nodes(), self.author));
+        }
+        Ok(())
     }
 
     /// The clips that the base layer plays, and the rest pose, with weights that sum to one. Their blend is that layer's
     /// pose, unless [started](Self::start) weights sum to more than one and are normalised bone by bone.
-    #[inline]
     pub fn samples(&self) -> impl Iterator<Item = Sample<'_>> + Clone {
-        self.base.shares(self.library()).map(|share| share.sample())
+        let (balanced, left) = self.base.balance();
+        let scale = if self.base.is_overfull() { balanced } else { 1.0 };
+        let mut samples = SmallVec::<[Sample; posing::INLINE_SAMPLES]>::new();
+        self.base.visit_clips(self.library(), |clip, time, weight| {
+            samples.push(Sample::new(&self.rig.data.clips[clip].prepared, time, weight * scale));
+        });
+        samples.extend((left > 0.0).then(|| Sample::new(&self.rig.data.rest_clip, 0.0, left)));
+        samples.into_iter()
     }
 }
 

@@ -2,8 +2,7 @@
 
 use rigwork_scene::ModelInstance;
 
-use super::evaluation::Scope;
-use super::{Animator, Workspace};
+use super::{Animator, Wanted, Workspace};
 use crate::MorphSelector;
 use crate::animator_error::{Result, finite};
 
@@ -15,10 +14,8 @@ impl Animator {
     /// The instance is of another model.
     pub fn morph_weight<'k>(&self, morph: impl Into<MorphSelector<'k>>, instance: &ModelInstance) -> Result<f32> {
         let weight = self.rig.data.morphs.weights[self.rig.morph(morph.into())?][0];
-        self.check_model(instance)?;
-        Workspace::with(|workspace| {
-            workspace.evaluate(self, instance, Scope::Weights)?;
-            Ok(workspace.weights()[weight])
+        Workspace::pose_one(self, instance, Wanted::MorphWeights, |block, _| {
+            Ok(block.morph_weights(0, &self.rig.skeleton().data)[weight])
         })
     }
 

@@ -1,26 +1,35 @@
 //! Instances that ride on another's bone: a sword in a hand, a rider on a horse.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rigwork_scene::{InstanceId, Mat3x4, NodeId, Scene};
 
-use super::members::Members;
+use super::evaluate::GROUPED;
+use super::members::{LOOKAHEAD, Members, prefetch_animators};
+use super::store::StoreQueue;
 use super::{Animators, of_instance};
+use crate::animator::{Wanted, Workspace, pose_block};
 use crate::animator_error::Result;
+use crate::simd::STORED;
 use crate::{AnimatorError, AnimatorErrorKind, BoneSelector};
 
 #[derive(Debug, Clone, Copy)]
 struct Attachment {
+    rider: InstanceId,
     carrier: InstanceId,
     bone: NodeId,
     offset: Mat3x4,
+    /// How many of its carriers ride in turn. It holds only in [`Attachments::ordered`].
+    depth: usize,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Attachments {
     by_rider: BTreeMap<InstanceId, Attachment>,
-    /// The riders, each after its carrier. Empty when it has to be worked out again.
-    order: Vec<InstanceId>,
+    /// The same by rising depth, so that each is placed after its carrier. Empty when it has to be worked out again.
+    ordered: Vec<Attachment>,
+    /// Those whose bones must be posed: the id of the carrier's body, the bone, the carrier's member, and the attachment.
+    to_pose: Vec<(u64, NodeId, usize, usize)>,
 }
 
 impl Animators {
@@ -46,16 +55,18 @@ impl Animators {
         if self.attachments.carriers_from(carrier).any(|above| above == rider) {
             return Err(AnimatorError::invalid("an instance cannot be attached to itself, or to one that it carries"));
         }
-        let earlier = self.attachments.by_rider.insert(rider, Attachment { carrier, bone, offset });
-        if earlier.is_none_or(|earlier| earlier.carrier != carrier) {
-            self.attachments.order.clear();
-        }
+        self.attachments.by_rider.insert(rider, Attachment { rider, carrier, bone, offset, depth: 0 });
+        self.attachments.ordered.clear();
         Ok(())
     }
 
     /// Leaves `rider` where it is from now on. Returns whether it was attached.
     pub fn detach_from_bone(&mut self, rider: InstanceId) -> bool {
-        self.attachments.by_rider.remove(&rider).is_some()
+        let was_attached = self.attachments.by_rider.remove(&rider).is_some();
+        if was_attached {
+            self.attachments.ordered.clear();
+        }
+        was_attached
     }
 }
 
@@ -65,49 +76,122 @@ impl Attachments {
         std::iter::successors(Some(first), |rider| Some(self.by_rider.get(rider)?.carrier))
     }
 
-    fn carriers_first(&self) -> Vec<InstanceId> {
-        let (mut order, mut seen) = (Vec::with_capacity(self.by_rider.len()), BTreeSet::new());
-        for &rider in self.by_rider.keys() {
-            let start = order.len();
-            order.extend(self.carriers_from(rider).take_while(|id| self.by_rider.contains_key(id) && seen.insert(*id)));
-            order[start..].reverse();
-        }
-        order
-    }
-
-    /// Places every rider, and gives the first error.
-    pub fn follow(&mut self, members: &mut Members, scene: &mut Scene) -> Result<()> {
-        if self.order.is_empty() {
-            self.order = self.carriers_first();
-        }
-        let mut failure = None;
-        self.order.retain(|&rider| {
-            let placed = self.by_rider.get(&rider).and_then(|attachment| attachment.place(rider, members, scene));
-            if let Some(Err(error)) = &placed {
-                failure.get_or_insert_with(|| of_instance(rider, error));
-            } else if placed.is_none() {
-                self.by_rider.remove(&rider);
-            }
-            placed.is_some()
-        });
-        failure.map_or(Ok(()), Err)
-    }
-}
-
-impl Attachment {
-    /// Gives `None` when the attachment has ended.
-    fn place(&self, rider: InstanceId, members: &mut Members, scene: &mut Scene) -> Option<Result<()>> {
-        let (member, carrier) = (members.get(self.carrier)?, scene.get(self.carrier)?);
-        let bone = match carrier.nodes().get(self.bone) {
-            Ok(node) if member.is_stored => Ok(*carrier.placement() * node.global()),
-            _ => member.animator.world_transform(self.bone, carrier),
+    fn put_in_order(&mut self) {
+        const UNKNOWN: usize = usize::MAX;
+        let ordered = &mut self.ordered;
+        ordered.extend(self.by_rider.values().map(|&attachment| Attachment { depth: UNKNOWN, ..attachment }));
+        let above = |ordered: &[Attachment], index: usize| {
+            ordered.binary_search_by_key(&ordered[index].carrier, |other| other.rider).ok()
         };
-        let instance = scene.get_mut(rider)?;
-        Some(bone.and_then(|bone| {
-            instance.set_placement(bone * self.offset);
-            // Goals are in world space, so they have to be solved again from the new place.
-            let with_goals = members.get_mut(rider).filter(|member| member.animator.has_ik());
-            with_goals.map_or(Ok(()), |member| member.animator.store_pose(instance))
-        }))
+        for first in 0..ordered.len() {
+            // Climb to a depth that is known, and then fill in those on the way, so that each is worked out once.
+            let mut unknown = 0;
+            let mut next = Some(first);
+            while let Some(index) = next.filter(|&index| ordered[index].depth == UNKNOWN) {
+                unknown += 1;
+                next = above(ordered, index);
+            }
+            let shallowest = next.map_or(0, |known| ordered[known].depth + 1);
+            let mut index = first;
+            for depth in (shallowest..shallowest + unknown).rev() {
+                ordered[index].depth = depth;
+                index = above(ordered, index).unwrap_or(index);
+            }
+        }
+        ordered.sort_unstable_by_key(|attachment| (attachment.depth, attachment.carrier, attachment.rider));
+    }
+
+    /// Places every rider, and gives the first error. Carriers must have been bound, and stored if they are to be.
+    pub fn follow(&mut self, members: &mut Members, to_store: &mut StoreQueue, scene: &mut Scene) -> Result<()> {
+        if self.ordered.is_empty() {
+            self.put_in_order();
+        }
+        let mut outcome = Ok(());
+        let mut start = 0;
+        while let Some(first) = self.ordered.get(start) {
+            let is_beside_it = |other: &&Attachment| other.depth == first.depth;
+            let end = start + self.ordered[start..].iter().take(GROUPED).take_while(is_beside_it).count();
+            for index in start..end {
+                outcome = outcome.and(self.place_or_queue(index, members, scene));
+            }
+            self.place_queued(members, scene);
+
+            // Goals are in world space, so a pose that is kept has to be solved again from the new place.
+            for attachment in &self.ordered[start..end] {
+                if let Some(place) = members.place(attachment.rider)
+                    && members.list[place].is_stored
+                    && !members.list[place].animator.goals().is_empty()
+                {
+                    to_store.push(place, &members.list[place], scene);
+                }
+            }
+            to_store.flush(members, scene);
+            start = end;
+        }
+        if self.ordered.len() != self.by_rider.len() {
+            self.ordered.retain(|attachment| self.by_rider.contains_key(&attachment.rider));
+        }
+        outcome
+    }
+
+    /// Places a rider at once if its carrier's nodes hold the pose. It ends an attachment that has lost either side.
+    #[inline]
+    fn place_or_queue(&mut self, index: usize, members: &Members, scene: &mut Scene) -> Result<()> {
+        if let Some(later) = self.ordered.get(index + LOOKAHEAD) {
+            members.prefetch_by_id(later.carrier, scene);
+        }
+        let Attachment { rider, carrier, bone, offset, .. } = self.ordered[index];
+        let (Some(place), Some(instance), Some(_)) = (members.place(carrier), scene.get(carrier), scene.get(rider))
+        else {
+            self.by_rider.remove(&rider);
+            return Ok(());
+        };
+        let member = &members.list[place];
+        let binding = member.animator.binding(instance.nodes());
+        if binding.is_none_or(|binding| !binding.body.is_whole) {
+            member.animator.bone_of(bone.into(), instance).map_err(|error| of_instance(rider, &error))?;
+        }
+        match binding {
+            Some(binding) if !member.is_stored => self.to_pose.push((binding.body.id, bone, place, index)),
+            _ => {
+                let Some(&global) = instance.nodes().globals().get(bone.index()) else { return Ok(()) };
+                let placement = *instance.placement() * global * offset;
+                scene[rider].set_placement(placement);
+            }
+        }
+        Ok(())
+    }
+
+    /// Poses only the chains of the bones, a block of carriers at a time.
+    fn place_queued(&mut self, members: &Members, scene: &mut Scene) {
+        self.to_pose.sort_unstable_by_key(|&(body, bone, _, index)| (body, bone, index));
+        let mut globals = [Mat3x4::IDENTITY; STORED];
+        for alike in self.to_pose.chunk_by(|a, b| a.0 == b.0 && a.1 == b.1) {
+            let (_, bone, first, _) = alike[0];
+            let rig = members.list[first].animator.rig();
+            let width = rig.path().width();
+            for (index, lanes) in alike.chunks(width).enumerate() {
+                Workspace::with(|Workspace { block, .. }| {
+                    let subject = |place: usize| members.list[place].subject(scene, Wanted::Bone(bone));
+                    let subjects = lanes.iter().enumerate().map(|(lane, &(_, _, place, _))| {
+                        prefetch_animators(&members.list, |turns| Some(alike.get(index * width + lane + turns)?.2));
+                        subject(place)
+                    });
+                    pose_block(block, subjects);
+                    block.globals_of_joint(
+                        &rig.skeleton().data,
+                        &subject(first).binding.body.tree,
+                        bone.index(),
+                        &mut globals,
+                    );
+                });
+                for (&(.., index), &global) in lanes.iter().zip(&globals) {
+                    let Attachment { rider, carrier, offset, .. } = &self.ordered[index];
+                    let placement = *scene[*carrier].placement() * global * *offset;
+                    scene[*rider].set_placement(placement);
+                }
+            }
+        }
+        self.to_pose.clear();
     }
 }

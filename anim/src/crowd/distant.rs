@@ -1,10 +1,11 @@
-//! Poses small, distant characters less often, and repeats their last pose in between.
+//! Spends less on small, distant characters: poses them with fewer joints, or less often.
 
 use rigwork_scene::{Mat3x4, PoseRequest, Scene, Stamp};
 
 use super::Animators;
 use super::evaluate::{Job, run};
 use super::members::Member;
+use crate::Skeleton;
 
 /// The last pose of a distant character.
 #[derive(Debug, Clone)]
@@ -18,6 +19,8 @@ pub(super) struct HeldPose {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Distant {
+    /// Joints that move less of the picture than this stay at rest.
+    smallest_branch: f32,
     screen_size: f32,
     interval: u64,
     frame: u64,
@@ -40,6 +43,14 @@ impl Animators {
             self.members.list.iter_mut().for_each(|member| member.held = None);
         }
     }
+
+    /// Leaves joints in the rest pose when all that they move is smaller on screen than `screen_size`: first fingers and
+    /// faces, and further away hands and feet. Zero, the default, turns this off. Only what is drawn is affected.
+    ///
+    /// `screen_size` is a share of the picture's height, so 0.004 is about four pixels at 1080p.
+    pub fn set_smallest_joint(&mut self, screen_size: f32) {
+        self.distant.smallest_branch = screen_size;
+    }
 }
 
 impl Distant {
@@ -50,6 +61,15 @@ impl Distant {
     #[inline]
     pub fn covers(&self, request: &PoseRequest) -> bool {
         self.interval > 1 && request.screen_size < self.screen_size
+    }
+
+    /// How many of a skeleton's places are worth sampling for a request.
+    #[inline]
+    pub fn places_to_sample(&self, request: &PoseRequest, skeleton: &Skeleton) -> usize {
+        match self.smallest_branch > 0.0 {
+            true => skeleton.data.places_spanning(self.smallest_branch / request.screen_size),
+            false => usize::MAX,
+        }
     }
 
     pub fn add(&mut self, job: Job) {

@@ -1,26 +1,25 @@
 //! Answers a renderer's requests for poses.
 
-use rigwork_scene::internal::prefetch_at;
 use rigwork_scene::{Mat3x4, PoseRequest, PoseTargets, Scene};
 use smallvec::SmallVec;
 
 use super::Animators;
-use super::members::{LOOKAHEAD, Member};
-use crate::Sample;
-use crate::animator::Workspace;
+use super::members::{LOOKAHEAD, Member, prefetch_animators};
+use crate::animator::{Wanted, Workspace, pose_block};
+use crate::stages::Palettes;
 
-/// How many requests are grouped by rig at a time: enough to fill the SIMD lanes in a crowd of many models, and few
+/// How many requests are grouped by body at a time: enough to fill the SIMD lanes in a crowd of many models, and few
 /// enough that their animators are still in the cache when they are posed.
 pub(super) const GROUPED: usize = 512;
 
-const CHECKED: &str = "a job fits its output, and its clips are of its rig";
-
-/// One character to pose, whose output is known to fit.
+/// One bound character to pose, whose output is known to fit.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Job {
-    /// Characters that only blend clips have the address of their rig, and share a batch. The others have zero.
-    pub batch: usize,
+    /// The id of its body. Characters with one body share blocks.
+    pub body: u64,
     pub member: usize,
+    /// How many of its joints are sampled.
+    pub places: usize,
     pub palette_start: usize,
     pub weights_start: usize,
 }
@@ -45,14 +44,26 @@ impl Animators {
         self.pose_on_all_cores(scene, requests, &mut out);
         for requests in requests.chunks_mut(GROUPED) {
             self.pose_near(scene, requests, &mut out);
-            for request in requests.iter_mut().filter(|request| !request.written) {
-                if let Some(job) = self.job(request, scene, &out) {
-                    request.written = true;
-                    self.distant.add(job);
-                }
+            if requests.iter().any(|request| !request.written) {
+                self.pose_remainder(scene, requests, &mut out);
             }
-            self.distant.serve(&mut self.members.list, scene, out.palettes, out.weights);
         }
+    }
+
+    /// Answers the requests that change an animator: for distant characters, and those edited since they advanced.
+    fn pose_remainder(&mut self, scene: &Scene, requests: &mut [PoseRequest], out: &mut Output) {
+        for request in requests.iter_mut().filter(|request| !request.written) {
+            if let Some((member, instance)) = self.members.get_mut(request.instance).zip(scene.get(request.instance))
+                && member.animator.bind(instance).is_ok()
+                && self.distant.covers(request)
+                && let Some(job) = self.job(request, scene, out)
+            {
+                request.written = true;
+                self.distant.add(job);
+            }
+        }
+        self.pose_near(scene, requests, out);
+        self.distant.serve(&mut self.members.list, scene, out.palettes, out.weights);
     }
 
     /// Answers those of at most [`GROUPED`] requests that are posed on every frame.
@@ -80,66 +91,39 @@ impl Animators {
         let weights_start = request.weights_start.checked_sub(out.first_weight)?;
         let fits = layout.palette_len() <= out.palettes.len().checked_sub(palette_start)?
             && layout.weight_count() <= out.weights.len().checked_sub(weights_start)?;
-        let batch = match animator.matches(instance.nodes()) && animator.only_blends() {
-            true => animator.rig().address(),
-            false => animator.check_model(instance).map(|()| 0).ok()?,
-        };
-        fits.then_some(Job { batch, member, palette_start, weights_start })
+        let body = animator.binding(instance.nodes())?.body.id;
+        let places = self.distant.places_to_sample(request, animator.rig().skeleton());
+        fits.then_some(Job { body, member, places, palette_start, weights_start })
     }
 }
 
 /// Poses the characters of `jobs`, which it reorders.
 pub(super) fn run(jobs: &mut [Job], members: &[Member], scene: &Scene, palettes: &mut [Mat3x4], weights: &mut [f32]) {
-    jobs.sort_unstable_by_key(|job| (job.batch, job.palette_start));
-    Workspace::with(|workspace| {
-        for jobs in jobs.chunk_by(|a, b| a.batch == b.batch) {
-            if jobs[0].batch != 0 {
-                run_batch(workspace, jobs, members, palettes, weights);
-                continue;
-            }
-            for job in jobs {
-                let Member { id, animator, .. } = &members[job.member];
-                let (instance, layout) = (&scene[*id], scene[*id].nodes().layout());
-                let palette = &mut palettes[job.palette_start..][..layout.palette_len()];
-                workspace.write_pose(
-                    animator,
-                    instance,
-                    palette,
-                    &mut weights[job.weights_start..][..layout.weight_count()],
-                );
+    jobs.sort_unstable_by_key(|job| (job.body, job.palette_start));
+    let mut palettes = Palettes::new(palettes);
+    Workspace::with(|Workspace { block, .. }| {
+        for jobs in jobs.chunk_by(|a, b| a.body == b.body) {
+            let first = members[jobs[0].member].subject(scene, Wanted::Whole);
+            let skeleton = &*first.animator.rig().skeleton().data;
+            let body = &*first.binding.body;
+            let width = first.animator.rig().path().width();
+            for (index, lanes) in jobs.chunks(width).enumerate() {
+                let subjects = lanes.iter().enumerate().map(|(lane, job)| {
+                    palettes.assign(lane, job.palette_start, &body.tree);
+                    prefetch_animators(members, |turns| Some(jobs.get(index * width + lane + turns)?.member));
+                    members[job.member].subject(scene, Wanted::Drawn { places: job.places })
+                });
+                pose_block(block, subjects);
+                palettes.write(block, skeleton, &body.tree);
+
+                if skeleton.weight_count > 0 || body.moved_weights.is_some() {
+                    for (lane, job) in lanes.iter().enumerate() {
+                        let nodes = scene[members[job.member].id].nodes();
+                        let out = &mut weights[job.weights_start..][..nodes.layout().weight_count()];
+                        body.write_weights(block.morph_weights(lane, skeleton), nodes, out);
+                    }
+                }
             }
         }
     });
-}
-
-fn run_batch(
-    workspace: &mut Workspace,
-    jobs: &[Job],
-    members: &[Member],
-    palettes: &mut [Mat3x4],
-    weights: &mut [f32],
-) {
-    let rig = members[jobs[0].member].animator.rig();
-    let ((poser, pose), skeleton) = (workspace.tools(rig), rig.skeleton());
-    let mut batch = poser.batch(skeleton, palettes);
-    let weight_count = skeleton.rest_morph_weights().len();
-    let mut samples = SmallVec::<[Sample; 16]>::new();
-    for (index, job) in jobs.iter().enumerate() {
-        jobs.get(index + 2).inspect(|later| prefetch_at(members, later.member));
-        samples.clear();
-        let animator = &members[job.member].animator;
-        animator.samples().for_each(|sample| samples.push(sample));
-        if let Some((root, in_place)) = animator.root_in_place() {
-            batch.poser().sample(samples.iter().copied(), pose).expect(CHECKED);
-            pose.set_local(root, in_place);
-            batch.push_pose(job.palette_start, pose).expect(CHECKED);
-        } else {
-            batch.push(job.palette_start, samples.iter().copied()).expect(CHECKED);
-        }
-        if weight_count > 0 {
-            let out = &mut weights[job.weights_start..][..weight_count];
-            batch.poser().sample_morph_weights(skeleton, samples.iter().copied(), out).expect(CHECKED);
-            animator.held_weights().for_each(|(weight, value)| out[weight] = value);
-        }
-    }
 }

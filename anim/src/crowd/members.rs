@@ -4,6 +4,7 @@ use rigwork_scene::internal::{prefetch_at, prefetch_instance};
 use rigwork_scene::{InstanceId, Scene};
 
 use super::distant::HeldPose;
+use crate::animator::{Subject, Wanted};
 use crate::{Animator, Rig};
 
 #[derive(Debug, Clone)]
@@ -12,8 +13,20 @@ pub(super) struct Member {
     pub id: InstanceId,
     /// Whether the last frame kept its pose in its nodes.
     pub is_stored: bool,
+    /// Whether only its stored pose can tell its bounds.
+    pub is_measured: bool,
     pub held: Option<Box<HeldPose>>,
     pub animator: Animator,
+}
+
+impl Member {
+    /// Its instance must be in `scene`, and it must be bound to that.
+    #[inline]
+    pub fn subject<'a>(&'a self, scene: &'a Scene, wanted: Wanted) -> Subject<'a> {
+        let instance = &scene[self.id];
+        let binding = self.animator.binding(instance.nodes()).expect("a character is bound before it is posed");
+        Subject { animator: &self.animator, binding, placement: instance.placement(), wanted }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -29,6 +42,17 @@ const NOWHERE: u32 = u32::MAX;
 
 /// How many members ahead a loop over them fetches memory.
 pub(super) const LOOKAHEAD: usize = 16;
+
+/// Fetches the state of the animators that a loop comes to next, a pointer at a time. `ahead` gives the place of the member
+/// that is so many turns away.
+#[inline(always)]
+pub(super) fn prefetch_animators(members: &[Member], ahead: impl Fn(usize) -> Option<usize>) {
+    for (turns, depth) in [(6, 1), (4, 2), (2, 3)] {
+        if let Some(member) = ahead(turns).and_then(|place| members.get(place)) {
+            member.animator.prefetch(depth);
+        }
+    }
+}
 
 impl Members {
     /// Fetches the instance of the member at `place`, and a later member for a later call.
@@ -51,10 +75,12 @@ impl Members {
         (self.list.get(place)?.id == id).then_some(place)
     }
 
+    #[inline]
     pub fn get(&self, id: InstanceId) -> Option<&Member> {
         self.place(id).map(|place| &self.list[place])
     }
 
+    #[inline]
     pub fn get_mut(&mut self, id: InstanceId) -> Option<&mut Member> {
         self.place(id).map(|place| &mut self.list[place])
     }
@@ -65,7 +91,7 @@ impl Members {
             return &mut self.list[place];
         }
         self.places.resize(self.places.len().max(id.index() + 1), NOWHERE);
-        let fresh = Member { id, is_stored: false, held: None, animator: Animator::new(rig) };
+        let fresh = Member { id, is_stored: false, is_measured: false, held: None, animator: Animator::new(rig) };
         let mut place = self.places[id.index()] as usize;
         match self.list.get_mut(place) {
             // The later generation of an index is the one that can still be in the scene.

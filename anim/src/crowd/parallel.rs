@@ -15,7 +15,7 @@ impl Animators {
         self.stays_on_one_thread = !parallel;
     }
 
-    /// Leaves unanswered what it cannot share out: distant characters, and requests that are out of order.
+    /// Leaves unanswered what it cannot share out: distant characters, edited ones, and requests that are out of order.
     pub(super) fn pose_on_all_cores(&self, scene: &Scene, requests: &mut [PoseRequest], out: &mut Output) {
         if !self.stays_on_one_thread && requests.len() > GROUPED && rayon::current_num_threads() > 1 {
             self.pose_in_halves(scene, requests, out);
@@ -27,7 +27,7 @@ impl Animators {
             return self.pose_near(scene, requests, out);
         }
         // Whole multiples of the lanes waste none.
-        let (early, late) = requests.split_at_mut((requests.len() / 2).next_multiple_of(crate::simd::LANES));
+        let (early, late) = requests.split_at_mut((requests.len() / 2).next_multiple_of(crate::simd::STORED));
         if let Some((mut early_out, mut late_out)) = out.split_before(&late[0]) {
             rayon::join(
                 || self.pose_in_halves(scene, early, &mut early_out),

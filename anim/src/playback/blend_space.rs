@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{Fade, Library};
 use crate::animator_error::{Result, require};
-use crate::{AnimatorError, ClipSelector, Rig};
+use crate::{AnimatorError, ClipSelector};
 
 /// Describes a blend space, for [`Animator::add_blend_space`](crate::Animator::add_blend_space).
 ///
@@ -34,6 +34,7 @@ impl<'a> BlendSpace<'a> {
 pub(crate) struct Member {
     pub clip: usize,
     pub weight: f32,
+    pub duration: f32,
     position: Vec2,
 }
 
@@ -42,6 +43,8 @@ pub(crate) struct SpaceState {
     pub members: Vec<Member>,
     /// The weighted mean of the members' durations.
     pub duration: f32,
+    /// The index of the member with the most weight.
+    pub heaviest: u16,
     position: [Fade; 2],
 }
 
@@ -54,6 +57,9 @@ fn check_position(position: Vec2) -> Result<Vec2> {
 impl SpaceState {
     /// Starts at the position of the first clip.
     pub fn new(space: &BlendSpace, library: Library) -> Result<Self> {
+        if u16::try_from(space.clips.len()).is_err() {
+            return Err(AnimatorError::invalid(format_args!("a blend space holds at most {} clips", u16::MAX)));
+        }
         let mut members: Vec<Member> = Vec::with_capacity(space.clips.len());
         for &(selector, position) in &space.clips {
             let clip = library.resolve(selector)?;
@@ -65,11 +71,16 @@ impl SpaceState {
             if members.iter().any(|member| member.position == position) {
                 return Err(AnimatorError::invalid(format_args!("a blend space has two clips at {position}")));
             }
-            members.push(Member { clip, weight: 0.0, position: check_position(position)? });
+            members.push(Member {
+                clip,
+                weight: 0.0,
+                duration: library.length(clip),
+                position: check_position(position)?,
+            });
         }
         let start = members.first().ok_or_else(|| AnimatorError::invalid("a blend space needs a clip"))?.position;
-        let mut state = Self { members, duration: 0.0, position: start.to_array().map(Fade::at) };
-        state.weigh(library.rig);
+        let mut state = Self { members, duration: 0.0, heaviest: 0, position: start.to_array().map(Fade::at) };
+        state.weigh();
         Ok(state)
     }
 
@@ -77,22 +88,23 @@ impl SpaceState {
         Vec2::from_array(self.position.map(|axis| axis.value))
     }
 
-    pub fn move_to(&mut self, position: Vec2, fade: f32, rig: &Rig) -> Result<()> {
+    pub fn move_to(&mut self, position: Vec2, fade: f32) -> Result<()> {
         for (axis, target) in self.position.iter_mut().zip(check_position(position)?.to_array()) {
             axis.go_to(target, fade);
         }
-        self.weigh(rig);
+        self.weigh();
         Ok(())
     }
 
-    pub fn advance(&mut self, seconds: f32, rig: &Rig) {
+    #[inline]
+    pub fn advance(&mut self, seconds: f32) {
         if self.position.iter().any(|axis| axis.seconds_left > 0.0) {
             self.position.iter_mut().for_each(|axis| axis.advance(seconds));
-            self.weigh(rig);
+            self.weigh();
         }
     }
 
-    fn weigh(&mut self, rig: &Rig) {
+    fn weigh(&mut self) {
         let at = self.position().as_dvec2();
         for index in 0..self.members.len() {
             let own = self.members[index].position.as_dvec2();
@@ -103,6 +115,8 @@ impl SpaceState {
         // The nearest member has a weight of one half at least, so the total is never zero.
         let total: f32 = self.members.iter().map(|member| member.weight).sum();
         self.members.iter_mut().for_each(|member| member.weight /= total);
-        self.duration = self.members.iter().map(|member| member.weight * rig.data.clips[member.clip].duration()).sum();
+        self.duration = self.members.iter().map(|member| member.weight * member.duration).sum();
+        let by_weight = (0..).zip(&self.members).max_by(|(_, a), (_, b)| a.weight.total_cmp(&b.weight));
+        self.heaviest = by_weight.map_or(0, |(index, _)| index);
     }
 }

@@ -81,6 +81,11 @@ impl Clock {
         self.stage == Stage::Finished
     }
 
+    /// Whether it has moved since it was started or put at its time.
+    pub fn is_under_way(&self) -> bool {
+        matches!(self.stage, Stage::Moving | Stage::Finished)
+    }
+
     pub fn seek(&mut self, time: f32) {
         (self.time, self.stage) = (time, Stage::Placed);
     }

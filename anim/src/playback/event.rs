@@ -2,6 +2,7 @@
 
 use rigwork_scene::ClipId;
 
+use super::blend_space::Member;
 use super::clock::Leg;
 use super::{Library, LoopMode, Mixer, Voice};
 use crate::LayerId;
@@ -49,10 +50,10 @@ pub(crate) fn events_of<'a>(mixer: &'a Mixer, layer: LayerId, library: Library<'
 
 fn passed<'a>(voice: &Voice, leg: Leg, library: Library<'a>) -> impl Iterator<Item = EventKind<'a>> + use<'a> {
     let own = markers_on(leg, &library.settings(voice.clip()).markers, 1.0);
-    let borrowed = library
-        .leader(voice.clip())
+    let leader = library.space(voice.clip()).map(|space| space.members[usize::from(voice.leader)]);
+    let borrowed = leader
         .into_iter()
-        .flat_map(move |leader| markers_on(leg, &library.settings(leader).markers, library.length(leader)));
+        .flat_map(move |leader| markers_on(leg, &library.settings(leader.clip).markers, leader.duration));
     let arrival = if voice.travel.mode == LoopMode::Once { EventKind::End } else { EventKind::Loop };
     own.chain(borrowed).map(|marker| EventKind::Marker(&marker.name)).chain(leg.arrives.then_some(arrival))
 }
@@ -68,4 +69,24 @@ fn markers_on(leg: Leg, markers: &[Marker], scale: f32) -> impl Iterator<Item = 
         false => before(leg.to, false)..before(leg.from, leg.includes_start),
     };
     (0..passed.len()).map(move |step| &markers[if leg.forward { passed.start + step } else { passed.end - 1 - step }])
+}
+
+/// Whether a blend space at `phase` can go from firing one member's markers to another's without losing or doubling one.
+///
+/// That is so when both have passed each name equally often. A name that they do not have equally often in a whole cycle
+/// cannot be matched up, and does not count.
+pub(super) fn can_hand_over(members: [Member; 2], phase: f32, library: Library) -> bool {
+    let [from, to] = members.map(|member| (&library.settings(member.clip).markers, phase * member.duration));
+    let tally = |(markers, time): (&Vec<Marker>, f32), name: &str| {
+        let namesakes = markers.iter().filter(|marker| *marker.name == *name);
+        // What lies exactly at the time has been passed in either direction, so it is counted apart.
+        let before = namesakes.clone().filter(|marker| marker.time < time).count();
+        let after = namesakes.clone().filter(|marker| marker.time > time).count();
+        (namesakes.count(), [before, after])
+    };
+    from.0.iter().all(|marker| {
+        let (old_total, old_sides) = tally(from, &marker.name);
+        let (new_total, new_sides) = tally(to, &marker.name);
+        old_total != new_total || old_sides == new_sides
+    })
 }

@@ -6,7 +6,6 @@ use rigwork_scene::ClipId;
 
 use super::{LoopMode, Marker, SpaceState};
 use crate::animator_error::Result;
-use crate::rig::RigClip;
 use crate::{AnimatorError, ClipSelector, Rig};
 
 #[derive(Debug, Clone)]
@@ -74,7 +73,7 @@ impl<'a> Library<'a> {
 
     /// The time at which a clip ends. A blend space's time is its phase, which ends at one.
     pub fn length(self, clip: usize) -> f32 {
-        self.rig.data.clips.get(clip).map_or(1.0, RigClip::duration)
+        self.rig.data.clips.get(clip).map_or(1.0, |clip| clip.duration)
     }
 
     /// The seconds that a clip takes at normal speed.
@@ -88,22 +87,13 @@ impl<'a> Library<'a> {
         self.space(clip).map_or(1.0, |space| if space.duration > 0.0 { space.duration.recip() } else { 0.0 })
     }
 
-    /// The clip whose markers a blend space fires.
-    pub fn leader(self, clip: usize) -> Option<usize> {
-        let members = self.space(clip)?.members.iter();
-        members.max_by(|a, b| a.weight.total_cmp(&b.weight)).map(|member| member.clip)
-    }
-
-    /// The rig's clips that make up a clip, each with its weight and its seconds for one unit of the clip's time.
-    #[inline]
-    pub fn members(self, clip: usize) -> impl Iterator<Item = (&'a RigClip, f32, f32)> + Clone {
-        let (clips, space) = (&self.rig.data.clips, self.space(clip));
-        (0..space.map_or(1, |space| space.members.len())).map(move |index| match space {
-            None => (&clips[clip], 1.0, 1.0),
-            Some(SpaceState { members, .. }) => {
-                let member = &clips[members[index].clip];
-                (member, members[index].weight, member.duration())
-            }
-        })
+    /// Calls `visit` with each of the rig's clips that make up a clip: its index, its weight, and its seconds for one
+    /// unit of the clip's time.
+    #[inline(always)]
+    pub fn visit_members(self, clip: usize, mut visit: impl FnMut(usize, f32, f32)) {
+        let Some(space) = self.space(clip) else { return visit(clip, 1.0, 1.0) };
+        for member in &space.members {
+            visit(member.clip, member.weight, member.duration);
+        }
     }
 }

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::clock::Clock;
+use super::event::can_hand_over;
 use super::{Fade, Library, LoopMode, Travel};
-use crate::Sample;
-use crate::rig::RigClip;
+use crate::rig::{ClipMargins, Margin};
 
 /// A weight that cannot be seen. Without a floor, fades that keep interrupting each other would never end.
 const NEGLIGIBLE: f32 = 1e-5;
@@ -21,10 +21,36 @@ pub(crate) struct Voice {
     pub travel: Travel,
     /// Its normalised weight, averaged over `travel`.
     pub mean_weight: f32,
+    /// For a blend space, the index of the member whose markers it fires.
+    pub leader: u16,
+    demand: Demand,
+}
+
+/// Tells a game that asks for a clip on every frame, and means it to stay, from one that asks for it afresh.
+#[derive(Debug, Clone, Copy, Default)]
+struct Demand {
+    updates_since_asked: u8,
+    is_steady: bool,
+}
+
+impl Demand {
+    /// A game with a fixed time step makes a few updates in a slow frame.
+    const MOST_UPDATES_A_FRAME: u8 = 4;
+
+    fn is_kept_up(self) -> bool {
+        self.is_steady && self.updates_since_asked <= Self::MOST_UPDATES_A_FRAME
+    }
+
+    fn renewed(self) -> Self {
+        match self.updates_since_asked {
+            0 => self,
+            updates => Self { updates_since_asked: 0, is_steady: updates <= Self::MOST_UPDATES_A_FRAME },
+        }
+    }
 }
 
 impl Voice {
-    fn new(clip: usize, library: Library) -> Self {
+    fn new(clip: usize, demand: Demand, library: Library) -> Self {
         let settings = library.settings(clip);
         Self {
             clip: clip as u32,
@@ -34,6 +60,8 @@ impl Voice {
             weight: Fade::default(),
             travel: Travel::default(),
             mean_weight: 0.0,
+            leader: 0,
+            demand,
         }
     }
 
@@ -56,35 +84,29 @@ impl Voice {
 
     /// Whether asking for its clip means going on from here, rather than starting afresh.
     fn can_go_on(&self) -> bool {
-        self.clock.mode() != LoopMode::Once || self.is_wanted() && !self.clock.is_finished()
+        self.clock.mode() != LoopMode::Once
+            || self.is_wanted() && (!self.clock.is_finished() || self.demand.is_kept_up())
     }
 
     /// Returns the integral of its weight over the step.
     #[inline]
-    fn advance(&mut self, seconds: f32, speed: f32) -> f32 {
+    fn advance(&mut self, seconds: f32, speed: f32, library: Library) -> f32 {
+        self.demand.updates_since_asked = self.demand.updates_since_asked.saturating_add(u8::from(seconds > 0.0));
+        if let Some(space) = library.space(self.clip()).filter(|space| space.heaviest != self.leader) {
+            let members = [self.leader, space.heaviest].map(|index| space.members[usize::from(index)]);
+            if !self.clock.is_under_way() || can_hand_over(members, self.clock.time, library) {
+                self.leader = space.heaviest;
+            }
+        }
+
         let (before, fading) = (self.weight.value, self.weight.seconds_left.min(seconds));
         self.weight.advance(seconds);
         // A clock stops when its weight runs out, so events do not depend on the size of the step.
         let running = if self.is_wanted() { seconds } else { fading };
-        self.travel = self.clock.advance(running, speed * self.speed, self.length);
+        self.travel = self.clock.advance(running, speed * library.pace(self.clip()) * self.speed, self.length);
         let after = self.weight.value;
         self.mean_weight = if fading > 0.0 { after + (before - after) * 0.5 * (fading / running) } else { after };
         self.mean_weight * running
-    }
-}
-
-/// One of the rig's clips at a time and a weight.
-#[derive(Clone, Copy)]
-pub(crate) struct Share<'a> {
-    pub clip: &'a RigClip,
-    pub time: f32,
-    pub weight: f32,
-}
-
-impl<'a> Share<'a> {
-    #[inline]
-    pub fn sample(self) -> Sample<'a> {
-        Sample { clip: &self.clip.prepared, time: self.time, weight: self.weight }
     }
 }
 
@@ -132,10 +154,18 @@ impl Mixer {
 
     fn voice_to_play(&mut self, clip: usize, library: Library) -> usize {
         self.voices.retain(|voice| voice.is_alive() || voice.travel.moved);
-        self.newest(clip).filter(|&index| self.voices[index].can_go_on()).unwrap_or_else(|| {
-            self.voices.push(Voice::new(clip, library));
-            self.voices.len() - 1
-        })
+        let mut demand = Demand::default();
+        if let Some(index) = self.newest(clip) {
+            let voice = &mut self.voices[index];
+            if voice.can_go_on() {
+                voice.demand = voice.demand.renewed();
+                return index;
+            }
+            // A clip that is over within one update is only ever asked for once it has ended.
+            demand.is_steady = voice.is_wanted() && voice.demand.updates_since_asked == 1;
+        }
+        self.voices.push(Voice::new(clip, demand, library));
+        self.voices.len() - 1
     }
 
     /// The index of the latest voice of `clip`.
@@ -148,7 +178,7 @@ impl Mixer {
         if !self.voices.iter().all(Voice::is_alive) {
             self.voices.retain(|voice| voice.is_alive());
         }
-        let advance = |voice: &mut Voice| voice.advance(seconds, speed * library.pace(voice.clip()));
+        let advance = |voice: &mut Voice| voice.advance(seconds, speed, library);
         let integral: f32 = self.voices.iter_mut().map(advance).sum();
         if integral > seconds {
             self.voices.iter_mut().for_each(|voice| voice.mean_weight *= seconds / integral);
@@ -167,17 +197,6 @@ impl Mixer {
         self.total() > 1.0 + 10.0 * NEGLIGIBLE
     }
 
-    /// For one property, the factor on the [`shares`](Self::shares) of the clips that drive it, and on the others'.
-    /// Clips that leave it alone must not thin out those that move it.
-    pub fn gains(&self, library: Library, drives: impl Fn(&RigClip) -> bool) -> (f32, f32) {
-        if !self.is_overfull() || self.shares(library).all(|share| drives(share.clip)) {
-            return (1.0, 1.0);
-        }
-        let driving: f32 = self.shares(library).filter(|share| drives(share.clip)).map(|share| share.weight).sum();
-        let gain = self.total().min(1.0 / driving.max(f32::MIN_POSITIVE));
-        (gain, (1.0 - gain * driving).max(0.0) / (1.0 - driving).max(NEGLIGIBLE))
-    }
-
     /// The factor that normalises the voices' weights, and the weight that they leave to the rest pose.
     #[inline]
     pub fn balance(&self) -> (f32, f32) {
@@ -191,26 +210,34 @@ impl Mixer {
         voices.fold(0.0, |total, voice| total + voice.weight.value) * self.balance().0
     }
 
-    /// The clips that count, then the rest pose. The weights sum to one.
-    #[inline]
-    pub fn shares<'a>(&'a self, library: Library<'a>) -> impl Iterator<Item = Share<'a>> + Clone {
-        let (scale, left) = self.balance();
-        let clips = self.voices.iter().flat_map(move |voice| {
-            library.members(voice.clip()).map(move |(clip, weight, time_scale)| Share {
-                clip,
-                time: voice.clock.time * time_scale,
-                weight: voice.weight.value * scale * weight,
-            })
-        });
-        let rest = Share { clip: &library.rig.data.rest_clip, time: 0.0, weight: left };
-        clips.chain([rest]).filter(|share| share.weight > 0.0)
+    /// Calls `visit` with the index, the time and the weight of each of the rig's clips that counts.
+    ///
+    /// The weights are [balanced](Self::balance), but those of an [overfull](Self::is_overfull) mixer are left as they
+    /// are, to be scaled down value by value.
+    #[inline(always)]
+    pub fn visit_clips(&self, library: Library, mut visit: impl FnMut(usize, f32, f32)) {
+        let scale = if self.is_overfull() { 1.0 } else { self.balance().0 };
+        for voice in &self.voices {
+            library.visit_members(voice.clip(), |clip, share, seconds| {
+                let weight = voice.weight.value * scale * share;
+                if weight > 0.0 {
+                    visit(clip, voice.clock.time * seconds, weight);
+                }
+            });
+        }
     }
 
-    /// The greatest [slack](RigClip::slack) among its clips, or their sum when each can have its bones in full.
+    /// A margin for any blend of its clips, from the one of each that `pick` takes.
     #[inline]
-    pub fn slack(&self, library: Library) -> f32 {
-        let members = self.voices.iter().flat_map(|voice| library.members(voice.clip()));
-        let (most, sum) = members.fold((0.0, 0.0), |(most, sum), (clip, ..)| (clip.slack.max(most), clip.slack + sum));
-        if self.is_overfull() { sum } else { most }
+    pub fn margin(&self, library: Library, pick: impl Fn(&ClipMargins) -> Margin) -> Margin {
+        let is_overfull = self.is_overfull();
+        let mut total = Margin::NONE;
+        for voice in &self.voices {
+            library.visit_members(voice.clip(), |clip, _, _| {
+                let own = pick(&library.rig.data.clips[clip].margins);
+                total = if is_overfull { total.plus(own) } else { total.or(own) };
+            });
+        }
+        total
     }
 }

@@ -15,4 +15,4 @@ pub use event::{Event, EventKind};
 pub(crate) use event::{Marker, events_of};
 pub(crate) use fade::Fade;
 pub(crate) use library::{ClipSettings, Library, Settings};
-pub(crate) use mixer::{Mixer, Share, Voice};
+pub(crate) use mixer::{Mixer, Voice};

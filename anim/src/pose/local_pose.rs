@@ -4,41 +4,34 @@ use std::fmt;
 
 use rigwork_scene::Transform;
 
-use super::Skeleton;
-use super::block::{self, Block};
+use super::{Planes, Skeleton};
 
 /// Each joint's transform relative to its parent, and the morph weights.
 ///
 /// Sample into one with [`Poser::sample`](crate::Poser::sample) when it needs editing before it becomes a palette.
 /// `clone_from` reuses the memory.
-#[derive(PartialEq)]
 pub struct Pose {
-    pub(super) skeleton: Skeleton,
-    pub(super) blocks: Vec<Block>,
-    pub(super) weights: Vec<f32>,
+    pub(crate) skeleton: Skeleton,
+    /// Always in full.
+    pub(crate) planes: Planes,
 }
 
 impl Pose {
     /// The rest pose of `skeleton`.
     pub fn new(skeleton: &Skeleton) -> Self {
-        Self {
-            skeleton: skeleton.clone(),
-            blocks: skeleton.data.rest.clone(),
-            weights: skeleton.rest_morph_weights().to_vec(),
-        }
+        Self { skeleton: skeleton.clone(), planes: skeleton.data.rest.clone() }
     }
 
     /// Becomes the rest pose of `skeleton`, which may be another one than before, reusing the memory.
     pub fn reset(&mut self, skeleton: &Skeleton) {
-        self.copy(skeleton, &skeleton.data.rest, skeleton.rest_morph_weights());
+        self.copy(skeleton, &skeleton.data.rest);
     }
 
-    fn copy(&mut self, skeleton: &Skeleton, blocks: &[Block], weights: &[f32]) {
+    fn copy(&mut self, skeleton: &Skeleton, planes: &Planes) {
         if self.skeleton != *skeleton {
             self.skeleton = skeleton.clone();
         }
-        blocks.clone_into(&mut self.blocks);
-        weights.clone_into(&mut self.weights);
+        self.planes.clone_from(planes);
     }
 
     /// The skeleton that this is a pose of.
@@ -51,7 +44,7 @@ impl Pose {
     /// # Panics
     /// If the skeleton has no such joint.
     pub fn local(&self, joint: usize) -> Transform {
-        block::read(&self.blocks, self.skeleton.place(joint))
+        self.planes.transform(self.skeleton.place(joint))
     }
 
     /// Sets a joint's transform relative to its parent. A joint with a [fixed matrix](crate::Joint::with_matrix)
@@ -60,33 +53,41 @@ impl Pose {
     /// # Panics
     /// If the skeleton has no such joint.
     pub fn set_local(&mut self, joint: usize, transform: Transform) {
-        block::write(&mut self.blocks, self.skeleton.place(joint), &transform);
+        self.planes.set_transform(self.skeleton.place(joint), &transform);
     }
 
     /// The morph weights, in the order of [`Skeleton::rest_morph_weights`].
     pub fn morph_weights(&self) -> &[f32] {
-        &self.weights
+        &self.planes.morph_weights()[..self.skeleton.data.weight_count]
     }
 
     /// The morph weights, to change them.
     pub fn morph_weights_mut(&mut self) -> &mut [f32] {
-        &mut self.weights
+        &mut self.planes.morph_weights_mut()[..self.skeleton.data.weight_count]
     }
 }
 
 impl Clone for Pose {
     fn clone(&self) -> Self {
-        Self { skeleton: self.skeleton.clone(), blocks: self.blocks.clone(), weights: self.weights.clone() }
+        Self { skeleton: self.skeleton.clone(), planes: self.planes.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.copy(&source.skeleton, &source.blocks, &source.weights);
+        self.copy(&source.skeleton, &source.planes);
+    }
+}
+
+impl PartialEq for Pose {
+    fn eq(&self, other: &Self) -> bool {
+        self.skeleton == other.skeleton
+            && (0..self.skeleton.joint_count()).all(|joint| self.local(joint) == other.local(joint))
+            && self.morph_weights() == other.morph_weights()
     }
 }
 
 impl fmt::Debug for Pose {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let locals: Vec<_> = (0..self.skeleton.joint_count()).map(|joint| self.local(joint)).collect();
-        f.debug_struct("Pose").field("locals", &locals).field("weights", &self.weights).finish()
+        f.debug_struct("Pose").field("locals", &locals).field("weights", &self.morph_weights()).finish()
     }
 }

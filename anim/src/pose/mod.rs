@@ -1,23 +1,16 @@
-//! From keys to palettes: skeletons, clips, sampling, blending and the hierarchy.
+//! What a pose is made of: skeletons, the planes that hold local transforms, and masks.
 
-mod batch;
-mod block;
-mod clip;
-mod from_scene;
-mod hierarchy;
-mod key_table;
 mod local_pose;
-mod poser;
-mod sampling;
+mod mask;
+mod order;
+mod planes;
 mod skeleton;
-pub(crate) mod slerp;
-mod track;
-mod walk;
+mod tree;
 
-pub use batch::PoseBatch;
-pub use clip::PreparedClip;
 pub use local_pose::Pose;
-pub use poser::Poser;
-pub use sampling::Sample;
+pub use mask::JointMask;
+pub(crate) use order::Importance;
+pub(crate) use planes::{Extent, Groups, PerProperty, Planes, Property, Selection, Tile};
+pub(crate) use skeleton::SkeletonData;
 pub use skeleton::{Joint, PaletteSlot, Skeleton};
-pub use track::{Track, TrackTarget};
+pub(crate) use tree::{Slot, Step, Tree, TreeJoint};

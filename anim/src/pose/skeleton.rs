@@ -4,13 +4,13 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rigwork_scene::{Mat3x4, Transform};
+use glam::{Quat, Vec3};
+use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
 
-use super::Sample;
-use super::block::{self, Block};
-use super::sampling::Mix;
-use crate::simd::LANES;
-use crate::{DataError, DataErrorKind};
+use super::order::{self, Branch, LEAST_SPANS, TIERS};
+use super::{Extent, Importance, Planes, Step, Tree, TreeJoint};
+use crate::simd::quaternion;
+use crate::{AnimatorError, AnimatorErrorKind, DataError, DataErrorKind};
 
 /// Describes one joint of a [`Skeleton`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -41,7 +41,9 @@ impl Joint {
 
     fn check(&self, joint_count: usize) -> Result<(), DataError> {
         self.parent.map_or(Ok(()), |parent| DataError::check_index("parent", parent, joint_count))?;
-        DataError::check_finite("rest transform", &block::to_components(&self.rest))?;
+        let Transform { translation, rotation, scale } = self.rest;
+        let components = [translation.as_ref().as_slice(), rotation.as_ref(), scale.as_ref()].concat();
+        DataError::check_finite("rest transform", &components)?;
         DataError::check_finite("matrix", bytemuck::cast_slice(self.matrix.as_slice()))
     }
 }
@@ -60,51 +62,23 @@ pub struct PaletteSlot {
 /// Joints keep the indices that they were given with. Two skeletons are equal when one is a clone of the other.
 #[derive(Clone)]
 pub struct Skeleton {
-    pub(super) data: Arc<SkeletonData>,
+    pub(crate) data: Arc<SkeletonData>,
 }
 
-/// A joint's place is its position in `order`. The joints that a palette depends on come first, depth first.
-pub(super) struct SkeletonData {
-    /// By place.
+pub(crate) struct SkeletonData {
+    pub tree: Tree,
+    /// The joint at each place.
     pub order: Vec<u32>,
-    /// By place.
-    pub rest: Vec<Block>,
-    /// By place, up to the last joint that a palette depends on.
-    pub steps: Vec<Step>,
-    /// Sorted by their joint's place.
-    pub slots: Vec<Slot>,
     /// By joint.
-    pub links: Vec<Link>,
-    pub fixed_matrices: Vec<Mat3x4>,
-    /// The number of joints on the longest path through `steps`.
-    pub height: usize,
-    pub rest_weights: Vec<f32>,
+    places: Vec<u32>,
+    tier_ends: [usize; TIERS],
+    /// In full, with unit rotations.
+    pub rest: Planes,
+    pub weight_count: usize,
+    /// By joint: in its own space, what points along the model's +Z at rest.
+    pub fronts: Vec<Vec3>,
     /// By joint; empty unless the skeleton was made from a node tree.
     pub weight_ranges: Vec<Range<usize>>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Link {
-    pub place: u32,
-    pub parent: Option<u32>,
-    pub fixed_matrix: Option<u32>,
-}
-
-/// One joint, as the walk from the roots to a palette meets it.
-pub(super) struct Step {
-    /// The number of ancestors.
-    pub depth: u32,
-    pub slot_count: u32,
-    pub fixed_matrix: Option<u32>,
-}
-
-pub(super) struct Slot {
-    pub offset: Mat3x4,
-    pub joint: u32,
-    /// The index in the palette.
-    pub index: u32,
-    /// True for rigid nodes, and for joints that were bound without a rotation.
-    pub only_translates: bool,
 }
 
 impl Skeleton {
@@ -124,7 +98,8 @@ impl Skeleton {
     /// # Errors
     /// As for [`Skeleton::new`], or a slot's joint does not exist.
     pub fn with_palette(joints: &[Joint], palette: &[PaletteSlot], rest_weights: &[f32]) -> Result<Self, DataError> {
-        DataError::check_index("joint or slot", joints.len().max(palette.len()), u32::MAX as usize)?;
+        let most = joints.len().max(palette.len()).max(rest_weights.len());
+        DataError::check_index("joint, slot or morph weight", most, i32::MAX as usize)?;
         for (index, joint) in joints.iter().enumerate() {
             joint.check(joints.len()).map_err(|error| error.within("joint", index))?;
         }
@@ -134,21 +109,41 @@ impl Skeleton {
                 .map_err(|error| error.within("palette slot", index))?;
         }
         DataError::check_finite("rest weights", rest_weights)?;
-        let data = SkeletonData::new(joints, palette, rest_weights.to_vec());
-        match data.links.iter().position(|link| link.place == UNREACHED) {
-            None => Ok(Self { data: Arc::new(data) }),
-            Some(joint) => Err(DataError::new(DataErrorKind::Cycle, "its parents form a loop").within("joint", joint)),
+        let tree = Tree::new(&joints.iter().map(|joint| joint.parent).collect::<Vec<_>>(), palette);
+        if let Some(joint) = (0..joints.len()).find(|&joint| tree.step(joint).is_none()) {
+            return Err(DataError::new(DataErrorKind::Cycle, "its parents form a loop").within("joint", joint));
         }
+        Ok(Self { data: Arc::new(SkeletonData::new(tree, joints, rest_weights, |_| Importance::default())) })
+    }
+
+    /// A skeleton with a joint for each node id, whose rest pose is the nodes as they stand.
+    ///
+    /// Its palette and morph weights follow the nodes' [`Layout`](rigwork_scene::Layout). A removed node becomes a
+    /// root that moves nothing.
+    pub fn from_nodes(nodes: &Nodes) -> Self {
+        Self::from_weighed_nodes(nodes, |_| Importance::default())
+    }
+
+    pub(crate) fn from_weighed_nodes(nodes: &Nodes, importance: impl Fn(usize) -> Importance) -> Self {
+        let mut joints = vec![Joint::new(None, Transform::IDENTITY); nodes.id_count()];
+        let mut weight_ranges = vec![0..0; nodes.id_count()];
+        for node in nodes.iter() {
+            let joint = Joint::new(node.parent().map(NodeId::index), node.transform());
+            joints[node.id().index()] = Joint { matrix: node.matrix(), ..joint };
+            weight_ranges[node.id().index()] = node.morph_weight_range();
+        }
+        let data = SkeletonData::new(Tree::of_nodes(nodes), &joints, nodes.morph_weights(), importance);
+        Self { data: Arc::new(SkeletonData { weight_ranges, ..data }) }
     }
 
     /// The number of joints.
     pub fn joint_count(&self) -> usize {
-        self.data.links.len()
+        self.data.order.len()
     }
 
     /// The number of matrices in one character's palette.
     pub fn palette_len(&self) -> usize {
-        self.data.slots.len()
+        self.data.tree.slots.len()
     }
 
     /// Every joint's index, parents before their children.
@@ -158,7 +153,7 @@ impl Skeleton {
 
     /// The morph weights of the rest pose.
     pub fn rest_morph_weights(&self) -> &[f32] {
-        &self.data.rest_weights
+        &self.data.rest.morph_weights()[..self.data.weight_count]
     }
 
     /// A joint's parent.
@@ -166,7 +161,8 @@ impl Skeleton {
     /// # Panics
     /// If there is no such joint.
     pub fn parent(&self, joint: usize) -> Option<usize> {
-        self.data.links[joint].parent.map(|parent| parent as usize)
+        assert!(joint < self.joint_count(), "the skeleton has no such joint");
+        self.data.tree.parent(joint)
     }
 
     /// A joint's transform relative to its parent, in the rest pose.
@@ -174,7 +170,7 @@ impl Skeleton {
     /// # Panics
     /// If there is no such joint.
     pub fn rest(&self, joint: usize) -> Transform {
-        block::read(&self.data.rest, self.place(joint))
+        self.data.rest.transform(self.place(joint))
     }
 
     /// The local matrix that a joint has in every pose, if it was [given one](Joint::with_matrix).
@@ -182,28 +178,17 @@ impl Skeleton {
     /// # Panics
     /// If there is no such joint.
     pub fn fixed_matrix(&self, joint: usize) -> Option<Mat3x4> {
-        self.data.links[joint].fixed_matrix.map(|index| self.data.fixed_matrices[index as usize])
-    }
-
-    /// One joint's local transform in the blend of `samples`, without posing the others.
-    ///
-    /// # Errors
-    /// There is no such joint, or a clip was prepared for another skeleton.
-    pub fn sample_joint<'a>(
-        &self,
-        joint: usize,
-        samples: impl IntoIterator<Item = Sample<'a>, IntoIter: Clone>,
-    ) -> Result<Transform, DataError> {
-        DataError::check_index("joint", joint, self.joint_count())?;
-        Ok(Mix::new(self, samples.into_iter())?.joint(self, self.place(joint)))
-    }
-
-    pub(super) fn place(&self, joint: usize) -> usize {
-        self.data.links[joint].place as usize
+        let step = self.data.tree.step(joint).expect("the skeleton has no such joint");
+        (!step.is_posed()).then_some(step.still)
     }
 
     #[inline]
-    pub(super) fn check_same(&self, what: &str, other: &Self) -> Result<(), DataError> {
+    pub(crate) fn place(&self, joint: usize) -> usize {
+        self.data.place(joint)
+    }
+
+    #[inline]
+    pub(crate) fn check_same(&self, what: &str, other: &Self) -> Result<(), DataError> {
         if self == other {
             return Ok(());
         }
@@ -211,83 +196,82 @@ impl Skeleton {
     }
 }
 
-/// The place of a joint that no root leads to.
-const UNREACHED: u32 = u32::MAX;
-
 impl SkeletonData {
-    /// The joints' indices must be in range.
-    pub(super) fn new(joints: &[Joint], palette: &[PaletteSlot], rest_weights: Vec<f32>) -> Self {
-        let in_palette = with_ancestors(joints, palette);
-        let (mut walk, unused): (Vec<_>, Vec<_>) =
-            depth_first(joints).into_iter().partition(|&(joint, _)| in_palette[joint]);
-        let step_count = walk.len();
-        walk.extend(unused);
-
-        let mut fixed_matrices = Vec::new();
-        let link = |joint: &Joint| {
-            let fixed_matrix = joint.matrix.map(|_| fixed_matrices.len() as u32);
-            fixed_matrices.extend(joint.matrix);
-            Link { place: UNREACHED, parent: joint.parent.map(|parent| parent as u32), fixed_matrix }
+    /// `tree` must have all of `joints`.
+    fn new(mut tree: Tree, joints: &[Joint], rest_weights: &[f32], importance: impl Fn(usize) -> Importance) -> Self {
+        let unit_rest = |joint: usize| {
+            let rest = joints[joint].rest;
+            Transform { rotation: Quat::from_array(quaternion::unit(rest.rotation.to_array())), ..rest }
         };
-        let mut links: Vec<_> = joints.iter().map(link).collect();
-        let mut rest = vec![Block::IDENTITY; joints.len().div_ceil(LANES)];
-        for (place, &(joint, _)) in walk.iter().enumerate() {
-            links[joint].place = place as u32;
-            let rotation = glam::Quat::from_vec4(super::slerp::unit(joints[joint].rest.rotation.into()));
-            block::write(&mut rest, place, &Transform { rotation, ..joints[joint].rest });
+
+        // The order depends on where the joints lie at rest.
+        tree.set_joints(|joint| TreeJoint::Fixed(joints[joint].matrix.unwrap_or_else(|| unit_rest(joint).into())));
+        let globals = tree.still_globals();
+        let branches = tree.steps.iter().zip(&globals).map(|(step, global)| Branch {
+            parent: step.parent(),
+            position: global.translation(),
+            is_drawn: step.is_drawn,
+            importance: importance(step.joint as usize),
+        });
+        let (steps_in_order, tier_ends) = order::arrange(branches.collect());
+
+        let mut order = Vec::with_capacity(joints.len());
+        let mut places = vec![0; joints.len()];
+        let mut fronts = vec![Vec3::Z; joints.len()];
+        let mut rest = Planes::identity(joints.len(), rest_weights.len());
+        for (place, step) in steps_in_order.into_iter().enumerate() {
+            let joint = tree.steps[step].joint as usize;
+            order.push(joint as u32);
+            places[joint] = place as u32;
+            fronts[joint] = globals[step].try_inverse().unwrap_or_default().transform_vector(Vec3::Z);
+            rest.set_transform(place, &unit_rest(joint));
         }
+        rest.morph_weights_mut()[..rest_weights.len()].copy_from_slice(rest_weights);
 
-        let slot = |(index, slot): (u32, &PaletteSlot)| Slot {
-            offset: slot.offset,
-            joint: slot.joint as u32,
-            index,
-            only_translates: slot.offset.linear() == glam::Mat3::IDENTITY,
-        };
-        let mut slots: Vec<_> = (0..).zip(palette).map(slot).collect();
-        slots.sort_by_key(|slot| links[slot.joint as usize].place);
-        let mut slot_counts = vec![0; joints.len()];
-        palette.iter().for_each(|slot| slot_counts[slot.joint] += 1);
-        let step = |&(joint, depth): &(usize, u32)| Step {
-            depth,
-            slot_count: slot_counts[joint],
-            fixed_matrix: links[joint].fixed_matrix,
-        };
-        let steps: Vec<_> = walk[..step_count].iter().map(step).collect();
-        let height = steps.iter().map(|step| step.depth as usize + 1).max().unwrap_or(0);
-        let order = walk.iter().map(|&(joint, _)| joint as u32).collect();
-        Self { order, rest, steps, slots, links, fixed_matrices, height, rest_weights, weight_ranges: Vec::new() }
-    }
-}
-
-/// Whether each joint fills a slot or has a descendant that does.
-fn with_ancestors(joints: &[Joint], palette: &[PaletteSlot]) -> Vec<bool> {
-    let mut marked = vec![false; joints.len()];
-    for slot in palette {
-        let mut next = Some(slot.joint);
-        while let Some(joint) = next.filter(|&joint| !marked[joint]) {
-            marked[joint] = true;
-            next = joints[joint].parent;
+        tree.set_joints(|joint| match joints[joint].matrix {
+            Some(matrix) => TreeJoint::Fixed(matrix),
+            None => TreeJoint::Posed(places[joint] as usize, unit_rest(joint)),
+        });
+        Self {
+            tree,
+            order,
+            places,
+            tier_ends,
+            rest,
+            weight_count: rest_weights.len(),
+            fronts,
+            weight_ranges: Vec::new(),
         }
     }
-    marked
-}
 
-/// The joints that the roots lead to, with their depths.
-fn depth_first(joints: &[Joint]) -> Vec<(usize, u32)> {
-    let mut children = vec![Vec::new(); joints.len()];
-    let mut pending = Vec::new();
-    for (index, joint) in joints.iter().enumerate().rev() {
-        match joint.parent {
-            Some(parent) => children[parent].push(index),
-            None => pending.push((index, 0)),
+    #[inline]
+    pub fn place(&self, joint: usize) -> usize {
+        self.places[joint] as usize
+    }
+
+    /// The step of the joint whose index is a bone's id.
+    #[inline]
+    pub fn joint_step(&self, bone: NodeId) -> Result<&Step, AnimatorError> {
+        self.tree.step(bone.index()).ok_or_else(|| {
+            let message = format_args!("there is no joint {}; the skeleton has {}", bone.index(), self.order.len());
+            AnimatorError::new(AnimatorErrorKind::NotFound, message)
+        })
+    }
+
+    /// Every joint and morph weight.
+    #[inline]
+    pub fn whole(&self) -> Extent {
+        Extent::new(self.order.len(), self.weight_count)
+    }
+
+    /// How many places hold every joint whose branch spans `share` of the widest branch or more.
+    #[inline]
+    pub fn places_spanning(&self, share: f32) -> usize {
+        match LEAST_SPANS.iter().position(|&least| least <= share) {
+            Some(tier) => self.tier_ends[tier],
+            None => self.order.len(),
         }
     }
-    let mut walk = Vec::with_capacity(joints.len());
-    while let Some((joint, depth)) = pending.pop() {
-        walk.push((joint, depth));
-        pending.extend(children[joint].iter().map(|&child| (child, depth + 1)));
-    }
-    walk
 }
 
 impl PartialEq for Skeleton {

@@ -7,8 +7,7 @@ use rigwork_scene::{Channel, Interpolation, Mat3x4, NodeId, NodeRef, Nodes, Prop
 
 use super::Retarget;
 use super::fit::{Fit, Link, accumulate_rotations, rest_local};
-use crate::rig::{Properties, RigClip};
-use crate::{Pose, Poser, PreparedClip, Sample};
+use crate::{Pose, Poser, PreparedClip, Sample, pose};
 
 /// A difference from the rest pose that rounding explains, relative to the value's size.
 const ROUNDING: f32 = 1e-5;
@@ -32,7 +31,7 @@ impl Frames {
 struct Baker<'a> {
     retarget: &'a Retarget,
     fit: &'a Fit,
-    clip: RigClip,
+    clip: PreparedClip,
     poser: Poser,
     pose: Pose,
     source: Frames,
@@ -47,7 +46,7 @@ pub(super) fn channels(retarget: &Retarget, fit: &Fit, clip: PreparedClip, times
     let mut baker = Baker {
         retarget,
         fit,
-        clip: RigClip::new("", clip, 0.0),
+        clip,
         poser: Poser::new(),
         pose: Pose::new(&retarget.skeleton),
         source: Frames::new(&retarget.source.nodes),
@@ -69,7 +68,7 @@ type Keys = (NodeId, Property, Vec<f32>);
 
 impl Baker<'_> {
     fn pose_source(&mut self, time: f32) {
-        let sampled = self.poser.sample([Sample { clip: &self.clip.prepared, time, weight: 1.0 }], &mut self.pose);
+        let sampled = self.poser.sample([Sample::new(&self.clip, time, 1.0)], &mut self.pose);
         sampled
             .and(self.poser.globals(&self.pose, &mut self.source.matrices))
             .expect("all is of the source's skeleton");
@@ -114,28 +113,28 @@ impl Baker<'_> {
     fn bone_keys(&self, node: &NodeRef) -> Vec<Keys> {
         let (locals, rest) = (&self.locals[node.id().index()], node.transform());
         let Some(link) = self.fit.links[node.id().index()].filter(|_| !locals.is_empty()) else { return Vec::new() };
-        let keyed = self.clip.properties(link.leader.index());
-        let keys = |property, flag, value: fn(&Transform) -> &[f32]| {
-            let moves = || locals.iter().any(|local| differs(value(local), value(&rest), flag == Properties::ROTATION));
+        let leader = self.clip.skeleton().place(link.leader.index());
+        let keys = |property, plane, value: fn(&Transform) -> &[f32]| {
+            let moves =
+                || locals.iter().any(|local| differs(value(local), value(&rest), property == Property::Rotation));
             let values = || locals.iter().flat_map(value).copied().collect();
-            (keyed.has(flag) || moves()).then(|| (node.id(), property, values()))
+            (self.clip.data.drives(plane, leader) || moves()).then(|| (node.id(), property, values()))
         };
         let all = [
-            keys(Property::Translation, Properties::TRANSLATION, |local| local.translation.as_ref()),
-            keys(Property::Rotation, Properties::ROTATION, |local| local.rotation.as_ref()),
-            keys(Property::Scale, Properties::SCALE, |local| local.scale.as_ref()),
+            keys(Property::Translation, pose::Property::Translation, |local| local.translation.as_ref()),
+            keys(Property::Rotation, pose::Property::Rotation, |local| local.rotation.as_ref()),
+            keys(Property::Scale, pose::Property::Scale, |local| local.scale.as_ref()),
         ];
         all.into_iter().flatten().collect()
     }
 
     fn morph_keys(&self) -> Vec<Keys> {
         let Retarget { source, target, .. } = self.retarget;
-        let mut is_driven = vec![false; self.pose.morph_weights().len()];
-        self.clip.weights.iter().for_each(|range| is_driven[range.clone()].fill(true));
         let mut leaders = vec![None; target.nodes.morph_weights().len()];
         for (name, weights) in target.morphs.names.iter().zip(&target.morphs.weights) {
             let namesakes = source.morphs.indices.get(name).map_or(&[][..], |&index| &source.morphs.weights[index]);
-            let leader = namesakes.iter().copied().find(|&weight| is_driven[weight]);
+            let leader =
+                namesakes.iter().copied().find(|&weight| self.clip.data.drives(pose::Property::MorphWeight, weight));
             weights.iter().for_each(|&weight| leaders[weight] = leader);
         }
         let value =

@@ -4,8 +4,8 @@ use glam::{Quat, Vec3};
 use rigwork_scene::{NodeId, NodeRef, Nodes, Transform};
 
 use super::Retarget;
-use crate::ik::least_turn;
 use crate::rig::lineage;
+use crate::simd::quaternion::least_turn;
 
 pub(super) struct Fit {
     /// By target node.
@@ -77,7 +77,7 @@ impl Fit {
                 && !carries_body[index]
             {
                 let [wanted, own] = spans(retarget, node.id(), next);
-                alignment = least_turn(alignment * own, wanted) * alignment;
+                alignment = Quat::from_array(least_turn((alignment * own).into(), wanted.into())) * alignment;
             }
             alignments[index] = alignment;
             links[index] = leaders[index].map(|leader| Link {

@@ -1,95 +1,115 @@
 //! A prepared clip, with what an animator needs to know about it.
 
-use std::ops::{BitOrAssign, Range};
+use glam::Vec3;
+use rigwork_scene::{NodeId, Nodes};
 
-use rigwork_scene::Transform;
-
-use crate::{PreparedClip, TrackTarget};
-
-/// A set of a joint's translation, rotation and scale.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) struct Properties(u8);
-
-impl Properties {
-    pub const NONE: Self = Self(0);
-    pub const TRANSLATION: Self = Self(1);
-    pub const ROTATION: Self = Self(2);
-    pub const SCALE: Self = Self(4);
-    pub const ALL: Self = Self(7);
-
-    /// All three at once, or if they must be told `apart`, one at a time.
-    pub fn groups(apart: bool) -> &'static [Self] {
-        if apart { &[Self::TRANSLATION, Self::ROTATION, Self::SCALE] } else { &[Self::ALL] }
-    }
-
-    #[inline]
-    pub fn has(self, property: Self) -> bool {
-        self.0 & property.0 != 0
-    }
-
-    /// These properties from `inside`, and the others from `outside`.
-    #[inline]
-    pub fn select(self, inside: &Transform, outside: &Transform) -> Transform {
-        let source = |property| if self.has(property) { inside } else { outside };
-        Transform {
-            translation: source(Self::TRANSLATION).translation,
-            rotation: source(Self::ROTATION).rotation,
-            scale: source(Self::SCALE).scale,
-        }
-    }
-}
-
-impl BitOrAssign for Properties {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
+use super::flesh::Flesh;
+use super::margin::ClipMargins;
+use super::reach::SAFETY;
+use super::survey::{ClipSurvey, Scaling};
+use super::{Margin, Reach};
+use crate::PreparedClip;
+use crate::pose::Tree;
 
 #[derive(Debug, Clone)]
 pub(crate) struct RigClip {
     pub prepared: PreparedClip,
-    /// How far its translations can take a vertex outside the rig's sphere. Infinite when it can mirror a node, since
-    /// a renderer reads the winding from the instance's nodes, where the pose must then be kept.
-    pub slack: f32,
+    /// The prepared clip's, kept where the clocks read it.
+    pub duration: f32,
+    pub margins: ClipMargins,
     pub name: String,
-    /// The joints that it drives, by rising index.
-    pub joints: Vec<(usize, Properties)>,
-    /// The morph weights that it drives, without overlaps.
-    pub weights: Vec<Range<usize>>,
 }
 
 impl RigClip {
-    pub fn new(name: &str, prepared: PreparedClip, slack: f32) -> Self {
-        let (mut joints, mut weights) = (Vec::new(), Vec::new());
-        for target in prepared.targets() {
-            match target {
-                TrackTarget::Translation(joint) => joints.push((joint, Properties::TRANSLATION)),
-                TrackTarget::Rotation(joint) => joints.push((joint, Properties::ROTATION)),
-                TrackTarget::Scale(joint) => joints.push((joint, Properties::SCALE)),
-                TrackTarget::MorphWeights { first, count } => weights.push(first..first + count),
-            }
+    pub(super) fn new(name: &str, prepared: PreparedClip, margins: ClipMargins) -> Self {
+        Self { duration: prepared.duration(), prepared, margins, name: name.to_owned() }
+    }
+}
+
+/// What turns the survey of a clip into its margins.
+pub(super) struct Measures<'a> {
+    pub nodes: &'a Nodes,
+    pub tree: &'a Tree,
+    pub reach: &'a Reach,
+    pub flesh: &'a Flesh,
+    pub rest_radius: f32,
+}
+
+impl Measures<'_> {
+    pub fn margins(&self, clip: &ClipSurvey) -> ClipMargins {
+        let shifts =
+            clip.shifts.iter().map(|&(node, distance)| (node, distance * self.reach.stretch_above(node.index())));
+        let shift =
+            self.along_chains(shifts, 0.0, |above, own| above + own).map(|(_, total)| total).fold(0.0, f32::max);
+        let scaled_radius = self.scaled_radius(clip);
+        let plain = Margin { shift: shift * SAFETY, scaled_radius, mirrors: clip.mirrors, ..Margin::NONE };
+
+        // Two moments of a clip can lie on opposite sides of the rest pose.
+        let added = |reach: f32, growth: f32| Margin {
+            shift: plain.shift * reach,
+            morph_excess: clip.weight_change * reach,
+            growth,
+            is_loose: growth > 1.0,
+            ..plain
+        };
+        ClipMargins {
+            plain,
+            additive: added(2.0, self.growth(clip, |scaling| scaling.first)),
+            additive_from_rest: added(1.0, self.growth(clip, |scaling| self.rest_scale(scaling.node))),
         }
-        joints.sort_by_key(|&(joint, _)| joint);
-        joints.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 |= later.1).is_some());
-        weights.sort_by_key(|range| (range.start, usize::MAX - range.end));
-        weights.dedup_by_key(|range| range.start);
-        Self { prepared, slack, name: name.to_owned(), joints, weights }
     }
 
-    #[inline]
-    pub fn duration(&self) -> f32 {
-        self.prepared.duration()
+    fn rest_scale(&self, node: NodeId) -> Vec3 {
+        self.nodes.transforms()[node.index()].scale
     }
 
-    /// What it drives of `joint`.
-    pub fn properties(&self, joint: usize) -> Properties {
-        let found = self.joints.binary_search_by_key(&joint, |&(joint, _)| joint);
-        found.map_or(Properties::NONE, |index| self.joints[index].1)
+    /// The most that a clip's scales along any one chain exceed those of a reference pose.
+    fn growth(&self, clip: &ClipSurvey, reference: impl Fn(&Scaling) -> Vec3) -> f32 {
+        let factors =
+            clip.scalings.iter().map(|scaling| (scaling.node, ratio(scaling.most, reference(scaling)).max(1.0)));
+        self.along_chains(factors, 1.0, |above, own| above * own).map(|(_, total)| total).fold(1.0, f32::max)
     }
 
-    /// What it drives of the morph weights of the node whose first weight is `first`.
-    pub fn weights_from(&self, first: usize) -> Range<usize> {
-        let found = self.weights.binary_search_by_key(&first, |range| range.start);
-        found.map_or(0..0, |index| self.weights[index].clone())
+    /// About the radius of the model when the clip's scales are at their largest, if that is more than at rest.
+    fn scaled_radius(&self, clip: &ClipSurvey) -> f32 {
+        let factors =
+            clip.scalings.iter().map(|scaling| (scaling.node, ratio(scaling.most, self.rest_scale(scaling.node))));
+        let mut widest = 0.0_f32;
+        for (node, factor) in self.along_chains(factors, 1.0, |above, own| above * own) {
+            let branch = self.flesh.branch[node.index()];
+            let at_rest = branch * self.nodes.globals()[node.index()].max_stretch();
+            // A branch that is flat at rest can only be measured in the clip.
+            let grown = if at_rest > 0.0 {
+                at_rest.min(self.rest_radius) * factor
+            } else {
+                branch * self.reach.stretch(node.index())
+            };
+            widest = widest.max(grown);
+        }
+        if widest > self.rest_radius { widest } else { 0.0 }
     }
+
+    /// For each of `values`, its combination with those of its node's ancestors.
+    fn along_chains(
+        &self,
+        values: impl Iterator<Item = (NodeId, f32)>,
+        neutral: f32,
+        combine: fn(f32, f32) -> f32,
+    ) -> impl Iterator<Item = (NodeId, f32)> {
+        let mut values: Vec<_> = values.map(|(node, value)| (self.tree.branch(node.index()), node, value)).collect();
+        values.sort_by_key(|(steps, ..)| steps.start);
+        // Going depth first, these are the ends and totals of the branches that hold the current node.
+        let mut open: Vec<(usize, f32)> = Vec::new();
+        values.into_iter().map(move |(steps, node, value)| {
+            while open.pop_if(|(end, _)| *end <= steps.start).is_some() {}
+            let total = combine(open.last().map_or(neutral, |&(_, total)| total), value);
+            open.push((steps.end, total));
+            (node, total)
+        })
+    }
+}
+
+/// The greatest factor from an axis of `reference` to that of `scale`. Nothing leads from a scale of zero to another.
+fn ratio(scale: Vec3, reference: Vec3) -> f32 {
+    Vec3::select(reference.cmpeq(Vec3::ZERO), Vec3::ONE, scale / reference.abs()).max_element()
 }

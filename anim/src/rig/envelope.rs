@@ -40,9 +40,10 @@ impl Envelope {
         sides.map(|((low, high), at)| (at - low).max(high - at).powi(2)).sum::<f32>().sqrt()
     }
 
-    /// The greatest size of any component.
-    pub fn magnitude(&self) -> f32 {
-        self.low.iter().chain(&self.high).fold(0.0, |largest, value| value.abs().max(largest))
+    /// The furthest that any one component gets from that of `point`.
+    pub fn furthest_component(&self, point: &[f32]) -> f32 {
+        let sides = self.low.iter().zip(&self.high).zip(point);
+        sides.map(|((low, high), at)| (at - low).max(high - at)).fold(0.0, f32::max)
     }
 
     /// Whether a component can have another sign than it has in `reference`.

@@ -1,21 +1,41 @@
 //! What the characters of one model share: its skeleton, clips, names and bounds.
 
+mod binding;
+mod body;
 mod clip;
+mod compress;
 mod envelope;
+mod flesh;
+mod margin;
 mod morphs;
+mod options;
 mod reach;
+mod record;
+mod survey;
 
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub(crate) use clip::{Properties, RigClip};
+pub(crate) use binding::Binding;
+use body::SharedBodies;
+pub(crate) use body::{Body, fresh_id};
+use clip::Measures;
+pub(crate) use clip::RigClip;
+use compress::Compressor;
+use flesh::Flesh;
+pub(crate) use margin::{ClipMargins, Margin};
 pub(crate) use morphs::Morphs;
-use reach::Reach;
-use rigwork_scene::{Assets, ClipId, Model, ModelInstance, NodeId, Nodes, Sphere, Stamp, Transform};
+pub use options::RigOptions;
+pub(crate) use reach::{Bounds, Reach, SAFETY};
+pub(crate) use record::{Driven, Record, RestPose};
+use rigwork_scene::{Assets, Clip, ClipId, Model, ModelInstance, NodeId, Nodes, Stamp};
+use survey::{ClipSurvey, Survey};
 
 use crate::animator_error::Result;
-use crate::{AnimatorError, BoneSelector, MorphSelector, PreparedClip, SimdPath, Skeleton};
+use crate::clip::Draft;
+use crate::pose::Importance;
+use crate::{AnimatorError, BoneSelector, MorphSelector, PreparedClip, RootMotion, RootPath, SimdPath, Skeleton};
 
 /// A model's skeleton and clips, prepared once for any number of [`Animator`](crate::Animator)s.
 ///
@@ -28,65 +48,75 @@ pub struct Rig {
 
 #[derive(Clone)]
 pub(crate) struct RigData {
-    pub topology: Stamp,
-    pub model_key: Stamp,
+    /// For an instance whose nodes are the rig's.
+    pub binding: Binding,
     pub path: SimdPath,
     pub skeleton: Skeleton,
     pub clips: Vec<RigClip>,
     /// Has no tracks. It takes up the weight that the playing clips leave.
-    pub rest_clip: RigClip,
+    pub rest_clip: PreparedClip,
+    pub model_key: Stamp,
     pub nodes: Nodes,
-    pub rest: Arc<RestPose>,
     pub morphs: Morphs,
+    pub reach: Arc<Reach>,
+    /// In metres.
+    clip_error: f32,
     clip_indices: HashMap<String, usize>,
     bone_indices: HashMap<String, usize>,
-    reach: Reach,
-    /// Meshes can be replaced in a live model, so the sphere is kept with the state of the assets that it holds for.
-    sphere: Arc<Mutex<(Stamp, Sphere)>>,
+    bodies: Arc<SharedBodies>,
+    /// Each kind of root motion that has been asked for, with its path in each clip.
+    root_paths: Arc<Mutex<Vec<(RootMotion, RootPaths)>>>,
 }
 
-/// What a character shows where nothing drives it. Morph weights are placed as in the rig's nodes.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct RestPose {
-    pub locals: Vec<Transform>,
-    pub weights: Vec<f32>,
-}
+/// One for each of a rig's clips, and one more for its rest pose.
+pub(crate) type RootPaths = Arc<[RootPath]>;
 
 impl Rig {
     /// Prepares a model's nodes and clips. The nodes as they stand are the rest pose.
-    pub fn new(model: &Model) -> Self {
-        Self::prepare(model.key(), model.nodes(), model.assets())
-    }
-
-    /// As [`Rig::new`], for an instance's own nodes.
     ///
-    /// Any rig of a model can drive any of its instances, but only those whose nodes are the rig's take the fast path
-    /// of [`Animators`](crate::Animators). So for a crowd of edited characters, edit one, make its rig and clone it.
-    pub fn from_instance(instance: &ModelInstance) -> Self {
-        Self::prepare(instance.model_key(), instance.nodes(), &instance.assets())
+    /// Clips are made smaller within an error of half a millimetre at the skin, which [`RigOptions`] can change.
+    pub fn new(model: &Model) -> Self {
+        RigOptions::new().prepare(model)
     }
 
-    fn prepare(model_key: Stamp, nodes: &Nodes, assets: &Assets) -> Self {
-        let skeleton = Skeleton::from_nodes(nodes);
-        let (reach, slacks) = Reach::new(nodes, assets.clips());
-        let prepare = |(clip, slack)| {
-            let prepared = PreparedClip::from_clip(&skeleton, clip).expect("a model's clips have been checked");
-            RigClip::new(&clip.name, prepared, slack)
+    /// As [`Rig::new`], for an instance's own nodes. Any rig of a model can drive any of its instances.
+    pub fn from_instance(instance: &ModelInstance) -> Self {
+        RigOptions::new().prepare_instance(instance)
+    }
+
+    fn prepare(model_key: Stamp, nodes: &Nodes, assets: &Assets, options: &RigOptions) -> Self {
+        // What the clips do and what the joints carry decides the order of the skeleton.
+        let survey = Survey::new(nodes, assets.clips());
+        let reach = Reach::new(nodes, &survey);
+        let flesh = Flesh::new(nodes, assets);
+        let skeleton = Skeleton::from_weighed_nodes(nodes, |joint| Importance {
+            span: flesh.own[joint] * reach.stretch(joint) + survey.nodes[joint].shift * reach.stretch_above(joint),
+            is_animated: survey.nodes[joint].has_track,
+        });
+
+        let rest_radius = rest_radius(nodes, assets);
+        let clip_error = options.clip_error(rest_radius);
+        let mut compressor = Compressor::new(&skeleton, &reach, &flesh, rest_radius, clip_error);
+        let measures = Measures { nodes, tree: &skeleton.data.tree, reach: &reach, flesh: &flesh, rest_radius };
+        let prepare = |(clip, survey): (&Clip, &ClipSurvey)| {
+            let draft = Draft::from_clip(&skeleton, clip).expect("a model's clips have been checked");
+            RigClip::new(&clip.name, compressor.pack(&draft), measures.margins(survey))
         };
         let data = RigData {
-            topology: nodes.topology_stamp(),
-            model_key,
+            binding: Binding::new(Body::of_skeleton(&skeleton, nodes), nodes),
             path: SimdPath::best(),
-            clips: assets.clips().iter().zip(slacks).map(prepare).collect(),
-            rest_clip: RigClip::new("", PreparedClip::rest(&skeleton), 0.0),
+            clips: assets.clips().iter().zip(&survey.clips).map(prepare).collect(),
+            rest_clip: PreparedClip::rest(&skeleton),
             skeleton,
+            model_key,
             nodes: nodes.clone(),
-            rest: Arc::new(RestPose { locals: nodes.transforms().to_vec(), weights: nodes.morph_weights().to_vec() }),
             morphs: Morphs::new(nodes, assets),
+            reach: Arc::new(reach),
+            clip_error,
             clip_indices: first_indices(assets.clips().iter().map(|clip| clip.name.as_str()).enumerate()),
             bone_indices: first_indices(bone_names(nodes)),
-            sphere: Arc::new(Mutex::new((assets.stamp(), reach.sphere(nodes.layout(), assets)))),
-            reach,
+            bodies: Arc::default(),
+            root_paths: Arc::default(),
         };
         Self { data: Arc::new(data) }
     }
@@ -94,11 +124,21 @@ impl Rig {
     /// A rig whose characters are posed on `path`, as lockstep games need.
     #[must_use]
     pub fn with_path(mut self, path: SimdPath) -> Self {
-        Arc::make_mut(&mut self.data).path = path;
+        let data = Arc::make_mut(&mut self.data);
+        data.path = path;
+        // Characters with one body share a block, which those on two paths cannot.
+        data.binding = Binding::new(Body::of_skeleton(&data.skeleton, &data.nodes), &data.nodes);
+        data.bodies = Arc::default();
         self
     }
 
+    /// The path that its characters are posed on.
+    pub fn path(&self) -> SimdPath {
+        self.data.path
+    }
+
     /// The skeleton, whose joint indices are node ids.
+    #[inline]
     pub fn skeleton(&self) -> &Skeleton {
         &self.data.skeleton
     }
@@ -109,6 +149,7 @@ impl Rig {
     }
 
     /// The number of clips. They have the ids that they have in the model.
+    #[inline]
     pub fn clip_count(&self) -> usize {
         self.data.clips.len()
     }
@@ -136,6 +177,16 @@ impl Rig {
         find_bone(self.nodes(), bone.into(), |name| self.find_bone(name))
     }
 
+    /// As [`bone`](Self::bone), and quick enough for goals that are set on every frame.
+    #[inline]
+    pub(crate) fn check_bone(&self, bone: NodeId) -> Result<()> {
+        // A removed node has become a root, so a joint that has a parent is there.
+        if self.skeleton().data.tree.step(bone.index()).is_some_and(|step| step.parent().is_some()) {
+            return Ok(());
+        }
+        self.bone(bone).map(drop)
+    }
+
     /// The names of the morph targets, each once, in the order of the nodes. A target that has no name is called by
     /// its index in its mesh: `"0"`, `"1"` and so on.
     pub fn morph_names(&self) -> &[String] {
@@ -154,20 +205,23 @@ impl Rig {
         })
     }
 
-    /// Tells this rig from the others that exist now.
-    #[inline]
-    pub(crate) fn address(&self) -> usize {
-        Arc::as_ptr(&self.data).addr()
-    }
-
-    /// Holds every blend of the clips, once grown by their [slack](RigClip::slack). `assets` must be its model's.
-    pub(crate) fn sphere(&self, assets: &Assets) -> Sphere {
-        let mut known = self.data.sphere.lock().unwrap_or_else(PoisonError::into_inner);
-        if known.0 != assets.stamp() {
-            *known = (assets.stamp(), self.data.reach.sphere(self.nodes().layout(), assets));
+    /// Measures every clip the first time that it is asked for `motion`.
+    pub(crate) fn root_paths(&self, motion: RootMotion) -> Result<RootPaths> {
+        let mut known = self.data.root_paths.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, paths)) = known.iter().find(|(other, _)| *other == motion) {
+            return Ok(Arc::clone(paths));
         }
-        known.1
+        let clips = self.data.clips.iter().map(|clip| &clip.prepared).chain([&self.data.rest_clip]);
+        let paths = clips.map(|clip| RootPath::new(clip, motion)).collect::<Result<RootPaths>>()?;
+        known.push((motion, Arc::clone(&paths)));
+        Ok(paths)
     }
+}
+
+/// The radius of what `nodes` draw as they stand, or zero if that is nothing.
+fn rest_radius(nodes: &Nodes, assets: &Assets) -> f32 {
+    let bounds = nodes.layout().bounds(assets, &nodes.palette().collect::<Vec<_>>(), nodes.morph_weights());
+    if bounds.is_empty() { 0.0 } else { bounds.sphere().radius }
 }
 
 /// The node that `selector` picks, given a way to look up a name.

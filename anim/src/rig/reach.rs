@@ -1,27 +1,61 @@
-//! Bounds that hold for every blend of a model's clips, found without sampling any.
+//! Bounds that hold for every pose that a character can take, found without posing it.
 //!
 //! A blend can swing a limb outside the bounds of each of its clips, so bounds of sampled poses are not safe. Here a
-//! joint that any clip turns is taken to turn every way, and all below it lies within the length of its chain.
-//! Translations differ most from clip to clip, so each clip has its own slack for them.
+//! joint that any clip turns is taken to turn every way, and all below it lies within the length of its chain. A second
+//! sphere does the same for every joint, and holds whatever goals and overrides turn. All else is in a [`Margin`].
 
 use glam::Vec3;
-use rigwork_scene::{
-    Aabb, Assets, ChannelTarget, Clip, DrawPart, Layout, Mat3x4, NodeId, NodeRef, Nodes, Property, Sphere,
-};
+use rigwork_scene::{Aabb, Assets, DrawPart, Mat3x4, NodeId, Nodes, Sphere, Transform};
 
-use super::envelope::Envelope;
-use super::lineage;
+use super::Margin;
+use super::survey::{NOISE, Survey};
+use crate::pose::Property;
 
-/// Keys closer than this to the rest pose are an exporter's rounding. [`MARGIN`] covers them.
-const NOISE: f32 = 2e-6;
-const MARGIN: f32 = 1.002;
+/// Covers rounding, and the keys that a survey takes for noise.
+pub(crate) const SAFETY: f32 = 1.002;
 
-#[derive(Debug, Clone)]
-pub(super) struct Reach {
+#[derive(Debug)]
+pub(crate) struct Reach {
     /// By node id.
-    anchors: Vec<Anchor>,
-    /// The range of each morph weight. It always includes 0 to 1, which covers most weights set by hand.
+    joints: Vec<JointReach>,
     weights: [Vec<f32>; 2],
+}
+
+#[derive(Debug, Clone, Copy)]
+struct JointReach {
+    /// While only clips turn joints, and while all may turn.
+    anchors: [Anchor; 2],
+    /// The most that its ancestors stretch any length, and that it does itself.
+    stretch_above: f32,
+    own_stretch: f32,
+    rest: Transform,
+}
+
+/// What holds all that some nodes draw, before a [`Margin`] is added.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Bounds {
+    /// As [`JointReach::anchors`].
+    spheres: [Sphere; 2],
+    /// How far a vertex can move when every morph weight changes by one.
+    morph_reach: f32,
+    /// The radius of the rig's own nodes as they stand.
+    pub rest_radius: f32,
+}
+
+impl Bounds {
+    /// Its radius is not finite for a margin that has no bound.
+    #[inline]
+    pub fn sphere(&self, margin: &Margin) -> Sphere {
+        let Sphere { center, radius } = self.spheres[usize::from(margin.is_loose)];
+        Sphere { center, radius: (radius + margin.shift + margin.morph_excess * self.morph_reach) * margin.growth }
+    }
+
+    pub(super) fn grown(mut self, distance: f32) -> Self {
+        for sphere in &mut self.spheres {
+            sphere.radius += distance;
+        }
+        self
+    }
 }
 
 /// Where a node can be while every translation is at rest.
@@ -34,6 +68,8 @@ enum Anchor {
 }
 
 impl Anchor {
+    const MODEL: Self = Self::Fixed(Mat3x4::IDENTITY);
+
     fn stretch(&self) -> f32 {
         match self {
             Self::Fixed(matrix) => matrix.max_stretch(),
@@ -49,115 +85,136 @@ impl Anchor {
         }
     }
 
-    /// The anchor of a child. `freedom` is its greatest scale, if a clip turns or scales it.
-    fn child(&self, local: Mat3x4, freedom: Option<f32>) -> Self {
-        if let (Self::Fixed(matrix), None) = (self, freedom) {
-            return Self::Fixed(*matrix * local);
+    /// The anchor of a child that stretches by `own_stretch` at most.
+    fn child(&self, local: Mat3x4, own_stretch: f32, is_free: bool) -> Self {
+        match self {
+            Self::Fixed(matrix) if !is_free => Self::Fixed(*matrix * local),
+            _ => Self::Loose { origin: self.sphere_of(local.translation()), stretch: self.stretch() * own_stretch },
         }
-        let own = local.max_stretch().max(freedom.unwrap_or(0.0));
-        Self::Loose { origin: self.sphere_of(local.translation()), stretch: self.stretch() * own }
     }
-}
-
-/// How one clip moves nodes from their rest translations.
-#[derive(Default)]
-struct Shifts {
-    distances: Vec<(NodeId, f32)>,
-    mirrors: bool,
 }
 
 impl Reach {
-    /// Also gives each clip's slack.
-    pub fn new(nodes: &Nodes, clips: &[Clip]) -> (Self, Vec<f32>) {
-        let rest = nodes.morph_weights().iter();
-        let weights = [rest.clone().map(|weight| weight.min(0.0)).collect(), rest.map(|at| at.max(1.0)).collect()];
-        let mut reach = Self { anchors: vec![Anchor::Fixed(Mat3x4::IDENTITY); nodes.id_count()], weights };
-        let mut freedoms = vec![None; nodes.id_count()];
-        let shifts: Vec<_> = clips.iter().map(|clip| reach.survey(nodes, clip, &mut freedoms)).collect();
+    pub(super) fn new(nodes: &Nodes, survey: &Survey) -> Self {
+        let unplaced =
+            JointReach { anchors: [Anchor::MODEL; 2], stretch_above: 1.0, own_stretch: 1.0, rest: Transform::IDENTITY };
+        let mut joints = vec![unplaced; nodes.id_count()];
         for node in nodes.parents_first() {
-            let index = node.id().index();
-            reach.anchors[index] = reach.above(&node).child(node.local(), freedoms[index]);
+            let [by_clips, by_all] = node.parent().map_or(unplaced, |parent| joints[parent.index()]).anchors;
+            let freedom = survey.nodes[node.id().index()].freedom;
+            let local = node.local();
+            let own_stretch = local.max_stretch().max(freedom.unwrap_or(0.0));
+            joints[node.id().index()] = JointReach {
+                anchors: [
+                    by_clips.child(local, own_stretch, freedom.is_some()),
+                    by_all.child(local, own_stretch, true),
+                ],
+                stretch_above: by_all.stretch(),
+                own_stretch,
+                rest: Transform { translation: local.translation(), ..node.transform() },
+            };
         }
-        let spans = drawn_spans(nodes);
-        let slacks = shifts.iter().map(|shifts| reach.slack(nodes, &spans, shifts)).collect();
-        (reach, slacks)
+        Self { joints, weights: survey.weights.clone() }
     }
 
-    fn above(&self, node: &NodeRef) -> Anchor {
-        node.parent().map_or(Anchor::Fixed(Mat3x4::IDENTITY), |parent| self.anchors[parent.index()])
+    /// The most that a joint's ancestors stretch any length.
+    pub(super) fn stretch_above(&self, joint: usize) -> f32 {
+        self.joints[joint].stretch_above
     }
 
-    /// Widens `freedoms` and the weights' ranges to what `clip` does.
-    fn survey(&mut self, nodes: &Nodes, clip: &Clip, freedoms: &mut [Option<f32>]) -> Shifts {
-        let mut shifts = Shifts::default();
-        for channel in &clip.channels {
-            let ChannelTarget::Node { node: id, property } = channel.target else { continue };
-            let Ok(node) = nodes.get(id) else { continue };
-            let (envelope, rest) = (Envelope::of(channel), node.transform());
-            let differs = |from: &[f32], size: f32| envelope.distance_from(from) > NOISE * size;
-            let mut free = |scale: f32| freedoms[id.index()] = Some(scale.max(freedoms[id.index()].unwrap_or(0.0)));
-            match property {
-                Property::MorphWeights => self.widen_weights(&node, &envelope),
-                _ if node.matrix().is_some() => {}
-                Property::Translation => shifts.distances.push((id, envelope.distance_from(rest.translation.as_ref()))),
-                Property::Rotation if [1.0, -1.0].iter().all(|&sign| differs((rest.rotation * sign).as_ref(), 1.0)) => {
-                    free(0.0);
-                }
-                Property::Scale if differs(rest.scale.as_ref(), rest.scale.abs().min_element()) => {
-                    free(envelope.magnitude());
-                    shifts.mirrors |= envelope.changes_sign_from(rest.scale.as_ref());
-                }
-                _ => {}
+    /// The most that a length in a joint's own space is stretched.
+    pub(super) fn stretch(&self, joint: usize) -> f32 {
+        self.joints[joint].stretch_above * self.joints[joint].own_stretch
+    }
+
+    /// For turning a joint in any way.
+    #[inline]
+    pub fn turn_margin(&self, joint: usize) -> Margin {
+        Margin { is_loose: matches!(self.joints[joint].anchors[0], Anchor::Fixed(_)), ..Margin::NONE }
+    }
+
+    /// For taking one property of a joint any part of the way to that of `target`.
+    pub fn pull_margin(&self, joint: usize, property: Property, target: &Transform) -> Margin {
+        let JointReach { rest, stretch_above, .. } = self.joints[joint];
+        match property {
+            Property::Translation => {
+                // Zero times an overflow must not become a NaN.
+                let distance = target.translation.distance(rest.translation).min(f32::MAX);
+                Margin { shift: distance * stretch_above * SAFETY, ..Margin::NONE }
+            }
+            Property::Rotation if target.rotation != rest.rotation => self.turn_margin(joint),
+            Property::Scale if target.scale != rest.scale => Margin {
+                mirrors: target.scale.is_negative_bitmask() != rest.scale.is_negative_bitmask(),
+                ..self.stretch_margin(joint, target.scale.abs().max_element())
+            },
+            _ => Margin::NONE,
+        }
+    }
+
+    /// For taking a joint any part of the way to `target`.
+    pub fn transform_margin(&self, joint: usize, target: &Transform) -> Margin {
+        let margins = Property::OF_JOINTS.map(|property| self.pull_margin(joint, property, target));
+        margins.into_iter().fold(Margin::NONE, Margin::plus)
+    }
+
+    /// For a joint whose local matrix is fixed.
+    pub(super) fn matrix_margin(&self, joint: usize, matrix: &Mat3x4) -> Margin {
+        let moved = self.pull_margin(joint, Property::Translation, &Transform::from_translation(matrix.translation()));
+        moved.plus(self.stretch_margin(joint, matrix.max_stretch()))
+    }
+
+    fn stretch_margin(&self, joint: usize, stretch: f32) -> Margin {
+        let growth = (stretch / self.joints[joint].own_stretch).max(1.0);
+        Margin { growth, is_loose: growth > 1.0 + NOISE || self.turn_margin(joint).is_loose, ..Margin::NONE }
+    }
+
+    /// For `nodes` in which the rig's joints have their own parents, and whose morph weights lie as the rig's do.
+    pub(super) fn bounds(&self, nodes: &Nodes, assets: &Assets) -> Bounds {
+        let mut bounds = Bounds::default();
+        for (kind, sphere) in bounds.spheres.iter_mut().enumerate() {
+            let mut extent = Aabb::EMPTY;
+            self.visit_corners(nodes, assets, kind, |corner| extent = extent.union(corner.aabb()));
+            let center = extent.center();
+            let mut radius = 0.0_f32;
+            self.visit_corners(nodes, assets, kind, |corner| {
+                radius = radius.max(corner.center.distance(center) + corner.radius)
+            });
+            *sphere = Sphere { center, radius: radius * SAFETY };
+        }
+
+        for part in drawn_parts(nodes).filter(|part| !part.weights.is_empty()) {
+            // The greatest weights are one at least.
+            let greatest = &self.weights[1][part.weights.clone()];
+            let reach = assets.meshes()[part.mesh.index()].morph_reach(greatest).size().length();
+            for slot in part.palette.clone() {
+                let ([_, anchor], offset) = self.carrier(nodes, slot);
+                bounds.morph_reach = bounds.morph_reach.max(reach * offset.max_stretch() * anchor.stretch());
             }
         }
-        shifts
+        bounds
     }
 
-    fn widen_weights(&mut self, node: &NodeRef, envelope: &Envelope) {
-        let [lows, highs] = &mut self.weights;
-        for ((weight, low), high) in node.morph_weight_range().zip(&envelope.low).zip(&envelope.high) {
-            (lows[weight], highs[weight]) = (lows[weight].min(*low), highs[weight].max(*high));
+    /// The anchors of the rig's joint that carries a slot, and the matrix that leads from the slot's space to its.
+    fn carrier(&self, nodes: &Nodes, slot: usize) -> ([Anchor; 2], Mat3x4) {
+        let mut offset = nodes.layout().slot_offsets()[slot];
+        let mut next: Option<NodeId> = Some(nodes.layout().slot_nodes()[slot]);
+        while let Some(node) = next.and_then(|id| nodes.get(id).ok()) {
+            if let Some(joint) = self.joints.get(node.id().index()) {
+                return (joint.anchors, offset);
+            }
+            offset = node.local() * offset;
+            next = node.parent();
         }
-    }
-
-    /// The most that the shifts along any one chain add up to, in model space.
-    fn slack(&self, nodes: &Nodes, spans: &[Option<(usize, usize)>], shifts: &Shifts) -> f32 {
-        if shifts.mirrors {
-            return f32::INFINITY;
-        }
-        let in_model_space = |&(id, distance): &(NodeId, f32)| {
-            Some((spans[id.index()]?, distance * self.above(&nodes.get(id).ok()?).stretch()))
-        };
-        let mut shifted: Vec<_> = shifts.distances.iter().filter_map(in_model_space).collect();
-        shifted.sort_by_key(|&(span, _)| span);
-        let (mut ancestors, mut most) = (Vec::<(usize, f32)>::new(), 0.0_f32);
-        for ((start, end), distance) in shifted {
-            while ancestors.pop_if(|(end, _)| *end <= start).is_some() {}
-            let total = distance + ancestors.last().map_or(0.0, |&(_, total)| total);
-            ancestors.push((end, total));
-            most = most.max(total);
-        }
-        most * MARGIN
-    }
-
-    /// A model-space sphere around all that `layout` draws, while every translation is at rest.
-    pub fn sphere(&self, layout: &Layout, assets: &Assets) -> Sphere {
-        let mut extent = Aabb::EMPTY;
-        self.visit_corners(layout, assets, |sphere| extent = extent.union(sphere.aabb()));
-        let (center, mut radius) = (extent.center(), 0.0_f32);
-        self.visit_corners(layout, assets, |sphere| {
-            radius = radius.max(sphere.center.distance(center) + sphere.radius)
-        });
-        Sphere { center, radius: radius * MARGIN }
+        ([Anchor::MODEL; 2], offset)
     }
 
     /// A skinned vertex is a mean of its rigid positions, so whatever holds the corners of the joints' boxes holds it.
-    fn visit_corners(&self, layout: &Layout, assets: &Assets, mut visit: impl FnMut(Sphere)) {
-        for part in (0..layout.level_count()).flat_map(|level| layout.parts(level)) {
+    fn visit_corners(&self, nodes: &Nodes, assets: &Assets, kind: usize, mut visit: impl FnMut(Sphere)) {
+        for part in drawn_parts(nodes) {
             for (slot, bounds) in self.slot_boxes(part, assets) {
-                let (anchor, offset) = (self.anchors[layout.slot_nodes()[slot].index()], layout.slot_offsets()[slot]);
+                let (anchors, offset) = self.carrier(nodes, slot);
                 for corner in bounds.corners() {
-                    visit(anchor.sphere_of(offset.transform_point(corner)));
+                    visit(anchors[kind].sphere_of(offset.transform_point(corner)));
                 }
             }
         }
@@ -176,20 +233,7 @@ impl Reach {
     }
 }
 
-/// For each node that moves something drawn, where its subtree starts and ends in depth-first order.
-fn drawn_spans(nodes: &Nodes) -> Vec<Option<(usize, usize)>> {
-    let mut spans = vec![None; nodes.id_count()];
-    for &node in nodes.layout().slot_nodes() {
-        lineage(nodes, node).find(|above| spans[above.index()].replace((0, 0)).is_some());
-    }
-    let order: Vec<_> = nodes.parents_first().collect();
-    let mut sizes = vec![1; nodes.id_count()];
-    for (start, node) in order.iter().enumerate().rev() {
-        let index = node.id().index();
-        spans[index] = spans[index].map(|_| (start, start + sizes[index]));
-        if let Some(parent) = node.parent() {
-            sizes[parent.index()] += sizes[index];
-        }
-    }
-    spans
+/// Those of every level of detail.
+fn drawn_parts(nodes: &Nodes) -> impl Iterator<Item = &DrawPart> {
+    (0..nodes.layout().level_count()).flat_map(|level| nodes.layout().parts(level))
 }

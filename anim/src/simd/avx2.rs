@@ -1,7 +1,7 @@
-//! [`Lanes`] on AVX2 and FMA.
+//! [`Register`] and [`Lanes`] on AVX2 and FMA.
 //!
-//! `Avx2` is private, and is named only by `run_with_avx2`. So its methods run only after `Detected` has seen both
-//! extensions. They touch memory through references alone.
+//! `Avx2` is private, and is named only by the methods of `Detected`. So its methods run only after the extensions have
+//! been seen. They touch memory through references alone.
 
 #![allow(unsafe_code)]
 
@@ -9,41 +9,67 @@ use std::arch::x86_64::*;
 use std::mem::MaybeUninit;
 use std::ops::{Add, Div, Mul, Sub};
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast, cast_ref};
+use rigwork_scene::Mat3x4;
 
-use super::{Floats8, Kernel, LANES, Lanes};
+use super::lanes::EXPANSIONS;
+use super::{Floats8, Kernel, LANES, Lanes, Register, STORED, Stage, matrix};
 
-/// Proof that this CPU has AVX2 and FMA.
+/// Proof that this CPU has AVX2, FMA and POPCNT.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Detected(());
 
 impl Detected {
     pub(super) fn new() -> Option<Self> {
-        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(Self(()))
+        let has_all =
+            is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("popcnt");
+        has_all.then_some(Self(()))
     }
 
     #[inline]
     pub(super) fn run(self, kernel: impl Kernel) {
-        // SAFETY: `self` exists, so `new` found both extensions.
-        unsafe { run_with_avx2(kernel) }
+        Avx2::apart(
+            #[inline(always)]
+            || {
+                align_stack();
+                kernel.wide::<Avx2>();
+            },
+        );
+    }
+
+    #[inline]
+    pub(super) fn run_stage(self, stage: impl Stage) {
+        Avx2::apart(
+            #[inline(always)]
+            || {
+                align_stack();
+                stage.run::<Avx2>();
+            },
+        );
     }
 }
 
-#[target_feature(enable = "avx2,fma")]
-fn run_with_avx2(kernel: impl Kernel) {
-    // An aligned local makes the compiler align the stack. Otherwise a spilled register straddles two pages in some
-    // runs of a program, and the kernel takes twice as long in those.
+/// An aligned local makes the compiler align the stack. Otherwise a spilled register straddles two pages in some runs of
+/// a program, and the kernel takes twice as long in those.
+#[inline(always)]
+fn align_stack() {
     std::hint::black_box(&mut MaybeUninit::<Floats8>::uninit());
-    kernel.wide::<Avx2>();
 }
 
-#[derive(Clone, Copy)]
+#[inline]
+#[target_feature(enable = "avx2,fma,popcnt")]
+fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 struct Avx2(__m256);
 
-/// Calls intrinsics that work on registers only.
+/// Calls what needs the extensions, and takes no pointer.
 macro_rules! intrinsic {
     ($call:expr) => {
-        // SAFETY: these need only AVX2 and FMA, and `Avx2` is used only once they have been detected.
+        // SAFETY: these need only AVX2, FMA and POPCNT, and `Avx2` is used only once they have been detected.
         unsafe { $call }
     };
 }
@@ -66,12 +92,86 @@ operator!(Sub, sub, _mm256_sub_ps);
 operator!(Mul, mul, _mm256_mul_ps);
 operator!(Div, div, _mm256_div_ps);
 
-impl Lanes for Avx2 {
+/// [`EXPANSIONS`] as byte shuffles that put each short in the high half of its lane. A set top bit gives a zero.
+static SHORT_EXPANSIONS: [[u32; LANES]; 256] = {
+    let mut table = [[0x8080_8080; LANES]; 256];
+    let mut entry = 0;
+    while entry < 256 * LANES {
+        let source = EXPANSIONS[entry / LANES][entry % LANES];
+        if source >= 0 {
+            let low_byte = source as u8 * 2;
+            table[entry / LANES][entry % LANES] = u32::from_le_bytes([0x80, 0x80, low_byte, low_byte + 1]);
+        }
+        entry += 1;
+    }
+    table
+};
+
+impl Register for Avx2 {
+    const WIDTH: usize = LANES;
+
     #[inline(always)]
     fn splat(value: f32) -> Self {
         Self(intrinsic!(_mm256_set1_ps(value)))
     }
 
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        Self(intrinsic!(_mm256_fmadd_ps(self.0, factor.0, addend.0)))
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(intrinsic!(_mm256_sqrt_ps(self.0)))
+    }
+
+    #[inline(always)]
+    fn flip_sign(self, sign: Self) -> Self {
+        Self(intrinsic!(_mm256_xor_ps(self.0, _mm256_and_ps(sign.0, _mm256_set1_ps(-0.0)))))
+    }
+
+    #[inline(always)]
+    fn if_less(self, limit: Self, then: Self, otherwise: Self) -> Self {
+        Self(intrinsic!(_mm256_blendv_ps(otherwise.0, then.0, _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, limit.0))))
+    }
+
+    #[inline(always)]
+    fn keep(self, lanes: u16) -> Self {
+        let outside = cast(EXPANSIONS[usize::from(lanes as u8)]);
+        Self(intrinsic!(_mm256_blendv_ps(self.0, _mm256_setzero_ps(), outside)))
+    }
+
+    #[inline(always)]
+    fn expand_floats(values: &[f32; STORED], lanes: u16) -> Self {
+        let first = cast(cast_ref::<_, [[f32; LANES]; 2]>(values)[0]);
+        let sources = cast(EXPANSIONS[usize::from(lanes as u8)]);
+        Self(intrinsic!(_mm256_permutevar8x32_ps(first, sources))).keep(lanes)
+    }
+
+    #[inline(always)]
+    fn expand_shorts(values: &[i16; STORED], lanes: u16) -> Self {
+        let first = cast(cast_ref::<_, [[i16; LANES]; 2]>(values)[0]);
+        let sources = cast(SHORT_EXPANSIONS[usize::from(lanes as u8)]);
+        Self(intrinsic!(_mm256_cvtepi32_ps(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(first), sources))))
+    }
+
+    #[inline(always)]
+    fn transpose_square(rows: &mut [Self; STORED]) {
+        Self::transpose(rows);
+    }
+
+    #[inline(always)]
+    fn split_matrices(rows: &[[Self; 4]; 3], receive: impl FnMut(usize, Mat3x4)) {
+        matrix::split(rows, receive);
+    }
+
+    #[inline(always)]
+    fn apart<T>(work: impl FnOnce() -> T) -> T {
+        intrinsic!(with_avx2(work))
+    }
+}
+
+impl Lanes for Avx2 {
     #[inline(always)]
     fn from_array(values: &[f32; LANES]) -> Self {
         Self(cast(*values))
@@ -91,21 +191,6 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn to_halves(self) -> [[f32; 4]; 2] {
         [cast(intrinsic!(_mm256_castps256_ps128(self.0))), cast(intrinsic!(_mm256_extractf128_ps::<1>(self.0)))]
-    }
-
-    #[inline(always)]
-    fn mul_add(self, factor: Self, addend: Self) -> Self {
-        Self(intrinsic!(_mm256_fmadd_ps(self.0, factor.0, addend.0)))
-    }
-
-    #[inline(always)]
-    fn sqrt(self) -> Self {
-        Self(intrinsic!(_mm256_sqrt_ps(self.0)))
-    }
-
-    #[inline(always)]
-    fn flip_sign(self, sign: Self) -> Self {
-        Self(intrinsic!(_mm256_xor_ps(self.0, _mm256_and_ps(sign.0, _mm256_set1_ps(-0.0)))))
     }
 
     #[inline(always)]

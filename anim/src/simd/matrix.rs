@@ -1,16 +1,17 @@
-//! Affine matrices, eight at a time and one at a time.
+//! Affine matrices, one in each lane and one at a time.
 
 use bytemuck::cast;
 use rigwork_scene::Mat3x4;
 
-use super::{LANES, Lanes};
+use super::vector::{Vector, cross};
+use super::{Lanes, Register};
 
-/// Eight matrices, one in each lane: three rows of `[x, y, z, translation]`.
+/// One matrix in each lane: three rows of `[x, y, z, translation]`.
 pub(crate) type WideMatrix<L> = [[L; 4]; 3];
 
 /// The same matrix in every lane.
 #[inline(always)]
-pub(crate) fn splat<L: Lanes>(matrix: &Mat3x4) -> WideMatrix<L> {
+pub(crate) fn splat<L: Register>(matrix: &Mat3x4) -> WideMatrix<L> {
     let mut wide = [[L::splat(0.0); 4]; 3];
     for (wide_row, row) in wide.iter_mut().zip(&matrix.rows) {
         *wide_row = [L::splat(row[0]), L::splat(row[1]), L::splat(row[2]), L::splat(row[3])];
@@ -18,12 +19,14 @@ pub(crate) fn splat<L: Lanes>(matrix: &Mat3x4) -> WideMatrix<L> {
     wide
 }
 
-/// From translation, rotation and scale, in that order. The rotation need not have unit length.
+/// The rotation need not have unit length. Nothing here is fused, so every path gives the same bits.
 #[inline(always)]
-pub(crate) fn from_components<L: Lanes>(components: [L; 10]) -> WideMatrix<L> {
-    let [tx, ty, tz, x, y, z, w, sx, sy, sz] = components;
+pub(crate) fn compose<L: Register>(translation: Vector<L>, rotation: [L; 4], scale: Vector<L>) -> WideMatrix<L> {
+    let [tx, ty, tz] = translation;
+    let [x, y, z, w] = rotation;
+    let [sx, sy, sz] = scale;
     // The division comes last, so that all else runs beside it. The nudge makes a zero rotation the identity.
-    let (xx, yy, zz, ww) = (x * x, y * y, z * z, w.mul_add(w, L::splat(1e-24)));
+    let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w + L::splat(1e-24));
     let (wx_sum, wx_gap, yz_sum, yz_gap) = (ww + xx, ww - xx, yy + zz, yy - zz);
     let inverse = L::splat(1.0) / (wx_sum + yz_sum);
     let (x2, y2, w2) = (x + x, y + y, w + w);
@@ -38,7 +41,7 @@ pub(crate) fn from_components<L: Lanes>(components: [L; 10]) -> WideMatrix<L> {
 
 /// One row of a product.
 #[inline(always)]
-pub(crate) fn multiply_row<L: Lanes>([x, y, z, translation]: [L; 4], right: &WideMatrix<L>) -> [L; 4] {
+pub(crate) fn multiply_row<L: Register>([x, y, z, translation]: [L; 4], right: &WideMatrix<L>) -> [L; 4] {
     let [a, b, c] = right;
     [
         z.mul_add(c[0], y.mul_add(b[0], x * a[0])),
@@ -48,16 +51,55 @@ pub(crate) fn multiply_row<L: Lanes>([x, y, z, translation]: [L; 4], right: &Wid
     ]
 }
 
-/// The matrix of each lane.
 #[inline(always)]
-pub(crate) fn split<L: Lanes>(wide: &WideMatrix<L>) -> [Mat3x4; LANES] {
-    let mut matrices = [[[0.0; 4]; 3]; LANES];
-    for (row, &wide_row) in wide.iter().enumerate() {
-        for (lane, pair) in L::transpose_halves(wide_row).into_iter().enumerate() {
-            [matrices[lane][row], matrices[lane + 4][row]] = pair.to_halves();
-        }
+pub(crate) fn multiply<L: Register>(left: &WideMatrix<L>, right: &WideMatrix<L>) -> WideMatrix<L> {
+    L::apart(
+        #[inline(always)]
+        || [multiply_row(left[0], right), multiply_row(left[1], right), multiply_row(left[2], right)],
+    )
+}
+
+#[inline(always)]
+pub(crate) fn column<L: Register>(matrix: &WideMatrix<L>, index: usize) -> Vector<L> {
+    [matrix[0][index], matrix[1][index], matrix[2][index]]
+}
+
+#[inline(always)]
+pub(crate) fn translation<L: Register>(matrix: &WideMatrix<L>) -> Vector<L> {
+    column(matrix, 3)
+}
+
+#[inline(always)]
+pub(crate) fn transform_point<L: Register>(matrix: &WideMatrix<L>, point: Vector<L>) -> Vector<L> {
+    let along_x = L::mul_add_all(column(matrix, 0), point[0], translation(matrix));
+    let along_y = L::mul_add_all(column(matrix, 1), point[1], along_x);
+    L::mul_add_all(column(matrix, 2), point[2], along_y)
+}
+
+/// The point that `matrix` takes to `point`, by Cramer's rule. It is not finite where the matrix flattens space.
+#[inline(always)]
+pub(crate) fn untransform_point<L: Register>(matrix: &WideMatrix<L>, point: Vector<L>) -> Vector<L> {
+    L::apart(
+        #[inline(always)]
+        || {
+            let [x, y, z] = [column(matrix, 0), column(matrix, 1), column(matrix, 2)];
+            let offset = L::subtract_all(point, translation(matrix));
+            let across_x = cross(y, z);
+            let volumes = [L::dot(&offset, &across_x), L::dot(&offset, &cross(z, x)), L::dot(&offset, &cross(x, y))];
+            L::scale_all(volumes, L::splat(1.0) / L::dot(&x, &across_x))
+        },
+    )
+}
+
+/// Hands over the matrix of each of eight lanes.
+#[inline(always)]
+pub(super) fn split<L: Lanes>(wide: &WideMatrix<L>, mut receive: impl FnMut(usize, Mat3x4)) {
+    let [x, y, z] = [L::transpose_halves(wide[0]), L::transpose_halves(wide[1]), L::transpose_halves(wide[2])];
+    for lane in 0..4 {
+        let [x, y, z] = [x[lane].to_halves(), y[lane].to_halves(), z[lane].to_halves()];
+        receive(lane, Mat3x4 { rows: [x[0], y[0], z[0]] });
+        receive(lane + 4, Mat3x4 { rows: [x[1], y[1], z[1]] });
     }
-    cast(matrices)
 }
 
 /// The product of two single matrices, two rows to a register.

@@ -1,14 +1,21 @@
-//! Chooses between the scalar, portable and AVX2 versions of each kernel.
+//! Chooses between the scalar, portable, AVX2 and AVX-512 versions of each kernel.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod lanes;
 pub(crate) mod matrix;
 mod portable;
+pub(crate) mod quaternion;
+mod register;
+mod scalar;
+pub(crate) mod vector;
 
 use std::fmt;
 
 pub(crate) use lanes::{Floats8, LANES, Lanes};
+pub(crate) use register::{Floats16, Register, SHORT_FACTOR, STORED};
 
 /// The instructions that the kernels run on. A value exists only for a path that this CPU has.
 ///
@@ -23,10 +30,12 @@ enum Instructions {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Detected),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Detected, avx2::Detected),
 }
 
 impl SimdPath {
-    /// Plain loops, one value at a time: the reference that the other paths are tested against.
+    /// Plain loops, one value at a time.
     pub const SCALAR: Self = Self(Instructions::Scalar);
     /// glam's 128-bit vectors: SSE2, NEON or WebAssembly SIMD.
     pub const PORTABLE: Self = Self(Instructions::Portable);
@@ -39,14 +48,40 @@ impl SimdPath {
         None
     }
 
+    /// AVX-512, or `None` if this CPU lacks it. It poses sixteen joints or characters at a time, and skins and morphs as
+    /// [AVX2](Self::avx2) does.
+    pub fn avx512() -> Option<Self> {
+        #[cfg(target_arch = "x86_64")]
+        return Some(Self(Instructions::Avx512(avx512::Detected::new()?, avx2::Detected::new()?)));
+        #[cfg(not(target_arch = "x86_64"))]
+        None
+    }
+
     /// The fastest path that this CPU has. This is the default.
     pub fn best() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(widest) = Self::avx512().filter(|_| avx512::keeps_its_clock()) {
+            return widest;
+        }
         Self::avx2().unwrap_or(Self::PORTABLE)
     }
 
-    /// Every path that this CPU has, slowest first.
+    /// Every path that this CPU has, narrowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        [Self::SCALAR, Self::PORTABLE].into_iter().chain(Self::avx2())
+        [Self::SCALAR, Self::PORTABLE].into_iter().chain(Self::avx2()).chain(Self::avx512())
+    }
+
+    /// The [`Register::WIDTH`] of its stages.
+    #[inline]
+    pub(crate) fn width(self) -> usize {
+        match self.0 {
+            Instructions::Scalar => 1,
+            Instructions::Portable => LANES,
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2(_) => LANES,
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512(..) => STORED,
+        }
     }
 
     #[inline]
@@ -55,7 +90,19 @@ impl SimdPath {
             Instructions::Scalar => kernel.scalar(),
             Instructions::Portable => portable::run(kernel),
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2(detected) => detected.run(kernel),
+            Instructions::Avx2(detected) | Instructions::Avx512(_, detected) => detected.run(kernel),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn run_stage(self, stage: impl Stage) {
+        match self.0 {
+            Instructions::Scalar => scalar::run_stage(stage),
+            Instructions::Portable => portable::run_stage(stage),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2(detected) => detected.run_stage(stage),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512(detected, _) => detected.run_stage(stage),
         }
     }
 }
@@ -73,6 +120,8 @@ impl fmt::Display for SimdPath {
             Instructions::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512(..) => "avx512",
         })
     }
 }
@@ -83,4 +132,10 @@ pub(crate) trait Kernel {
 
     /// This and all it calls must be `#[inline(always)]`: only inlined code is compiled with the path's instructions.
     fn wide<L: Lanes>(self);
+}
+
+/// One step of posing, written once for a [`Register`] of any width.
+pub(crate) trait Stage {
+    /// Must be `#[inline(always)]`, as for [`Kernel::wide`].
+    fn run<R: Register>(self);
 }

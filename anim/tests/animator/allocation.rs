@@ -66,10 +66,43 @@ fn a_warm_crowd_allocates_nothing_even_as_it_crossfades() {
 }
 
 #[test]
+fn a_warm_crowd_of_game_characters_allocates_nothing_stored_or_not() {
+    for stores in [true, false] {
+        let model = model();
+        let rig = Rig::new(&model);
+        let mut crowd = Crowd::default();
+        crowd.animators.set_storing_poses(stores);
+        crowd.animators.set_smallest_joint(0.01);
+        let ids = [(); 20].map(|()| crowd.add(&model, &rig, "Slide"));
+        for id in ids {
+            use_everything(crowd.animator(id));
+            let sword = crowd.scene.add(model.instance());
+            crowd.animators.attach_to_bone(sword, id, FOOT, Mat3x4::IDENTITY).unwrap();
+        }
+        crowd.scene[ids[0]].nodes_mut().set_visible(PROP, false).unwrap();
+        let mut frame = |index: usize| {
+            let time = index as f32 + 1.0;
+            crowd.scene[ids[1]].nodes_mut().transform_mut(ROOT).unwrap().translation.x = time;
+            crowd.scene[ids[2]].nodes_mut().set_matrix(PROP, Some(Mat3x4::from_translation(Vec3::Y * time))).unwrap();
+            crowd.animators.advance_clocks(0.1, &mut crowd.scene).unwrap();
+            for (id, animator) in crowd.animators.iter_mut() {
+                animator.world_transform_before_ik(FOOT, &crowd.scene[id]).unwrap();
+                steer(animator, time);
+            }
+            crowd.animators.settle(&mut crowd.scene).unwrap();
+            crowd.draw(if index.is_multiple_of(2) { 0.05 } else { 1.0 });
+        };
+        frame(0);
+        frame(1);
+        assert_eq!(allocation_counter::measure(|| (2..30).for_each(frame)).count_total, 0, "storing: {stores}");
+    }
+}
+
+#[test]
 fn an_animator_is_small_and_starts_without_the_heap() {
     fn is_shareable<T: Send + Sync + 'static>(_: &T) {}
     let rig = Rig::new(&model());
     is_shareable(&(rig.clone(), Animator::new(&rig), rigwork_anim::Animators::new()));
     assert_eq!(allocation_counter::measure(|| Animator::new(&rig).play("Bow").unwrap()).count_total, 0);
-    assert!(size_of::<Animator>() <= 216, "{} bytes", size_of::<Animator>());
+    assert!(size_of::<Animator>() <= 224, "{} bytes", size_of::<Animator>());
 }

@@ -1,5 +1,5 @@
-use rigwork_anim::BlendSpace;
 use rigwork_anim::glam::Vec2;
+use rigwork_anim::{BlendSpace, EventKind};
 
 use crate::events::fired;
 use crate::puppet::*;
@@ -63,4 +63,34 @@ fn a_malformed_space_is_refused() {
         assert!(animator.add_blend_space("Bad", &BlendSpace::line(clips.iter().copied())).is_err(), "{clips:?}");
     }
     assert!(animator.set_blend_position("Lift", Vec2::ZERO, 0.0).is_err());
+}
+
+#[test]
+fn each_cycle_has_one_step_while_the_lead_wavers_between_two_clips() {
+    for speed in [1.0, -1.0] {
+        let rng = &mut fastrand::Rng::with_seed(3);
+        let mut animator = Puppet::new().animator;
+        let space = animator.add_blend_space("Go", &BlendSpace::line([("Slide", 0.0), ("Lift", 1.0)])).unwrap();
+        animator.add_marker("Slide", 0.30 * 2.0, "step").unwrap();
+        animator.add_marker("Lift", 0.35, "step").unwrap();
+        animator.add_marker("Lift", 0.1, "pant").unwrap();
+        animator.set_speed(speed).unwrap();
+        animator.play(space).unwrap();
+        let [mut cycles, mut steps, mut pants] = [0; 3];
+        while cycles < 107 {
+            animator.set_blend_position(space, Vec2::X * (0.45 + rng.f32() * 0.1), 0.0).unwrap();
+            animator.advance(1.0 / 60.0).unwrap();
+            for event in animator.events() {
+                match event.kind {
+                    EventKind::Marker("step") => steps += 1,
+                    EventKind::Marker(_) => pants += 1,
+                    _ => {
+                        assert_eq!(std::mem::take(&mut steps), 1, "cycle {cycles} at a speed of {speed}");
+                        cycles += 1;
+                    }
+                }
+            }
+        }
+        assert!((30..80).contains(&pants), "both clips must have led: {pants}");
+    }
 }

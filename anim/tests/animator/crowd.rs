@@ -1,5 +1,7 @@
 use rigwork_anim::glam::{Quat, Vec3};
-use rigwork_anim::{AnimatorErrorKind, Interpolation, LayerBlend, Mat3x4, PosedMeshes, Rig, RootMotion, SimdPath};
+use rigwork_anim::{
+    AnimatorErrorKind, Interpolation, LayerBlend, LookAt, Mat3x4, PosedMeshes, Rig, RootMotion, SimdPath, TwoBoneIk,
+};
 use rigwork_scene::{Channel, Clip, InstanceId, Mesh, MeshId, Model, Property};
 
 use crate::puppet::*;
@@ -72,18 +74,19 @@ fn an_override_moves_the_pose_into_the_nodes_until_it_ends() {
     let (mut crowd, id) = one(&model(), "Slide");
     crowd.animator(id).override_translation(HEAD, Vec3::Y * 100.0, 1.0).unwrap();
     crowd.advance(0.5);
-    assert!(crowd.scene[id].animated_bounds().is_none() && crowd.scene[id].bounds().max.y > 101.5);
+    assert!(crowd.scene[id].bounds().max.y > 101.5);
+    assert_bounded(&crowd, id);
     crowd.animator(id).clear_overrides(HEAD).unwrap();
     crowd.advance(0.5);
-    assert!(crowd.scene[id].animated_bounds().is_some() && crowd.scene[id].bounds().max.y < 3.0);
+    assert!(crowd.scene[id].animated_bounds().unwrap().radius < 5.0 && crowd.scene[id].bounds().max.y < 3.0);
 }
 
 #[test]
 fn a_clip_that_mirrors_is_kept_in_the_nodes() {
     let flip = Clip::new("Flip", vec![channel(PROP, Property::Scale, 1.0, &[[1.0; 3], [-1.0, 1.0, 1.0]])]);
     let (mut crowd, id) = one(&model_with(vec![flip]), "Flip");
+    crowd.animators.set_storing_poses(false);
     crowd.advance(0.75);
-    assert!(crowd.scene[id].animated_bounds().is_none());
     assert_eq!(crowd.scene[id].nodes().globals()[PROP.index()].determinant(), -0.5);
 }
 
@@ -214,4 +217,58 @@ fn a_removed_instance_cannot_take_its_successors_animator() {
     crowd.advance(0.5);
     crowd.draw(1.0);
     assert_near(crowd.drawn_at(successor, PROP), [0.5, 0.0, 0.0]);
+}
+
+#[test]
+fn goals_that_are_set_after_advancing_are_drawn() {
+    for (stores, is_reparented) in [(true, false), (false, false), (true, true)] {
+        let (mut crowd, id) = one(&model(), "Slide");
+        crowd.animators.set_storing_poses(stores);
+        if is_reparented {
+            crowd.scene[id].nodes_mut().set_parent(PROP, Some(HIPS)).unwrap();
+        }
+        let aim = |crowd: &mut Crowd, side: f32| {
+            crowd.animator(id).set_look_at(LookAt::new(HEAD, Vec3::new(5.0 * side, 2.0, 0.0))).unwrap();
+            crowd.animator(id).set_two_bone_ik(TwoBoneIk::new(FOOT, Vec3::new(0.2, 0.5, 0.5 * side))).unwrap();
+        };
+        aim(&mut crowd, 1.0);
+        crowd.advance(0.1);
+        aim(&mut crowd, -1.0);
+        crowd.draw(1.0);
+        assert_near(crowd.drawn_at(id, FOOT), [0.2, 0.5, -0.5]);
+        assert_near(crowd.drawn(id).0[HEAD.index()].transform_vector(Vec3::Z), Vec3::NEG_X);
+    }
+}
+
+#[test]
+fn assigning_a_clone_back_without_its_scene_undoes_a_later_override() {
+    for was_stored_before in [false, true] {
+        let (mut crowd, id) = one(&model(), "Slide");
+        if was_stored_before {
+            crowd.animator(id).override_translation(FOOT, Vec3::X, 1.0).unwrap();
+        }
+        crowd.advance(0.5);
+        let saved = crowd.animators.clone();
+        crowd.animator(id).override_translation(HEAD, Vec3::Y * 100.0, 1.0).unwrap();
+        crowd.animator(id).set_morph_weight("Blink", 3.0).unwrap();
+        crowd.advance(0.5);
+        crowd.animators = saved;
+        crowd.advance(0.25);
+        crowd.draw(1.0);
+        assert_near(crowd.drawn_at(id, HEAD), [0.0, 2.0, 0.0]);
+        assert_near(crowd.drawn_at(id, PROP), [0.75, 0.0, 0.0]);
+        assert_eq!(crowd.drawn(id).1, [0.0, 0.25, 0.0]);
+    }
+}
+
+#[test]
+fn a_clip_that_enlarges_a_character_raises_its_radius_and_others_leave_it() {
+    let grow = Clip::new("Grow", vec![channel(ROOT, Property::Scale, 0.0, &[[100.0; 3]])]);
+    let model = model_with(vec![grow, Clip::new("Bow", vec![turn(SPINE, 1.0, Vec3::X, &[0.0, 1.0])])]);
+    for (clip, factor) in [("Bow", 1.0), ("Grow", 100.0)] {
+        let (mut crowd, id) = one(&model, clip);
+        crowd.advance(0.5);
+        let radius = crowd.scene[id].animated_radius().unwrap() / model.bounds().sphere().radius;
+        assert!((radius / factor - 1.0).abs() < 1e-3, "{clip}: {radius}");
+    }
 }

@@ -13,3 +13,4 @@ mod puppet;
 mod random_calls;
 mod retargeting;
 mod root_motion;
+mod unstored;

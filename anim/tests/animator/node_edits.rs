@@ -90,3 +90,20 @@ fn an_instance_older_than_the_rig_is_posed() {
     puppet.animator.play("Slide").unwrap();
     puppet.step(0.5).assert_at(PROP, [0.5, 0.0, 0.0]);
 }
+
+#[test]
+fn two_animators_take_turns_on_one_instance() {
+    let mut upper = Puppet::playing("Lean");
+    let mut lower = rigwork_anim::Animator::new(upper.animator.rig());
+    lower.override_translation(FOOT, Vec3::ZERO, 1.0).unwrap();
+    for (keeps_playing, head, prop) in [(true, 0.8_f32.cos() * 0.5 + 1.5, 8.0), (false, 2.0, 0.0)] {
+        if !keeps_playing {
+            upper.animator.stop_all(0.0).unwrap();
+        }
+        upper.step(0.1);
+        lower.update(0.1, &mut upper.instance).unwrap();
+        assert!((upper.world(HEAD).translation().y - head).abs() < 1e-4);
+        upper.assert_at(PROP, [0.0, 0.0, prop]);
+        upper.assert_at(FOOT, [0.2, 0.5, 0.0]);
+    }
+}

@@ -208,3 +208,41 @@ fn a_long_chain_with_a_clip_for_every_node_is_prepared_and_played() {
     puppet.animator.play("Animation 12345").unwrap();
     puppet.step(0.5).assert_at(parent.unwrap(), [0.5; 3]);
 }
+
+#[test]
+fn a_clip_that_plays_once_holds_while_it_is_asked_for_on_every_frame() {
+    for updates_a_frame in [1, 3] {
+        let mut puppet = Puppet::new();
+        puppet.animator.set_loop_mode("Lift", LoopMode::Once).unwrap();
+        let mut ends = 0;
+        for _ in 0..300 {
+            puppet.animator.crossfade("Lift", 0.2).unwrap();
+            for _ in 0..updates_a_frame {
+                ends += puppet.step(1.0 / 60.0).animator.events().count();
+            }
+        }
+        assert_eq!(ends, 1);
+        puppet.assert_at(PROP, [0.0, 4.0, 0.0]);
+
+        // After a pause in the asking, it is asked for afresh.
+        for _ in 0..10 {
+            puppet.step(1.0 / 60.0);
+        }
+        puppet.animator.play("Lift").unwrap();
+        puppet.step(0.25).assert_at(PROP, [0.0, 1.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_clip_that_plays_once_starts_again_whenever_its_end_is_answered() {
+    let mut puppet = Puppet::playing("Lift");
+    puppet.animator.set_loop_mode("Lift", LoopMode::Once).unwrap();
+    let mut ends = 0;
+    for _ in 0..80 {
+        if puppet.step(0.125).animator.events().count() > 0 {
+            ends += 1;
+            puppet.animator.play("Lift").unwrap();
+        }
+    }
+    assert_eq!(ends, 10);
+}

@@ -105,3 +105,29 @@ fn placement_and_pose_together_give_the_clip_under_any_armature() {
     assert!(moved.world(FOOT).abs_diff_eq(&plain.world(FOOT), 1e-4));
     assert!(moved.instance.placement().translation().length() > 0.5);
 }
+
+#[test]
+fn a_roll_keeps_its_heading_and_a_turn_made_meanwhile() {
+    for turned in [0.0, 1.0] {
+        // Head over heels, about an axis that leans by ten degrees.
+        let key = |key: usize| {
+            let phase = key as f32 / 24.0;
+            let roll = Quat::from_axis_angle(Vec3::new(0.985, 0.174, 0.0).normalize(), phase * std::f32::consts::TAU);
+            (Quat::from_rotation_y(turned * phase) * roll).to_array()
+        };
+        let roll = channel(HIPS, rigwork_scene::Property::Rotation, 1.0, &std::array::from_fn::<_, 25, _>(key));
+        let model = model_with(vec![Clip::new("Roll", vec![roll])]);
+        let [mut plain, mut moved] = [(); 2].map(|()| Puppet::of(&model));
+        moved.animator.set_root_motion(Some(RootMotion::new(HIPS).with_turning().moving_instance())).unwrap();
+        for puppet in [&mut plain, &mut moved] {
+            puppet.animator.set_loop_mode("Roll", LoopMode::Once).unwrap();
+            puppet.animator.play("Roll").unwrap();
+        }
+        for frame in 1..=50 {
+            assert!(moved.step(0.02).world(FOOT).abs_diff_eq(&plain.step(0.02).world(FOOT), 1e-3), "frame {frame}");
+            let ahead = moved.instance.placement().transform_vector(Vec3::Z);
+            let stray = ahead.x.atan2(ahead.z) - turned * frame as f32 / 50.0;
+            assert!(stray.abs() < if frame < 50 { 0.15 } else { 1e-3 }, "frame {frame} strays by {stray}");
+        }
+    }
+}

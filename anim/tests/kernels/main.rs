@@ -1,10 +1,13 @@
 //! The kernels on every path, against values worked out by hand or by plain double-precision code.
 
 mod allocation;
+mod compression;
 mod errors;
 mod morphing;
 mod node_edits;
+mod oracle;
 mod palettes;
+mod pipeline;
 mod queries;
 mod random;
 mod reference;

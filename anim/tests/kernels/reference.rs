@@ -21,7 +21,7 @@ pub fn prepare(skeleton: &Skeleton, clip: &[Keys]) -> PreparedClip {
 }
 
 impl Keys {
-    fn at(&self, time: f32) -> Vec<f64> {
+    pub fn at(&self, time: f32) -> Vec<f64> {
         let cubic = self.interpolation == Interpolation::CubicSpline;
         let width = self.values.len() / self.times.len() / if cubic { 3 } else { 1 };
         let element =
@@ -57,9 +57,9 @@ impl Keys {
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Local {
-    translation: DVec3,
-    rotation: DVec4,
-    scale: DVec3,
+    pub translation: DVec3,
+    pub rotation: DVec4,
+    pub scale: DVec3,
 }
 
 impl From<Transform> for Local {

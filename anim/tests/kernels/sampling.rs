@@ -176,3 +176,12 @@ fn random_blends_follow_the_specification() {
         }
     }
 }
+
+#[test]
+fn a_joint_far_out_on_one_axis_still_moves_along_another() {
+    let skeleton = one_joint();
+    let clip = clip(&skeleton, TrackTarget::Translation(0), Linear, &[0.0, 1.0], &[4e6, 0.0, 0.0, 4e6, 2.0, 0.0]);
+    for pose in poses(&skeleton, &[(&clip, 0.3, 1.0)]) {
+        assert_eq!(pose.local(0).translation, Vec3::new(4e6, 0.6, 0.0));
+    }
+}

@@ -1,0 +1,56 @@
+//! What a character's state says about its bounds, without posing it.
+
+use std::f32::consts::SQRT_2;
+
+use super::Animator;
+use crate::LayerBlend;
+use crate::rig::{Binding, Margin};
+
+impl Animator {
+    /// How far the pose can leave the bounds of its body.
+    #[inline]
+    pub(crate) fn margin(&self, binding: &Binding) -> Margin {
+        let library = self.library();
+        let mut total = self.base.margin(library, |margins| margins.plain);
+        let Some(advanced) = &self.advanced else {
+            return if binding.is_edited { total.plus(binding.margin) } else { total };
+        };
+
+        for layer in advanced.layers.iter().filter(|layer| layer.counts()) {
+            total = total.plus(layer.mixer.margin(library, |margins| match layer.blend {
+                LayerBlend::Override => margins.plain,
+                LayerBlend::Additive => margins.additive,
+                LayerBlend::AdditiveFromRest => margins.additive_from_rest,
+            }));
+        }
+        if advanced.root.is_some() {
+            // A root that is held in place mixes its axes from two moments of the clip.
+            total.shift *= SQRT_2;
+        }
+        total = total.plus(binding.margin);
+
+        for pull in &advanced.overrides {
+            total = total.plus(pull.margin);
+        }
+        for &(_, weight) in &advanced.morph_weights {
+            total = total.or(Margin::of_morph_weight(weight));
+        }
+        // Below a joint that may turn every way, all others may too.
+        for goal in advanced.goals.iter().filter(|goal| goal.counts()) {
+            total.is_loose |= self.rig.data.reach.turn_margin(goal.top_joint()).is_loose;
+        }
+        advanced.external.showing().map_or(total, |&(_, margin)| total.plus(margin))
+    }
+
+    /// Whether it uses more than clips and override layers: what [`Animators`](crate::Animators) stores a pose for.
+    #[inline]
+    pub(crate) fn is_steered(&self) -> bool {
+        self.advanced.as_ref().is_some_and(|advanced| {
+            !advanced.overrides.is_empty()
+                || !advanced.goals.is_empty()
+                || advanced.external.weight.value > 0.0
+                || advanced.morph_weights.iter().any(|(_, weight)| !(0.0..=1.0).contains(weight))
+                || advanced.layers.iter().any(|layer| layer.counts() && layer.blend != LayerBlend::Override)
+        })
+    }
+}

@@ -1,0 +1,180 @@
+//! Takes animators through the stages. Every pose comes from here, whether it is drawn, stored or asked about.
+
+use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
+use smallvec::SmallVec;
+
+use super::Animator;
+use crate::playback::Mixer;
+use crate::pose::{Extent, Selection, Tree};
+use crate::rig::Binding;
+use crate::simd::STORED;
+use crate::stages::{Block, LayerShare, Scope, Staging};
+use crate::{Goal, LayerBlend, Sample};
+
+/// A layer that blends more clips than this at once takes memory from the heap.
+pub(super) const INLINE_SAMPLES: usize = 16;
+
+type Samples<'a> = SmallVec<[Sample<'a>; INLINE_SAMPLES]>;
+
+/// How much of a pose is needed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    Whole,
+    /// What is drawn, with clips sampled only for the joints at the first so many places.
+    Drawn {
+        places: usize,
+    },
+    Bone(NodeId),
+    BoneBeforeGoals(NodeId),
+    MorphWeights,
+}
+
+/// One character of a block.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub animator: &'a Animator,
+    pub binding: &'a Binding,
+    pub placement: &'a Mat3x4,
+    pub wanted: Wanted,
+}
+
+/// Fills `block` with the finished local poses of characters that share a body, at most one for each lane.
+pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = Subject<'a>>) {
+    let mut subjects = subjects.enumerate().peekable();
+    let Some(&(_, first)) = subjects.peek() else { return };
+    let skeleton = &*first.animator.rig.skeleton().data;
+    let tree = &first.binding.body.tree;
+    block.begin(first.animator.rig.path(), skeleton, tree);
+
+    let mut written_after_goals = SmallVec::<[_; STORED]>::new();
+    for (lane, Subject { animator, binding, placement, wanted }) in subjects {
+        let mut goals = SmallVec::new();
+        let scope = animator.plan(binding, wanted, &mut goals);
+        let mut staging = block.add(skeleton, scope);
+        animator.stage(&mut staging, binding);
+
+        let external = animator.advanced.as_ref().map(|advanced| &advanced.external);
+        if let Some(external) = external.filter(|_| !matches!(wanted, Wanted::BoneBeforeGoals(_)))
+            && let Some((planes, _)) = external.showing()
+        {
+            match goals.is_empty() {
+                true => staging.pull_all(planes, external.weight.value),
+                false => written_after_goals.push((lane, scope, planes, external.weight.value)),
+            }
+        }
+        for goal in &goals {
+            block.add_goal(skeleton, goal, placement);
+        }
+    }
+
+    block.solve_goals(skeleton, tree);
+    for &(lane, scope, planes, weight) in &written_after_goals {
+        block.restage(lane, skeleton, scope).pull_all(planes, weight);
+    }
+}
+
+type Goals<'a> = SmallVec<[&'a Goal; 16]>;
+
+impl Animator {
+    /// Lists the goals that bear on what is wanted, in order, and gives the joints to sample.
+    #[inline]
+    fn plan<'a>(&'a self, binding: &Binding, wanted: Wanted, goals: &mut Goals<'a>) -> Scope {
+        let skeleton = &*self.rig.skeleton().data;
+        let tree = &binding.body.tree;
+        let active = self.goals().iter().filter(|goal| goal.counts() && (binding.body.is_whole || goal.fits(tree)));
+        let mut scope = match wanted {
+            Wanted::MorphWeights => return Scope::first(0, skeleton.weight_count),
+            Wanted::BoneBeforeGoals(bone) => return with_chain(NO_JOINTS, tree, bone.index()),
+            Wanted::Bone(bone) => {
+                // A goal matters if it turns an ancestor of the bone, or of the tip of a later goal that matters.
+                for goal in active.rev() {
+                    let mut needed = goals.iter().map(|later| later.joint()).chain([bone.index()]);
+                    if needed.any(|joint| tree.carries(goal.top_joint(), joint)) {
+                        goals.push(goal);
+                    }
+                }
+                goals.reverse();
+                with_chain(NO_JOINTS, tree, bone.index())
+            }
+            Wanted::Whole | Wanted::Drawn { .. } => {
+                for goal in active {
+                    goals.push(goal);
+                }
+                match wanted {
+                    Wanted::Drawn { places } => Scope::first(places.min(tree.drawn_places), skeleton.weight_count),
+                    _ => Scope::whole(skeleton),
+                }
+            }
+        };
+        for goal in goals.iter() {
+            scope = with_chain(scope, tree, goal.joint());
+        }
+        scope
+    }
+
+    /// The stages before the goals.
+    #[inline]
+    fn stage(&self, staging: &mut Staging, binding: &Binding) {
+        let mut samples = Samples::new();
+        self.list_samples(&self.base, &mut samples);
+        if binding.rest.is_none() && !self.base.is_overfull() {
+            let (_, left) = self.base.balance();
+            if left > 0.0 {
+                samples.push(Sample::new(&self.rig.data.rest_clip, 0.0, left));
+            }
+            staging.blend(samples.iter().copied());
+        } else {
+            // The first stage knows only the rig's rest pose, and weighs all joints alike.
+            if let Some(rest) = &binding.rest {
+                staging.start_from(&rest.planes, rest.changes);
+            }
+            staging.layer(LayerBlend::Override, LayerShare { samples: &samples, weight: 1.0, mask: None });
+        }
+
+        let Some(advanced) = &self.advanced else { return };
+        for layer in advanced.layers.iter().filter(|layer| layer.counts()) {
+            samples.clear();
+            self.list_samples(&layer.mixer, &mut samples);
+            staging.layer(
+                layer.blend,
+                LayerShare { samples: &samples, weight: layer.weight.value, mask: layer.mask.as_ref() },
+            );
+        }
+        for pull in &advanced.overrides {
+            staging.pull(pull.place, pull.property, &pull.value, pull.weight);
+        }
+        for (weight, value) in self.held_weights() {
+            staging.set_morph_weight(weight, value);
+        }
+    }
+
+    #[inline]
+    fn list_samples<'a>(&'a self, mixer: &Mixer, samples: &mut Samples<'a>) {
+        let root = self.root_track();
+        mixer.visit_clips(self.library(), |clip, time, weight| {
+            let clip_path = root.map(|root| &root.paths[clip]);
+            samples.push(Sample { root: clip_path, ..Sample::new(&self.rig.data.clips[clip].prepared, time, weight) });
+        });
+    }
+
+    /// The transform in force for a bone of the first character of a normalised block.
+    pub(super) fn posed_local(&self, block: &Block, binding: &Binding, bone: NodeId, nodes: &Nodes) -> Transform {
+        if let Some(step) = binding.body.tree.step(bone.index()).filter(|step| step.is_posed()) {
+            return block.local(0, step.place(), &self.rig.skeleton().data);
+        }
+        let Ok(node) = nodes.get(bone) else { return Transform::IDENTITY };
+        node.matrix().map_or(node.transform(), |matrix| Transform::from_matrix_lossy(&matrix))
+    }
+}
+
+const NO_JOINTS: Scope = Scope { limit: Extent::NOTHING, selection: Selection::NONE };
+
+/// `scope`, grown to hold a joint and its ancestors.
+#[inline]
+fn with_chain(scope: Scope, tree: &Tree, joint: usize) -> Scope {
+    let Some(step) = tree.step(joint) else { return scope };
+    Scope {
+        limit: scope.limit.max(Extent::new(step.chain_places as usize, 0)),
+        selection: scope.selection | step.chain,
+    }
+}

@@ -1,0 +1,264 @@
+//! The way that a clip carries a root bone, measured once so that following it needs no sampling.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Quat, Vec3, Vec4};
+use rigwork_scene::{Mat3x4, NodeId, Transform};
+
+use super::timeline::{Between, Timeline};
+use super::{ClipData, PreparedClip, Sample};
+use crate::AnimatorError;
+use crate::animator_error::Result;
+use crate::pose::Property;
+use crate::simd::STORED;
+
+/// Says which motion of which bone is the character's own, for
+/// [`Animator::set_root_motion`](crate::Animator::set_root_motion) and [`RootPath`].
+///
+/// It is measured in model space from each clip's first frame. The bone's ancestors are taken to stand still.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct RootMotion {
+    pub(crate) bone: NodeId,
+    axes: Vec3,
+    turning: bool,
+    pub(crate) moves_instance: bool,
+}
+
+impl RootMotion {
+    /// The travel of `bone` along the ground, which is the XZ plane.
+    pub fn new(bone: NodeId) -> Self {
+        Self { bone, axes: Vec3::new(1.0, 0.0, 1.0), turning: false, moves_instance: false }
+    }
+
+    /// Its rise and fall too, as for climbing.
+    #[must_use]
+    pub fn with_vertical(self) -> Self {
+        Self { axes: Vec3::ONE, ..self }
+    }
+
+    /// Its turning about +Y too. Through a roll or a flip, the heading goes the short way from before to after.
+    #[must_use]
+    pub fn with_turning(self) -> Self {
+        Self { turning: true, ..self }
+    }
+
+    /// Has each update move the instance by the motion, before IK and attachments.
+    #[must_use]
+    pub fn moving_instance(self) -> Self {
+        Self { moves_instance: true, ..self }
+    }
+}
+
+/// A turn about +Y, then a translation.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Motion {
+    pub translation: Vec3,
+    pub yaw: f32,
+}
+
+/// Most roots do not turn, and so need no trigonometry.
+#[inline]
+fn yawed(vector: Vec3, yaw: f32) -> Vec3 {
+    if yaw == 0.0 { vector } else { vector.rotate_y(yaw) }
+}
+
+impl Motion {
+    /// This, and from where it ends, `next`.
+    #[inline]
+    pub fn then(self, next: Self) -> Self {
+        Self { translation: self.translation + yawed(next.translation, self.yaw), yaw: self.yaw + next.yaw }
+    }
+
+    /// What leads from this to `end`.
+    #[inline]
+    pub fn toward(self, end: Self) -> Self {
+        Self { translation: yawed(end.translation - self.translation, -self.yaw), yaw: end.yaw - self.yaw }
+    }
+
+    pub fn repeated(mut self, mut times: u32) -> Self {
+        let mut total = Self::default();
+        while times > 0 {
+            if times % 2 == 1 {
+                total = total.then(self);
+            }
+            self = self.then(self);
+            times /= 2;
+        }
+        total
+    }
+
+    #[inline]
+    pub fn to_transform(self) -> Transform {
+        let rotation = if self.yaw == 0.0 { Quat::IDENTITY } else { Quat::from_rotation_y(self.yaw) };
+        Transform { translation: self.translation, rotation, scale: Vec3::ONE }
+    }
+}
+
+/// How far a root has moved and turned since its clip's first frame, in the space of its parent.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Hold {
+    pub place: usize,
+    pub shift: Vec3,
+    pub turn: Option<Quat>,
+}
+
+/// One clip's root motion, for an engine that runs its own clocks.
+///
+/// Pose with its [`sample`](Self::sample)s, and move the character by its [`motion`](Self::motion).
+#[derive(Debug, Clone)]
+pub struct RootPath {
+    clip: PreparedClip,
+    timeline: Timeline,
+    /// At each time, the shift in model space and the heading, which runs on past a whole turn. Empty if none moves.
+    points: Box<[Vec4]>,
+    place: usize,
+    /// Where the bone starts, in model space.
+    pivot: Vec3,
+    from_model: Mat3x4,
+    /// In the space of the bone's parent, the axis that a turn about the model's +Y is about.
+    up: Vec3,
+}
+
+impl RootPath {
+    /// Measures `clip`. The bone's id is its joint's index.
+    ///
+    /// # Errors
+    /// The clip's skeleton has no such joint, or the joint's ancestors flatten it.
+    pub fn new(clip: &PreparedClip, motion: RootMotion) -> Result<Self> {
+        let RootMotion { bone, axes, turning, .. } = motion;
+        let skeleton = &*clip.skeleton().data;
+        let step = skeleton.joint_step(bone)?;
+        let ancestors = std::iter::successors(step.parent(), |&above| skeleton.tree.steps[above].parent());
+        let to_model = ancestors.fold(Mat3x4::IDENTITY, |below, above| skeleton.tree.steps[above].still * below);
+        let flattened = || AnimatorError::invalid(format_args!("an ancestor of {bone} has a scale of zero"));
+        let from_model = to_model.try_inverse().ok_or_else(flattened)?;
+        let up = from_model.transform_vector(Vec3::Y).normalize_or(Vec3::Y) * to_model.determinant().signum();
+
+        // The first of two rows at one time is the value before a jump.
+        let place = skeleton.place(bone.index());
+        let times = times_of(&clip.data, place);
+        let moment =
+            |row: usize| if times.get(row + 1) == Some(&times[row]) { times[row].next_down() } else { times[row] };
+        let locals: Vec<_> = (0..times.len()).map(|row| clip.data.sample_place(place, moment(row))).collect();
+
+        let start = clip.data.sample_place(place, 0.0);
+        let turns: Vec<_> = locals.iter().map(|local| local.rotation * start.rotation.conjugate()).collect();
+        let headings = if turning { headings(&times, &turns, up) } else { vec![0.0; times.len()] };
+        let point = |(local, heading): (&Transform, f32)| {
+            (to_model.transform_vector(local.translation - start.translation) * axes).extend(heading)
+        };
+        let mut points: Vec<_> = locals.iter().zip(headings).map(point).collect();
+        if points.iter().all(|&point| point == Vec4::ZERO) {
+            points.clear();
+        }
+        Ok(Self {
+            clip: clip.clone(),
+            timeline: Timeline::new(&times[..points.len()]),
+            points: points.into(),
+            place,
+            pivot: to_model.transform_point(start.translation),
+            from_model,
+            up,
+        })
+    }
+
+    /// The clip at `time` seconds, with its root held in place.
+    #[inline]
+    pub fn sample(&self, time: f32, weight: f32) -> Sample<'_> {
+        Sample { root: Some(self), ..Sample::new(&self.clip, time, weight) }
+    }
+
+    /// How the character moves between two times of the clip, in its own model space at the first. Across the end of a
+    /// loop, take the motion to the end and then that from the start.
+    pub fn motion(&self, from: f32, to: f32) -> Transform {
+        self.at(from).toward(self.at(to)).to_transform()
+    }
+
+    #[inline]
+    fn point(&self, time: f32) -> Option<Vec4> {
+        let first = self.points.first()?;
+        let Between { from, to, fraction } = self.timeline.locate(time);
+        let [from, to] = [from, to].map(|row| *self.points.get(row).unwrap_or(first));
+        Some(from + (to - from) * fraction)
+    }
+
+    /// The motion from the first frame to `time`.
+    #[inline]
+    pub(crate) fn at(&self, time: f32) -> Motion {
+        let Some(point) = self.point(time) else { return Motion::default() };
+        // The turn is about the bone, not about the model's origin.
+        Motion { translation: point.truncate() + (self.pivot - yawed(self.pivot, point.w)), yaw: point.w }
+    }
+
+    #[inline]
+    pub(super) fn hold(&self, time: f32) -> Option<Hold> {
+        let point = self.point(time)?;
+        let turn = (point.w != 0.0).then(|| Quat::from_axis_angle(self.up, point.w));
+        Some(Hold { place: self.place, shift: self.from_model.transform_vector(point.truncate()), turn })
+    }
+}
+
+/// Times between which the joint at `place` moves straight, or nearly so. A jump has two.
+fn times_of(clip: &ClipData, place: usize) -> Vec<f32> {
+    /// How many straight pieces stand for one stretch of a spline.
+    const SPLINE_PIECES: usize = 16;
+
+    let has_lane = |lanes: u16| lanes >> (place % STORED) & 1 != 0;
+    let mut times = Vec::new();
+    let mut jumps = Vec::new();
+    let mut add = |keys: &[f32], pieces: usize| {
+        times.extend(keys.last());
+        for &[start, end] in keys.array_windows() {
+            jumps.extend((start == end).then_some(end));
+            times.extend((0..pieces).map(|piece| start + (end - start) * (piece as f32 / pieces as f32)));
+        }
+    };
+    for property in [Property::Translation, Property::Rotation] {
+        if has_lane(clip.tile(place / STORED).runs[property].lanes) {
+            add(clip.table.timeline.times(), 1);
+        }
+        for strand in clip.strands(property, place / STORED).iter().filter(|strand| has_lane(strand.run.lanes)) {
+            add(strand.table.timeline.times(), if strand.is_cubic { SPLINE_PIECES } else { 1 });
+        }
+    }
+    super::draft::with_jumps(times, jumps)
+}
+
+/// How far each of `turns` has gone about `up`.
+///
+/// That is the twist of a swing-twist split, which spins round as a body nears upside down. So each stretch in which the
+/// body tips that far is bridged, from when it was last nearly upright to when it is so again.
+fn headings(times: &[f32], turns: &[Quat], up: Vec3) -> Vec<f32> {
+    /// The cosines of tilts of 30 and of 120 degrees.
+    const NEARLY_UPRIGHT: f32 = 0.866;
+    const OVERTURNED: f32 = -0.5;
+
+    let uprightness: Vec<f32> = turns.iter().map(|&turn| (turn * up).dot(up)).collect();
+    let mut is_trusted = vec![true; turns.len()];
+    let mut start = 0;
+    for stretch in uprightness.chunk_by(|&a, &b| (a < NEARLY_UPRIGHT) == (b < NEARLY_UPRIGHT)) {
+        if stretch.iter().any(|&cosine| cosine < OVERTURNED) {
+            is_trusted[start..start + stretch.len()].fill(false);
+        }
+        start += stretch.len();
+    }
+
+    let mut headings = vec![0.0; turns.len()];
+    let mut last_trusted = 0;
+    for (row, turn) in turns.iter().enumerate() {
+        let before = headings[last_trusted];
+        headings[row] = before;
+        if is_trusted[row] {
+            let twist = 2.0 * turn.xyz().dot(up).atan2(turn.w);
+            let change = twist - before - TAU * ((twist - before + PI) / TAU).floor();
+            for bridged in last_trusted + 1..row {
+                let elapsed = (times[bridged] - times[last_trusted]) / (times[row] - times[last_trusted]);
+                // Unlike a clamp, `min` turns the NaN of a jump into a number.
+                headings[bridged] += change * elapsed.min(1.0);
+            }
+            headings[row] += change;
+            last_trusted = row;
+        }
+    }
+    headings
+}

@@ -1,0 +1,53 @@
+//! Spherical interpolation between keys, without trigonometry, so that every platform gives the same bits.
+//!
+//! The series is from David Eberly, "A Fast and Accurate Algorithm for Computing SLERP" (2011). It is cut after three
+//! terms, which is enough for a short arc, and a long arc is halved until it is short.
+
+use glam::Vec4;
+
+use crate::simd::Register;
+
+/// One minus the cosine of the longest arc that the series is used on: a turn of 46 degrees.
+pub(crate) const SHORT_ARC: f32 = 0.08;
+
+/// The weight of the end that lies `1 - fraction` away, as a polynomial in [`arc`], lowest power first.
+#[inline(always)]
+pub(super) fn weight_series<R: Register>(fraction: R) -> [R; 3] {
+    let square = fraction * fraction;
+    let linear = fraction * R::splat(1.0 / 3.0) * (R::splat(1.0) - square);
+    [fraction, linear, linear * square.mul_add(R::splat(-0.1), R::splat(0.4))]
+}
+
+/// One minus the cosine of the short way between two unit quaternions.
+pub(crate) fn arc(from: Vec4, to: Vec4) -> f32 {
+    0.5 * from.distance_squared(on_side_of(from, to))
+}
+
+/// The one of `rotation` and its negative that is nearer to `reference`.
+pub(crate) fn on_side_of(reference: Vec4, rotation: Vec4) -> Vec4 {
+    if reference.dot(rotation) < 0.0 { -rotation } else { rotation }
+}
+
+/// A unit quaternion. One too short to have a direction becomes the identity.
+pub(crate) fn unit(rotation: Vec4) -> Vec4 {
+    rotation.normalize_or(Vec4::W)
+}
+
+/// Interpolates unit quaternions the short way, at constant speed.
+pub(crate) fn slerp(mut from: Vec4, to: Vec4, mut fraction: f32) -> Vec4 {
+    let mut to = on_side_of(from, to);
+    let mut span = arc(from, to);
+    while span > SHORT_ARC / 4.0 {
+        let middle = unit(from + to);
+        fraction *= 2.0;
+        if fraction < 1.0 {
+            to = middle;
+        } else {
+            from = middle;
+            fraction -= 1.0;
+        }
+        span = arc(from, to);
+    }
+    let weight = |[constant, linear, square]: [f32; 3]| constant + span * (linear + span * square);
+    from * weight(weight_series(1.0 - fraction)) + to * weight(weight_series(fraction))
+}

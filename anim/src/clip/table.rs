@@ -1,0 +1,249 @@
+//! Keys packed in rows, and their values at a time.
+//!
+//! A row holds only what moves. For each tile it has a *run*: the first component of the tile's moving lanes, then the
+//! second, and so on, and for rotations the arc to the next row. One shuffle deals them out to their lanes and zeroes the others, so that adding the result to the
+//! values that the clip holds gives the whole tile.
+
+use super::slerp;
+use super::timeline::{Between, Timeline};
+use crate::simd::{Floats16, LANES, Register, SHORT_FACTOR, STORED, quaternion};
+
+/// A run is read through a window of a fixed size, which takes one bounds check. Keys end with this many spare ones.
+pub(super) const WINDOW: usize = 6 * STORED;
+
+/// The short that stands for one in a rotation, and for the largest change in a run of vectors.
+pub(super) const FULL_SHORT: f32 = i16::MAX as f32;
+
+/// Where one tile's keys lie in each row.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Run {
+    pub lanes: u16,
+    pub start: u32,
+    /// What a translation's or a scale's keys are multiplied by.
+    pub step: f32,
+}
+
+impl Run {
+    pub const EMPTY: Self = Self { lanes: 0, start: 0, step: 1.0 };
+}
+
+#[derive(Debug)]
+pub(crate) struct Table {
+    pub timeline: Timeline,
+    pub row_len: usize,
+    pub keys: Keys,
+}
+
+#[derive(Debug)]
+pub(crate) enum Keys {
+    Floats(Box<[Floats16]>),
+    Shorts(Box<[i16]>),
+}
+
+/// One way of storing keys.
+pub(crate) trait KeyFormat {
+    type Key: 'static;
+    /// What a rotation's keys are multiplied by.
+    const ROTATION_STEP: f32;
+    /// Whether it is precise enough to show the third term of the series for slerp.
+    const IS_FINE: bool = true;
+
+    fn expand<R: Register>(keys: &[Self::Key; STORED], lanes: u16) -> R;
+}
+
+/// Floats for any lanes.
+struct PackedFloats;
+/// Floats in runs that have all or none of each eight lanes, so that most registers need no shuffle.
+pub(crate) struct WholeFloats;
+pub(crate) struct Shorts;
+
+impl KeyFormat for PackedFloats {
+    type Key = f32;
+    const ROTATION_STEP: f32 = 1.0;
+
+    #[inline(always)]
+    fn expand<R: Register>(keys: &[f32; STORED], lanes: u16) -> R {
+        R::expand_floats(keys, lanes)
+    }
+}
+
+impl KeyFormat for WholeFloats {
+    type Key = f32;
+    const ROTATION_STEP: f32 = 1.0;
+
+    #[inline(always)]
+    fn expand<R: Register>(keys: &[f32; STORED], lanes: u16) -> R {
+        if R::WIDTH > LANES {
+            return R::expand_floats(keys, lanes);
+        }
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&keys[..R::WIDTH]))
+    }
+}
+
+impl KeyFormat for Shorts {
+    type Key = i16;
+    const ROTATION_STEP: f32 = 1.0 / (FULL_SHORT * SHORT_FACTOR);
+    const IS_FINE: bool = false;
+
+    #[inline(always)]
+    fn expand<R: Register>(keys: &[i16; STORED], lanes: u16) -> R {
+        R::expand_shorts(keys, lanes)
+    }
+}
+
+/// A time between two rows of a table.
+pub(crate) struct Rows<'a, R, K: KeyFormat> {
+    keys: &'a [K::Key],
+    from: usize,
+    to: usize,
+    fraction: R,
+    /// The slerp weights of the two rows, as polynomials in the arc between them.
+    series: [[R; 3]; 2],
+}
+
+/// The keys of one run in the two rows around a time.
+pub(crate) struct AtTime<'a, R, K: KeyFormat> {
+    rows: &'a Rows<'a, R, K>,
+    run: Run,
+    from: &'a [K::Key; WINDOW],
+    to: &'a [K::Key; WINDOW],
+}
+
+impl<'a, R: Register, K: KeyFormat> Rows<'a, R, K> {
+    #[inline(always)]
+    pub fn new(table: &Table, keys: &'a [K::Key], time: f32) -> Self {
+        let Between { from, to, fraction } = table.timeline.locate(time);
+        let fraction = R::splat(fraction);
+        let mut series = [slerp::weight_series(R::splat(1.0) - fraction), slerp::weight_series(fraction)];
+        // The arc and the rotation are both read as keys, which these make up for.
+        for [constant, linear, _] in &mut series {
+            *constant = *constant * R::splat(K::ROTATION_STEP);
+            *linear = *linear * R::splat(K::ROTATION_STEP * K::ROTATION_STEP);
+        }
+        Self { keys, from: from * table.row_len, to: to * table.row_len, fraction, series }
+    }
+
+    #[inline(always)]
+    pub fn of_run(&self, run: Run) -> AtTime<'_, R, K> {
+        AtTime { rows: self, run, from: window(self.keys, self.from, run), to: window(self.keys, self.to, run) }
+    }
+}
+
+#[inline(always)]
+fn window<T>(keys: &[T], row_start: usize, run: Run) -> &[T; WINDOW] {
+    let start = row_start + run.start as usize;
+    keys[start..start + WINDOW].try_into().expect("a window has its own length")
+}
+
+/// The keys of one register of a run, which must have some lane in it.
+#[inline(always)]
+fn read<R: Register, K: KeyFormat, const N: usize>(window: &[K::Key; WINDOW], run: Run, part: usize) -> [R; N] {
+    let count = run.lanes.count_ones() as usize;
+    let earlier_lanes = !(u16::MAX << (part % R::PARTS * R::WIDTH));
+    let skipped = (run.lanes & earlier_lanes).count_ones() as usize;
+    let mut values = [R::zeroed(); N];
+    for (component, value) in values.iter_mut().enumerate() {
+        let keys = window[component * count + skipped..].first_chunk().expect("a window holds a run and more");
+        *value = K::expand(keys, R::lanes_of_part(run.lanes, part));
+    }
+    values
+}
+
+impl<R: Register, K: KeyFormat> AtTime<'_, R, K> {
+    /// Adds the interpolated keys of one register to `held`. Four components are a rotation.
+    #[inline(always)]
+    pub fn add_to<const N: usize>(&self, held: [R; N], part: usize) -> [R; N] {
+        if R::lanes_of_part(self.run.lanes, part) == 0 {
+            return held;
+        }
+        let from = read::<R, K, N>(self.from, self.run, part);
+        let to = read::<R, K, N>(self.to, self.run, part);
+        if N != 4 {
+            let between = R::mul_add_all(R::subtract_all(to, from), self.rows.fraction, from);
+            return R::mul_add_all(between, R::splat(self.run.step), held);
+        }
+        let [.., arc] = read::<R, K, 5>(self.from, self.run, part);
+        let from_weight = polynomial::<R, K>(self.rows.series[0], arc);
+        let to_weight = polynomial::<R, K>(self.rows.series[1], arc);
+        R::mul_add_all(to, to_weight, R::mul_add_all(from, from_weight, held))
+    }
+}
+
+#[inline(always)]
+fn polynomial<R: Register, K: KeyFormat>([constant, linear, square]: [R; 3], x: R) -> R {
+    let slope = if K::IS_FINE { square.mul_add(x, linear) } else { linear };
+    slope.mul_add(x, constant)
+}
+
+/// Lanes of one tile that have a timeline of their own.
+#[derive(Debug)]
+pub(crate) struct Strand {
+    pub tile: usize,
+    pub run: Run,
+    /// Of floats.
+    pub table: Table,
+    pub is_cubic: bool,
+}
+
+impl Strand {
+    /// Adds its values at `time` to the given parts of a tile.
+    #[inline(always)]
+    pub fn add_to<R: Register, const N: usize>(
+        &self,
+        time: f32,
+        tile: &mut [Floats16; N],
+        parts: std::ops::Range<usize>,
+    ) {
+        let Keys::Floats(keys) = &self.table.keys else { unreachable!("strands are not quantised") };
+        let keys: &[f32] = bytemuck::cast_slice(keys);
+        if self.is_cubic {
+            let between = self.table.timeline.locate(time);
+            for part in parts.filter(|&part| R::lanes_of_part(self.run.lanes, part) != 0) {
+                let spline = self.spline::<R, N>(keys, between, part);
+                R::write_all(R::mul_add_all(spline, R::splat(1.0), R::read_all(tile, part)), tile, part);
+            }
+        } else {
+            let rows = Rows::<R, PackedFloats>::new(&self.table, keys, time);
+            for part in parts {
+                R::write_all(rows.of_run(self.run).add_to(R::read_all(tile, part), part), tile, part);
+            }
+        }
+    }
+
+    /// The cubic Hermite spline of the glTF specification, appendix C.
+    #[inline(always)]
+    fn spline<R: Register, const N: usize>(&self, keys: &[f32], between: Between, part: usize) -> [R; N] {
+        let Between { from, to, fraction } = between;
+        // Each key has three rows: its arriving tangent, its value and its leaving tangent.
+        let mut rows = [[R::zeroed(); N]; 4];
+        for (values, row) in rows.iter_mut().zip([from * 3 + 1, from * 3 + 2, to * 3, to * 3 + 1]) {
+            *values = read::<R, PackedFloats, N>(window(keys, row * self.table.row_len, self.run), self.run, part);
+        }
+        let [start, leaving, arriving, end] = rows;
+
+        let times = self.table.timeline.times();
+        let remaining = 1.0 - fraction;
+        let bulge = (times[to] - times[from]) * fraction * remaining;
+        let ease = fraction * fraction * (3.0 - 2.0 * fraction);
+        let mut value = R::mul_add_all(R::subtract_all(end, start), R::splat(ease), start);
+        value = R::mul_add_all(leaving, R::splat(bulge * remaining), value);
+        value = R::mul_add_all(arriving, R::splat(-bulge * fraction), value);
+
+        if let Ok(rotation) = <&mut [R; 4]>::try_from(&mut value[..]) {
+            *rotation = quaternion::unit(*rotation);
+            // The other lanes have become the identity.
+            rotation[3] = rotation[3].keep(R::lanes_of_part(self.run.lanes, part));
+        }
+        value
+    }
+}
+
+impl Table {
+    pub fn heap_bytes(&self) -> usize {
+        let keys = match &self.keys {
+            Keys::Floats(keys) => size_of_val(&**keys),
+            Keys::Shorts(keys) => size_of_val(&**keys),
+        };
+        keys + self.timeline.heap_bytes()
+    }
+}

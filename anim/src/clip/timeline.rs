@@ -1,0 +1,82 @@
+//! Finds a time among the times of keys.
+
+/// A moment between two keys, or on one.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Between {
+    pub from: usize,
+    pub to: usize,
+    pub fraction: f32,
+}
+
+impl Between {
+    /// Finds `time` among at least one key. At a jump it takes the later key, and NaN takes the first.
+    pub fn at(times: &[f32], time: f32) -> Self {
+        Self::after_keys(times.partition_point(|&key| key <= time), times, time)
+    }
+
+    /// The limit as `time` is approached from below.
+    pub fn just_before(times: &[f32], time: f32) -> Self {
+        Self::after_keys(times.partition_point(|&key| key < time), times, time)
+    }
+
+    /// When `passed` keys lie before `time`.
+    fn after_keys(passed: usize, times: &[f32], time: f32) -> Self {
+        let from = passed.saturating_sub(1);
+        let to = passed.min(times.len().saturating_sub(1));
+        let fraction = if from == to { 0.0 } else { (time - times[from]) / (times[to] - times[from]) };
+        Self { from, to, fraction }
+    }
+}
+
+/// Keys that are very unevenly spaced get no more buckets than this many each, and are more often searched for.
+const MOST_BUCKETS_A_KEY: usize = 4;
+
+/// Times in order, with a table that nearly always finds one without a search.
+///
+/// Exporters put keys on frames, so buckets of one frame each lie between two keys, also after some were dropped.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Timeline {
+    times: Box<[f32]>,
+    /// For equal stretches of time, the key before the middle of each.
+    buckets: Box<[u32]>,
+    start: f32,
+    buckets_a_second: f32,
+}
+
+impl Timeline {
+    pub fn new(times: &[f32]) -> Self {
+        let &[start, .., end] = times else { return Self { times: times.into(), ..Self::default() } };
+        let gaps = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0);
+        let shortest = gaps.fold(f32::MAX, f32::min);
+        let frames = ((end - start) / shortest).round() as usize;
+        // Gaps of two and three frames have no bucket in common but half of the shorter.
+        let wanted = if frames == times.len() - 1 { frames } else { frames.saturating_mul(2) };
+        let count = wanted.min(times.len() * MOST_BUCKETS_A_KEY);
+        let buckets_a_second = count as f32 / (end - start);
+        let key_before =
+            |bucket: usize| Between::at(times, start + (bucket as f32 + 0.5) / buckets_a_second).from as u32;
+        Self { times: times.into(), buckets: (0..count).map(key_before).collect(), start, buckets_a_second }
+    }
+
+    pub fn times(&self) -> &[f32] {
+        &self.times
+    }
+
+    /// As [`Between::at`]. Without any key, it gives key zero.
+    #[inline(always)]
+    pub fn locate(&self, time: f32) -> Between {
+        let bucket = ((time - self.start) * self.buckets_a_second) as u32;
+        if let Some(&key) = self.buckets.get(bucket as usize)
+            && let Some(&[from, to, ..]) = self.times.get(key as usize..)
+            && from <= time
+            && time < to
+        {
+            return Between { from: key as usize, to: key as usize + 1, fraction: (time - from) / (to - from) };
+        }
+        Between::at(&self.times, time)
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        size_of_val(&*self.times) + size_of_val(&*self.buckets)
+    }
+}

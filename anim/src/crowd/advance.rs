@@ -1,0 +1,148 @@
+//! The start of a frame: clocks, root motion and bounds for every character, without posing any.
+
+use rigwork_scene::{ModelInstance, Scene};
+
+use super::members::{LOOKAHEAD, Member, prefetch_animators};
+use super::{Animators, of_instance};
+use crate::animator::check_step;
+use crate::animator_error::Result;
+use crate::rig::{Body, Bounds, RigData};
+
+impl Animators {
+    /// Lets `seconds` pass for every character: clocks, fades, events, root motion, bounds and attachments.
+    ///
+    /// It is [`advance_clocks`](Self::advance_clocks) and then [`settle`](Self::settle), in one pass.
+    ///
+    /// # Errors
+    /// `seconds` is negative or not finite. Or the first error that [`Animator::update`](crate::Animator::update) would
+    /// give for a character; the others have then advanced all the same.
+    pub fn advance(&mut self, seconds: f32, scene: &mut Scene) -> Result<()> {
+        self.visit_all(Some(check_step(seconds)?), true, scene)
+    }
+
+    /// The first half of [`advance`](Self::advance): clocks, fades, events and root motion.
+    ///
+    /// The game can then see [where each foot will be](crate::Animator::world_transform_before_ik), cast rays, set goals
+    /// and move instances, and must call [`settle`](Self::settle) before drawing.
+    ///
+    /// # Errors
+    /// `seconds` is negative or not finite.
+    pub fn advance_clocks(&mut self, seconds: f32, scene: &mut Scene) -> Result<()> {
+        self.visit_all(Some(check_step(seconds)?), false, scene)
+    }
+
+    /// The second half of [`advance`](Self::advance): gives each instance its bounds, [stores](Self::set_storing_poses)
+    /// poses and places attachments. The events and the root motion of the last step stay as they are.
+    ///
+    /// # Errors
+    /// The first that [`Animator::store_pose`](crate::Animator::store_pose) would give for a character; the others are
+    /// then settled all the same.
+    pub fn settle(&mut self, scene: &mut Scene) -> Result<()> {
+        self.visit_all(None, true, scene)
+    }
+
+    fn visit_all(&mut self, seconds: Option<f32>, settles: bool, scene: &mut Scene) -> Result<()> {
+        let mut known_bounds = KnownBounds::default();
+        let mut failure = None;
+        let mut place = 0;
+        while place < self.members.list.len() {
+            self.members.prefetch(place + LOOKAHEAD, scene);
+            prefetch_animators(&self.members.list, |turns| Some(place + turns));
+            let member = &mut self.members.list[place];
+            let id = member.id;
+            let Some(instance) = scene.get(id) else {
+                // Only a later member takes its place, so those that wait to be stored keep theirs.
+                self.members.remove(id);
+                continue;
+            };
+            if let Some(seconds) = seconds {
+                member.animator.run(seconds);
+                if !settles {
+                    // The game's questions then find the edits taken up. A fault is for `settle` to report.
+                    _ = member.animator.bind(instance);
+                }
+                if let Some(placement) = member.animator.moved_placement(instance) {
+                    scene[id].set_placement(placement);
+                }
+            }
+            if settles {
+                // One last store takes overrides and mirrors out of the nodes, which still give the winding.
+                let was_stored = member.is_stored;
+                if let Err(error) = member.settle(scene, &mut known_bounds, !self.stores_only_if_needed) {
+                    failure.get_or_insert_with(|| of_instance(id, &error));
+                }
+                if was_stored || member.is_stored {
+                    self.to_store.push(place, member, scene);
+                    self.to_store.flush_if_full(&mut self.members, scene);
+                }
+            }
+            place += 1;
+        }
+
+        if seconds.is_some() {
+            self.distant.count_frame();
+        }
+        if !settles {
+            return Ok(());
+        }
+        self.to_store.flush(&mut self.members, scene);
+        let followed = self.attachments.follow(&mut self.members, &mut self.to_store, scene);
+        failure.map_or(followed, Err)
+    }
+}
+
+impl Member {
+    /// Gives the instance its bounds, and decides whether its pose is stored.
+    #[inline]
+    fn settle(&mut self, scene: &mut Scene, known: &mut KnownBounds, stores_steered: bool) -> Result<()> {
+        let instance = &scene[self.id];
+        let bound = self.animator.bind(instance);
+        let Some(binding) = self.animator.binding(instance.nodes()) else {
+            scene[self.id].set_animated_bounds(None);
+            return bound;
+        };
+
+        let margin = self.animator.margin(binding);
+        let bounds = known.get(&self.animator.rig().data, &binding.body, instance);
+        let sphere = bounds.sphere(&margin);
+        self.is_measured = !sphere.radius.is_finite();
+        self.is_stored =
+            self.is_measured || margin.mirrors || stores_steered && (binding.is_edited || self.animator.is_steered());
+
+        // The scene measures nodes that were resized by hand as they stand.
+        let keeps_rig_size = binding.rest.is_none() && binding.margin.growth == 1.0 && !self.is_measured;
+        let radius = keeps_rig_size.then(|| bounds.rest_radius.max(margin.scaled_radius));
+        let sphere = (!self.is_measured).then_some(sphere);
+        // The scene has work to do for an instance that changes, and bounds seldom do.
+        if instance.animated_bounds() != sphere || instance.animated_radius() != radius {
+            let instance = &mut scene[self.id];
+            instance.set_animated_bounds(sphere);
+            instance.set_animated_radius(radius);
+        }
+        self.animator.check_goals(binding)
+    }
+}
+
+/// The bounds of the bodies met in one frame, by their ids, since asking a body takes locks.
+struct KnownBounds([(u64, Bounds); Self::SLOTS]);
+
+impl KnownBounds {
+    /// Ids count up, so bodies that were made together take different slots.
+    const SLOTS: usize = 251;
+
+    #[inline]
+    fn get(&mut self, rig: &RigData, body: &Body, instance: &ModelInstance) -> &Bounds {
+        let (id, bounds) = &mut self.0[(body.id % Self::SLOTS as u64) as usize];
+        if *id != body.id {
+            *id = body.id;
+            *bounds = body.bounds(rig, instance.nodes(), &instance.assets());
+        }
+        bounds
+    }
+}
+
+impl Default for KnownBounds {
+    fn default() -> Self {
+        Self([Default::default(); Self::SLOTS])
+    }
+}

@@ -1,0 +1,122 @@
+//! Which joints a layer reaches.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{PerProperty, Property, Selection, Skeleton};
+use crate::DataError;
+use crate::simd::{Floats16, STORED};
+
+/// A weight from 0 to 1 for each joint and morph weight of a [`Skeleton`], for [`Poser::layer`](crate::Poser::layer).
+/// Clones share it.
+///
+/// In a skeleton that was [made from nodes](Skeleton::from_nodes), morph weights follow the joint that has the mesh.
+#[derive(Clone, PartialEq)]
+pub struct JointMask {
+    data: Arc<MaskData>,
+}
+
+#[derive(Clone, PartialEq)]
+struct MaskData {
+    skeleton: Skeleton,
+    /// By place.
+    joints: Vec<Floats16>,
+    morph_weights: Vec<Floats16>,
+    /// Holds every joint whose weight is above zero.
+    selection: Selection,
+}
+
+impl JointMask {
+    /// A mask that reaches nothing.
+    pub fn new(skeleton: &Skeleton) -> Self {
+        let zeros = |count: usize| vec![Floats16::default(); count.div_ceil(STORED)];
+        let data = MaskData {
+            skeleton: skeleton.clone(),
+            joints: zeros(skeleton.joint_count()),
+            morph_weights: zeros(skeleton.data.weight_count),
+            selection: Selection::NONE,
+        };
+        Self { data: Arc::new(data) }
+    }
+
+    /// With one joint at `weight`.
+    ///
+    /// # Errors
+    /// There is no such joint, or the weight is not from 0 to 1.
+    pub fn with_joint(self, joint: usize, weight: f32) -> Result<Self, DataError> {
+        DataError::check_index("joint", joint, self.data.skeleton.joint_count())?;
+        let step = self.data.skeleton.data.tree.branch(joint).start;
+        self.with_steps(step..step + 1, weight)
+    }
+
+    /// With a joint and all its descendants at `weight`.
+    ///
+    /// # Errors
+    /// As for [`with_joint`](Self::with_joint).
+    pub fn with_branch(self, joint: usize, weight: f32) -> Result<Self, DataError> {
+        DataError::check_index("joint", joint, self.data.skeleton.joint_count())?;
+        let steps = self.data.skeleton.data.tree.branch(joint);
+        self.with_steps(steps, weight)
+    }
+
+    /// With one of the skeleton's morph weights at `weight`.
+    ///
+    /// # Errors
+    /// There is no such morph weight, or `weight` is not from 0 to 1.
+    pub fn with_morph_weight(mut self, index: usize, weight: f32) -> Result<Self, DataError> {
+        DataError::check_index("morph weight", index, self.data.skeleton.data.weight_count)?;
+        DataError::check_weight(weight)?;
+        bytemuck::cast_slice_mut(&mut Arc::make_mut(&mut self.data).morph_weights)[index] = weight;
+        Ok(self)
+    }
+
+    fn with_steps(mut self, steps: Range<usize>, weight: f32) -> Result<Self, DataError> {
+        DataError::check_weight(weight)?;
+        let MaskData { skeleton, joints, morph_weights, selection } = Arc::make_mut(&mut self.data);
+        for step in &skeleton.data.tree.steps[steps] {
+            let joint = step.joint as usize;
+            bytemuck::cast_slice_mut(joints)[skeleton.place(joint)] = weight;
+            if let Some(range) = skeleton.data.weight_ranges.get(joint) {
+                bytemuck::cast_slice_mut(morph_weights)[range.clone()].fill(weight);
+            }
+            if weight > 0.0 {
+                *selection = *selection | Selection::of(skeleton.place(joint));
+            }
+        }
+        Ok(self)
+    }
+
+    /// The skeleton that it was made for.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.data.skeleton
+    }
+
+    /// The weights for each tile of a plane.
+    #[inline(always)]
+    pub(crate) fn tiles(&self, property: Property) -> &[Floats16] {
+        if property == Property::MorphWeight { &self.data.morph_weights } else { &self.data.joints }
+    }
+
+    #[inline]
+    pub(crate) fn selection(&self) -> Selection {
+        self.data.selection
+    }
+
+    /// For the tiles with one index, a bit for each value whose weight is above zero.
+    #[inline]
+    pub(crate) fn reached(&self, tile: usize) -> PerProperty<u16> {
+        let bits =
+            |weights: &Floats16| (0..STORED).fold(0, |bits, lane| bits | u16::from(weights.0[lane] > 0.0) << lane);
+        let joints = self.data.joints.get(tile).map_or(0, bits);
+        let mut reached = PerProperty([joints; 4]);
+        reached[Property::MorphWeight] = self.data.morph_weights.get(tile).map_or(0, bits);
+        reached
+    }
+}
+
+impl fmt::Debug for JointMask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("JointMask").field("skeleton", self.skeleton()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,285 @@
+//! One character's local transforms and morph weights, stored component by component.
+//!
+//! Each property has a *plane*: a run of *tiles*, each of which holds sixteen joints or weights. A joint is found by its
+//! *place* in the skeleton's order. Most clips only turn joints, so a plane is filled only up to its *extent*, and the
+//! rest pose stands for all after that.
+
+use std::ops::{BitOr, Index, IndexMut, Range};
+
+use glam::{Quat, Vec3};
+use rigwork_scene::Transform;
+
+use crate::simd::{Floats8, Floats16, LANES, Register, STORED};
+
+/// Sixteen values of `N` components.
+pub(crate) type Tile<const N: usize> = [Floats16; N];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Property {
+    Rotation,
+    Translation,
+    Scale,
+    MorphWeight,
+}
+
+impl Property {
+    pub const ALL: [Self; 4] = [Self::Rotation, Self::Translation, Self::Scale, Self::MorphWeight];
+    pub const OF_JOINTS: [Self; 3] = [Self::Translation, Self::Rotation, Self::Scale];
+
+    #[inline(always)]
+    pub const fn components(self) -> usize {
+        match self {
+            Self::Rotation => 4,
+            Self::Translation | Self::Scale => 3,
+            Self::MorphWeight => 1,
+        }
+    }
+
+    /// Copies this property of a joint. A transform has no morph weight.
+    #[inline]
+    pub fn copy(self, from: &Transform, to: &mut Transform) {
+        match self {
+            Self::Rotation => to.rotation = from.rotation,
+            Self::Translation => to.translation = from.translation,
+            Self::Scale => to.scale = from.scale,
+            Self::MorphWeight => {}
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) struct PerProperty<T>(pub [T; 4]);
+
+impl<T> Index<Property> for PerProperty<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, property: Property) -> &T {
+        &self.0[property as usize]
+    }
+}
+
+impl<T> IndexMut<Property> for PerProperty<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, property: Property) -> &mut T {
+        &mut self.0[property as usize]
+    }
+}
+
+/// How many of the first values of each plane are meant.
+pub(crate) type Extent = PerProperty<u32>;
+
+impl Extent {
+    pub const NOTHING: Self = Self([0; 4]);
+
+    #[inline]
+    pub fn new(joints: usize, morph_weights: usize) -> Self {
+        Self([joints as u32, joints as u32, joints as u32, morph_weights as u32])
+    }
+
+    #[inline]
+    pub fn max(self, other: Self) -> Self {
+        Self(std::array::from_fn(|plane| self.0[plane].max(other.0[plane])))
+    }
+
+    #[inline]
+    pub fn min(self, other: Self) -> Self {
+        Self(std::array::from_fn(|plane| self.0[plane].min(other.0[plane])))
+    }
+
+    /// Grown to whole registers of `width` lanes, and of eight at least, which is what [`Planes::cover`] copies.
+    #[inline]
+    pub fn in_whole_registers(self, width: usize) -> Self {
+        let spare_bits = width.max(LANES) as u32 - 1;
+        Self(self.0.map(|extent| (extent + spare_bits) & !spare_bits))
+    }
+
+    /// Grows to take in one value.
+    #[inline]
+    pub fn include(&mut self, property: Property, index: usize) {
+        self[property] = self[property].max(index as u32 + 1);
+    }
+}
+
+/// The joints that matter, roughly: a bit for every eight places, which starts over after 512.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) struct Selection(u64);
+
+impl Selection {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u64::MAX);
+
+    #[inline(always)]
+    pub fn of(place: usize) -> Self {
+        Self(1 << (place / LANES % u64::BITS as usize))
+    }
+
+    #[inline]
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Selection {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// The registers of one plane that a stage works on.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Groups {
+    extent: usize,
+    selection: Selection,
+}
+
+impl Groups {
+    /// A selection is of joints, so it leaves out no morph weight.
+    #[inline(always)]
+    pub fn new(property: Property, extent: Extent, selection: Selection) -> Self {
+        let selection = if property == Property::MorphWeight { Selection::ALL } else { selection };
+        Self { extent: extent[property] as usize, selection }
+    }
+
+    #[inline(always)]
+    pub fn tile_count(self) -> usize {
+        self.extent.div_ceil(STORED)
+    }
+
+    #[inline(always)]
+    pub fn has<R: Register>(self, tile: usize, part: usize) -> bool {
+        let first = tile * STORED + part * R::WIDTH;
+        let spanned = Selection::of(first) | Selection::of(first + R::WIDTH - 1);
+        first < self.extent && self.selection.and(spanned) != Selection::NONE
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Planes {
+    values: PerProperty<Vec<Floats16>>,
+    /// A multiple of eight. What lies past it is unspecified.
+    pub extent: Extent,
+}
+
+impl Planes {
+    /// Identity transforms and zero weights, in full.
+    pub fn identity(joints: usize, morph_weights: usize) -> Self {
+        let mut planes =
+            Self { extent: Extent::new(joints, morph_weights).in_whole_registers(STORED), ..Self::default() };
+        planes.make_room(planes.extent);
+        planes.values[Property::Scale].fill(Floats16([1.0; STORED]));
+        for [.., w] in planes.tiles_mut::<4>(Property::Rotation) {
+            *w = Floats16([1.0; STORED]);
+        }
+        planes
+    }
+
+    /// It never shrinks, so that scratch planes can serve many skeletons.
+    pub fn make_room(&mut self, extent: Extent) {
+        for property in Property::ALL {
+            let needed = (extent[property] as usize).div_ceil(STORED) * property.components();
+            let plane = &mut self.values[property];
+            plane.resize(needed.max(plane.len()), Floats16::default());
+        }
+    }
+
+    #[inline(always)]
+    pub fn plane(&self, property: Property) -> &[Floats16] {
+        &self.values[property]
+    }
+
+    #[inline(always)]
+    pub fn plane_mut(&mut self, property: Property) -> &mut [Floats16] {
+        &mut self.values[property]
+    }
+
+    /// `N` must be the property's number of components.
+    #[inline(always)]
+    pub fn tiles<const N: usize>(&self, property: Property) -> &[Tile<N>] {
+        self.values[property].as_chunks().0
+    }
+
+    #[inline(always)]
+    pub fn tiles_mut<const N: usize>(&mut self, property: Property) -> &mut [Tile<N>] {
+        self.values[property].as_chunks_mut().0
+    }
+
+    /// Grows the extent to `wanted`, a multiple of eight, with the values of `source`.
+    #[inline]
+    pub fn cover(&mut self, source: &Self, wanted: Extent) {
+        for property in Property::ALL {
+            if self.extent[property] < wanted[property] {
+                self.copy(source, property, self.extent[property] as usize..wanted[property] as usize);
+                self.extent[property] = wanted[property];
+            }
+        }
+    }
+
+    fn copy(&mut self, source: &Self, property: Property, indices: Range<usize>) {
+        let components = property.components();
+        let from: &[[Floats8; 2]] = bytemuck::cast_slice(source.plane(property));
+        let to: &mut [[Floats8; 2]] = bytemuck::cast_slice_mut(self.plane_mut(property));
+        for eight in indices.start / LANES..indices.end / LANES {
+            let tile = eight / 2 * components..(eight / 2 + 1) * components;
+            for (to, from) in to[tile.clone()].iter_mut().zip(&from[tile]) {
+                to[eight % 2] = from[eight % 2];
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn value<const N: usize>(&self, property: Property, index: usize) -> [f32; N] {
+        f32::read_all(&self.tiles(property)[index / STORED], index)
+    }
+
+    /// Takes as many of `value` as the property has components.
+    #[inline]
+    pub fn set_value(&mut self, property: Property, index: usize, value: &[f32]) {
+        let components = property.components();
+        let tile = &mut self.values[property][index / STORED * components..][..components];
+        for (stored, &component) in tile.iter_mut().zip(value) {
+            stored.0[index % STORED] = component;
+        }
+    }
+
+    #[inline]
+    pub fn transform(&self, place: usize) -> Transform {
+        Transform {
+            translation: Vec3::from_array(self.value(Property::Translation, place)),
+            rotation: Quat::from_array(self.value(Property::Rotation, place)),
+            scale: Vec3::from_array(self.value(Property::Scale, place)),
+        }
+    }
+
+    #[inline]
+    pub fn set_transform(&mut self, place: usize, transform: &Transform) {
+        self.set_value(Property::Translation, place, transform.translation.as_ref());
+        self.set_value(Property::Rotation, place, transform.rotation.as_ref());
+        self.set_value(Property::Scale, place, transform.scale.as_ref());
+    }
+
+    /// With padding at the end.
+    #[inline]
+    pub fn morph_weights(&self) -> &[f32] {
+        bytemuck::cast_slice(self.plane(Property::MorphWeight))
+    }
+
+    #[inline]
+    pub fn morph_weights_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(self.plane_mut(Property::MorphWeight))
+    }
+}
+
+impl Clone for Planes {
+    fn clone(&self) -> Self {
+        Self { values: self.values.clone(), extent: self.extent }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.values.0.clone_from(&source.values.0);
+        self.extent = source.extent;
+    }
+}

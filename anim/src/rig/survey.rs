@@ -1,0 +1,113 @@
+//! What a model's clips do to its nodes, read from their keys without sampling any.
+
+use glam::Vec3;
+use rigwork_scene::{Channel, ChannelTarget, Clip, Interpolation, NodeId, NodeRef, Nodes, Property};
+
+use super::envelope::Envelope;
+
+/// Keys closer than this to the rest pose are an exporter's rounding.
+pub(super) const NOISE: f32 = 2e-6;
+
+pub(super) struct Survey {
+    /// By node id.
+    pub nodes: Vec<NodeSurvey>,
+    pub clips: Vec<ClipSurvey>,
+    /// The least and the greatest of each morph weight. They always take in 0 to 1, as most weights set by hand do.
+    pub weights: [Vec<f32>; 2],
+}
+
+/// What all clips together do to one node.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct NodeSurvey {
+    pub has_track: bool,
+    /// Set if a clip turns or scales it: the greatest scale that one gives it.
+    pub freedom: Option<f32>,
+    /// The furthest that a clip takes it from its rest translation.
+    pub shift: f32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct ClipSurvey {
+    /// How far it takes nodes from their rest translations.
+    pub shifts: Vec<(NodeId, f32)>,
+    pub scalings: Vec<Scaling>,
+    pub mirrors: bool,
+    /// The furthest that it takes a morph weight from its rest value.
+    pub weight_change: f32,
+}
+
+/// A node whose scale a clip changes.
+#[derive(Debug)]
+pub(super) struct Scaling {
+    pub node: NodeId,
+    /// The greatest size of each axis.
+    pub most: Vec3,
+    /// The scale of the clip's first frame.
+    pub first: Vec3,
+}
+
+impl Survey {
+    pub fn new(nodes: &Nodes, clips: &[Clip]) -> Self {
+        let lows = nodes.morph_weights().iter().map(|weight| weight.min(0.0)).collect();
+        let highs = nodes.morph_weights().iter().map(|weight| weight.max(1.0)).collect();
+        let mut survey =
+            Self { nodes: vec![NodeSurvey::default(); nodes.id_count()], clips: Vec::new(), weights: [lows, highs] };
+        for clip in clips {
+            let mut found = ClipSurvey::default();
+            for channel in clip.channels.iter().filter(|channel| !channel.times.is_empty()) {
+                if let ChannelTarget::Node { node, property } = channel.target
+                    && let Ok(node) = nodes.get(node)
+                {
+                    survey.add_channel(&node, property, channel, &mut found);
+                }
+            }
+            survey.clips.push(found);
+        }
+        survey
+    }
+
+    fn add_channel(&mut self, node: &NodeRef, property: Property, channel: &Channel, clip: &mut ClipSurvey) {
+        let envelope = Envelope::of(channel);
+        if property == Property::MorphWeights {
+            clip.weight_change = clip.weight_change.max(envelope.furthest_component(node.morph_weights()));
+            let [lows, highs] = &mut self.weights;
+            for ((weight, low), high) in node.morph_weight_range().zip(&envelope.low).zip(&envelope.high) {
+                lows[weight] = lows[weight].min(*low);
+                highs[weight] = highs[weight].max(*high);
+            }
+            return;
+        }
+
+        let rest = node.transform();
+        let differs = |from: &[f32], size: f32| envelope.distance_from(from) > NOISE * size;
+        let own = &mut self.nodes[node.id().index()];
+        own.has_track = true;
+        match property {
+            _ if node.matrix().is_some() => {}
+            Property::Translation => {
+                let distance = envelope.distance_from(rest.translation.as_ref());
+                own.shift = own.shift.max(distance);
+                clip.shifts.push((node.id(), distance));
+            }
+            Property::Rotation if differs(rest.rotation.as_ref(), 1.0) && differs((-rest.rotation).as_ref(), 1.0) => {
+                own.freedom.get_or_insert(0.0);
+            }
+            Property::Scale if differs(rest.scale.as_ref(), rest.scale.abs().min_element()) => {
+                let most = Vec3::from_slice(&envelope.low).abs().max(Vec3::from_slice(&envelope.high).abs());
+                own.freedom = Some(own.freedom.unwrap_or(0.0).max(most.max_element()));
+                clip.mirrors |= envelope.changes_sign_from(rest.scale.as_ref());
+                clip.scalings.push(Scaling { node: node.id(), most, first: first_scale(channel) });
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The scale at time zero. If keys lie before that, or two at it, it is the least that the channel could give.
+fn first_scale(channel: &Channel) -> Vec3 {
+    if channel.times.get(1).is_some_and(|&second| second <= 0.0 || channel.times[0] < 0.0) {
+        return Vec3::splat(f32::MIN_POSITIVE);
+    }
+    let first_value = if channel.interpolation == Interpolation::CubicSpline { 3 } else { 0 };
+    Vec3::from_slice(&channel.values[first_value..])
+}

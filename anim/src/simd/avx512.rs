@@ -1,0 +1,175 @@
+//! [`Register`] on AVX-512.
+//!
+//! `Avx512` is private, and is named only by `Detected::run_stage`. So its methods run only after the extensions have
+//! been seen. They touch memory through references alone.
+
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+use std::ops::{Add, Div, Mul, Sub};
+
+use bytemuck::{Pod, Zeroable, cast};
+use rigwork_scene::Mat3x4;
+
+use super::{Register, STORED, Stage};
+
+/// Proof that this CPU has AVX-512F, which brings AVX2 and FMA, and POPCNT.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Detected(());
+
+impl Detected {
+    pub(super) fn new() -> Option<Self> {
+        (is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("popcnt")).then_some(Self(()))
+    }
+
+    #[inline]
+    pub(super) fn run_stage(self, stage: impl Stage) {
+        Avx512::apart(
+            #[inline(always)]
+            || stage.run::<Avx512>(),
+        );
+    }
+}
+
+/// The first CPUs with AVX-512 slow the whole core down when it is used. None of those has VBMI2.
+pub(super) fn keeps_its_clock() -> bool {
+    is_x86_feature_detected!("avx512vbmi2")
+}
+
+#[inline]
+#[target_feature(enable = "avx512f,popcnt")]
+fn with_avx512<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Avx512(__m512);
+
+// SAFETY: it is sixteen floats and no padding, so all zeros are a value.
+unsafe impl Zeroable for Avx512 {}
+// SAFETY: likewise, any bits are a value.
+unsafe impl Pod for Avx512 {}
+
+/// Calls what needs the extensions, and takes no pointer.
+macro_rules! intrinsic {
+    ($call:expr) => {
+        // SAFETY: these need only AVX-512F and POPCNT, and `Avx512` is used only once they have been detected.
+        unsafe { $call }
+    };
+}
+
+macro_rules! operator {
+    ($name:ident, $method:ident, $intrinsic:ident) => {
+        impl $name for Avx512 {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(intrinsic!($intrinsic(self.0, other.0)))
+            }
+        }
+    };
+}
+
+operator!(Add, add, _mm512_add_ps);
+operator!(Sub, sub, _mm512_sub_ps);
+operator!(Mul, mul, _mm512_mul_ps);
+operator!(Div, div, _mm512_div_ps);
+
+/// Defines the transposition of a 4x4 matrix, given a shuffle that takes two items from each of two rows.
+macro_rules! transposition {
+    ($name:ident, $shuffle:ident) => {
+        #[inline(always)]
+        fn $name([a, b, c, d]: [Avx512; 4]) -> [Avx512; 4] {
+            let front_ab = intrinsic!($shuffle::<0x44>(a.0, b.0));
+            let back_ab = intrinsic!($shuffle::<0xEE>(a.0, b.0));
+            let front_cd = intrinsic!($shuffle::<0x44>(c.0, d.0));
+            let back_cd = intrinsic!($shuffle::<0xEE>(c.0, d.0));
+            [
+                Avx512(intrinsic!($shuffle::<0x88>(front_ab, front_cd))),
+                Avx512(intrinsic!($shuffle::<0xDD>(front_ab, front_cd))),
+                Avx512(intrinsic!($shuffle::<0x88>(back_ab, back_cd))),
+                Avx512(intrinsic!($shuffle::<0xDD>(back_ab, back_cd))),
+            ]
+        }
+    };
+}
+
+transposition!(transpose_within_quarters, _mm512_shuffle_ps);
+transposition!(transpose_quarters, _mm512_shuffle_f32x4);
+
+impl Register for Avx512 {
+    const WIDTH: usize = STORED;
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        Self(intrinsic!(_mm512_set1_ps(value)))
+    }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        Self(intrinsic!(_mm512_fmadd_ps(self.0, factor.0, addend.0)))
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(intrinsic!(_mm512_sqrt_ps(self.0)))
+    }
+
+    #[inline(always)]
+    fn flip_sign(self, sign: Self) -> Self {
+        let sign_bits = intrinsic!(_mm512_and_si512(_mm512_castps_si512(sign.0), _mm512_set1_epi32(i32::MIN)));
+        Self(intrinsic!(_mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(self.0), sign_bits))))
+    }
+
+    #[inline(always)]
+    fn if_less(self, limit: Self, then: Self, otherwise: Self) -> Self {
+        Self(intrinsic!(_mm512_mask_blend_ps(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, limit.0), otherwise.0, then.0)))
+    }
+
+    #[inline(always)]
+    fn keep(self, lanes: u16) -> Self {
+        Self(intrinsic!(_mm512_maskz_mov_ps(lanes, self.0)))
+    }
+
+    #[inline(always)]
+    fn expand_floats(values: &[f32; STORED], lanes: u16) -> Self {
+        Self(intrinsic!(_mm512_maskz_expand_ps(lanes, cast::<_, Self>(*values).0)))
+    }
+
+    #[inline(always)]
+    fn expand_shorts(values: &[i16; STORED], lanes: u16) -> Self {
+        let widened = intrinsic!(_mm512_slli_epi32::<16>(_mm512_cvtepu16_epi32(cast(*values))));
+        Self(intrinsic!(_mm512_cvtepi32_ps(_mm512_maskz_expand_epi32(lanes, widened))))
+    }
+
+    #[inline(always)]
+    fn transpose_square(rows: &mut [Self; STORED]) {
+        // The square is four by four small ones. Transpose each of those, then move each to its mirror image.
+        for band in rows.as_chunks_mut().0 {
+            *band = transpose_within_quarters(*band);
+        }
+        for row in 0..4 {
+            [rows[row], rows[row + 4], rows[row + 8], rows[row + 12]] =
+                transpose_quarters([rows[row], rows[row + 4], rows[row + 8], rows[row + 12]]);
+        }
+    }
+
+    #[inline(always)]
+    fn split_matrices(rows: &[[Self; 4]; 3], mut receive: impl FnMut(usize, Mat3x4)) {
+        let x: [[[f32; 4]; 4]; 4] = cast(transpose_within_quarters(rows[0]));
+        let y: [[[f32; 4]; 4]; 4] = cast(transpose_within_quarters(rows[1]));
+        let z: [[[f32; 4]; 4]; 4] = cast(transpose_within_quarters(rows[2]));
+        for lane in 0..4 {
+            for quarter in 0..4 {
+                receive(quarter * 4 + lane, Mat3x4 { rows: [x[lane][quarter], y[lane][quarter], z[lane][quarter]] });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn apart<T>(work: impl FnOnce() -> T) -> T {
+        intrinsic!(with_avx512(work))
+    }
+}

@@ -1,0 +1,147 @@
+//! Rotations, one in each lane. Nothing here calls the platform's trigonometry, so every system gives the same bits.
+
+use super::Register;
+use super::vector::{Vector, any_perpendicular, cross, direction, reject};
+
+/// `[x, y, z, w]`. It may have any length, unless a function asks for a unit one.
+pub(crate) type Quaternion<R> = [R; 4];
+
+#[inline(always)]
+pub(crate) fn identity<R: Register>() -> Quaternion<R> {
+    R::splat_all([0.0, 0.0, 0.0, 1.0])
+}
+
+/// At unit length. One that has no direction becomes the identity.
+#[inline(always)]
+pub(crate) fn unit<R: Register>(rotation: Quaternion<R>) -> Quaternion<R> {
+    R::normalize_or(rotation, identity())
+}
+
+/// `second` after `first`.
+#[inline(always)]
+pub(crate) fn multiply<R: Register>(second: Quaternion<R>, first: Quaternion<R>) -> Quaternion<R> {
+    let [x, y, z, w] = second;
+    let [a, b, c, d] = first;
+    [
+        w.mul_add(a, x * d) + z.mul_subtract(b, y * c),
+        w.mul_add(b, y * d) + x.mul_subtract(c, z * a),
+        w.mul_add(c, z * d) + y.mul_subtract(a, x * b),
+        x.mul_subtract(a, w * d) - y.mul_add(b, z * c),
+    ]
+}
+
+/// The opposite rotation, at the same length.
+#[inline(always)]
+pub(crate) fn opposite<R: Register>([x, y, z, w]: Quaternion<R>) -> Quaternion<R> {
+    // Negating all four changes no rotation, so negating `w` does what negating the other three would.
+    [x, y, z, w.negated()]
+}
+
+/// Turns `vector` by a unit quaternion.
+#[inline(always)]
+pub(crate) fn rotate<R: Register>([x, y, z, w]: Quaternion<R>, vector: Vector<R>) -> Vector<R> {
+    let across = cross([x, y, z], vector);
+    let half_change = R::mul_add_all(across, w, cross([x, y, z], across));
+    R::mul_add_all(half_change, R::splat(2.0), vector)
+}
+
+/// A rotation of at most half a turn, in a form that can be taken in part: the axis times the tangent of a quarter of the
+/// angle, and then the square of that tangent.
+pub(crate) struct Turn<R>(pub [R; 4]);
+
+impl<R: Register> Turn<R> {
+    #[inline(always)]
+    pub fn new(rotation: Quaternion<R>) -> Self {
+        Self::with_length(rotation, R::nonzero_length_squared(&rotation).sqrt())
+    }
+
+    #[inline(always)]
+    pub fn of_unit(rotation: Quaternion<R>) -> Self {
+        Self::with_length(rotation, R::splat(1.0))
+    }
+
+    #[inline(always)]
+    fn with_length([x, y, z, w]: Quaternion<R>, length: R) -> Self {
+        // The sign of `w` picks the short way round.
+        let factor = R::splat(1.0) / (length.flip_sign(w) + w);
+        Self([x * factor, y * factor, z * factor, R::dot(&[x, y, z], &[x, y, z]) * factor * factor])
+    }
+
+    /// A quarter of the angle, over its tangent.
+    #[inline(always)]
+    fn angle_over_tangent(&self) -> R {
+        /// `atan(x) / x` in powers of `x * x` from 0 to 1, after the first term of one: Abramowitz and Stegun, 4.4.49.
+        const SERIES: [[f32; 2]; 4] = [
+            [-0.333_331_45, 0.199_935_51],
+            [-0.142_089, 0.106_562_64],
+            [-0.075_289_64, 0.042_909_615],
+            [-0.016_165_737, 0.002_866_225_8],
+        ];
+
+        // Estrin's scheme, whose chain of results is half as long as Horner's.
+        let x = self.0[3];
+        let mut pairs = [x; 4];
+        for (pair, [constant, linear]) in pairs.iter_mut().zip(SERIES) {
+            *pair = x.mul_add(R::splat(linear), R::splat(constant));
+        }
+        let square = x * x;
+        let low = pairs[1].mul_add(square, pairs[0]).mul_add(x, R::splat(1.0));
+        pairs[3].mul_add(square, pairs[2]).mul_add(square * square * x, low)
+    }
+
+    /// In radians.
+    #[inline(always)]
+    pub fn angle(&self) -> R {
+        R::splat(4.0) * self.0[3].sqrt() * self.angle_over_tangent()
+    }
+
+    /// The rotation by `share` of the angle, from 0 to 1. Its length is between a half and one.
+    #[inline(always)]
+    pub fn part(&self, share: R) -> Quaternion<R> {
+        let [x, y, z, tangent_squared] = self.0;
+        let over_tangent = share * self.angle_over_tangent();
+        let quarter_squared = over_tangent * over_tangent * tangent_squared;
+        // The new quarter's tangent is the old one times `above / below`, by the Padé approximant of degrees 3 and 4.
+        let above = over_tangent * quarter_squared.mul_add(R::splat(-10.0 / 105.0), R::splat(1.0));
+        let below = quarter_squared.mul_add(R::splat(1.0 / 105.0), R::splat(-45.0 / 105.0));
+        let below = quarter_squared.mul_add(below, R::splat(1.0));
+        // The sine and cosine of twice an angle are as `2 tan` to `1 - tan²`.
+        let [x, y, z] = R::scale_all([x, y, z], above * (below + below));
+        [x, y, z, below * below - above * above * tangent_squared]
+    }
+}
+
+/// The unit rotation that is `share` of the short way from one to another, at a steady speed.
+#[inline(always)]
+pub(crate) fn slerp<R: Register>(from: Quaternion<R>, to: Quaternion<R>, share: R) -> Quaternion<R> {
+    R::apart(
+        #[inline(always)]
+        || unit(multiply(Turn::new(multiply(to, opposite(from))).part(share), from)),
+    )
+}
+
+/// The unit rotation about the unit vector `axis` by the angle whose sine and cosine are in the ratio given.
+#[inline(always)]
+pub(crate) fn about_axis<R: Register>(axis: Vector<R>, sine: R, cosine: R) -> Quaternion<R> {
+    // Of the two formulas for the tangent of half the angle, take the one in which nothing cancels.
+    let far = sine.mul_add(sine, cosine * cosine).sqrt() + cosine.abs();
+    let [half_sine, half_cosine] = cosine.all_if_less(R::zeroed(), [far, sine], [sine, far]);
+    let [x, y, z] = R::scale_all(axis, half_sine);
+    unit([x, y, z, half_cosine])
+}
+
+/// The least unit rotation from one direction to another, or none if either is no direction.
+#[inline(always)]
+pub(crate) fn least_turn<R: Register>(from: Vector<R>, to: Vector<R>) -> Quaternion<R> {
+    R::apart(
+        #[inline(always)]
+        || {
+            let from = direction(from);
+            let to = direction(to);
+            // Between opposite directions the normal is all rounding, and would not lie at a right angle by itself.
+            let normal = reject(cross(from, to), from);
+            let axis = R::normalize_or(normal, any_perpendicular(from));
+            about_axis(axis, R::dot(&normal, &axis), R::dot(&from, &to))
+        },
+    )
+}

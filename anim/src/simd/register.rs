@@ -1,0 +1,194 @@
+//! The operations that the stages of a pose are written in, for a register of any width.
+
+use std::ops::{Add, Div, Mul, Sub};
+
+use bytemuck::{Pod, Zeroable};
+use rigwork_scene::Mat3x4;
+
+/// How many floats are stored together, whatever the width of a register. It is that of the widest.
+pub(crate) const STORED: usize = 16;
+
+/// What [`Register::expand_shorts`] multiplies by, since a shuffle puts a short in the high half of a lane for free.
+pub(crate) const SHORT_FACTOR: f32 = 65536.0;
+
+/// One cache line of floats. A narrower register takes it in several parts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Floats16(pub [f32; STORED]);
+
+/// A power of two of floats in a register, from one to [`STORED`]. Lanes never affect each other's rounding.
+///
+/// A set of `lanes` has a bit for each, from the lowest up, and none past the width.
+pub(crate) trait Register:
+    Pod + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    const WIDTH: usize;
+    /// How many registers a [`Floats16`] fills.
+    const PARTS: usize = STORED / Self::WIDTH;
+
+    fn splat(value: f32) -> Self;
+    /// `self * factor + addend`.
+    fn mul_add(self, factor: Self, addend: Self) -> Self;
+    fn sqrt(self) -> Self;
+    /// Negates the lanes where `sign` has its sign bit set.
+    fn flip_sign(self, sign: Self) -> Self;
+    /// `then` where `self < limit`, and `otherwise` in the other lanes, those with a NaN among them.
+    fn if_less(self, limit: Self, then: Self, otherwise: Self) -> Self;
+    /// Zeroes all but `lanes`.
+    fn keep(self, lanes: u16) -> Self;
+
+    /// Deals the first of `values` to `lanes` in turn, and zeroes the other lanes.
+    fn expand_floats(values: &[f32; STORED], lanes: u16) -> Self;
+    /// As [`expand_floats`](Self::expand_floats), times [`SHORT_FACTOR`].
+    fn expand_shorts(values: &[i16; STORED], lanes: u16) -> Self;
+
+    /// Transposes the first [`WIDTH`](Self::WIDTH) of `rows`.
+    fn transpose_square(rows: &mut [Self; STORED]);
+    /// Hands over each lane's matrix. `rows` are three of `[x, y, z, translation]`.
+    fn split_matrices(rows: &[[Self; 4]; 3], receive: impl FnMut(usize, Mat3x4));
+
+    /// Runs `work`, which must be `#[inline(always)]`, in a function of its own that has this register's instructions.
+    /// Without such breaks an unoptimised build would give a large stage one enormous stack frame.
+    fn apart<T>(work: impl FnOnce() -> T) -> T;
+
+    #[inline(always)]
+    fn read(stored: &Floats16, part: usize) -> Self {
+        bytemuck::cast_slice(std::slice::from_ref(stored))[part % Self::PARTS]
+    }
+
+    #[inline(always)]
+    fn write(self, stored: &mut Floats16, part: usize) {
+        bytemuck::cast_slice_mut(std::slice::from_mut(stored))[part % Self::PARTS] = self;
+    }
+
+    #[inline(always)]
+    fn read_all<const N: usize>(stored: &[Floats16; N], part: usize) -> [Self; N] {
+        let mut values = [Self::zeroed(); N];
+        for index in 0..N {
+            values[index] = Self::read(&stored[index], part);
+        }
+        values
+    }
+
+    #[inline(always)]
+    fn write_all<const N: usize>(values: [Self; N], stored: &mut [Floats16; N], part: usize) {
+        for index in 0..N {
+            values[index].write(&mut stored[index], part);
+        }
+    }
+
+    #[inline(always)]
+    fn splat_all<const N: usize>(values: [f32; N]) -> [Self; N] {
+        let mut wide = [Self::zeroed(); N];
+        for index in 0..N {
+            wide[index] = Self::splat(values[index]);
+        }
+        wide
+    }
+
+    /// The lanes of one part, out of a bit for each float of a [`Floats16`].
+    #[inline(always)]
+    fn lanes_of_part(bits: u16, part: usize) -> u16 {
+        bits >> (part % Self::PARTS * Self::WIDTH) & u16::MAX >> (STORED - Self::WIDTH)
+    }
+
+    /// `minuend - self * factor`.
+    #[inline(always)]
+    fn mul_subtract(self, factor: Self, minuend: Self) -> Self {
+        self.negated().mul_add(factor, minuend)
+    }
+
+    #[inline(always)]
+    fn negated(self) -> Self {
+        Self::splat(-0.0) - self
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        self.flip_sign(self)
+    }
+
+    /// `other` if either is NaN.
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        self.if_less(other, self, other)
+    }
+
+    /// `other` if either is NaN.
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        other.if_less(self, self, other)
+    }
+
+    /// [`if_less`](Self::if_less) for each of several values.
+    #[inline(always)]
+    fn all_if_less<const N: usize>(self, limit: Self, then: [Self; N], mut otherwise: [Self; N]) -> [Self; N] {
+        for index in 0..N {
+            otherwise[index] = self.if_less(limit, then[index], otherwise[index]);
+        }
+        otherwise
+    }
+
+    #[inline(always)]
+    fn scale_all<const N: usize>(mut values: [Self; N], factor: Self) -> [Self; N] {
+        for value in &mut values {
+            *value = *value * factor;
+        }
+        values
+    }
+
+    /// `values * factor + addends`.
+    #[inline(always)]
+    fn mul_add_all<const N: usize>(values: [Self; N], factor: Self, mut addends: [Self; N]) -> [Self; N] {
+        for index in 0..N {
+            addends[index] = values[index].mul_add(factor, addends[index]);
+        }
+        addends
+    }
+
+    #[inline(always)]
+    fn subtract_all<const N: usize>(mut values: [Self; N], others: [Self; N]) -> [Self; N] {
+        for index in 0..N {
+            values[index] = values[index] - others[index];
+        }
+        values
+    }
+
+    #[inline(always)]
+    fn dot<const N: usize>(a: &[Self; N], b: &[Self; N]) -> Self {
+        let mut sum = a[0] * b[0];
+        for index in 1..N {
+            sum = a[index].mul_add(b[index], sum);
+        }
+        sum
+    }
+
+    /// The squared length, nudged so that dividing by it is finite for a zero vector too.
+    #[inline(always)]
+    fn nonzero_length_squared<const N: usize>(vector: &[Self; N]) -> Self {
+        let mut sum = Self::splat(f32::MIN_POSITIVE);
+        for &component in vector {
+            sum = component.mul_add(component, sum);
+        }
+        sum
+    }
+
+    /// Scales to unit length. A zero vector stays zero.
+    #[inline(always)]
+    fn normalize<const N: usize>(vector: [Self; N]) -> [Self; N] {
+        Self::scale_all(vector, Self::splat(1.0) / Self::nonzero_length_squared(&vector).sqrt())
+    }
+
+    /// Scales to unit length, or gives `fallback` for a vector that is too short, too long or not finite.
+    #[inline(always)]
+    fn normalize_or<const N: usize>(vector: [Self; N], fallback: [Self; N]) -> [Self; N] {
+        let length_squared = Self::dot(&vector, &vector);
+        let inverse = Self::splat(1.0) / length_squared.sqrt();
+        // This is the length, but NaN where that is zero or infinite.
+        let length = length_squared * inverse;
+        Self::splat(SHORTEST).all_if_less(length, Self::scale_all(vector, inverse), fallback)
+    }
+}
+
+/// Below this length, its square has lost precision.
+const SHORTEST: f32 = 1e-18;

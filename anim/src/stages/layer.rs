@@ -1,0 +1,135 @@
+//! The stage that plays clips over the pose below.
+//!
+//! The result is a weighted mean in which the pose below has all the weight that the clips leave. So that pose is first
+//! thinned out to its share, value by value, and the clips are then summed into it as in the first stage.
+
+use super::Staging;
+use super::sample::{Sums, thinned};
+use super::staging::Scratch;
+use crate::pose::{Extent, Groups, PerProperty, Planes, Property, Selection};
+use crate::simd::{Floats16, Register, Stage};
+use crate::{JointMask, Sample};
+
+/// How a layer meets the pose below it. Where its clips have no track, that pose shows unchanged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[non_exhaustive]
+pub enum LayerBlend {
+    /// Replaces it.
+    #[default]
+    Override,
+    /// Adds how far each clip has moved from its own first frame, as for a recoil or breathing.
+    Additive,
+    /// Adds how far each clip is from the rig's rest pose, as for a lean that is a single pose.
+    AdditiveFromRest,
+}
+
+/// A layer's clips, and how much they count.
+#[derive(Clone, Copy)]
+pub(crate) struct LayerShare<'a> {
+    /// Where those that drive a value have more weight than one, they are scaled down.
+    pub samples: &'a [Sample<'a>],
+    pub weight: f32,
+    pub mask: Option<&'a JointMask>,
+}
+
+impl LayerShare<'_> {
+    #[inline(always)]
+    pub(super) fn counting(&self) -> impl Iterator<Item = Sample<'_>> {
+        self.samples.iter().copied().filter(Sample::counts)
+    }
+
+    #[inline]
+    pub(super) fn is_overfull(&self) -> bool {
+        self.counting().map(|sample| sample.weight).sum::<f32>() > 1.0
+    }
+
+    /// For each value of a register, the total weight of the clips that drive it.
+    #[inline(always)]
+    pub(super) fn driving_weight<R: Register>(&self, property: Property, tile: usize, part: usize) -> R {
+        let mut total = R::zeroed();
+        for sample in self.samples {
+            if sample.counts() {
+                let driven = R::lanes_of_part(sample.clip.data.tile(tile).driven[property], part);
+                total = total + R::splat(sample.weight).keep(driven);
+            }
+        }
+        total
+    }
+
+    /// The layer's weight times its mask.
+    #[inline(always)]
+    pub(super) fn masked_weight<R: Register>(&self, property: Property, tile: usize, part: usize) -> R {
+        match self.mask {
+            Some(mask) => R::read(&mask.tiles(property)[tile], part) * R::splat(self.weight),
+            None => R::splat(self.weight),
+        }
+    }
+}
+
+impl Staging<'_> {
+    pub fn layer(&mut self, blend: LayerBlend, share: LayerShare) {
+        let selection = share.mask.map_or(Selection::ALL, JointMask::selection).and(self.scope.selection);
+        match blend {
+            LayerBlend::Override => self.replace(share, selection),
+            LayerBlend::Additive | LayerBlend::AdditiveFromRest => self.add_on_top(blend, share, selection),
+        }
+    }
+
+    fn replace(&mut self, share: LayerShare, selection: Selection) {
+        let changes = share.counting().fold(Extent::NOTHING, |all, sample| all.max(sample.clip.data.changes));
+        self.cover(self.extent_for(changes));
+        let Scratch { held, amounts, .. } = self.scratch;
+        let mut sums = Sums { path: self.path, pose: self.pose, selection, held };
+        if let &[sample] = share.samples
+            && sample.counts()
+        {
+            return sums.add_alone(sample, &share);
+        }
+        self.path.run_stage(ThinOut { share, is_overfull: share.is_overfull(), selection, pose: sums.pose, amounts });
+        for sample in share.counting() {
+            sums.add_where_driven(sample, amounts);
+        }
+    }
+}
+
+/// Scales a pose down to the weight that a layer leaves it, and notes the factor on the weights of the layer's clips.
+struct ThinOut<'a> {
+    share: LayerShare<'a>,
+    is_overfull: bool,
+    selection: Selection,
+    pose: &'a mut Planes,
+    amounts: &'a mut PerProperty<Vec<Floats16>>,
+}
+
+impl Stage for ThinOut<'_> {
+    #[inline(always)]
+    fn run<R: Register>(mut self) {
+        self.thin_plane::<R, 4>(Property::Rotation);
+        self.thin_plane::<R, 3>(Property::Translation);
+        self.thin_plane::<R, 3>(Property::Scale);
+        self.thin_plane::<R, 1>(Property::MorphWeight);
+    }
+}
+
+impl ThinOut<'_> {
+    #[inline(always)]
+    fn thin_plane<R: Register, const N: usize>(&mut self, property: Property) {
+        let one = R::splat(1.0);
+        let groups = Groups::new(property, self.pose.extent, self.selection);
+        let tiles = &mut self.pose.tiles_mut::<N>(property)[..groups.tile_count()];
+        for (index, (tile, amounts)) in tiles.iter_mut().zip(&mut self.amounts[property]).enumerate() {
+            for part in 0..R::PARTS {
+                if !groups.has::<R>(index, part) {
+                    continue;
+                }
+                let driving: R = self.share.driving_weight(property, index, part);
+                let mut amount: R = self.share.masked_weight(property, index, part);
+                if self.is_overfull {
+                    amount = amount / driving.max(one);
+                }
+                amount.write(amounts, part);
+                R::write_all(thinned(R::read_all(tile, part), amount * driving), tile, part);
+            }
+        }
+    }
+}

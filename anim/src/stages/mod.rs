@@ -1,0 +1,35 @@
+//! The one way from clips to poses: a pipeline of stages, each skipped by a character that does not use it.
+//!
+//! ```text
+//! each character, a joint in each lane       a block of characters, one in each lane
+//! sample > layers > overrides           >    goals > hierarchy > palettes
+//! ```
+//!
+//! Sampling is widest across joints, whose keys lie side by side. The hierarchy is widest across characters, which do
+//! not depend on each other. So each character goes through a [`Staging`] alone, and a [`Block`] of them is then
+//! transposed and finished together.
+
+mod additive;
+mod batch;
+mod block;
+mod goal;
+mod layer;
+mod look_at;
+mod posed;
+mod poser;
+mod pull;
+mod sample;
+mod single;
+mod solve;
+mod staging;
+mod two_bone;
+mod walk;
+
+pub(crate) use batch::Palettes;
+pub use batch::PoseBatch;
+pub(crate) use block::Block;
+pub use goal::{Goal, LookAt, TwoBoneIk};
+pub use layer::LayerBlend;
+pub(crate) use layer::LayerShare;
+pub use poser::Poser;
+pub(crate) use staging::{Scope, Staging};

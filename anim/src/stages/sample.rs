@@ -1,0 +1,272 @@
+//! The first stage: samples clips and sums them into a pose, a register of joints at a time.
+
+use glam::{Quat, Vec3};
+
+use super::staging::Scratch;
+use super::{LayerShare, Staging};
+use crate::clip::{ClipData, Hold, KeyFormat, Keys, Rows, Shorts, WholeFloats};
+use crate::pose::{Extent, Groups, PerProperty, Planes, Property, Selection, Tile};
+use crate::simd::{Floats16, Register, STORED, Stage};
+use crate::{Sample, SimdPath};
+
+impl Staging<'_> {
+    /// Replaces the pose with the weighted mean of `samples`.
+    #[inline]
+    pub fn blend<'c>(&mut self, samples: impl Iterator<Item = Sample<'c>> + Clone) {
+        let samples = samples.filter(Sample::counts);
+        let mut total = 0.0;
+        let mut changes = Extent::NOTHING;
+        for sample in samples.clone() {
+            total += sample.weight;
+            changes = changes.max(sample.clip.data.changes);
+        }
+        self.pose.extent = self.extent_for(changes);
+
+        let Scratch { held, .. } = self.scratch;
+        let mut sums = Sums { path: self.path, pose: self.pose, selection: self.scope.selection, held };
+        for (index, sample) in samples.enumerate() {
+            let weight = sample.weight / total.min(f32::MAX);
+            if index == 0 { sums.start(sample, weight) } else { sums.add(sample, weight) }
+        }
+    }
+}
+
+/// A pose that samples are summed into, up to its extent.
+pub(super) struct Sums<'a> {
+    pub path: SimdPath,
+    pub pose: &'a mut Planes,
+    pub selection: Selection,
+    pub held: &'a mut [Floats16],
+}
+
+impl Sums<'_> {
+    /// Replaces the sums with a sample.
+    #[inline(never)]
+    pub fn start(&mut self, sample: Sample, weight: f32) {
+        self.accumulate(sample, Everywhere::<true>(weight));
+    }
+
+    #[inline(never)]
+    fn add(&mut self, sample: Sample, weight: f32) {
+        self.accumulate(sample, Everywhere::<false>(weight));
+    }
+
+    /// Adds a sample only where its clip has tracks, times each value's own amount.
+    pub fn add_where_driven(&mut self, sample: Sample, amounts: &PerProperty<Vec<Floats16>>) {
+        self.accumulate(sample, WhereDriven { weight: sample.weight, amounts });
+    }
+
+    /// Plays a layer that has only this sample over the sums, in one pass.
+    pub fn add_alone(&mut self, sample: Sample, share: &LayerShare) {
+        self.accumulate(sample, Alone { weight: sample.weight.min(1.0), share });
+    }
+
+    #[inline(always)]
+    fn accumulate<W: Weighting>(&mut self, sample: Sample, weighting: W) {
+        let hold = sample.hold().filter(|hold| self.selection.and(Selection::of(hold.place)) != Selection::NONE);
+        // Turning the sum with the root, and back afterwards, leaves the sample turned back and all else as it was.
+        if let Some(Hold { place, turn: Some(turn), .. }) = hold.filter(|_| !W::STARTS) {
+            self.turn(place, turn);
+        }
+        self.path.run_stage(AddSample { clip: &sample.clip.data, time: sample.time, weighting, sums: self });
+        if let Some(Hold { place, shift, turn }) = hold {
+            self.shift(place, shift * -weighting.of_translation(place));
+            if let Some(turn) = turn {
+                self.turn(place, turn.conjugate());
+            }
+        }
+    }
+
+    fn turn(&mut self, place: usize, by: Quat) {
+        if place < self.pose.extent[Property::Rotation] as usize {
+            let turned = by * Quat::from_array(self.pose.value(Property::Rotation, place));
+            self.pose.set_value(Property::Rotation, place, turned.as_ref());
+        }
+    }
+
+    #[inline]
+    fn shift(&mut self, place: usize, by: Vec3) {
+        if place < self.pose.extent[Property::Translation] as usize {
+            let shifted = by + Vec3::from_array(self.pose.value(Property::Translation, place));
+            self.pose.set_value(Property::Translation, place, shifted.as_ref());
+        }
+    }
+}
+
+/// How much of a sample goes into each value.
+trait Weighting: Copy {
+    /// Whether the sums hold nothing yet.
+    const STARTS: bool = false;
+    /// Whether the sums are a whole pose, which must first be thinned out to the weight that the sample leaves.
+    const THINS: bool = false;
+
+    fn of_register<R: Register>(self, property: Property, tile: usize, part: usize, driven: u16) -> R;
+
+    /// For a joint whose translation has a track.
+    #[inline]
+    fn of_translation(self, place: usize) -> f32 {
+        self.of_register(Property::Translation, place / STORED, place, u16::MAX)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Everywhere<const STARTS: bool>(f32);
+
+impl<const STARTS: bool> Weighting for Everywhere<STARTS> {
+    const STARTS: bool = STARTS;
+
+    #[inline(always)]
+    fn of_register<R: Register>(self, _: Property, _: usize, _: usize, _: u16) -> R {
+        R::splat(self.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct WhereDriven<'a> {
+    weight: f32,
+    amounts: &'a PerProperty<Vec<Floats16>>,
+}
+
+impl Weighting for WhereDriven<'_> {
+    #[inline(always)]
+    fn of_register<R: Register>(self, property: Property, tile: usize, part: usize, driven: u16) -> R {
+        R::read(&self.amounts[property][tile], part) * R::splat(self.weight).keep(R::lanes_of_part(driven, part))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Alone<'a> {
+    weight: f32,
+    share: &'a LayerShare<'a>,
+}
+
+impl Weighting for Alone<'_> {
+    const THINS: bool = true;
+
+    #[inline(always)]
+    fn of_register<R: Register>(self, property: Property, tile: usize, part: usize, driven: u16) -> R {
+        self.share.masked_weight::<R>(property, tile, part) * R::splat(self.weight).keep(R::lanes_of_part(driven, part))
+    }
+}
+
+struct AddSample<'a, 'b, W> {
+    clip: &'a ClipData,
+    time: f32,
+    weighting: W,
+    sums: &'a mut Sums<'b>,
+}
+
+impl<W: Weighting> Stage for AddSample<'_, '_, W> {
+    #[inline(always)]
+    fn run<R: Register>(mut self) {
+        let table = &self.clip.table;
+        match &table.keys {
+            Keys::Floats(keys) => {
+                self.add_planes::<R, _>(&Rows::<R, WholeFloats>::new(table, bytemuck::cast_slice(keys), self.time))
+            }
+            Keys::Shorts(keys) => self.add_planes::<R, _>(&Rows::<R, Shorts>::new(table, keys, self.time)),
+        }
+    }
+}
+
+impl<W: Weighting> AddSample<'_, '_, W> {
+    #[inline(always)]
+    fn add_planes<R: Register, K: KeyFormat>(&mut self, rows: &Rows<R, K>) {
+        self.add_plane::<R, K, 3>(Property::Translation, rows);
+        self.add_plane::<R, K, 4>(Property::Rotation, rows);
+        self.add_plane::<R, K, 3>(Property::Scale, rows);
+        self.add_plane::<R, K, 1>(Property::MorphWeight, rows);
+    }
+
+    #[inline(always)]
+    fn add_plane<R: Register, K: KeyFormat, const N: usize>(&mut self, property: Property, rows: &Rows<R, K>) {
+        let Self { clip, time, weighting, .. } = *self;
+        let Sums { path, pose, selection, held: scratch } = self.sums;
+        let groups = Groups::new(property, pose.extent, *selection);
+        if groups.tile_count() == 0 {
+            return;
+        }
+
+        // Strands have timelines of their own, so they are sampled first and then count as held.
+        let mut held: &[Tile<N>] = clip.planes[property].held.as_chunks().0;
+        if !clip.planes[property].strands.is_empty() {
+            let with_strands = &mut scratch.as_chunks_mut().0[..held.len()];
+            add_strands(*path, AddStrands { clip, property, time, groups, out: with_strands });
+            held = with_strands;
+        }
+
+        let rest = clip.skeleton.data.rest.tiles::<N>(property);
+        let sums = &mut pose.tiles_mut::<N>(property)[..groups.tile_count()];
+        for (index, (sums, rest)) in sums.iter_mut().zip(rest).enumerate() {
+            let tile = clip.tile(index);
+            let held = held.get(tile.held[property] as usize).unwrap_or(rest);
+            let keys = rows.of_run(tile.runs[property]);
+            // Two short loops let the CPU overlap a tile's registers, which one long chain of results would not.
+            let mut values = [[R::zeroed(); N]; STORED];
+            for (part, value) in values[..R::PARTS].iter_mut().enumerate() {
+                if groups.has::<R>(index, part) {
+                    let held = R::read_all(held, part);
+                    *value = if property == Property::MorphWeight { held } else { keys.add_to(held, part) };
+                }
+            }
+            for (part, &value) in values[..R::PARTS].iter().enumerate() {
+                if groups.has::<R>(index, part) {
+                    let weight = weighting.of_register::<R>(property, index, part, tile.driven[property]);
+                    R::write_all(add_weighted::<R, W, N>(R::read_all(sums, part), value, weight), sums, part);
+                }
+            }
+        }
+    }
+}
+
+/// Four components are a rotation.
+#[inline(always)]
+fn add_weighted<R: Register, W: Weighting, const N: usize>(sum: [R; N], value: [R; N], weight: R) -> [R; N] {
+    if W::STARTS {
+        return R::scale_all(value, weight);
+    }
+    let kept = if W::THINS { thinned(sum, weight) } else { sum };
+    // A rotation and its negative are the same, so add the one on the near side of the sum.
+    let weight = if N == 4 { weight.flip_sign(R::dot(&value, &sum)) } else { weight };
+    R::mul_add_all(value, weight, kept)
+}
+
+/// A pose's value at the weight that is left when `taken` goes to others. Four components are a rotation, whose length is
+/// its weight in a mean.
+#[inline(always)]
+pub(super) fn thinned<R: Register, const N: usize>(value: [R; N], taken: R) -> [R; N] {
+    let left = R::splat(1.0) - taken;
+    R::scale_all(value, if N == 4 { left / R::nonzero_length_squared(&value).sqrt() } else { left })
+}
+
+/// Copies a plane's held tiles, and adds its strands to them.
+struct AddStrands<'a, const N: usize> {
+    clip: &'a ClipData,
+    property: Property,
+    time: f32,
+    groups: Groups,
+    out: &'a mut [Tile<N>],
+}
+
+/// Kept out of line, so that there is one copy of it for all ways of weighting.
+#[inline(never)]
+fn add_strands<const N: usize>(path: SimdPath, stage: AddStrands<N>) {
+    path.run_stage(stage);
+}
+
+impl<const N: usize> Stage for AddStrands<'_, N> {
+    #[inline(always)]
+    fn run<R: Register>(self) {
+        let Self { clip, property, time, groups, out } = self;
+        let plane = &clip.planes[property];
+        for (out, held) in out.iter_mut().zip(plane.held.as_chunks().0) {
+            *out = *held;
+        }
+        for strand in &plane.strands {
+            if (0..R::PARTS).any(|part| groups.has::<R>(strand.tile, part)) {
+                let tile = &mut out[clip.tile(strand.tile).held[property] as usize];
+                strand.add_to::<R, N>(time, tile, 0..R::PARTS);
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The stage that turns bones to meet goals, with a character in each lane.
+//!
+//! Each character's goals are solved in its own order. Those whose next goals are for the same bones go together, so a
+//! crowd that plants two feet and turns a head takes three solves for the whole block.
+
+use super::goal::{Kind, NUMBERS};
+use super::posed::Posed;
+use super::{Block, look_at, two_bone};
+use crate::pose::{SkeletonData, Tree};
+use crate::simd::matrix::WideMatrix;
+use crate::simd::{Floats16, Register, STORED, Stage};
+
+impl Block {
+    /// Solves the goals that were added. They must fit `tree`.
+    #[inline]
+    pub fn solve_goals(&mut self, skeleton: &SkeletonData, tree: &Tree) {
+        if self.characters[..self.count].iter().any(|character| !character.goals.is_empty()) {
+            self.solve_all(skeleton, tree);
+        }
+    }
+
+    fn solve_all(&mut self, skeleton: &SkeletonData, tree: &Tree) {
+        let extent = self.transpose(skeleton);
+        let posed = Posed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree };
+        self.path.run_stage(Solve { posed, count: self.count });
+    }
+}
+
+struct Solve<'a> {
+    posed: Posed<'a>,
+    count: usize,
+}
+
+impl Stage for Solve<'_> {
+    #[inline(always)]
+    fn run<R: Register>(self) {
+        let Self { mut posed, count } = self;
+        let mut elements = [Floats16::default(); 12];
+        for (lane, character) in posed.characters[..count].iter().enumerate() {
+            set_lane(&mut elements, lane, character.placement.rows.as_flattened());
+        }
+        let placement: WideMatrix<R> = bytemuck::cast(R::read_all(&elements, 0));
+
+        let mut solved = [0; STORED];
+        while let Some(&leader) = (0..count).find_map(|lane| posed.characters[lane].goals.get(solved[lane])) {
+            // The other lanes keep a weight of zero.
+            let mut numbers = [Floats16::default(); NUMBERS];
+            for (lane, character) in posed.characters[..count].iter().enumerate() {
+                if let Some(goal) = character.goals.get(solved[lane]).filter(|goal| goal.is_solved_like(&leader)) {
+                    set_lane(&mut numbers, lane, &goal.numbers);
+                    solved[lane] += 1;
+                }
+            }
+            let numbers = R::read_all(&numbers, 0);
+            let steps = leader.joints.map(|joint| posed.tree.step_index(joint as usize).expect("a goal fits its tree"));
+            match leader.kind {
+                Kind::LookAt => look_at::solve(&mut posed, steps[2], &placement, numbers),
+                Kind::TwoBone { keeps_tip } => two_bone::solve(&mut posed, steps, keeps_tip, &placement, numbers),
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn set_lane(stored: &mut [Floats16], lane: usize, values: &[f32]) {
+    for (stored, &value) in stored.iter_mut().zip(values) {
+        stored.0[lane % STORED] = value;
+    }
+}
