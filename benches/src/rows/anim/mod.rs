@@ -1,8 +1,11 @@
 //! Rows that measure `anim`.
 
+mod figure;
+pub(super) mod game;
 mod morph;
 pub(super) mod plain;
 mod pose;
+pub mod recipe;
 mod skin;
 
 use std::time::Instant;
@@ -15,6 +18,9 @@ use crate::{Row, Skipped, corpus_path};
 pub const ROWS: &[Row] = &[
     Row { name: "pose", target: Some(7.0), prepare: pose::generated },
     Row { name: "pose-real", target: Some(4.5), prepare: pose::real },
+    Row { name: "pose-many-clips", target: Some(7.0), prepare: pose::many_clips },
+    Row { name: "pose-game", target: Some(7.0), prepare: game::generated },
+    Row { name: "pose-game-real", target: Some(6.0), prepare: game::real },
     Row { name: "skin", target: Some(1.8), prepare: skin::generated },
     Row { name: "skin-real", target: Some(2.5), prepare: skin::real },
     Row { name: "morph", target: Some(3.0), prepare: morph::real },

@@ -1,28 +1,23 @@
 //! A crowd's palettes: two clips sampled and blended for each character, then the hierarchy.
 
-use std::f32::consts::TAU;
 use std::hint::black_box;
 
-use glam::{Affine3A, Quat, Vec3};
-use rigwork_anim::{Poser, PreparedClip, Sample, Skeleton};
-use rigwork_scene::{
-    Channel, Clip, Geometry, InfluenceSet, Interpolation, Mat3x4, Material, Mesh, Model, ModelBuilder, Node, NodeId,
-    NodePart, PrimitiveMode, Property, Skin,
-};
+use glam::Affine3A;
+use rigwork_anim::{Poser, PreparedClip, Rig, Sample, Skeleton};
+use rigwork_scene::{Clip, ClipId, Mat3x4, Model};
 
-use super::{CESIUM_MAN, KNIGHT, assert_close, at_load, load, plain};
+use super::{CESIUM_MAN, KNIGHT, assert_close, at_load, figure, load, plain};
 use crate::inputs::Random;
 use crate::{Case, Side, Skipped, Work};
 
 const CHARACTERS: usize = 1000;
-const JOINTS: usize = 64;
-const KEYS: usize = 31;
+const MANY_CLIPS: usize = 200;
 
 /// The plain loop's nlerp strays this far from slerp, in metres or in a matrix's rotation part.
 const TOLERANCE: f32 = 0.01;
 
 pub(super) fn generated() -> Result<Vec<Case>, Skipped> {
-    let model = generated_model();
+    let model = figure::bare_skeleton();
     Ok(vec![case("64 joints", &model, [0, 1].map(|clip| &model.assets().clips()[clip]))])
 }
 
@@ -35,42 +30,72 @@ pub(super) fn real() -> Result<Vec<Case>, Skipped> {
     ])
 }
 
+/// Through a rig, so with its default error in the clips.
+pub(super) fn many_clips() -> Result<Vec<Case>, Skipped> {
+    let model = figure::skinned(MANY_CLIPS, 0.0);
+    let (rig, remark) = at_load("rig", || Rig::new(&model));
+    let prepared = (0..MANY_CLIPS).filter_map(|clip| rig.clip(ClipId::new(clip)).cloned()).collect();
+    let clips: Vec<_> = model.assets().clips().iter().collect();
+    let mut random = Random::new(200);
+    let mut pick = || {
+        let first = random.below(MANY_CLIPS);
+        [first, (first + 1 + random.below(MANY_CLIPS - 1)) % MANY_CLIPS]
+    };
+    let crowd = crowd(&clips, &mut pick);
+    Ok(vec![Case { remark, ..blend_crowd("64 joints, 200 clips", &model, &clips, prepared, crowd) }])
+}
+
 #[derive(Clone, Copy)]
 struct Character {
+    clips: [usize; 2],
     times: [f32; 2],
     /// The second clip's share.
     blend: f32,
 }
 
-fn case(input: &str, model: &Model, clips: [&Clip; 2]) -> Case {
+fn crowd(clips: &[&Clip], mut pick: impl FnMut() -> [usize; 2]) -> Vec<Character> {
     let mut random = Random::new(7);
-    let durations = clips.map(Clip::duration);
-    let mut character =
-        || Character { times: durations.map(|end| random.between(0.0, end)), blend: random.between(0.05, 0.95) };
-    let crowd: Vec<_> = (0..CHARACTERS).map(|_| character()).collect();
+    let character = |_| {
+        let picked = pick();
+        let times = picked.map(|clip| random.between(0.0, clips[clip].duration()));
+        Character { clips: picked, times, blend: random.between(0.05, 0.95) }
+    };
+    (0..CHARACTERS).map(character).collect()
+}
 
-    let ((skeleton, prepared), remark) = at_load("skeleton and clips", || {
+fn case(input: &str, model: &Model, clips: [&Clip; 2]) -> Case {
+    let (prepared, remark) = at_load("skeleton and clips", || {
         let skeleton = Skeleton::from_nodes(model.nodes());
-        let prepared = clips.map(|clip| PreparedClip::from_clip(&skeleton, clip).expect("a model's clip is valid"));
-        (skeleton, prepared)
+        clips.map(|clip| PreparedClip::from_clip(&skeleton, clip).expect("a model's clip is valid"))
     });
+    Case { remark, ..blend_crowd(input, model, &clips, prepared.into(), crowd(&clips, || [0, 1])) }
+}
+
+fn blend_crowd(
+    input: &str,
+    model: &Model,
+    clips: &[&Clip],
+    prepared: Vec<PreparedClip>,
+    crowd: Vec<Character>,
+) -> Case {
+    let skeleton = prepared[0].skeleton().clone();
     let palette_len = skeleton.palette_len();
     let (mut poser, our_crowd) = (Poser::new(), crowd.clone());
     let mut ours = move |palettes: &mut [Mat3x4]| {
         let mut batch = poser.batch(&skeleton, palettes);
-        for (index, &Character { times, blend }) in our_crowd.iter().enumerate() {
-            let first = Sample::new(&prepared[0], times[0], 1.0 - blend);
-            let second = Sample::new(&prepared[1], times[1], blend);
+        for (index, &Character { clips, times, blend }) in our_crowd.iter().enumerate() {
+            let first = Sample::new(&prepared[clips[0]], times[0], 1.0 - blend);
+            let second = Sample::new(&prepared[clips[1]], times[1], blend);
             batch.push(index * palette_len, [first, second]).expect("the palette fits");
         }
     };
 
-    let plain_clips = clips.map(|clip| plain::pose::Clip::new(clip, model.nodes()));
+    let plain_clips: Vec<_> = clips.iter().map(|clip| plain::pose::Clip::new(clip, model.nodes())).collect();
     let mut plain_poser = plain::pose::Poser::new(model.nodes());
     let mut plain = move |palettes: &mut [Affine3A]| {
         for (character, palette) in crowd.iter().zip(palettes.chunks_exact_mut(palette_len)) {
-            plain_poser.sample(&plain_clips[0], character.times[0]);
-            plain_poser.blend(&plain_clips[1], character.times[1], character.blend);
+            plain_poser.sample(&plain_clips[character.clips[0]], character.times[0]);
+            plain_poser.blend(&plain_clips[character.clips[1]], character.times[1], character.blend);
             plain_poser.write_palette(palette);
         }
     };
@@ -85,48 +110,6 @@ fn case(input: &str, model: &Model, clips: [&Clip; 2]) -> Case {
         work: Work::Elements(CHARACTERS as u64),
         ours: Side::new("rigwork", move || ours(black_box(&mut our_palettes))),
         peers: vec![Side::new("plain loop", move || plain(black_box(&mut plain_palettes)))],
-        remark,
+        remark: None,
     }
-}
-
-pub(super) fn random_vector(random: &mut Random) -> Vec3 {
-    Vec3::from_array([(); 3].map(|()| random.between(-1.0, 1.0)))
-}
-
-/// Limbs of seven joints that branch from earlier ones, and two clips in which every track moves.
-fn generated_model() -> Model {
-    let mut random = Random::new(64);
-    let mut builder = ModelBuilder::new();
-    for joint in 0..JOINTS {
-        let mut node = Node::new("");
-        node.parent =
-            joint.checked_sub(1).map(|last| NodeId::new(if last % 7 == 0 { random.below(last / 2 + 1) } else { last }));
-        builder.add_node(node);
-    }
-    let inverse_binds = (0..JOINTS).map(|_| super::skin::random_joint_matrix(&mut random).into()).collect();
-    let skin = builder.add_skin(Skin::new("", (0..JOINTS).map(NodeId::new).collect(), inverse_binds));
-    let mut point = Geometry::new(PrimitiveMode::Points, vec![[0.0; 3]]);
-    point.influences.push(InfluenceSet { joints: vec![[0; 4]], weights: vec![[1.0, 0.0, 0.0, 0.0]] });
-    let mesh = builder.add_mesh(Mesh::new(point).expect("the mesh is valid"));
-    let part = NodePart::new(mesh, builder.add_material(Material::new(""))).with_skin(skin);
-    builder.node_mut(NodeId::new(0)).expect("the root exists").parts.push(part);
-    for _ in 0..2 {
-        builder.add_clip(Clip::new("", (0..JOINTS).flat_map(|joint| swaying_channels(joint, &mut random)).collect()));
-    }
-    builder.build().expect("the model is valid")
-}
-
-fn swaying_channels(joint: usize, random: &mut Random) -> [Channel; 3] {
-    let times: Vec<_> = (0..KEYS).map(|key| key as f32 / (KEYS - 1) as f32).collect();
-    let phase = random.between(0.0, TAU);
-    let [offset, axis, lean] = [(); 3].map(|()| random_vector(random));
-    let channel = |property, value: &dyn Fn(f32) -> Vec<f32>| {
-        let values: Vec<_> = times.iter().flat_map(|time| value((time * TAU + phase).sin())).collect();
-        Channel::new(NodeId::new(joint), property, Interpolation::Linear, times.clone(), values)
-    };
-    [
-        channel(Property::Translation, &|sway| (offset * 0.1 + axis * sway * 0.02).to_array().into()),
-        channel(Property::Rotation, &|sway| Quat::from_scaled_axis(lean * 0.3 + axis * sway * 0.5).to_array().into()),
-        channel(Property::Scale, &|sway| (Vec3::ONE + lean * sway * 0.03).to_array().into()),
-    ]
 }

@@ -6,8 +6,8 @@ use glam::{Affine3A, Quat, Vec3};
 use rigwork_anim::{Deformer, Poser, PreparedClip, PreparedSkin, Sample, Skeleton, Vertices, VerticesMut};
 use rigwork_scene::{Geometry, InfluenceSet, Mat3x4, Model, PrimitiveMode};
 
+use super::figure::random_vector;
 use super::plain::deform::{SkinnedVertex, Vertex};
-use super::pose::random_vector;
 use super::{CESIUM_MAN, KNIGHT, assert_close, at_load, load, plain};
 use crate::inputs::Random;
 use crate::{Case, Side, Skipped, Work};

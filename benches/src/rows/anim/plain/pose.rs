@@ -3,15 +3,16 @@
 use glam::{Affine3A, Quat, Vec3};
 use rigwork_scene::{ChannelTarget, Interpolation, Mat3x4, Nodes, Property, Transform};
 
-struct Channel<T> {
-    joint: usize,
+#[derive(Clone)]
+pub(super) struct Channel<T> {
+    pub joint: usize,
     times: Vec<f32>,
-    values: Vec<T>,
+    pub values: Vec<T>,
 }
 
 impl<T: Copy> Channel<T> {
     #[inline(always)]
-    fn sample(&self, time: f32, lerp: impl Fn(T, T, f32) -> T) -> T {
+    pub fn sample(&self, time: f32, lerp: impl Fn(T, T, f32) -> T) -> T {
         let next = self.times.partition_point(|&key| key <= time);
         if next == 0 || next == self.times.len() {
             return self.values[next.saturating_sub(1)];
@@ -23,9 +24,9 @@ impl<T: Copy> Channel<T> {
 
 #[derive(Default)]
 pub struct Clip {
-    translations: Vec<Channel<Vec3>>,
-    rotations: Vec<Channel<Quat>>,
-    scales: Vec<Channel<Vec3>>,
+    pub(super) translations: Vec<Channel<Vec3>>,
+    pub(super) rotations: Vec<Channel<Quat>>,
+    pub(super) scales: Vec<Channel<Vec3>>,
     /// One for each morph weight; `joint` is the weight's index.
     weights: Vec<Channel<f32>>,
 }
@@ -92,9 +93,9 @@ pub struct Poser {
     rest: Vec<Transform>,
     /// Each palette slot's joint and inverse bind matrix.
     slots: Vec<(usize, Affine3A)>,
-    pose: Vec<Transform>,
+    pub(super) pose: Vec<Transform>,
     other_pose: Vec<Transform>,
-    globals: Vec<Affine3A>,
+    pub(super) globals: Vec<Affine3A>,
 }
 
 impl Poser {
@@ -129,6 +130,23 @@ impl Poser {
             pose.translation = pose.translation.lerp(other.translation, weight);
             pose.rotation = pose.rotation.lerp(other.rotation, weight);
             pose.scale = pose.scale.lerp(other.scale, weight);
+        }
+    }
+
+    /// Replaces the pose with the mean of clips at times, whose weights sum to one.
+    pub fn mean<'a>(&mut self, clips: impl Iterator<Item = (&'a Clip, f32, f32)>) {
+        self.pose.fill(Transform { translation: Vec3::ZERO, rotation: Quat::from_array([0.0; 4]), scale: Vec3::ZERO });
+        for (clip, time, weight) in clips {
+            self.other_pose.copy_from_slice(&self.rest);
+            clip.sample(time, &mut self.other_pose);
+            for (sum, other) in self.pose.iter_mut().zip(&self.other_pose) {
+                sum.translation += other.translation * weight;
+                sum.rotation = sum.rotation + other.rotation * weight.copysign(sum.rotation.dot(other.rotation));
+                sum.scale += other.scale * weight;
+            }
+        }
+        for sum in &mut self.pose {
+            sum.rotation = sum.rotation.normalize();
         }
     }
 
