@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rigwork_scene::Model;
 use rigwork_vulkan::Stats;
 
-use crate::flags::{DrawingFlags, close_renderer};
+use crate::flags::{DrawingFlags, Workload, close_renderer};
 use crate::output::{self, FrameTimes};
 use crate::stage::{Motion, Stage};
 use crate::{Result, about};
@@ -38,9 +38,16 @@ impl Bench {
         let model = self.flags.loading.load_to_draw(self.file.as_deref())?;
         output::warn(model.warnings());
         let stage = self.stage(&model).map_err(|failure| about(self.file.as_deref(), failure))?;
+        let path = stage.path.map_or("none".into(), |path| path.to_string());
+        let workload = if self.flags.crowd.workload == Workload::Game { "game" } else { "plain" };
         let (stats, frames) = self.time_frames(stage, &model)?;
         let times = FrameTimes { cpu: medians(&frames, |frame| &frame.cpu), gpu: medians(&frames, |frame| &frame.gpu) };
-        output::print(&if self.json { output::stats_json(&stats, &times) } else { self.table(&stats, &times) })
+        let setup = [("workload", workload), ("simd_path", &path)];
+        output::print(&if self.json {
+            output::stats_json(&stats, &times, &setup)
+        } else {
+            self.table(&stats, &times, setup)
+        })
     }
 
     fn stage(&mut self, model: &Model) -> Result<Stage> {
@@ -55,12 +62,16 @@ impl Bench {
         let mut frames = Vec::new();
         for frame in 0..total {
             let started = Instant::now();
-            stage.advance(model, SECONDS_A_FRAME)?;
-            let advance = started.elapsed();
+            stage.aim(SECONDS_A_FRAME)?;
+            let aim = started.elapsed();
+            stage.run_animators(model, SECONDS_A_FRAME)?;
+            let advance = started.elapsed() - aim;
             stage.draw(&mut renderer)?;
             // A software device shares the CPU, so frames that overlapped would spoil each other's times.
             renderer.wait()?;
-            frames.extend((frame >= WARM_UP_FRAMES).then(|| FrameTimes::new(renderer.stats(), advance)));
+            frames.extend(
+                (frame >= WARM_UP_FRAMES).then(|| FrameTimes::new(renderer.stats(), advance).after("aim", aim)),
+            );
             progress.inc(1);
         }
         let stats = renderer.stats().clone();
@@ -68,11 +79,12 @@ impl Bench {
         Ok((stats, frames))
     }
 
-    fn table(&self, stats: &Stats, times: &FrameTimes) -> String {
+    fn table(&self, stats: &Stats, times: &FrameTimes, [(_, workload), (_, path)]: [(&str, &str); 2]) -> String {
         let Stats { visible, instances, draw_calls, triangles, .. } = stats;
         let [width, height] = self.flags.picture.size;
         let mut lines = vec![
             format!("{}, {width}x{height}, median of {} frames", output::printable(&stats.device), self.frames),
+            format!("workload: {workload}, posed on the SIMD path: {path}"),
             format!("visible instances: {visible} of {instances}, draws: {draw_calls}, triangles: {triangles}\n"),
         ];
         for (side, steps) in [("CPU", &times.cpu), ("GPU", &times.gpu)] {

@@ -60,7 +60,7 @@ impl Render {
         drop(progress);
 
         renderer.wait()?;
-        let stats = output::stats_json(renderer.stats(), &FrameTimes::new(renderer.stats(), advance));
+        let stats = output::stats_json(renderer.stats(), &FrameTimes::new(renderer.stats(), advance), &[]);
         close_renderer(renderer)?;
         picture.finish()?;
         if self.stats { output::print(&stats) } else { Ok(()) }

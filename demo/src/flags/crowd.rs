@@ -16,4 +16,15 @@ pub struct CrowdFlags {
     /// A tint or team colour; repeat it to deal several out over the instances
     #[arg(long, value_name = "RRGGBB", value_parser = values::color)]
     pub tint: Vec<[u8; 3]>,
+    /// What each character plays
+    #[arg(long, value_enum, default_value = "plain")]
+    pub workload: Workload,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Workload {
+    /// One clip
+    Plain,
+    /// A blend space with root motion, a masked and an additive layer, two feet and a look-at, in place of --clip
+    Game,
 }

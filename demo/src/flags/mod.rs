@@ -9,7 +9,7 @@ mod posing;
 pub mod values;
 
 pub use camera::CameraFlags;
-pub use crowd::CrowdFlags;
+pub use crowd::{CrowdFlags, Workload};
 pub use device::{DeviceFlags, close_renderer};
 pub use loading::LoadingFlags;
 pub use picture::PictureFlags;

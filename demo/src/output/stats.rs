@@ -34,10 +34,19 @@ impl FrameTimes {
             }),
         }
     }
+
+    /// With one more step on the CPU, ahead of the others.
+    pub fn after(mut self, name: &'static str, time: Duration) -> Self {
+        self.cpu.insert(0, (name, time));
+        if let Some((_, total)) = self.cpu.last_mut() {
+            *total += time;
+        }
+        self
+    }
 }
 
-/// One line.
-pub fn stats_json(stats: &Stats, times: &FrameTimes) -> String {
+/// One line. `setup` has further keys, with their texts.
+pub fn stats_json(stats: &Stats, times: &FrameTimes, setup: &[(&str, &str)]) -> String {
     write_object(Style::Compact, |object| {
         object
             .member("device", &stats.device)
@@ -46,6 +55,9 @@ pub fn stats_json(stats: &Stats, times: &FrameTimes) -> String {
             .member("visible_by_lod", &stats.visible_by_lod)
             .member("draw_calls", stats.draw_calls)
             .member("triangles", stats.triangles);
+        for &(key, text) in setup {
+            object.member(key, text);
+        }
         for (key, steps) in [("cpu_ms", &times.cpu), ("gpu_ms", &times.gpu)] {
             object.object(key, |object| {
                 steps.iter().for_each(|(name, time)| object.member(name, time.as_micros() as f64 / 1e3).end());

@@ -1,20 +1,22 @@
 //! A scene, its animators and its camera, set up from the flags.
 
 mod framing;
+mod game;
 mod grid;
 mod outline;
 mod tints;
 
 use glam::Vec3;
-use rigwork_anim::{Animator, Animators, Rig};
+use rigwork_anim::{Animator, Animators, RigOptions, SimdPath};
 use rigwork_scene::{ClipId, InstanceId, Model, Scene, View};
 use rigwork_vulkan::Renderer;
 
 pub use self::framing::Subject;
+use self::game::Game;
 use self::grid::Grid;
 use self::outline::Outline;
 use crate::Result;
-use crate::flags::{CameraFlags, DrawingFlags};
+use crate::flags::{CameraFlags, DrawingFlags, Workload};
 
 pub struct Stage {
     pub scene: Scene,
@@ -26,7 +28,10 @@ pub struct Stage {
     pub subject: Subject,
     /// The instance whose clip starts at `--time`, and whose nodes carry `--camera`.
     pub first: InstanceId,
+    /// The instructions that the characters are posed with, if there are any.
+    pub path: Option<SimdPath>,
     camera: CameraFlags,
+    game: Option<Game>,
 }
 
 /// Whether time will pass on a stage, which decides how much room the camera leaves.
@@ -42,8 +47,16 @@ impl Stage {
     pub fn new(model: &Model, flags: &DrawingFlags, motion: Motion) -> Result<Self> {
         let (posing, count) = (&flags.posing, flags.crowd.instances.unwrap_or(1));
         let clips = clips_to_deal(model, flags)?;
-        let rig = (clips.iter().any(Option::is_some) || posing.has_morphs()).then(|| Rig::new(model));
+        let is_game = flags.crowd.workload == Workload::Game;
+        // One model alone is there to be looked at, so it plays its own keys.
+        let options = if count > 1 { RigOptions::new() } else { RigOptions::new().with_clip_error(0.0) };
+        let rig = (is_game || clips.iter().any(Option::is_some) || posing.has_morphs()).then(|| options.prepare(model));
+        let game = rig.as_ref().filter(|_| is_game).map(|rig| Game::new(model, rig)).transpose()?;
         let pose = |animator: &mut Animator, member: u32| {
+            if let Some(game) = &game {
+                game.start(animator, member)?;
+                return posing.pose(animator, None, 0.0);
+            }
             let clip = clips[deal(member, clips.len())];
             let duration = clip.map_or(0.0, |clip| model.assets().clips()[clip.index()].duration());
             posing.pose(animator, clip, time_at_phase(posing.time, phase_of(member), duration))
@@ -54,6 +67,7 @@ impl Stage {
         let grid = Grid::new(count, &outline.bounds());
         let tints = tints::to_deal(model, &flags.crowd.tint);
         let (mut scene, mut animators) = (Scene::new(), Animators::new());
+        animators.set_storing_poses(false);
         for member in 0..count {
             let id = scene.add(model.instance().at(grid.position(member)));
             scene[id].set_user_id(member);
@@ -68,7 +82,9 @@ impl Stage {
             Subject { bounds, reach: Box::new(move |direction| outline.reach(direction) + grid.reach(direction)) };
         let (view, target) = subject.view(&flags.camera, flags.picture.aspect(), motion == Motion::Turntable);
         let first = scene.iter().next().ok_or("a crowd needs one instance at least")?.0;
-        let mut stage = Self { scene, animators, view, target, subject, first, camera: flags.camera.clone() };
+        let path = rig.map(|rig| rig.path());
+        let mut stage =
+            Self { scene, animators, view, target, subject, first, path, camera: flags.camera.clone(), game };
         stage.advance(model, 0.0)?;
         Ok(stage)
     }
@@ -84,6 +100,17 @@ impl Stage {
 
     /// Lets `seconds` pass.
     pub fn advance(&mut self, model: &Model, seconds: f32) -> Result<()> {
+        self.aim(seconds)?;
+        self.run_animators(model, seconds)
+    }
+
+    /// The first part of [`advance`](Self::advance): what a game's own code would do.
+    pub fn aim(&mut self, seconds: f32) -> Result<()> {
+        self.game.as_mut().map_or(Ok(()), |game| game.aim(&mut self.animators, &self.scene, seconds))
+    }
+
+    /// The rest of [`advance`](Self::advance).
+    pub fn run_animators(&mut self, model: &Model, seconds: f32) -> Result<()> {
         self.animators.advance(seconds, &mut self.scene)?;
         // Cameras and lights follow the nodes. A crowd is posed straight into GPU memory instead.
         if self.scene.len() == 1 || self.camera.uses_file_camera() {

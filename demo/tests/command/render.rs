@@ -127,3 +127,12 @@ fn the_benchmark_times_each_step() {
     assert_eq!(number(&report, "visible"), 4.0);
     assert!(number(&report, "cpu_ms/total") >= number(&report, "cpu_ms/pose") && number(&report, "gpu_ms/main") > 0.0);
 }
+
+#[test]
+fn the_game_workload_sets_goals_and_names_its_path() {
+    let report = Desk::new().json("bench --workload game --instances 20 --size 64x64 --frames 3 --json --validate");
+    let text = |key| report.get(key).and_then(|value| value.as_str());
+    assert_eq!((number(&report, "visible"), text("workload")), (20.0, Some("game")));
+    assert_eq!(text("simd_path"), Some(rigwork_anim::SimdPath::best().to_string().as_str()));
+    assert!(number(&report, "cpu_ms/aim") > 0.0 && number(&report, "cpu_ms/pose") > 0.0);
+}

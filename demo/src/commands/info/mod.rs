@@ -6,7 +6,7 @@ mod text;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use rigwork_anim::{Animator, PosedMeshes, Rig, Surface};
+use rigwork_anim::{Animator, PosedMeshes, RigOptions, Surface};
 use rigwork_scene::{AlphaMode, DrawPart, Model};
 
 use crate::flags::{LoadingFlags, PosingFlags};
@@ -37,7 +37,7 @@ impl Info {
     fn posed_surface(&self, model: &Model) -> Result<Surface> {
         let (mut instance, clip) = (model.instance(), self.posing.clip(model)?);
         if clip.is_some() || self.posing.has_morphs() {
-            let mut animator = Animator::new(&Rig::new(model));
+            let mut animator = Animator::new(&RigOptions::new().with_clip_error(0.0).prepare(model));
             self.posing.pose(&mut animator, clip, self.posing.time)?;
             animator.update(0.0, &mut instance)?;
         }

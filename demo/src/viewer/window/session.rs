@@ -219,7 +219,7 @@ impl Session {
         let Self { painter, mut renderer, .. } = self;
         let waited = renderer.wait();
         drop(painter);
-        let stats = output::stats_json(renderer.stats(), &FrameTimes::new(renderer.stats(), viewer.meter.advance));
+        let stats = output::stats_json(renderer.stats(), &FrameTimes::new(renderer.stats(), viewer.meter.advance), &[]);
         close_renderer(renderer)?;
         Ok(waited.map(|()| stats)?)
     }
