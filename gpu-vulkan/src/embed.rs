@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use glam::{DMat4, Mat4, Vec3};
-use rigwork_scene::internal::Frustum;
-use rigwork_scene::{DepthDirection, PoseTargets, Scene, View};
+use rigwork_scene::{DepthDirection, Frustum, PoseTargets, Scene, View};
 
 use crate::draw::{Drawer, PassPlan, Phase, Purpose};
 use crate::error::{Error, Result};

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use rigwork_scene::Mat3x4;
+use rigwork_scene::{Item, Mat3x4, Record};
 
 use crate::shaders::shared;
 
@@ -111,7 +111,7 @@ pub(crate) struct LayerData {
     pub(crate) uv_rows: [UvRows; LAYER_SLOT_COUNT],
 }
 
-/// One instance at one level of detail.
+/// The record of an instance. It is public for the benchmarks.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct InstanceData {
@@ -123,26 +123,25 @@ pub struct InstanceData {
     pub user_data: [f32; 4],
     /// For the caller's shaders.
     pub user_id: u32,
-    /// Its first matrix in the batch's window of the palettes.
-    pub palette: u32,
-    /// Its first morph weight in the batch's window of the weights.
-    pub weights: u32,
+    /// Shaders add these to an item's matrix and weights. They are zero, so that a record outlasts a frame's poses.
+    pose_offsets: [u32; 2],
     /// The share of the pixels that it keeps; negated, it keeps the others.
     pub fade: f32,
 }
 
-/// One part of one instance: an "instance" of an instanced draw, read as a vertex attribute.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-pub struct Item {
-    /// Its [`InstanceData`] in the batch's window of the instances.
-    pub instance: u32,
-    /// The part's first matrix in the instance's palette.
-    pub matrix: u32,
-    /// The part's first morph weight among the instance's.
-    pub weights: u32,
-    /// The colour of its first vertex in the batch's window of the paint, or `u32::MAX`.
-    pub paint: u32,
+impl InstanceData {
+    /// What shaders read of an instance.
+    #[inline]
+    pub fn new(Record { instance, fade, .. }: Record) -> Self {
+        Self {
+            placement: *instance.placement(),
+            tint: instance.tint(),
+            user_data: instance.user_data(),
+            user_id: instance.user_id(),
+            pose_offsets: [0; 2],
+            fade,
+        }
+    }
 }
 
 /// Where a mesh keeps what does not fit vertex attributes, in its block's storage binding.

@@ -1,8 +1,6 @@
 #![doc = include_str!("../README.md")]
 #![deny(unsafe_code)]
 
-#[doc(hidden)]
-pub mod batch;
 mod draw;
 mod embed;
 mod error;
@@ -28,6 +26,8 @@ pub use crate::error::{Error, Result};
 pub use crate::gpu::{
     Attachments, DeviceChoice, DeviceHandles, MemoryUsage, OptionalFeatures, Requirements, ValidationLog,
 };
+#[doc(hidden)]
+pub use crate::layouts::InstanceData;
 pub use crate::light::Environment;
 pub use crate::resources::{Resources, ResourcesMut};
 pub use crate::settings::{

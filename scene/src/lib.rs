@@ -2,6 +2,8 @@
 #![deny(unsafe_code)]
 
 mod asset;
+mod batch;
+mod digest;
 mod error;
 #[cfg(feature = "export")]
 mod export;
@@ -25,6 +27,10 @@ mod warning;
 pub use glam;
 
 pub use crate::asset::*;
+pub use crate::batch::{
+    Batch, BatchOptions, Batcher, DrawnModel, GroupRoom, Item, ItemRoom, Phase, Record, RecordState, WindowSizes,
+    Windows,
+};
 pub use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "export")]
 pub use crate::export::Glb;
@@ -41,7 +47,7 @@ pub use crate::node::{DrawPart, Layout, Node, NodePart, NodeRef, Nodes, NodesMut
 pub use crate::process::LodGeneration;
 pub use crate::scene::{InstanceId, Scene};
 pub use crate::stamp::Stamp;
-pub use crate::view::{DepthDirection, LodSettings, PoseRequest, PoseTargets, View};
+pub use crate::view::{DepthDirection, Frustum, LodSettings, PoseRequest, PoseTargets, View, Visibility, Visible};
 pub use crate::warning::{Warning, WarningKind};
 
 /// What Rigwork's other crates need and users do not. Nothing here is kept compatible.
@@ -49,9 +55,8 @@ pub use crate::warning::{Warning, WarningKind};
 pub mod internal {
     #[cfg(feature = "export")]
     pub use crate::export::file::Draft;
-    pub use crate::instance::{MaterialChoice, PaintLayer, material_choice, paint_layer, write_pose};
+    pub use crate::instance::write_pose;
     pub use crate::node::{PoseMut, PoseNote, pose_note};
     pub use crate::prefetch::{prefetch, prefetch_at};
-    pub use crate::scene::{id_at, instance_at, prefetch_instance};
-    pub use crate::view::{Frustum, Visible, cull};
+    pub use crate::scene::prefetch_instance;
 }

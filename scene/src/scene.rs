@@ -1,7 +1,11 @@
 //! A world of placed instances.
 
+use std::fmt;
 use std::ops::{Index, IndexMut};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::digest::{BLOCK, Digest, Tracker, lanes};
+use crate::prefetch::prefetch_at;
 use crate::{Aabb, ModelInstance};
 
 /// Names an instance in a [`Scene`]. It stays valid until that instance is removed, and never names another.
@@ -30,16 +34,33 @@ impl InstanceId {
     }
 }
 
+/// The room for one instance: just two cache lines.
+#[derive(Clone)]
+#[repr(align(64))]
+pub(crate) struct Slot(Option<ModelInstance>);
+
+const _: () = assert!(size_of::<Slot>() == 128);
+
+impl Slot {
+    #[inline]
+    pub fn instance(&self) -> Option<&ModelInstance> {
+        self.0.as_ref()
+    }
+}
+
 /// The instances to draw. Indexing with the id of a removed instance panics; [`get`](Self::get) does not.
-#[derive(Debug, Clone, Default)]
+///
+/// A frame reads again only the instances that were borrowed mutably since the last, so borrow the others with
+/// [`get`](Self::get) or [`iter`](Self::iter).
+#[derive(Default)]
 pub struct Scene {
-    slots: Vec<Option<ModelInstance>>,
+    slots: Vec<Slot>,
     generations: Vec<u32>,
     free: Vec<u32>,
     len: usize,
+    /// Culling brings it up to date through a shared borrow. Edits have the scene to themselves, and take no lock.
+    tracker: Mutex<Tracker>,
 }
-
-const _: () = assert!(size_of::<Option<ModelInstance>>() <= 128);
 
 impl Scene {
     /// An empty scene.
@@ -53,13 +74,14 @@ impl Scene {
     /// Past 2<sup>32</sup> instances.
     pub fn add(&mut self, instance: ModelInstance) -> InstanceId {
         let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
+            self.slots.push(Slot(None));
             self.generations.push(1);
             u32::try_from(self.slots.len() - 1).expect("a scene holds at most 2^32 instances")
         });
-        self.slots[index as usize] = Some(instance);
+        self.slots[index as usize] = Slot(Some(instance));
         self.len += 1;
-        id_at(self, index as usize)
+        self.tracker_mut().note_added(index as usize);
+        self.id_at(index as usize)
     }
 
     /// Takes an instance out, unless it is gone already.
@@ -71,26 +93,29 @@ impl Scene {
             self.free.push(id.index);
         }
         self.len -= 1;
-        self.slots[id.index()].take()
+        self.tracker_mut().note_touched(id.index());
+        self.slots[id.index()].0.take()
     }
 
     /// Removes every instance.
     pub fn clear(&mut self) {
         for index in (0..self.slots.len()).rev() {
-            self.remove(id_at(self, index));
+            self.remove(self.id_at(index));
         }
     }
 
     /// The instance with this id, unless it was removed.
     #[inline]
     pub fn get(&self, id: InstanceId) -> Option<&ModelInstance> {
-        self.slots.get(id.index()).filter(|_| self.generations[id.index()] == id.generation)?.as_ref()
+        self.slots.get(id.index()).filter(|_| self.generations[id.index()] == id.generation)?.instance()
     }
 
     /// The instance with this id, to change it.
     #[inline]
     pub fn get_mut(&mut self, id: InstanceId) -> Option<&mut ModelInstance> {
-        self.slots.get_mut(id.index()).filter(|_| self.generations[id.index()] == id.generation)?.as_mut()
+        self.get(id)?;
+        self.tracker_mut().note_touched(id.index());
+        self.slots[id.index()].0.as_mut()
     }
 
     /// The number of instances.
@@ -106,13 +131,14 @@ impl Scene {
     /// Every instance, by rising [`InstanceId::index`].
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (InstanceId, &ModelInstance)> {
-        ids(&self.generations).zip(&self.slots).filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
+        ids(&self.generations).zip(&self.slots).filter_map(|(id, slot)| Some((id, slot.instance()?)))
     }
 
     /// Every instance, to change it.
     #[inline]
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (InstanceId, &mut ModelInstance)> {
-        ids(&self.generations).zip(&mut self.slots).filter_map(|(id, slot)| Some((id, slot.as_mut()?)))
+        self.tracker_mut().note_all_touched();
+        ids(&self.generations).zip(&mut self.slots).filter_map(|(id, slot)| Some((id, slot.0.as_mut()?)))
     }
 
     /// A box that holds every instance as its nodes stand.
@@ -120,14 +146,57 @@ impl Scene {
         self.iter().fold(Aabb::EMPTY, |total, (_, instance)| total.union(instance.bounds()))
     }
 
-    #[inline]
-    pub(crate) fn generations(&self) -> &[u32] {
-        &self.generations
+    /// What culling reads of it, as it is now.
+    pub(crate) fn digest(&self) -> Arc<Digest> {
+        self.lock_tracker().digest(&self.slots)
     }
 
     #[inline]
-    pub(crate) fn slots(&self) -> &[Option<ModelInstance>] {
-        &self.slots
+    pub(crate) fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    #[inline]
+    pub(crate) fn generation_at(&self, slot: usize) -> u32 {
+        self.generations[slot]
+    }
+
+    #[inline]
+    pub(crate) fn id_at(&self, slot: usize) -> InstanceId {
+        InstanceId { index: slot as u32, generation: self.generations[slot] }
+    }
+
+    /// The instance that culling found in `slot`.
+    #[inline]
+    pub(crate) fn instance_at(&self, slot: usize) -> &ModelInstance {
+        self.slots[slot].instance().expect("a scene does not change during a frame")
+    }
+
+    fn lock_tracker(&self) -> MutexGuard<'_, Tracker> {
+        self.tracker.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    fn tracker_mut(&mut self) -> &mut Tracker {
+        self.tracker.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Clone for Scene {
+    fn clone(&self) -> Self {
+        Self {
+            slots: self.slots.clone(),
+            generations: self.generations.clone(),
+            free: self.free.clone(),
+            len: self.len,
+            tracker: Mutex::new(self.lock_tracker().clone()),
+        }
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
     }
 }
 
@@ -135,22 +204,18 @@ fn ids(generations: &[u32]) -> impl Iterator<Item = InstanceId> {
     generations.iter().enumerate().map(|(index, &generation)| InstanceId { index: index as u32, generation })
 }
 
-/// The id of the instance whose index is `index`.
+/// Hints that the slots of a block that are set in `mask` will soon be needed.
 #[inline]
-pub fn id_at(scene: &Scene, index: usize) -> InstanceId {
-    InstanceId { index: index as u32, generation: scene.generations[index] }
-}
-
-/// The instance whose index is `index`.
-#[inline]
-pub fn instance_at(scene: &Scene, index: usize) -> Option<&ModelInstance> {
-    scene.slots.get(index)?.as_ref()
+pub(crate) fn prefetch_block(slots: &[Slot], block: usize, mask: u64) {
+    for lane in lanes(mask) {
+        prefetch_at(slots, block * BLOCK + lane);
+    }
 }
 
 /// Hints that the instance whose index is `index` will soon be needed.
 #[inline(always)]
 pub fn prefetch_instance(scene: &Scene, index: usize) {
-    crate::prefetch::prefetch_at(&scene.slots, index);
+    prefetch_at(&scene.slots, index);
 }
 
 impl Index<InstanceId> for Scene {

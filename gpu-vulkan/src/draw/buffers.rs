@@ -1,17 +1,17 @@
 //! The mapped buffers that one frame in flight writes.
 
 use std::marker::PhantomData;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
-use rigwork_scene::Mat3x4;
+use rigwork_scene::{Item, Mat3x4, RecordState, WindowSizes, Windows};
 
 use super::SetLayouts;
-use crate::batch::{Capacities, Windows};
 use crate::error::Result;
 use crate::gpu::{Buffer, BufferDescription, DescriptorSet, Gpu, Location};
-use crate::layouts::{FrameData, InstanceData, Item, MaterialData};
+use crate::layouts::{FrameData, InstanceData, MaterialData};
 use crate::light::LightMaps;
 
 /// A mapped buffer that grows, and keeps nothing when it does.
@@ -46,8 +46,8 @@ impl<T: Pod> Stream<T> {
     }
 
     /// The bytes of one window. An unused last window can lie past the end, and then the first stands in.
-    fn window(&self, window: u16, capacity: u32) -> std::ops::Range<u64> {
-        let length = u64::from(capacity) * size_of::<T>() as u64;
+    fn window(&self, window: u32, size: NonZeroU32) -> std::ops::Range<u64> {
+        let length = u64::from(size.get()) * size_of::<T>() as u64;
         let start = Some(u64::from(window) * length).filter(|&start| start < self.buffer.size()).unwrap_or(0);
         start..self.buffer.size().min(start + length)
     }
@@ -56,7 +56,9 @@ impl<T: Pod> Stream<T> {
 pub(super) struct FrameBuffers {
     /// The `FrameData`, and then each material at an aligned offset.
     pub(super) uniforms: Stream<u8>,
-    pub(super) instances: Stream<InstanceData>,
+    instances: Stream<InstanceData>,
+    /// What `instances` holds from earlier frames.
+    record_state: RecordState,
     pub(super) palettes: Stream<Mat3x4>,
     pub(super) weights: Stream<f32>,
     pub(super) paint: Stream<[u8; 4]>,
@@ -72,6 +74,7 @@ impl FrameBuffers {
         Ok(Self {
             uniforms: Stream::new(gpu, "uniforms", Usage::UNIFORM_BUFFER)?,
             instances: Stream::new(gpu, "instance data", Usage::STORAGE_BUFFER)?,
+            record_state: RecordState::new(),
             palettes: Stream::new(gpu, "palettes", Usage::STORAGE_BUFFER)?,
             weights: Stream::new(gpu, "morph weights", Usage::STORAGE_BUFFER)?,
             paint: Stream::new(gpu, "paint", Usage::STORAGE_BUFFER)?,
@@ -81,11 +84,19 @@ impl FrameBuffers {
         })
     }
 
+    /// Room for `count` records, and what is known of those in it.
+    pub(super) fn records(&mut self, count: usize) -> Result<(&mut [InstanceData], &mut RecordState)> {
+        if count > self.instances.all().len() {
+            self.record_state = RecordState::new();
+        }
+        Ok((self.instances.room(count)?, &mut self.record_state))
+    }
+
     /// Set 0 for these windows, with the scene's colour or without. The buffers must have grown to this frame's sizes.
     pub(super) fn set(
         &mut self,
         key @ (windows, with_scene_color): (Windows, bool),
-        capacities: Capacities,
+        sizes: WindowSizes,
         layouts: &SetLayouts,
         maps: &LightMaps,
     ) -> Result<vk::DescriptorSet> {
@@ -102,10 +113,10 @@ impl FrameBuffers {
         let set = DescriptorSet::new(&layouts.frame, |set| {
             set.uniform::<FrameData>(&self.uniforms.buffer);
             set.dynamic_uniform::<MaterialData>(&self.uniforms.buffer);
-            set.storage(&self.instances.buffer, self.instances.window(windows.instances, capacities.instances));
-            set.storage(&self.palettes.buffer, self.palettes.window(windows.palettes, capacities.palettes));
-            set.storage(&self.weights.buffer, self.weights.window(windows.weights, capacities.words));
-            set.storage(&self.paint.buffer, self.paint.window(windows.paint, capacities.words));
+            set.storage(&self.instances.buffer, self.instances.window(windows.records, sizes.records));
+            set.storage(&self.palettes.buffer, self.palettes.window(windows.matrices, sizes.matrices));
+            set.storage(&self.weights.buffer, self.weights.window(windows.weights, sizes.weights));
+            set.storage(&self.paint.buffer, self.paint.window(windows.paint, sizes.paint));
             maps.textures(with_scene_color).into_iter().for_each(|(view, sampler)| set.texture(view, sampler));
         })?;
         Ok(self.sets.push_mut((key, set)).1.raw())

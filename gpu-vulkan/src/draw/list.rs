@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use ash::vk;
 use glam::Mat4;
-use rigwork_scene::{DepthDirection, ShaderId};
+use rigwork_scene::{Batch, DepthDirection, ShaderId};
 
 use super::phase::Phase;
 use super::pipelines::{ITEM_BINDING, PipelineKey, Pipelines, Purpose, STAGES};
-use crate::batch::Batch;
 use crate::error::Result;
 use crate::gpu::{Attachments, Commands};
 use crate::layouts::{DrawData, MeshData};
@@ -23,7 +22,8 @@ const ALPHA_BITS: Variant = Variant::texture(shared("SLOT_BASE_COLOR"))
     .union(Variant::COLORS)
     .union(Variant::PAINTED)
     .union(Variant::WIDE_UVS)
-    .union(Variant::MORE_UVS);
+    .union(Variant::MORE_UVS)
+    .union(Variant::SURFACE_MORPHS);
 const NORMAL_MAP: Variant = Variant::texture(shared("SLOT_NORMAL"));
 const METALLIC_MAP: Variant = Variant::texture(shared("SLOT_METALLIC_ROUGHNESS"));
 const USE_TANGENTS: Features = Features::ANISOTROPY.union(Features::layer_texture(shared("SLOT_CLEARCOAT_NORMAL")));
@@ -57,17 +57,17 @@ pub(super) struct Draw {
 impl Draw {
     /// It lacks the frame's set. The model's materials start at `first_material` in the uniforms.
     pub(super) fn new(batch: &Batch, model: &GpuModel, first_material: usize, shaded: bool) -> Self {
-        let (mesh, material) =
-            (&model.meshes[batch.key.mesh as usize], &model.materials.list[batch.key.material as usize]);
+        let (mesh, material) = (&model.meshes[batch.mesh.index()], &model.materials.list[batch.material.index()]);
+        let blended = batch.phase == rigwork_scene::Phase::Blended;
         // Points and lines have no face to take a normal from.
         let unshadable = mesh.packed.shape != Shape::Triangles && !mesh.packed.variant.contains(Variant::NORMALS);
         let features = material.features - (Features::LAYERS | Features::LAYER_TEXTURES).when(!shaded || unshadable);
         let uses_tangents =
             material.variant.intersects(NORMAL_MAP | Variant::CUSTOM) || features.intersects(USE_TANGENTS);
-        let unused = Variant::MORE_JOINTS.when(!batch.key.skinned) | Variant::TANGENTS.when(!uses_tangents);
+        let unused = Variant::MORE_JOINTS.when(!batch.skinned) | Variant::TANGENTS.when(!uses_tangents);
         let bits = mesh.packed.variant
             | material.variant
-            | Variant::SKINNED.when(batch.key.skinned)
+            | Variant::SKINNED.when(batch.skinned)
             | Variant::PAINTED.when(batch.painted)
             | Variant::FADING.when(batch.fading)
             | Variant::UNLIT.when(unshadable);
@@ -75,11 +75,11 @@ impl Draw {
             visible: batch.visible.clone(),
             casters: batch.casters.clone(),
             phase: match features.contains(Features::TRANSMISSION) {
-                _ if batch.blended => Phase::Blended,
+                _ if blended => Phase::Blended,
                 true => Phase::Transmissive,
                 false => Phase::Opaque,
             },
-            may_be_solid: batch.blended && material.may_be_solid,
+            may_be_solid: blended && material.may_be_solid,
             variant: bits & !unused,
             features,
             slots: material.textures.slots,
@@ -89,8 +89,8 @@ impl Draw {
             sets: [vk::DescriptorSet::null(), material.textures.set.raw(), mesh.block.set.raw()],
             material_offset: (first_material + material.offset) as u32,
             double_sided: material.double_sided,
-            mirrored: batch.key.mirrored,
-            level: batch.key.level,
+            mirrored: batch.mirrored,
+            level: batch.level as u16,
         }
     }
 

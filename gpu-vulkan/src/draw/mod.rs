@@ -14,15 +14,15 @@ use glam::{Mat4, Vec3};
 pub(crate) use list::{PassPlan, ReadyPass};
 pub(crate) use phase::Phase;
 pub(crate) use pipelines::{Pipelines, Purpose, SetLayouts};
-use rigwork_scene::internal::Frustum;
-use rigwork_scene::{DepthDirection, PoseTargets, Scene, Sphere, View};
+use rigwork_scene::{
+    BatchOptions, Batcher, DepthDirection, Frustum, PoseTargets, Scene, Sphere, View, WindowSizes, Windows,
+};
 
 use self::buffers::FrameBuffers;
 use self::list::{Draw, DrawList};
-use crate::batch::{BatchOptions, Batcher, Windows, instance_at};
 use crate::error::{Error, Result};
 use crate::gpu::{Attachments, Commands, Gpu};
-use crate::layouts::{FrameData, MaterialData, UNIFORM_ALIGNMENT};
+use crate::layouts::{FrameData, InstanceData, MaterialData, UNIFORM_ALIGNMENT};
 use crate::light::{FrameLight, LightMaps, SHADOW_FORMAT};
 use crate::resources::{Resources, Shape};
 use crate::settings::{Lighting, PictureChannel, Settings};
@@ -63,7 +63,7 @@ impl Drawer {
             stats: Stats { device: gpu.name.clone(), ..Stats::default() },
             light: FrameLight::new(),
             maps: LightMaps::new(gpu)?,
-            batcher: Batcher::new(gpu.limits.max_storage_buffer_range),
+            batcher: batcher_for(gpu.limits.max_storage_buffer_range),
             list: DrawList::default(),
             material_offsets: Vec::new(),
             buffers: (0..frames_in_flight).map(|_| FrameBuffers::new(gpu)).collect::<Result<_>>()?,
@@ -76,7 +76,7 @@ impl Drawer {
 
     /// Batches as if the device bound no more than this of a storage buffer.
     pub(crate) fn limit_storage_range(&mut self, bytes: u32) {
-        self.batcher = Batcher::new(bytes.min(self.resources.gpu.limits.max_storage_buffer_range));
+        self.batcher = batcher_for(bytes.min(self.resources.gpu.limits.max_storage_buffer_range));
     }
 
     /// The slot that the next frame will use, whose last frame must have finished before [`begin`](Self::begin).
@@ -109,15 +109,20 @@ impl Drawer {
             .map(|depth| Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0)) * view.projection_matrix(aspect, depth) * turn);
 
         let mut fit = self.light.begin(&self.settings, scene, view, aspect);
-        let wants_shadow = |bounds: &Sphere, in_view| {
-            fit.as_mut().is_some_and(|fit| fit.admit(bounds, in_view))
-                || casters.is_some_and(|volume| volume.may_see(bounds))
+        let visibility = if fit.is_some() || casters.is_some() {
+            view.cull_with_shadows(scene, aspect, |bounds: &Sphere, in_view| {
+                fit.as_mut().is_some_and(|fit| fit.admit(bounds, in_view))
+                    || casters.is_some_and(|volume| volume.may_see(bounds))
+            })
+        } else {
+            view.cull(scene, aspect)
         };
-        let records = self.batcher.cull(scene, view, aspect, wants_shadow, self.buffers[self.slot].instances.all());
         self.stats.cpu.cull = self.lap();
 
         let buffers = &mut self.buffers[self.slot];
-        let room = self.batcher.group(scene, buffers.instances.room(records)?)?;
+        let room = self.batcher.group(&visibility).map_err(past_limit)?;
+        let (records, state) = buffers.records(room.records)?;
+        self.batcher.write_records(&visibility, state, records, InstanceData::new);
         buffers.palettes.room(room.matrices)?;
         buffers.weights.room(room.weights)?;
         self.stats.cpu.batch = self.lap();
@@ -139,7 +144,7 @@ impl Drawer {
             self.settings.lighting == Lighting::Reference || self.settings.channel != PictureChannel::Shaded;
         self.resources.set_anisotropic(!for_comparing);
         for model in self.batcher.models() {
-            self.resources.update(instance_at(scene, model.instance), &model.assets)?;
+            self.resources.update(&scene[model.instance], &model.assets)?;
         }
         self.resources.uploads.spend_budget()
     }
@@ -163,15 +168,14 @@ impl Drawer {
     /// Ends the posing and writes all that the passes will read.
     pub(crate) fn batch(&mut self, scene: &Scene) -> Result<()> {
         let buffers = &mut self.buffers[self.slot];
-        self.batcher.write_standing_poses(scene, buffers.palettes.all(), buffers.weights.all());
+        self.batcher.finish_poses(scene, buffers.palettes.all(), buffers.weights.all());
         self.stats.cpu.pose = self.lap();
 
         let buffers = &mut self.buffers[self.slot];
-        let options = BatchOptions {
-            blend_as_opaque: self.settings.channel != PictureChannel::Shaded,
-            split_levels: self.settings.lod_tint,
-        };
-        let room = self.batcher.plan(scene, buffers.palettes.all(), options)?;
+        let mut options = BatchOptions::default();
+        options.blend_as_opaque = self.settings.channel != PictureChannel::Shaded;
+        options.split_levels = self.settings.lod_tint;
+        let room = self.batcher.plan(scene, options).map_err(past_limit)?;
         self.batcher.write_items(scene, buffers.items.room(room.items)?, buffers.paint.room(room.paint)?);
         self.write_uniforms()?;
         self.list_draws()?;
@@ -183,7 +187,7 @@ impl Drawer {
 
     /// Lets go of what the frame borrowed from the scene.
     pub(crate) fn end(&mut self) {
-        self.batcher.end();
+        self.batcher.end_frame();
     }
 
     fn write_uniforms(&mut self) -> Result<()> {
@@ -211,15 +215,15 @@ impl Drawer {
         let items = buffers.items.buffer.raw();
         let layouts = &self.resources.pipelines.layouts;
         let mut set =
-            |windows, transmits| buffers.set((windows, transmits), self.batcher.capacities(), layouts, &self.maps);
+            |windows, transmits| buffers.set((windows, transmits), self.batcher.window_sizes(), layouts, &self.maps);
         let shaded = self.settings.channel == PictureChannel::Shaded;
         self.list.clear();
         self.list.frame = (items, set(Windows::default(), false)?);
         for batch in self.batcher.batches() {
-            let model = batch.key.model as usize;
+            let model = batch.model;
             let Some(held) = self.resources.resident(self.batcher.models()[model].key) else { continue };
             let mut draw = Draw::new(batch, held, self.material_offsets[model], shaded);
-            draw.sets[0] = set(batch.key.windows, draw.transmits() && !draw.visible.is_empty())?;
+            draw.sets[0] = set(batch.windows, draw.transmits() && !draw.visible.is_empty())?;
             self.list.push(draw);
         }
         Ok(())
@@ -227,7 +231,8 @@ impl Drawer {
 
     fn count(&mut self, scene: &Scene) {
         let stats = &mut self.stats;
-        self.batcher.count_visible(&mut stats.visible_by_lod);
+        stats.visible_by_lod.clear();
+        stats.visible_by_lod.extend_from_slice(self.batcher.visible_by_level());
         (stats.instances, stats.visible) = (scene.len(), stats.visible_by_lod.iter().sum());
         (stats.draw_calls, stats.triangles, stats.shadow_draw_calls) = (0, 0, 0);
         for Draw { visible, mesh, .. } in self.list.draws.iter().filter(|draw| !draw.visible.is_empty()) {
@@ -291,4 +296,13 @@ impl Drawer {
     pub(crate) fn record(&self, commands: &Commands, pass: &ReadyPass) {
         self.list.record(commands, &self.resources.pipelines, pass);
     }
+}
+
+fn batcher_for(storage_range: u32) -> Batcher {
+    Batcher::with_window_sizes(WindowSizes::for_bindings_of(storage_range, size_of::<InstanceData>()))
+}
+
+/// Batching fails only where a scene is too much for the device.
+fn past_limit(error: rigwork_scene::Error) -> Error {
+    Error::Unsupported(error.to_string())
 }

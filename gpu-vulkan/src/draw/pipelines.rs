@@ -4,12 +4,12 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use ash::vk;
-use rigwork_scene::{DepthDirection, ShaderId};
+use rigwork_scene::{DepthDirection, Item, ShaderId};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
 use crate::gpu::{self, Attachments, Gpu, GraphicsDescription, Owned, Shader};
-use crate::layouts::{DrawData, Item, LAYER_SLOT_COUNT, SLOT_COUNT};
+use crate::layouts::{DrawData, LAYER_SLOT_COUNT, SLOT_COUNT};
 use crate::light;
 use crate::resources::{Shape, SkinVertex, Slots, SurfaceVertex};
 use crate::shaders;

@@ -1,8 +1,7 @@
 //! Fits the sun's shadow map to the casters whose shadows can be seen.
 
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, vec2};
-use rigwork_scene::internal::Frustum;
-use rigwork_scene::{Aabb, DepthDirection, Sphere, View};
+use rigwork_scene::{Aabb, DepthDirection, Frustum, Sphere, View};
 
 use crate::settings::Shadows;
 

@@ -1,21 +1,15 @@
 //! Which material an instance draws each part with.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::{DrawPart, Error, MaterialId, ModelInstance, Result, VariantId};
 
 /// An instance's variant and slot overrides. Instances with equal choices and topology use the same materials.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct MaterialChoice {
+pub(crate) struct MaterialChoice {
     variant: Option<VariantId>,
     slots: BTreeMap<MaterialId, MaterialId>,
-}
-
-/// `None` when the instance draws every part with its default material.
-#[inline]
-pub fn material_choice(instance: &ModelInstance) -> Option<&MaterialChoice> {
-    let choice = &instance.overrides.as_ref()?.materials;
-    (choice.variant.is_some() || !choice.slots.is_empty()).then_some(choice)
 }
 
 impl ModelInstance {
@@ -29,22 +23,23 @@ impl ModelInstance {
         if let Some(unknown) = material.into_iter().chain([slot]).find(|id| id.index() >= count) {
             return Err(Error::not_found(unknown));
         }
-        let slots = &mut self.overrides_mut().materials.slots;
-        match material {
-            Some(material) => slots.insert(slot, material),
-            None => slots.remove(&slot),
-        };
+        self.choose_materials(|choice| {
+            match material {
+                Some(material) => choice.slots.insert(slot, material),
+                None => choice.slots.remove(&slot),
+            };
+        });
         Ok(())
     }
 
     /// The material in `slot`: its override, or else its default.
     pub fn material(&self, slot: MaterialId) -> MaterialId {
-        material_choice(self).and_then(|choice| choice.slots.get(&slot).copied()).unwrap_or(slot)
+        self.material_choice().and_then(|choice| choice.slots.get(&slot).copied()).unwrap_or(slot)
     }
 
     /// The chosen material variant.
     pub fn variant(&self) -> Option<VariantId> {
-        material_choice(self)?.variant
+        self.material_choice()?.variant
     }
 
     /// Chooses a material variant, or none.
@@ -55,7 +50,7 @@ impl ModelInstance {
         if let Some(unknown) = variant.filter(|id| id.index() >= self.assets().variants.len()) {
             return Err(Error::not_found(unknown));
         }
-        self.overrides_mut().materials.variant = variant;
+        self.choose_materials(|choice| choice.variant = variant);
         Ok(())
     }
 
@@ -63,5 +58,20 @@ impl ModelInstance {
     pub fn material_of(&self, part: &DrawPart) -> MaterialId {
         let slot_under = |variant| self.nodes.get(part.node).ok()?.parts().get(part.part)?.material_under(variant);
         self.material(self.variant().and_then(slot_under).unwrap_or(part.material))
+    }
+
+    /// `None` when it draws every part with its default material.
+    #[inline]
+    pub(crate) fn material_choice(&self) -> Option<&Arc<MaterialChoice>> {
+        self.overrides.as_ref()?.materials.as_ref()
+    }
+
+    fn choose_materials(&mut self, change: impl FnOnce(&mut MaterialChoice)) {
+        let materials = &mut self.overrides_mut().materials;
+        let choice = Arc::make_mut(materials.get_or_insert_default());
+        change(choice);
+        if *choice == MaterialChoice::default() {
+            *materials = None;
+        }
     }
 }

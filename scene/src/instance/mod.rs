@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-pub use materials::{MaterialChoice, material_choice};
-pub use paint::{Brush, PaintLayer, paint_layer};
+pub(crate) use materials::MaterialChoice;
+pub use paint::Brush;
+use paint::PaintLayer;
 
 use crate::model::Shared;
 use crate::node::PoseMut;
@@ -24,26 +25,28 @@ const NO_BOUNDS: Sphere = Sphere { center: Vec3::ZERO, radius: -1.0 };
 /// It shares its model's meshes, materials and images, and keeps them alive. It shares its nodes too until it is
 /// edited, so making and cloning one is cheap, and editing one never changes another.
 #[derive(Debug, Clone)]
+#[repr(C)]
 pub struct ModelInstance {
-    // The small fields are packed so that an instance fits in two cache lines.
+    // It fills two cache lines. A move touches only the first, where `casts_shadow` tells whether a slot is empty.
     placement: Mat3x4,
-    shared: Arc<Shared>,
-    nodes: Nodes,
-    overrides: Option<Arc<Overrides>>,
-    tint: [f32; 4],
-    animated_bounds: Sphere,
-    /// Negative when there is none.
-    animated_radius: f32,
     user_id: u32,
     lod_bias: i16,
     forced_lod: u8,
     casts_shadow: bool,
+    overrides: Option<Arc<Overrides>>,
+    shared: Arc<Shared>,
+    nodes: Nodes,
+    tint: [f32; 4],
+    animated_bounds: Sphere,
+    /// Negative when there is none.
+    animated_radius: f32,
 }
 
 /// What few instances set.
 #[derive(Debug, Clone, Default)]
 struct Overrides {
-    materials: MaterialChoice,
+    /// `None` while every part has its default material.
+    materials: Option<Arc<MaterialChoice>>,
     paint: BTreeMap<(NodeId, MeshId), PaintLayer>,
     user_data: [f32; 4],
 }
@@ -244,8 +247,7 @@ impl ModelInstance {
         self.shared.is_disposed()
     }
 
-    #[cfg(test)]
-    pub(crate) fn shared(&self) -> &Shared {
+    pub(crate) fn shared(&self) -> &Arc<Shared> {
         &self.shared
     }
 

@@ -58,32 +58,26 @@ fn dequantize(color: [u8; 4]) -> Vec4 {
 
 /// The colours that one node's copy of one mesh is drawn with, in place of the mesh's own.
 #[derive(Debug, Clone)]
-pub struct PaintLayer {
-    /// Changes with the colours.
-    pub stamp: Stamp,
+pub(super) struct PaintLayer {
     /// Linear RGBA, one a vertex.
-    pub colors: Vec<[u8; 4]>,
+    colors: Vec<[u8; 4]>,
     painted_mesh: Stamp,
 }
 
 impl PaintLayer {
     fn new(mesh: &Mesh, colors: Vec<[u8; 4]>) -> Self {
-        Self { stamp: Stamp::fresh(), colors, painted_mesh: mesh.stamp() }
+        Self { colors, painted_mesh: mesh.stamp() }
     }
 }
 
-/// The instance's paint on `node`'s copy of `mesh`, unless there is none or the mesh was replaced since.
-pub fn paint_layer<'a>(
-    instance: &'a ModelInstance,
-    assets: &Assets,
-    node: NodeId,
-    mesh: MeshId,
-) -> Option<&'a PaintLayer> {
-    let layer = instance.overrides.as_ref()?.paint.get(&(node, mesh))?;
-    (layer.painted_mesh == assets.meshes.get(mesh.index())?.stamp()).then_some(layer)
-}
-
 impl ModelInstance {
+    /// Its paint on `node`'s copy of `mesh`, unless there is none or the mesh was replaced since.
+    #[inline]
+    pub(crate) fn paint_on(&self, assets: &Assets, node: NodeId, mesh: MeshId) -> Option<&[[u8; 4]]> {
+        let layer = self.overrides.as_ref()?.paint.get(&(node, mesh))?;
+        (layer.painted_mesh == assets.meshes.get(mesh.index())?.stamp()).then_some(&layer.colors)
+    }
+
     /// Whether any of its vertices were painted.
     #[inline]
     pub fn is_painted(&self) -> bool {
@@ -171,8 +165,8 @@ impl ModelInstance {
     }
 
     fn current_colors(&self, assets: &Assets, node: NodeId, mesh: MeshId) -> Result<Vec<[u8; 4]>> {
-        if let Some(layer) = paint_layer(self, assets, node, mesh) {
-            return Ok(layer.colors.clone());
+        if let Some(colors) = self.paint_on(assets, node, mesh) {
+            return Ok(colors.to_vec());
         }
         let geometry = assets.meshes[mesh.index()].geometry()?;
         let own = |vertex| geometry.colors.get(vertex).map_or(Vec4::ONE, |&color| Vec4::from_array(color));

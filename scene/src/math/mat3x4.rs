@@ -3,7 +3,7 @@
 use std::ops::Mul;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat3, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Mat4, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use crate::Transform;
 
@@ -64,7 +64,8 @@ impl Mat3x4 {
     /// Negative when the transform mirrors, zero when it flattens.
     #[inline]
     pub fn determinant(&self) -> f32 {
-        self.linear().determinant()
+        let [top, middle, bottom] = self.linear_rows();
+        bottom.dot(top.cross(middle))
     }
 
     /// The inverse, unless the transform flattens space.
@@ -80,9 +81,15 @@ impl Mat3x4 {
     #[inline]
     pub fn max_stretch(&self) -> f32 {
         // Gershgorin's bound on the largest eigenvalue of the Gram matrix stays safe under shear.
-        let Mat3 { x_axis: x, y_axis: y, z_axis: z } = self.linear();
-        let (xy, xz, yz) = (x.dot(y).abs(), x.dot(z).abs(), y.dot(z).abs());
-        (x.dot(x) + xy + xz).max(y.dot(y) + xy + yz).max(z.dot(z) + xz + yz).sqrt()
+        let [top, middle, bottom] = self.linear_rows();
+        let diagonal = top * top + middle * middle + bottom * bottom;
+        let beside = (top * top.yzx() + middle * middle.yzx() + bottom * bottom.yzx()).abs();
+        (diagonal + beside + beside.zxy()).max_element().sqrt()
+    }
+
+    #[inline]
+    fn linear_rows(&self) -> [Vec3A; 3] {
+        self.rows.map(|row| Vec3A::from_vec4(Vec4::from_array(row)))
     }
 
     /// Whether every element is finite.

@@ -18,6 +18,8 @@ pub struct Layout {
     weight_count: usize,
     /// Never empty.
     levels: Vec<Vec<DrawPart>>,
+    /// Those that have a part at some level, by rising id.
+    drawing_nodes: Vec<NodeId>,
     lights: Vec<(NodeId, LightId)>,
 }
 
@@ -50,8 +52,14 @@ impl DrawPart {
 
 impl Layout {
     pub(super) fn empty() -> Self {
-        let (slot_nodes, slot_offsets, lights) = Default::default();
-        Self { slot_nodes, slot_offsets, weight_count: 0, levels: vec![Vec::new()], lights }
+        Self {
+            slot_nodes: Vec::new(),
+            slot_offsets: Vec::new(),
+            weight_count: 0,
+            levels: vec![Vec::new()],
+            drawing_nodes: Vec::new(),
+            lights: Vec::new(),
+        }
     }
 
     pub(super) fn new(topology: &Topology, assets: &Assets, weight_count: usize) -> Self {
@@ -90,6 +98,9 @@ impl Layout {
                         self.add_slots(copies.chain(itself).map(|offset| (node, offset)))
                     }),
                 };
+                if self.drawing_nodes.last() != Some(&node) {
+                    self.drawing_nodes.push(node);
+                }
                 let first_weight = entry.weight_range().start;
                 self.levels[level].push(DrawPart {
                     node,
@@ -147,6 +158,10 @@ impl Layout {
         &self.levels[level.min(self.levels.len() - 1)]
     }
 
+    pub(super) fn drawing_nodes(&self) -> &[NodeId] {
+        &self.drawing_nodes
+    }
+
     /// The lights of the shown nodes.
     pub fn lights(&self) -> &[(NodeId, LightId)] {
         &self.lights
@@ -162,8 +177,12 @@ impl Layout {
 
     pub(super) fn bounds_with(&self, assets: &Assets, slot: impl Fn(usize) -> Mat3x4, weights: &[f32]) -> Aabb {
         self.levels.iter().flatten().fold(Aabb::EMPTY, |total, part| {
-            let (palette, weights) = (part.palette.clone().map(&slot), &weights[part.weights.clone()]);
-            total.union(assets.meshes[part.mesh.index()].posed_bounds(part.skinned, palette, weights))
+            let mesh = &assets.meshes[part.mesh.index()];
+            // A mesh uses few of its skin's joints, and the matrices of the others need not be worked out.
+            let is_idle = |joint: usize| part.skinned && mesh.joint_bounds()[joint].is_empty();
+            let matrix = |(joint, index)| if is_idle(joint) { Mat3x4::IDENTITY } else { slot(index) };
+            let palette = part.palette.clone().enumerate().map(matrix);
+            total.union(mesh.posed_bounds(part.skinned, palette, &weights[part.weights.clone()]))
         })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::pose::{Pose, PoseMut, PoseNote};
 use super::topology::{Entry, Topology};
-use crate::{Aabb, Assets, Layout, Mat3x4, NodeId, NodeRef, Result, Stamp, Transform};
+use crate::{Aabb, Assets, DrawPart, Layout, Mat3x4, NodeId, NodeRef, Result, Stamp, Transform};
 
 /// A tree of nodes in some pose. A clone shares everything until one side is edited.
 #[derive(Debug, Clone)]
@@ -123,10 +123,29 @@ impl Nodes {
         }
     }
 
-    /// Equal for trees that share their topology and pose, for as long as they are borrowed.
+    /// Whether another tree has this very pose.
     #[inline]
-    pub(crate) fn addresses(&self) -> [usize; 2] {
-        [Arc::as_ptr(&self.topology).addr(), Arc::as_ptr(&self.pose).addr()]
+    pub(crate) fn shares_pose(&self) -> bool {
+        Arc::strong_count(&self.pose) > 1
+    }
+
+    /// Whether the copy of `part` whose matrix is in the palette's `slot` is mirrored, and so has clockwise front faces.
+    /// As in glTF, that is up to the part's node, and a skin's joints have no say.
+    #[inline]
+    pub(crate) fn is_mirrored(&self, part: &DrawPart, slot: usize) -> bool {
+        let copy_mirrors = !part.skinned && self.layout().slot_offsets()[slot].determinant() < 0.0;
+        self.node_mirrors(part.node) != copy_mirrors
+    }
+
+    /// A bit for each node that draws something, set if it is mirrored. `None` when that takes more than 64 bits.
+    pub(crate) fn mirrored_nodes(&self) -> Option<u64> {
+        let mut mirrored = (0..).zip(self.layout().drawing_nodes()).filter(|&(_, &node)| self.node_mirrors(node));
+        mirrored.try_fold(0, |bits, (index, _)| Some(bits | 1_u64.checked_shl(index)?))
+    }
+
+    #[inline]
+    fn node_mirrors(&self, node: NodeId) -> bool {
+        self.pose.globals[node.index()].determinant() < 0.0
     }
 
     /// A model-space box that holds what the tree draws as it stands.

@@ -27,11 +27,6 @@ impl Frustum {
         Self { groups: [group([w + x, w - x, w + y, w - y]), group([z, w - z, Vec4::W, Vec4::W])] }
     }
 
-    /// The six planes, with each coefficient in every lane.
-    pub(super) fn spread_planes(&self) -> [[Vec4; 4]; 6] {
-        std::array::from_fn(|plane| self.groups[plane / 4].map(|coefficients| Vec4::splat(coefficients[plane % 4])))
-    }
-
     /// False only when the sphere is surely outside.
     #[inline]
     pub fn may_see(&self, sphere: &Sphere) -> bool {

@@ -1,6 +1,7 @@
 //! Picks a level of detail by screen size.
 
-use glam::Vec4;
+use std::ops::Range;
+use std::sync::Arc;
 
 use crate::Assets;
 
@@ -27,68 +28,73 @@ impl Default for LodSettings {
     }
 }
 
-/// A model's levels, by the falling screen sizes below which each is used.
+/// The levels of detail of one shape.
 #[derive(Debug, Clone)]
-pub(super) struct Levels {
-    /// Those of levels one to four, padded with zeros.
-    screen_sizes: Vec4,
-    /// Where those of any further levels start in a shared list.
-    more: usize,
+pub(crate) struct Levels {
     pub last: u16,
+    /// The model's, which may be fewer than the levels.
+    screen_sizes: Arc<[f32]>,
 }
-
-const INLINE_LEVELS: usize = 4;
 
 impl Levels {
-    pub fn new(count: usize, assets: &Assets, more_screen_sizes: &mut Vec<f32>) -> Self {
-        let last = u16::try_from(count - 1).unwrap_or(u16::MAX);
-        let padded = |index: usize| if index < last.into() { assets.lod_screen_size(index + 1) } else { 0.0 };
-        let more = more_screen_sizes.len();
-        more_screen_sizes.extend((INLINE_LEVELS..last.into()).map(padded));
-        Self { screen_sizes: Vec4::from_array(std::array::from_fn(padded)), more, last }
+    pub fn new(count: usize, assets: &Assets) -> Self {
+        Self { last: u16::try_from(count - 1).unwrap_or(u16::MAX), screen_sizes: Arc::clone(&assets.lod_screen_sizes) }
     }
 
-    /// The level for `size`, when each level's size is multiplied by `factor`.
-    #[inline(always)]
-    fn level(&self, size: f32, factor: f32, more_screen_sizes: &[f32]) -> u16 {
-        // Counting takes no branch, and neighbours in a scene are often at different levels.
-        let mut level = Vec4::splat(size).cmplt(self.screen_sizes * factor).bitmask().trailing_ones() as usize;
-        if usize::from(self.last) > INLINE_LEVELS {
-            let more = &more_screen_sizes[self.more..][..usize::from(self.last) - INLINE_LEVELS];
-            level += more.iter().filter(|&&used_below| size < used_below * factor).count();
+    pub fn hold_for(&self, assets: &Assets) -> bool {
+        self.screen_sizes == assets.lod_screen_sizes
+    }
+
+    /// The screen sizes at which an instance stays at `level`, when `scale` times each is what the model is asked.
+    #[inline]
+    pub(super) fn range(&self, level: u16, scale: f32, hysteresis: f32) -> Range<f32> {
+        let used_below = |level: u16| Assets::screen_size_among(&self.screen_sizes, level.into()) / scale;
+        let least = if level < self.last { used_below(level + 1) * (1.0 - hysteresis) } else { f32::NEG_INFINITY };
+        least..if level > 0 { used_below(level) * (1.0 + hysteresis) } else { f32::INFINITY }
+    }
+
+    /// The level nearest to `current` whose [`range`](Self::range) holds `size`.
+    #[inline]
+    pub(super) fn pick(&self, size: f32, current: u16, scale: f32, hysteresis: f32) -> u16 {
+        let mut level = current.min(self.last);
+        while size < self.range(level, scale, hysteresis).start {
+            level += 1;
         }
-        level as u16
-    }
-
-    /// The level for `size`, staying at `current` while `size` is within `hysteresis` of its range.
-    #[inline(always)]
-    pub fn pick(&self, size: f32, current: u16, hysteresis: f32, more_screen_sizes: &[f32]) -> u16 {
-        let finest = self.level(size, 1.0 - hysteresis, more_screen_sizes);
-        current.max(finest).min(self.level(size, 1.0 + hysteresis, more_screen_sizes)).min(self.last)
+        while level > 0 && size >= self.range(level, scale, hysteresis).end {
+            level -= 1;
+        }
+        level
     }
 }
 
-/// What a view remembers of one instance.
+/// The factor on screen sizes that a [bias](LodSettings::bias) comes to.
+#[inline]
+pub(super) fn bias_factor(bias: f32) -> f32 {
+    (-bias).exp2()
+}
+
+/// A change of level, which takes some frames.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct LodState {
-    /// The instance's generation and the frame that last drew it, which tell whether the rest applies.
-    pub generation: u32,
-    pub frame: u32,
-    pub level: u16,
+pub(super) struct Transition {
     pub previous_level: u16,
     pub frames_left: u16,
 }
 
-impl LodState {
-    /// Moves one frame toward `level`.
+impl Transition {
+    /// Moves on by a frame, in which the level goes `from` one `to` another, or stays.
     #[inline]
-    pub fn approach(&mut self, level: u16, transition_frames: u16) {
-        if level != self.level {
+    pub fn step(&mut self, from: u16, to: u16, transition_frames: u16) {
+        if to != from {
             // Turning back in mid-transition retraces it.
-            let done = if level == self.previous_level { self.frames_left } else { 0 };
-            self.frames_left = transition_frames.saturating_sub(done);
-            (self.previous_level, self.level) = (self.level, level);
+            let done = if to == self.previous_level { self.frames_left } else { 0 };
+            *self = Self { previous_level: from, frames_left: transition_frames.saturating_sub(done) };
         }
         self.frames_left = self.frames_left.min(transition_frames).saturating_sub(1);
+    }
+
+    /// How far it has come, from 0 to 1.
+    #[inline]
+    pub fn progress(&self, transition_frames: u16) -> f32 {
+        1.0 - f32::from(self.frames_left) / f32::from(transition_frames.max(1))
     }
 }

@@ -2,16 +2,17 @@
 
 mod cull;
 mod frustum;
+mod lens;
 mod lod;
-mod placed;
 mod pose_targets;
-mod shapes;
+mod visibility;
 
-pub use cull::{Visible, cull};
 pub use frustum::Frustum;
 use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+pub(crate) use lod::Levels;
 pub use lod::LodSettings;
 pub use pose_targets::{PoseRequest, PoseTargets};
+pub use visibility::{Visibility, Visible};
 
 use crate::{Aabb, Mat3x4, Projection, Transform};
 
@@ -37,7 +38,7 @@ pub struct View {
     pub projection: Projection,
     /// How levels of detail are picked.
     pub lod: LodSettings,
-    memory: cull::Memory,
+    pub(crate) memory: cull::Memory,
 }
 
 impl View {

@@ -1,8 +1,8 @@
 use rigwork_scene::glam::Vec3;
-use rigwork_scene::internal::paint_layer;
-use rigwork_scene::{Brush, Mesh, MeshId, ModelInstance};
+use rigwork_scene::{Brush, Mesh, ModelInstance, Scene, View};
 
 use crate::fixtures::*;
+use crate::frames::Engine;
 
 const WHITE: [u8; 4] = [255; 4];
 const RED: [u8; 4] = [255, 0, 0, 255];
@@ -13,7 +13,12 @@ fn red_brush(center: Vec3, radius: f32) -> Brush {
 }
 
 fn coarsest_colors(instance: &ModelInstance) -> Vec<[u8; 4]> {
-    paint_layer(instance, &instance.assets(), BODY, MeshId::new(1)).unwrap().colors.clone()
+    let mut scene = Scene::new();
+    let id = scene.add(instance.clone());
+    scene[id].set_forced_lod(Some(2));
+    let mut view = View::default();
+    view.frame(&scene.bounds(), 1.0);
+    Engine::default().draw(&scene, &mut view).remove(0).paint.unwrap()
 }
 
 #[test]

@@ -1,13 +1,10 @@
 use rigwork_scene::glam::{Quat, Vec2, Vec3};
-use rigwork_scene::internal::{Frustum, Visible, cull};
 use rigwork_scene::*;
 
 use crate::fixtures::*;
 
 fn seen(view: &mut View, scene: &Scene) -> Vec<Visible> {
-    let mut visible = Vec::new();
-    cull(view, scene, 1.0, |_, _| false, &mut visible, |_| ());
-    visible
+    view.cull(scene, 1.0).iter().collect()
 }
 
 /// At the origin, looking down -Z, with a right angle of view.
@@ -36,7 +33,7 @@ impl Approach {
         seen(&mut self.view, &self.scene).pop()
     }
 
-    fn level_at(&mut self, size: f32) -> u16 {
+    fn level_at(&mut self, size: f32) -> usize {
         self.at_size(size).unwrap().level
     }
 }
@@ -47,7 +44,7 @@ fn instances_outside_the_frustum_are_culled() {
     for [x, y, z] in [[0.0, 0.0, -10.0], [0.0, 0.0, 10.0], [30.0, 0.0, -10.0], [0.0, -30.0, -10.0], [0.0, 0.0, -1e7]] {
         scene.add(model.instance().at(Vec3::new(x, y, z)));
     }
-    let indices: Vec<_> = seen(&mut square_view(), &scene).iter().map(|visible| visible.index).collect();
+    let indices: Vec<_> = seen(&mut square_view(), &scene).iter().map(|visible| visible.instance.index()).collect();
     assert_eq!(indices, [0, 4]);
 }
 
@@ -122,9 +119,9 @@ fn a_mixed_scene_is_culled_as_each_instance_would_be_alone() {
         scene.add(model.instance().with_placement(placement));
         let world = sphere.transformed(&placement);
         // Each level is used below half the size of the one before.
-        let level = (-(world.radius / world.center.length()).log2()).clamp(0.0, 6.0) as u16;
+        let level = (-(world.radius / world.center.length()).log2()).clamp(0.0, 6.0) as usize;
         if index % 11 != 0 && frustum.may_see(&world) {
-            expected.push((index as u32, level, placement.determinant() < 0.0));
+            expected.push((index, level));
         }
     }
     let gaps: Vec<_> = scene.iter().map(|(id, _)| id).step_by(11).collect();
@@ -132,8 +129,7 @@ fn a_mixed_scene_is_culled_as_each_instance_would_be_alone() {
     assert!((0..7).skip(2).all(|level| expected.iter().any(|found| found.1 == level)));
     for _frame in 0..2 {
         let found = seen(&mut view, &scene);
-        assert_eq!(found.iter().map(|found| (found.index, found.level, found.mirrored)).collect::<Vec<_>>(), expected);
-        assert!(found.iter().all(|a| found.iter().all(|b| (a.shape == b.shape) == (a.index % 40 == b.index % 40))));
+        assert_eq!(found.iter().map(|found| (found.instance.index(), found.level)).collect::<Vec<_>>(), expected);
     }
 }
 

@@ -1,11 +1,12 @@
-//! Culling, levels of detail, grouping and instance data for a field of props.
+//! Culling, levels of detail, grouping and instance data for a field of props, of which a tenth move each frame.
 
 use std::f32::consts::TAU;
-use std::hash::{BuildHasher, RandomState};
+use std::hint::black_box;
 
-use glam::{Quat, Vec3};
-use rigwork_scene::{Material, Mesh, Model, ModelBuilder, Node, NodePart, Projection, Scene, Transform, View, shapes};
-use rustc_hash::FxBuildHasher;
+use glam::{Affine3A, Quat, Vec3};
+use rigwork_scene::{
+    InstanceId, Mat3x4, Material, Mesh, Model, ModelBuilder, Node, NodePart, Projection, Scene, Transform, View, shapes,
+};
 
 use super::{ours, plain};
 use crate::inputs::Random;
@@ -15,6 +16,29 @@ const INSTANCES: u32 = 100_000;
 const MODELS: usize = 100;
 /// Half the side of the field, in metres.
 const REACH: f32 = 300.0;
+
+/// Each instance moves in one of this many frames.
+const TURNS: usize = 10;
+/// How far it moves, in metres.
+const STRIDE: f32 = 0.25;
+
+/// The moves of each frame, which repeat once every instance has stepped aside and back.
+fn moves(scene: &Scene, random: &mut Random) -> Vec<Vec<(InstanceId, Mat3x4)>> {
+    let mut instances: Vec<_> = scene.iter().collect();
+    for last in (1..instances.len()).rev() {
+        instances.swap(last, random.below(last + 1));
+    }
+    let mut frames = Vec::new();
+    for shift in [STRIDE, 0.0] {
+        for turn in instances.chunks(instances.len() / TURNS) {
+            let step = Mat3x4::from_translation(Vec3::X * shift);
+            let mut frame: Vec<_> = turn.iter().map(|&(id, instance)| (id, step * *instance.placement())).collect();
+            frame.sort_by_key(|&(id, _)| id);
+            frames.push(frame);
+        }
+    }
+    frames
+}
 
 /// Each model has from one to `most_parts` parts.
 pub(super) fn props(most_parts: usize) -> Result<Vec<Case>, Skipped> {
@@ -38,31 +62,44 @@ pub(super) fn props(most_parts: usize) -> Result<Vec<Case>, Skipped> {
         (*near, *far) = (0.1, Some(1000.0));
     }
 
-    let mut ours = ours::Frame::new(scene, view.clone());
-    ours.run(|_| ());
-    let peers = vec![
-        peer::<FxBuildHasher>("plain loop", &models, &view, &ours),
-        peer::<RandomState>("with std's hasher", &models, &view, &ours),
-    ];
+    // The peer has no hysteresis, and without it both sides pick the same levels.
+    view.lod.hysteresis = 0.0;
+
+    let our_moves = moves(&scene, &mut random);
+    let as_plain = |frame: &Vec<(InstanceId, Mat3x4)>| frame.iter().map(|&(id, to)| (id.index(), to.into())).collect();
+    let plain_moves: Vec<Vec<(usize, Affine3A)>> = our_moves.iter().map(as_plain).collect();
+    let mut plain = plain::Batcher::new(&models, scene.iter().map(|(_, instance)| instance), view.clone());
+    let mut ours = ours::Frame::new(scene, view);
+
+    let mut our_turn = 0;
+    let mut run_ours = move |ours: &mut ours::Frame| {
+        for &(id, placement) in &our_moves[our_turn % our_moves.len()] {
+            ours.scene[id].set_placement(placement);
+        }
+        our_turn += 1;
+        ours.run(|_| ());
+    };
+    let mut plain_turn = 0;
+    let mut run_plain = move |plain: &mut plain::Batcher| {
+        for &(index, placement) in &plain_moves[plain_turn % plain_moves.len()] {
+            plain.set_placement(index, placement);
+        }
+        plain_turn += 1;
+        plain.run(|_| ());
+    };
+    // The first frame writes everything, and the later ones only what moved.
+    for _ in 0..3 {
+        run_ours(&mut ours);
+        run_plain(&mut plain);
+    }
+    plain.assert_agrees(&ours);
     Ok(vec![Case {
-        input: format!("100,000 instances of 100 models, parts in each: 1 to {most_parts}"),
+        input: format!("100,000 instances of 100 models, a tenth moving, parts in each: 1 to {most_parts}"),
         work: Work::Elements(INSTANCES.into()),
         remark: Some(format!("{} parts in {} draws", ours.drawn().len(), ours.draw_count())),
-        ours: Side::new("rigwork", move || std::hint::black_box(&mut ours).run(|_| ())),
-        peers,
+        ours: Side::new("rigwork", move || run_ours(black_box(&mut ours))),
+        peers: vec![Side::new("counting sort", move || run_plain(black_box(&mut plain)))],
     }])
-}
-
-fn peer<S: BuildHasher + Default + 'static>(
-    name: &'static str,
-    models: &[Model],
-    view: &View,
-    ours: &ours::Frame,
-) -> Side {
-    let mut plain = plain::Batcher::<S>::new(models, ours.scene.iter().map(|(_, instance)| instance), view.clone());
-    plain.run(|_| ());
-    plain.assert_agrees(ours);
-    Side::new(name, move || std::hint::black_box(&mut plain).run(|_| ()))
 }
 
 /// Each part has its own material and four levels of detail.

@@ -5,7 +5,6 @@ use std::hint::black_box;
 use glam::{Affine3A, Vec3};
 use rigwork_anim::{Animators, Rig};
 use rigwork_scene::{Mat3x4, Model, PoseRequest, PoseTargets, Projection, Scene, View};
-use rustc_hash::FxBuildHasher;
 
 use super::{ASPECT, ours, plain};
 use crate::inputs::Random;
@@ -61,7 +60,7 @@ struct PlainCrowd {
     characters: Vec<Character>,
     /// Each with its duration.
     clips: Vec<(pose::Clip, f32)>,
-    batcher: plain::Batcher<FxBuildHasher>,
+    batcher: plain::Batcher,
     visible: Vec<usize>,
     poser: pose::Poser,
     rest_weights: Vec<f32>,

@@ -10,8 +10,8 @@ use crate::Row;
 
 /// The rows of this group.
 pub const ROWS: &[Row] = &[
-    Row { name: "batch", target: Some(2.0), prepare: || batch::props(3) },
-    Row { name: "batch-one-part", target: None, prepare: || batch::props(1) },
+    Row { name: "batch", target: Some(3.0), prepare: || batch::props(3) },
+    Row { name: "batch-one-part", target: Some(3.0), prepare: || batch::props(1) },
     Row { name: "frame", target: Some(5.0), prepare: || frame::crowd(Playing::TwoClips) },
     Row { name: "frame-one-clip", target: None, prepare: || frame::crowd(Playing::OneClip) },
     Row { name: "crowd-threads", target: None, prepare: frame::crowd_on_all_cores },

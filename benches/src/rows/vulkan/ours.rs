@@ -1,15 +1,19 @@
 //! Rigwork's side: the steps that a renderer takes before it records, with vectors in place of mapped buffers.
 
-use rigwork_scene::{Mat3x4, PoseTargets, Scene, View};
-use rigwork_vulkan::batch::{BatchOptions, Batcher, InstanceData, Item};
+use rigwork_scene::{BatchOptions, Batcher, Item, Mat3x4, PoseTargets, RecordState, Scene, View, WindowSizes};
+use rigwork_vulkan::InstanceData;
 
 use super::{ASPECT, Drawn};
+
+/// The least that a Vulkan device binds of a storage buffer.
+const STORAGE_RANGE: u32 = 128 << 20;
 
 pub struct Frame {
     pub scene: Scene,
     view: View,
     batcher: Batcher,
-    instances: Vec<InstanceData>,
+    records: Vec<InstanceData>,
+    record_state: RecordState,
     items: Vec<Item>,
     pub palettes: Vec<Mat3x4>,
     pub weights: Vec<f32>,
@@ -22,20 +26,33 @@ fn room<T: Default + Clone>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
 
 impl Frame {
     pub fn new(scene: Scene, view: View) -> Self {
-        let (instances, items, palettes, weights) = Default::default();
-        Self { scene, view, batcher: Batcher::new(128 << 20), instances, items, palettes, weights }
+        Self {
+            scene,
+            view,
+            batcher: Batcher::with_window_sizes(WindowSizes::for_bindings_of(STORAGE_RANGE, size_of::<InstanceData>())),
+            records: Vec::new(),
+            record_state: RecordState::new(),
+            items: Vec::new(),
+            palettes: Vec::new(),
+            weights: Vec::new(),
+        }
     }
 
     pub fn run(&mut self, pose: impl FnOnce(PoseTargets)) {
         let Self { scene, view, batcher, .. } = self;
-        let records = batcher.cull(scene, view, ASPECT, |_, _| false, &mut self.instances);
-        let poses = batcher.group(scene, room(&mut self.instances, records)).expect("a pose fits a binding");
-        let (palettes, weights) = (room(&mut self.palettes, poses.matrices), room(&mut self.weights, poses.weights));
+        let visibility = view.cull(scene, ASPECT);
+        let needed = batcher.group(&visibility).expect("a pose fits a binding");
+        let records = room(&mut self.records, needed.records);
+        batcher.write_records(&visibility, &mut self.record_state, records, InstanceData::new);
+
+        let palettes = room(&mut self.palettes, needed.matrices);
+        let weights = room(&mut self.weights, needed.weights);
         pose(batcher.poses(scene, palettes, weights));
-        batcher.write_standing_poses(scene, palettes, weights);
-        let items = batcher.plan(scene, palettes, BatchOptions::default()).expect("the items can be counted").items;
-        batcher.write_items(scene, room(&mut self.items, items), &mut []);
-        batcher.end();
+        batcher.finish_poses(scene, palettes, weights);
+
+        let needed = batcher.plan(scene, BatchOptions::default()).expect("the items can be counted");
+        batcher.write_items(scene, room(&mut self.items, needed.items), &mut []);
+        batcher.end_frame();
     }
 
     /// What the last frame draws, sorted, with each placement.
@@ -43,8 +60,8 @@ impl Frame {
         let mut drawn = Vec::new();
         for batch in self.batcher.batches() {
             for item in batch.visible.clone() {
-                let data = &self.instances[self.items[item as usize].instance as usize];
-                drawn.push(((batch.key.mesh, data.user_id), data.placement));
+                let data = &self.records[self.items[item as usize].record as usize];
+                drawn.push(((batch.mesh.index() as u32, data.user_id), data.placement));
             }
         }
         drawn.sort_by_key(|&(key, _)| key);

@@ -1,0 +1,259 @@
+//! Sorts the instances that a view sees into groups, by counting.
+//!
+//! There is a bucket for each section and class, which is a shape at one level. Both passes of the sort read only the
+//! view's array of classes. A group's *members* are the indices of its records, and they rise.
+
+use std::ops::Range;
+
+use super::models::Models;
+use super::poses::PosePosition;
+use crate::Visibility;
+use crate::digest::{BLOCK, lanes};
+use crate::prefetch::prefetch;
+
+/// The passes that draw an item. A batch's items are in this order, so that those in view and those that cast shadows
+/// are each one range.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Section {
+    ViewOnly,
+    Both,
+    ShadowOnly,
+}
+
+impl Section {
+    const ALL: [Self; 3] = [Self::ViewOnly, Self::Both, Self::ShadowOnly];
+
+    pub fn of(in_view: bool, casts: bool) -> Option<Self> {
+        match (in_view, casts) {
+            (true, false) => Some(Self::ViewOnly),
+            (true, true) => Some(Self::Both),
+            (false, true) => Some(Self::ShadowOnly),
+            (false, false) => None,
+        }
+    }
+
+    pub fn in_view(self) -> bool {
+        self != Self::ShadowOnly
+    }
+
+    pub fn casts(self) -> bool {
+        self != Self::ViewOnly
+    }
+}
+
+/// How an instance stands to the level at which it is drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fade {
+    Steady,
+    Entering,
+    /// Only its dithering parts are drawn.
+    Leaving,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct GroupKey {
+    pub shape: u32,
+    pub level: u16,
+    pub section: Section,
+    pub fade: Fade,
+}
+
+/// Instances that draw the same parts with the same materials and winding, in the same passes.
+#[derive(Debug)]
+pub(super) struct Group {
+    pub key: GroupKey,
+    /// An index into the drawn models.
+    pub model: u32,
+    /// The slot of an instance of its shape. All groups of a shape name the same, which stays in the cache.
+    pub example: u32,
+    /// Its part of all members. It is not empty.
+    pub members: Range<u32>,
+    /// The pose that its members share, if they do.
+    pub pose: Option<PosePosition>,
+    pub animated: bool,
+    pub painted: bool,
+    /// By the members' placements.
+    pub mirrored: bool,
+}
+
+/// One of the two records of an instance that dithers between levels.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct ExtraRecord {
+    key: GroupKey,
+    pub slot: u32,
+    pub fade: f32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Groups {
+    pub list: Vec<Group>,
+    members: Vec<u32>,
+    /// In the scene, and so the index of the first extra record.
+    slot_count: usize,
+    extra_records: Vec<ExtraRecord>,
+    /// For each block, the slots that have extra records.
+    dithering: Vec<u64>,
+    /// For each bucket its count, and later the position of its next member.
+    buckets: Vec<u32>,
+    visible_by_level: Vec<usize>,
+}
+
+impl Groups {
+    pub fn make(&mut self, visibility: &Visibility, models: &mut Models) {
+        self.slot_count = visibility.scene.slot_count();
+        self.list.clear();
+        self.visible_by_level.clear();
+        self.find_dithering(visibility, models);
+        self.sort_steady(visibility);
+
+        // Each bucket now holds the end of its members.
+        let mut start = 0;
+        let shapes = &visibility.digest.shapes;
+        for (index, section) in Section::ALL.into_iter().enumerate() {
+            for (shape, number) in shapes.list().iter().zip(0..) {
+                for level in 0..=shape.levels.last {
+                    let end =
+                        self.buckets[index * shapes.class_count() + shape.first_class as usize + usize::from(level)];
+                    if start < end {
+                        self.add(
+                            visibility,
+                            models,
+                            GroupKey { shape: number, level, section, fade: Fade::Steady },
+                            start..end,
+                        );
+                    }
+                    start = end;
+                }
+            }
+        }
+
+        // The few extra records are sorted already.
+        let mut next = 0;
+        while let Some(&ExtraRecord { key, .. }) = self.extra_records.get(next) {
+            let end = next + self.extra_records[next..].partition_point(|record| record.key == key);
+            let start = self.members.len() as u32;
+            self.members.extend((next..end).map(|extra| (self.slot_count + extra) as u32));
+            self.add(visibility, models, key, start..self.members.len() as u32);
+            next = end;
+        }
+    }
+
+    /// Gives extra records to the instances that are changing level and have materials that dither.
+    fn find_dithering(&mut self, visibility: &Visibility, models: &mut Models) {
+        self.extra_records.clear();
+        self.dithering.clear();
+        for (block, sight) in visibility.sights().iter().enumerate() {
+            let mut dithering = 0;
+            for lane in lanes(sight.changing) {
+                let slot = block * BLOCK + lane;
+                let model = models.meet(visibility, visibility.digest.shape_number(slot), slot).model;
+                if models.drawn()[model as usize].traits.dithers {
+                    dithering |= 1 << lane;
+                    self.add_extra_records(visibility, slot);
+                }
+            }
+            self.dithering.push(dithering);
+        }
+        self.extra_records.sort_unstable_by_key(|record| (record.key, record.slot));
+    }
+
+    fn add_extra_records(&mut self, visibility: &Visibility, slot: usize) {
+        let visible = visibility.describe(slot);
+        let Some(section) = Section::of(visible.in_view, visible.casts) else { return };
+        let record = |level: usize, fade, share| ExtraRecord {
+            key: GroupKey { shape: visibility.digest.shape_number(slot) as u32, level: level as u16, section, fade },
+            slot: slot as u32,
+            fade: share,
+        };
+        self.extra_records.push(record(visible.level, Fade::Entering, visible.fade));
+        self.extra_records.push(record(visible.previous_level, Fade::Leaving, -visible.fade));
+    }
+
+    #[inline(never)]
+    fn sort_steady(&mut self, visibility: &Visibility) {
+        self.buckets.clear();
+        self.buckets.resize(visibility.digest.shapes.class_count() * Section::ALL.len(), 0);
+
+        // Count the members of each, and turn the counts into positions.
+        let buckets = self.buckets.as_mut_slice();
+        visit_steady(visibility, &self.dithering, buckets, |_, count| *count += 1);
+        let mut total = 0;
+        for bucket in buckets.iter_mut() {
+            total += std::mem::replace(bucket, total);
+        }
+
+        // Put each where it belongs.
+        self.members.resize(total as usize, 0);
+        let members = self.members.as_mut_slice();
+        prefetch(members);
+        visit_steady(visibility, &self.dithering, buckets, |slot, next| {
+            members[*next as usize] = slot as u32;
+            *next += 1;
+        });
+    }
+
+    fn add(&mut self, visibility: &Visibility, models: &mut Models, key: GroupKey, members: Range<u32>) {
+        let met = models.meet(visibility, key.shape as usize, self.slot_of(self.members[members.start as usize]));
+        if key.section.in_view() && key.fade != Fade::Leaving {
+            let level = usize::from(key.level);
+            self.visible_by_level.resize(self.visible_by_level.len().max(level + 1), 0);
+            self.visible_by_level[level] += members.len();
+        }
+        let shape = &visibility.digest.shapes.list()[key.shape as usize].key;
+        self.list.push(Group {
+            key,
+            model: met.model,
+            example: met.example,
+            members,
+            pose: None,
+            animated: shape.animated,
+            painted: shape.painted,
+            mirrored: shape.mirrored,
+        });
+    }
+
+    pub fn record_count(&self) -> usize {
+        self.slot_count + self.extra_records.len()
+    }
+
+    pub fn extra_records(&self) -> &[ExtraRecord] {
+        &self.extra_records
+    }
+
+    /// The slot of the instance behind a record.
+    #[inline]
+    pub fn slot_of(&self, record: u32) -> usize {
+        let record = record as usize;
+        record.checked_sub(self.slot_count).map_or(record, |extra| self.extra_records[extra].slot as usize)
+    }
+
+    #[inline]
+    pub fn members_in(&self, range: &Range<u32>) -> &[u32] {
+        &self.members[range.start as usize..range.end as usize]
+    }
+
+    pub fn visible_by_level(&self) -> &[usize] {
+        &self.visible_by_level
+    }
+}
+
+/// Calls `visit` with the slot and the bucket of each instance that is seen and does not dither.
+#[inline(always)]
+fn visit_steady(
+    visibility: &Visibility,
+    dithering: &[u64],
+    buckets: &mut [u32],
+    mut visit: impl FnMut(usize, &mut u32),
+) {
+    let class_count = visibility.digest.shapes.class_count();
+    let blocks = visibility.view.memory.classes.iter().zip(visibility.sights()).zip(dithering);
+    for (block, ((classes, sight), dithering)) in blocks.enumerate() {
+        let sections = [sight.in_view & !sight.casts, sight.in_view & sight.casts, sight.casts & !sight.in_view];
+        for (section, mask) in sections.into_iter().enumerate().filter(|&(_, mask)| mask != 0) {
+            let buckets = &mut buckets[section * class_count..];
+            for lane in lanes(mask & !dithering) {
+                visit(block * BLOCK + lane, &mut buckets[classes[lane] as usize]);
+            }
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! The pass over the groups: which batch each of their parts goes to, and where its items lie.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::blend::Blended;
+use super::group::{Fade, Group, Groups, Section};
+use super::models::Models;
+use super::poses::Poses;
+use super::run::{BatchKey, Run};
+use super::window::{Cursor, Position};
+use super::{Batch, BatchOptions, Item, ItemRoom, Phase, WindowSizes, Windows};
+use crate::{
+    AlphaMode, Assets, DrawPart, Error, ErrorKind, Mat3x4, Material, MeshId, ModelInstance, NodeId, Result, Scene, View,
+};
+
+/// What the earlier steps of a frame found.
+pub(super) struct Input<'a> {
+    pub scene: &'a Scene,
+    pub models: &'a Models,
+    pub groups: &'a Groups,
+    pub poses: &'a Poses,
+    pub sizes: WindowSizes,
+}
+
+impl Input<'_> {
+    fn assets(&self, model: u32) -> &Assets {
+        &self.models.drawn()[model as usize].assets
+    }
+
+    /// One matrix of the instance in `slot`: as animated if that is known, and otherwise as its nodes stand.
+    #[inline]
+    pub fn matrix(&self, group: &Group, slot: usize, matrix: usize) -> Mat3x4 {
+        if group.animated && self.poses.is_readable() {
+            self.poses.animated_matrix(slot, matrix)
+        } else {
+            self.scene.instance_at(slot).nodes().palette_slot(matrix)
+        }
+    }
+
+    /// Whether each member must be wound by its own animated pose.
+    fn winds_each(&self, group: &Group) -> bool {
+        group.animated && self.models.drawn()[group.model as usize].traits.clips_mirror
+    }
+
+    fn windows_of(&self, group: &Group, member: u32) -> Windows {
+        let pose = group.pose.unwrap_or_else(|| self.poses.own(self.groups.slot_of(member)));
+        let records = member / self.sizes.records;
+        Windows { records, matrices: pose.palette.window, weights: pose.weights.window, paint: 0 }
+    }
+
+    /// The span of `group` that starts at the member `start`.
+    fn span<'a>(&'a self, group: &'a Group, start: u32) -> Span<'a> {
+        let rest = self.groups.members_in(&(start..group.members.end));
+        let windows = self.windows_of(group, rest[0]);
+        let shares_windows = |member: &u32| self.windows_of(group, *member) == windows;
+        let is_alone = group.painted || self.winds_each(group);
+        let count = if is_alone {
+            1
+        } else if rest.last().is_some_and(shares_windows) {
+            rest.len()
+        } else {
+            // Windows rise with the members.
+            rest.partition_point(shares_windows)
+        };
+        let slot = if is_alone { self.groups.slot_of(rest[0]) } else { group.example as usize };
+        Span { group, members: start..start + count as u32, windows, slot, instance: self.scene.instance_at(slot) }
+    }
+}
+
+/// Consecutive members of a group that can share runs. It is the whole group, but for paint and device limits.
+struct Span<'a> {
+    group: &'a Group,
+    members: Range<u32>,
+    windows: Windows,
+    /// An instance that stands for all of them.
+    slot: usize,
+    instance: &'a ModelInstance,
+}
+
+impl Span<'_> {
+    /// Whether the copy of `part` whose matrix is `matrix` has clockwise front faces.
+    fn is_mirrored(&self, input: &Input, part: &DrawPart, matrix: usize) -> bool {
+        let nodes = self.instance.nodes();
+        let in_model = if !part.skinned && input.winds_each(self.group) {
+            input.matrix(self.group, self.slot, matrix).determinant() < 0.0
+        } else {
+            nodes.is_mirrored(part, matrix)
+        };
+        in_model != self.group.mirrored
+    }
+}
+
+/// A run whose items need no sorting among themselves.
+#[derive(Debug)]
+struct PlacedRun {
+    run: Run,
+    /// An index into the plan's keys.
+    key: u32,
+    section: Section,
+}
+
+#[derive(Debug)]
+struct PaintCopy {
+    slot: usize,
+    model: u32,
+    node: NodeId,
+    mesh: MeshId,
+    start: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Plan {
+    batches: Vec<Batch>,
+    item_count: usize,
+    /// Numbers the keys of `runs` as they are met.
+    keys: FxHashMap<BatchKey, u32>,
+    sorted_keys: Vec<(BatchKey, u32)>,
+    /// For each key's number, its position among the sorted.
+    ranks: Vec<u32>,
+    runs: Vec<PlacedRun>,
+    /// The rank, the section and the index of each run, in the order of their items.
+    order: Vec<(u32, Section, u32)>,
+    blended: Blended,
+    paint: Cursor,
+    paint_copies: Vec<PaintCopy>,
+}
+
+impl Plan {
+    pub fn new(sizes: WindowSizes) -> Self {
+        Self {
+            batches: Vec::new(),
+            item_count: 0,
+            keys: FxHashMap::default(),
+            sorted_keys: Vec::new(),
+            ranks: Vec::new(),
+            runs: Vec::new(),
+            order: Vec::new(),
+            blended: Blended::default(),
+            paint: Cursor::new(sizes.paint, "painted vertices in a mesh"),
+            paint_copies: Vec::new(),
+        }
+    }
+
+    pub fn begin(&mut self, view: &View) {
+        self.blended.look_from(view);
+        self.clear();
+    }
+
+    fn clear(&mut self) {
+        self.batches.clear();
+        self.item_count = 0;
+        self.keys.clear();
+        self.runs.clear();
+        self.order.clear();
+        self.blended.clear();
+        self.paint.rewind();
+        self.paint_copies.clear();
+    }
+
+    pub fn batches(&self) -> &[Batch] {
+        &self.batches
+    }
+
+    pub fn make(&mut self, input: &Input, options: BatchOptions) -> Result<ItemRoom> {
+        self.clear();
+        for group in &input.groups.list {
+            let mut start = group.members.start;
+            while start < group.members.end {
+                let span = input.span(group, start);
+                for part in span.instance.nodes().layout().parts(group.key.level.into()) {
+                    self.add_part(input, options, &span, part)?;
+                }
+                start = span.members.end;
+            }
+        }
+        self.order_runs();
+        let first_blended = self.batch_runs();
+        self.blended.batch(first_blended, &mut self.batches);
+        Ok(ItemRoom { items: self.item_count, paint: self.paint.len() })
+    }
+
+    fn add_part(&mut self, input: &Input, options: BatchOptions, span: &Span, part: &DrawPart) -> Result<()> {
+        let group = span.group;
+        let material_id = span.instance.material_of(part);
+        let material = &input.assets(group.model).materials()[material_id.index()];
+        if group.key.fade == Fade::Leaving && !material.lod_dither {
+            return Ok(());
+        }
+
+        // What is sorted by depth is drawn from other items than its shadow.
+        let phase = phase_of(material, options);
+        let is_sorted = phase == Phase::Blended && group.key.section.in_view();
+        let section = Section::of(group.key.section.in_view() && !is_sorted, group.key.section.casts());
+        self.count_items(
+            span.members.len(),
+            part.copy_count() * (usize::from(is_sorted) + usize::from(section.is_some())),
+        )?;
+
+        let paint = self.place_paint(input, span, part)?;
+        let pose = group.pose.unwrap_or_default();
+        let mut run = Run {
+            key: BatchKey {
+                phase,
+                model: group.model,
+                material: material_id,
+                mesh: part.mesh,
+                skinned: part.skinned,
+                mirrored: false,
+                level: if options.split_levels { group.key.level } else { 0 },
+                windows: Windows { paint: paint.map_or(0, |position| position.window), ..span.windows },
+            },
+            members: span.members.clone(),
+            own_poses: group.pose.is_none(),
+            matrices: 0..0,
+            weights: pose.weights.offset + part.weights.start as u32,
+            paint: paint.map_or(Item::NO_PAINT, |position| position.offset),
+            fading: group.key.fade != Fade::Steady && material.lod_dither,
+        };
+        for matrix in part.palette.start..part.palette.start + part.copy_count() {
+            let first = pose.palette.offset + matrix as u32;
+            run.matrices = first..first + 1;
+            run.key.mirrored = span.is_mirrored(input, part, matrix);
+            if is_sorted {
+                let mesh = &input.assets(group.model).meshes()[part.mesh.index()];
+                self.blended.add(input, group, &run, mesh, matrix);
+            }
+            if let Some(section) = section {
+                self.add_run(&run, section);
+            }
+        }
+        Ok(())
+    }
+
+    fn count_items(&mut self, members: usize, each: usize) -> Result<()> {
+        self.item_count = members.saturating_mul(each).saturating_add(self.item_count);
+        if self.item_count >= u32::MAX as usize {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("a frame has more parts than the {} that a draw can count", u32::MAX),
+            ));
+        }
+        Ok(())
+    }
+
+    fn place_paint(&mut self, input: &Input, span: &Span, part: &DrawPart) -> Result<Option<Position>> {
+        let model = span.group.model;
+        let Some(colors) = span.instance.paint_on(input.assets(model), part.node, part.mesh) else { return Ok(None) };
+        let position = self.paint.take(colors.len())?;
+        let start = self.paint.index(position);
+        self.paint_copies.push(PaintCopy { slot: span.slot, model, node: part.node, mesh: part.mesh, start });
+        Ok(Some(position))
+    }
+
+    fn add_run(&mut self, run: &Run, section: Section) {
+        if !self.runs.last_mut().is_some_and(|last| last.run.absorb(run)) {
+            let next = self.keys.len() as u32;
+            let key = *self.keys.entry(run.key).or_insert(next);
+            self.runs.push(PlacedRun { run: run.clone(), key, section });
+        }
+    }
+
+    /// Keys are wide and few, so they are ranked first, and the runs are sorted by those ranks.
+    fn order_runs(&mut self) {
+        self.sorted_keys.clear();
+        self.sorted_keys.extend(self.keys.iter().map(|(&key, &number)| (key, number)));
+        self.sorted_keys.sort_unstable();
+        self.ranks.resize(self.keys.len(), 0);
+        for (rank, &(_, number)) in (0..).zip(&self.sorted_keys) {
+            self.ranks[number as usize] = rank;
+        }
+        let entry = |(index, placed): (u32, &PlacedRun)| (self.ranks[placed.key as usize], placed.section, index);
+        self.order.extend((0..).zip(&self.runs).map(entry));
+        self.order.sort_unstable();
+    }
+
+    /// Makes a batch of each key's runs. Returns the number of their items.
+    fn batch_runs(&mut self) -> u32 {
+        let mut next_item = 0;
+        for alike in self.order.chunk_by(|a, b| a.0 == b.0) {
+            let mut batch = self.sorted_keys[alike[0].0 as usize].0.batch_at(next_item);
+            for &(_, section, index) in alike {
+                let run = &self.runs[index as usize].run;
+                run.mark(&mut batch);
+                next_item += run.len() as u32;
+                if section.in_view() {
+                    batch.visible.end = next_item;
+                }
+                if !section.casts() {
+                    batch.casters.start = next_item;
+                }
+            }
+            batch.casters.end = next_item;
+            self.batches.push(batch);
+        }
+        next_item
+    }
+
+    pub fn write(&self, input: &Input, items: &mut [Item], paint: &mut [[u8; 4]]) {
+        let mut rest = &mut items[..self.item_count];
+        for &(_, _, index) in &self.order {
+            let run = &self.runs[index as usize].run;
+            let (own, later) = rest.split_at_mut(run.len());
+            run.write(input, own);
+            rest = later;
+        }
+        self.blended.write(rest);
+        for copy in &self.paint_copies {
+            let instance = input.scene.instance_at(copy.slot);
+            let colors = instance.paint_on(input.assets(copy.model), copy.node, copy.mesh).unwrap_or_default();
+            paint[copy.start..][..colors.len()].copy_from_slice(colors);
+        }
+    }
+}
+
+fn phase_of(material: &Material, options: BatchOptions) -> Phase {
+    match material.alpha_mode {
+        AlphaMode::Blend if !options.blend_as_opaque => Phase::Blended,
+        AlphaMode::Mask { .. } => Phase::Masked,
+        _ => Phase::Opaque,
+    }
+}

@@ -1,0 +1,83 @@
+//! Keeps a buffer of records up to date by writing only those that changed.
+//!
+//! An instance's record lies at its index in the scene. One that dithers between two levels is drawn twice, so for
+//! those frames it has two more records, after those of the scene.
+
+use super::group::Groups;
+use crate::digest::{BLOCK, LOOKAHEAD, lanes};
+use crate::prefetch::prefetch_at;
+use crate::scene::prefetch_instance;
+use crate::{InstanceId, ModelInstance, Stamp, Visibility};
+
+/// What one record is made from.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Record<'a> {
+    /// Where it goes, in the whole buffer.
+    pub index: usize,
+    /// Names `instance`.
+    pub id: InstanceId,
+    /// The instance whose placement, tint and user data belong in it.
+    pub instance: &'a ModelInstance,
+    /// The share of the pixels to keep in a [`fading`](crate::Batch::fading) batch. Negated, the others are kept.
+    pub fade: f32,
+}
+
+/// Remembers what one buffer of records holds. Keep one for each such buffer, and replace it with a new one when the
+/// buffer loses its content. It follows any scene and view.
+#[derive(Debug, Clone, Default)]
+pub struct RecordState {
+    revision: Option<Stamp>,
+    /// For each block, the slots whose records do not hold for that revision.
+    stale: Vec<u64>,
+}
+
+impl RecordState {
+    /// For a buffer that holds nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[inline]
+    pub(super) fn update<T>(
+        &mut self,
+        visibility: &Visibility,
+        groups: &Groups,
+        records: &mut [T],
+        mut make: impl FnMut(Record) -> T,
+    ) {
+        let (scene, sights) = (visibility.scene, visibility.sights());
+        self.catch_up(visibility);
+        let record =
+            |index, slot, fade| Record { index, id: scene.id_at(slot), instance: scene.instance_at(slot), fade };
+        let wanted =
+            |block: usize| lanes(self.stale[block] & sights[block].seen()).map(move |lane| block * BLOCK + lane);
+        for block in 0..sights.len() {
+            if block + LOOKAHEAD < sights.len() {
+                for index in wanted(block + LOOKAHEAD) {
+                    prefetch_instance(scene, index);
+                    prefetch_at(records, index);
+                }
+            }
+            for index in wanted(block) {
+                records[index] = make(record(index, index, 1.0));
+            }
+        }
+        for (index, extra) in (scene.slot_count()..).zip(groups.extra_records()) {
+            records[index] = make(record(index, extra.slot as usize, extra.fade));
+        }
+        // What is not drawn stays stale, and costs nothing until it is.
+        for (stale, sight) in self.stale.iter_mut().zip(sights) {
+            *stale &= !sight.seen();
+        }
+    }
+
+    fn catch_up(&mut self, visibility: &Visibility) {
+        let history = &visibility.digest.history;
+        let changes = history.since(self.revision.replace(history.revision()));
+        self.stale.resize(visibility.digest.flags.len(), u64::MAX);
+        for (block, stale) in self.stale.iter_mut().enumerate() {
+            *stale |= changes(block).touched;
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Sets of slots, as one bit for each slot of a block.
+//!
+//! Whether an instance is seen, or has changed, is too random for a CPU to predict. So such things are first gathered
+//! in masks, and then only the set bits are visited.
+
+/// The slots in a block.
+pub(crate) const BLOCK: usize = u64::BITS as usize;
+
+/// The positions of the set bits, rising. The position of a slot in its block is its *lane*.
+#[inline(always)]
+pub(crate) fn lanes(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        // The remainder changes nothing, and spares the bounds checks of those who index by it.
+        let lane = (mask != 0).then_some(mask.trailing_zeros() as usize % BLOCK)?;
+        mask &= mask - 1;
+        Some(lane)
+    })
+}
+
+#[inline(always)]
+pub(crate) fn has_lane(mask: u64, lane: usize) -> bool {
+    mask >> lane & 1 != 0
+}
+
+#[inline(always)]
+pub(crate) fn set_lane(mask: &mut u64, lane: usize, value: bool) {
+    *mask = *mask & !(1 << lane) | u64::from(value) << lane;
+}

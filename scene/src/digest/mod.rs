@@ -1,0 +1,212 @@
+//! What a scene remembers of its instances from frame to frame, so that a still one costs almost nothing.
+//!
+//! The *digest* holds what culling and grouping read, in dense arrays: world bounds, a few flags and the number of a
+//! shape. A scene lends out `&mut ModelInstance`, and so cannot know what is changed through it. It only notes the slot,
+//! and the next frame reads the noted instances again.
+
+mod history;
+mod mask;
+mod shapes;
+mod spheres;
+
+use std::sync::Arc;
+
+use glam::Mat4;
+pub(crate) use history::{Changes, History};
+pub(crate) use mask::{BLOCK, has_lane, lanes, set_lane};
+pub(crate) use shapes::{Shape, Shapes};
+pub(crate) use spheres::{BlockSpheres, OCTET};
+
+use self::shapes::{NO_SHAPE, Stance, standing_bounds};
+use crate::prefetch::prefetch_at;
+use crate::scene::{Slot, prefetch_block};
+use crate::{ModelInstance, Sphere};
+
+/// A centre is off by up to this share of its coordinates. Millions of metres out that can be more than the radius.
+pub(crate) const ROUNDING: f32 = f32::EPSILON;
+
+/// How many blocks ahead memory is asked for, when only some slots of each are read.
+pub(crate) const LOOKAHEAD: usize = 2;
+
+/// Of the slots of one block, each mask with a bit for each. All but `drawn` count only where that is set.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Flags {
+    /// There is an instance, and it has something to draw.
+    pub drawn: u64,
+    pub casts: u64,
+    /// It has animated bounds.
+    pub animated: u64,
+    /// Its shape does not say how its nodes stand.
+    pub own_stance: u64,
+    /// It has a bias or a forced level of its own.
+    pub adjusted: u64,
+}
+
+/// The model-space sphere to cull an instance by, and the radius to pick its level by, unless it draws nothing.
+#[inline(always)]
+fn model_extent(instance: &ModelInstance, shape: &Shape) -> Option<(Sphere, f32)> {
+    let animated = instance.animated_bounds();
+    if let (Some(bounds), Some(radius)) = (animated, instance.animated_radius()) {
+        return (shape.palette_len > 0).then_some((bounds, radius));
+    }
+    let standing = match shape.key.stance {
+        Stance::Shared(_) => shape.bounds,
+        Stance::Own { .. } => standing_bounds(instance, &instance.assets()),
+    }?;
+    Some((animated.unwrap_or(standing), standing.radius))
+}
+
+/// A scene at one revision, as culling and grouping see it. The vectors have an entry for each block.
+#[derive(Debug, Clone)]
+pub(crate) struct Digest {
+    pub spheres: Vec<BlockSpheres>,
+    pub flags: Vec<Flags>,
+    shape_numbers: Vec<[u32; BLOCK]>,
+    pub shapes: Shapes,
+    pub history: History,
+}
+
+impl Digest {
+    /// The number of the shape in `slot`, which must hold an instance.
+    #[inline]
+    pub fn shape_number(&self, slot: usize) -> usize {
+        self.shape_numbers.as_flattened()[slot] as usize
+    }
+
+    #[inline]
+    pub fn shape(&self, slot: usize) -> &Shape {
+        &self.shapes.list()[self.shape_number(slot)]
+    }
+
+    /// Drops the instances whose shapes are in the sorted list `outdated`, and notes them to be read again.
+    fn forget_shapes(&mut self, outdated: &[u32], noted: &mut [Changes]) {
+        for (slot, number) in self.shape_numbers.as_flattened_mut().iter_mut().enumerate() {
+            if outdated.binary_search(number).is_ok() {
+                self.shapes.release(number);
+                noted[slot / BLOCK].touched |= 1 << (slot % BLOCK);
+            }
+        }
+    }
+
+    /// Reads the noted slots again, and makes a revision of it.
+    fn read(&mut self, slots: &[Slot], noted: &mut [Changes]) {
+        self.spheres.resize(noted.len(), BlockSpheres::default());
+        self.flags.resize(noted.len(), Flags::default());
+        self.shape_numbers.resize(noted.len(), [NO_SHAPE; BLOCK]);
+        for block in 0..noted.len() {
+            if let Some(ahead) = noted.get(block + LOOKAHEAD).filter(|ahead| ahead.touched != 0) {
+                prefetch_block(slots, block + LOOKAHEAD, ahead.touched);
+                prefetch_at(&self.shape_numbers, block + LOOKAHEAD);
+                prefetch_at(&self.spheres, block + LOOKAHEAD);
+            }
+            noted[block].reshaped |= self.read_block(slots, block, noted[block].touched);
+        }
+        self.history.record(noted);
+        noted.fill(Changes::default());
+    }
+
+    /// Returns which of the `touched` slots are [reshaped](Changes::reshaped).
+    #[inline]
+    fn read_block(&mut self, slots: &[Slot], block: usize, touched: u64) -> u64 {
+        let (spheres, numbers) = (&mut self.spheres[block], &mut self.shape_numbers[block]);
+        let flags = &mut self.flags[block];
+        let mut reshaped = flags.adjusted & touched;
+        for mask in [&mut flags.drawn, &mut flags.casts, &mut flags.adjusted] {
+            *mask &= !touched;
+        }
+        for lane in lanes(touched) {
+            let Some(instance) = slots.get(block * BLOCK + lane).and_then(Slot::instance) else {
+                self.shapes.release(&mut numbers[lane]);
+                continue;
+            };
+
+            // Most changes are moves, which keep the shape.
+            let placement = instance.placement();
+            let mirrored = placement.determinant() < 0.0;
+            if !self.shapes.fits(numbers[lane], instance, mirrored) {
+                self.shapes.release(&mut numbers[lane]);
+                numbers[lane] = self.shapes.acquire(instance, mirrored);
+                let key = &self.shapes.list()[numbers[lane] as usize].key;
+                set_lane(&mut flags.animated, lane, key.animated);
+                set_lane(&mut flags.own_stance, lane, matches!(key.stance, Stance::Own { .. }));
+                reshaped |= 1 << lane;
+            }
+
+            // Place its bounds in the world.
+            let Some((bounds, size)) = model_extent(instance, &self.shapes.list()[numbers[lane] as usize]) else {
+                continue;
+            };
+            let stretch = placement.max_stretch();
+            let world = Sphere {
+                center: Mat4::from(*placement).transform_point3(bounds.center),
+                radius: bounds.radius * stretch,
+            };
+            spheres.set(lane, world, size * stretch);
+            flags.drawn |= 1 << lane;
+            flags.casts |= u64::from(instance.casts_shadow()) << lane;
+            if instance.adjusts_lod() {
+                flags.adjusted |= 1 << lane;
+                reshaped |= 1 << lane;
+            }
+        }
+        reshaped
+    }
+}
+
+/// Keeps a scene's digest up to date.
+#[derive(Debug, Clone)]
+pub(crate) struct Tracker {
+    /// A frame holds on to this and not to a lock. It is copied only if it must change meanwhile.
+    digest: Arc<Digest>,
+    /// For each block, what has happened since the digest was made.
+    noted: Vec<Changes>,
+    /// Scratch memory.
+    outdated: Vec<u32>,
+}
+
+impl Default for Tracker {
+    fn default() -> Self {
+        let digest = Digest {
+            spheres: Vec::new(),
+            flags: Vec::new(),
+            shape_numbers: Vec::new(),
+            shapes: Shapes::default(),
+            history: History::new(),
+        };
+        Self { digest: Arc::new(digest), noted: Vec::new(), outdated: Vec::new() }
+    }
+}
+
+impl Tracker {
+    /// Notes that `slot`, which may be the next new one, has gained an instance.
+    pub fn note_added(&mut self, slot: usize) {
+        self.noted.resize(self.noted.len().max(slot / BLOCK + 1), Changes::default());
+        self.noted[slot / BLOCK].reshaped |= 1 << (slot % BLOCK);
+        self.note_touched(slot);
+    }
+
+    #[inline]
+    pub fn note_touched(&mut self, slot: usize) {
+        self.noted[slot / BLOCK].touched |= 1 << (slot % BLOCK);
+    }
+
+    pub fn note_all_touched(&mut self) {
+        for noted in &mut self.noted {
+            noted.touched = u64::MAX;
+        }
+    }
+
+    /// The digest of `slots` as they are now.
+    pub fn digest(&mut self, slots: &[Slot]) -> Arc<Digest> {
+        // A model is edited without its scenes' knowledge, so each shape is asked.
+        self.outdated.clear();
+        self.outdated.extend(self.digest.shapes.outdated());
+        if !self.outdated.is_empty() {
+            Arc::make_mut(&mut self.digest).forget_shapes(&self.outdated, &mut self.noted);
+        }
+        if self.noted.iter().any(|noted| noted.touched != 0) {
+            Arc::make_mut(&mut self.digest).read(slots, &mut self.noted);
+        }
+        Arc::clone(&self.digest)
+    }
+}
