@@ -3,6 +3,7 @@
 
 mod commands;
 mod flags;
+mod inputs;
 #[cfg(feature = "lua")]
 mod lua;
 mod output;

@@ -1,9 +1,12 @@
 //! `rigwork convert`.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 
 use crate::flags::LoadingFlags;
-use crate::{Result, about, output};
+use crate::output::{self, Format, OutputFile};
+use crate::{Result, about, inputs};
 
 #[derive(Debug, clap::Args)]
 pub struct Convert {
@@ -11,7 +14,7 @@ pub struct Convert {
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// The file to write
-    #[arg(value_name = "OUT.glb", value_parser = glb_path)]
+    #[arg(value_name = "OUT.glb", value_parser = Format::Glb.path_parser())]
     output: PathBuf,
     #[command(flatten)]
     loading: LoadingFlags,
@@ -22,6 +25,12 @@ impl Convert {
         let input = Some(self.input.as_path());
         let model = self.loading.load(input)?;
         output::warn(model.warnings());
+        // Only a GLB holds all that its replacement is made from.
+        let file = if inputs::is_same_file(&self.input, &self.output) && is_glb(&self.input) {
+            OutputFile::replacing_an_input(&self.output, Format::Glb)?
+        } else {
+            OutputFile::create(&self.output, Format::Glb)?
+        };
         let spinner = output::spinner("Converting");
         let glb = model.to_glb().map_err(|error| about(input, error.into()))?;
         drop(spinner);
@@ -29,13 +38,12 @@ impl Convert {
             return Err(about(input, warning.to_string().into()));
         }
         output::warn(glb.warnings());
-        Ok(glb.save(&self.output)?)
+        file.file().write_all(glb.bytes()).map_err(|error| file.failure(error))?;
+        file.finish()
     }
 }
 
-/// Refuses the names of the other model formats, which would promise something that the file is not.
-fn glb_path(text: &str) -> Result<PathBuf> {
-    let path = PathBuf::from(text);
-    let is_named = |format: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(format));
-    if is_named("gltf") || is_named("obj") { Err("only GLB is written, so name it .glb".into()) } else { Ok(path) }
+fn is_glb(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"glTF"
 }

@@ -8,7 +8,7 @@ use glam::Quat;
 use rigwork_scene::Model;
 
 use crate::flags::{DrawingFlags, close_renderer, values};
-use crate::output::{self, FrameTimes, PictureFile};
+use crate::output::{self, Format, FrameTimes, PictureFile};
 use crate::stage::{Motion, Stage};
 use crate::{Result, about};
 
@@ -17,7 +17,7 @@ pub struct Render {
     /// A glTF, GLB or OBJ file [default: the built-in character]
     file: Option<PathBuf>,
     /// The picture to write
-    #[arg(short, long, value_name = "OUT.png")]
+    #[arg(short, long, value_name = "OUT.png", value_parser = Format::Png.path_parser())]
     output: PathBuf,
     /// Write an animated PNG of this many frames
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]

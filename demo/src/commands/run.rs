@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use crate::flags::{self, CameraFlags, DeviceFlags, DrawingFlags, LoadingFlags, PictureFlags};
-use crate::{Result, lua, output};
+use crate::{Result, inputs, lua, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Run {
     /// A Lua 5.4 script. The paths in it are relative to it
-    #[arg(value_name = "SCRIPT.lua", required_unless_present = "annotations")]
+    #[arg(value_name = "SCRIPT.lua", required_unless_present = "annotations", value_parser = inputs::path_parser())]
     script: Option<PathBuf>,
     /// What the script finds in `arg`
     arguments: Vec<String>,

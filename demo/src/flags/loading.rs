@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rigwork_scene::{DiskResolver, Loader, LodGeneration, Model, Profile, Resolver, VariantId};
 
 use super::unknown_name;
+use crate::inputs::Disk;
 use crate::{Result, output};
 
 #[derive(Debug, Clone, clap::Args)]
@@ -51,15 +52,15 @@ enum ProfileName {
 impl LoadingFlags {
     /// The model in `file`, or the built-in character. Its images are decoded when first needed.
     pub fn load(&self, file: Option<&Path>) -> Result<Model> {
-        self.load_with(self.loader().resolver(self.disk()), file)
+        self.load_with(self.loader().resolver(Disk(self.disk())), file)
     }
 
     /// As [`load`](Self::load), with the images decoded on every core, so that a damaged one gives a warning.
     pub fn load_to_draw(&self, file: Option<&Path>) -> Result<Model> {
-        self.load_through(self.disk(), file)
+        self.load_through(Disk(self.disk()), file)
     }
 
-    /// As [`load_to_draw`](Self::load_to_draw), with a resolver that is built on [`disk`](Self::disk).
+    /// As [`load_to_draw`](Self::load_to_draw), with a resolver that is built on a [`Disk`].
     pub fn load_through(&self, resolver: impl Resolver + 'static, file: Option<&Path>) -> Result<Model> {
         self.load_with(self.loader().resolver(resolver).decode_images(true), file)
     }
@@ -102,7 +103,7 @@ impl LoadingFlags {
         file: &Path,
         read: impl FnOnce(Loader, &Path) -> rigwork_scene::Result<Model>,
     ) -> Result<Model> {
-        self.read_and_process(Some(file), |file| read(self.loader().resolver(self.disk()), file))
+        self.read_and_process(Some(file), |file| read(self.loader().resolver(Disk(self.disk())), file))
     }
 
     fn load_with(&self, loader: Loader, file: Option<&Path>) -> Result<Model> {

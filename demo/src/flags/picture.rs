@@ -40,7 +40,7 @@ pub struct PictureFlags {
     #[arg(long, default_value = "shaded")]
     channel: ChannelName,
     /// An equirectangular Radiance picture that lights the scene in place of the studio and its sun
-    #[arg(long, value_name = "FILE.hdr")]
+    #[arg(long, value_name = "FILE.hdr", value_parser = crate::inputs::path_parser())]
     environment: Option<PathBuf>,
     /// Turns the environment about the vertical
     #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = finite, allow_negative_numbers = true)]

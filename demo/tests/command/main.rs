@@ -6,4 +6,5 @@ mod info;
 #[cfg(feature = "lua")]
 mod lua;
 mod render;
+mod safety;
 mod usage;

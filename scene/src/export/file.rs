@@ -4,12 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::TempPath;
+
 /// A file that is written beside its destination, which it replaces only when committed.
 #[derive(Debug)]
 pub struct Draft {
     file: File,
     /// The draft's path and the destination's. `None` for a pipe or a device, which is written to, not replaced.
-    paths: Option<(PathBuf, PathBuf)>,
+    paths: Option<(TempPath, PathBuf)>,
 }
 
 impl Draft {
@@ -24,8 +26,14 @@ impl Draft {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
         // A link stays a link, and what it points to is replaced.
-        let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let (draft, file) = create_beside(&destination)?;
+        let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        // A rename is atomic only within one file system. The file is made as any other is, and not as a private one.
+        let folder = destination.parent().unwrap_or(&destination);
+        let draft = tempfile::Builder::new()
+            .prefix(".rigwork-")
+            .suffix(".tmp")
+            .make_in(folder, |path| File::create_new(path))?;
+        let (file, draft) = draft.into_parts();
         if let Some(existing) = existing {
             // Some file systems have no permissions to set.
             file.set_permissions(existing.permissions()).ok();
@@ -38,22 +46,16 @@ impl Draft {
         &self.file
     }
 
-    /// Puts what was written in the destination's place, in one step.
-    pub fn commit(mut self) -> io::Result<()> {
-        if let Some((draft, destination)) = &self.paths {
-            self.file.sync_all()?;
-            fs::rename(draft, destination)?;
-        }
-        self.paths = None;
-        Ok(())
+    /// The file that would be left if the process ended now.
+    pub fn temporary_path(&self) -> Option<&Path> {
+        self.paths.as_ref().map(|(draft, _)| &**draft)
     }
-}
 
-impl Drop for Draft {
-    fn drop(&mut self) {
-        if let Some((draft, _)) = &self.paths {
-            fs::remove_file(draft).ok();
-        }
+    /// Puts what was written in the destination's place, in one step.
+    pub fn commit(self) -> io::Result<()> {
+        let Some((draft, destination)) = self.paths else { return Ok(()) };
+        self.file.sync_all()?;
+        Ok(draft.persist(destination)?)
     }
 }
 
@@ -62,16 +64,4 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = Draft::create(path)?;
     draft.file().write_all(bytes)?;
     draft.commit()
-}
-
-/// A new file in the same folder, since a rename is atomic only within one file system.
-fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
-    let mut attempt = 0u32;
-    loop {
-        let draft = path.with_file_name(format!(".rigwork-{}-{attempt}.tmp", std::process::id()));
-        match File::create_new(&draft) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && attempt < 10_000 => attempt += 1,
-            created => return created.map(|file| (draft, file)),
-        }
-    }
 }

@@ -6,10 +6,11 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use rigwork_scene::{DiskResolver, FileData, Resolver};
+use rigwork_scene::{FileData, Resolver};
 
 use super::watch::Watch;
 use super::{Document, Request};
+use crate::inputs::Disk;
 use crate::stage::Stage;
 use crate::{Result, about};
 
@@ -70,7 +71,7 @@ impl Job {
 
 fn load(request: Request, is_reload: bool, progress: &Progress) -> Result<Box<Loaded>> {
     // A mapped file that an exporter rewrites meanwhile would crash the process.
-    let resolver = Reporting { disk: request.flags.loading.disk().without_mapping(), progress: progress.clone() };
+    let resolver = Reporting { disk: Disk(request.flags.loading.disk().without_mapping()), progress: progress.clone() };
     // The variant goes on the instances, where it can be changed, and not on the model.
     let mut loading = request.flags.loading.clone();
     loading.variant = None;
@@ -101,7 +102,7 @@ impl Progress {
 
 /// Notes each file that the loader asks for, found or not.
 struct Reporting {
-    disk: DiskResolver,
+    disk: Disk,
     progress: Progress,
 }
 

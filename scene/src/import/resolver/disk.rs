@@ -51,6 +51,11 @@ impl DiskResolver {
         Self { never_maps: true, ..self }
     }
 
+    /// The path that [`read`](Resolver::read) opens for `path`: itself, unless it exists only in another letter case.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        if path.exists() { None } else { self.respell(path) }.unwrap_or_else(|| path.to_owned())
+    }
+
     /// Corrects the letter case of each part that does not exist as spelled.
     fn respell(&self, path: &Path) -> Option<PathBuf> {
         let mut found = PathBuf::new();
@@ -103,8 +108,7 @@ impl DiskResolver {
 
 impl Resolver for DiskResolver {
     fn read(&self, path: &Path) -> io::Result<FileData> {
-        let respelled = if path.exists() { None } else { self.respell(path) };
-        let path = respelled.as_deref().unwrap_or(path);
+        let path = &self.locate(path);
         match &self.root {
             Some(root) => self.read_regular_file(&confine(path, root)?),
             None => self.read_regular_file(path),
