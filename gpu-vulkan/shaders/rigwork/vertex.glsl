@@ -120,43 +120,76 @@ struct RigworkPose {
     vec3 normal;
 };
 
-void rigwork_add_joint(inout RigworkPose pose, vec3 normal, uint slot, float weight) {
+vec3 rigwork_translation(mat3x4 matrix) {
+    return vec3(matrix[0].w, matrix[1].w, matrix[2].w);
+}
+
+// Where the vertex's node, or its first joint, stands in the model, in whole steps of a kilometre. Being round, it is
+// subtracted exactly, and it is zero for all that is near the origin.
+vec3 rigwork_anchor() {
+    const float step = 1024.0;
+    uint palette = rigwork_instances[rigwork_in_item.x].palette + rigwork_in_item.y;
+    uint slot = palette + (rigwork_has(RIGWORK_SKINNED) ? rigwork_in_joints.x : 0u);
+    return trunc(rigwork_translation(rigwork_palettes[slot]) / step) * step;
+}
+
+// Adds a joint whose translation counts from `origin`.
+void rigwork_add_joint(inout RigworkPose pose, vec3 normal, uint slot, float weight, vec3 origin) {
     mat3x4 joint = rigwork_palettes[slot];
+    precise vec3 translation = rigwork_translation(joint) - origin;
+    for (int row = 0; row < 3; row++) joint[row].w = translation[row];
     pose.matrix += joint * weight;
     pose.normal += rigwork_turn_normal(normal, mat3(joint)) * weight;
 }
 
-void rigwork_add_joints(inout RigworkPose pose, vec3 normal, uvec4 slots, vec4 weights) {
+void rigwork_add_joints(inout RigworkPose pose, vec3 normal, uvec4 slots, vec4 weights, vec3 origin) {
     // Influences are sorted by weight, and most vertices have fewer than four.
-    rigwork_add_joint(pose, normal, slots.x, weights.x);
-    if (weights.y > 0.0) rigwork_add_joint(pose, normal, slots.y, weights.y);
-    if (weights.z > 0.0) rigwork_add_joint(pose, normal, slots.z, weights.z);
-    if (weights.w > 0.0) rigwork_add_joint(pose, normal, slots.w, weights.w);
+    rigwork_add_joint(pose, normal, slots.x, weights.x, origin);
+    if (weights.y > 0.0) rigwork_add_joint(pose, normal, slots.y, weights.y, origin);
+    if (weights.z > 0.0) rigwork_add_joint(pose, normal, slots.z, weights.z, origin);
+    if (weights.w > 0.0) rigwork_add_joint(pose, normal, slots.w, weights.w, origin);
 }
 
-RigworkPose rigwork_pose(vec3 normal) {
+// As the two above, counting from the model's origin.
+void rigwork_add_joint(inout RigworkPose pose, vec3 normal, uint slot, float weight) {
+    rigwork_add_joint(pose, normal, slot, weight, vec3(0.0));
+}
+
+void rigwork_add_joints(inout RigworkPose pose, vec3 normal, uvec4 slots, vec4 weights) {
+    rigwork_add_joints(pose, normal, slots, weights, vec3(0.0));
+}
+
+// The vertex's pose, counting from the model-space point `origin`.
+RigworkPose rigwork_pose(vec3 normal, vec3 origin) {
     uint palette = rigwork_instances[rigwork_in_item.x].palette + rigwork_in_item.y;
     RigworkPose pose = RigworkPose(mat3x4(0.0), vec3(0.0));
     if (!rigwork_has(RIGWORK_SKINNED)) {
-        rigwork_add_joint(pose, normal, palette, 1.0);
+        rigwork_add_joint(pose, normal, palette, 1.0, origin);
         return pose;
     }
-    rigwork_add_joints(pose, normal, palette + rigwork_in_joints, rigwork_in_weights);
+    rigwork_add_joints(pose, normal, palette + rigwork_in_joints, rigwork_in_weights, origin);
     if (rigwork_has(RIGWORK_MORE_JOINTS)) {
         for (uint set = 0u; set < rigwork_draw.more_joint_sets; set++) {
             uvec4 more = rigwork_quads[rigwork_draw.more_joints + set * rigwork_draw.vertex_count + gl_VertexIndex];
             uvec4 joints = uvec4(more.x & 0xffffu, more.x >> 16, more.y & 0xffffu, more.y >> 16);
-            rigwork_add_joints(pose, normal, palette + joints, vec4(unpackUnorm2x16(more.z), unpackUnorm2x16(more.w)));
+            vec4 weights = vec4(unpackUnorm2x16(more.z), unpackUnorm2x16(more.w));
+            rigwork_add_joints(pose, normal, palette + joints, weights, origin);
         }
     }
     return pose;
 }
 
+RigworkPose rigwork_pose(vec3 normal) {
+    return rigwork_pose(normal, vec3(0.0));
+}
+
 // Skins the vertex and moves it to where its instance stands.
 void rigwork_place(inout RigworkVertex vertex) {
-    RigworkPose pose = rigwork_pose(vertex.normal);
+    // The large numbers cancel before the vertex is added, so a node that is millions of metres out keeps its shape.
+    vec3 anchor = rigwork_anchor();
+    RigworkPose pose = rigwork_pose(vertex.normal, anchor);
     mat3x4 placement = rigwork_instances[rigwork_in_item.x].placement;
-    vec3 offset = vec3(placement[0].w, placement[1].w, placement[2].w) - rigwork_frame.eye;
+    precise vec3 offset = anchor * mat3(placement) + (rigwork_translation(placement) - rigwork_frame.eye);
     vertex.position = (vec4(vertex.position, 1.0) * pose.matrix) * mat3(placement) + offset;
     vertex.normal = rigwork_unit(rigwork_turn_normal(pose.normal, mat3(placement)));
     mat3 rows = mat3(pose.matrix) * mat3(placement);

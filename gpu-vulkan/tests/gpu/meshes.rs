@@ -180,3 +180,15 @@ fn targets_change_colours_and_each_uv_set() {
         picture.assert_at(1.0, 0.0, if moved_set == read_set { WHITE } else { RED });
     }
 }
+
+#[test]
+fn a_node_millions_of_metres_out_is_drawn_as_at_the_origin() {
+    let far = Vec3::new(4.2e6, 1.1e6, -4.6e6);
+    let mut instance = model(square(0.7), colored(RED)).instance();
+    instance.nodes_mut().transforms_mut()[0].rotation = Quat::from_rotation_z(0.4);
+    let mut bench = Bench::new();
+    let at_home = bench.picture(&scene_of([instance.clone()]));
+    instance.nodes_mut().transforms_mut()[0].translation = far;
+    bench.view.eye += far;
+    assert!(at_home.count(RED) > 100 && bench.picture(&scene_of([instance])).share_unlike(&at_home) < 0.002);
+}
