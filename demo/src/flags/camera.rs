@@ -49,12 +49,12 @@ impl CameraFlags {
         self.camera.is_some()
     }
 
-    /// Moves `view` to the camera that `--camera` names, where `nodes` have it now.
-    pub fn follow(&self, view: &mut View, assets: &Assets, nodes: &Nodes) -> Result<()> {
+    /// Moves `view` to the camera that `--camera` names, where `nodes` have it now. `aspect` is the picture's.
+    pub fn follow(&self, view: &mut View, aspect: f32, assets: &Assets, nodes: &Nodes) -> Result<()> {
         let Some(index) = self.camera else { return Ok(()) };
         let cameras = assets.cameras();
         let missing = || format!("there is no camera {index}; the model has {}", cameras.len());
-        view.projection = cameras.get(index).ok_or_else(missing)?.projection;
+        view.fit_projection(cameras.get(index).ok_or_else(missing)?.projection, aspect);
         let carriers = nodes.iter().filter(|node| node.camera() == Some(CameraId::new(index)));
         let carrier = carriers.min_by_key(|node| !node.is_in_scene());
         view.set_placement(&carrier.ok_or_else(|| format!("no node carries camera {index}"))?.global());

@@ -31,6 +31,7 @@ pub struct Stage {
     /// The instructions that the characters are posed with, if there are any.
     pub path: Option<SimdPath>,
     camera: CameraFlags,
+    aspect: f32,
     game: Option<Game>,
 }
 
@@ -83,8 +84,18 @@ impl Stage {
         let (view, target) = subject.view(&flags.camera, flags.picture.aspect(), motion == Motion::Turntable);
         let first = scene.iter().next().ok_or("a crowd needs one instance at least")?.0;
         let path = rig.map(|rig| rig.path());
-        let mut stage =
-            Self { scene, animators, view, target, subject, first, path, camera: flags.camera.clone(), game };
+        let mut stage = Self {
+            scene,
+            animators,
+            view,
+            target,
+            subject,
+            first,
+            path,
+            camera: flags.camera.clone(),
+            aspect: flags.picture.aspect(),
+            game,
+        };
         stage.advance(model, 0.0)?;
         Ok(stage)
     }
@@ -116,7 +127,7 @@ impl Stage {
         if self.scene.len() == 1 || self.camera.uses_file_camera() {
             self.animators.store_poses(&mut self.scene)?;
         }
-        self.camera.follow(&mut self.view, model.assets(), self.scene[self.first].nodes())
+        self.camera.follow(&mut self.view, self.aspect, model.assets(), self.scene[self.first].nodes())
     }
 }
 

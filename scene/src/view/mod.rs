@@ -63,6 +63,22 @@ impl View {
         (self.eye, self.rotation) = (translation, rotation);
     }
 
+    /// Takes a camera's projection for a picture whose width over height is `aspect`. Where the picture is narrower than
+    /// the camera's author meant, the view is made taller, so that nothing is cropped or stretched.
+    pub fn fit_projection(&mut self, projection: Projection, aspect: f32) {
+        self.projection = projection;
+        match &mut self.projection {
+            Projection::Perspective { fov_y, aspect: Some(meant), .. } if *meant > aspect => {
+                *fov_y = 2.0 * ((*fov_y * 0.5).tan() * *meant / aspect).atan();
+                *meant = aspect;
+            }
+            Projection::Perspective { .. } => {}
+            Projection::Orthographic { half_width, half_height, .. } => {
+                *half_height = half_height.abs().max(half_width.abs() / aspect).copysign(*half_height);
+            }
+        }
+    }
+
     /// The unit vector along which it looks.
     #[inline]
     pub fn forward(&self) -> Vec3 {

@@ -187,3 +187,19 @@ fn an_animated_instance_is_as_large_as_its_animator_says() {
     approach.scene[approach.id].set_animated_radius(None);
     assert_eq!(approach.level_at(0.1), 2);
 }
+
+#[test]
+fn a_camera_shows_all_that_its_author_framed_in_a_picture_of_any_shape() {
+    // Both reach 2 m to the side and 1 m up, 5 m away.
+    let perspective = Projection::Perspective { fov_y: 2.0 * 0.2_f32.atan(), aspect: Some(2.0), near: 0.1, far: None };
+    let flat = Projection::Orthographic { half_width: 2.0, half_height: 1.0, near: 0.1, far: 9.0 };
+    for projection in [perspective, flat] {
+        for (aspect, expected) in [(1.0, [1.0, 0.5]), (2.0, [1.0, 1.0]), (4.0, [0.5, 1.0])] {
+            let mut view = View::default();
+            view.fit_projection(projection, aspect);
+            let corner =
+                view.projection_matrix(aspect, DepthDirection::Reversed).project_point3(Vec3::new(2.0, 1.0, -5.0));
+            assert!(corner.truncate().abs_diff_eq(expected.into(), 1e-5), "{projection:?} at {aspect}: {corner}");
+        }
+    }
+}

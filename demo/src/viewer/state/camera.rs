@@ -97,7 +97,7 @@ impl Camera {
         self.aspect = if world.subject.bounds.is_empty() { 0.0 } else { aspect };
         self.scene_radius =
             Some(world.subject.bounds.sphere().radius).filter(|radius| radius.is_normal()).unwrap_or(1.0).abs();
-        if self.follow_file_camera(world) {
+        if self.follow_file_camera(world, aspect) {
             return;
         }
         if self.is_turning {
@@ -122,9 +122,9 @@ impl Camera {
         self.view.projection = Projection::Perspective { fov_y: self.flags.fov, aspect: None, near, far: None };
     }
 
-    fn follow_file_camera(&mut self, world: &World) -> bool {
+    fn follow_file_camera(&mut self, world: &World, aspect: f32) -> bool {
         let Some(instance) = world.instance().filter(|_| self.flags.uses_file_camera()) else { return false };
-        if self.flags.follow(&mut self.view, &instance.assets(), instance.nodes()).is_err() {
+        if self.flags.follow(&mut self.view, aspect, &instance.assets(), instance.nodes()).is_err() {
             // A reload has taken the camera away.
             self.go_home();
             return false;
