@@ -43,6 +43,13 @@ impl Extras {
         self.content_mut().extensions.push((name.into(), json.into()));
     }
 
+    pub(crate) fn remove_extension(&mut self, name: &str) {
+        if self.extension(name).is_some() {
+            self.content_mut().extensions.retain(|(candidate, _)| candidate != name);
+            self.0.take_if(|content| **content == Content::default());
+        }
+    }
+
     fn content_mut(&mut self) -> &mut Content {
         Arc::make_mut(self.0.get_or_insert_default())
     }

@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use rigwork_scene::{DrawPart, Geometry, Mat3x4, Mesh, MeshId, ModelInstance, Result, Stamp};
 
+use super::posed::Posed;
 use super::raycast::Candidate;
+use super::surface::SharedSums;
+use super::work::Trees;
 use crate::{Deformer, PreparedMorphs, PreparedSkin, SimdPath, Vertices, VerticesMut};
 
 /// Morphs and skins instances on the CPU, to read their vertices, measure them or cast rays at them.
@@ -13,12 +16,9 @@ use crate::{Deformer, PreparedMorphs, PreparedSkin, SimdPath, Vertices, Vertices
 /// nothing. That memory is held until it is dropped.
 #[derive(Debug, Clone, Default)]
 pub struct PosedMeshes {
-    deformer: Deformer,
-    /// By model, mesh and whether it is skinned, so that a replaced mesh takes its forerunner's place.
-    prepared: HashMap<(Stamp, MeshId, bool), PreparedMesh>,
-    world_palette: Vec<Mat3x4>,
-    morphed: Buffers,
-    posed: Buffers,
+    pub(super) shaper: Shaper,
+    pub(super) trees: Trees,
+    pub(super) shared_sums: SharedSums,
     /// Scratch for a pose, and for the instances near a ray.
     pub(super) palette: Vec<Mat3x4>,
     pub(super) weights: Vec<f32>,
@@ -39,26 +39,6 @@ pub struct PosedPart<'a> {
     pub vertices: Vertices<'a>,
     /// Whether its node or the instance's placement mirrors it, which reverses its winding and its tangents' handedness.
     pub mirrored: bool,
-}
-
-/// An instance in some pose.
-#[derive(Clone, Copy)]
-pub(super) struct Posed<'a> {
-    pub instance: &'a ModelInstance,
-    pub palette: &'a [Mat3x4],
-    pub weights: &'a [f32],
-}
-
-/// What a query needs of an instance.
-#[derive(Clone, Copy)]
-pub(super) struct Detail {
-    pub level: usize,
-    /// Whether normals and tangents are posed.
-    pub directions: bool,
-}
-
-impl Detail {
-    pub(super) const FINEST_POSITIONS: Self = Self { level: 0, directions: false };
 }
 
 #[derive(Debug, Clone, Default)]
@@ -91,7 +71,7 @@ impl PosedMeshes {
 
     /// Pinned to `path`.
     pub fn with_path(path: SimdPath) -> Self {
-        Self { deformer: Deformer::with_path(path), ..Self::default() }
+        Self { shaper: Shaper { deformer: Deformer::with_path(path), ..Shaper::default() }, ..Self::default() }
     }
 
     /// Calls `visit` for all that `instance` draws at a level of detail, as its nodes stand.
@@ -102,10 +82,14 @@ impl PosedMeshes {
         &mut self,
         instance: &ModelInstance,
         level: usize,
-        visit: impl FnMut(PosedPart<'_>),
+        mut visit: impl FnMut(PosedPart<'_>),
     ) -> Result<()> {
+        let assets = instance.assets();
         self.as_nodes_stand(instance, |this, posed| {
-            this.visit(posed, Detail { level, directions: true }, |_, _, _| true, visit)
+            let mut parts = instance.nodes().layout().parts(level).iter();
+            parts.try_for_each(|part| {
+                this.shaper.visit_copies(posed, part, &assets.meshes()[part.mesh.index()], &mut visit)
+            })
         })
     }
 
@@ -122,49 +106,73 @@ impl PosedMeshes {
         self.palette = palette;
         result
     }
+}
 
-    /// Poses each copy of each part that is `wanted`, given its mesh, its description and its world-space palette.
-    pub(super) fn visit(
+/// Morphs and skins one part at a time.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Shaper {
+    deformer: Deformer,
+    prepared: PreparedMeshes,
+    joints: Vec<Mat3x4>,
+    morphed: Buffers,
+    skinned: Buffers,
+}
+
+impl Shaper {
+    /// Calls `visit` with each copy of `part`, in the world.
+    fn visit_copies(
         &mut self,
         posed: Posed,
-        detail: Detail,
-        mut wanted: impl FnMut(&Mesh, &DrawPart, &[Mat3x4]) -> bool,
-        mut visit: impl FnMut(PosedPart<'_>),
+        part: &DrawPart,
+        mesh: &Mesh,
+        visit: &mut impl FnMut(PosedPart<'_>),
     ) -> Result<()> {
-        let (assets, placement) = (posed.instance.assets(), *posed.instance.placement());
-        let Self { deformer, prepared, world_palette, morphed, posed: buffers, .. } = self;
-        world_palette.clear();
-        world_palette.extend(posed.palette.iter().map(|&matrix| placement * matrix));
-        for part in posed.instance.nodes().layout().parts(detail.level) {
-            let mesh = &assets.meshes()[part.mesh.index()];
-            let geometry = mesh.geometry()?;
-            let weights = &posed.weights[part.weights.clone()];
-            let palettes = world_palette[part.palette.clone()].chunks(if part.skinned { usize::MAX } else { 1 });
-            let mut copies = palettes.enumerate().filter(|(_, palette)| wanted(mesh, part, palette)).peekable();
-            if copies.peek().is_none() {
-                continue;
-            }
-            let prepare = || PreparedMesh::new(mesh.stamp(), geometry, part.skinned);
-            let entry = prepared.entry((posed.instance.model_key(), part.mesh, part.skinned)).or_insert_with(prepare);
-            if entry.stamp != mesh.stamp() {
-                *entry = prepare();
-            }
-            let mut source = Vertices::from(geometry);
-            if !detail.directions {
-                source = Vertices { positions: source.positions, ..Vertices::default() };
-            }
-            if weights.iter().any(|&weight| weight != 0.0) {
-                deformer.morph(&entry.morphs, weights, source, morphed.sized_like(source)).expect(CHECKED);
-                source = morphed.vertices();
-            }
-            for (copy, palette) in copies {
-                deformer.skin(&entry.skin, palette, source, buffers.sized_like(source)).expect(CHECKED);
-                let mirrored =
-                    if part.skinned { placement } else { palette[0] }.linear().as_dmat3().determinant() < 0.0;
-                visit(PosedPart { part, copy, geometry, vertices: buffers.vertices(), mirrored });
-            }
+        let geometry = mesh.geometry()?;
+        let prepared = self.prepared.get(posed, part, mesh)?;
+        let source = prepared.morph(&mut self.deformer, posed, part, geometry.into(), &mut self.morphed);
+        let matrices_each = if part.skinned { mesh.joint_count() } else { 1 };
+        let copies = posed.palette[part.palette.clone()].chunks(matrices_each).zip(posed.frames(part, mesh));
+        for (copy, (matrices, frame)) in copies.enumerate() {
+            self.joints.clear();
+            self.joints.extend(matrices.iter().map(|&matrix| *posed.instance.placement() * matrix));
+            self.deformer.skin(&prepared.skin, &self.joints, source, self.skinned.sized_like(source)).expect(CHECKED);
+            visit(PosedPart { part, copy, geometry, vertices: self.skinned.vertices(), mirrored: frame.mirrored });
         }
         Ok(())
+    }
+
+    /// The positions of a part's local shape.
+    pub fn local_positions<'a>(&'a mut self, posed: Posed, part: &DrawPart, mesh: &'a Mesh) -> Result<&'a [[f32; 3]]> {
+        let positions = &mesh.geometry()?.positions;
+        if posed.undeformed(part).is_some() {
+            return Ok(positions);
+        }
+        let prepared = self.prepared.get(posed, part, mesh)?;
+        let source = Vertices { positions, ..Vertices::default() };
+        let source = prepared.morph(&mut self.deformer, posed, part, source, &mut self.morphed);
+        if !part.skinned {
+            return Ok(source.positions);
+        }
+        self.joints.clear();
+        self.joints.extend(posed.local_joints(part, mesh));
+        self.deformer.skin(&prepared.skin, &self.joints, source, self.skinned.sized_like(source)).expect(CHECKED);
+        Ok(&self.skinned.positions)
+    }
+}
+
+/// By model, mesh and whether it is skinned, so that a replaced mesh takes its forerunner's place.
+#[derive(Debug, Clone, Default)]
+struct PreparedMeshes(HashMap<(Stamp, MeshId, bool), PreparedMesh>);
+
+impl PreparedMeshes {
+    fn get(&mut self, posed: Posed, part: &DrawPart, mesh: &Mesh) -> Result<&PreparedMesh> {
+        let geometry = mesh.geometry()?;
+        let prepare = || PreparedMesh::new(mesh.stamp(), geometry, part.skinned);
+        let prepared = self.0.entry((posed.instance.model_key(), part.mesh, part.skinned)).or_insert_with(prepare);
+        if prepared.stamp != mesh.stamp() {
+            *prepared = prepare();
+        }
+        Ok(prepared)
     }
 }
 
@@ -181,6 +189,22 @@ impl PreparedMesh {
         let skin =
             if skinned { PreparedSkin::new(&geometry.influences).expect(CHECKED) } else { PreparedSkin::rigid(count) };
         Self { stamp, skin, morphs: PreparedMorphs::new(count, &geometry.morph_targets).expect(CHECKED) }
+    }
+
+    /// `source`, or its morphed copy in `out`.
+    fn morph<'a>(
+        &self,
+        deformer: &mut Deformer,
+        posed: Posed,
+        part: &DrawPart,
+        source: Vertices<'a>,
+        out: &'a mut Buffers,
+    ) -> Vertices<'a> {
+        if !posed.is_morphed(part) {
+            return source;
+        }
+        deformer.morph(&self.morphs, posed.weights_of(part), source, out.sized_like(source)).expect(CHECKED);
+        out.vertices()
     }
 }
 

@@ -3,7 +3,7 @@
 //! The triangle test is from Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection" (1997).
 
 use glam::{DVec3, Vec3};
-use rigwork_scene::Aabb;
+use rigwork_scene::{Aabb, NodeRef};
 
 /// A half-line in world space, or the first stretch of one.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -11,6 +11,8 @@ pub struct Ray {
     origin: DVec3,
     direction: DVec3,
     pub(super) max_distance: f32,
+    selects: bool,
+    hovers: bool,
 }
 
 impl Ray {
@@ -20,6 +22,8 @@ impl Ray {
             origin: origin.as_dvec3(),
             direction: direction.as_dvec3().normalize_or_zero(),
             max_distance: f32::INFINITY,
+            selects: false,
+            hovers: false,
         }
     }
 
@@ -29,9 +33,30 @@ impl Ray {
         Self { max_distance, ..self }
     }
 
+    /// Lets it pass through the nodes that [cannot be selected](NodeRef::can_be_selected).
+    #[must_use]
+    pub fn for_selecting(self) -> Self {
+        Self { selects: true, ..self }
+    }
+
+    /// Lets it pass through the nodes that [cannot be hovered over](NodeRef::can_be_hovered).
+    #[must_use]
+    pub fn for_hovering(self) -> Self {
+        Self { hovers: true, ..self }
+    }
+
+    pub(super) fn passes_through(&self, node: &NodeRef) -> bool {
+        self.selects && !node.can_be_selected() || self.hovers && !node.can_be_hovered()
+    }
+
     /// The point `distance` metres along it.
     pub fn at(&self, distance: f32) -> Vec3 {
         (self.origin + self.direction * f64::from(distance)).as_vec3()
+    }
+
+    /// The same ray, for points that count from `origin`.
+    pub(super) fn relative_to(self, origin: DVec3) -> Self {
+        Self { origin: self.origin - origin, ..self }
     }
 
     /// How far the ray goes before it is inside the box, which is widened to cover the rounding of what it holds.
@@ -50,10 +75,9 @@ impl Ray {
     }
 
     /// The distance to a triangle, from either side, and the weights of its corners there.
-    pub(super) fn meets(&self, corners: [Vec3; 3]) -> Option<(f32, Vec3)> {
+    pub(super) fn meets(&self, [a, b, c]: [DVec3; 3]) -> Option<(f32, Vec3)> {
         /// Overlaps neighbouring triangles, so that rounding lets no ray slip between them.
         const OVERLAP: f64 = 1e-9;
-        let [a, b, c] = corners.map(|corner| corner.as_dvec3());
         let (to_b, to_c, to_origin) = (b - a, c - a, self.origin - a);
         let (across_c, across_b) = (self.direction.cross(to_c), to_origin.cross(to_b));
         let inverse = to_b.dot(across_c).recip();

@@ -1,13 +1,14 @@
 //! Finds the nearest posed triangle along a ray: instances by their bounds, then parts by theirs, then triangles.
 
-use std::cell::Cell;
 use std::mem;
 
-use glam::Vec3;
-use rigwork_scene::{DrawPart, InstanceId, Mat3x4, Mesh, MeshId, NodeId, PoseRequest, PoseTargets, Result, Scene};
+use glam::{DMat3, DVec3, Vec3};
+use rigwork_scene::{Aabb, InstanceId, Mat3x4, MeshId, NodeId, PoseRequest, PoseTargets, Result, Scene};
 
-use super::posed_meshes::{Detail, Posed};
-use super::{PosedMeshes, PosedPart, Ray};
+use super::box_tree::{Seeker, Triangle};
+use super::posed::{Frame, Posed};
+use super::work::{Budget, STEPS_FOR_A_COPY};
+use super::{PosedMeshes, Ray};
 
 /// Where a ray met a scene.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -45,6 +46,7 @@ impl PosedMeshes {
     ///
     /// # Errors
     /// When an instance near the ray has a model that released its CPU copies.
+    /// [`Limit`](rigwork_scene::ErrorKind::Limit) when it would take more than 500 million visits to triangles.
     pub fn raycast(&mut self, scene: &Scene, ray: impl Into<Ray>) -> Result<Option<RayHit>> {
         self.raycast_animated(scene, ray, |_| ())
     }
@@ -52,26 +54,28 @@ impl PosedMeshes {
     /// As [`raycast`](Self::raycast), for a scene whose animators pose instances without touching their nodes.
     ///
     /// As a renderer does, it asks `pose` for the poses of instances that have
-    /// [animated bounds](rigwork_scene::ModelInstance::set_animated_bounds), but only of those near the ray.
+    /// [animated bounds](rigwork_scene::ModelInstance::set_animated_bounds), but only of those near the ray. To
+    /// paint at the hit, use [`Scene::paint_animated`].
     ///
     /// # Errors
-    /// When an instance near the ray has a model that released its CPU copies.
+    /// As for [`raycast`](Self::raycast).
     pub fn raycast_animated(
         &mut self,
         scene: &Scene,
         ray: impl Into<Ray>,
         mut pose: impl FnMut(PoseTargets<'_>),
     ) -> Result<Option<RayHit>> {
-        let mut search = Search { ray: Cell::new(ray.into()), nearest: None };
+        let mut search = Search { ray: ray.into(), nearest: None, budget: Budget::FULL };
+        self.trees.begin_query();
         let mut candidates = mem::take(&mut self.candidates);
         candidates.clear();
         candidates.extend(scene.iter().filter_map(|(id, instance)| {
             let animated = instance.animated_bounds().map(|sphere| sphere.transformed(instance.placement()).aabb());
-            Some((search.ray.get().enters(&instance.bounds().union(animated.unwrap_or_default()))?, id))
+            Some((search.ray.enters(&instance.bounds().union(animated.unwrap_or_default()))?, id))
         }));
         candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         for &(distance, id) in &candidates {
-            if distance > search.ray.get().max_distance {
+            if distance > search.ray.max_distance {
                 break;
             }
             self.search_instance(scene, id, &mut pose, &mut search)?;
@@ -106,42 +110,111 @@ impl PosedMeshes {
 
 struct Search {
     /// Ends at the nearest hit so far.
-    ray: Cell<Ray>,
+    ray: Ray,
     nearest: Option<RayHit>,
+    budget: Budget,
 }
 
 impl Search {
     fn through(&mut self, meshes: &mut PosedMeshes, instance: InstanceId, posed: Posed) -> Result<()> {
-        let Self { ray, nearest } = self;
-        let is_near = |mesh: &Mesh, part: &DrawPart, palette: &[Mat3x4]| {
-            let bounds = mesh.posed_bounds(part.skinned, palette.iter().copied(), &posed.weights[part.weights.clone()]);
-            mesh.triangle_count() > 0 && ray.get().enters(&bounds).is_some()
-        };
-        meshes.visit(posed, Detail::FINEST_POSITIONS, is_near, |part| {
-            if let Some(hit) = nearest_in_part(ray.get(), instance, &part) {
-                ray.set(ray.get().with_max_distance(hit.distance));
-                *nearest = Some(hit);
+        let assets = posed.instance.assets();
+        let parts = posed.instance.nodes().layout().parts(0);
+        self.budget.spend(parts.iter().map(|part| part.copy_count()).sum(), STEPS_FOR_A_COPY)?;
+        for part in parts {
+            if self.ray.passes_through(&posed.instance.nodes().get(part.node)?) {
+                continue;
             }
-        })
+            let mesh = &assets.meshes()[part.mesh.index()];
+            mesh.geometry()?;
+            self.budget.spend(1, mesh.joint_count())?;
+
+            // A part is deformed only if the ray comes near one of its copies.
+            let bounds = posed.local_bounds(part, mesh);
+            let is_near = |ray: Ray, frame: &Frame| LocalRay::new(ray, frame).enters(&bounds).is_some();
+            if mesh.triangle_count() == 0 || !posed.frames(part, mesh).any(|frame| is_near(self.ray, &frame)) {
+                continue;
+            }
+            let undeformed = posed.undeformed(part);
+            self.budget.spend(usize::from(undeformed.is_none()), mesh.vertex_count())?;
+            let positions = meshes.shaper.local_positions(posed, part, mesh)?;
+            let mut triangles = meshes.trees.triangles(undeformed, mesh)?;
+
+            for (copy, frame) in posed.frames(part, mesh).enumerate() {
+                if !is_near(self.ray, &frame) {
+                    continue;
+                }
+                let mut seeker = Nearest { ray: LocalRay::new(self.ray, &frame), positions, found: None };
+                triangles.search(&mut seeker, &mut self.budget)?;
+                let Some(Found { triangle, distance, barycentric, normal }) = seeker.found else { continue };
+                self.ray.max_distance = distance;
+                self.nearest = Some(RayHit {
+                    instance,
+                    node: part.node,
+                    part: part.part,
+                    copy,
+                    mesh: part.mesh,
+                    triangle: triangle as usize,
+                    barycentric,
+                    point: self.ray.at(distance),
+                    normal: if frame.mirrored { -normal } else { normal },
+                    distance,
+                });
+            }
+        }
+        Ok(())
     }
 }
 
-fn nearest_in_part(ray: Ray, instance: InstanceId, posed: &PosedPart) -> Option<RayHit> {
-    let hits = posed.triangles().enumerate().filter_map(|(index, corners)| Some((ray.meets(corners)?, index, corners)));
-    let ((distance, barycentric), triangle, corners) = hits.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
-    let [a, b, c] = corners.map(|corner| corner.as_dvec3());
-    let normal = (b - a).cross(c - a).normalize_or_zero().as_vec3();
-    let DrawPart { node, part, mesh, .. } = *posed.part;
-    Some(RayHit {
-        instance,
-        node,
-        part,
-        copy: posed.copy,
-        mesh,
-        triangle,
-        barycentric,
-        point: ray.at(distance),
-        normal: if posed.mirrored { -normal } else { normal },
-        distance,
-    })
+/// A ray, for the local shape of one copy. The shape is turned to meet it, since a frame may have no inverse.
+struct LocalRay {
+    ray: Ray,
+    linear: DMat3,
+    /// The same, for boxes.
+    turn: Mat3x4,
+}
+
+impl LocalRay {
+    fn new(ray: Ray, frame: &Frame) -> Self {
+        let turn = Mat3x4::from_linear_translation(frame.linear.as_mat3(), Vec3::ZERO);
+        Self { ray: ray.relative_to(frame.translation), linear: frame.linear, turn }
+    }
+
+    fn enters(&self, bounds: &Aabb) -> Option<f32> {
+        self.ray.enters(&bounds.transformed(&self.turn))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Found {
+    triangle: u32,
+    distance: f32,
+    barycentric: Vec3,
+    normal: Vec3,
+}
+
+/// Looks for the nearest triangle of one copy; of several, the first in the mesh.
+struct Nearest<'a> {
+    ray: LocalRay,
+    positions: &'a [[f32; 3]],
+    found: Option<Found>,
+}
+
+impl Seeker for Nearest<'_> {
+    fn least_within(&self, bounds: &Aabb) -> f64 {
+        self.ray.enters(bounds).map_or(f64::INFINITY, f64::from)
+    }
+
+    fn best(&self) -> f64 {
+        f64::from(self.ray.ray.max_distance.next_up())
+    }
+
+    fn consider(&mut self, triangle: Triangle) {
+        let corners: [DVec3; 3] = triangle.corners(self.positions).map(|corner| self.ray.linear * corner.as_dvec3());
+        let Some((distance, barycentric)) = self.ray.ray.meets(corners) else { return };
+        if self.found.is_none_or(|found| (distance, triangle.index) < (found.distance, found.triangle)) {
+            let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or_zero().as_vec3();
+            self.found = Some(Found { triangle: triangle.index, distance, barycentric, normal });
+            self.ray.ray.max_distance = distance;
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod compression;
+mod copies;
 mod errors;
 mod morphing;
 mod node_edits;

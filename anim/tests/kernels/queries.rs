@@ -1,8 +1,8 @@
 use rigwork_anim::glam::{DVec3, Vec3};
 use rigwork_anim::{InfluenceSet, Mat3x4, MorphTarget, PosedMeshes, Ray, Surface, Transform};
 use rigwork_scene::{
-    ErrorKind, Geometry, Material, Mesh, MeshId, Model, ModelBuilder, Node, NodeId, NodePart, PrimitiveMode, Scene,
-    Skin, Sphere,
+    Brush, ErrorKind, Geometry, Material, Mesh, MeshId, Model, ModelBuilder, Node, NodeId, NodePart, PoseTargets,
+    PrimitiveMode, Scene, Skin, Sphere,
 };
 
 /// A unit square in the XY plane. Its top edge follows the joint "tip", and its morph target doubles its width.
@@ -19,9 +19,9 @@ pub fn bendable_square() -> Model {
     let tip = builder.add_node(Node::new("tip").with_parent(root));
     let skin = builder.add_skin(Skin::new("", vec![root, tip], vec![Mat3x4::IDENTITY; 2]));
     let part = NodePart::new(builder.add_mesh(Mesh::new(geometry).unwrap()), builder.add_material(Material::new("")));
-    // A skin ignores the transform of its own node.
+    // A skin is not placed by its own node.
     builder.add_node(
-        Node::new("square").with_transform(Transform::from_scale(Vec3::splat(-9.0))).with_part(part.with_skin(skin)),
+        Node::new("square").with_transform(Transform::from_scale(Vec3::splat(9.0))).with_part(part.with_skin(skin)),
     );
     builder.build().unwrap()
 }
@@ -126,10 +126,43 @@ fn only_animated_instances_near_the_ray_are_asked_for_a_pose() {
     let (ray, mut meshes, mut asked) = ((Vec3::new(1.5, 5.5, 1.0), Vec3::NEG_Z), PosedMeshes::new(), Vec::new());
     let hit = meshes.raycast_animated(&scene, ray, |targets| {
         asked.push(targets.requests[0].instance);
-        targets.palettes.fill(Mat3x4::from_translation(Vec3::Y * 5.0));
-        targets.weights.fill(1.0);
-        targets.requests[0].written = true;
+        lift_and_widen(targets);
     });
     assert_eq!((hit.unwrap().unwrap().instance, asked), (near, vec![near]));
     assert_eq!(meshes.raycast(&scene, ray).unwrap(), None);
+}
+
+fn lift_and_widen(targets: PoseTargets) {
+    targets.palettes.fill(Mat3x4::from_translation(Vec3::Y * 5.0));
+    targets.weights.fill(1.0);
+    targets.requests[0].written = true;
+}
+
+#[test]
+fn an_animated_instance_is_painted_where_the_ray_met_it() {
+    let mut scene = Scene::new();
+    let id = scene.add(bendable_square().instance());
+    scene[id].set_animated_bounds(Some(Sphere { center: Vec3::ZERO, radius: 9.0 }));
+    let ray = (Vec3::new(1.9, 5.9, 1.0), Vec3::NEG_Z);
+    let hit = PosedMeshes::new().raycast_animated(&scene, ray, lift_and_widen).unwrap().unwrap();
+    let brush = Brush::new(hit.point, 0.5, [1.0, 0.0, 0.0, 1.0]);
+    assert_eq!(scene.paint_animated(id, &brush, |_| ()).unwrap(), 0, "unposed, it is as its nodes stand");
+    assert_eq!(scene.paint_animated(id, &brush, lift_and_widen).unwrap(), 1);
+    assert_eq!(scene[id].vertex_colors(hit.node, hit.part).unwrap()[2..], [[255; 4], [255, 0, 0, 255]]);
+}
+
+#[test]
+fn a_ray_that_selects_or_hovers_passes_through_what_is_below_a_node_that_forbids_it() {
+    let (model, mut scene) = (bendable_square(), Scene::new());
+    let [near, middle, far] = [-1.0, -2.0, -3.0].map(|z| scene.add(model.instance().at(Vec3::Z * z)));
+    let [root, square] = [0, 2].map(NodeId::new);
+    scene[near].nodes_mut().set_parent(square, Some(root)).unwrap();
+    scene[near].nodes_mut().set_selectable(root, false).unwrap();
+    scene[middle].nodes_mut().set_hoverable(square, false).unwrap();
+    let ray = Ray::new(Vec3::splat(0.4), Vec3::NEG_Z);
+    let rays = [ray, ray.for_hovering(), ray.for_selecting(), ray.for_selecting().for_hovering()];
+    assert_eq!(
+        rays.map(|ray| PosedMeshes::new().raycast(&scene, ray).unwrap().unwrap().instance),
+        [near, near, middle, far]
+    );
 }

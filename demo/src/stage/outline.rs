@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use rigwork_anim::{Animator, PosedMeshes, Rig};
-use rigwork_scene::{Aabb, Model, ModelInstance};
+use rigwork_scene::{Aabb, DrawPart, Model, ModelInstance};
 
 use crate::Result;
 
@@ -22,9 +22,7 @@ impl Outline {
     ) -> Result<Self> {
         let (mut instance, mut meshes, mut outline) = (model.instance(), PosedMeshes::new(), Self(Vec::new()));
         let samples = if rig.is_some() { samples } else { 1 };
-        let parts = model.nodes().layout().parts(0).iter();
-        let vertices: usize =
-            parts.map(|part| model.assets().meshes()[part.mesh.index()].vertex_count() * part.copy_count()).sum();
+        let vertices = vertices_drawn(&instance);
         for sample in 0..samples {
             if let Some(rig) = rig {
                 let mut animator = Animator::new(rig);
@@ -45,7 +43,7 @@ impl Outline {
     pub fn of_scene(scene: &rigwork_scene::Scene) -> Result<Self> {
         let (mut meshes, mut outline) = (PosedMeshes::new(), Self(Vec::new()));
         for (_, instance) in scene.iter().filter(|(_, instance)| !instance.bounds().is_empty()) {
-            if outline.0.len() < MOST_VERTICES {
+            if outline.0.len().saturating_add(vertices_drawn(instance)) <= MOST_VERTICES {
                 outline.add_vertices(instance, &mut meshes)?;
             } else {
                 outline.0.extend(instance.bounds().corners());
@@ -73,4 +71,16 @@ impl Outline {
     pub fn reach(&self, direction: Vec3) -> f32 {
         self.0.iter().map(|point| point.dot(direction)).fold(f32::NEG_INFINITY, f32::max)
     }
+}
+
+/// Over all copies. Corners are visited too, so a mesh with more of them than a closed surface has is charged for those.
+fn vertices_drawn(instance: &ModelInstance) -> usize {
+    const CORNERS_A_VERTEX: usize = 6;
+    let assets = instance.assets();
+    let cost = |part: &DrawPart| {
+        let mesh = &assets.meshes()[part.mesh.index()];
+        let corners = mesh.geometry().map_or(0, |geometry| geometry.corner_count());
+        mesh.vertex_count().max(corners / CORNERS_A_VERTEX).saturating_mul(part.copy_count())
+    };
+    instance.nodes().layout().parts(0).iter().map(cost).fold(0, usize::saturating_add)
 }

@@ -72,3 +72,22 @@ fn names_stay_text() {
     assert_eq!(at(&info, "nodes/0/name").as_str(), Some("a\"\u{1b}[2J\nb"));
     assert_eq!(at(&info, "surface").as_object().unwrap().len(), 1);
 }
+
+#[test]
+fn the_author_and_licence_of_an_xmp_packet_are_shown_and_outlast_conversion() {
+    let desk = Desk::new();
+    let file = r#"{"asset": {"version": "2.0", "extensions": {"KHR_xmp_json_ld": {"packet": 1}}},
+        "extensionsUsed": ["KHR_xmp_json_ld"], "extensionsRequired": ["KHR_xmp_json_ld"],
+        "extensions": {"KHR_xmp_json_ld": {"packets": [{"dc:creator": "of something else"}, {
+            "dc:creator": {"@list": ["Ada", "Bo"]},
+            "dc:rights": {"@type": "rdf:Alt", "rdf:_1": {"@language": "en", "@value": "CC BY 4.0"}}}]}}}"#;
+    desk.write("signed.gltf", file);
+    desk.succeed("convert signed.gltf signed.glb");
+    let text = desk.succeed("info signed.glb");
+    assert!(text.contains("Author     Ada, Bo\nLicence    CC BY 4.0"), "{text}");
+    let report = desk.json("info signed.gltf --json");
+    assert_eq!(
+        [at(&report, "authors/1"), at(&report, "license")].map(|text| text.as_str()),
+        [Some("Bo"), Some("CC BY 4.0")]
+    );
+}

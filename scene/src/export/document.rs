@@ -52,6 +52,8 @@ pub(super) struct Document<'a> {
     pub textures: Textures,
     pub tables: Tables,
     pub written_arrays: HashMap<Stamp, Arrays>,
+    /// The accessors of each node's copies, which all its levels and helpers share.
+    pub written_copies: HashMap<crate::NodeId, [usize; 3]>,
     pub written_meshes: HashMap<Vec<Primitive<'a>>, usize>,
     /// The materials of primitives that have no tangents.
     pub lacking_tangents: HashSet<MaterialId>,
@@ -90,6 +92,7 @@ impl<'a> Document<'a> {
             textures: Textures::default(),
             tables: Tables::default(),
             written_arrays: HashMap::new(),
+            written_copies: HashMap::new(),
             written_meshes: HashMap::new(),
             lacking_tangents: HashSet::new(),
             uv_set_count: geometries.map(|geometry| geometry.uv_sets.len()).max().unwrap_or(0),

@@ -8,7 +8,8 @@ use super::document::{Document, object, unless};
 use super::extras::Additions;
 use super::hierarchy::{Draw, Hierarchy, PlannedNode};
 use crate::math::unit_rotation;
-use crate::{Extras, Result, Transform};
+use crate::node::pointing::{HOVERABILITY, SELECTABILITY};
+use crate::{Extras, NodeRef, Result, Transform};
 
 impl<'a> Document<'a> {
     /// `skins` gives each skin's index in the file.
@@ -50,11 +51,17 @@ impl<'a> Document<'a> {
         if node.hidden || node.source.is_some_and(|source| is_animated(source.id().index())) {
             additions.extension("KHR_node_visibility", |extension| extension.member("visible", !node.hidden).end());
         }
+        if let Some(source) = node.source {
+            for (extension, is_on) in [(SELECTABILITY, source.is_selectable()), (HOVERABILITY, source.is_hoverable())] {
+                if !is_on {
+                    additions.extension(extension.name, |object| object.member(extension.member, false).end());
+                }
+            }
+        }
         if let Some(draw) =
             node.draw.as_ref().filter(|draw| draw.shape.skin.is_none() && !draw.owner.copies().is_empty())
         {
-            additions
-                .extension("EXT_mesh_gpu_instancing", |extension| self.write_copies(extension, draw.owner.copies()));
+            additions.extension("EXT_mesh_gpu_instancing", |extension| self.write_copies(extension, draw.owner));
         }
         if !node.coarser.is_empty() {
             additions.extension("MSFT_lod", |extension| extension.member("ids", &node.coarser).end());
@@ -67,16 +74,19 @@ impl<'a> Document<'a> {
         additions
     }
 
-    fn write_copies(&mut self, extension: &mut ObjectWriter<'_>, copies: &[Transform]) {
-        let translations: Vec<f32> = copies.iter().flat_map(|copy| copy.translation.to_array()).collect();
-        let rotations: Vec<f32> =
-            copies.iter().flat_map(|copy| unit_rotation(copy.rotation.into()).to_array()).collect();
-        let scales: Vec<f32> = copies.iter().flat_map(|copy| copy.scale.to_array()).collect();
+    fn write_copies(&mut self, extension: &mut ObjectWriter<'_>, owner: NodeRef<'_>) {
+        let accessors = *self.written_copies.entry(owner.id()).or_insert_with(|| {
+            let copies = owner.copies().iter();
+            let translations: Vec<f32> = copies.clone().flat_map(|copy| copy.translation.to_array()).collect();
+            let rotations: Vec<f32> =
+                copies.clone().flat_map(|copy| unit_rotation(copy.rotation.into()).to_array()).collect();
+            let scales: Vec<f32> = copies.flat_map(|copy| copy.scale.to_array()).collect();
+            [(translations, 3), (rotations, 4), (scales, 3)]
+                .map(|(values, width)| self.buffer.add(&values, width, Usage::Other))
+        });
         extension.object("attributes", |attributes| {
-            for (name, values, width) in
-                [("TRANSLATION", translations, 3), ("ROTATION", rotations, 4), ("SCALE", scales, 3)]
-            {
-                attributes.member(name, self.buffer.add(&values, width, Usage::Other));
+            for (name, accessor) in ["TRANSLATION", "ROTATION", "SCALE"].into_iter().zip(accessors) {
+                attributes.member(name, accessor);
             }
         });
     }

@@ -6,7 +6,10 @@ use glam::{Vec3, Vec4};
 
 use super::nearest::NearestPoints;
 use crate::error::ensure;
-use crate::{Assets, DrawPart, Error, Geometry, Mat3x4, Mesh, MeshId, ModelInstance, NodeId, NodePart, Result, Stamp};
+use crate::{
+    Aabb, Assets, DrawPart, Error, Geometry, InstanceId, Mat3x4, Mesh, MeshId, ModelInstance, NodeId, NodePart,
+    PoseRequest, PoseTargets, Result, Scene, Stamp,
+};
 
 /// A sphere that paints the vertices inside it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,6 +33,10 @@ impl Brush {
     /// A brush at full strength on every channel, which fades over the outer half of its radius.
     pub fn new(center: Vec3, radius: f32, color: [f32; 4]) -> Self {
         Self { center, radius, color, strength: 1.0, falloff: 0.5, channels: [true; 4] }
+    }
+
+    fn reaches(&self, bounds: &Aabb) -> bool {
+        self.center.max(bounds.min).min(bounds.max).distance(self.center) <= self.radius
     }
 
     fn coverage(&self, point: Vec3) -> f32 {
@@ -87,25 +94,38 @@ impl ModelInstance {
     /// Paints the vertices inside `brush`, as the nodes stand, at every level of detail. Paint starts from the mesh's
     /// own vertex colours, or white, and takes their place. A node's copies share their paint.
     ///
-    /// Returns how many vertices it touched.
+    /// Returns how many vertices it touched. For an instance that an animator poses without touching its nodes, use
+    /// [`Scene::paint_animated`].
     ///
     /// # Errors
     /// When the model has released its CPU copies.
     pub fn paint(&mut self, brush: &Brush) -> Result<usize> {
+        let nodes = self.nodes.clone();
+        self.paint_posed(brush, nodes.palette(), nodes.morph_weights())
+    }
+
+    fn paint_posed(&mut self, brush: &Brush, palette: impl Iterator<Item = Mat3x4>, weights: &[f32]) -> Result<usize> {
         let (assets, nodes) = (self.assets(), self.nodes.clone());
         let layout = nodes.layout();
-        let palette: Vec<Mat3x4> = nodes.palette().map(|slot| self.placement * slot).collect();
+        // Counting from the brush keeps the shape of what is far from the origin.
+        let to_brush = Mat3x4::from_translation(-brush.center) * self.placement;
+        let palette: Vec<Mat3x4> = palette.map(|slot| to_brush * slot).collect();
+        let brush = &Brush { center: Vec3::ZERO, ..*brush };
         let parts = (0..layout.level_count()).flat_map(|level| layout.parts(level));
         let distinct: BTreeMap<_, _> = parts.map(|part| ((part.node, part.mesh), part)).collect();
         let mut touched = 0;
         for part in distinct.into_values() {
             let mesh = &assets.meshes[part.mesh.index()];
-            let (palette, weights) = (&palette[part.palette.clone()], &nodes.morph_weights()[part.weights.clone()]);
-            let bounds = mesh.posed_bounds(part.skinned, palette.iter().copied(), weights);
-            if brush.center.max(bounds.min).min(bounds.max).distance(brush.center) > brush.radius {
+            let weights = &weights[part.weights.clone()];
+            let is_near = |matrices: &&[Mat3x4]| {
+                brush.reaches(&mesh.posed_bounds(part.skinned, matrices.iter().copied(), weights))
+            };
+            let copies = palette[part.palette.clone()].chunks(if part.skinned { usize::MAX } else { 1 });
+            let near: Vec<Mat3x4> = copies.filter(is_near).flatten().copied().collect();
+            if near.is_empty() {
                 continue;
             }
-            let strokes = strokes(brush, part, mesh.geometry()?, palette, weights);
+            let strokes = strokes(brush, part, mesh.geometry()?, &near, weights);
             if !strokes.is_empty() {
                 let mut colors = self.current_colors(&assets, part.node, part.mesh)?;
                 strokes.iter().for_each(|&(vertex, coverage)| brush.apply(&mut colors[vertex], coverage));
@@ -174,6 +194,34 @@ impl ModelInstance {
     }
 }
 
+impl Scene {
+    /// As [`ModelInstance::paint`], in the pose that the instance is drawn in. As a renderer does, it asks `pose` for that
+    /// if the instance has [animated bounds](ModelInstance::set_animated_bounds).
+    ///
+    /// # Errors
+    /// When there is no such instance, or its model has released its CPU copies.
+    pub fn paint_animated(
+        &mut self,
+        id: InstanceId,
+        brush: &Brush,
+        pose: impl FnOnce(PoseTargets<'_>),
+    ) -> Result<usize> {
+        let instance = self.get(id).ok_or_else(|| Error::not_found(format_args!("instance {}", id.index())))?;
+        let layout = instance.nodes().layout();
+        let mut requests = [PoseRequest::new(id, 0, 0, f32::INFINITY)];
+        let mut palette = vec![Mat3x4::IDENTITY; layout.palette_len()];
+        let mut weights = vec![0.0; layout.weight_count()];
+        if instance.animated_bounds().is_some() {
+            pose(PoseTargets::new(self, &mut requests, &mut palette, &mut weights));
+        }
+        if requests[0].written {
+            self[id].paint_posed(brush, palette.into_iter(), &weights)
+        } else {
+            self[id].paint(brush)
+        }
+    }
+}
+
 /// Each vertex lifted a hair along its normal, which tells apart the vertices that meet at a hard edge.
 fn search_points(geometry: &Geometry, scale_of: &Mesh) -> impl Iterator<Item = Vec3> {
     let lift = scale_of.bounds().size().max_element() * 1e-4;
@@ -181,7 +229,7 @@ fn search_points(geometry: &Geometry, scale_of: &Mesh) -> impl Iterator<Item = V
     geometry.positions.iter().enumerate().map(move |(vertex, &position)| Vec3::from(position) + normal(vertex) * lift)
 }
 
-/// The vertices that `brush` reaches, each with its coverage. `palette` is in world space.
+/// The vertices that `brush` reaches, each with its coverage. `palette` leads to the brush's space.
 fn strokes(
     brush: &Brush,
     part: &DrawPart,

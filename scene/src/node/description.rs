@@ -24,6 +24,10 @@ pub struct Node {
     pub copies: Vec<Transform>,
     /// A hidden node hides its descendants too.
     pub visible: bool,
+    /// When false, rays that select pass through it and its descendants.
+    pub selectable: bool,
+    /// When false, rays that hover pass through it and its descendants.
+    pub hoverable: bool,
     /// The camera that it carries.
     pub camera: Option<CameraId>,
     /// The light that it carries.
@@ -44,6 +48,8 @@ impl Node {
             morph_weights: Vec::new(),
             copies: Vec::new(),
             visible: true,
+            selectable: true,
+            hoverable: true,
             camera: None,
             light: None,
             extras: Extras::default(),

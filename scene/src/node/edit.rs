@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::pointing::{HOVERABILITY, SELECTABILITY};
 use super::pool::Switch;
 use super::pose::Pose;
 use super::topology::{Entry, Topology};
@@ -140,6 +141,22 @@ impl<'a> NodesMut<'a> {
     /// Shows or hides a node and its descendants.
     pub fn set_visible(&mut self, id: NodeId, visible: bool) -> Result<()> {
         if self.nodes.get(id)?.is_visible() == visible { Ok(()) } else { self.flip(Switch::Visible(id)) }
+    }
+
+    /// Sets a node's [`selectable`](Node::selectable).
+    pub fn set_selectable(&mut self, id: NodeId, selectable: bool) -> Result<()> {
+        let entry = self.entry_mut(id)?;
+        entry.selectable = selectable;
+        entry.extras.remove_extension(SELECTABILITY.name);
+        Ok(())
+    }
+
+    /// Sets a node's [`hoverable`](Node::hoverable).
+    pub fn set_hoverable(&mut self, id: NodeId, hoverable: bool) -> Result<()> {
+        let entry = self.entry_mut(id)?;
+        entry.hoverable = hoverable;
+        entry.extras.remove_extension(HOVERABILITY.name);
+        Ok(())
     }
 
     /// Replaces a node's application data.
@@ -294,8 +311,12 @@ impl<'a> NodesMut<'a> {
                 light: node.light,
                 extras: node.extras,
                 visible: node.visible,
+                selectable: node.selectable,
+                hoverable: node.hoverable,
                 in_scene: false,
                 unhidden: false,
+                can_be_selected: false,
+                can_be_hovered: false,
             }
         });
         self.topology_mut().entries.push(entry);

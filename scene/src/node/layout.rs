@@ -18,6 +18,9 @@ pub struct Layout {
     weight_count: usize,
     /// Never empty.
     levels: Vec<Vec<DrawPart>>,
+    /// The parts of all levels that take more than one slot, sorted by their slots, and without those that would give the
+    /// same bounds as another.
+    wide_parts: Vec<DrawPart>,
     /// Those that have a part at some level, by rising id.
     drawing_nodes: Vec<NodeId>,
     lights: Vec<(NodeId, LightId)>,
@@ -57,6 +60,7 @@ impl Layout {
             slot_offsets: Vec::new(),
             weight_count: 0,
             levels: vec![Vec::new()],
+            wide_parts: Vec::new(),
             drawing_nodes: Vec::new(),
             lights: Vec::new(),
         }
@@ -71,6 +75,10 @@ impl Layout {
             layout.lights.extend(entry.light.map(|light| (node, light)));
             layout.add_parts(node, entry, assets, &mut skin_slots);
         }
+        let source = |part: &DrawPart| (part.palette.start, part.mesh, part.weights.clone().next());
+        layout.wide_parts.extend(layout.levels.iter().flatten().filter(|part| part.palette.len() > 1).cloned());
+        layout.wide_parts.sort_unstable_by_key(source);
+        layout.wide_parts.dedup_by_key(|part| source(part));
         layout
     }
 
@@ -176,13 +184,34 @@ impl Layout {
     }
 
     pub(super) fn bounds_with(&self, assets: &Assets, slot: impl Fn(usize) -> Mat3x4, weights: &[f32]) -> Aabb {
-        self.levels.iter().flatten().fold(Aabb::EMPTY, |total, part| {
-            let mesh = &assets.meshes[part.mesh.index()];
+        let mesh_of = |part: &DrawPart| &assets.meshes[part.mesh.index()];
+        let posed = |part: &DrawPart| {
             // A mesh uses few of its skin's joints, and the matrices of the others need not be worked out.
-            let is_idle = |joint: usize| part.skinned && mesh.joint_bounds()[joint].is_empty();
+            let is_idle = |joint: usize| part.skinned && mesh_of(part).joint_bounds()[joint].is_empty();
             let matrix = |(joint, index)| if is_idle(joint) { Mat3x4::IDENTITY } else { slot(index) };
-            let palette = part.palette.clone().enumerate().map(matrix);
-            total.union(mesh.posed_bounds(part.skinned, palette, &weights[part.weights.clone()]))
-        })
+            mesh_of(part).posed_bounds(
+                part.skinned,
+                part.palette.clone().enumerate().map(matrix),
+                &weights[part.weights.clone()],
+            )
+        };
+        let unplaced = |part: &DrawPart| {
+            mesh_of(part).posed_bounds(false, std::iter::once(Mat3x4::IDENTITY), &weights[part.weights.clone()])
+        };
+        let mut total = union(self.levels.iter().flatten().filter(|part| part.palette.len() <= 1).map(posed));
+        for parts in self.wide_parts.chunk_by(|a, b| a.palette == b.palette) {
+            total = total.union(if parts[0].skinned {
+                union(parts.iter().map(posed))
+            } else {
+                // One box for all of a node's parts is copied, or this would take their number times that of the copies.
+                let one_copy = union(parts.iter().map(unplaced));
+                union(parts[0].palette.clone().map(|copy| one_copy.transformed(&slot(copy))))
+            });
+        }
+        total
     }
+}
+
+fn union(boxes: impl Iterator<Item = Aabb>) -> Aabb {
+    boxes.fold(Aabb::EMPTY, Aabb::union)
 }

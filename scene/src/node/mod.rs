@@ -6,6 +6,7 @@ mod layout;
 mod node_ref;
 mod nodes;
 mod part;
+pub(crate) mod pointing;
 mod pool;
 mod pose;
 mod topology;

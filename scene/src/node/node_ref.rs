@@ -91,6 +91,26 @@ impl<'a> NodeRef<'a> {
         self.entry.is_shown()
     }
 
+    /// Its own [`selectable`](Node::selectable), whatever its ancestors' say.
+    pub fn is_selectable(&self) -> bool {
+        self.entry.selectable
+    }
+
+    /// Its own [`hoverable`](Node::hoverable), whatever its ancestors' say.
+    pub fn is_hoverable(&self) -> bool {
+        self.entry.hoverable
+    }
+
+    /// Whether it and all its ancestors are selectable.
+    pub fn can_be_selected(&self) -> bool {
+        self.entry.can_be_selected
+    }
+
+    /// Whether it and all its ancestors are hoverable.
+    pub fn can_be_hovered(&self) -> bool {
+        self.entry.can_be_hovered
+    }
+
     /// The camera that it carries.
     pub fn camera(&self) -> Option<CameraId> {
         self.entry.camera
@@ -117,6 +137,8 @@ impl<'a> NodeRef<'a> {
             morph_weights: self.morph_weights().to_vec(),
             copies: self.copies().to_vec(),
             visible: self.is_visible(),
+            selectable: self.is_selectable(),
+            hoverable: self.is_hoverable(),
             camera: self.camera(),
             light: self.light(),
             extras: self.extras().clone(),

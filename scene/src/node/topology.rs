@@ -19,12 +19,18 @@ pub(super) struct Entry {
     pub light: Option<LightId>,
     pub extras: Extras,
     pub visible: bool,
+    pub selectable: bool,
+    pub hoverable: bool,
     /// Whether the chosen scene holds this node in its own right, not just through an ancestor.
     pub listed: bool,
     /// Derived: it or an ancestor is listed.
     pub in_scene: bool,
     /// Derived: it and all its ancestors are visible.
     pub unhidden: bool,
+    /// Derived: it and all its ancestors are selectable.
+    pub can_be_selected: bool,
+    /// Derived: it and all its ancestors are hoverable.
+    pub can_be_hovered: bool,
 }
 
 impl Entry {
@@ -100,6 +106,7 @@ impl Topology {
         let mut hasher = DefaultHasher::new();
         for (id, entry) in self.iter() {
             (id, &entry.name, entry.parent, &entry.parts, entry.visible, entry.extras.json()).hash(&mut hasher);
+            (entry.selectable, entry.hoverable).hash(&mut hasher);
             for copy in &entry.copies {
                 copy.translation.to_array().map(f32::to_bits).hash(&mut hasher);
             }
@@ -114,7 +121,11 @@ impl Topology {
         for &(id, parent) in &self.order {
             let above = parent.and_then(|parent| self.entries[parent.index()].as_ref());
             let (in_scene, unhidden) = above.map_or((false, true), |above| (above.in_scene, above.unhidden));
+            let selectable = above.is_none_or(|above| above.can_be_selected);
+            let hoverable = above.is_none_or(|above| above.can_be_hovered);
             if let Some(entry) = &mut self.entries[id.index()] {
+                entry.can_be_selected = selectable && entry.selectable;
+                entry.can_be_hovered = hoverable && entry.hoverable;
                 entry.in_scene = in_scene || entry.listed;
                 entry.unhidden = unhidden && entry.visible;
             }

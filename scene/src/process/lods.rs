@@ -7,7 +7,7 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use super::simplify::Simplifier;
 use crate::error::ensure;
-use crate::{Assets, Mat3x4, Mesh, MeshId, Model, NodeId, NodePart, NodeRef, PartLevel, Result};
+use crate::{Assets, Mesh, MeshId, Model, NodeId, NodePart, NodeRef, PartLevel, Result};
 
 /// At half the triangles each, no mesh lasts this long.
 const MOST_LEVELS: usize = 32;
@@ -87,7 +87,7 @@ impl Model {
                 node.copies().iter().map(|copy| copy.scale.abs().max_element()).reduce(f32::max).unwrap_or(1.0);
             for (part, drawn) in node.parts().iter().filter_map(|part| Some((part, only_level(part)?))) {
                 let stretch = stretches.entry(drawn.mesh).or_default();
-                *stretch = stretch.max(self.placement(node, part).max_stretch() * copies);
+                *stretch = stretch.max(self.stretch(node, part, drawn.mesh) * copies);
             }
         }
         let size = self.bounds().size().length();
@@ -99,11 +99,15 @@ impl Model {
         stretches.into_iter().map(job).collect()
     }
 
-    /// A transform from a part's mesh to the model. For a skin, any joint's is near enough.
-    fn placement(&self, node: NodeRef<'_>, part: &NodePart) -> Mat3x4 {
+    /// The most that a length in a part's mesh grows on the way to the model.
+    fn stretch(&self, node: NodeRef<'_>, part: &NodePart, mesh: MeshId) -> f32 {
+        let joint_bounds = self.assets().meshes()[mesh.index()].joint_bounds();
         let skin = part.skin.map(|skin| &self.assets().skins()[skin.index()]);
-        let first_joint = skin.and_then(|skin| skin.joints.first().zip(skin.inverse_binds.first()));
-        first_joint.map_or(node.global(), |(joint, &inverse_bind)| self.nodes().globals()[joint.index()] * inverse_bind)
+        let joints = skin.into_iter().flat_map(|skin| skin.joints.iter().zip(&skin.inverse_binds).zip(joint_bounds));
+        let moving = joints.filter(|(_, bounds)| !bounds.is_empty());
+        let stretches = moving
+            .map(|((joint, &inverse_bind), _)| (self.nodes().globals()[joint.index()] * inverse_bind).max_stretch());
+        stretches.reduce(f32::max).unwrap_or_else(|| node.global().max_stretch())
     }
 
     fn attach_levels(&mut self, chains: &HashMap<MeshId, Vec<MeshId>>) -> Result<()> {

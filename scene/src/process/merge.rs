@@ -2,14 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
+use glam::{IVec3, Vec3};
+
 use super::bake::{bake, list_mode};
 use crate::{
     Assets, ChannelTarget, Mat3x4, MaterialId, Mesh, MeshId, Model, Node, NodeId, NodePart, NodeRef, PartLevel,
-    PrimitiveMode, Property, Result, VariantId,
+    PrimitiveMode, Property, Result, Transform, VariantId,
 };
 
 /// A mesh that many nodes draw is copied for each. This many vertices may be added to those that the model had.
 const MOST_ADDED_VERTICES: usize = 1 << 24;
+
+/// Merged meshes count from the middle of a cube of this side, where floats are still finer than a millimetre.
+const CELL: f32 = 8192.0;
 
 /// Where a node stands, relative to the nearest node that it must follow.
 #[derive(Clone, Copy)]
@@ -31,6 +36,8 @@ struct Look {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct GroupKey {
     anchor: Option<NodeId>,
+    /// In steps of [`CELL`] from the anchor.
+    cell: [i32; 3],
     looks: Vec<Option<Look>>,
     variants: Vec<(VariantId, MaterialId)>,
 }
@@ -49,6 +56,7 @@ impl Model {
     /// The merged parts go on new nodes named "Merged". The old nodes keep their ids, but no longer move what they
     /// drew. Parts that are skinned, morphed, disabled or drawn as [copies](Node::copies) stay as they are, as do
     /// those of animated nodes and joints; static nodes under these merge among themselves and still follow.
+    /// Parts merge within cubes of 8 km, so that those far from the origin keep their shape.
     /// Parts that would add over 16 million vertices also stay. Existing instances are not changed.
     ///
     /// # Errors
@@ -58,7 +66,7 @@ impl Model {
         let groups = affordable(self.group_static_parts()?, self.assets());
         let (mut meshes, mut merged) = (Vec::new(), Vec::new());
         for (key, members) in &groups {
-            merged.push((key.anchor, merged_part(key, members, self.assets(), &mut meshes)?));
+            merged.push(((key.anchor, key.cell), merged_part(key, members, self.assets(), &mut meshes)?));
         }
         self.edit_assets(|assets| assets.meshes.extend(meshes));
 
@@ -67,10 +75,12 @@ impl Model {
             groups.iter().flat_map(|(_, members)| members).map(|member| (member.node, member.index)).collect();
         taken.sort_unstable();
         taken.into_iter().rev().try_for_each(|(node, index)| nodes.remove_part(node, index).map(drop))?;
-        merged.sort_by_key(|&(anchor, _)| anchor);
+        merged.sort_by_key(|&(spot, _)| spot);
         for siblings in merged.chunk_by(|a, b| a.0 == b.0) {
             let parts = siblings.iter().map(|(_, part)| part.clone()).collect();
-            nodes.add(Node { parent: siblings[0].0, parts, ..Node::new("Merged") })?;
+            let (parent, cell) = siblings[0].0;
+            let transform = Transform::from_translation(middle_of(cell));
+            nodes.add(Node { parent, parts, transform, ..Node::new("Merged") })?;
         }
         Ok(())
     }
@@ -87,10 +97,13 @@ impl Model {
             if anchor.is_none() && !node.is_in_scene() {
                 continue;
             }
+            let cell = (matrix.translation() / CELL).round().as_ivec3().to_array();
+            let matrix = Mat3x4::from_translation(-middle_of(cell)) * matrix;
             for (index, part) in node.parts().iter().enumerate().filter(|(_, part)| is_rigid(part, assets)) {
                 let looks =
                     (0..level_count).map(|level| part.level(level).map(|drawn| look(drawn, assets)).transpose());
-                let key = GroupKey { anchor, looks: looks.collect::<Result<_>>()?, variants: part.variants.clone() };
+                let key =
+                    GroupKey { anchor, cell, looks: looks.collect::<Result<_>>()?, variants: part.variants.clone() };
                 let place = *places.entry(key).or_insert_with_key(|key| {
                     groups.push((key.clone(), Vec::new()));
                     groups.len() - 1
@@ -114,14 +127,19 @@ impl Model {
         let mut frames = vec![at(None); self.nodes().id_count()];
         for node in self.nodes().parents_first() {
             let id = node.id();
-            let is_anchor =
-                moving.contains(&id) || roots_elsewhere.contains(&id) || !node.is_visible() || enters_scene(&node);
             let above = node.parent().map_or(at(None), |parent| frames[parent.index()]);
-            frames[id.index()] =
-                if is_anchor { at(Some(id)) } else { Frame { matrix: above.matrix * node.local(), ..above } };
+            let frame = Frame { matrix: above.matrix * node.local(), ..above };
+            let is_switched_off = !(node.is_visible() && node.is_selectable() && node.is_hoverable());
+            let is_anchor =
+                moving.contains(&id) || roots_elsewhere.contains(&id) || is_switched_off || enters_scene(&node);
+            frames[id.index()] = if is_anchor { at(Some(id)) } else { frame };
         }
         frames
     }
+}
+
+fn middle_of(cell: [i32; 3]) -> Vec3 {
+    IVec3::from(cell).as_vec3() * CELL
 }
 
 /// The nodes that a clip moves or hides, and the joints, which are there to be posed.
@@ -154,15 +172,22 @@ fn look(PartLevel { mesh, material }: PartLevel, assets: &Assets) -> Result<Look
     Ok(Look { material, mode, has_directions })
 }
 
+/// In vertices. A mesh with more corners than a closed surface has is charged for those, be they of triangles or lines.
+fn baked_size(mesh: &Mesh) -> usize {
+    const CORNERS_A_VERTEX: usize = 6;
+    let corners = mesh.geometry().map_or(0, |geometry| geometry.corner_count()).max(mesh.triangle_count() * 3);
+    mesh.vertex_count().max(corners / CORNERS_A_VERTEX)
+}
+
 /// The groups that fit within [`MOST_ADDED_VERTICES`].
 fn affordable(mut groups: Vec<(GroupKey, Vec<Member>)>, assets: &Assets) -> Vec<(GroupKey, Vec<Member>)> {
-    let own: usize = assets.meshes().iter().map(Mesh::vertex_count).sum();
+    let own: usize = assets.meshes().iter().map(baked_size).sum();
     let mut budget = own.saturating_add(MOST_ADDED_VERTICES);
     groups.retain(|(_, members)| {
-        let meshes = members.iter().flat_map(|member| member.part.levels.iter().flatten());
-        // A mesh whose triangles outnumber its vertices is charged by its triangles.
-        let size = |mesh: &Mesh| mesh.vertex_count().max(mesh.triangle_count() / 2);
-        let cost = meshes.map(|level| size(&assets.meshes()[level.mesh.index()])).fold(0, usize::saturating_add);
+        // A part with few levels is baked again into each further level of its group.
+        let level_count = members.iter().map(|member| member.part.levels.len()).max().unwrap_or(0);
+        let meshes = members.iter().flat_map(|member| (0..level_count).filter_map(|level| member.part.level(level)));
+        let cost = meshes.map(|level| baked_size(&assets.meshes()[level.mesh.index()])).fold(0, usize::saturating_add);
         budget.checked_sub(cost).map(|left| budget = left).is_some()
     });
     groups

@@ -241,3 +241,14 @@ fn a_written_pose_is_the_instances_own_and_is_measured_anew() {
     }
     assert_eq!(model.bounds().max.y, 3.0);
 }
+
+/// Measuring each part of each copy would take hours.
+#[test]
+fn the_bounds_of_many_parts_in_many_copies_take_their_sum_in_time() {
+    let mut node = rigwork_scene::Node::new("");
+    node.parts = vec![rigwork_scene::NodePart::new(MESH, PAINT); 100_000];
+    node.copies = (0..100_000).map(|x| moved(x as f32, 0.0, 0.0)).collect();
+    let mut builder = builder_with(triangle());
+    builder.add_node(node);
+    assert_eq!(builder.build().unwrap().bounds().max, Vec3::new(100_000.0, 1.0, 0.0));
+}

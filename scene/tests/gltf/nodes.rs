@@ -115,3 +115,22 @@ fn extras_and_unknown_extensions_are_kept() {
         ["7", r#"{"hp": 3}"#, "[1]"].map(Some)
     );
 }
+
+#[test]
+fn selectability_and_hoverability_are_read_inherited_and_written() {
+    let mut model = Fixture::default().load(
+        r#""extensionsUsed": ["KHR_node_selectability", "KHR_node_hoverability"],
+        "extensionsRequired": ["KHR_node_selectability", "KHR_node_hoverability"],
+        "nodes": [{"children": [1], "extensions": {"KHR_node_selectability": {"selectable": false}}},
+            {"extensions": {"KHR_node_hoverability": {"hoverable": false}, "KHR_node_selectability": {}}}]"#,
+    );
+    let abilities = |model: &rigwork_scene::Model| {
+        model.nodes().iter().map(|node| [node.can_be_selected(), node.can_be_hovered()]).collect::<Vec<_>>()
+    };
+    assert_eq!(abilities(&model), [[false, true], [false, false]]);
+    model.nodes_mut().set_selectable(NodeId::new(0), true).unwrap();
+    model.nodes_mut().set_selectable(NodeId::new(1), false).unwrap();
+    #[cfg(feature = "export")]
+    let model = rigwork_scene::Loader::new().load_bytes(model.to_glb().unwrap().bytes(), "copy.glb").unwrap();
+    assert_eq!(abilities(&model), [[true, true], [false, false]]);
+}

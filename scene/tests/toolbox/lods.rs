@@ -2,7 +2,8 @@ use std::collections::HashSet;
 
 use rigwork_scene::glam::{Vec2, Vec3};
 use rigwork_scene::{
-    Geometry, InfluenceSet, LodGeneration, Material, Mesh, Model, ModelBuilder, MorphTarget, Node, NodePart, shapes,
+    Geometry, InfluenceSet, LodGeneration, Mat3x4, Material, Mesh, Model, ModelBuilder, MorphTarget, Node, NodePart,
+    Skin, Transform, shapes,
 };
 
 use crate::measure::{area, corners, drawn, volume};
@@ -110,4 +111,27 @@ fn a_model_holds_six_levels_of_4096_meshes() {
         parts.map(|part| part.mesh).collect::<HashSet<_>>().len()
     };
     assert_eq!((model.nodes().layout().level_count(), count_meshes(&model)), (6, 6 * 4096));
+}
+
+#[test]
+fn a_small_mesh_that_a_joint_enlarges_gets_the_levels_of_one_made_large() {
+    let triangle_counts = |scale: f32| {
+        let mut ball = shapes::sphere(1.0 / scale, 24);
+        let count = ball.positions.len();
+        ball.influences
+            .push(InfluenceSet { joints: vec![[1, 0, 0, 0]; count], weights: vec![[1.0, 0.0, 0.0, 0.0]; count] });
+        let mut builder = ModelBuilder::new();
+        let idle = builder.add_node(Node::new(""));
+        let moving = builder.add_node(Node::new("").with_transform(Transform::from_scale(Vec3::splat(scale))));
+        let skin = builder.add_skin(Skin::new("", vec![idle, moving], vec![Mat3x4::IDENTITY; 2]));
+        let part = NodePart::new(builder.add_mesh(Mesh::new(ball).unwrap()), builder.add_material(Material::new("")));
+        builder.add_node(Node::new("").with_part(part.with_skin(skin)));
+        let mut model = builder.build().unwrap();
+        let settings = &mut LodGeneration::new(5);
+        settings.max_error = 0.002;
+        model.generate_lods(settings).unwrap();
+        model.assets().meshes().iter().map(Mesh::triangle_count).collect::<Vec<_>>()
+    };
+    // A power of two changes no rounding.
+    assert_eq!(triangle_counts(128.0), triangle_counts(1.0));
 }

@@ -110,3 +110,32 @@ fn every_scene_and_level_shows_what_it_did() {
         assert_same_triangles(&drawn(&plain, level), &drawn(&model, level));
     }
 }
+
+#[test]
+fn parts_far_from_the_origin_keep_their_shape() {
+    let (mut builder, _) = with_box();
+    let small = part_of(&mut builder, shapes::cuboid(Vec3::splat(0.3)));
+    for x in [4.2e6, 4.2e6 + 2.0] {
+        builder.add_node(at(x, &small));
+    }
+    let mut model = builder.build().unwrap();
+    let bounds = model.bounds();
+    model.merge_static().unwrap();
+    let [part] = model.nodes().layout().parts(0) else { panic!("they were not merged") };
+    assert!(model.assets().meshes()[part.mesh.index()].bounds().size().abs_diff_eq(Vec3::new(2.3, 0.3, 0.3), 1e-3));
+    assert!(model.bounds().center().abs_diff_eq(bounds.center(), 0.5));
+}
+
+#[test]
+fn lines_that_would_multiply_past_the_limit_stay_unmerged() {
+    let (mut builder, _) = with_box();
+    let mut scribble = Geometry::new(PrimitiveMode::Lines, vec![[0.0; 3], [1.0; 3]]);
+    scribble.indices = Some([0, 1].repeat(60_000));
+    let part = part_of(&mut builder, scribble);
+    for x in 0..1000 {
+        builder.add_node(at(x as f32, &part));
+    }
+    let mut model = builder.build().unwrap();
+    model.merge_static().unwrap();
+    assert_eq!(model.nodes().layout().parts(0).len(), 1000);
+}

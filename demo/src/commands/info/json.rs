@@ -3,6 +3,7 @@
 use rigwork_json::{ObjectWriter, Style, write_object};
 use rigwork_scene::RecoilProperties;
 
+use super::credits::Credits;
 use super::{Report, alpha_mode_name};
 
 impl Report<'_> {
@@ -31,6 +32,8 @@ impl Report<'_> {
             if let Some(recoil) = model.recoil() {
                 report.object("recoil", |object| write_recoil(object, recoil));
             }
+            let Credits { authors, license } = Credits::of(model);
+            report.values("authors", &authors).member("license", license.as_deref());
             report.values("warnings", model.warnings().iter().map(ToString::to_string));
         })
     }

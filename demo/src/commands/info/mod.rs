@@ -1,5 +1,6 @@
 //! `rigwork info`.
 
+mod credits;
 mod json;
 mod text;
 

@@ -2,6 +2,7 @@
 
 use rigwork_scene::RecoilProperties;
 
+use super::credits::Credits;
 use super::{Report, alpha_mode_name};
 use crate::output::printable;
 
@@ -54,6 +55,9 @@ impl Report<'_> {
         }
         let copyright = self.model.copyright();
         lines.extend((!copyright.is_empty()).then(|| format!("Copyright  {}", printable(copyright))));
+        let Credits { authors, license } = Credits::of(self.model);
+        lines.extend((!authors.is_empty()).then(|| format!("Author     {}", printable(&authors.join(", ")))));
+        lines.extend(license.map(|license| format!("Licence    {}", printable(&license))));
         lines
     }
 

@@ -33,11 +33,10 @@ impl PaintBrush {
 
     /// Paints the instance that was hit, as it is posed now.
     pub fn dab(&self, world: &mut World, hit: &RayHit) -> Result<()> {
-        world.store_pose(hit.instance);
         let [red, green, blue] = self.color;
         let mut brush = Brush::new(hit.point, self.radius_at(world, hit), [red, green, blue, 1.0]);
         (brush.strength, brush.falloff, brush.channels) = (self.strength, self.softness, [true, true, true, false]);
-        world.scene.get_mut(hit.instance).map(|instance| instance.paint(&brush)).transpose()?;
+        world.scene.paint_animated(hit.instance, &brush, |targets| world.animators.evaluate(targets))?;
         Ok(())
     }
 }

@@ -6,12 +6,13 @@ use glam::{Mat4, Quat, Vec3};
 use rigwork_glb::{self as glb, NodeIndex, Semantic};
 
 use super::meshes::MeshParts;
-use super::{Importer, extras, spend_on, text};
+use super::{Importer, extras, json_tree, spend_on, text};
 use crate::error::ensure;
 use crate::math::unit_rotation;
+use crate::node::pointing::{HOVERABILITY, PointingExtension, SELECTABILITY};
 use crate::{
-    CameraId, ChannelTarget, DrawPart, LightId, Mat3x4, ModelScene, Node, NodeId, NodePart, Property, Result, Skin,
-    SkinId, Transform, WarningKind,
+    CameraId, ChannelTarget, DrawPart, Extras, LightId, Mat3x4, ModelScene, Node, NodeId, NodePart, Property, Result,
+    Skin, SkinId, Transform, WarningKind,
 };
 
 /// How far a quaternion's squared length strays from one when it is written with two decimals.
@@ -19,6 +20,10 @@ const ROUNDING_IN_ROTATIONS: f32 = 0.02;
 
 pub(super) fn node_id(index: NodeIndex) -> NodeId {
     NodeId::new(index.get())
+}
+
+fn is_on(extras: &Extras, extension: &PointingExtension) -> bool {
+    extras.extension(extension.name).and_then(|json| json_tree(json).get(extension.member)?.as_bool()).unwrap_or(true)
 }
 
 impl Importer<'_, '_> {
@@ -37,6 +42,8 @@ impl Importer<'_, '_> {
             node.camera = described.camera.map(|camera| CameraId::new(camera.get()));
             node.light = described.light.map(|light| LightId::new(light.get()));
             node.extras = extras(&described.extra);
+            node.selectable = is_on(&node.extras, &SELECTABILITY);
+            node.hoverable = is_on(&node.extras, &HOVERABILITY);
             if let Some(mesh) = described.mesh {
                 self.attach_mesh(&mut node, described, &document[mesh], &meshes[mesh.get()])
                     .map_err(|error| error.at(place))?;
@@ -103,7 +110,7 @@ impl Importer<'_, '_> {
         }
         if let Some(attributes) = described.instancing.as_ref().filter(|attributes| attributes.iter().len() > 0) {
             node.copies = self.copies(attributes)?;
-            // Every part is measured at every copy.
+            // Every part is drawn at every copy.
             spend_on::<u8>(self.context, node.copies.len().saturating_mul(parts.len()))?;
             if node.copies.is_empty() {
                 node.parts.clear();

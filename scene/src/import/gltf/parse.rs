@@ -7,6 +7,7 @@ use super::materials::UNSHADED_EXTENSIONS;
 use super::textures::DDS_EXTENSION;
 use super::{feature_needed, glb_error};
 use crate::import::{Context, text};
+use crate::node::pointing::{HOVERABILITY, SELECTABILITY};
 use crate::{Result, Warning, WarningKind};
 
 /// Each extension that needs a codec, its Cargo feature, and whether that is on.
@@ -18,6 +19,9 @@ const CODECS: [(&str, &str, bool); 6] = [
     ("EXT_texture_webp", "webp", cfg!(feature = "webp")),
     (DDS_EXTENSION, "legacy-images", cfg!(feature = "legacy-images")),
 ];
+
+/// Extensions that are read from the text that a model keeps.
+const KEPT_AS_TEXT: [&str; 3] = [SELECTABILITY.name, HOVERABILITY.name, "KHR_xmp_json_ld"];
 
 /// `converted` receives the JSON if the file does not have it as UTF-8.
 pub(super) fn document<'a>(
@@ -57,7 +61,10 @@ fn options(context: &Context<'_>) -> glb::Options {
         .max_decoded_bytes(limits.max_decoded_bytes)
         .best_effort(context.options.best_effort);
     let codecs = CODECS.iter().map(|(extension, ..)| extension);
-    codecs.chain(UNSHADED_EXTENSIONS).fold(options, |options, &name| options.accept_extension(name))
+    codecs
+        .chain(&KEPT_AS_TEXT)
+        .chain(UNSHADED_EXTENSIONS)
+        .fold(options, |options, &name| options.accept_extension(name))
 }
 
 fn check_codecs(document: &Document<'_>, context: &mut Context<'_>) -> Result<()> {

@@ -45,3 +45,20 @@ fn a_link_stays_a_link_and_permissions_stay() {
     assert!(link.is_symlink() && fs::read(&file).unwrap().starts_with(b"glTF"));
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn copies_are_written_once_for_all_levels_of_their_node() {
+    let size_with = |levels: usize| {
+        let (builder, node, part) = super::builder_of_box();
+        let mut model = builder.build().unwrap();
+        let drawn = part.level(0).unwrap();
+        let mut nodes = model.nodes_mut();
+        nodes
+            .replace_part(node, 0, (1..levels).fold(part, |part, _| part.with_level(drawn.mesh, drawn.material)))
+            .unwrap();
+        nodes.set_copies(node, vec![rigwork_scene::Transform::IDENTITY; 10_000]).unwrap();
+        drop(nodes);
+        model.to_glb().unwrap().bytes().len()
+    };
+    assert!(size_with(20) < size_with(1) * 11 / 10);
+}
