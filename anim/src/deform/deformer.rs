@@ -13,8 +13,8 @@ use crate::{DataError, SimdPath};
 
 /// Morphs and skins vertices. A mesh that has both is morphed first.
 ///
-/// It holds only scratch memory, which it reuses, so it allocates nothing once it has met its largest skin. Keep one
-/// for each thread.
+/// It holds only scratch memory, which it reuses, so it allocates nothing once it has met its largest skin and its
+/// longest list of targets. Keep one for each thread.
 #[derive(Clone, Default)]
 pub struct Deformer {
     path: SimdPath,

@@ -19,14 +19,14 @@ pub struct PreparedMorphs {
     pub(super) tangents: Attribute,
 }
 
-/// An attribute is taken as a flat list of floats, in blocks of this many chunks of eight. Four sums keep the adder
-/// busy, and larger blocks would hold more zeros.
-pub(super) const BLOCK_CHUNKS: usize = 4;
+/// An attribute is taken as a flat list of floats, in blocks of this many chunks of eight. Their sums take half of
+/// AVX2's registers, and larger blocks would hold more zeros.
+pub(super) const BLOCK_CHUNKS: usize = 8;
 pub(super) const BLOCK_FLOATS: usize = BLOCK_CHUNKS * LANES;
 /// Targets are taken in groups, so that one word has a bit for each.
 pub(super) const GROUP_TARGETS: usize = u64::BITS as usize;
 
-/// What one target adds to one block: two whole cache lines.
+/// What one target adds to one block: four whole cache lines.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 pub(super) struct Deltas(pub [Floats8; BLOCK_CHUNKS]);

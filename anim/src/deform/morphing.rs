@@ -3,16 +3,35 @@
 //! Each block of the result stays in registers while every target that moves it is added, so the work is one load for
 //! each eight deltas. Blocks are taken in order, and so each target's deltas are read as one stream.
 
-use super::morph_targets::{Attribute, BLOCK_CHUNKS, BLOCK_FLOATS, Deltas, GROUP_TARGETS};
+use super::morph_targets::{Attribute, BLOCK_CHUNKS, BLOCK_FLOATS, Deltas, GROUP_TARGETS, Movers};
 use crate::simd::{Kernel, LANES, Lanes};
 
 /// What a call works in, kept so that a warm one allocates nothing.
 #[derive(Clone, Default)]
 pub(super) struct MorphScratch {
-    /// For each group of targets, a bit for each whose weight is not zero.
-    active: Vec<u64>,
-    /// For each target, its next block of deltas.
-    cursors: Vec<usize>,
+    groups: Vec<Group>,
+}
+
+/// A group of targets, part of the way through the blocks.
+#[derive(Clone)]
+struct Group {
+    /// A bit for each target whose weight is not zero.
+    active: u64,
+    weights: [f32; GROUP_TARGETS],
+    /// Each target's next block of deltas.
+    cursors: [usize; GROUP_TARGETS],
+}
+
+impl Group {
+    fn new(weights: &[f32], first_deltas: &[usize]) -> Self {
+        let mut group = Self { active: 0, weights: [0.0; GROUP_TARGETS], cursors: [0; GROUP_TARGETS] };
+        for (target, (&weight, &first)) in weights.iter().zip(first_deltas).enumerate() {
+            group.active |= u64::from(weight != 0.0) << target;
+            group.weights[target] = weight;
+            group.cursors[target] = first;
+        }
+        group
+    }
 }
 
 pub(super) struct Morph<'a> {
@@ -27,14 +46,10 @@ impl Morph<'_> {
     #[inline(always)]
     fn by_blocks<S: Sums>(self) {
         let Self { attribute, weights, source, out, scratch } = self;
-        let is_active = |(bit, &weight): (usize, &f32)| u64::from(weight != 0.0) << bit;
-        scratch.active.clear();
-        scratch
-            .active
-            .extend(weights.chunks(GROUP_TARGETS).map(|group| group.iter().enumerate().map(is_active).sum::<u64>()));
-        scratch.cursors.clone_from(&attribute.first_deltas);
-        let mut targets =
-            Targets { attribute, weights, active: &scratch.active, cursors: &mut scratch.cursors, next_movers: 0 };
+        let groups = weights.chunks(GROUP_TARGETS).zip(attribute.first_deltas.chunks(GROUP_TARGETS));
+        scratch.groups.clear();
+        scratch.groups.extend(groups.map(|(weights, first_deltas)| Group::new(weights, first_deltas)));
+        let mut targets = Targets { movers: &attribute.movers, deltas: &attribute.deltas, groups: &mut scratch.groups };
 
         let (source_blocks, source_rest) = source.as_chunks();
         let (out_blocks, out_rest) = out.as_chunks_mut();
@@ -50,25 +65,27 @@ impl Morph<'_> {
 
 /// The targets of an attribute, part of the way through its blocks.
 struct Targets<'a> {
-    attribute: &'a Attribute,
-    weights: &'a [f32],
-    active: &'a [u64],
-    cursors: &'a mut [usize],
-    next_movers: usize,
+    /// Those of the blocks still to come.
+    movers: &'a [Movers],
+    deltas: &'a [Deltas],
+    groups: &'a mut [Group],
 }
 
 impl Targets<'_> {
     /// Must be called for each block in turn.
     #[inline(always)]
     fn add<S: Sums>(&mut self, block: usize, mut sums: S) -> S {
-        while let Some(movers) = self.attribute.movers.get(self.next_movers).filter(|movers| movers.block == block) {
-            self.next_movers += 1;
-            let mut left = movers.targets & self.active[movers.group];
+        while let [movers, later @ ..] = self.movers
+            && movers.block == block
+        {
+            self.movers = later;
+            let group = &mut self.groups[movers.group];
+            let mut left = movers.targets & group.active;
             while left != 0 {
-                let target = movers.group * GROUP_TARGETS + left.trailing_zeros() as usize;
+                let target = left.trailing_zeros() as usize;
                 left &= left - 1;
-                sums.add(&self.attribute.deltas[self.cursors[target]], self.weights[target]);
-                self.cursors[target] += 1;
+                sums.add(&self.deltas[group.cursors[target]], group.weights[target]);
+                group.cursors[target] += 1;
             }
         }
         sums

@@ -40,7 +40,7 @@ fn random_target(rng: &mut Rng, vertex_count: usize) -> MorphTarget {
 #[test]
 fn random_targets_follow_the_specification() {
     for (seed, (vertex_count, target_count)) in
-        (0..).zip([(0, 2), (1, 0), (1, 1), (11, 200), (682, 3), (683, 3), (2500, 6)])
+        (0..).zip([(0, 2), (1, 0), (1, 1), (11, 200), (63, 3), (64, 3), (65, 130), (2500, 6)])
     {
         let rng = &mut Rng::with_seed(seed);
         let mut geometry = random_vertices(rng, vertex_count);
