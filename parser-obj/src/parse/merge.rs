@@ -80,11 +80,18 @@ impl Merger {
         if !obj.colors.is_empty() {
             obj.colors.resize(obj.positions.len(), WHITE);
         }
-        if !obj.remainders.is_empty() {
-            obj.remainders.resize(obj.positions.len(), [0.0; 3]);
-        }
-        let position = |index: u32| remainder::restore(&obj.positions, &obj.remainders, index as usize);
-        if !triangulate(position, &obj.polygons, &mut obj.indices[TRIANGLES]) {
+        let (positions, triangles) = (&obj.positions[..], &mut obj.indices[TRIANGLES]);
+        let is_complete = if obj.remainders.is_empty() {
+            triangulate(|index| positions[index as usize].map(f64::from), &obj.polygons, triangles)
+        } else {
+            obj.remainders.resize(positions.len(), [0.0; 3]);
+            triangulate(
+                |index| remainder::restore(positions, &obj.remainders, index as usize),
+                &obj.polygons,
+                triangles,
+            )
+        };
+        if !is_complete {
             obj.warnings.add(WarningKind::TangledPolygon, None);
         }
         [obj.objects, obj.groups, obj.materials, obj.libraries] =

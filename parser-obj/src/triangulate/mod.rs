@@ -24,7 +24,7 @@ pub fn triangulate(position: impl Fn(u32) -> [f64; 3], polygons: &[Range<u32>], 
     for range in polygons.iter().map(widen) {
         let fan = &triangles.positions[range.clone()];
         let order: &[u32] = if let &[a, b, c, _, _, d] = fan {
-            if !needs_other_diagonal([a, b, c, d].map(&position)) {
+            if !needs_other_diagonal([position(a), position(b), position(c), position(d)]) {
                 continue;
             }
             &[1, 2, 3, 1, 3, 0]
@@ -60,7 +60,7 @@ fn area_vector(a: [f64; 3], b: [f64; 3], c: [f64; 3]) -> [f64; 3] {
 }
 
 /// Whether, seen along its normal, a quad spills outside when cut from its first corner and not from its second.
-#[inline]
+#[inline(always)]
 fn needs_other_diagonal([a, b, c, d]: [[f64; 3]; 4]) -> bool {
     let halves_face_forward = |[a, b, c, d]: [[f64; 3]; 4]| {
         let dot = |u: [f64; 3], v: [f64; 3]| u[0] * v[0] + u[1] * v[1] + u[2] * v[2];

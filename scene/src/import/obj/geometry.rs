@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use glam::DVec3;
 use rigwork_obj::{Attribute, Corner, Indexer, Obj, Part};
 
-use super::indexing::{Normals, follows_positions, index};
+use super::indexing::{Normals, Vertices, follows_positions, index};
 use super::normals::{self, Generated};
 use super::tree::Batch;
 use super::{OVERHEAD_BYTES, place};
@@ -80,8 +80,13 @@ impl Meshing {
         for (mode, corners, ranges, normals) in lists.into_iter().filter(|(_, _, ranges, _)| !ranges.is_empty()) {
             context.spend(ranges.iter().map(|range| 4 * range.len() as u64).sum())?;
             let (vertices, indices) = index(corners, &ranges, normals, indexer);
-            let mut geometry =
-                self.gather(obj, &vertices, batch.origin, !matches!(normals, Normals::None), material, context)?;
+            let has_normals = !matches!(normals, Normals::None);
+            let mut geometry = match vertices {
+                Vertices::Listed(listed) => {
+                    self.gather(obj, listed.iter().copied(), batch.origin, has_normals, material, context)
+                }
+                Vertices::Run(run) => self.gather(obj, run.corners(), batch.origin, has_normals, material, context),
+            }?;
             (geometry.mode, geometry.indices) = (mode, Some(indices));
             if let Some(map) = material.texture(TextureSlot::Normal) {
                 geometry.generate_tangents_under(0, map.transform)?;
@@ -118,21 +123,21 @@ impl Meshing {
             finite.map(|(_, index)| Corner { position: index, texcoord: Corner::NONE, normal: index }).collect();
         Ok(Geometry {
             mode: PrimitiveMode::Points,
-            ..self.gather(obj, &vertices, origin, has_normals, material, context)?
+            ..self.gather(obj, vertices.iter().copied(), origin, has_normals, material, context)?
         })
     }
 
     fn gather(
         &self,
         obj: &Obj,
-        vertices: &[Corner],
+        vertices: impl ExactSizeIterator<Item = Corner> + Clone,
         origin: DVec3,
         has_normals: bool,
         material: &Material,
         context: &Context<'_>,
     ) -> Result<Geometry> {
         context.spend(VERTEX_BYTES * vertices.len() as u64)?;
-        let indices = vertices.iter().map(|vertex| vertex.position as usize);
+        let indices = vertices.clone().map(|vertex| vertex.position as usize);
         let positions = if origin == DVec3::ZERO {
             indices.map(|index| obj.positions()[index]).collect()
         } else {
@@ -147,18 +152,18 @@ impl Meshing {
                 Some(&authored) => normals::to_unit_length(authored),
                 None => self.generated.normals[index - self.generated.first_index],
             };
-            geometry.normals = vertices.iter().map(|vertex| normal(vertex.normal as usize)).collect();
+            geometry.normals = vertices.clone().map(|vertex| normal(vertex.normal as usize)).collect();
         }
-        if material.textures().next().is_some() || vertices.iter().any(|vertex| vertex.texcoord != Corner::NONE) {
-            let uv = |vertex: &Corner| match obj.texcoords().get(vertex.texcoord as usize) {
+        if material.textures().next().is_some() || vertices.clone().any(|vertex| vertex.texcoord != Corner::NONE) {
+            let uv = |vertex: Corner| match obj.texcoords().get(vertex.texcoord as usize) {
                 Some(&[u, v]) if u.is_finite() && v.is_finite() => [u, 1.0 - v],
                 _ => [0.0; 2],
             };
-            geometry.uv_sets.push(vertices.iter().map(uv).collect());
+            geometry.uv_sets.push(vertices.clone().map(uv).collect());
         }
         if !obj.colors().is_empty() {
             geometry.colors =
-                vertices.iter().map(|vertex| self.color(obj.colors()[vertex.position as usize])).collect();
+                vertices.clone().map(|vertex| self.color(obj.colors()[vertex.position as usize])).collect();
         }
         Ok(geometry)
     }

@@ -1,5 +1,6 @@
 //! Gives the corners of one mesh a single index each.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rigwork_obj::{Corner, Indexer, Indices};
@@ -14,13 +15,37 @@ pub(super) enum Normals<'a> {
     Completed(&'a [u32]),
 }
 
+/// The vertices of a mesh, as corners of the file.
+pub(super) enum Vertices<'a> {
+    Listed(Cow<'a, [Corner]>),
+    Run(Run),
+}
+
+/// Every position in a range, as in most scans. It needs no list, and the indices only move down.
+#[derive(Clone)]
+pub(super) struct Run {
+    positions: Range<u32>,
+    has_texcoords: bool,
+    has_normals: bool,
+}
+
+impl Run {
+    pub fn corners(self) -> impl ExactSizeIterator<Item = Corner> + Clone {
+        let Self { positions, has_texcoords, has_normals } = self;
+        positions.map(move |position| {
+            let [texcoord, normal] = [has_texcoords, has_normals].map(|has| if has { position } else { Corner::NONE });
+            Corner { position, texcoord, normal }
+        })
+    }
+}
+
 /// Gives the vertices, and the index of each corner in `ranges`.
-pub(super) fn index(
+pub(super) fn index<'a>(
     corners: &Indices,
     ranges: &[Range<usize>],
     normals: Normals<'_>,
-    indexer: &mut Indexer,
-) -> (Vec<Corner>, Vec<u32>) {
+    indexer: &'a mut Indexer,
+) -> (Vertices<'a>, Vec<u32>) {
     let mut indices = Vec::with_capacity(ranges.iter().map(Range::len).sum());
     if let Some(vertices) = index_by_position(corners, ranges, normals, &mut indices) {
         return (vertices, indices);
@@ -37,7 +62,7 @@ pub(super) fn index(
             }
         }
     }
-    (indexer.vertices().to_vec(), indices)
+    (Vertices::Listed(indexer.vertices().into()), indices)
 }
 
 /// Whether these indices are the position indices themselves, as the parser gives them when the file repeats them.
@@ -52,7 +77,7 @@ fn index_by_position(
     ranges: &[Range<usize>],
     normals: Normals<'_>,
     indices: &mut Vec<u32>,
-) -> Option<Vec<Corner>> {
+) -> Option<Vertices<'static>> {
     let has_texcoords = corners.texcoords().is_some();
     let has_normals = match normals {
         Normals::None => false,
@@ -71,14 +96,29 @@ fn index_by_position(
     if span > 4 * indices.capacity() {
         return None;
     }
-    let mut numbers = vec![0; span];
-    runs().flatten().for_each(|&position| numbers[(position - first) as usize] = 1);
-    let mut vertices = Vec::with_capacity(span.min(indices.capacity()));
-    for (number, position) in numbers.iter_mut().zip(first..).filter(|(is_used, _)| **is_used == 1) {
-        *number = vertices.len() as u32;
-        let [texcoord, normal] = [has_texcoords, has_normals].map(|has| if has { position } else { Corner::NONE });
-        vertices.push(Corner { position, texcoord, normal });
+    let mut is_used = vec![false; span];
+    for run in runs() {
+        for &position in run {
+            is_used[(position - first) as usize] = true;
+        }
     }
-    runs().for_each(|run| indices.extend(run.iter().map(|&position| numbers[(position - first) as usize])));
-    Some(vertices)
+    let whole = Run { positions: first..first + span as u32, has_texcoords, has_normals };
+    if !is_used.contains(&false) {
+        for run in runs() {
+            indices.extend(run.iter().map(|&position| position - first));
+        }
+        return Some(Vertices::Run(whole));
+    }
+    let mut numbers = Vec::with_capacity(span);
+    let mut vertices = Vec::with_capacity(span.min(indices.capacity()));
+    for (corner, is_used) in whole.corners().zip(is_used) {
+        numbers.push(vertices.len() as u32);
+        if is_used {
+            vertices.push(corner);
+        }
+    }
+    for run in runs() {
+        indices.extend(run.iter().map(|&position| numbers[(position - first) as usize]));
+    }
+    Some(Vertices::Listed(vertices.into()))
 }

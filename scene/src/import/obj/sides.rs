@@ -38,22 +38,28 @@ pub(super) fn show_open_shells_from_behind(obj: &Obj, batches: &[Batch], builder
     }
 
     // Sum the rim of each batch. A face is sampled by the size of its rim, so that its reverse is sampled too.
-    let hashes: Vec<u64> = (0..obj.positions().len()).map(|index| hash(obj.precise_position(index))).collect();
+    let hashes = hash_positions(obj);
     let corners = obj.triangles().positions();
     let sampled_share = u64::MAX / (corners.len() / 3 / SAMPLED_FACES).max(1) as u64;
     let mut samples = Vec::new();
     let mut batch_rims = vec![CLOSED; batches.len()];
-    let mut faces = faces(obj).peekable();
+    let mut faces = faces(obj);
     for (part, batch) in obj.parts().iter().zip(batch_of_part) {
         let end = part.triangles().end;
-        while let Some(face) = faces.next_if(|face| face.end <= end) {
+        let mut part_rim = CLOSED;
+        let mut next_corner = part.triangles().start;
+        while next_corner < end
+            && let Some(face) = faces.next()
+        {
+            next_corner = face.end;
             let triangles = corners[face].as_chunks().0.iter();
             let rim: Rim = triangles.map(|triangle| rim_of(triangle.map(|index| hashes[index as usize]))).sum();
-            batch_rims[batch] += rim;
+            part_rim += rim;
             if rim.0.unsigned_abs().wrapping_mul(MIXER) <= sampled_share && rim != CLOSED {
                 samples.push(Sample { rim: rim.0, material: batches[batch].material.index() });
             }
         }
+        batch_rims[batch] += part_rim;
     }
 
     // A batch may be closed by itself, with the rest of its node, or with the rest of the file.
@@ -73,19 +79,25 @@ pub(super) fn show_open_shells_from_behind(obj: &Obj, batches: &[Batch], builder
 }
 
 /// By place and not by index, since files repeat a position for each face or group that has it.
-fn hash(position: [f64; 3]) -> u64 {
-    position.iter().fold(0, |hash, coordinate| {
-        // Adding zero makes the two zeros one. Folding the product's halves together lets every bit reach every other.
-        let product = u128::from(hash ^ MIXER ^ (coordinate + 0.0).to_bits()) * u128::from(MIXER);
-        product as u64 ^ (product >> 64) as u64
-    })
+fn hash_positions(obj: &Obj) -> Vec<u32> {
+    // Rotating brings a product's well-mixed top bits down, where the next product spreads them.
+    let hash = |bits: [u64; 3]| {
+        bits.iter().fold(0, |hash: u64, bits| (hash ^ bits).wrapping_mul(MIXER).rotate_left(32)) as u32
+    };
+    // Adding zero makes the two zeros one.
+    if obj.has_far_positions() {
+        let positions = (0..obj.positions().len()).map(|index| obj.precise_position(index));
+        positions.map(|position| hash(position.map(|value| (value + 0.0).to_bits().rotate_left(32)))).collect()
+    } else {
+        obj.positions().iter().map(|position| hash(position.map(|value| (value + 0.0).to_bits().into()))).collect()
+    }
 }
 
-/// Takes each corner's hash for a point in a plane. The cross product of an edge's ends changes sign with its
-/// direction, and the sum of three is the triangle's doubled area there.
+/// Takes each corner's hash, and the same with its halves swapped, for a point in a plane. The cross product of an
+/// edge's ends changes sign with its direction, and the sum of three is the triangle's doubled area there.
 #[inline]
-fn rim_of(hashes: [u64; 3]) -> Rim {
-    let [a, b, c] = hashes.map(|hash| [hash as u32, (hash >> 32) as u32].map(|half| Wrapping(i64::from(half))));
+fn rim_of(hashes: [u32; 3]) -> Rim {
+    let [a, b, c] = hashes.map(|hash| [Wrapping(i64::from(hash)), Wrapping(i64::from(hash.rotate_left(16)))]);
     (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 }
 
