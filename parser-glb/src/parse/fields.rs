@@ -160,12 +160,19 @@ impl<'a, T: Field<'a>> Field<'a> for Box<T> {
 
 impl<'a, T: Field<'a> + Default> Field<'a> for Vec<T> {
     fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
+        /// Only the file's main tables get this long.
+        const LONG: usize = 1024;
         let mut items = Vec::new();
+        let start = reader.offset();
         reader.array(|reader| {
             context.reserve(reader, items.len(), size_of::<T>())?;
-            // Most meshes have one primitive, where the usual first step of four would waste memory.
-            if size_of::<T>() > 32 && items.is_empty() {
-                items = Vec::with_capacity(1);
+            if size_of::<T>() > 32 && items.len() == items.capacity() {
+                match items.len() {
+                    // Most meshes have one primitive, where the usual first step of four would waste memory.
+                    0 => items = Vec::with_capacity(1),
+                    count @ LONG.. => items.reserve(context.forecast(reader, start, count, size_of::<T>())),
+                    _ => {}
+                }
             }
             items.push_mut(T::default()).read_in_place(reader, context)
         })?;

@@ -16,6 +16,7 @@ use crate::{Error, ErrorKind, Options, Tables, WarningKind};
 /// What reading a value needs besides its tokens.
 pub(crate) struct Context<'o> {
     options: &'o Options,
+    json_length: usize,
     table_bytes: u64,
     pub(crate) references: References,
     /// The ends of ignored values. Tracking a path all along would slow every file, so pointers are worked out later.
@@ -23,8 +24,8 @@ pub(crate) struct Context<'o> {
 }
 
 impl<'o> Context<'o> {
-    fn new(options: &'o Options) -> Self {
-        Self { options, table_bytes: 0, references: References::default(), ignored: Vec::new() }
+    fn new(options: &'o Options, json_length: usize) -> Self {
+        Self { options, json_length, table_bytes: 0, references: References::default(), ignored: Vec::new() }
     }
 
     /// Notes that the value just read is invalid and is treated as absent.
@@ -43,6 +44,20 @@ impl<'o> Context<'o> {
             return Err(self.past_limit(reader.offset() + 1));
         }
         Ok(())
+    }
+
+    /// How many more items to make room for in a long array, whose first `count` took the text from `start` to here.
+    ///
+    /// Doubling would copy a large table, and touch its memory, twice over. The rest of the text can hold only so many
+    /// more such items, and room that is never used costs nothing.
+    #[inline(never)]
+    pub(crate) fn forecast(&self, reader: &Reader<'_>, start: usize, count: usize, size: usize) -> usize {
+        const MOST_GROWTH: usize = 31;
+        let item_length = ((reader.offset() - start) / count).max(1);
+        let affordable = self.options.max_decoded_bytes.saturating_sub(self.table_bytes) / size as u64;
+        let likely =
+            (self.json_length.saturating_sub(reader.offset()) / item_length).min(count.saturating_mul(MOST_GROWTH));
+        (likely as u64).min(affordable) as usize
     }
 
     #[cold]
@@ -72,7 +87,7 @@ fn json_options(options: &Options) -> rigwork_json::Options {
 pub(crate) fn fragment<'a, T: Field<'a>>(json: &'a str, tables: &Tables<'_>) -> Result<T, Error> {
     let options = Options::default();
     let mut reader = Reader::with_options(json.as_bytes(), json_options(&options));
-    let mut context = Context::new(&options);
+    let mut context = Context::new(&options, json.len());
     let value = T::read(&mut reader, &mut context)?;
     reader.finish()?;
     context.references.check(tables).map(|()| value)
@@ -82,7 +97,7 @@ pub(crate) fn fragment<'a, T: Field<'a>>(json: &'a str, tables: &Tables<'_>) -> 
 pub(crate) fn tables<'a>(json: &'a [u8], options: &Options, warnings: &mut Warnings) -> Result<Tables<'a>, Error> {
     let json_options = json_options(options);
     let mut reader = Reader::with_options(json, json_options);
-    let mut context = Context::new(options);
+    let mut context = Context::new(options, json.len());
     let read = Tables::read(&mut reader, &mut context).and_then(|mut tables| {
         reader.finish()?;
         // Some exporters always write `"scene": 0`.

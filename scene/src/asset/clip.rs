@@ -31,8 +31,11 @@ impl Clip {
 
     pub(crate) fn validate(&self, node_count: usize) -> Result<()> {
         for (index, channel) in self.channels.iter().enumerate() {
+            // Neighbouring channels mostly share their times.
+            let knows_times =
+                self.channels[..index].last().is_some_and(|last| Arc::ptr_eq(&last.times, &channel.times));
             channel
-                .validate(node_count)
+                .validate(node_count, knows_times)
                 .map_err(|error| crate::Error::invalid(format!("channel {index} {}", error.message())))?;
         }
         Ok(())
@@ -77,10 +80,12 @@ impl Channel {
         if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 }
     }
 
-    fn validate(&self, node_count: usize) -> Result<()> {
+    fn validate(&self, node_count: usize, knows_times: bool) -> Result<()> {
         let keys = self.times.len();
         ensure!(keys > 0, "has no keys");
-        ensure!(all_finite(&self.times) && self.times.is_sorted(), "has times that go backwards or are not finite");
+        // NaN is in order with nothing, so times that are in order are finite if their ends are.
+        let are_usable = || self.times.is_sorted() && self.times[0].is_finite() && self.times[keys - 1].is_finite();
+        ensure!(knows_times || are_usable(), "has times that go backwards or are not finite");
         ensure!(all_finite(&self.values), "has a value that is not finite");
         let width = match self.target {
             ChannelTarget::Node { property: Property::Translation | Property::Scale, .. } => 3,

@@ -11,6 +11,9 @@ use crate::{Aabb, Error, ErrorKind, Geometry, Mat3x4, Result, Stamp};
 pub struct Mesh {
     summary: Arc<Summary>,
     geometry: Option<Arc<Geometry>>,
+    /// Few meshes have joints or targets. Every part that is checked or laid out asks, and this answers without a
+    /// trip to memory.
+    is_rigid: bool,
 }
 
 /// What stays known after the arrays are released.
@@ -44,7 +47,8 @@ impl Mesh {
             morph_reach: geometry.morph_targets.iter().map(|target| target.reach()).collect(),
             morph_names: geometry.morph_targets.iter().map(|target| target.name.clone()).collect(),
         };
-        Ok(Self { summary: Arc::new(summary), geometry: Some(Arc::new(geometry)) })
+        let is_rigid = summary.joint_bounds.is_empty() && summary.morph_names.is_empty();
+        Ok(Self { summary: Arc::new(summary), geometry: Some(Arc::new(geometry)), is_rigid })
     }
 
     /// The arrays.
@@ -73,12 +77,12 @@ impl Mesh {
 
     /// The fewest joints that a skin for this mesh can have; zero when it has no skin weights.
     pub fn joint_count(&self) -> usize {
-        self.summary.joint_bounds.len()
+        if self.is_rigid { 0 } else { self.summary.joint_bounds.len() }
     }
 
     /// The name of each morph target.
     pub fn morph_names(&self) -> &[String] {
-        &self.summary.morph_names
+        if self.is_rigid { &[] } else { &self.summary.morph_names }
     }
 
     /// The box around the positions, before morphing and skinning.

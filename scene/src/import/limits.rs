@@ -51,48 +51,60 @@ pub(super) struct Budget {
     limits: Limits,
     input: AtomicU64,
     expanded: AtomicU64,
-    decoded: AtomicU64,
+    pixels: AtomicU64,
 }
 
 impl Budget {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, input: 0.into(), expanded: 0.into(), decoded: 0.into() }
+        Self { limits, input: 0.into(), expanded: 0.into(), pixels: 0.into() }
     }
 
     pub fn note_input(&self, bytes: usize) {
         add(&self.input, bytes as u64);
     }
 
+    #[inline]
     pub fn spend(&self, bytes: u64) -> Result<()> {
-        self.spend_on_pixels(bytes)?;
-        self.check_expanded(add(&self.expanded, bytes))
+        let expanded = add(&self.expanded, bytes);
+        self.check_decoded(expanded.saturating_add(self.pixels.load(Relaxed)))?;
+        self.check_expanded(expanded)
     }
 
+    #[inline]
     pub fn check_expanded(&self, total: u64) -> Result<()> {
         let (input, factor) = (self.input.load(Relaxed), self.limits.max_expansion);
         if total > input.saturating_mul(factor).saturating_add(FREE_EXPANSION) {
-            let message = format!("{input} bytes would become {total}, past the limit max_expansion of {factor} times");
-            return Err(Error::new(ErrorKind::Limit, message));
+            return Err(past_limit(format_args!(
+                "{input} bytes would become {total}, past the limit max_expansion of {factor} times"
+            )));
         }
         Ok(())
     }
 
     /// Plain images compress without bound, so they count only toward the total.
     pub fn spend_on_pixels(&self, bytes: u64) -> Result<()> {
-        self.check_decoded(add(&self.decoded, bytes))
+        self.check_decoded(add(&self.pixels, bytes).saturating_add(self.expanded.load(Relaxed)))
     }
 
+    #[inline]
     pub fn check_decoded(&self, total: u64) -> Result<()> {
         let limit = self.limits.max_decoded_bytes;
         if total > limit {
-            let message = format!("the model needs {total} bytes or more, past the limit max_decoded_bytes of {limit}");
-            return Err(Error::new(ErrorKind::Limit, message));
+            return Err(past_limit(format_args!(
+                "the model needs {total} bytes or more, past the limit max_decoded_bytes of {limit}"
+            )));
         }
         Ok(())
     }
 }
 
+#[cold]
+fn past_limit(message: std::fmt::Arguments<'_>) -> Error {
+    Error::new(ErrorKind::Limit, message.to_string())
+}
+
 /// Gives the new total, which saturates.
+#[inline]
 fn add(total: &AtomicU64, bytes: u64) -> u64 {
     total.update(Relaxed, Relaxed, |total| total.saturating_add(bytes)).saturating_add(bytes)
 }

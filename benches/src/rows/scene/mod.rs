@@ -12,8 +12,12 @@ use crate::{Case, Row, Side, Skipped, Work, corpus_path};
 
 /// The rows of this group.
 pub const ROWS: &[Row] = &[
-    Row { name: "load-character", target: None, prepare: || case(corpus_path("gltf/KayKitKnight/Knight.glb")?, None) },
-    Row { name: "load-city", target: None, prepare: || generated(&[("city.glb", &gltf::city_glb())]) },
+    Row {
+        name: "load-character",
+        target: Some(2.0),
+        prepare: || case(corpus_path("gltf/KayKitKnight/Knight.glb")?, None),
+    },
+    Row { name: "load-city", target: Some(2.0), prepare: || generated(&[("city.glb", &gltf::city_glb())]) },
     Row {
         name: "load-embedded",
         target: None,

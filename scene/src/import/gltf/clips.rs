@@ -1,6 +1,5 @@
 //! Animations to clips, with their keys as authored.
 
-use std::collections::HashMap;
 use std::fmt::Arguments;
 use std::sync::Arc;
 
@@ -12,8 +11,14 @@ use crate::asset::all_finite;
 use crate::error::ensure;
 use crate::{Channel, ChannelTarget, Clip, Interpolation, NodeId, Property, Result, WarningKind};
 
-/// The key times read so far, which the channels of a clip mostly share.
-type SharedTimes = HashMap<AccessorIndex, Arc<[f32]>>;
+/// The key times read so far, by accessor. The channels of a clip mostly share them.
+type SharedTimes = [Option<Times>];
+
+#[derive(Clone)]
+struct Times {
+    seconds: Arc<[f32]>,
+    are_finite: bool,
+}
 
 impl Importer<'_, '_> {
     pub(super) fn add_clips(&mut self) -> Result<()> {
@@ -23,7 +28,7 @@ impl Importer<'_, '_> {
         }
         let morph_count = |mesh: &glb::Mesh<'_>| mesh.primitives.iter().map(|primitive| primitive.targets.len()).max();
         let morph_counts: Vec<usize> = document.meshes.iter().map(|mesh| morph_count(mesh).unwrap_or(0)).collect();
-        let mut times = SharedTimes::new();
+        let mut times = vec![None; document.accessors.len()];
         for (clip, animation) in document.animations.iter().enumerate() {
             spend_on::<Channel>(self.context, animation.channels.len() + 1)?;
             let mut channels = Vec::with_capacity(animation.channels.len());
@@ -103,7 +108,7 @@ impl Importer<'_, '_> {
             self.warn(WarningKind::Skipped, place, message);
             return Ok(None);
         }
-        let times = self.times(sampler.input, shared_times, place)?;
+        let Times { seconds: times, are_finite } = self.times(sampler.input, shared_times, place)?;
         let numbers = accessors.read_floats(sampler.output, self.context)?;
         let (given, needed) = (numbers.len(), count.saturating_mul(width));
         let is_weights = matches!(target, ChannelTarget::Node { property: Property::MorphWeights, .. });
@@ -128,7 +133,7 @@ impl Importer<'_, '_> {
             _ => Interpolation::Linear,
         };
         let channel = Channel { target, interpolation, times, values, extras: Default::default() };
-        if all_finite(&channel.times) && all_finite(&channel.values) {
+        if are_finite && all_finite(&channel.values) {
             return Ok(Some(channel));
         }
         self.warn(WarningKind::Repaired, place, "a key that is not finite is passed over");
@@ -136,10 +141,10 @@ impl Importer<'_, '_> {
         Ok(finite_keys(channel))
     }
 
-    fn times(&mut self, input: AccessorIndex, shared: &mut SharedTimes, place: Arguments<'_>) -> Result<Arc<[f32]>> {
-        if let Some(times) = shared.get(&input) {
+    fn times(&mut self, input: AccessorIndex, shared: &mut SharedTimes, place: Arguments<'_>) -> Result<Times> {
+        if let Some(times) = &shared[input.get()] {
             // Sharing saves the memory, but each channel's keys are still checked and prepared.
-            return spend_on::<f32>(self.context, times.len()).map(|()| Arc::clone(times));
+            return spend_on::<f32>(self.context, times.seconds.len()).map(|()| times.clone());
         }
         let accessors = self.accessors;
         let mut times = accessors.read::<f32>(input, self.context)?;
@@ -153,6 +158,6 @@ impl Importer<'_, '_> {
             }
         }
         self.check_stated_range(input, &times[..1], &times[times.len() - 1..], true);
-        Ok(Arc::clone(shared.entry(input).or_insert(times.into())))
+        Ok(shared[input.get()].insert(Times { are_finite: all_finite(&times), seconds: times.into() }).clone())
     }
 }
