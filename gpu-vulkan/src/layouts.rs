@@ -74,9 +74,20 @@ pub(crate) struct MaterialData {
     pub(crate) normal_scale: f32,
     pub(crate) occlusion_strength: f32,
     pub(crate) uv_rows: [UvRows; SLOT_COUNT],
-    /// What each mip level of the base colour adds to the cutoff. A material that needs no more ends before this.
-    pub(crate) cutoff_shifts: [f32; CUTOFF_LEVELS],
+    /// A material that needs no more ends before this, or before the next.
+    pub(crate) cutoffs: CutoffData,
     pub(crate) layers: LayerData,
+}
+
+/// How the alpha cutoff changes with the base colour's mip level.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct CutoffData {
+    /// What each level adds to it.
+    pub(crate) shifts: [f32; CUTOFF_LEVELS],
+    /// The level from which it is dithered.
+    pub(crate) first_dithered: f32,
+    pub(crate) padding: [f32; 3],
 }
 
 /// The factors of `rigwork_scene::Material` with the same names.
@@ -174,7 +185,7 @@ pub(crate) struct DrawData {
 const _: () = {
     assert!(offset_of!(FrameData, environment_turn) == 128 && offset_of!(FrameData, lights) == 224);
     assert!(size_of::<LightData>() == 48);
-    assert!(offset_of!(MaterialData, uv_rows) == 48 && offset_of!(MaterialData, layers) == 304);
+    assert!(offset_of!(MaterialData, uv_rows) == 48 && offset_of!(MaterialData, layers) == 320);
     assert!(offset_of!(LayerData, uv_sets) == 128 && size_of::<LayerData>() == 592);
     assert!(offset_of!(InstanceData, user_id) == 80 && size_of::<InstanceData>() == 96);
     assert!(size_of::<Item>() == 16);

@@ -46,6 +46,7 @@ layout(set = 0, binding = 1, std140) uniform RigworkMaterial {
     vec4 uv_rows[2 * RIGWORK_SLOT_COUNT];
     // What follows is only written for a material whose features read it.
     vec4 cutoff_shifts[RIGWORK_CUTOFF_LEVELS / 4];
+    float first_dithered_level;
     vec3 specular_color;
     float specular;
     vec3 sheen_color;

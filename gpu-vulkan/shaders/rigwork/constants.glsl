@@ -90,7 +90,7 @@ const int RIGWORK_LAYER_SLOT_COUNT = 14;
 
 // The mip levels that have an alpha cutoff of their own, which is enough for a side of 32768 texels.
 const int RIGWORK_CUTOFF_LEVELS = 16;
-// Below the first level the cutoff is dithered over this many 255ths of alpha.
+// On levels of nearly even alpha the cutoff is dithered over this many 255ths of alpha.
 const int RIGWORK_CUTOFF_DITHER = 16;
 
 // What transmissive materials have to look at: nothing, our copy of the opaque scene, or an engine's.

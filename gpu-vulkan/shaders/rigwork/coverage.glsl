@@ -46,7 +46,8 @@ float rigwork_cutoff() {
     if (!rigwork_uses(RIGWORK_FEATURE_LEVEL_CUTOFFS)) return rigwork_material.alpha_cutoff;
     float level = max(textureQueryLod(rigwork_base_color_texture, rigwork_varying_base_color_uv).x, 0.0);
     float shift = mix(rigwork_cutoff_shift(int(level)), rigwork_cutoff_shift(int(level) + 1), fract(level));
-    float dither = (rigwork_dither() - 0.5) * min(level, 1.0) * float(RIGWORK_CUTOFF_DITHER) / 255.0;
+    float dithered = clamp(level + 1.0 - rigwork_material.first_dithered_level, 0.0, 1.0);
+    float dither = (rigwork_dither() - 0.5) * dithered * float(RIGWORK_CUTOFF_DITHER) / 255.0;
     return rigwork_material.alpha_cutoff + (shift + dither) * rigwork_material.base_color.a;
 }
 

@@ -6,12 +6,15 @@
 
 use rigwork_scene::{Image, TexelFormat};
 
-use crate::layouts::CUTOFF_LEVELS;
+use crate::layouts::{CUTOFF_LEVELS, CutoffData};
 use crate::shaders::shared;
 
-/// The shader dithers the cutoff over this many steps of alpha. Without that, a level of one even alpha could only
-/// pass whole or not at all.
+/// A level of nearly even alpha could only pass whole or not at all, so there the shader dithers the cutoff over this
+/// many steps of alpha.
 const DITHER: f32 = shared("CUTOFF_DITHER") as f32;
+
+/// A level counts as even when this share of its texels lies within the dither of its cutoff.
+const EVEN: f32 = 0.25;
 
 /// Finds a cutoff to a sixteenth of a step of alpha.
 const BISECTIONS: usize = 12;
@@ -69,9 +72,9 @@ impl AlphaLevels {
         Some(Self(levels.iter().map(Level::histogram).collect()))
     }
 
-    /// What to add to `cutoff` on each level, so that it covers as much as the first does. `None` if the cutoff leaves
+    /// How to change `cutoff` on each level, so that it covers as much as the first does. `None` if the cutoff leaves
     /// the image whole or removes it all.
-    pub(super) fn cutoff_shifts(&self, cutoff: f32) -> Option<[f32; CUTOFF_LEVELS]> {
+    pub(super) fn cutoffs(&self, cutoff: f32) -> Option<CutoffData> {
         let (kept, removed) = {
             let (below, above) = self.0.first()?.split_at(((cutoff * 255.0).ceil() as usize).min(256));
             (above.iter().sum::<f32>(), below.iter().sum::<f32>())
@@ -79,12 +82,16 @@ impl AlphaLevels {
         if kept == 0.0 || removed == 0.0 {
             return None;
         }
-        let mut shifts = [0.0; CUTOFF_LEVELS];
-        for (level, shift) in shifts.iter_mut().enumerate().skip(1) {
+        let mut data = CutoffData { first_dithered: CUTOFF_LEVELS as f32, ..CutoffData::default() };
+        for level in (1..CUTOFF_LEVELS).rev() {
             let histogram = &self.0[level.min(self.0.len() - 1)];
-            *shift = cutoff_for(histogram, kept, cutoff * 255.0) / 255.0 - cutoff;
+            let moved = cutoff_for(histogram, kept, cutoff * 255.0);
+            data.shifts[level] = moved / 255.0 - cutoff;
+            if cover(histogram, moved - DITHER / 2.0) - cover(histogram, moved + DITHER / 2.0) > EVEN {
+                data.first_dithered = level as f32;
+            }
         }
-        Some(shifts)
+        Some(data)
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::Affine2;
 use rigwork_scene::{AlphaMode, Material, Texture, TextureSlot};
 
-use crate::layouts::{CUTOFF_LEVELS, LAYER_SLOT_COUNT, LayerData, MaterialData, SLOT_COUNT, UvRows};
+use crate::layouts::{CutoffData, LAYER_SLOT_COUNT, LayerData, MaterialData, SLOT_COUNT, UvRows};
 use crate::variant::{Features, When};
 
 /// In the order of the `RIGWORK_SLOT_` constants: the core's, and then the layers'.
@@ -62,7 +62,7 @@ pub(super) fn layers(material: &Material) -> Features {
     layers.when(!material.unlit)
 }
 
-pub(super) fn material_data(material: &Material, cutoff_shifts: [f32; CUTOFF_LEVELS]) -> MaterialData {
+pub(super) fn material_data(material: &Material, cutoffs: CutoffData) -> MaterialData {
     MaterialData {
         base_color: material.base_color,
         // glTF's unlit materials ignore emission.
@@ -80,7 +80,7 @@ pub(super) fn material_data(material: &Material, cutoff_shifts: [f32; CUTOFF_LEV
             let texture = material.texture(SLOTS[slot]);
             uv_rows(texture, texture.map_or(0, |texture| texture.uv_set))
         }),
-        cutoff_shifts,
+        cutoffs,
         layers: layer_data(material),
     }
 }

@@ -11,7 +11,7 @@ use super::cover::AlphaLevels;
 use super::factors::{self, SLOTS};
 use crate::error::Result;
 use crate::gpu::{DescriptorSet, Image};
-use crate::layouts::{CUTOFF_LEVELS, MaterialData, SLOT_COUNT, UNIFORM_ALIGNMENT};
+use crate::layouts::{CutoffData, MaterialData, SLOT_COUNT, UNIFORM_ALIGNMENT};
 use crate::variant::{Features, Variant, When};
 
 /// Which texture slots a material's descriptor set has.
@@ -58,7 +58,7 @@ pub(crate) struct GpuMaterial {
 }
 
 /// What was last worked out for a masked material, and from which image and cutoff.
-type KnownShifts = Option<((Stamp, f32), Option<[f32; CUTOFF_LEVELS]>)>;
+type KnownCutoffs = Option<((Stamp, f32), Option<CutoffData>)>;
 
 /// One model's materials, with the images and sets that they use.
 #[derive(Default)]
@@ -75,7 +75,7 @@ pub(crate) struct Materials {
     images: FxHashMap<ImageKey, Option<Arc<Image>>>,
     /// Of the images that masked materials show.
     alpha_levels: FxHashMap<Stamp, Option<AlphaLevels>>,
-    shifts: Vec<KnownShifts>,
+    cutoffs: Vec<KnownCutoffs>,
 }
 
 impl Materials {
@@ -89,33 +89,33 @@ impl Materials {
         spans.fold(1024.0, f32::max)
     }
 
-    /// What each mip level adds to the cutoff of the material at `index`, if it needs that.
-    fn cutoff_shifts(&mut self, assets: &Assets, index: usize) -> Option<[f32; CUTOFF_LEVELS]> {
+    /// How the cutoff of the material at `index` changes with the mip level, if it does.
+    fn cutoffs(&mut self, assets: &Assets, index: usize) -> Option<CutoffData> {
         let material = &assets.materials()[index];
         let AlphaMode::Mask { cutoff } = material.alpha_mode else { return None };
         let image = &assets.images()[material.texture(TextureSlot::BaseColor)?.image.index()];
         let texel_cutoff = cutoff / material.base_color[3];
         let source = (image.stamp(), texel_cutoff);
-        if self.shifts[index].is_none_or(|(known, _)| known != source) {
+        if self.cutoffs[index].is_none_or(|(known, _)| known != source) {
             let levels = self.alpha_levels.entry(image.stamp()).or_insert_with(|| AlphaLevels::of(image));
-            self.shifts[index] = Some((source, levels.as_ref().and_then(|levels| levels.cutoff_shifts(texel_cutoff))));
+            self.cutoffs[index] = Some((source, levels.as_ref().and_then(|levels| levels.cutoffs(texel_cutoff))));
         }
-        self.shifts[index]?.1
+        self.cutoffs[index]?.1
     }
 
     fn describe(&mut self, assets: &Assets, index: usize, textures: Arc<TextureSet>) -> GpuMaterial {
         let material = &assets.materials()[index];
-        let shifts = self.cutoff_shifts(assets, index);
+        let cutoffs = self.cutoffs(assets, index);
         let layers = factors::layers(material).when(textures.slots == Slots::Layered);
         let reads_layers = !layers.is_empty() || material.shader.is_some();
 
-        let length = match shifts {
+        let length = match cutoffs {
             _ if reads_layers => size_of::<MaterialData>(),
             Some(_) => offset_of!(MaterialData, layers),
-            None => offset_of!(MaterialData, cutoff_shifts),
+            None => offset_of!(MaterialData, cutoffs),
         };
         let offset = self.uniforms.len();
-        let data = factors::material_data(material, shifts.unwrap_or_default());
+        let data = factors::material_data(material, cutoffs.unwrap_or_default());
         self.uniforms.extend(&bytemuck::bytes_of(&data)[..length]);
         self.uniforms.resize(offset + length.next_multiple_of(UNIFORM_ALIGNMENT), 0);
 
@@ -126,7 +126,7 @@ impl Materials {
                 | Variant::BLEND.when(material.alpha_mode == AlphaMode::Blend)
                 | Variant::UNLIT.when(material.unlit)
                 | Variant::CUSTOM.when(material.shader.is_some()),
-            features: layers | textures.features.when(reads_layers) | Features::LEVEL_CUTOFFS.when(shifts.is_some()),
+            features: layers | textures.features.when(reads_layers) | Features::LEVEL_CUTOFFS.when(cutoffs.is_some()),
             double_sided: material.double_sided,
             may_be_solid: material.base_color[3] >= 1.0 && material.shader.is_none(),
             shader: material.shader,
@@ -142,7 +142,7 @@ impl Uploader<'_> {
             held.sets.clear();
         }
         held.uniforms.clear();
-        held.shifts.resize(assets.materials().len(), None);
+        held.cutoffs.resize(assets.materials().len(), None);
         for (index, material) in assets.materials().iter().enumerate() {
             let sources = self.sources(assets, material);
             let textures = match held.sets.get(&sources) {

@@ -83,3 +83,17 @@ fn a_mask_keeps_its_cover_however_small_its_texels_get() {
         }
     }
 }
+
+#[test]
+fn a_mask_on_a_shrunken_gradient_keeps_a_clean_edge() {
+    let ramp: Vec<_> = (0..=u8::MAX).map(|alpha| [0, 255, 0, alpha]).collect();
+    let mut builder = ModelBuilder::new();
+    let mut material =
+        colored(WHITE).with_texture(TextureSlot::BaseColor, Texture::new(builder.add_image(strip(&ramp))));
+    material.alpha_mode = AlphaMode::Mask { cutoff: 0.75 };
+    let picture = Bench::new().picture_of(&finish(builder, square(4.0), material));
+    let rows: Vec<_> = picture.pixels().chunks(SIDE as usize).collect();
+    assert!(rows.iter().all(|row| *row == rows[0]));
+    picture.assert_at(0.9, 0.0, NOTHING);
+    picture.assert_at(1.1, 0.0, GREEN);
+}
