@@ -32,7 +32,8 @@ void main() {
         for (int index = 0; index < STEPS; index++) {
             // Steps are closer near the pixel, where contact is.
             float share = (float(index) + stagger) / float(STEPS);
-            vec4 other = surface_in(pixel + ivec2(round(vec2(cos(angle), sin(angle)) * mix(1.5, reach, share * share))));
+            vec2 away = vec2(cos(angle), sin(angle)) * mix(1.5, reach, share * share);
+            vec4 other = surface_in(pixel + ivec2(round(away)));
             vec3 offset = other.xyz - surface.xyz;
             float span = max(length(offset), 1e-30);
             float sine = (dot(normal, offset) / span - FLAT) / (1.0 - FLAT);

@@ -74,6 +74,9 @@ pub(crate) struct MaterialData {
     pub(crate) normal_scale: f32,
     pub(crate) occlusion_strength: f32,
     pub(crate) uv_rows: [UvRows; SLOT_COUNT],
+    /// Its place in an instance's block of materials of its own.
+    pub(crate) rank: u32,
+    pub(crate) padding: [u32; 3],
     /// A material that needs no more ends before this, or before the next.
     pub(crate) cutoffs: CutoffData,
     pub(crate) layers: LayerData,
@@ -134,8 +137,10 @@ pub struct InstanceData {
     pub user_data: [f32; 4],
     /// For the caller's shaders.
     pub user_id: u32,
-    /// Shaders add these to an item's matrix and weights. They are zero, so that a record outlasts a frame's poses.
-    pose_offsets: [u32; 2],
+    /// Shaders add this to an item's matrix. It is zero, so that a record outlasts a frame's poses.
+    palette: u32,
+    /// The index of its id, by which it finds its own materials.
+    place: u32,
     /// The share of the pixels that it keeps; negated, it keeps the others.
     pub fade: f32,
 }
@@ -143,13 +148,14 @@ pub struct InstanceData {
 impl InstanceData {
     /// What shaders read of an instance.
     #[inline]
-    pub fn new(Record { instance, fade, .. }: Record) -> Self {
+    pub fn new(Record { id, instance, fade, .. }: Record) -> Self {
         Self {
             placement: *instance.placement(),
             tint: instance.tint(),
             user_data: instance.user_data(),
             user_id: instance.user_id(),
-            pose_offsets: [0; 2],
+            palette: 0,
+            place: id.index() as u32,
             fade,
         }
     }
@@ -185,7 +191,7 @@ pub(crate) struct DrawData {
 const _: () = {
     assert!(offset_of!(FrameData, environment_turn) == 128 && offset_of!(FrameData, lights) == 224);
     assert!(size_of::<LightData>() == 48);
-    assert!(offset_of!(MaterialData, uv_rows) == 48 && offset_of!(MaterialData, layers) == 320);
+    assert!(offset_of!(MaterialData, uv_rows) == 48 && offset_of!(MaterialData, layers) == 336);
     assert!(offset_of!(LayerData, uv_sets) == 128 && size_of::<LayerData>() == 592);
     assert!(offset_of!(InstanceData, user_id) == 80 && size_of::<InstanceData>() == 96);
     assert!(size_of::<Item>() == 16);

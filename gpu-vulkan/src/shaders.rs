@@ -15,6 +15,7 @@ macro_rules! includes {
 pub const SHADER_INCLUDES: &[(&str, &str)] = includes![
     "rigwork/constants.glsl",
     "rigwork/variant.glsl",
+    "rigwork/material_fields.glsl",
     "rigwork/bindings.glsl",
     "rigwork/color.glsl",
     "rigwork/light.glsl",

@@ -73,6 +73,7 @@ bitflags! {
         const LAYER_TEXTURES = ((1 << shared("LAYER_SLOT_COUNT")) - 1) << shared("FEATURE_LAYER_TEXTURES");
         const LEVEL_CUTOFFS = 1 << shared("FEATURE_LEVEL_CUTOFFS");
         const SOLID_ONLY = 1 << shared("FEATURE_SOLID_ONLY");
+        const OWN_VALUES = 1 << shared("FEATURE_OWN_VALUES");
         const AMBIENT_OCCLUSION = 1 << shared("FEATURE_AMBIENT_OCCLUSION");
     }
 }

@@ -55,7 +55,7 @@ pub use crate::warning::{Warning, WarningKind};
 pub mod internal {
     #[cfg(feature = "export")]
     pub use crate::export::file::Draft;
-    pub use crate::instance::write_pose;
+    pub use crate::instance::{model_has_own_values, write_pointers, write_pose};
     pub use crate::node::{PoseMut, PoseNote, pose_note};
     pub use crate::prefetch::{prefetch, prefetch_at};
     pub use crate::scene::prefetch_instance;

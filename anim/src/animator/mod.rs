@@ -7,6 +7,7 @@ mod layers;
 mod margin;
 mod mask;
 mod morphs;
+mod pointers;
 mod posing;
 mod root_motion;
 mod store;
@@ -94,8 +95,8 @@ impl Animator {
         &self.rig
     }
 
-    /// Lets `seconds` pass, applies root motion [if asked to](RootMotion::moving_instance), and keeps the pose in the
-    /// instance's nodes. Only the first update allocates, and the first after the nodes were edited.
+    /// Lets `seconds` pass, applies root motion [if asked to](crate::RootMotion::moving_instance), and keeps the pose
+    /// in the instance's nodes. Only the first update allocates, and the first after the nodes were edited.
     ///
     /// # Errors
     /// As for [`advance`](Self::advance) and [`store_pose`](Self::store_pose).

@@ -20,6 +20,7 @@ impl Animator {
     /// The instance is of another model. Or an edit has broken a limb that has IK: all else is then posed.
     pub fn store_pose(&mut self, instance: &mut ModelInstance) -> Result<()> {
         self.check_model(instance)?;
+        self.play_pointers(instance);
         self.bind(instance)?;
         Workspace::with(|workspace| {
             workspace.pose_to_store(std::iter::once((&*self, &*instance)));

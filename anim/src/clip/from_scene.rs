@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use rigwork_scene::{Channel, ChannelTarget, Clip, Property};
+use rigwork_scene::{Channel, ChannelTarget, Clip, PointerTarget, Property};
 
 use super::{Draft, Precision, PreparedClip, Track, TrackTarget};
+use crate::rig::pointer_target;
 use crate::{DataError, Skeleton};
 
 impl PreparedClip {
@@ -37,6 +38,10 @@ impl Draft {
 
 /// What a channel drives in `skeleton`, and its values for that.
 fn bind<'a>(skeleton: &Skeleton, channel: &'a Channel) -> Option<(TrackTarget, Cow<'a, [f32]>)> {
+    if let Some(PointerTarget::MorphWeight(node, target)) = pointer_target(channel) {
+        let first = skeleton.data.weight_ranges.get(node.index())?.clone().nth(target)?;
+        return Some((TrackTarget::MorphWeights { first, count: 1 }, Cow::Borrowed(&channel.values)));
+    }
     let ChannelTarget::Node { node, property } = channel.target else { return None };
     let joint = Some(node.index()).filter(|&joint| joint < skeleton.joint_count())?;
     let mut values = Cow::Borrowed(&*channel.values);

@@ -95,6 +95,9 @@ impl Member {
     /// Gives the instance its bounds, and decides whether its pose is stored.
     #[inline]
     fn settle(&mut self, scene: &mut Scene, known: &mut KnownBounds, stores_steered: bool) -> Result<()> {
+        if self.animator.has_pointers() {
+            self.animator.play_pointers(&mut scene[self.id]);
+        }
         let instance = &scene[self.id];
         let bound = self.animator.bind(instance);
         let Some(binding) = self.animator.binding(instance.nodes()) else {

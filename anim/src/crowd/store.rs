@@ -36,6 +36,11 @@ impl Animators {
         let mut outcome = Ok(());
         for place in 0..self.members.list.len() {
             let member = &mut self.members.list[place];
+            if member.animator.has_pointers()
+                && let Some(instance) = scene.get_mut(member.id)
+            {
+                member.animator.play_pointers(instance);
+            }
             let Some(instance) = scene.get(member.id) else { continue };
             let mut checked = member.animator.bind(instance);
             if let Some(binding) = member.animator.binding(instance.nodes()) {

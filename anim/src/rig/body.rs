@@ -2,7 +2,7 @@
 //!
 //! Characters with one body share blocks. So instances that were edited alike get the same body from their rig.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -118,11 +118,20 @@ impl Body {
 
 /// The bodies that differ from a rig's only in their topology, for as long as a character has them.
 #[derive(Debug, Default)]
-pub(super) struct SharedBodies(Mutex<HashMap<Stamp, Weak<Body>>>);
+pub(super) struct SharedBodies(Mutex<KnownBodies>);
+
+#[derive(Debug, Default)]
+struct KnownBodies {
+    bodies: HashMap<Stamp, Weak<Body>>,
+    /// These outlive their characters, so that a node that blinks finds its body again. Oldest first.
+    latest: VecDeque<Arc<Body>>,
+}
 
 impl SharedBodies {
+    const MOST_KEPT: usize = 8;
+
     pub fn get(&self, rig: &RigData, nodes: &Nodes) -> Arc<Body> {
-        let mut bodies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let KnownBodies { bodies, latest } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = bodies.get(&nodes.topology_stamp()).and_then(Weak::upgrade) {
             return known;
         }
@@ -134,6 +143,10 @@ impl SharedBodies {
         }
         let body = Arc::new(Body::new(rig, nodes));
         bodies.insert(nodes.topology_stamp(), Arc::downgrade(&body));
+        if latest.len() == Self::MOST_KEPT {
+            latest.pop_front();
+        }
+        latest.push_back(Arc::clone(&body));
         body
     }
 }

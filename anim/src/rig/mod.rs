@@ -9,6 +9,7 @@ mod flesh;
 mod margin;
 mod morphs;
 mod options;
+mod pointers;
 mod reach;
 mod record;
 mod survey;
@@ -27,6 +28,7 @@ use flesh::Flesh;
 pub(crate) use margin::{ClipMargins, Margin};
 pub(crate) use morphs::Morphs;
 pub use options::RigOptions;
+pub(crate) use pointers::{Pointers, pointer_target};
 pub(crate) use reach::{Bounds, Reach, SAFETY};
 pub(crate) use record::{Driven, Record, RestPose};
 use rigwork_scene::{Assets, Clip, ClipId, Model, ModelInstance, NodeId, Nodes, Stamp};
@@ -58,6 +60,7 @@ pub(crate) struct RigData {
     pub model_key: Stamp,
     pub nodes: Nodes,
     pub morphs: Morphs,
+    pub pointers: Option<Arc<Pointers>>,
     pub reach: Arc<Reach>,
     /// In metres.
     clip_error: f32,
@@ -111,6 +114,7 @@ impl Rig {
             model_key,
             nodes: nodes.clone(),
             morphs: Morphs::new(nodes, assets),
+            pointers: Pointers::new(nodes, assets).map(Arc::new),
             reach: Arc::new(reach),
             clip_error,
             clip_indices: first_indices(assets.clips().iter().map(|clip| clip.name.as_str()).enumerate()),

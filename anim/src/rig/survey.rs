@@ -1,9 +1,10 @@
 //! What a model's clips do to its nodes, read from their keys without sampling any.
 
 use glam::Vec3;
-use rigwork_scene::{Channel, ChannelTarget, Clip, Interpolation, NodeId, NodeRef, Nodes, Property};
+use rigwork_scene::{Channel, ChannelTarget, Clip, Interpolation, NodeId, NodeRef, Nodes, PointerTarget, Property};
 
 use super::envelope::Envelope;
+use super::pointer_target;
 
 /// Keys closer than this to the rest pose are an exporter's rounding.
 pub(super) const NOISE: f32 = 2e-6;
@@ -59,6 +60,15 @@ impl Survey {
                     && let Ok(node) = nodes.get(node)
                 {
                     survey.add_channel(&node, property, channel, &mut found);
+                } else if let Some(PointerTarget::MorphWeight(node, target)) = pointer_target(channel)
+                    && let Some(weight) = nodes.get(node).ok().and_then(|node| node.morph_weight_range().nth(target))
+                {
+                    survey.add_weights(
+                        weight,
+                        &nodes.morph_weights()[weight..=weight],
+                        &Envelope::of(channel),
+                        &mut found,
+                    );
                 }
             }
             survey.clips.push(found);
@@ -66,16 +76,20 @@ impl Survey {
         survey
     }
 
+    /// For the morph weights from `first` on, which have these values at `rest`.
+    fn add_weights(&mut self, first: usize, rest: &[f32], envelope: &Envelope, clip: &mut ClipSurvey) {
+        clip.weight_change = clip.weight_change.max(envelope.furthest_component(rest));
+        let [lows, highs] = &mut self.weights;
+        for ((weight, low), high) in (first..first + rest.len()).zip(&envelope.low).zip(&envelope.high) {
+            lows[weight] = lows[weight].min(*low);
+            highs[weight] = highs[weight].max(*high);
+        }
+    }
+
     fn add_channel(&mut self, node: &NodeRef, property: Property, channel: &Channel, clip: &mut ClipSurvey) {
         let envelope = Envelope::of(channel);
         if property == Property::MorphWeights {
-            clip.weight_change = clip.weight_change.max(envelope.furthest_component(node.morph_weights()));
-            let [lows, highs] = &mut self.weights;
-            for ((weight, low), high) in node.morph_weight_range().zip(&envelope.low).zip(&envelope.high) {
-                lows[weight] = lows[weight].min(*low);
-                highs[weight] = highs[weight].max(*high);
-            }
-            return;
+            return self.add_weights(node.morph_weight_range().start, node.morph_weights(), &envelope, clip);
         }
 
         let rest = node.transform();

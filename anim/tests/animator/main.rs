@@ -9,6 +9,7 @@ mod ik;
 mod layers;
 mod node_edits;
 mod playback;
+mod pointers;
 mod puppet;
 mod random_calls;
 mod retargeting;

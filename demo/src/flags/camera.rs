@@ -1,7 +1,7 @@
 //! Where the camera is, and how much detail it sees.
 
 use glam::Vec3;
-use rigwork_scene::{Assets, CameraId, Nodes, View};
+use rigwork_scene::{Assets, CameraId, ModelInstance, View};
 
 use super::values;
 use crate::Result;
@@ -49,13 +49,12 @@ impl CameraFlags {
         self.camera.is_some()
     }
 
-    /// Moves `view` to the camera that `--camera` names, where `nodes` have it now. `aspect` is the picture's.
-    pub fn follow(&self, view: &mut View, aspect: f32, assets: &Assets, nodes: &Nodes) -> Result<()> {
+    /// Moves `view` to the camera that `--camera` names, as `instance` has it now. `aspect` is the picture's.
+    pub fn follow(&self, view: &mut View, aspect: f32, assets: &Assets, instance: &ModelInstance) -> Result<()> {
         let Some(index) = self.camera else { return Ok(()) };
-        let cameras = assets.cameras();
-        let missing = || format!("there is no camera {index}; the model has {}", cameras.len());
-        view.fit_projection(cameras.get(index).ok_or_else(missing)?.projection, aspect);
-        let carriers = nodes.iter().filter(|node| node.camera() == Some(CameraId::new(index)));
+        let missing = || format!("there is no camera {index}; the model has {}", assets.cameras().len());
+        view.fit_projection(instance.projection(CameraId::new(index)).ok_or_else(missing)?, aspect);
+        let carriers = instance.nodes().iter().filter(|node| node.camera() == Some(CameraId::new(index)));
         let carrier = carriers.min_by_key(|node| !node.is_in_scene());
         view.set_placement(&carrier.ok_or_else(|| format!("no node carries camera {index}"))?.global());
         Ok(())

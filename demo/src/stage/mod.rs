@@ -127,7 +127,7 @@ impl Stage {
         if self.scene.len() == 1 || self.camera.uses_file_camera() {
             self.animators.store_poses(&mut self.scene)?;
         }
-        self.camera.follow(&mut self.view, self.aspect, model.assets(), self.scene[self.first].nodes())
+        self.camera.follow(&mut self.view, self.aspect, model.assets(), &self.scene[self.first])
     }
 }
 

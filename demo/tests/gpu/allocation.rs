@@ -3,7 +3,8 @@
 use glam::{Vec2, Vec3};
 use rigwork_anim::{Animators, Rig};
 use rigwork_scene::{AlphaMode, Brush, Material, Mesh, Model, ModelBuilder, Node, NodePart, Scene, View, shapes};
-use rigwork_vulkan::{Ground, PictureChannel};
+use rigwork_scene::{MaterialFactor, Parameter};
+use rigwork_vulkan::{AmbientOcclusion, Background, Ground, PictureChannel};
 
 use crate::validated;
 
@@ -36,10 +37,15 @@ fn a_warm_frame_allocates_nothing() {
             1 => assert!(instance.paint(&Brush::new(spot, 5.0, [1.0, 0.0, 0.0, 1.0])).unwrap() > 0),
             _ => {}
         }
+        instance
+            .set_parameter(Parameter::Material(slots[0], MaterialFactor::Transmission), &[0.1 * index as f32])
+            .unwrap();
         scene.add(instance);
     }
     validated(32, PictureChannel::Shaded, |renderer| {
         renderer.settings_mut().ground = Some(Ground::default());
+        renderer.settings_mut().background = Background::Environment;
+        renderer.settings_mut().ambient_occlusion = Some(AmbientOcclusion::default());
         let mut view = View::looking_at(Vec3::new(0.0, 3.0, 7.0), Vec3::ZERO);
         view.lod.transition_frames = 2;
         let mut run = || {

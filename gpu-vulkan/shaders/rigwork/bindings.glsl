@@ -35,43 +35,21 @@ layout(set = 0, binding = 0, std140) uniform RigworkFrame {
 } rigwork_frame;
 
 layout(set = 0, binding = 1, std140) uniform RigworkMaterial {
-    vec4 base_color;
-    vec3 emissive;
-    float alpha_cutoff;
-    float metallic;
-    float roughness;
-    float normal_scale;
-    float occlusion_strength;
-    // Two rows of an affine transform for each slot. The first row's w is the UV set.
-    vec4 uv_rows[2 * RIGWORK_SLOT_COUNT];
-    // What follows is only written for a material whose features read it.
-    vec4 cutoff_shifts[RIGWORK_CUTOFF_LEVELS / 4];
-    float first_dithered_level;
-    vec3 specular_color;
-    float specular;
-    vec3 sheen_color;
-    float sheen_roughness;
-    vec3 attenuation_color;
-    float attenuation_distance;
-    vec3 diffuse_transmission_color;
-    float diffuse_transmission;
-    float ior;
-    float clearcoat;
-    float clearcoat_roughness;
-    float clearcoat_normal_scale;
-    float iridescence;
-    float iridescence_ior;
-    float iridescence_thickness_min;
-    float iridescence_thickness_max;
-    float anisotropy;
-    float anisotropy_rotation;
-    float transmission;
-    float thickness;
-    float dispersion;
-    // The four UV sets that go to the fragment stage for the layers. Here a first row's w picks one of them.
-    uvec4 layer_uv_sets;
-    vec4 layer_uv_rows[2 * RIGWORK_LAYER_SLOT_COUNT];
+#include "material_fields.glsl"
 } rigwork_material;
+
+struct RigworkOwnMaterial {
+#include "material_fields.glsl"
+};
+
+// One buffer, read as a table of blocks and as the materials in them. src/draw/own_materials.rs lays it out.
+layout(set = 0, binding = 10, std430) readonly buffer RigworkOwnBlocks { uint rigwork_own_blocks[]; };
+layout(set = 0, binding = 10, std430) readonly buffer RigworkOwnMaterials { RigworkOwnMaterial rigwork_own_materials[]; };
+
+// A member of the material, as the instance being drawn has it. Each stage defines RIGWORK_RECORD.
+#define RIGWORK_OWN_BLOCK rigwork_own_blocks[rigwork_instances[RIGWORK_RECORD].place]
+#define RIGWORK_MATERIAL(member) (rigwork_uses(RIGWORK_FEATURE_OWN_VALUES) \
+    ? rigwork_own_materials[RIGWORK_OWN_BLOCK + rigwork_material.rank].member : rigwork_material.member)
 
 struct RigworkInstance {
     mat3x4 placement;
@@ -79,7 +57,7 @@ struct RigworkInstance {
     vec4 user_data;
     uint user_id;
     uint palette;
-    uint weights;
+    uint place;
     float fade;
 };
 
@@ -102,7 +80,8 @@ layout(push_constant) uniform RigworkDraw {
 #define RIGWORK_PASSES_COLOR (rigwork_has(RIGWORK_COLORS) || rigwork_has(RIGWORK_PAINTED))
 #define RIGWORK_PASSES_UVS (rigwork_has(RIGWORK_CUSTOM) || rigwork_shows(RIGWORK_CHANNEL_UV))
 #define RIGWORK_PASSES_LAYERS (rigwork_has_layers() || rigwork_has(RIGWORK_CUSTOM))
-#define RIGWORK_PASSES_INSTANCE (rigwork_has(RIGWORK_CUSTOM) || rigwork_has(RIGWORK_FADING))
+#define RIGWORK_PASSES_INSTANCE \
+    (rigwork_has(RIGWORK_CUSTOM) || rigwork_has(RIGWORK_FADING) || rigwork_uses(RIGWORK_FEATURE_OWN_VALUES))
 
 #ifdef RIGWORK_VARYING
 layout(location = 0) RIGWORK_VARYING vec3 rigwork_varying_position;

@@ -49,6 +49,8 @@ const int RIGWORK_FEATURE_LEVEL_CUTOFFS = 23;
 // The pass keeps only the fragments of a blended material that cover fully.
 const int RIGWORK_FEATURE_SOLID_ONLY = 24;
 const int RIGWORK_FEATURE_AMBIENT_OCCLUSION = 25;
+// Instances may have their own values for the material.
+const int RIGWORK_FEATURE_OWN_VALUES = 26;
 // The specialization constant that holds them, far from any that a shader of yours may have.
 const int RIGWORK_FEATURES_CONSTANT = 1000;
 

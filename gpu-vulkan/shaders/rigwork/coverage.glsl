@@ -3,6 +3,7 @@
 #define RIGWORK_COVERAGE
 
 #define RIGWORK_VARYING in
+#define RIGWORK_RECORD rigwork_varying_instance
 #include "bindings.glsl"
 
 layout(set = 1, binding = RIGWORK_SLOT_BASE_COLOR) uniform sampler2D rigwork_base_color_texture;
@@ -19,7 +20,7 @@ vec4 rigwork_base_color(vec4 vertex_color) {
     if (rigwork_has_texture(RIGWORK_SLOT_BASE_COLOR)) {
         texel = texture(rigwork_base_color_texture, rigwork_varying_base_color_uv);
     }
-    vec4 color = rigwork_material.base_color * texel * vertex_color, tint = rigwork_varying_tint;
+    vec4 color = RIGWORK_MATERIAL(base_color) * texel * vertex_color, tint = rigwork_varying_tint;
     if (!rigwork_has_texture(RIGWORK_SLOT_TINT_MASK)) return color * tint;
     float mask = texture(rigwork_tint_mask_texture, rigwork_varying_tint_mask_uv).r;
     return vec4(mix(color.rgb, tint.rgb, mask), color.a * tint.a);
@@ -43,12 +44,12 @@ float rigwork_cutoff_shift(int level) {
 float rigwork_cutoff() {
     // Only an alpha of 255 is above this, and filtering such texels keeps it so.
     if (rigwork_uses(RIGWORK_FEATURE_SOLID_ONLY)) return 254.5 / 255.0;
-    if (!rigwork_uses(RIGWORK_FEATURE_LEVEL_CUTOFFS)) return rigwork_material.alpha_cutoff;
+    if (!rigwork_uses(RIGWORK_FEATURE_LEVEL_CUTOFFS)) return RIGWORK_MATERIAL(alpha_cutoff);
     float level = max(textureQueryLod(rigwork_base_color_texture, rigwork_varying_base_color_uv).x, 0.0);
     float shift = mix(rigwork_cutoff_shift(int(level)), rigwork_cutoff_shift(int(level) + 1), fract(level));
     float dithered = clamp(level + 1.0 - rigwork_material.first_dithered_level, 0.0, 1.0);
     float dither = (rigwork_dither() - 0.5) * dithered * float(RIGWORK_CUTOFF_DITHER) / 255.0;
-    return rigwork_material.alpha_cutoff + (shift + dither) * rigwork_material.base_color.a;
+    return RIGWORK_MATERIAL(alpha_cutoff) + (shift + dither) * RIGWORK_MATERIAL(base_color).a;
 }
 
 // Discards what the alpha cutoff or a dithered change of LOD leaves out.

@@ -17,7 +17,8 @@ layout(set = 1, binding = RIGWORK_SLOT_IRIDESCENCE_THICKNESS) uniform sampler2D 
 layout(set = 1, binding = RIGWORK_SLOT_TRANSMISSION) uniform sampler2D rigwork_transmission_map;
 layout(set = 1, binding = RIGWORK_SLOT_THICKNESS) uniform sampler2D rigwork_thickness_map;
 layout(set = 1, binding = RIGWORK_SLOT_DIFFUSE_TRANSMISSION) uniform sampler2D rigwork_diffuse_transmission_map;
-layout(set = 1, binding = RIGWORK_SLOT_DIFFUSE_TRANSMISSION_COLOR) uniform sampler2D rigwork_diffuse_transmission_color_map;
+layout(set = 1, binding = RIGWORK_SLOT_DIFFUSE_TRANSMISSION_COLOR)
+uniform sampler2D rigwork_diffuse_transmission_color_map;
 
 struct RigworkLayers {
     float ior;                   // Zero stands for infinity.
@@ -46,10 +47,10 @@ bool rigwork_shades(int feature) { return rigwork_uses(feature) || rigwork_has(R
 
 vec2 rigwork_layer_uv(int slot) {
     int first = 2 * (slot - RIGWORK_SLOT_COUNT);
-    vec4 row = rigwork_material.layer_uv_rows[first];
+    vec4 row = RIGWORK_MATERIAL(layer_uv_rows[first]);
     vec4 pair = row.w < 2.0 ? rigwork_varying_layer_uvs[0] : rigwork_varying_layer_uvs[1];
     vec3 uv = vec3(row.w == 0.0 || row.w == 2.0 ? pair.xy : pair.zw, 1.0);
-    return vec2(dot(row.xyz, uv), dot(rigwork_material.layer_uv_rows[first + 1].xyz, uv));
+    return vec2(dot(row.xyz, uv), dot(RIGWORK_MATERIAL(layer_uv_rows[first + 1]).xyz, uv));
 }
 
 #define RIGWORK_LAYER_TEXEL(slot, map) (rigwork_has_texture(slot) ? texture(map, rigwork_layer_uv(slot)) : vec4(1.0))
@@ -70,32 +71,32 @@ void rigwork_orient_layers(inout RigworkLayers layers, RigworkSurface surface) {
     layers.clearcoat_normal = surface.geometry_normal;
     if (rigwork_has_texture(RIGWORK_SLOT_CLEARCOAT_NORMAL)) {
         vec3 texel = RIGWORK_LAYER_TEXEL(RIGWORK_SLOT_CLEARCOAT_NORMAL, rigwork_clearcoat_normal_map).xyz;
-        float scale = rigwork_material.clearcoat_normal_scale;
+        float scale = RIGWORK_MATERIAL(clearcoat_normal_scale);
         layers.clearcoat_normal = rigwork_bend_normal(front, tangents, texel, scale) * side;
     }
 
     vec3 texel = RIGWORK_LAYER_TEXEL(RIGWORK_SLOT_ANISOTROPY, rigwork_anisotropy_map).xyz;
     vec2 along = rigwork_has_texture(RIGWORK_SLOT_ANISOTROPY) ? texel.xy * 2.0 - 1.0 : vec2(1.0, 0.0);
-    float turn = rigwork_material.anisotropy_rotation;
+    float turn = RIGWORK_MATERIAL(anisotropy_rotation);
     vec3 direction = tangents * (mat2(cos(turn), sin(turn), -sin(turn), cos(turn)) * along);
     layers.anisotropy_direction = rigwork_unit(direction);
     // A mesh with neither tangents nor UVs gives no direction to stretch along.
-    layers.anisotropy = dot(direction, direction) > 0.0 ? rigwork_material.anisotropy * texel.z : 0.0;
+    layers.anisotropy = dot(direction, direction) > 0.0 ? RIGWORK_MATERIAL(anisotropy) * texel.z : 0.0;
 }
 
 void rigwork_fill_volume(inout RigworkLayers layers) {
     layers.thickness = 0.0;
     layers.attenuation = vec3(1.0);
     if (!rigwork_uses(RIGWORK_FEATURE_VOLUME)) return;
-    float depth = rigwork_material.thickness * RIGWORK_LAYER_TEXEL(RIGWORK_SLOT_THICKNESS, rigwork_thickness_map).g;
+    float depth = RIGWORK_MATERIAL(thickness) * RIGWORK_LAYER_TEXEL(RIGWORK_SLOT_THICKNESS, rigwork_thickness_map).g;
     layers.thickness = depth * rigwork_varying_scale;
     // Beer's law. Zero to the power of zero is not defined.
-    float spans = layers.thickness / rigwork_material.attenuation_distance;
-    layers.attenuation = pow(max(rigwork_material.attenuation_color, 1e-30), vec3(spans));
+    float spans = layers.thickness / RIGWORK_MATERIAL(attenuation_distance);
+    layers.attenuation = pow(max(RIGWORK_MATERIAL(attenuation_color), 1e-30), vec3(spans));
 }
 
 #define RIGWORK_LAYER(name, slot, channels) \
-    layers.name = rigwork_material.name * RIGWORK_LAYER_TEXEL(RIGWORK_SLOT_##slot, rigwork_##name##_map).channels
+    layers.name = RIGWORK_MATERIAL(name) * RIGWORK_LAYER_TEXEL(RIGWORK_SLOT_##slot, rigwork_##name##_map).channels
 
 // The material's layers at this fragment.
 RigworkLayers rigwork_layers(RigworkSurface surface) {
@@ -110,12 +111,12 @@ RigworkLayers rigwork_layers(RigworkSurface surface) {
     RIGWORK_LAYER(transmission, TRANSMISSION, r);
     RIGWORK_LAYER(diffuse_transmission, DIFFUSE_TRANSMISSION, a);
     RIGWORK_LAYER(diffuse_transmission_color, DIFFUSE_TRANSMISSION_COLOR, rgb);
-    layers.ior = rigwork_material.ior;
-    layers.dispersion = rigwork_material.dispersion;
-    layers.iridescence_ior = rigwork_material.iridescence_ior;
+    layers.ior = RIGWORK_MATERIAL(ior);
+    layers.dispersion = RIGWORK_MATERIAL(dispersion);
+    layers.iridescence_ior = RIGWORK_MATERIAL(iridescence_ior);
     float film = RIGWORK_LAYER_TEXEL(RIGWORK_SLOT_IRIDESCENCE_THICKNESS, rigwork_iridescence_thickness_map).g;
     layers.iridescence_thickness =
-        mix(rigwork_material.iridescence_thickness_min, rigwork_material.iridescence_thickness_max, film);
+        mix(RIGWORK_MATERIAL(iridescence_thickness_min), RIGWORK_MATERIAL(iridescence_thickness_max), film);
     rigwork_orient_layers(layers, surface);
     rigwork_fill_volume(layers);
     return layers;

@@ -46,7 +46,7 @@ vec3 rigwork_mapped_normal(vec3 normal) {
     if (!rigwork_has_texture(RIGWORK_SLOT_NORMAL)) return normal;
     vec3 texel = texture(rigwork_normal_texture, rigwork_varying_normal_uv).xyz;
     mat2x3 tangents = rigwork_tangents(normal, rigwork_varying_normal_uv);
-    return rigwork_bend_normal(normal, tangents, texel, rigwork_material.normal_scale);
+    return rigwork_bend_normal(normal, tangents, texel, RIGWORK_MATERIAL(normal_scale));
 }
 
 // The material at this fragment, with its base colour multiplied by `vertex_color`.
@@ -58,10 +58,10 @@ RigworkSurface rigwork_surface(vec4 vertex_color) {
     surface.geometry_normal = front * side;
     surface.normal = rigwork_mapped_normal(front) * side;
     surface.base_color = rigwork_base_color(vertex_color);
-    surface.metallic = rigwork_material.metallic;
-    surface.roughness = rigwork_material.roughness;
+    surface.metallic = RIGWORK_MATERIAL(metallic);
+    surface.roughness = RIGWORK_MATERIAL(roughness);
     surface.occlusion = 1.0;
-    surface.emissive = rigwork_material.emissive;
+    surface.emissive = RIGWORK_MATERIAL(emissive);
     if (rigwork_has_texture(RIGWORK_SLOT_METALLIC_ROUGHNESS)) {
         vec4 texel = texture(rigwork_metallic_roughness_texture, rigwork_varying_metallic_roughness_uv);
         surface.metallic *= texel.b;
@@ -69,7 +69,7 @@ RigworkSurface rigwork_surface(vec4 vertex_color) {
     }
     if (rigwork_has_texture(RIGWORK_SLOT_OCCLUSION)) {
         float texel = texture(rigwork_occlusion_texture, rigwork_varying_occlusion_uv).r;
-        surface.occlusion = mix(1.0, texel, rigwork_material.occlusion_strength);
+        surface.occlusion = mix(1.0, texel, RIGWORK_MATERIAL(occlusion_strength));
     }
     if (rigwork_has_texture(RIGWORK_SLOT_EMISSIVE)) {
         surface.emissive *= texture(rigwork_emissive_texture, rigwork_varying_emissive_uv).rgb;

@@ -13,7 +13,7 @@ bool rigwork_has_texture(int slot) {
     if (slot < RIGWORK_SLOT_COUNT) return rigwork_has(RIGWORK_TEXTURES + slot);
     return rigwork_uses(RIGWORK_FEATURE_LAYER_TEXTURES + slot - RIGWORK_SLOT_COUNT);
 }
-bool rigwork_has_layers() { return bitfieldExtract(rigwork_features, 0, RIGWORK_FEATURE_LAYER_TEXTURES) != 0u; }
+bool rigwork_has_layers() { return (rigwork_features & ((1u << RIGWORK_FEATURE_LAYER_TEXTURES) - 1u)) != 0u; }
 bool rigwork_shows(int channel) { return bitfieldExtract(rigwork_variant, RIGWORK_CHANNEL, 4) == channel; }
 
 #endif

@@ -5,6 +5,7 @@
 #define RIGWORK_VERTEX
 
 #define RIGWORK_VARYING out
+#define RIGWORK_RECORD rigwork_in_item.x
 #include "bindings.glsl"
 
 layout(location = 0) in vec3 rigwork_in_position;
@@ -64,7 +65,7 @@ RigworkVertex rigwork_fetch() {
 
 // What the targets add to one UV set, or to the colour. These lists follow those of the positions.
 vec4 rigwork_surface_offset(uint wanted) {
-    uint weights = rigwork_instances[rigwork_in_item.x].weights + rigwork_in_item.z;
+    uint weights = rigwork_in_item.z;
     uint starts = rigwork_draw.morph_starts + rigwork_draw.vertex_count + gl_VertexIndex;
     uint end = rigwork_words[starts + 1u];
     vec4 sum = vec4(0.0);
@@ -80,7 +81,7 @@ vec4 rigwork_surface_offset(uint wanted) {
 // Each vertex lists only the targets that move it, so sparse targets cost what they hold.
 void rigwork_morph(inout RigworkVertex vertex) {
     if (!rigwork_has(RIGWORK_MORPHED)) return;
-    uint weights = rigwork_instances[rigwork_in_item.x].weights + rigwork_in_item.z;
+    uint weights = rigwork_in_item.z;
     uint starts = rigwork_draw.morph_starts + gl_VertexIndex;
     uint end = rigwork_words[starts + 1u];
     for (uint index = rigwork_words[starts]; index < end; index++) {
@@ -217,9 +218,9 @@ vec2 rigwork_uv_of_set(RigworkVertex vertex, uint set) {
 }
 
 vec2 rigwork_slot_uv(RigworkVertex vertex, int slot) {
-    vec4 row = rigwork_material.uv_rows[2 * slot];
+    vec4 row = RIGWORK_MATERIAL(uv_rows[2 * slot]);
     vec2 uv = rigwork_uv_of_set(vertex, uint(row.w));
-    return vec2(dot(row.xyz, vec3(uv, 1.0)), dot(rigwork_material.uv_rows[2 * slot + 1].xyz, vec3(uv, 1.0)));
+    return vec2(dot(row.xyz, vec3(uv, 1.0)), dot(RIGWORK_MATERIAL(uv_rows[2 * slot + 1]).xyz, vec3(uv, 1.0)));
 }
 
 // The layers have more textures than there is room between the stages, so they get whole UV sets to transform.

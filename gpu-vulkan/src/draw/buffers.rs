@@ -62,10 +62,11 @@ pub(super) struct FrameBuffers {
     pub(super) palettes: Stream<Mat3x4>,
     pub(super) weights: Stream<f32>,
     pub(super) paint: Stream<[u8; 4]>,
+    pub(super) own_materials: Stream<u8>,
     pub(super) items: Stream<Item>,
     sets: Vec<((Windows, bool), DescriptorSet)>,
     /// The buffers' sizes and the light maps' generation that the sets were made for.
-    described: [u64; 6],
+    described: [u64; 7],
 }
 
 impl FrameBuffers {
@@ -78,9 +79,10 @@ impl FrameBuffers {
             palettes: Stream::new(gpu, "palettes", Usage::STORAGE_BUFFER)?,
             weights: Stream::new(gpu, "morph weights", Usage::STORAGE_BUFFER)?,
             paint: Stream::new(gpu, "paint", Usage::STORAGE_BUFFER)?,
+            own_materials: Stream::new(gpu, "instances' materials", Usage::STORAGE_BUFFER)?,
             items: Stream::new(gpu, "items", Usage::VERTEX_BUFFER)?,
             sets: Vec::new(),
-            described: [0; 6],
+            described: [0; 7],
         })
     }
 
@@ -103,7 +105,7 @@ impl FrameBuffers {
         let Self { uniforms, instances, palettes, weights, paint, .. } = &*self;
         let [a, b, c, d, e] =
             [&uniforms.buffer, &instances.buffer, &palettes.buffer, &weights.buffer, &paint.buffer].map(Buffer::size);
-        let state = [a, b, c, d, e, maps.generation];
+        let state = [a, b, c, d, e, self.own_materials.buffer.size(), maps.generation];
         if std::mem::replace(&mut self.described, state) != state {
             self.sets.clear();
         }
@@ -118,6 +120,8 @@ impl FrameBuffers {
             set.storage(&self.weights.buffer, self.weights.window(windows.weights, sizes.weights));
             set.storage(&self.paint.buffer, self.paint.window(windows.paint, sizes.paint));
             maps.textures(with_scene_color).into_iter().for_each(|(view, sampler)| set.texture(view, sampler));
+            let bindable = u64::from(self.own_materials.gpu.limits.max_storage_buffer_range);
+            set.storage(&self.own_materials.buffer, 0..self.own_materials.buffer.size().min(bindable));
         })?;
         Ok(self.sets.push_mut((key, set)).1.raw())
     }

@@ -136,20 +136,26 @@ impl Draw {
             (_, Phase::Solid) => PipelineKey {
                 purpose: Purpose::Depth,
                 variant: self.depth_variant(true),
-                features: Features::SOLID_ONLY,
+                features: Features::SOLID_ONLY | (self.features & Features::OWN_VALUES),
                 ..key
             },
             (Purpose::Color, _) => shading,
-            (Purpose::Wire, _) => {
-                PipelineKey { variant: self.depth_variant(false), features: Features::empty(), ..key }
-            }
+            (Purpose::Wire, _) => PipelineKey {
+                variant: self.depth_variant(false),
+                features: self.features & Features::OWN_VALUES,
+                ..key
+            },
             (purpose, _) => {
                 let is_shadow = purpose == Purpose::Shadow;
                 let is_clear = is_shadow && self.transmits();
                 let cuts = self.variant.intersects(Variant::MASK | Variant::BLEND.when(is_shadow));
+                let reads_material = cuts || is_clear || self.shader.is_some();
                 PipelineKey {
                     variant: self.depth_variant(cuts) | (self.variant & (METALLIC_MAP | ALPHA_BITS).when(is_clear)),
-                    features: self.features & (Features::LEVEL_CUTOFFS | CLARITY.when(is_clear)),
+                    features: self.features
+                        & (Features::LEVEL_CUTOFFS
+                            | CLARITY.when(is_clear)
+                            | Features::OWN_VALUES.when(reads_material)),
                     ..key
                 }
             }

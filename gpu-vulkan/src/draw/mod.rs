@@ -3,6 +3,7 @@
 mod buffers;
 mod custom;
 mod list;
+mod own_materials;
 mod phase;
 mod pipelines;
 
@@ -15,7 +16,7 @@ pub(crate) use list::{PassPlan, ReadyPass};
 pub(crate) use phase::Phase;
 pub(crate) use pipelines::{Pipelines, Purpose, SetLayouts};
 use rigwork_scene::{
-    BatchOptions, Batcher, DepthDirection, Frustum, PoseTargets, Scene, Sphere, View, WindowSizes, Windows,
+    BatchOptions, Batcher, DepthDirection, Frustum, PoseTargets, Scene, Sphere, View, Visibility, WindowSizes, Windows,
 };
 
 use self::buffers::FrameBuffers;
@@ -131,12 +132,12 @@ impl Drawer {
             self.maps.need_shadow_map(fit.size)?;
             self.light.set_shadows(fit);
         }
-        self.upload(scene)?;
+        self.upload(&visibility)?;
         self.stats.cpu.upload = self.lap();
         Ok(())
     }
 
-    fn upload(&mut self, scene: &Scene) -> Result<()> {
+    fn upload(&mut self, visibility: &Visibility) -> Result<()> {
         if self.light.variant.contains(Variant::ENVIRONMENT) || self.light.has_sky {
             self.maps.need_environment(&mut self.resources.uploads, &self.settings.environment)?;
         }
@@ -144,8 +145,10 @@ impl Drawer {
             self.settings.lighting == Lighting::Reference || self.settings.channel != PictureChannel::Shaded;
         self.resources.set_anisotropic(!for_comparing);
         for model in self.batcher.models() {
-            self.resources.update(&scene[model.instance], &model.assets)?;
+            self.resources.update(&visibility.scene()[model.instance], &model.assets)?;
         }
+        let buffer = &mut self.buffers[self.slot].own_materials;
+        own_materials::write(visibility, self.batcher.models(), &mut self.resources, buffer)?;
         self.resources.uploads.spend_budget()
     }
 

@@ -54,6 +54,7 @@ impl SetLayouts {
             texture,
             texture,
             texture,
+            storage,
         ];
         // Built into the layout, because portable implementations may lack comparing samplers that can be changed.
         let shadow_sampler = gpu::sampler(gpu, &light::shadow_sampler())?;

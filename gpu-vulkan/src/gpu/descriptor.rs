@@ -15,7 +15,7 @@ const SETS_PER_POOL: u32 = 128;
 /// The most descriptors of each type that any of our sets holds.
 const MOST_PER_SET: [(vk::DescriptorType, u32); 5] = [
     (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, (SLOT_COUNT + LAYER_SLOT_COUNT) as u32),
-    (vk::DescriptorType::STORAGE_BUFFER, 4),
+    (vk::DescriptorType::STORAGE_BUFFER, 5),
     (vk::DescriptorType::UNIFORM_BUFFER, 1),
     (vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1),
     (vk::DescriptorType::STORAGE_IMAGE, 1),

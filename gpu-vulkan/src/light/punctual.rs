@@ -5,13 +5,14 @@ use rigwork_scene::{Light, LightKind, Mat3x4, Scene};
 
 use crate::layouts::{LightData, MAX_LIGHTS};
 
-/// Lists the scene's lights as their nodes stand. If there are too many, it keeps those nearest to `eye`.
+/// Lists the scene's lights as their nodes stand, with each instance's values. If there are too many, it
+/// keeps those nearest to `eye`.
 pub(super) fn gather(scene: &Scene, eye: Vec3, lights: &mut Vec<LightData>) {
     for (_, instance) in scene.iter().filter(|(_, instance)| !instance.nodes().layout().lights().is_empty()) {
-        let (assets, nodes) = (instance.assets(), instance.nodes());
-        lights.extend(nodes.layout().lights().iter().map(|(node, light)| {
-            describe(&assets.lights()[light.index()], &(*instance.placement() * nodes.globals()[node.index()]), eye)
-        }));
+        for &(node, light) in instance.nodes().layout().lights() {
+            let to_world = *instance.placement() * instance.nodes().globals()[node.index()];
+            lights.extend(instance.light(light).map(|light| describe(&light, &to_world, eye)));
+        }
     }
     if lights.len() > MAX_LIGHTS {
         lights.select_nth_unstable_by_key(MAX_LIGHTS, |light| Vec3::from(light.position).length_squared().to_bits());

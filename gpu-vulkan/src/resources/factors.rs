@@ -1,8 +1,9 @@
 //! A material's numbers as the shaders read them, and the features that those numbers call for.
 
 use glam::Affine2;
-use rigwork_scene::{AlphaMode, Material, Texture, TextureSlot};
+use rigwork_scene::{AlphaMode, Material, MaterialFactor, Texture, TextureSlot};
 
+use super::varied::Factors;
 use crate::layouts::{CutoffData, LAYER_SLOT_COUNT, LayerData, MaterialData, SLOT_COUNT, UvRows};
 use crate::variant::{Features, When};
 
@@ -39,25 +40,29 @@ const BLENDED_SHADOW_CUTOFF: f32 = 0.5;
 /// The index of refraction that the core shader has built in.
 const CORE_IOR: f32 = 1.5;
 
-/// The layers that change how `material` looks.
-pub(super) fn layers(material: &Material) -> Features {
+/// The layers that change how `material` looks, or that may where an instance has its own value for a `varied` factor.
+pub(super) fn layers(material: &Material, varied: Factors) -> Features {
+    use MaterialFactor as Factor;
     let is_mapped = |slot| material.texture(slot).is_some();
-    let reflects_otherwise = material.ior != CORE_IOR
-        || material.specular != 1.0
-        || material.specular_color != [1.0; 3]
+    let is_above_zero = |factor| varied.contains(factor) || material.factor(factor).iter().any(|&number| number > 0.0);
+    let differs =
+        |factor, core| varied.contains(factor) || material.factor(factor).iter().any(|&number| number != core);
+    let reflects_otherwise = differs(Factor::Ior, CORE_IOR)
+        || differs(Factor::Specular, 1.0)
+        || differs(Factor::SpecularColor, 1.0)
         || is_mapped(TextureSlot::Specular)
         || is_mapped(TextureSlot::SpecularColor);
-    let transmits = material.transmission > 0.0;
-    let is_translucent = material.diffuse_transmission > 0.0;
-    let has_volume = material.thickness > 0.0 && (transmits || is_translucent);
+    let transmits = is_above_zero(Factor::Transmission);
+    let is_translucent = is_above_zero(Factor::DiffuseTransmission);
+    let has_volume = is_above_zero(Factor::Thickness) && (transmits || is_translucent);
     let layers = Features::SPECULAR.when(reflects_otherwise)
-        | Features::CLEARCOAT.when(material.clearcoat > 0.0)
-        | Features::SHEEN.when(material.sheen_color.iter().any(|&channel| channel > 0.0))
-        | Features::ANISOTROPY.when(material.anisotropy > 0.0)
-        | Features::IRIDESCENCE.when(material.iridescence > 0.0)
+        | Features::CLEARCOAT.when(is_above_zero(Factor::Clearcoat))
+        | Features::SHEEN.when(is_above_zero(Factor::SheenColor))
+        | Features::ANISOTROPY.when(is_above_zero(Factor::Anisotropy))
+        | Features::IRIDESCENCE.when(is_above_zero(Factor::Iridescence))
         | Features::TRANSMISSION.when(transmits)
         | Features::VOLUME.when(has_volume)
-        | Features::DISPERSION.when(transmits && has_volume && material.dispersion > 0.0)
+        | Features::DISPERSION.when(transmits && has_volume && is_above_zero(Factor::Dispersion))
         | Features::DIFFUSE_TRANSMISSION.when(is_translucent);
     layers.when(!material.unlit)
 }
@@ -80,6 +85,8 @@ pub(super) fn material_data(material: &Material, cutoffs: CutoffData) -> Materia
             let texture = material.texture(SLOTS[slot]);
             uv_rows(texture, texture.map_or(0, |texture| texture.uv_set))
         }),
+        rank: 0,
+        padding: [0; 3],
         cutoffs,
         layers: layer_data(material),
     }
@@ -119,7 +126,7 @@ fn layer_data(material: &Material) -> LayerData {
         anisotropy: unit(material.anisotropy),
         anisotropy_rotation: material.anisotropy_rotation,
         transmission: unit(material.transmission),
-        thickness: material.thickness,
+        thickness: material.thickness.max(0.0),
         dispersion: material.dispersion,
         padding: [0.0; 3],
         uv_sets,

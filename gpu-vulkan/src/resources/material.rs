@@ -3,12 +3,13 @@
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use rigwork_scene::{AlphaMode, Assets, Material, Sampler, ShaderId, Stamp, TextureSlot};
+use rigwork_scene::{AlphaMode, Assets, Material, MaterialFactor, Sampler, ShaderId, Stamp, TextureSlot};
 use rustc_hash::FxHashMap;
 
 use super::Uploader;
 use super::cover::AlphaLevels;
 use super::factors::{self, SLOTS};
+use super::varied::{Factors, Varied};
 use crate::error::Result;
 use crate::gpu::{DescriptorSet, Image};
 use crate::layouts::{CutoffData, MaterialData, SLOT_COUNT, UNIFORM_ALIGNMENT};
@@ -68,6 +69,13 @@ pub(crate) struct Materials {
     pub(crate) uniforms: Vec<u8>,
     /// Whether any of them is transmissive.
     pub(crate) transmit: bool,
+    /// Those that instances have values of their own for, and each material's place among them.
+    pub(crate) varied: Vec<Varied>,
+    pub(super) ranks: Vec<Option<usize>>,
+    /// Whether more was varied since the last update.
+    pub(super) is_stale: bool,
+    /// In the current frame's buffer of instances' materials.
+    pub(crate) plain_block: usize,
     sets: FxHashMap<Sources, Arc<TextureSet>>,
     /// Which kind of samplers the sets have.
     pub(super) anisotropic: bool,
@@ -103,10 +111,16 @@ impl Materials {
         self.cutoffs[index]?.1
     }
 
+    fn varied_factors(&self, index: usize) -> Factors {
+        self.ranks[index].map_or_else(Factors::default, |rank| self.varied[rank].factors)
+    }
+
     fn describe(&mut self, assets: &Assets, index: usize, textures: Arc<TextureSet>) -> GpuMaterial {
         let material = &assets.materials()[index];
         let cutoffs = self.cutoffs(assets, index);
-        let layers = factors::layers(material).when(textures.slots == Slots::Layered);
+        let rank = self.ranks[index];
+        let varied = self.varied_factors(index);
+        let layers = factors::layers(material, varied).when(textures.slots == Slots::Layered);
         let reads_layers = !layers.is_empty() || material.shader.is_some();
 
         let length = match cutoffs {
@@ -115,7 +129,13 @@ impl Materials {
             None => offset_of!(MaterialData, cutoffs),
         };
         let offset = self.uniforms.len();
-        let data = factors::material_data(material, cutoffs.unwrap_or_default());
+        let data = MaterialData {
+            rank: rank.unwrap_or(0) as u32,
+            ..factors::material_data(material, cutoffs.unwrap_or_default())
+        };
+        if let Some(rank) = rank {
+            self.varied[rank].follow(material, length);
+        }
         self.uniforms.extend(&bytemuck::bytes_of(&data)[..length]);
         self.uniforms.resize(offset + length.next_multiple_of(UNIFORM_ALIGNMENT), 0);
 
@@ -126,9 +146,13 @@ impl Materials {
                 | Variant::BLEND.when(material.alpha_mode == AlphaMode::Blend)
                 | Variant::UNLIT.when(material.unlit)
                 | Variant::CUSTOM.when(material.shader.is_some()),
-            features: layers | textures.features.when(reads_layers) | Features::LEVEL_CUTOFFS.when(cutoffs.is_some()),
+            features: layers
+                | textures.features.when(reads_layers)
+                | Features::LEVEL_CUTOFFS.when(cutoffs.is_some())
+                | Features::OWN_VALUES.when(rank.is_some()),
             double_sided: material.double_sided,
-            may_be_solid: material.base_color[3] >= 1.0 && material.shader.is_none(),
+            may_be_solid: (material.base_color[3] >= 1.0 || varied.contains(MaterialFactor::BaseColor))
+                && material.shader.is_none(),
             shader: material.shader,
             textures,
         }
@@ -143,8 +167,9 @@ impl Uploader<'_> {
         }
         held.uniforms.clear();
         held.cutoffs.resize(assets.materials().len(), None);
+        held.ranks.resize(assets.materials().len(), None);
         for (index, material) in assets.materials().iter().enumerate() {
-            let sources = self.sources(assets, material);
+            let sources = self.sources(assets, material, held.varied_factors(index));
             let textures = match held.sets.get(&sources) {
                 Some(textures) => textures.clone(),
                 None => self.texture_set(held, assets, material, sources)?,
@@ -154,20 +179,21 @@ impl Uploader<'_> {
         }
         held.transmit = held.list.iter().any(|material| material.features.contains(Features::TRANSMISSION));
         held.anisotropic = self.textures.anisotropic;
+        held.is_stale = false;
         held.sets.retain(|_, set| Arc::strong_count(set) > 1);
         held.images.retain(|_, image| image.as_ref().is_none_or(|image| Arc::strong_count(image) > 1));
         held.alpha_levels.retain(|&image, _| held.images.contains_key(&(image, true)));
         Ok(())
     }
 
-    fn sources(&self, assets: &Assets, material: &Material) -> Sources {
+    fn sources(&self, assets: &Assets, material: &Material, varied: Factors) -> Sources {
         let sources = SLOTS.map(|slot| {
             let texture = material.texture(slot)?;
             Some(((assets.images()[texture.image.index()].stamp(), slot.is_srgb()), texture.sampler))
         });
         // A layer's images are uploaded even while its factor is zero, since they may be released before it rises.
         let is_layered = sources[SLOT_COUNT..].iter().any(Option::is_some)
-            || !factors::layers(material).is_empty()
+            || !factors::layers(material, varied).is_empty()
             || material.shader.is_some();
         (if is_layered { self.layouts.most_slots() } else { Slots::Core }, sources)
     }

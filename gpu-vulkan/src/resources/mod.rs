@@ -8,6 +8,7 @@ mod material;
 mod pack;
 mod texture;
 mod upload;
+mod varied;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, Weak};
@@ -120,6 +121,11 @@ impl Resources {
         self.models.get(&model).filter(|held| held.assets.is_some() && self.uploads.has_reached(held.ticket))
     }
 
+    /// Those of a model that has been [updated](Self::update).
+    pub(crate) fn materials_mut(&mut self, model: Stamp) -> &mut Materials {
+        &mut self.models.entry(model).or_default().materials
+    }
+
     /// Retires the resources of the models that are gone.
     pub(crate) fn release_disposed(&mut self) {
         let mut released = lock(&self.released);
@@ -143,7 +149,8 @@ impl Resources {
             })?;
         }
         let held = self.models.entry(key).or_default();
-        if held.assets == Some(assets.stamp()) && held.materials.anisotropic == self.textures.anisotropic {
+        let is_current = !held.materials.is_stale && held.materials.anisotropic == self.textures.anisotropic;
+        if is_current && held.assets == Some(assets.stamp()) {
             return Ok(());
         }
         let shown = held.assets.is_some() && self.uploads.has_reached(held.ticket);

@@ -10,4 +10,5 @@ mod lifetime;
 mod light;
 mod materials;
 mod meshes;
+mod parameters;
 mod support;

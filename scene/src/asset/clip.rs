@@ -113,7 +113,7 @@ pub enum ChannelTarget {
         property: Property,
     },
     /// Any other property, as a `KHR_animation_pointer` JSON pointer whose indices are this model's ids.
-    /// It is kept and exported, but not played.
+    /// It is played if it names a [`PointerTarget`](crate::PointerTarget) that the model has.
     Pointer(String),
 }
 

@@ -78,7 +78,6 @@ macro_rules! factors {
             }
 
             /// What follows `KHR_materials_` in the name of its extension, and its path there or else in the material.
-            #[cfg(any(feature = "gltf", feature = "export"))]
             pub(crate) fn gltf_place(self) -> (&'static str, &'static str) {
                 match self {
                     $(Self::$factor => ($extension, $member),)*

@@ -108,7 +108,6 @@ impl TextureSlot {
     }
 
     /// What follows `KHR_materials_` in the name of its extension, and its path there or else in the material.
-    #[cfg(any(feature = "gltf", feature = "export"))]
     pub(crate) fn gltf_place(self) -> (&'static str, &'static str) {
         match self {
             Self::BaseColor => ("", "pbrMetallicRoughness/baseColorTexture"),

@@ -3,6 +3,7 @@
 mod materials;
 mod nearest;
 mod paint;
+mod parameters;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,6 +12,8 @@ use glam::Vec3;
 pub(crate) use materials::MaterialChoice;
 pub use paint::Brush;
 use paint::PaintLayer;
+use parameters::OwnValues;
+pub use parameters::{model_has_own_values, write_pointers};
 
 use crate::model::Shared;
 use crate::node::PoseMut;
@@ -49,6 +52,7 @@ struct Overrides {
     materials: Option<Arc<MaterialChoice>>,
     paint: BTreeMap<(NodeId, MeshId), PaintLayer>,
     user_data: [f32; 4],
+    values: OwnValues,
 }
 
 impl ModelInstance {

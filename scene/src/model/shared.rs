@@ -21,6 +21,8 @@ pub(crate) struct Shared {
     assets: RwLock<Arc<Assets>>,
     managed: Mutex<Vec<Box<dyn Disposable>>>,
     disposed: AtomicBool,
+    /// Whether any instance has ever had its own value for a parameter.
+    has_own_values: AtomicBool,
     topologies: Mutex<TopologyPool>,
 }
 
@@ -31,6 +33,7 @@ impl Shared {
             assets: RwLock::new(assets),
             managed: Mutex::default(),
             disposed: false.into(),
+            has_own_values: false.into(),
             topologies: Mutex::default(),
         }
     }
@@ -80,6 +83,17 @@ impl Shared {
     #[inline]
     pub fn is_disposed(&self) -> bool {
         self.disposed.load(Ordering::SeqCst)
+    }
+
+    /// Whoever draws an instance has been handed it by whoever wrote to it, so this needs no ordering of its own.
+    pub fn note_own_values(&self) {
+        if !self.has_own_values() {
+            self.has_own_values.store(true, Ordering::Relaxed);
+        }
+    }
+
+    pub fn has_own_values(&self) -> bool {
+        self.has_own_values.load(Ordering::Relaxed)
     }
 
     fn lock_managed(&self) -> MutexGuard<'_, Vec<Box<dyn Disposable>>> {

@@ -12,3 +12,4 @@ mod lods;
 mod materials;
 mod morphs;
 mod nodes;
+mod pointers;

@@ -124,7 +124,7 @@ impl Camera {
 
     fn follow_file_camera(&mut self, world: &World, aspect: f32) -> bool {
         let Some(instance) = world.instance().filter(|_| self.flags.uses_file_camera()) else { return false };
-        if self.flags.follow(&mut self.view, aspect, &instance.assets(), instance.nodes()).is_err() {
+        if self.flags.follow(&mut self.view, aspect, &instance.assets(), instance).is_err() {
             // A reload has taken the camera away.
             self.go_home();
             return false;

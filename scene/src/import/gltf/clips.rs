@@ -9,7 +9,7 @@ use super::keys::finite_keys;
 use super::{Importer, extras, spend_on, text};
 use crate::asset::all_finite;
 use crate::error::ensure;
-use crate::{Channel, ChannelTarget, Clip, Interpolation, NodeId, Property, Result, WarningKind};
+use crate::{Channel, ChannelTarget, Clip, Interpolation, NodeId, PointerTarget, Property, Result, WarningKind};
 
 /// The key times read so far, by accessor. The channels of a clip mostly share them.
 type SharedTimes = [Option<Times>];
@@ -38,6 +38,12 @@ impl Importer<'_, '_> {
                 let sampler = &animation.samplers[channel.sampler as usize];
                 let width = self.width(&target, sampler, &morph_counts);
                 let read = self.channel(target, sampler, width, &mut times, place).map_err(|error| error.at(place))?;
+                if read.as_ref().is_some_and(|read| !self.can_play(read, &morph_counts))
+                    && let Some(pointer) = &channel.target.pointer
+                {
+                    let message = format!("the pointer {pointer:?} is kept, but cannot be played");
+                    self.warn(WarningKind::Skipped, place, message);
+                }
                 channels.extend(read.map(|read| Channel { extras: extras(&channel.extra), ..read }));
             }
             self.builder.add_clip(Clip { name: text(&animation.name), channels, extras: extras(&animation.extra) });
@@ -71,6 +77,20 @@ impl Importer<'_, '_> {
             _ => return None,
         };
         Some(ChannelTarget::Node { node, property })
+    }
+
+    /// Whether the file has what the channel drives, and that is as wide as its keys.
+    fn can_play(&self, channel: &Channel, morph_counts: &[usize]) -> bool {
+        let ChannelTarget::Pointer(pointer) = &channel.target else { return true };
+        let node = |id: NodeId| self.document.nodes.get(id.index());
+        match PointerTarget::parse(pointer).filter(|target| target.width() == channel.width()) {
+            Some(PointerTarget::Parameter(parameter)) => self.builder.assets.parameter(parameter).is_some(),
+            Some(PointerTarget::Visible(id)) => node(id).is_some(),
+            Some(PointerTarget::MorphWeight(id, target)) => {
+                node(id).and_then(|node| node.mesh).is_some_and(|mesh| target < morph_counts[mesh.get()])
+            }
+            None => false,
+        }
     }
 
     /// The numbers in one value of `target`.

@@ -3,7 +3,7 @@
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use rigwork_glb::{self as glb, Container, Document};
 
-use super::materials::UNSHADED_EXTENSIONS;
+use super::materials::material_extensions;
 use super::textures::DDS_EXTENSION;
 use super::{feature_needed, glb_error};
 use crate::import::{Context, text};
@@ -60,11 +60,11 @@ fn options(context: &Context<'_>) -> glb::Options {
         .max_elements(limits.max_elements as u64)
         .max_decoded_bytes(limits.max_decoded_bytes)
         .best_effort(context.options.best_effort);
-    let codecs = CODECS.iter().map(|(extension, ..)| extension);
+    let codecs = CODECS.iter().map(|&(extension, ..)| extension);
     codecs
-        .chain(&KEPT_AS_TEXT)
-        .chain(UNSHADED_EXTENSIONS)
-        .fold(options, |options, &name| options.accept_extension(name))
+        .chain(KEPT_AS_TEXT)
+        .chain(material_extensions())
+        .fold(options, |options, name| options.accept_extension(name))
 }
 
 fn check_codecs(document: &Document<'_>, context: &mut Context<'_>) -> Result<()> {

@@ -8,6 +8,8 @@ use crate::viewer::state::Viewer;
 use crate::viewer::ui::kit::{self, theme};
 
 const ENTRY_HEIGHT: f32 = 34.0;
+const DETAILS_HEIGHT: f32 = 240.0;
+const FACT_HEIGHT: f32 = 20.0;
 const TEXTURE_SIDE: f32 = 44.0;
 
 /// The factors that most materials leave alone, with their labels. A group is shown if any of it is set.
@@ -56,7 +58,8 @@ impl MaterialsTab {
 
         kit::heading(ui, &kit::counted(is_drawn.len() as u64, "material"), None);
         if let Some(material) = assets.materials().get(self.chosen) {
-            super::footer(ui, "material", 240.0, |ui| self.details(ui, material, &assets));
+            let height = DETAILS_HEIGHT + FACT_HEIGHT * layer_rows(material).count() as f32;
+            super::footer(ui, "material", height, |ui| self.details(ui, material, &assets));
         }
         let area = ScrollArea::vertical().id_salt("materials").auto_shrink(false);
         kit::list_rows(ui, area, (is_drawn.len(), ENTRY_HEIGHT), reveal, |ui, index| {
@@ -94,12 +97,8 @@ impl MaterialsTab {
         kit::fact(ui, "Metallic", &numbers(&[material.metallic]));
         kit::fact(ui, "Roughness", &numbers(&[material.roughness]));
         kit::fact(ui, "Emissive", &numbers(&material.emissive.map(|value| value * material.emissive_strength)));
-        let plain = Material::new("");
-        for layer in LAYERS {
-            let is_used = layer.iter().any(|&(factor, _)| material.factor(factor) != plain.factor(factor));
-            for &(factor, label) in layer.iter().filter(|_| is_used) {
-                kit::fact(ui, label, &numbers(material.factor(factor)));
-            }
+        for &(factor, label) in layer_rows(material) {
+            kit::fact(ui, label, &numbers(material.factor(factor)));
         }
         let coverage = match material.alpha_mode {
             AlphaMode::Mask { cutoff } => format!("Masked below {cutoff:.2}"),
@@ -126,6 +125,12 @@ impl MaterialsTab {
             }
         });
     }
+}
+
+fn layer_rows(material: &Material) -> impl Iterator<Item = &'static (MaterialFactor, &'static str)> {
+    let plain = Material::new("");
+    let is_set = move |&(factor, _): &(MaterialFactor, &str)| material.factor(factor) != plain.factor(factor);
+    LAYERS.iter().copied().filter(move |layer| layer.iter().any(&is_set)).flatten()
 }
 
 fn variants(ui: &mut Ui, viewer: &mut Viewer) {

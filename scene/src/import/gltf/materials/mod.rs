@@ -17,15 +17,9 @@ use crate::{AlphaMode, Material, Result, TextureSlot, WarningKind};
 
 /// A file may require these, although the parser leaves them as text. Scattering is not shaded, but the material under
 /// it is still a fair picture.
-pub(super) const UNSHADED_EXTENSIONS: &[&str] = &{
-    let mut names = ["KHR_materials_volume_scatter"; LayerExtension::ALL.len() + 1];
-    let mut index = 0;
-    while index < LayerExtension::ALL.len() {
-        names[index] = LayerExtension::ALL[index].name;
-        index += 1;
-    }
-    names
-};
+pub(super) fn material_extensions() -> impl Iterator<Item = &'static str> {
+    LayerExtension::ALL.into_iter().map(|layer| layer.name).chain(["KHR_materials_volume_scatter"])
+}
 
 /// What export writes for the settings that glTF has no place for.
 const OWN_EXTENSION: &str = "RIGWORK_material";
