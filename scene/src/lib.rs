@@ -20,6 +20,7 @@ mod prefetch;
 mod process;
 mod scene;
 pub mod shapes;
+mod slots;
 mod stamp;
 mod view;
 mod warning;

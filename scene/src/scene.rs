@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::{Index, IndexMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::digest::{BLOCK, Digest, Tracker, lanes};
-use crate::prefetch::prefetch_at;
+use crate::digest::{Digest, Tracker};
+use crate::slots::Slots;
 use crate::{Aabb, ModelInstance};
 
 /// Names an instance in a [`Scene`]. It stays valid until that instance is removed, and never names another.
@@ -34,27 +34,13 @@ impl InstanceId {
     }
 }
 
-/// The room for one instance: just two cache lines.
-#[derive(Clone)]
-#[repr(align(64))]
-pub(crate) struct Slot(Option<ModelInstance>);
-
-const _: () = assert!(size_of::<Slot>() == 128);
-
-impl Slot {
-    #[inline]
-    pub fn instance(&self) -> Option<&ModelInstance> {
-        self.0.as_ref()
-    }
-}
-
 /// The instances to draw. Indexing with the id of a removed instance panics; [`get`](Self::get) does not.
 ///
 /// A frame reads again only the instances that were borrowed mutably since the last, so borrow the others with
 /// [`get`](Self::get) or [`iter`](Self::iter).
 #[derive(Default)]
 pub struct Scene {
-    slots: Vec<Slot>,
+    slots: Slots,
     generations: Vec<u32>,
     free: Vec<u32>,
     len: usize,
@@ -74,11 +60,10 @@ impl Scene {
     /// Past 2<sup>32</sup> instances.
     pub fn add(&mut self, instance: ModelInstance) -> InstanceId {
         let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot(None));
             self.generations.push(1);
-            u32::try_from(self.slots.len() - 1).expect("a scene holds at most 2^32 instances")
+            u32::try_from(self.slots.len()).expect("a scene holds at most 2^32 instances")
         });
-        self.slots[index as usize] = Slot(Some(instance));
+        self.slots.put(index as usize, instance);
         self.len += 1;
         self.tracker_mut().note_added(index as usize);
         self.id_at(index as usize)
@@ -94,7 +79,7 @@ impl Scene {
         }
         self.len -= 1;
         self.tracker_mut().note_touched(id.index());
-        self.slots[id.index()].0.take()
+        Some(self.slots.take(id.index()))
     }
 
     /// Removes every instance.
@@ -107,7 +92,7 @@ impl Scene {
     /// The instance with this id, unless it was removed.
     #[inline]
     pub fn get(&self, id: InstanceId) -> Option<&ModelInstance> {
-        self.slots.get(id.index()).filter(|_| self.generations[id.index()] == id.generation)?.instance()
+        self.slots.get(id.index()).filter(|_| self.generations[id.index()] == id.generation)
     }
 
     /// The instance with this id, to change it.
@@ -115,7 +100,7 @@ impl Scene {
     pub fn get_mut(&mut self, id: InstanceId) -> Option<&mut ModelInstance> {
         self.get(id)?;
         self.tracker_mut().note_touched(id.index());
-        self.slots[id.index()].0.as_mut()
+        self.slots.get_mut(id.index())
     }
 
     /// The number of instances.
@@ -131,14 +116,14 @@ impl Scene {
     /// Every instance, by rising [`InstanceId::index`].
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (InstanceId, &ModelInstance)> {
-        ids(&self.generations).zip(&self.slots).filter_map(|(id, slot)| Some((id, slot.instance()?)))
+        self.slots.iter().map(|(slot, instance)| (self.id_at(slot), instance))
     }
 
     /// Every instance, to change it.
     #[inline]
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (InstanceId, &mut ModelInstance)> {
         self.tracker_mut().note_all_touched();
-        ids(&self.generations).zip(&mut self.slots).filter_map(|(id, slot)| Some((id, slot.0.as_mut()?)))
+        self.slots.iter_mut().map(|(slot, instance)| (id_at(&self.generations, slot), instance))
     }
 
     /// A box that holds every instance as its nodes stand.
@@ -163,13 +148,13 @@ impl Scene {
 
     #[inline]
     pub(crate) fn id_at(&self, slot: usize) -> InstanceId {
-        InstanceId { index: slot as u32, generation: self.generations[slot] }
+        id_at(&self.generations, slot)
     }
 
     /// The instance that culling found in `slot`.
     #[inline]
     pub(crate) fn instance_at(&self, slot: usize) -> &ModelInstance {
-        self.slots[slot].instance().expect("a scene does not change during a frame")
+        self.slots.get(slot).expect("a scene does not change during a frame")
     }
 
     fn lock_tracker(&self) -> MutexGuard<'_, Tracker> {
@@ -200,22 +185,15 @@ impl fmt::Debug for Scene {
     }
 }
 
-fn ids(generations: &[u32]) -> impl Iterator<Item = InstanceId> {
-    generations.iter().enumerate().map(|(index, &generation)| InstanceId { index: index as u32, generation })
-}
-
-/// Hints that the slots of a block that are set in `mask` will soon be needed.
 #[inline]
-pub(crate) fn prefetch_block(slots: &[Slot], block: usize, mask: u64) {
-    for lane in lanes(mask) {
-        prefetch_at(slots, block * BLOCK + lane);
-    }
+fn id_at(generations: &[u32], slot: usize) -> InstanceId {
+    InstanceId { index: slot as u32, generation: generations[slot] }
 }
 
 /// Hints that the instance whose index is `index` will soon be needed.
 #[inline(always)]
 pub fn prefetch_instance(scene: &Scene, index: usize) {
-    prefetch_at(&scene.slots, index);
+    scene.slots.prefetch(index);
 }
 
 impl Index<InstanceId> for Scene {

@@ -19,7 +19,7 @@ pub(crate) use spheres::{BlockSpheres, OCTET};
 
 use self::shapes::{NO_SHAPE, Stance, standing_bounds};
 use crate::prefetch::prefetch_at;
-use crate::scene::{Slot, prefetch_block};
+use crate::slots::Slots;
 use crate::{ModelInstance, Sphere};
 
 /// A centre is off by up to this share of its coordinates. Millions of metres out that can be more than the radius.
@@ -89,13 +89,15 @@ impl Digest {
     }
 
     /// Reads the noted slots again, and makes a revision of it.
-    fn read(&mut self, slots: &[Slot], noted: &mut [Changes]) {
+    fn read(&mut self, slots: &Slots, noted: &mut [Changes]) {
         self.spheres.resize(noted.len(), BlockSpheres::default());
         self.flags.resize(noted.len(), Flags::default());
         self.shape_numbers.resize(noted.len(), [NO_SHAPE; BLOCK]);
         for block in 0..noted.len() {
             if let Some(ahead) = noted.get(block + LOOKAHEAD).filter(|ahead| ahead.touched != 0) {
-                prefetch_block(slots, block + LOOKAHEAD, ahead.touched);
+                for lane in lanes(ahead.touched) {
+                    slots.prefetch((block + LOOKAHEAD) * BLOCK + lane);
+                }
                 prefetch_at(&self.shape_numbers, block + LOOKAHEAD);
                 prefetch_at(&self.spheres, block + LOOKAHEAD);
             }
@@ -107,7 +109,7 @@ impl Digest {
 
     /// Returns which of the `touched` slots are [reshaped](Changes::reshaped).
     #[inline]
-    fn read_block(&mut self, slots: &[Slot], block: usize, touched: u64) -> u64 {
+    fn read_block(&mut self, slots: &Slots, block: usize, touched: u64) -> u64 {
         let (spheres, numbers) = (&mut self.spheres[block], &mut self.shape_numbers[block]);
         let flags = &mut self.flags[block];
         let mut reshaped = flags.adjusted & touched;
@@ -115,7 +117,7 @@ impl Digest {
             *mask &= !touched;
         }
         for lane in lanes(touched) {
-            let Some(instance) = slots.get(block * BLOCK + lane).and_then(Slot::instance) else {
+            let Some(instance) = slots.get(block * BLOCK + lane) else {
                 self.shapes.release(&mut numbers[lane]);
                 continue;
             };
@@ -197,7 +199,7 @@ impl Tracker {
     }
 
     /// The digest of `slots` as they are now.
-    pub fn digest(&mut self, slots: &[Slot]) -> Arc<Digest> {
+    pub fn digest(&mut self, slots: &Slots) -> Arc<Digest> {
         // A model is edited without its scenes' knowledge, so each shape is asked.
         self.outdated.clear();
         self.outdated.extend(self.digest.shapes.outdated());

@@ -30,7 +30,7 @@ const NO_BOUNDS: Sphere = Sphere { center: Vec3::ZERO, radius: -1.0 };
 #[derive(Debug, Clone)]
 #[repr(C)]
 pub struct ModelInstance {
-    // It fills two cache lines. A move touches only the first, where `casts_shadow` tells whether a slot is empty.
+    // It fills two cache lines. A move touches only the first.
     placement: Mat3x4,
     user_id: u32,
     lod_bias: i16,
