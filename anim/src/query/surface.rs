@@ -87,6 +87,7 @@ impl PosedMeshes {
             let undeformed = posed.undeformed(part);
             let positions = self.shaper.local_positions(posed, part, mesh)?;
             let mut triangles = self.trees.triangles(undeformed, mesh)?;
+            triangles.expect_walks(part.copy_count());
             for frame in posed.frames(part, mesh) {
                 let stretch = Stretch::of(&frame);
                 let walk = || Sums::of(geometry, positions, &stretch);

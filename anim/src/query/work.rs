@@ -80,6 +80,13 @@ impl Trees {
 }
 
 impl Triangles<'_> {
+    /// Says that this many walks are coming, so that none is made that a tree would spare.
+    pub fn expect_walks(&mut self, count: usize) {
+        if let Some(known) = self.known.as_deref_mut().filter(|_| count > WALKS_BEFORE_A_TREE) {
+            known.walks += count;
+        }
+    }
+
     /// Its tree, if it has been walked often enough to earn one. If not, this counts as a walk.
     pub fn tree(&mut self) -> Option<&BoxTree> {
         let known = self.known.as_deref_mut()?;
