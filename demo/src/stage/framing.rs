@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use rigwork_scene::{Aabb, Projection, View};
 
 use crate::flags::CameraFlags;
@@ -13,8 +13,8 @@ const FILL: f32 = 0.86;
 /// What there is to see.
 pub struct Subject {
     pub bounds: Aabb,
-    /// The largest dot product of any of its points with a direction.
-    pub reach: Box<dyn Fn(Vec3) -> f32 + Send>,
+    /// The largest dot product of any of its points with a direction. Far from the origin, only a double is fine enough.
+    pub reach: Box<dyn Fn(DVec3) -> f64 + Send>,
 }
 
 impl Subject {
@@ -25,11 +25,19 @@ impl Subject {
         view.fit_depth(&self.bounds);
         (view, target)
     }
+
+    /// As [`reach`](Self::reach), counting from its middle.
+    fn reach_from_middle(&self, direction: Vec3) -> f32 {
+        let direction = direction.as_dvec3();
+        ((self.reach)(direction) - self.bounds.center().as_dvec3().dot(direction)) as f32
+    }
 }
 
 impl From<Aabb> for Subject {
     fn from(bounds: Aabb) -> Self {
-        let reach = move |direction: Vec3| (bounds.min * direction).max(bounds.max * direction).element_sum();
+        let reach = move |direction: DVec3| {
+            (bounds.min.as_dvec3() * direction).max(bounds.max.as_dvec3() * direction).element_sum()
+        };
         Self { bounds, reach: Box::new(reach) }
     }
 }
@@ -54,19 +62,20 @@ fn frame(subject: &Subject, fov_y: f32, aspect: f32, circling: bool) -> (View, V
         (view.rotation * shift, (right + left).max(top + bottom) * 0.5)
     };
     // A needle seen end on fits at any distance, so stay outside it.
-    let outside = ((subject.reach)(back) - middle.dot(back)) * 1.1;
-    view.eye = middle + sideways + back * distance.max(outside);
+    let outside = subject.reach_from_middle(back) * 1.1;
+    // Millions of metres out, the subject's edges and the eye are each rounded by decimetres, so leave room for that.
+    let rounding = middle.abs().max_element() * f32::EPSILON / slopes[0].min(slopes[1]);
+    view.eye = middle + sideways + back * (distance.max(outside) + rounding);
     (view, middle + sideways)
 }
 
 /// How far from the middle a camera turned by `rotation` must be for each edge of the picture to clear `subject`:
 /// right and left, then top and bottom.
 fn clearances(subject: &Subject, rotation: Quat, slopes: [f32; 2]) -> [[f32; 2]; 2] {
-    let middle = subject.bounds.center();
     [0, 1].map(|axis| {
         [1.0, -1.0].map(|side| {
             let normal = rotation * (Vec3::AXES[axis] * side / slopes[axis] + Vec3::Z);
-            (subject.reach)(normal) - middle.dot(normal)
+            subject.reach_from_middle(normal)
         })
     })
 }

@@ -79,8 +79,10 @@ impl Stage {
         }
 
         let bounds = grid.bounds(&outline.bounds());
-        let subject =
-            Subject { bounds, reach: Box::new(move |direction| outline.reach(direction) + grid.reach(direction)) };
+        let subject = Subject {
+            bounds,
+            reach: Box::new(move |direction| outline.reach(direction) + f64::from(grid.reach(direction.as_vec3()))),
+        };
         let (view, target) = subject.view(&flags.camera, flags.picture.aspect(), motion == Motion::Turntable);
         let first = scene.iter().next().ok_or("a crowd needs one instance at least")?.0;
         let path = rig.map(|rig| rig.path());

@@ -1,6 +1,6 @@
 //! The points that one instance reaches, over the poses that it will take.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use rigwork_anim::{Animator, PosedMeshes, Rig};
 use rigwork_scene::{Aabb, DrawPart, Model, ModelInstance};
 
@@ -68,8 +68,8 @@ impl Outline {
     }
 
     /// The largest dot product of a point with `direction`.
-    pub fn reach(&self, direction: Vec3) -> f32 {
-        self.0.iter().map(|point| point.dot(direction)).fold(f32::NEG_INFINITY, f32::max)
+    pub fn reach(&self, direction: DVec3) -> f64 {
+        self.0.iter().map(|point| point.as_dvec3().dot(direction)).fold(f64::NEG_INFINITY, f64::max)
     }
 }
 

@@ -136,3 +136,17 @@ fn the_game_workload_sets_goals_and_names_its_path() {
     assert_eq!(text("simd_path"), Some(rigwork_anim::SimdPath::best().to_string().as_str()));
     assert!(number(&report, "cpu_ms/aim") > 0.0 && number(&report, "cpu_ms/pose") > 0.0);
 }
+
+#[test]
+fn a_model_in_survey_coordinates_is_framed_whole() {
+    let desk = Desk::new();
+    let corners =
+        "v 500122.3 5000455.3 312\nv 500123.7 5000455.3 312\nv 500123.7 5000456.7 312\nv 500122.3 5000456.7 312\n";
+    desk.write("far.obj", format!("{corners}f 1 2 3 4\n"));
+    desk.succeed("render far.obj -o far.png --size 64x64 --channel base-color");
+    let pixels = desk.frames("far.png").remove(0);
+    // It is white, on a dark backdrop.
+    let is_drawn = |index: usize| pixels[index][0] > 180;
+    assert!((0..64 * 64).filter(|&index| is_drawn(index)).count() > 500);
+    assert!(!(0..64).flat_map(|along| [along, 63 * 64 + along, along * 64, along * 64 + 63]).any(is_drawn));
+}
