@@ -156,7 +156,7 @@ fn a_legacy_code_page_keeps_its_strings_whole() {
     // In Shift JIS, the second byte of the last character is that of a backslash.
     let lua = b"-- \x90\xED\x8E\xD4\x82\xCC\x83\x65\x83\x4E\x83\x58\x83\x60\x83\x83\nreturn {tex1 = '\x90\xED\x8E\xD4\x95\x5C'}";
     assert_eq!(with_lua(lua).unwrap().recoil().unwrap().tex1, "戦車表");
-    assert_eq!(with_lua(b"return {tex1 = 'T\xFCr.dds'}").unwrap().recoil().unwrap().tex1, "Tür.dds");
+    assert_eq!(with_lua(b"return {tex1 = 'Pi\xE8ce.dds'}").unwrap().recoil().unwrap().tex1, "Pièce.dds");
 }
 
 #[test]
