@@ -78,8 +78,8 @@ pub enum Background {
     Transparent,
     /// One sRGB-encoded colour.
     Color([u8; 3]),
-    /// The picture of [`Settings::environment`], as bright and as turned as its light is. Channels other than the shaded
-    /// one show [`Studio`](Self::Studio).
+    /// The picture of [`Settings::environment`], as bright and as turned as its light is. Channels other than the
+    /// shaded one show [`Studio`](Self::Studio).
     Environment,
 }
 
@@ -110,8 +110,8 @@ pub enum Lighting {
 
 /// What the pixels show.
 ///
-/// Every channel but [`Shaded`](Self::Shaded) is unlit and not tone mapped, and draws blended and transmissive materials
-/// as opaque, without their layers. Colours are sRGB-encoded; other values are stored as they are.
+/// Every channel but [`Shaded`](Self::Shaded) is unlit and not tone mapped, and draws blended and transmissive
+/// materials as opaque, without their layers. Colours are sRGB-encoded; other values are stored as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PictureChannel {

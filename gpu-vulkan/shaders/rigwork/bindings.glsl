@@ -44,7 +44,9 @@ struct RigworkOwnMaterial {
 
 // One buffer, read as a table of blocks and as the materials in them. src/draw/own_materials.rs lays it out.
 layout(set = 0, binding = 10, std430) readonly buffer RigworkOwnBlocks { uint rigwork_own_blocks[]; };
-layout(set = 0, binding = 10, std430) readonly buffer RigworkOwnMaterials { RigworkOwnMaterial rigwork_own_materials[]; };
+layout(set = 0, binding = 10, std430) readonly buffer RigworkOwnMaterials {
+    RigworkOwnMaterial rigwork_own_materials[];
+};
 
 // A member of the material, as the instance being drawn has it. Each stage defines RIGWORK_RECORD.
 #define RIGWORK_OWN_BLOCK rigwork_own_blocks[rigwork_instances[RIGWORK_RECORD].place]

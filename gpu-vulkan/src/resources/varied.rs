@@ -63,7 +63,7 @@ impl Materials {
         }
     }
 
-    /// Writes each varied material with the instance's values, a whole [`MaterialData`] apart, and returns their number.
+    /// Writes each varied material with the instance's values, a whole [`MaterialData`] apart. Returns their number.
     pub(crate) fn write_block(&mut self, instance: Option<&ModelInstance>, block: &mut [u8]) -> usize {
         let rank_of = |parameter: Parameter| *self.ranks.get(parameter.material()?.index())?;
         let values = instance.into_iter().flat_map(ModelInstance::parameters);

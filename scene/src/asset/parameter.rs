@@ -13,8 +13,8 @@ const LEAST: f32 = 1e-6;
 
 /// A number, pair or colour of a model's materials, lights and cameras that can differ from instance to instance.
 ///
-/// Clips drive them through `KHR_animation_pointer`, and [`set_parameter`](crate::ModelInstance::set_parameter) sets one
-/// by hand. A value is four numbers, of which the first [`width`](Self::width) count and the rest are zero.
+/// Clips drive them through `KHR_animation_pointer`, and [`set_parameter`](crate::ModelInstance::set_parameter) sets
+/// one by hand. A value is four numbers, of which the first [`width`](Self::width) count and the rest are zero.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Parameter {

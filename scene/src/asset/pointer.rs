@@ -15,8 +15,8 @@ pub enum PointerTarget {
 }
 
 impl PointerTarget {
-    /// Reads a JSON pointer such as `/materials/2/emissiveFactor`. `None` if it names nothing that can be played. Whether
-    /// a model has what it names is not checked.
+    /// Reads a JSON pointer such as `/materials/2/emissiveFactor`. `None` if it names nothing that can be played.
+    /// Whether a model has what it names is not checked.
     pub fn parse(pointer: &str) -> Option<Self> {
         let within = |table: &str| {
             let (index, rest) = pointer.strip_prefix(table)?.split_once('/')?;
