@@ -67,7 +67,12 @@ fn case(input: &str, cast: &Cast, rig: &Rig, uses: Uses) -> Case {
     }
     assert_same_poses(input, &palettes.matrices, &peer_palettes);
     let placements = |ids: &[_]| ids.iter().map(|&id| *scene[id].placement()).collect::<Vec<Mat3x4>>();
-    assert_close("placements", &numbers(&placements(&crowd.ids)), &numbers(&peer.placements()), 1e-3);
+    assert_close(
+        "placements",
+        &numbers(&placements(&crowd.ids)),
+        &numbers(&peer.placements().collect::<Vec<_>>()),
+        1e-3,
+    );
     if uses.weapon {
         assert_same_poses("weapons", &placements(&crowd.weapons), &peer.weapons);
     }

@@ -23,7 +23,7 @@ pub const ROWS: &[Row] = &[
     Row { name: "pose-game-real", target: Some(6.0), prepare: game::real },
     Row { name: "skin", target: Some(1.8), prepare: skin::generated },
     Row { name: "skin-real", target: Some(2.5), prepare: skin::real },
-    Row { name: "morph", target: Some(3.0), prepare: morph::real },
+    Row { name: "morph", target: Some(4.0), prepare: morph::real },
 ];
 
 const KNIGHT: &str = "gltf/KayKitKnight/Knight.glb";

@@ -13,7 +13,7 @@ use crate::rows::anim::{assert_close, at_load};
 use crate::{Case, Side, Skipped, Work};
 
 const SIDE: u32 = 100;
-const CHARACTERS: usize = (SIDE * SIDE) as usize;
+pub(super) const CHARACTERS: usize = (SIDE * SIDE) as usize;
 const STEP: f32 = 1.0 / 60.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -114,16 +114,22 @@ impl PlainCrowd {
     }
 }
 
-pub(super) fn crowd(playing: Playing) -> Result<Vec<Case>, Skipped> {
-    let model = rigwork::character();
-    let (rig, remark) = at_load("rig", || Rig::new(&model));
-    let (scene, mut animators, characters) = populate(&model, &rig, playing);
-    animators.set_parallel(false);
+/// Sees all of `scene`, from above and from +Z.
+pub(super) fn view_of(scene: &Scene) -> View {
     let mut view = View::looking_at(Vec3::new(0.0, 1.0, 2.0), Vec3::ZERO);
     view.frame(&scene.bounds(), ASPECT);
     if let Projection::Perspective { far, .. } = &mut view.projection {
         *far = Some(10_000.0);
     }
+    view
+}
+
+pub(super) fn crowd(playing: Playing) -> Result<Vec<Case>, Skipped> {
+    let model = rigwork::character();
+    let (rig, remark) = at_load("rig", || Rig::new(&model));
+    let (scene, mut animators, characters) = populate(&model, &rig, playing);
+    animators.set_parallel(false);
+    let view = view_of(&scene);
 
     let mut plain = PlainCrowd::new(&model, &scene, view.clone(), characters);
     let mut frame = ours::Frame::new(scene, view);

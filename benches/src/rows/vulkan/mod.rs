@@ -2,6 +2,7 @@
 
 mod batch;
 mod frame;
+mod game;
 mod ours;
 mod plain;
 
@@ -14,6 +15,8 @@ pub const ROWS: &[Row] = &[
     Row { name: "batch-one-part", target: Some(3.0), prepare: || batch::props(1) },
     Row { name: "frame", target: Some(5.0), prepare: || frame::crowd(Playing::TwoClips) },
     Row { name: "frame-one-clip", target: None, prepare: || frame::crowd(Playing::OneClip) },
+    Row { name: "frame-game", target: Some(8.0), prepare: game::frame },
+    Row { name: "game-threads", target: Some(1.7), prepare: game::on_all_cores },
     Row { name: "crowd-threads", target: None, prepare: frame::crowd_on_all_cores },
 ];
 

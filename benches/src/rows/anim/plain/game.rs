@@ -106,8 +106,8 @@ impl Crowd {
         }
     }
 
-    pub fn placements(&self) -> Vec<Affine3A> {
-        self.characters.iter().map(|character| character.placement).collect()
+    pub fn placements(&self) -> impl Iterator<Item = Affine3A> {
+        self.characters.iter().map(|character| character.placement)
     }
 
     /// Goals, clocks and root motion, for every character.
