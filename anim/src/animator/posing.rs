@@ -128,7 +128,7 @@ impl Animator {
             if let Some(rest) = &binding.rest {
                 staging.start_from(&rest.planes, rest.changes);
             }
-            staging.layer(LayerBlend::Override, LayerShare { samples: &samples, weight: 1.0, mask: None });
+            staging.layer(LayerBlend::Override, &LayerShare { samples: &samples, weight: 1.0, mask: None });
         }
 
         let Some(advanced) = &self.advanced else { return };
@@ -137,7 +137,7 @@ impl Animator {
             self.list_samples(&layer.mixer, &mut samples);
             staging.layer(
                 layer.blend,
-                LayerShare { samples: &samples, weight: layer.weight.value, mask: layer.mask.as_ref() },
+                &LayerShare { samples: &samples, weight: layer.weight.value, mask: layer.mask.as_ref() },
             );
         }
         for pull in &advanced.overrides {

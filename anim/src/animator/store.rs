@@ -144,6 +144,7 @@ impl Workspace {
         rest.map_or(&[][..], |rest| &rest.locals).clone_into(&mut record.rest.locals);
         rest.map_or(&[][..], |rest| &rest.weights).clone_into(&mut record.rest.weights);
         binding.pose = instance.nodes().pose_stamp();
+        binding.stored_at = Some(*instance.placement());
     }
 }
 

@@ -1,6 +1,7 @@
 //! Packs a draft into the tables that are sampled.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec4;
@@ -51,7 +52,9 @@ impl Draft {
             planes[grid.columns[0].property].strands.push(packer.pack_strand(grid));
         }
         let tiles = packer.list_tiles(&mut planes);
+        static PACKED: AtomicU32 = AtomicU32::new(1);
         let data = ClipData {
+            number: PACKED.fetch_add(1, Ordering::Relaxed),
             skeleton: skeleton.clone(),
             duration: self.duration,
             changes: packer.changes,

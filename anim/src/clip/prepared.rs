@@ -22,6 +22,8 @@ pub struct PreparedClip {
 
 pub(crate) struct ClipData {
     pub skeleton: Skeleton,
+    /// Counts up from clip to clip, and wraps round.
+    pub number: u32,
     pub(super) duration: f32,
     /// Past this, it is the rest pose.
     pub changes: Extent,
@@ -187,12 +189,15 @@ impl ClipData {
         }
         let held = f32::read_all(&held, lane);
         let run = tile.runs[property];
+        if run.lanes == 0 {
+            return held;
+        }
+        let rows = self.table.timeline.locate(time);
         match &self.table.keys {
-            _ if run.lanes == 0 => held,
-            Keys::Floats(keys) => Rows::<f32, WholeFloats>::new(&self.table, bytemuck::cast_slice(keys), time)
+            Keys::Floats(keys) => Rows::<f32, WholeFloats>::new(&self.table, bytemuck::cast_slice(keys), rows)
                 .of_run(run)
                 .add_to(held, lane),
-            Keys::Shorts(keys) => Rows::<f32, Shorts>::new(&self.table, keys, time).of_run(run).add_to(held, lane),
+            Keys::Shorts(keys) => Rows::<f32, Shorts>::new(&self.table, keys, rows).of_run(run).add_to(held, lane),
         }
     }
 

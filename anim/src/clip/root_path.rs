@@ -108,7 +108,8 @@ pub(crate) struct Hold {
 #[derive(Debug, Clone)]
 pub struct RootPath {
     clip: PreparedClip,
-    timeline: Timeline,
+    /// `None` when the times are those of the clip's table, as they usually are.
+    timeline: Option<Timeline>,
     /// At each time, the shift in model space and the heading, which runs on past a whole turn. Empty if none moves.
     points: Box<[Vec4]>,
     place: usize,
@@ -153,7 +154,7 @@ impl RootPath {
         }
         Ok(Self {
             clip: clip.clone(),
-            timeline: Timeline::new(&times[..points.len()]),
+            timeline: (!points.is_empty() && times != clip.data.table.timeline.times()).then(|| Timeline::new(&times)),
             points: points.into(),
             place,
             pivot: to_model.transform_point(start.translation),
@@ -175,24 +176,33 @@ impl RootPath {
     }
 
     #[inline]
-    fn point(&self, time: f32) -> Option<Vec4> {
-        let first = self.points.first()?;
-        let Between { from, to, fraction } = self.timeline.locate(time);
-        let [from, to] = [from, to].map(|row| *self.points.get(row).unwrap_or(first));
-        Some(from + (to - from) * fraction)
+    fn point(&self, Between { from, to, fraction }: Between) -> Vec4 {
+        self.points[from] + (self.points[to] - self.points[from]) * fraction
     }
 
     /// The motion from the first frame to `time`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at(&self, time: f32) -> Motion {
-        let Some(point) = self.point(time) else { return Motion::default() };
+        if self.points.is_empty() {
+            return Motion::default();
+        }
+        let point = self.point(self.timeline.as_ref().unwrap_or(&self.clip.data.table.timeline).locate(time));
         // The turn is about the bone, not about the model's origin.
         Motion { translation: point.truncate() + (self.pivot - yawed(self.pivot, point.w)), yaw: point.w }
     }
 
     #[inline]
-    pub(super) fn hold(&self, time: f32) -> Option<Hold> {
-        let point = self.point(time)?;
+    pub(crate) fn place(&self) -> usize {
+        self.place
+    }
+
+    /// What must be taken out of the root to hold it in place. `rows` are those of `time` in the clip's table.
+    #[inline(always)]
+    pub(crate) fn hold(&self, time: f32, rows: Between) -> Option<Hold> {
+        if self.points.is_empty() {
+            return None;
+        }
+        let point = self.point(self.timeline.as_ref().map_or(rows, |own| own.locate(time)));
         let turn = (point.w != 0.0).then(|| Quat::from_axis_angle(self.up, point.w));
         Some(Hold { place: self.place, shift: self.from_model.transform_vector(point.truncate()), turn })
     }

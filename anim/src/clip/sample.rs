@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec4};
 use rigwork_scene::Transform;
 
-use super::{Hold, PreparedClip, RootPath, slerp};
+use super::{PreparedClip, RootPath, slerp};
 use crate::{DataError, Skeleton};
 
 /// One clip's share of a pose.
@@ -33,12 +33,6 @@ impl<'a> Sample<'a> {
     pub(crate) fn counts(&self) -> bool {
         self.weight > 0.0 && self.weight.is_finite()
     }
-
-    /// What must be taken out of its root to hold that in place.
-    #[inline]
-    pub(crate) fn hold(&self) -> Option<Hold> {
-        self.root?.hold(self.time)
-    }
 }
 
 impl Skeleton {
@@ -65,7 +59,9 @@ impl Skeleton {
         let mut scale = Vec3::ZERO;
         for sample in samples.filter(Sample::counts) {
             let mut local = sample.clip.data.sample_place(place, sample.time);
-            if let Some(hold) = sample.hold().filter(|hold| hold.place == place) {
+            if let Some(root) = sample.root.filter(|root| root.place() == place)
+                && let Some(hold) = root.hold(sample.time, sample.clip.data.table.timeline.locate(sample.time))
+            {
                 local.translation -= hold.shift;
                 local.rotation = hold.turn.unwrap_or_default().conjugate() * local.rotation;
             }

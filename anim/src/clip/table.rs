@@ -4,6 +4,8 @@
 //! second, and so on, and for rotations the arc to the next row. One shuffle deals them out to their lanes and zeroes the others, so that adding the result to the
 //! values that the clip holds gives the whole tile.
 
+use rigwork_scene::internal::prefetch;
+
 use super::slerp;
 use super::timeline::{Between, Timeline};
 use crate::simd::{Floats16, LANES, Register, SHORT_FACTOR, STORED, quaternion};
@@ -25,6 +27,12 @@ pub(crate) struct Run {
 
 impl Run {
     pub const EMPTY: Self = Self { lanes: 0, start: 0, step: 1.0 };
+
+    /// Itself, if it has every lane, in a form that lets the compiler see so.
+    #[inline(always)]
+    pub fn whole(self) -> Option<Self> {
+        (self.lanes == u16::MAX).then_some(Self { lanes: u16::MAX, ..self })
+    }
 }
 
 #[derive(Debug)]
@@ -111,8 +119,7 @@ pub(crate) struct AtTime<'a, R, K: KeyFormat> {
 
 impl<'a, R: Register, K: KeyFormat> Rows<'a, R, K> {
     #[inline(always)]
-    pub fn new(table: &Table, keys: &'a [K::Key], time: f32) -> Self {
-        let Between { from, to, fraction } = table.timeline.locate(time);
+    pub fn new(table: &Table, keys: &'a [K::Key], Between { from, to, fraction }: Between) -> Self {
         let fraction = R::splat(fraction);
         let mut series = [slerp::weight_series(R::splat(1.0) - fraction), slerp::weight_series(fraction)];
         // The arc and the rotation are both read as keys, which these make up for.
@@ -196,14 +203,14 @@ impl Strand {
     ) {
         let Keys::Floats(keys) = &self.table.keys else { unreachable!("strands are not quantised") };
         let keys: &[f32] = bytemuck::cast_slice(keys);
+        let between = self.table.timeline.locate(time);
         if self.is_cubic {
-            let between = self.table.timeline.locate(time);
             for part in parts.filter(|&part| R::lanes_of_part(self.run.lanes, part) != 0) {
                 let spline = self.spline::<R, N>(keys, between, part);
                 R::write_all(R::mul_add_all(spline, R::splat(1.0), R::read_all(tile, part)), tile, part);
             }
         } else {
-            let rows = Rows::<R, PackedFloats>::new(&self.table, keys, time);
+            let rows = Rows::<R, PackedFloats>::new(&self.table, keys, between);
             for part in parts {
                 R::write_all(rows.of_run(self.run).add_to(R::read_all(tile, part), part), tile, part);
             }
@@ -239,6 +246,17 @@ impl Strand {
 }
 
 impl Table {
+    /// Asks for the two rows around `time` ahead of their use.
+    #[inline(never)]
+    pub fn prefetch(&self, time: f32) {
+        let Between { from, to, .. } = self.timeline.locate(time);
+        let rows = from * self.row_len..(to + 1) * self.row_len;
+        match &self.keys {
+            Keys::Floats(keys) => prefetch(&bytemuck::cast_slice::<_, f32>(keys)[rows]),
+            Keys::Shorts(keys) => prefetch(&keys[rows]),
+        }
+    }
+
     pub fn heap_bytes(&self) -> usize {
         let keys = match &self.keys {
             Keys::Floats(keys) => size_of_val(&**keys),

@@ -10,8 +10,9 @@ pub(crate) struct Between {
 
 impl Between {
     /// Finds `time` among at least one key. At a jump it takes the later key, and NaN takes the first.
+    #[inline(always)]
     pub fn at(times: &[f32], time: f32) -> Self {
-        Self::after_keys(times.partition_point(|&key| key <= time), times, time)
+        Self::after_keys(keys_passed(times, time), times, time)
     }
 
     /// The limit as `time` is approached from below.
@@ -20,12 +21,19 @@ impl Between {
     }
 
     /// When `passed` keys lie before `time`.
+    #[inline(always)]
     fn after_keys(passed: usize, times: &[f32], time: f32) -> Self {
         let from = passed.saturating_sub(1);
         let to = passed.min(times.len().saturating_sub(1));
         let fraction = if from == to { 0.0 } else { (time - times[from]) / (times[to] - times[from]) };
         Self { from, to, fraction }
     }
+}
+
+/// Out of line, and with a result that fits a register, so that it costs the usual case nothing.
+#[inline(never)]
+fn keys_passed(times: &[f32], time: f32) -> usize {
+    times.partition_point(|&key| key <= time)
 }
 
 /// Keys that are very unevenly spaced get no more buckets than this many each, and are more often searched for.

@@ -56,7 +56,7 @@ impl Animators {
                 continue;
             };
             if let Some(seconds) = seconds {
-                member.animator.run(seconds);
+                member.touched().animator.run(seconds);
                 if !settles {
                     // The game's questions then find the edits taken up. A fault is for `settle` to report.
                     _ = member.animator.bind(instance);

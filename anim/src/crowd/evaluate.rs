@@ -1,12 +1,13 @@
 //! Answers a renderer's requests for poses.
 
+use rigwork_scene::internal::prefetch_instance;
 use rigwork_scene::{Mat3x4, PoseRequest, PoseTargets, Scene};
 use smallvec::SmallVec;
 
 use super::Animators;
 use super::members::{LOOKAHEAD, Member, prefetch_animators};
-use crate::animator::{Wanted, Workspace, pose_block};
-use crate::stages::Palettes;
+use crate::animator::{Subject, Wanted, Workspace, pose_block};
+use crate::stages::{Palettes, write_palette};
 
 /// How many requests are grouped by body at a time: enough to fill the SIMD lanes in a crowd of many models, and few
 /// enough that their animators are still in the cache when they are posed.
@@ -77,7 +78,9 @@ impl Animators {
             let request = &mut requests[index];
             if let Some(job) = self.job(request, scene, out) {
                 request.written = true;
-                jobs.push(job);
+                if !self.members.list[job.member].copy_stored_pose(&job, scene, out) {
+                    jobs.push(job);
+                }
             }
         }
         run(&mut jobs, &self.members.list, scene, out.palettes, out.weights);
@@ -97,6 +100,26 @@ impl Animators {
     }
 }
 
+impl Member {
+    /// Writes the pose from the nodes if it is there already, which is quicker than posing again. Says whether it did.
+    #[inline]
+    fn copy_stored_pose(&self, job: &Job, scene: &Scene, out: &mut Output) -> bool {
+        if !self.is_up_to_date {
+            return false;
+        }
+        let Subject { binding, placement, .. } = self.subject(scene, Wanted::Whole);
+        // Goals are in world space, so they must be solved again for a character that has been moved.
+        if binding.stored_at != Some(*placement) {
+            return false;
+        }
+        let nodes = scene[self.id].nodes();
+        let palette = &mut out.palettes[job.palette_start..];
+        write_palette(self.animator.rig().path(), &binding.body.tree, nodes.globals(), palette);
+        out.weights[job.weights_start..][..nodes.morph_weights().len()].copy_from_slice(nodes.morph_weights());
+        true
+    }
+}
+
 /// Poses the characters of `jobs`, which it reorders.
 pub(super) fn run(jobs: &mut [Job], members: &[Member], scene: &Scene, palettes: &mut [Mat3x4], weights: &mut [f32]) {
     jobs.sort_unstable_by_key(|job| (job.body, job.palette_start));
@@ -111,6 +134,9 @@ pub(super) fn run(jobs: &mut [Job], members: &[Member], scene: &Scene, palettes:
                 let subjects = lanes.iter().enumerate().map(|(lane, job)| {
                     palettes.assign(lane, job.palette_start, &body.tree);
                     prefetch_animators(members, |turns| Some(jobs.get(index * width + lane + turns)?.member));
+                    if let Some(soon) = jobs.get(index * width + lane + 4) {
+                        prefetch_instance(scene, members[soon.member].id.index());
+                    }
                     members[job.member].subject(scene, Wanted::Drawn { places: job.places })
                 });
                 pose_block(block, subjects);

@@ -15,11 +15,20 @@ pub(super) struct Member {
     pub is_stored: bool,
     /// Whether only its stored pose can tell its bounds.
     pub is_measured: bool,
+    /// Whether its nodes hold its pose, and nothing has had the chance to change the animator since.
+    pub is_up_to_date: bool,
     pub held: Option<Box<HeldPose>>,
     pub animator: Animator,
 }
 
 impl Member {
+    /// For whatever may change the animator.
+    #[inline]
+    pub fn touched(&mut self) -> &mut Self {
+        self.is_up_to_date = false;
+        self
+    }
+
     /// Its instance must be in `scene`, and it must be bound to that.
     #[inline]
     pub fn subject<'a>(&'a self, scene: &'a Scene, wanted: Wanted) -> Subject<'a> {
@@ -47,6 +56,9 @@ pub(super) const LOOKAHEAD: usize = 16;
 /// that is so many turns away.
 #[inline(always)]
 pub(super) fn prefetch_animators(members: &[Member], ahead: impl Fn(usize) -> Option<usize>) {
+    if let Some(place) = ahead(10) {
+        prefetch_at(members, place);
+    }
     for (turns, depth) in [(6, 1), (4, 2), (2, 3)] {
         if let Some(member) = ahead(turns).and_then(|place| members.get(place)) {
             member.animator.prefetch(depth);
@@ -82,16 +94,23 @@ impl Members {
 
     #[inline]
     pub fn get_mut(&mut self, id: InstanceId) -> Option<&mut Member> {
-        self.place(id).map(|place| &mut self.list[place])
+        self.place(id).map(|place| self.list[place].touched())
     }
 
     pub fn insert(&mut self, id: InstanceId, rig: &Rig) -> &mut Member {
         if let Some(place) = self.place(id) {
             self.list[place].animator.restart(rig);
-            return &mut self.list[place];
+            return self.list[place].touched();
         }
         self.places.resize(self.places.len().max(id.index() + 1), NOWHERE);
-        let fresh = Member { id, is_stored: false, is_measured: false, held: None, animator: Animator::new(rig) };
+        let fresh = Member {
+            id,
+            is_stored: false,
+            is_measured: false,
+            is_up_to_date: false,
+            held: None,
+            animator: Animator::new(rig),
+        };
         let mut place = self.places[id.index()] as usize;
         match self.list.get_mut(place) {
             // The later generation of an index is the one that can still be in the scene.

@@ -83,6 +83,7 @@ impl StoreQueue {
                         let member = &mut members.list[place];
                         let instance = &mut scene[member.id];
                         workspace.store(lane, &mut member.animator, instance);
+                        member.is_up_to_date = true;
                         if member.is_measured {
                             instance.set_animated_bounds(measured_bounds(instance));
                         }

@@ -150,6 +150,11 @@ impl Groups {
     }
 
     #[inline(always)]
+    pub fn has_all(self, tile: usize) -> bool {
+        self.selection == Selection::ALL && (tile + 1) * STORED <= self.extent
+    }
+
+    #[inline(always)]
     pub fn has<R: Register>(self, tile: usize, part: usize) -> bool {
         let first = tile * STORED + part * R::WIDTH;
         let spanned = Selection::of(first) | Selection::of(first + R::WIDTH - 1);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Quat;
-use rigwork_scene::{Nodes, Stamp, Transform};
+use rigwork_scene::{Mat3x4, Nodes, Stamp, Transform};
 
 use super::{Body, Margin, Record, RestPose, RigData};
 use crate::pose::{Extent, Planes, Property};
@@ -23,6 +23,8 @@ pub(crate) struct Binding {
     pub rest: Option<Box<EditedRest>>,
     /// For the edits to the rig's joints.
     pub margin: Margin,
+    /// Where the instance stood when the pose in its nodes was stored, unless they have been edited since.
+    pub stored_at: Option<Mat3x4>,
 }
 
 /// An instance's own rest pose.
@@ -46,6 +48,7 @@ impl Binding {
             is_edited: false,
             rest: None,
             margin: Margin::NONE,
+            stored_at: None,
         }
     }
 
@@ -60,6 +63,7 @@ impl Binding {
         self.topology = nodes.topology_stamp();
         self.pose = nodes.pose_stamp();
         self.margin = Margin::NONE;
+        self.stored_at = None;
         self.follow_body(rig, nodes);
         self.follow_rest(rig, nodes, record);
         self.is_edited = self.rest.is_some() || !Arc::ptr_eq(&self.body, &rig.binding.body);

@@ -8,7 +8,7 @@ use crate::simd::quaternion::{self, Quaternion, Turn};
 use crate::simd::{Register, STORED, Stage};
 
 impl Staging<'_> {
-    pub(super) fn add_on_top(&mut self, blend: LayerBlend, share: LayerShare, selection: Selection) {
+    pub(super) fn add_on_top(&mut self, blend: LayerBlend, share: &LayerShare, selection: Selection) {
         let is_overfull = share.is_overfull();
         for sample in share.counting() {
             // Past its changes, a clip is the rest pose at every time, and so adds nothing.
@@ -17,10 +17,10 @@ impl Staging<'_> {
             self.cover(extent);
             let Scratch { held, addend, .. } = self.scratch;
             addend.extent = extent;
-            Sums { path: self.path, pose: addend, selection, held }.start(sample, 1.0);
+            Sums { path: self.path, pose: addend, selection, held }.start(clip, sample.root, sample.time, 1.0);
 
             let reference = if blend == LayerBlend::Additive { clip.first_frame() } else { &self.skeleton.rest };
-            let share = LayerShare { weight: share.weight * sample.weight, ..share };
+            let share = &LayerShare { weight: share.weight * sample.weight, samples: share.samples, mask: share.mask };
             self.path.run_stage(AddOnTop { share, is_overfull, selection, addend, reference, pose: self.pose });
         }
     }
@@ -28,7 +28,7 @@ impl Staging<'_> {
 
 struct AddOnTop<'a> {
     /// Its weight includes that of the clip in `addend`.
-    share: LayerShare<'a>,
+    share: &'a LayerShare<'a>,
     is_overfull: bool,
     selection: Selection,
     addend: &'a Planes,

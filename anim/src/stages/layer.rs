@@ -34,8 +34,8 @@ pub(crate) struct LayerShare<'a> {
 
 impl LayerShare<'_> {
     #[inline(always)]
-    pub(super) fn counting(&self) -> impl Iterator<Item = Sample<'_>> {
-        self.samples.iter().copied().filter(Sample::counts)
+    pub(super) fn counting(&self) -> impl Iterator<Item = &Sample<'_>> {
+        self.samples.iter().filter(|sample| sample.counts())
     }
 
     #[inline]
@@ -67,7 +67,10 @@ impl LayerShare<'_> {
 }
 
 impl Staging<'_> {
-    pub fn layer(&mut self, blend: LayerBlend, share: LayerShare) {
+    pub fn layer(&mut self, blend: LayerBlend, share: &LayerShare) {
+        for sample in share.counting() {
+            self.prefetch_keys(sample);
+        }
         let selection = share.mask.map_or(Selection::ALL, JointMask::selection).and(self.scope.selection);
         match blend {
             LayerBlend::Override => self.replace(share, selection),
@@ -75,15 +78,15 @@ impl Staging<'_> {
         }
     }
 
-    fn replace(&mut self, share: LayerShare, selection: Selection) {
+    fn replace(&mut self, share: &LayerShare, selection: Selection) {
         let changes = share.counting().fold(Extent::NOTHING, |all, sample| all.max(sample.clip.data.changes));
         self.cover(self.extent_for(changes));
         let Scratch { held, amounts, .. } = self.scratch;
         let mut sums = Sums { path: self.path, pose: self.pose, selection, held };
-        if let &[sample] = share.samples
+        if let [sample] = share.samples
             && sample.counts()
         {
-            return sums.add_alone(sample, &share);
+            return sums.add_alone(sample, share);
         }
         self.path.run_stage(ThinOut { share, is_overfull: share.is_overfull(), selection, pose: sums.pose, amounts });
         for sample in share.counting() {
@@ -94,7 +97,7 @@ impl Staging<'_> {
 
 /// Scales a pose down to the weight that a layer leaves it, and notes the factor on the weights of the layer's clips.
 struct ThinOut<'a> {
-    share: LayerShare<'a>,
+    share: &'a LayerShare<'a>,
     is_overfull: bool,
     selection: Selection,
     pose: &'a mut Planes,

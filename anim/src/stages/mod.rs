@@ -32,4 +32,5 @@ pub use goal::{Goal, LookAt, TwoBoneIk};
 pub use layer::LayerBlend;
 pub(crate) use layer::LayerShare;
 pub use poser::Poser;
+pub(crate) use single::write_palette;
 pub(crate) use staging::{Scope, Staging};

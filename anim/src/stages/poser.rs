@@ -5,7 +5,7 @@ use std::fmt;
 use rigwork_scene::Mat3x4;
 
 use super::block::Normalise;
-use super::single::{Globals, Palette};
+use super::single::{Globals, write_palette};
 use super::{Block, Goal, LayerBlend, LayerShare, PoseBatch, Scope, Staging};
 use crate::pose::{Extent, Selection};
 use crate::{DataError, DataErrorKind, JointMask, Pose, Sample, SimdPath, Skeleton};
@@ -106,7 +106,7 @@ impl Poser {
         pose.skeleton.check_samples(samples.iter().copied())?;
         mask.map_or(Ok(()), |mask| pose.skeleton.check_same("the mask", mask.skeleton()))?;
         DataError::check_weight(weight)?;
-        self.stage(pose, |staging| staging.layer(blend, LayerShare { samples, weight, mask }));
+        self.stage(pose, |staging| staging.layer(blend, &LayerShare { samples, weight, mask }));
         Ok(())
     }
 
@@ -179,7 +179,7 @@ impl Poser {
     pub fn palette(&self, skeleton: &Skeleton, globals: &[Mat3x4], out: &mut [Mat3x4]) -> Result<(), DataError> {
         DataError::check_length("model-space matrices", globals.len(), skeleton.joint_count())?;
         DataError::check_length("matrices of output", out.len(), skeleton.palette_len())?;
-        self.path.run(Palette { skeleton: &skeleton.data, globals, out });
+        write_palette(self.path, &skeleton.data.tree, globals, out);
         Ok(())
     }
 }

@@ -2,12 +2,11 @@
 
 use glam::{Quat, Vec3};
 
-use super::staging::Scratch;
 use super::{LayerShare, Staging};
-use crate::clip::{ClipData, Hold, KeyFormat, Keys, Rows, Shorts, WholeFloats};
+use crate::clip::{AtTime, Between, ClipData, Hold, KeyFormat, Keys, Rows, Shorts, WholeFloats};
 use crate::pose::{Extent, Groups, PerProperty, Planes, Property, Selection, Tile};
 use crate::simd::{Floats16, Register, STORED, Stage};
-use crate::{Sample, SimdPath};
+use crate::{RootPath, Sample, SimdPath};
 
 impl Staging<'_> {
     /// Replaces the pose with the weighted mean of `samples`.
@@ -17,21 +16,38 @@ impl Staging<'_> {
         let mut total = 0.0;
         let mut changes = Extent::NOTHING;
         for sample in samples.clone() {
+            self.prefetch_keys(&sample);
             total += sample.weight;
             changes = changes.max(sample.clip.data.changes);
         }
         self.pose.extent = self.extent_for(changes);
 
-        let Scratch { held, .. } = self.scratch;
-        let mut sums = Sums { path: self.path, pose: self.pose, selection: self.scope.selection, held };
-        for (index, sample) in samples.enumerate() {
-            let weight = sample.weight / total.min(f32::MAX);
-            if index == 0 { sums.start(sample, weight) } else { sums.add(sample, weight) }
+        let mut sums =
+            Sums { path: self.path, pose: self.pose, selection: self.scope.selection, held: &mut self.scratch.held };
+        for (index, Sample { clip, time, weight, root }) in samples.enumerate() {
+            let weight = weight / total.min(f32::MAX);
+            if index == 0 {
+                sums.start(&clip.data, root, time, weight)
+            } else {
+                sums.add(&clip.data, root, time, weight)
+            }
+        }
+    }
+
+    /// Asks for a sample's keys, unless its clip has been played lately. A crowd of many clips would wait for each.
+    #[inline]
+    pub(super) fn prefetch_keys(&mut self, sample: &Sample) {
+        let clip = &*sample.clip.data;
+        let recent = &mut self.scratch.recent_clips;
+        if std::mem::replace(&mut recent[clip.number as usize % recent.len()], clip.number) != clip.number {
+            clip.table.prefetch(sample.time);
         }
     }
 }
 
 /// A pose that samples are summed into, up to its extent.
+///
+/// Its methods take a sample field by field, which keeps those in registers.
 pub(super) struct Sums<'a> {
     pub path: SimdPath,
     pub pose: &'a mut Planes,
@@ -42,33 +58,35 @@ pub(super) struct Sums<'a> {
 impl Sums<'_> {
     /// Replaces the sums with a sample.
     #[inline(never)]
-    pub fn start(&mut self, sample: Sample, weight: f32) {
-        self.accumulate(sample, Everywhere::<true>(weight));
+    pub fn start(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weight: f32) {
+        self.accumulate(clip, root, time, Everywhere::<true>(weight));
     }
 
     #[inline(never)]
-    fn add(&mut self, sample: Sample, weight: f32) {
-        self.accumulate(sample, Everywhere::<false>(weight));
+    fn add(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weight: f32) {
+        self.accumulate(clip, root, time, Everywhere::<false>(weight));
     }
 
     /// Adds a sample only where its clip has tracks, times each value's own amount.
-    pub fn add_where_driven(&mut self, sample: Sample, amounts: &PerProperty<Vec<Floats16>>) {
-        self.accumulate(sample, WhereDriven { weight: sample.weight, amounts });
+    pub fn add_where_driven(&mut self, sample: &Sample, amounts: &PerProperty<Vec<Floats16>>) {
+        self.accumulate(&sample.clip.data, sample.root, sample.time, WhereDriven { weight: sample.weight, amounts });
     }
 
     /// Plays a layer that has only this sample over the sums, in one pass.
-    pub fn add_alone(&mut self, sample: Sample, share: &LayerShare) {
-        self.accumulate(sample, Alone { weight: sample.weight.min(1.0), share });
+    pub fn add_alone(&mut self, sample: &Sample, share: &LayerShare) {
+        self.accumulate(&sample.clip.data, sample.root, sample.time, Alone { weight: sample.weight.min(1.0), share });
     }
 
     #[inline(always)]
-    fn accumulate<W: Weighting>(&mut self, sample: Sample, weighting: W) {
-        let hold = sample.hold().filter(|hold| self.selection.and(Selection::of(hold.place)) != Selection::NONE);
+    fn accumulate<W: Weighting>(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weighting: W) {
+        let rows = clip.table.timeline.locate(time);
+        let root = root.filter(|root| self.selection.and(Selection::of(root.place())) != Selection::NONE);
+        let hold = root.and_then(|root| root.hold(time, rows));
         // Turning the sum with the root, and back afterwards, leaves the sample turned back and all else as it was.
         if let Some(Hold { place, turn: Some(turn), .. }) = hold.filter(|_| !W::STARTS) {
             self.turn(place, turn);
         }
-        self.path.run_stage(AddSample { clip: &sample.clip.data, time: sample.time, weighting, sums: self });
+        self.path.run_stage(AddSample { clip, time, rows, weighting, sums: self });
         if let Some(Hold { place, shift, turn }) = hold {
             self.shift(place, shift * -weighting.of_translation(place));
             if let Some(turn) = turn {
@@ -152,6 +170,7 @@ impl Weighting for Alone<'_> {
 struct AddSample<'a, 'b, W> {
     clip: &'a ClipData,
     time: f32,
+    rows: Between,
     weighting: W,
     sums: &'a mut Sums<'b>,
 }
@@ -162,9 +181,9 @@ impl<W: Weighting> Stage for AddSample<'_, '_, W> {
         let table = &self.clip.table;
         match &table.keys {
             Keys::Floats(keys) => {
-                self.add_planes::<R, _>(&Rows::<R, WholeFloats>::new(table, bytemuck::cast_slice(keys), self.time))
+                self.add_planes::<R, _>(&Rows::<R, WholeFloats>::new(table, bytemuck::cast_slice(keys), self.rows))
             }
-            Keys::Shorts(keys) => self.add_planes::<R, _>(&Rows::<R, Shorts>::new(table, keys, self.time)),
+            Keys::Shorts(keys) => self.add_planes::<R, _>(&Rows::<R, Shorts>::new(table, keys, self.rows)),
         }
     }
 }
@@ -200,20 +219,45 @@ impl<W: Weighting> AddSample<'_, '_, W> {
         for (index, (sums, rest)) in sums.iter_mut().zip(rest).enumerate() {
             let tile = clip.tile(index);
             let held = held.get(tile.held[property] as usize).unwrap_or(rest);
-            let keys = rows.of_run(tile.runs[property]);
-            // Two short loops let the CPU overlap a tile's registers, which one long chain of results would not.
-            let mut values = [[R::zeroed(); N]; STORED];
-            for (part, value) in values[..R::PARTS].iter_mut().enumerate() {
-                if groups.has::<R>(index, part) {
-                    let held = R::read_all(held, part);
-                    *value = if property == Property::MorphWeight { held } else { keys.add_to(held, part) };
-                }
+            let job = TileJob { property, index, driven: tile.driven[property], weighting, held };
+            // The same code twice. Where all sixteen lanes move, its offsets and tests fold into constants.
+            if let Some(whole) = tile.runs[property].whole().filter(|_| groups.has_all(index)) {
+                job.add(&rows.of_run(whole), |_| true, sums);
+            } else {
+                job.add(&rows.of_run(tile.runs[property]), |part| groups.has::<R>(index, part), sums);
             }
-            for (part, &value) in values[..R::PARTS].iter().enumerate() {
-                if groups.has::<R>(index, part) {
-                    let weight = weighting.of_register::<R>(property, index, part, tile.driven[property]);
-                    R::write_all(add_weighted::<R, W, N>(R::read_all(sums, part), value, weight), sums, part);
-                }
+        }
+    }
+}
+
+struct TileJob<'a, W, const N: usize> {
+    property: Property,
+    index: usize,
+    driven: u16,
+    weighting: W,
+    held: &'a Tile<N>,
+}
+
+impl<W: Weighting, const N: usize> TileJob<'_, W, N> {
+    #[inline(always)]
+    fn add<R: Register, K: KeyFormat>(
+        &self,
+        keys: &AtTime<R, K>,
+        is_wanted: impl Fn(usize) -> bool,
+        sums: &mut Tile<N>,
+    ) {
+        // Two short loops let the CPU overlap a tile's registers, which one long chain of results would not.
+        let mut values = [[R::zeroed(); N]; STORED];
+        for (part, value) in values[..R::PARTS].iter_mut().enumerate() {
+            if is_wanted(part) {
+                let held = R::read_all(self.held, part);
+                *value = if N == Property::MorphWeight.components() { held } else { keys.add_to(held, part) };
+            }
+        }
+        for (part, &value) in values[..R::PARTS].iter().enumerate() {
+            if is_wanted(part) {
+                let weight = self.weighting.of_register::<R>(self.property, self.index, part, self.driven);
+                R::write_all(add_weighted::<R, W, N>(R::read_all(sums, part), value, weight), sums, part);
             }
         }
     }

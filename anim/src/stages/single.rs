@@ -4,7 +4,8 @@
 
 use rigwork_scene::Mat3x4;
 
-use crate::pose::{Planes, Property, SkeletonData};
+use crate::SimdPath;
+use crate::pose::{Planes, Property, SkeletonData, Tree};
 use crate::simd::{Kernel, Lanes, Register, STORED, matrix};
 
 /// Writes each joint's model-space matrix at the joint's index.
@@ -54,22 +55,27 @@ impl Kernel for Globals<'_> {
     }
 }
 
-pub(super) struct Palette<'a> {
-    pub skeleton: &'a SkeletonData,
-    pub globals: &'a [Mat3x4],
-    pub out: &'a mut [Mat3x4],
+/// Writes the palette of `tree` for its joints' model-space matrices. `out` is never read.
+pub(crate) fn write_palette(path: SimdPath, tree: &Tree, globals: &[Mat3x4], out: &mut [Mat3x4]) {
+    path.run(Palette { tree, globals, out });
+}
+
+struct Palette<'a> {
+    tree: &'a Tree,
+    globals: &'a [Mat3x4],
+    out: &'a mut [Mat3x4],
 }
 
 impl Kernel for Palette<'_> {
     fn scalar(self) {
-        for slot in &self.skeleton.tree.slots {
+        for slot in &self.tree.slots {
             self.out[slot.index as usize] = multiply_scalar(&self.globals[slot.joint as usize], &slot.offset);
         }
     }
 
     #[inline(always)]
     fn wide<L: Lanes>(self) {
-        for slot in &self.skeleton.tree.slots {
+        for slot in &self.tree.slots {
             self.out[slot.index as usize] =
                 matrix::multiply_single::<L>(&self.globals[slot.joint as usize], &slot.offset);
         }

@@ -25,11 +25,13 @@ impl Scope {
     }
 }
 
-/// Memory that the stages share, and leave nothing in.
+/// Memory that the stages share. No result depends on what it holds.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Scratch {
     /// A clip's held values with its strands added.
     pub held: Vec<Floats16>,
+    /// The numbers of the clips that were sampled last, whose keys are likely to be in the cache.
+    pub recent_clips: [u32; 32],
     /// How much of each value a layer's clips take.
     pub amounts: PerProperty<Vec<Floats16>>,
     /// The clip that is being added on top.
