@@ -8,9 +8,11 @@ use rigwork_scene::internal::prefetch;
 
 use super::Block;
 use super::posed::Posed;
-use crate::pose::{SkeletonData, Slot, Tree};
+use crate::pose::{SkeletonData, Slot, Step, Tree};
 use crate::simd::matrix::{self, WideMatrix};
 use crate::simd::{Floats16, Register, STORED, Stage};
+
+const JOINTS_A_PASS: usize = 8;
 
 impl Block {
     /// Writes each character's palette to `out`, from its entry of `starts`. `out` is never read.
@@ -93,27 +95,31 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
 
         let mut slots = tree.slots.iter();
         let mut upcoming = self.out[self.upcoming].chunks_exact(R::WIDTH);
-        for step in &tree.steps {
-            if PALETTES && !step.is_drawn {
-                continue;
+        // Two short passes over a few joints let the CPU overlap their divisions, which one long pass would not.
+        let mut locals = [[[R::zeroed(); 4]; 3]; JOINTS_A_PASS];
+        let is_wanted = |step: &Step| !PALETTES || step.is_drawn;
+        for steps in tree.steps.chunks(JOINTS_A_PASS) {
+            for (step, local) in steps.iter().zip(&mut locals).filter(|(step, _)| is_wanted(step)) {
+                *local = self.posed.local::<R>(step);
             }
-            let local = self.posed.local::<R>(step);
-            let [parent, global] = &mut lineage[step.depth as usize..][..2] else { unreachable!() };
-            for row in 0..3 {
-                global[row] = matrix::multiply_row(parent[row], &local);
-            }
-            if !PALETTES {
-                write(global, step.joint as usize, &outputs);
-                continue;
-            }
-            for slot in slots.by_ref().take(step.slot_count as usize) {
-                if let Some(matrices) = upcoming.next() {
-                    prefetch(matrices);
+            for (step, local) in steps.iter().zip(&locals).filter(|(step, _)| is_wanted(step)) {
+                let [parent, global] = &mut lineage[step.depth as usize..][..2] else { unreachable!() };
+                for row in 0..3 {
+                    global[row] = matrix::multiply_row(parent[row], local);
                 }
-                if slot.only_translates {
-                    write_slot::<R, true>(global, slot, &outputs);
-                } else {
-                    write_slot::<R, false>(global, slot, &outputs);
+                if !PALETTES {
+                    write(global, step.joint as usize, &outputs);
+                    continue;
+                }
+                for slot in slots.by_ref().take(step.slot_count as usize) {
+                    if let Some(matrices) = upcoming.next() {
+                        prefetch(matrices);
+                    }
+                    if slot.only_translates {
+                        write_slot::<R, true>(global, slot, &outputs);
+                    } else {
+                        write_slot::<R, false>(global, slot, &outputs);
+                    }
                 }
             }
         }
