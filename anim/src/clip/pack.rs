@@ -46,11 +46,11 @@ impl Draft {
         for constant in &self.constants {
             packer.hold(constant);
         }
-        let table = packer.pack_main(&self.main, precision);
         let mut planes = PerProperty::<ClipPlane>::default();
         for grid in &self.strands {
             planes[grid.columns[0].property].strands.push(packer.pack_strand(grid));
         }
+        let table = packer.pack_main(&self.main, precision);
         let tiles = packer.list_tiles(&mut planes);
         static PACKED: AtomicU32 = AtomicU32::new(1);
         let data = ClipData {
@@ -128,9 +128,15 @@ impl Packer<'_> {
                 step = 1.0;
             }
             let run = Run { lanes, start: row_len as u32, step };
-            let filling = Filling { run, columns, origins, range, has_arcs: property == Property::Rotation };
+            let has_arcs = property == Property::Rotation;
+            let mut filling = Filling { run, columns, origins, still: None, range, has_arcs };
             row_len += filling.len();
-            self.drive(property, index).run = run;
+            let source = self.drive(property, index);
+            source.run = run;
+            // Lanes that stand still have keys anyway. With their values there, the tile is dense.
+            if precision == Precision::Floats && lanes == u16::MAX && !source.has_strand {
+                filling.still = Some(std::mem::take(&mut source.held));
+            }
             runs.push(filling);
         }
 
@@ -154,7 +160,7 @@ impl Packer<'_> {
         self.drive(property, index).has_strand = true;
         let run = Run { lanes, ..Run::EMPTY };
         let has_arcs = property == Property::Rotation && !grid.is_cubic;
-        let filling = Filling { run, columns: &grid.columns, origins, range: 1.0, has_arcs };
+        let filling = Filling { run, columns: &grid.columns, origins, still: None, range: 1.0, has_arcs };
         let row_len = filling.len();
         let keys = float_keys(&[filling], row_len, row_len * values.len());
         let table = Table { timeline: Timeline::new(&grid.times), row_len, keys };
@@ -175,7 +181,13 @@ impl Packer<'_> {
             tile.driven[property] = source.driven;
             tile.runs[property] = source.run;
 
-            let held = &mut planes[property].held;
+            let plane = &mut planes[property];
+            let is_only_keys =
+                source.run.lanes == u16::MAX && !source.has_strand && source.held == [Vec4::ZERO; STORED];
+            let is_unscaled = property == Property::Rotation || source.run.step == 1.0;
+            plane.dense_tiles += usize::from(index == plane.dense_tiles && is_only_keys && is_unscaled);
+
+            let held = &mut plane.held;
             let mut append = || {
                 let axes = 0..property.components();
                 held.extend(axes.map(|axis| Floats16(source.held.map(|value| value[axis]))));
@@ -219,6 +231,8 @@ struct Filling<'a> {
     run: Run,
     columns: &'a [Column],
     origins: Vec<Vec4>,
+    /// For a run of all lanes, the keys of those that have no column.
+    still: Option<[Vec4; STORED]>,
     /// The largest size of any key.
     range: f32,
     has_arcs: bool,
@@ -232,6 +246,14 @@ impl Filling<'_> {
 
     fn write<T>(&self, keys: &mut [T], row_len: usize, encode: impl Fn(f32) -> T) {
         let count = self.run.lanes.count_ones() as usize;
+        let Column { property, ref values, .. } = self.columns[0];
+        for (lane, value) in self.still.iter().flatten().enumerate() {
+            for row in 0..values.len() {
+                for axis in 0..property.components() {
+                    keys[row * row_len + self.run.start as usize + axis * count + lane] = encode(value[axis]);
+                }
+            }
+        }
         for (column, &origin) in self.columns.iter().zip(&self.origins) {
             let earlier_lanes = self.run.lanes & !(u16::MAX << (column.index % STORED));
             let first = self.run.start as usize + earlier_lanes.count_ones() as usize;

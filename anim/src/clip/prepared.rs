@@ -59,6 +59,8 @@ impl ClipTile {
 
 #[derive(Debug, Default)]
 pub(crate) struct ClipPlane {
+    /// How many tiles, from the first, are keys and nothing else. Their runs lie end to end, and have a step of one.
+    pub dense_tiles: usize,
     /// Tiles of the values that do not move.
     pub held: Vec<Floats16>,
     /// By rising tile. Each such tile has held values of its own.
@@ -125,7 +127,7 @@ impl PreparedClip {
         let data = &*self.data;
         let mut bytes = size_of::<ClipData>() + size_of_val(&*data.tiles) + size_of_val(&*data.weight_targets);
         bytes += data.table.heap_bytes();
-        for ClipPlane { held, strands } in &data.planes.0 {
+        for ClipPlane { held, strands, .. } in &data.planes.0 {
             bytes += size_of_val(&**held) + size_of_val(&**strands);
             bytes += strands.iter().map(|strand| strand.table.heap_bytes()).sum::<usize>();
         }

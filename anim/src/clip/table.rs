@@ -28,6 +28,13 @@ pub(crate) struct Run {
 impl Run {
     pub const EMPTY: Self = Self { lanes: 0, start: 0, step: 1.0 };
 
+    /// The run of tile `index`, where this one is the first of a plane's dense tiles. Four components are a rotation.
+    #[inline(always)]
+    pub fn dense<const N: usize>(self, index: usize) -> Self {
+        let keys_a_lane = if N == 4 { N + 1 } else { N };
+        Self { lanes: u16::MAX, start: self.start + (index * keys_a_lane * STORED) as u32, step: 1.0 }
+    }
+
     /// Itself, if it has every lane, in a form that lets the compiler see so.
     #[inline(always)]
     pub fn whole(self) -> Option<Self> {

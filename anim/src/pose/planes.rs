@@ -149,9 +149,10 @@ impl Groups {
         self.extent.div_ceil(STORED)
     }
 
+    /// How many tiles, from the first, it has all of.
     #[inline(always)]
-    pub fn has_all(self, tile: usize) -> bool {
-        self.selection == Selection::ALL && (tile + 1) * STORED <= self.extent
+    pub fn whole_tiles(self) -> usize {
+        if self.selection == Selection::ALL { self.extent / STORED } else { 0 }
     }
 
     #[inline(always)]

@@ -202,26 +202,38 @@ impl<W: Weighting> AddSample<'_, '_, W> {
         let Self { clip, time, weighting, .. } = *self;
         let Sums { path, pose, selection, held: scratch } = self.sums;
         let groups = Groups::new(property, pose.extent, *selection);
+        let plane = &clip.planes[property];
+        let dense_tiles = plane.dense_tiles.min(groups.whole_tiles());
         if groups.tile_count() == 0 {
+            return;
+        }
+        let (dense, others) = pose.tiles_mut::<N>(property)[..groups.tile_count()].split_at_mut(dense_tiles);
+
+        // Baked clips are mostly dense, and these tiles need no look-up. Adding a negative zero compiles to nothing.
+        for (index, (sums, tile)) in dense.iter_mut().zip(&clip.tiles).enumerate() {
+            let held = &[Floats16([-0.0; STORED]); N];
+            let job = TileJob { property, index, driven: tile.driven[property], weighting, held };
+            job.add(&rows.of_run(clip.tiles[0].runs[property].dense::<N>(index)), |_| true, sums);
+        }
+        if others.is_empty() {
             return;
         }
 
         // Strands have timelines of their own, so they are sampled first and then count as held.
-        let mut held: &[Tile<N>] = clip.planes[property].held.as_chunks().0;
-        if !clip.planes[property].strands.is_empty() {
+        let mut held: &[Tile<N>] = plane.held.as_chunks().0;
+        if !plane.strands.is_empty() {
             let with_strands = &mut scratch.as_chunks_mut().0[..held.len()];
             add_strands(*path, AddStrands { clip, property, time, groups, out: with_strands });
             held = with_strands;
         }
 
         let rest = clip.skeleton.data.rest.tiles::<N>(property);
-        let sums = &mut pose.tiles_mut::<N>(property)[..groups.tile_count()];
-        for (index, (sums, rest)) in sums.iter_mut().zip(rest).enumerate() {
+        for (index, sums) in (dense_tiles..).zip(others) {
             let tile = clip.tile(index);
-            let held = held.get(tile.held[property] as usize).unwrap_or(rest);
+            let held = held.get(tile.held[property] as usize).unwrap_or_else(|| &rest[index]);
             let job = TileJob { property, index, driven: tile.driven[property], weighting, held };
             // The same code twice. Where all sixteen lanes move, its offsets and tests fold into constants.
-            if let Some(whole) = tile.runs[property].whole().filter(|_| groups.has_all(index)) {
+            if let Some(whole) = tile.runs[property].whole().filter(|_| index < groups.whole_tiles()) {
                 job.add(&rows.of_run(whole), |_| true, sums);
             } else {
                 job.add(&rows.of_run(tile.runs[property]), |part| groups.has::<R>(index, part), sums);
