@@ -27,6 +27,7 @@ bitflags! {
         const MORE_JOINTS = 1 << shared("MORE_JOINTS");
         const MORPHED = 1 << shared("MORPHED");
         const SURFACE_MORPHS = 1 << shared("SURFACE_MORPHS");
+        const FAR_NODES = 1 << shared("FAR_NODES");
         const MASK = 1 << shared("MASK");
         const BLEND = 1 << shared("BLEND");
         const UNLIT = 1 << shared("UNLIT");

@@ -14,6 +14,8 @@ const int RIGWORK_MORE_JOINTS = 6;
 const int RIGWORK_MORPHED = 7;
 // Some of its targets change UVs or colours.
 const int RIGWORK_SURFACE_MORPHS = 26;
+// Some node of the model stands an anchor's step or more from its origin.
+const int RIGWORK_FAR_NODES = 27;
 // What the material has. Each of the six texture slots has a bit.
 const int RIGWORK_TEXTURES = 8;
 const int RIGWORK_MASK = 14;
@@ -102,6 +104,9 @@ const int RIGWORK_SCENE_COLOR_GIVEN = 2;
 
 // What a morph offset is for, where that is not the UV set of this number.
 const int RIGWORK_MORPH_OF_COLOR = 2147483647;
+
+// In metres, the grid that the anchors of far nodes lie on.
+const int RIGWORK_ANCHOR_STEP = 1024;
 
 const int RIGWORK_MAX_LIGHTS = 64;
 // Roughness rises evenly from 0 to 1 over the levels of the prefiltered environment.

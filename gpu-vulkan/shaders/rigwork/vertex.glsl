@@ -128,7 +128,8 @@ vec3 rigwork_translation(mat3x4 matrix) {
 // Where the vertex's node, or its first joint, stands in the model, in whole steps of a kilometre. Being round, it is
 // subtracted exactly, and it is zero for all that is near the origin.
 vec3 rigwork_anchor() {
-    const float step = 1024.0;
+    if (!rigwork_has(RIGWORK_FAR_NODES)) return vec3(0.0);
+    const float step = float(RIGWORK_ANCHOR_STEP);
     uint palette = rigwork_instances[rigwork_in_item.x].palette + rigwork_in_item.y;
     uint slot = palette + (rigwork_has(RIGWORK_SKINNED) ? rigwork_in_joints.x : 0u);
     return trunc(rigwork_translation(rigwork_palettes[slot]) / step) * step;
@@ -137,8 +138,10 @@ vec3 rigwork_anchor() {
 // Adds a joint whose translation counts from `origin`.
 void rigwork_add_joint(inout RigworkPose pose, vec3 normal, uint slot, float weight, vec3 origin) {
     mat3x4 joint = rigwork_palettes[slot];
-    precise vec3 translation = rigwork_translation(joint) - origin;
-    for (int row = 0; row < 3; row++) joint[row].w = translation[row];
+    if (rigwork_has(RIGWORK_FAR_NODES)) {
+        precise vec3 translation = rigwork_translation(joint) - origin;
+        for (int row = 0; row < 3; row++) joint[row].w = translation[row];
+    }
     pose.matrix += joint * weight;
     pose.normal += rigwork_turn_normal(normal, mat3(joint)) * weight;
 }
@@ -190,7 +193,8 @@ void rigwork_place(inout RigworkVertex vertex) {
     vec3 anchor = rigwork_anchor();
     RigworkPose pose = rigwork_pose(vertex.normal, anchor);
     mat3x4 placement = rigwork_instances[rigwork_in_item.x].placement;
-    precise vec3 offset = anchor * mat3(placement) + (rigwork_translation(placement) - rigwork_frame.eye);
+    precise vec3 offset = rigwork_translation(placement) - rigwork_frame.eye;
+    if (rigwork_has(RIGWORK_FAR_NODES)) offset += anchor * mat3(placement);
     vertex.position = (vec4(vertex.position, 1.0) * pose.matrix) * mat3(placement) + offset;
     vertex.normal = rigwork_unit(rigwork_turn_normal(pose.normal, mat3(placement)));
     mat3 rows = mat3(pose.matrix) * mat3(placement);

@@ -16,7 +16,11 @@ use crate::shaders::shared;
 use crate::variant::{Features, Variant, When};
 
 /// The bits that move a vertex or leave out a fragment.
-const SHAPE_BITS: Variant = Variant::SKINNED.union(Variant::MORE_JOINTS).union(Variant::MORPHED).union(Variant::FADING);
+const SHAPE_BITS: Variant = Variant::SKINNED
+    .union(Variant::MORE_JOINTS)
+    .union(Variant::MORPHED)
+    .union(Variant::FADING)
+    .union(Variant::FAR_NODES);
 /// The bits that alpha depends on.
 const ALPHA_BITS: Variant = Variant::texture(shared("SLOT_BASE_COLOR"))
     .union(Variant::COLORS)
@@ -67,6 +71,7 @@ impl Draw {
         let unused = Variant::MORE_JOINTS.when(!batch.skinned) | Variant::TANGENTS.when(!uses_tangents);
         let bits = mesh.packed.variant
             | material.variant
+            | Variant::FAR_NODES.when(model.has_far_nodes)
             | Variant::SKINNED.when(batch.skinned)
             | Variant::PAINTED.when(batch.painted)
             | Variant::FADING.when(batch.fading)

@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, Weak};
 pub use edit::ResourcesMut;
 pub(crate) use material::Slots;
 pub(crate) use pack::{PackedMesh, Shape, SkinVertex, SurfaceVertex};
-use rigwork_scene::{Assets, Disposable, ErrorKind, Model, ModelInstance, Stamp};
+use rigwork_scene::{Assets, Disposable, ErrorKind, Model, ModelInstance, Nodes, Stamp};
 use rustc_hash::FxHashMap;
 pub(crate) use upload::{Target, Uploads, Urgency};
 
@@ -27,6 +27,7 @@ use self::upload::Ticket;
 use crate::draw::{Pipelines, SetLayouts};
 use crate::error::Result;
 use crate::gpu::{Gpu, MemoryUsage, lock};
+use crate::shaders::shared;
 
 /// What a renderer keeps on its device: models' geometry and images, and the caller's shaders.
 ///
@@ -51,6 +52,20 @@ pub(crate) struct GpuModel {
     ticket: Ticket,
     pub(crate) meshes: Vec<GpuMesh>,
     pub(crate) materials: Materials,
+    /// Whether it has been seen with a node so far out that its vertices need an anchor to keep their shape.
+    pub(crate) has_far_nodes: bool,
+    /// The topology and the pose that were last looked at for that.
+    measured: Option<[Stamp; 2]>,
+}
+
+impl GpuModel {
+    fn look_for_far_nodes(&mut self, nodes: &Nodes) {
+        const STEP: f32 = shared("ANCHOR_STEP") as f32;
+        let state = [nodes.topology_stamp(), nodes.pose_stamp()];
+        if !self.has_far_nodes && self.measured.replace(state) != Some(state) {
+            self.has_far_nodes = nodes.palette().any(|matrix| matrix.translation().abs().max_element() >= STEP);
+        }
+    }
 }
 
 /// The model's side of its resources. It holds no Vulkan object, so it can outlive the renderer and the device.
@@ -149,6 +164,7 @@ impl Resources {
             })?;
         }
         let held = self.models.entry(key).or_default();
+        held.look_for_far_nodes(instance.nodes());
         let is_current = !held.materials.is_stale && held.materials.anisotropic == self.textures.anisotropic;
         if is_current && held.assets == Some(assets.stamp()) {
             return Ok(());
