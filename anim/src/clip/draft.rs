@@ -13,7 +13,7 @@ use super::timeline::Between;
 use super::{Track, TrackTarget, slerp};
 use crate::Skeleton;
 use crate::pose::Property;
-use crate::simd::{LANES, STORED};
+use crate::simd::STORED;
 
 /// Curves whose times have little in common would make a grid of quadratic size. It may have this many times their
 /// values, plus a small allowance.
@@ -87,9 +87,9 @@ impl Draft {
 }
 
 fn fits_one_grid(curves: &[Curve], row_count: usize) -> bool {
-    let registers = curves.chunk_by(|a, b| a.property == b.property && a.index / LANES == b.index / LANES).count();
+    let tiles = curves.chunk_by(|a, b| a.property == b.property && a.index / STORED == b.index / STORED).count();
     let value_count: usize = curves.iter().map(|curve| curve.values.len()).sum();
-    row_count.saturating_mul(registers * LANES) <= value_count * MOST_GROWTH + ALLOWANCE
+    row_count.saturating_mul(tiles * STORED) <= value_count * MOST_GROWTH + ALLOWANCE
 }
 
 fn strands(mut curves: Vec<Curve>) -> Vec<Grid> {

@@ -21,6 +21,6 @@ pub use prepared::PreparedClip;
 pub(crate) use root_path::{Hold, Motion};
 pub use root_path::{RootMotion, RootPath};
 pub use sample::Sample;
-pub(crate) use table::{AtTime, KeyFormat, Keys, Rows, Shorts, WholeFloats};
+pub(crate) use table::{AtTime, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};
 pub(crate) use timeline::Between;
 pub use track::{Track, TrackTarget};

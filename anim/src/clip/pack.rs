@@ -124,7 +124,7 @@ impl Packer<'_> {
             let range = if is_ranged { largest_change(columns, &origins) } else { 1.0 };
             let mut step = range / (FULL_SHORT * SHORT_FACTOR);
             if precision == Precision::Floats {
-                lanes = u16::from_le_bytes(lanes.to_le_bytes().map(|eight| if eight == 0 { 0 } else { u8::MAX }));
+                lanes = u16::MAX;
                 step = 1.0;
             }
             let run = Run { lanes, start: row_len as u32, step };
@@ -134,7 +134,7 @@ impl Packer<'_> {
             let source = self.drive(property, index);
             source.run = run;
             // Lanes that stand still have keys anyway. With their values there, the tile is dense.
-            if precision == Precision::Floats && lanes == u16::MAX && !source.has_strand {
+            if precision == Precision::Floats && !source.has_strand {
                 filling.still = Some(std::mem::take(&mut source.held));
             }
             runs.push(filling);

@@ -8,7 +8,7 @@ use rigwork_scene::internal::prefetch;
 
 use super::slerp;
 use super::timeline::{Between, Timeline};
-use crate::simd::{Floats16, LANES, Register, SHORT_FACTOR, STORED, quaternion};
+use crate::simd::{Floats16, Register, SHORT_FACTOR, STORED, quaternion};
 
 /// A run is read through a window of a fixed size, which takes one bounds check. Keys end with this many spare ones.
 pub(super) const WINDOW: usize = 6 * STORED;
@@ -68,7 +68,7 @@ pub(crate) trait KeyFormat {
 
 /// Floats for any lanes.
 struct PackedFloats;
-/// Floats in runs that have all or none of each eight lanes, so that most registers need no shuffle.
+/// Floats in runs that have all of a tile's lanes, so that they need no shuffle.
 pub(crate) struct WholeFloats;
 pub(crate) struct Shorts;
 
@@ -87,10 +87,7 @@ impl KeyFormat for WholeFloats {
     const ROTATION_STEP: f32 = 1.0;
 
     #[inline(always)]
-    fn expand<R: Register>(keys: &[f32; STORED], lanes: u16) -> R {
-        if R::WIDTH > LANES {
-            return R::expand_floats(keys, lanes);
-        }
+    fn expand<R: Register>(keys: &[f32; STORED], _: u16) -> R {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&keys[..R::WIDTH]))
     }
 }

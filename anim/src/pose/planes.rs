@@ -149,10 +149,20 @@ impl Groups {
         self.extent.div_ceil(STORED)
     }
 
-    /// How many tiles, from the first, it has all of.
+    /// Whether it leaves out nothing before its extent.
     #[inline(always)]
-    pub fn whole_tiles(self) -> usize {
-        if self.selection == Selection::ALL { self.extent / STORED } else { 0 }
+    pub fn is_unbroken(self) -> bool {
+        self.selection == Selection::ALL
+    }
+
+    /// A bit for each value of a tile that it has.
+    #[inline(always)]
+    pub fn lanes(self, tile: usize) -> u16 {
+        let eight = |first: usize| {
+            let is_in = (first < self.extent) & (self.selection.and(Selection::of(first)) != Selection::NONE);
+            u8::MAX * u8::from(is_in)
+        };
+        u16::from_le_bytes([eight(tile * STORED), eight(tile * STORED + LANES)])
     }
 
     #[inline(always)]

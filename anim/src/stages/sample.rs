@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::{LayerShare, Staging};
-use crate::clip::{AtTime, Between, ClipData, Hold, KeyFormat, Keys, Rows, Shorts, WholeFloats};
+use crate::clip::{AtTime, Between, ClipData, Hold, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};
 use crate::pose::{Extent, Groups, PerProperty, Planes, Property, Selection, Tile};
 use crate::simd::{Floats16, Register, STORED, Stage};
 use crate::{RootPath, Sample, SimdPath};
@@ -203,17 +203,19 @@ impl<W: Weighting> AddSample<'_, '_, W> {
         let Sums { path, pose, selection, held: scratch } = self.sums;
         let groups = Groups::new(property, pose.extent, *selection);
         let plane = &clip.planes[property];
-        let dense_tiles = plane.dense_tiles.min(groups.whole_tiles());
         if groups.tile_count() == 0 {
             return;
         }
+        // The part of a tile that lies past the extent may hold anything, and is quicker to sample than to skip.
+        let dense_tiles = if groups.is_unbroken() { plane.dense_tiles.min(groups.tile_count()) } else { 0 };
         let (dense, others) = pose.tiles_mut::<N>(property)[..groups.tile_count()].split_at_mut(dense_tiles);
 
         // Baked clips are mostly dense, and these tiles need no look-up. Adding a negative zero compiles to nothing.
+        let first_run = clip.tiles.first().map_or(Run::EMPTY, |tile| tile.runs[property]);
         for (index, (sums, tile)) in dense.iter_mut().zip(&clip.tiles).enumerate() {
             let held = &[Floats16([-0.0; STORED]); N];
             let job = TileJob { property, index, driven: tile.driven[property], weighting, held };
-            job.add(&rows.of_run(clip.tiles[0].runs[property].dense::<N>(index)), |_| true, sums);
+            job.add(&rows.of_run(first_run.dense::<N>(index)), |_| true, sums);
         }
         if others.is_empty() {
             return;
@@ -233,10 +235,11 @@ impl<W: Weighting> AddSample<'_, '_, W> {
             let held = held.get(tile.held[property] as usize).unwrap_or_else(|| &rest[index]);
             let job = TileJob { property, index, driven: tile.driven[property], weighting, held };
             // The same code twice. Where all sixteen lanes move, its offsets and tests fold into constants.
-            if let Some(whole) = tile.runs[property].whole().filter(|_| index < groups.whole_tiles()) {
+            if let Some(whole) = tile.runs[property].whole().filter(|_| groups.is_unbroken()) {
                 job.add(&rows.of_run(whole), |_| true, sums);
             } else {
-                job.add(&rows.of_run(tile.runs[property]), |part| groups.has::<R>(index, part), sums);
+                let wanted = groups.lanes(index);
+                job.add(&rows.of_run(tile.runs[property]), |part| R::lanes_of_part(wanted, part) != 0, sums);
             }
         }
     }
