@@ -8,6 +8,7 @@ use std::cell::Cell;
 use rigwork_scene::{Mat3x4, Transform};
 
 use super::staging::{Scratch, grow};
+use super::walk::JOINTS_A_PASS;
 use super::{Goal, Scope, Staging};
 use crate::SimdPath;
 use crate::pose::{Extent, Groups, Planes, Property, Selection, SkeletonData, Tree};
@@ -30,8 +31,8 @@ pub(crate) struct Block {
     pub(super) scratch: Scratch,
     /// The most that all the memory has room for.
     room: Extent,
-    /// For the walk: the matrices from a root to the current joint, and where idle lanes write.
-    pub(super) lineage: Vec<Floats16>,
+    /// For the walk: its matrices, and where idle lanes write.
+    pub(super) matrices: Vec<Floats16>,
     pub(super) discarded: Vec<Mat3x4>,
 }
 
@@ -53,7 +54,7 @@ impl Block {
             self.make_room(self.room.max(skeleton.whole()));
         }
         // A matrix is twelve registers, and the identity lies below the roots.
-        grow(&mut self.lineage, ((tree.height + 1) * 12 * path.width()).div_ceil(STORED));
+        grow(&mut self.matrices, ((JOINTS_A_PASS + 1 + tree.height) * 12 * path.width()).div_ceil(STORED));
         grow(&mut self.discarded, tree.slots.len().max(tree.joint_count()));
     }
 

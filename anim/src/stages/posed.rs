@@ -24,7 +24,9 @@ impl Posed<'_> {
         if place >= self.extent[property] as usize {
             return R::splat_all(self.rest.value(property, place));
         }
-        R::read_all(&self.characters[place % R::WIDTH].pose.tiles(property)[place / STORED], place / R::WIDTH)
+        let plane = self.characters[..R::WIDTH][place % R::WIDTH].pose.plane(property);
+        let first = place / STORED * N;
+        R::read_all(plane[first..first + N].try_into().expect("a tile has N components"), place / R::WIDTH)
     }
 
     /// The matrix that leads from a joint's space to its parent's.

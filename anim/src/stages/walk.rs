@@ -12,7 +12,8 @@ use crate::pose::{SkeletonData, Slot, Step, Tree};
 use crate::simd::matrix::{self, WideMatrix};
 use crate::simd::{Floats16, Register, STORED, Stage};
 
-const JOINTS_A_PASS: usize = 8;
+/// Two short passes over a few joints let the CPU overlap their divisions, which one long pass would not.
+pub(super) const JOINTS_A_PASS: usize = 8;
 
 impl Block {
     /// Writes each character's palette to `out`, from its entry of `starts`. `out` is never read.
@@ -54,7 +55,7 @@ impl Block {
         let extent = self.transpose(skeleton);
         self.path.run_stage(Walk::<PALETTES> {
             posed: Posed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree },
-            lineage: &mut self.lineage,
+            matrices: &mut self.matrices,
             out: Cell::from_mut(out).as_slice_of_cells(),
             starts: &starts[..self.count],
             discarded: Cell::from_mut(&mut *self.discarded).as_slice_of_cells(),
@@ -65,7 +66,7 @@ impl Block {
 
 struct Walk<'a, const PALETTES: bool> {
     posed: Posed<'a>,
-    lineage: &'a mut [Floats16],
+    matrices: &'a mut [Floats16],
     out: &'a [Cell<Mat3x4>],
     starts: &'a [usize],
     discarded: &'a [Cell<Mat3x4>],
@@ -88,21 +89,20 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
             }
         }
 
+        let registers: &mut [R] = bytemuck::cast_slice_mut(self.matrices);
+        let matrices: &mut [WideMatrix<R>] = registers.as_chunks_mut().0.as_chunks_mut().0;
         // Going depth first needs only the matrices from a root to the current joint.
-        let registers: &mut [R] = bytemuck::cast_slice_mut(self.lineage);
-        let lineage: &mut [WideMatrix<R>] = registers.as_chunks_mut().0.as_chunks_mut().0;
+        let (locals, lineage) = matrices.split_at_mut(JOINTS_A_PASS);
         lineage[0] = matrix::splat(&Mat3x4::IDENTITY);
 
         let mut slots = tree.slots.iter();
         let mut upcoming = self.out[self.upcoming].chunks_exact(R::WIDTH);
-        // Two short passes over a few joints let the CPU overlap their divisions, which one long pass would not.
-        let mut locals = [[[R::zeroed(); 4]; 3]; JOINTS_A_PASS];
         let is_wanted = |step: &Step| !PALETTES || step.is_drawn;
         for steps in tree.steps.chunks(JOINTS_A_PASS) {
-            for (step, local) in steps.iter().zip(&mut locals).filter(|(step, _)| is_wanted(step)) {
+            for (step, local) in steps.iter().zip(&mut *locals).filter(|(step, _)| is_wanted(step)) {
                 *local = self.posed.local::<R>(step);
             }
-            for (step, local) in steps.iter().zip(&locals).filter(|(step, _)| is_wanted(step)) {
+            for (step, local) in steps.iter().zip(&*locals).filter(|(step, _)| is_wanted(step)) {
                 let [parent, global] = &mut lineage[step.depth as usize..][..2] else { unreachable!() };
                 for row in 0..3 {
                     global[row] = matrix::multiply_row(parent[row], local);
