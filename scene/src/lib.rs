@@ -2,6 +2,7 @@
 #![deny(unsafe_code)]
 
 mod asset;
+mod avatar;
 mod batch;
 mod digest;
 mod error;
@@ -28,10 +29,8 @@ mod warning;
 pub use glam;
 
 pub use crate::asset::*;
-pub use crate::batch::{
-    Batch, BatchOptions, Batcher, DrawnModel, GroupRoom, Item, ItemRoom, Phase, Record, RecordState, WindowSizes,
-    Windows,
-};
+pub use crate::avatar::*;
+pub use crate::batch::*;
 pub use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "export")]
 pub use crate::export::Glb;
@@ -48,7 +47,7 @@ pub use crate::node::{DrawPart, Layout, Node, NodePart, NodeRef, Nodes, NodesMut
 pub use crate::process::LodGeneration;
 pub use crate::scene::{InstanceId, Scene};
 pub use crate::stamp::Stamp;
-pub use crate::view::{DepthDirection, Frustum, LodSettings, PoseRequest, PoseTargets, View, Visibility, Visible};
+pub use crate::view::*;
 pub use crate::warning::{Warning, WarningKind};
 
 /// What Rigwork's other crates need and users do not. Nothing here is kept compatible.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rigwork_scene::{DiskResolver, Loader, LodGeneration, Model, Profile, Resolver, VariantId};
 
+use super::borrowing::BorrowingFlags;
 use super::unknown_name;
 use crate::inputs::Disk;
 use crate::{Result, output};
@@ -41,6 +42,8 @@ pub struct LoadingFlags {
     /// Generate up to N levels of detail, the original included
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub lods: Option<u32>,
+    #[command(flatten)]
+    borrowing: BorrowingFlags,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -128,6 +131,7 @@ impl LoadingFlags {
         if let Some(variant) = self.variant(model)? {
             model.apply_variant(variant)?;
         }
+        self.borrowing.apply(model, |file| Loader::new().resolver(Disk(self.disk())).load(file))?;
         if self.merge_static {
             model.merge_static()?;
         }

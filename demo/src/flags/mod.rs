@@ -1,5 +1,6 @@
 //! The groups of flags that subcommands share, each with the code that applies it.
 
+pub mod borrowing;
 mod camera;
 mod crowd;
 mod device;

@@ -1,5 +1,6 @@
 //! The `rigwork` command, run as a user runs it.
 
+mod borrowing;
 mod convert;
 mod harness;
 mod info;

@@ -1,0 +1,1 @@
+//! `--clips-from` and `--bone`.

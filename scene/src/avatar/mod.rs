@@ -1,0 +1,1 @@
+//! What a VRM file says about its character.
