@@ -87,3 +87,22 @@ fn arms_swing_against_the_legs_and_the_wave_raises_a_hand() {
     let waving = &poses(&model, "Wave").0[STEPS / 2];
     assert!(joint(waving, "RightHand").y > joint(waving, "RightUpperArm").y + 0.05);
 }
+
+#[test]
+fn its_triangles_suit_a_vertex_cache_and_its_vertices_come_in_order_of_use() {
+    let model = rigwork::character();
+    let geometry = model.assets().meshes()[0].geometry().unwrap();
+    let mut cache = std::collections::VecDeque::new();
+    let (mut misses, mut seen) = (0, 0);
+    for vertex in geometry.triangles().flatten() {
+        assert!(vertex <= seen);
+        seen = seen.max(vertex + 1);
+        if !cache.contains(&vertex) {
+            misses += 1;
+            cache.push_front(vertex);
+            cache.truncate(16);
+        }
+    }
+    let share = f64::from(misses) / f64::from(seen);
+    assert!(share <= 1.35, "{share}");
+}

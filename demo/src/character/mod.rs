@@ -42,7 +42,9 @@ fn build() -> Result<Model> {
     let skin = add_skeleton(&mut builder, &skeleton);
     let roots = skin.root;
     let skin = builder.add_skin(skin);
-    let mesh = builder.add_mesh(Mesh::new(body::geometry(&skeleton))?);
+    let mut geometry = body::geometry(&skeleton);
+    geometry.optimize()?;
+    let mesh = builder.add_mesh(Mesh::new(geometry)?);
 
     let (colors, tint_mask) = atlas::pixels()?;
     let colors = builder.add_image(Image::from_pixels("Colors", colors));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rigwork_scene::{DiskResolver, Loader, LodGeneration, Model, Profile, Resolver, VariantId};
 
 use super::borrowing::BorrowingFlags;
-use super::unknown_name;
+use super::{unknown_name, values};
 use crate::inputs::Disk;
 use crate::{Result, output};
 
@@ -42,6 +42,15 @@ pub struct LoadingFlags {
     /// Generate up to N levels of detail, the original included
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub lods: Option<u32>,
+    /// The share of its triangles that each level keeps of the one before [default: 0.5]
+    #[arg(long, value_name = "R", requires = "lods", value_parser = ratio)]
+    lod_ratio: Option<f32>,
+    /// How far level 1 may stray, as a share of the model's size; each later level doubles it [default: 0.01]
+    #[arg(long, value_name = "E", requires = "lods", value_parser = values::positive)]
+    lod_error: Option<f32>,
+    /// Keep every vertex on an open edge, so that the levels of neighbouring tiles still meet
+    #[arg(long, requires = "lods")]
+    lod_lock_borders: bool,
     #[command(flatten)]
     borrowing: BorrowingFlags,
 }
@@ -136,8 +145,21 @@ impl LoadingFlags {
             model.merge_static()?;
         }
         if let Some(level_count) = self.lods {
-            model.generate_lods(&LodGeneration::new(level_count as usize))?;
+            model.generate_lods(&self.lod_generation(level_count as usize))?;
         }
         Ok(())
     }
+
+    /// The settings that the flags give for this many levels.
+    pub fn lod_generation(&self, level_count: usize) -> LodGeneration {
+        let mut settings = LodGeneration::new(level_count);
+        settings.ratio = self.lod_ratio.unwrap_or(settings.ratio);
+        settings.max_error = self.lod_error.unwrap_or(settings.max_error);
+        settings.lock_borders = self.lod_lock_borders;
+        settings
+    }
+}
+
+fn ratio(text: &str) -> Result<f32, &'static str> {
+    values::positive(text).ok().filter(|&ratio| ratio < 1.0).ok_or("expected a number between 0 and 1")
 }

@@ -1,5 +1,6 @@
 //! Meshes on the device. Those that are uploaded together share a few large buffers.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use ash::vk;
@@ -27,27 +28,45 @@ pub(crate) struct GpuMesh {
     pub(crate) block: Arc<Block>,
 }
 
+fn vertex_owner(mesh: &Mesh) -> &Mesh {
+    mesh.shared_vertices().map_or(mesh, |(owner, _)| owner)
+}
+
 impl Uploader<'_> {
     /// Makes `held` match `meshes`, uploading those that are new or replaced.
     pub(super) fn update_meshes(&mut self, held: &mut Vec<GpuMesh>, meshes: &[Mesh], texels: f32) -> Result<()> {
-        let (mut packer, mut packed) = (Packer::default(), Vec::new());
-        for (index, mesh) in meshes.iter().enumerate() {
-            if held.get(index).is_some_and(|held| held.stamp == mesh.stamp()) {
-                continue;
+        let is_held = |index: usize| held.get(index).is_some_and(|held| held.stamp == meshes[index].stamp());
+        let mut wanted: Vec<usize> = (0..meshes.len()).filter(|&index| !is_held(index)).collect();
+        // A level of detail that shares its vertices goes in one block with them, and adds only its indices.
+        let mut first_users = HashMap::new();
+        wanted.sort_by_cached_key(|&index| *first_users.entry(vertex_owner(&meshes[index]).stamp()).or_insert(index));
+
+        let mut packer = Packer::default();
+        let mut packed = Vec::new();
+        let mut uploaded = Vec::new();
+        for sharers in wanted.chunk_by(|&a, &b| vertex_owner(&meshes[a]).stamp() == vertex_owner(&meshes[b]).stamp()) {
+            let owner = packer.add(vertex_owner(&meshes[sharers[0]]).geometry()?, texels);
+            for &index in sharers {
+                let own = meshes[index].shared_vertices().map(|(_, indices)| packer.add_level(&owner, indices));
+                packed.push((index, meshes[index].stamp(), own.unwrap_or(owner)));
             }
-            packed.push((index, mesh.stamp(), packer.add(mesh.geometry()?, texels)));
             if packer.vertices.len() + packer.storage.len() >= BLOCK_BYTES {
-                self.close_block(&mut packer, &mut packed, held)?;
+                self.close_block(&mut packer, &mut packed, &mut uploaded)?;
             }
         }
-        self.close_block(&mut packer, &mut packed, held)
+        self.close_block(&mut packer, &mut packed, &mut uploaded)?;
+        uploaded.sort_by_key(|&(index, _)| index);
+        for (index, mesh) in uploaded {
+            super::set_or_push(held, index, mesh);
+        }
+        Ok(())
     }
 
     fn close_block(
         &mut self,
         packer: &mut Packer,
         packed: &mut Vec<(usize, Stamp, PackedMesh)>,
-        held: &mut Vec<GpuMesh>,
+        uploaded: &mut Vec<(usize, GpuMesh)>,
     ) -> Result<()> {
         use vk::BufferUsageFlags as Usage;
         if packed.is_empty() {
@@ -64,7 +83,7 @@ impl Uploader<'_> {
         let set = DescriptorSet::new(&self.layouts.geometry, |set| set.storage(&storage, 0..storage.size()))?;
         let block = Arc::new(Block { vertices, _storage: storage, set });
         for (index, stamp, packed) in packed.drain(..) {
-            super::set_or_push(held, index, GpuMesh { stamp, packed, block: block.clone() });
+            uploaded.push((index, GpuMesh { stamp, packed, block: block.clone() }));
         }
         packer.vertices.clear();
         packer.storage.clear();

@@ -146,6 +146,13 @@ impl Packer {
         PackedMesh { streams, indices, index_count, short_indices, shape, variant, data }
     }
 
+    /// Adds a list of triangles over the vertices of `owner`, which must be among these meshes.
+    pub(super) fn add_level(&mut self, owner: &PackedMesh, indices: &[u32]) -> PackedMesh {
+        let triangles = indices.as_chunks::<3>().0.iter().copied();
+        let (shape, indices, index_count) = self.add_indices(Shape::Triangles, triangles, owner.short_indices);
+        PackedMesh { shape, indices, index_count, ..*owner }
+    }
+
     /// Strips, fans and loops become lists, which every device draws.
     fn add_indices<const N: usize>(
         &mut self,

@@ -1,23 +1,41 @@
 //! Checked, shareable geometry.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
-use crate::{Aabb, Error, ErrorKind, Geometry, Mat3x4, Result, Stamp};
+use crate::error::ensure;
+use crate::{Aabb, Error, ErrorKind, Geometry, Mat3x4, PrimitiveMode, Result, Stamp};
 
 /// [`Geometry`] that has been checked and measured. It never changes, and a clone shares its arrays.
 #[derive(Debug, Clone)]
 pub struct Mesh {
     summary: Arc<Summary>,
-    geometry: Option<Arc<Geometry>>,
+    arrays: Arrays,
     /// Few meshes have joints or targets. Every part that is checked or laid out asks, and this answers without a
     /// trip to memory.
     is_rigid: bool,
 }
 
-/// What stays known after the arrays are released.
+#[derive(Debug, Clone)]
+enum Arrays {
+    Own(Arc<Geometry>),
+    Shared(Arc<SharedVertices>),
+    Released,
+}
+
+/// Triangles over the vertices of another mesh.
 #[derive(Debug)]
+struct SharedVertices {
+    /// Has its own arrays.
+    owner: Mesh,
+    indices: Vec<u32>,
+    /// The two together, made only if someone asks.
+    whole: OnceLock<Geometry>,
+}
+
+/// What stays known after the arrays are released.
+#[derive(Debug, Clone)]
 struct Summary {
     stamp: Stamp,
     vertex_count: usize,
@@ -48,16 +66,54 @@ impl Mesh {
             morph_names: geometry.morph_targets.iter().map(|target| target.name.clone()).collect(),
         };
         let is_rigid = summary.joint_bounds.is_empty() && summary.morph_names.is_empty();
-        Ok(Self { summary: Arc::new(summary), geometry: Some(Arc::new(geometry)), is_rigid })
+        Ok(Self { summary: Arc::new(summary), arrays: Arrays::Own(Arc::new(geometry)), is_rigid })
     }
 
-    /// The arrays.
+    /// A mesh of other triangles over the same vertices, as a level of detail is. The vertices are held once, in
+    /// memory, on the GPU and in an exported file. It has this mesh's bounds and vertex count.
+    ///
+    /// # Errors
+    /// When `indices` is not a list of whole triangles of this mesh's vertices, and as [`geometry`](Self::geometry).
+    pub fn with_triangles(&self, indices: Vec<u32>) -> Result<Self> {
+        let owner = self.shared_vertices().map_or(self, |(owner, _)| owner);
+        let vertices = owner.geometry()?.positions.len();
+        ensure!(indices.len().is_multiple_of(3), "{} indices do not make whole triangles", indices.len());
+        if let Some(&highest) = indices.iter().max() {
+            ensure!((highest as usize) < vertices, "index {highest} is past its {vertices} vertices");
+        }
+        let summary = Summary { stamp: Stamp::fresh(), triangle_count: indices.len() / 3, ..(*self.summary).clone() };
+        let shared = SharedVertices { owner: owner.clone(), indices, whole: OnceLock::new() };
+        Ok(Self { summary: Arc::new(summary), arrays: Arrays::Shared(Arc::new(shared)), is_rigid: self.is_rigid })
+    }
+
+    /// For a mesh made [`with_triangles`](Self::with_triangles), the mesh that holds its vertices, and its own
+    /// triangle list. `None` for any other, and once released.
+    pub fn shared_vertices(&self) -> Option<(&Self, &[u32])> {
+        let Arrays::Shared(shared) = &self.arrays else { return None };
+        Some((&shared.owner, &shared.indices))
+    }
+
+    /// The geometry that holds its vertices, whose triangles may be another mesh's. It never copies.
+    pub(crate) fn vertices(&self) -> Result<&Geometry> {
+        self.shared_vertices().map_or(self, |(owner, _)| owner).geometry()
+    }
+
+    /// The arrays. A mesh that [shares its vertices](Self::shared_vertices) copies them on the first call.
     ///
     /// # Errors
     /// [`ErrorKind::Disposed`] after [`Model::release_cpu_copies`](crate::Model::release_cpu_copies).
     pub fn geometry(&self) -> Result<&Geometry> {
-        let released = || Error::new(ErrorKind::Disposed, "the model has released its CPU copy of this mesh");
-        self.geometry.as_deref().ok_or_else(released)
+        match &self.arrays {
+            Arrays::Own(geometry) => Ok(geometry),
+            Arrays::Shared(shared) => {
+                let vertices = shared.owner.geometry()?;
+                let (mode, indices) = (PrimitiveMode::Triangles, &shared.indices);
+                Ok(shared.whole.get_or_init(|| Geometry { mode, indices: Some(indices.clone()), ..vertices.clone() }))
+            }
+            Arrays::Released => {
+                Err(Error::new(ErrorKind::Disposed, "the model has released its CPU copy of this mesh"))
+            }
+        }
     }
 
     /// Tells this mesh from every other; clones share it.
@@ -118,7 +174,7 @@ impl Mesh {
     }
 
     pub(crate) fn release(&mut self) {
-        self.geometry = None;
+        self.arrays = Arrays::Released;
     }
 }
 

@@ -108,7 +108,7 @@ impl Model {
 }
 
 fn validate_mesh(mesh: &Mesh) -> Result<()> {
-    let Ok(geometry) = mesh.geometry() else { return Ok(()) };
+    let Ok(geometry) = mesh.vertices() else { return Ok(()) };
     geometry.validate()?;
     if !geometry.influences.is_empty() {
         for vertex in 0..mesh.vertex_count() {

@@ -12,9 +12,10 @@ fn model_of(geometry: Geometry, count: usize) -> Model {
     let mut builder = ModelBuilder::new();
     let material = builder.add_material(Material::new(""));
     let mesh = Mesh::new(geometry).unwrap();
-    for _ in 0..count {
+    for index in 0..count {
         let mesh = builder.add_mesh(mesh.clone());
-        builder.add_node(Node::new("").with_part(NodePart::new(mesh, material)));
+        let transform = Transform::from_translation(Vec3::Y * index as f32);
+        builder.add_node(Node::new("").with_transform(transform).with_part(NodePart::new(mesh, material)));
     }
     builder.build().unwrap()
 }
@@ -28,6 +29,10 @@ fn levels_of(geometry: Geometry, settings: &LodGeneration) -> Vec<Geometry> {
     let layout = model.nodes().layout();
     let meshes = (0..layout.level_count()).map(|level| &model.assets().meshes()[layout.parts(level)[0].mesh.index()]);
     meshes.map(|mesh| mesh.geometry().unwrap().clone()).collect()
+}
+
+fn used_vertices(geometry: &Geometry) -> HashSet<u32> {
+    geometry.triangles().flatten().collect()
 }
 
 #[test]
@@ -49,8 +54,10 @@ fn each_level_halves_the_triangles_and_keeps_shape_and_seam() {
 
 #[test]
 fn borders_stay_unless_unlocked() {
-    let on_border =
-        |geometry: &Geometry| geometry.positions.iter().filter(|[x, _, z]| x.abs() == 1.0 || z.abs() == 1.0).count();
+    let on_border = |geometry: &Geometry| {
+        let used = used_vertices(geometry).into_iter().map(|vertex| geometry.positions[vertex as usize]);
+        used.filter(|[x, _, z]| x.abs() == 1.0 || z.abs() == 1.0).count()
+    };
     let (plane, mut settings) = (shapes::plane(Vec2::splat(2.0), 16), LodGeneration::new(5));
     for level in levels_of(plane.clone(), &settings) {
         assert!(on_border(&level) == 64 && (area(corners(&level)) - 4.0).abs() < 1e-4);
@@ -74,6 +81,7 @@ fn weights_and_morphs_follow_their_vertices_and_a_bump_survives() {
     let target = &coarsest.morph_targets[0];
     assert_eq!((target.name.as_str(), &target.positions[..]), ("bump", &[[0.0, 0.5, 0.0]][..]));
     assert_eq!(coarsest.positions[target.vertex(0)], [0.25, 0.0, 0.25]);
+    assert!(used_vertices(&coarsest).contains(&(target.vertex(0) as u32)));
 }
 
 #[test]
@@ -134,4 +142,85 @@ fn a_small_mesh_that_a_joint_enlarges_gets_the_levels_of_one_made_large() {
     };
     // A power of two changes no rounding.
     assert_eq!(triangle_counts(128.0), triangle_counts(1.0));
+}
+
+/// A model whose nodes draw these geometries, each inner list on one node.
+fn model_with(nodes: Vec<Vec<Geometry>>) -> Model {
+    let mut builder = ModelBuilder::new();
+    let material = builder.add_material(Material::new(""));
+    for geometries in nodes {
+        let mut node = Node::new("");
+        for geometry in geometries {
+            node.parts.push(NodePart::new(builder.add_mesh(Mesh::new(geometry).unwrap()), material));
+        }
+        builder.add_node(node);
+    }
+    builder.build().unwrap()
+}
+
+fn unlocked(level_count: usize) -> LodGeneration {
+    let mut settings = LodGeneration::new(level_count);
+    settings.lock_borders = false;
+    settings
+}
+
+#[test]
+fn levels_share_the_vertices_of_the_original() {
+    let mut model = model_of(shapes::sphere(1.0, 32), 1);
+    model.generate_lods(&LodGeneration::new(3)).unwrap();
+    let [original, _, last] = model.assets().meshes() else { panic!() };
+    let (owner, indices) = last.shared_vertices().unwrap();
+    assert_eq!((owner.stamp(), indices.len()), (original.stamp(), 3 * last.triangle_count()));
+    assert!(original.shared_vertices().is_none() && original.with_triangles(vec![0, 1, u32::MAX]).is_err());
+}
+
+#[test]
+fn halves_stay_joined_on_one_node_and_on_two() {
+    let sphere = shapes::sphere(1.0, 32);
+    let half = |is_upper: bool| {
+        let height = |triangle: &[u32; 3]| triangle.iter().map(|&at| sphere.positions[at as usize][1]).sum::<f32>();
+        let mut half = sphere.clone();
+        half.indices =
+            Some(sphere.triangles().filter(|corners| (height(corners) > 0.0) == is_upper).flatten().collect());
+        half.optimize().unwrap();
+        half
+    };
+    for nodes in [vec![vec![half(true), half(false)]], vec![vec![half(true)], vec![half(false)]]] {
+        let mut model = model_with(nodes);
+        model.generate_lods(&unlocked(4)).unwrap();
+        let coarsest = drawn(&model, 3);
+        assert!(coarsest.len() < sphere.triangle_count() / 5);
+        // On a closed surface each edge is run along once in each direction.
+        let key = |corner: Vec3| (corner * 1e4).round().as_ivec3();
+        let edges = coarsest.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).map(|edge| edge.map(key));
+        let edges: HashSet<_> = edges.collect();
+        assert!(edges.iter().all(|&[from, to]| edges.contains(&[to, from])));
+    }
+}
+
+#[test]
+fn a_fine_mesh_gives_up_triangles_before_a_coarse_one() {
+    let mut model = model_with(vec![vec![shapes::sphere(1.0, 64)], vec![shapes::sphere(1.1, 12)]]);
+    model.generate_lods(&unlocked(2)).unwrap();
+    let level_counts: Vec<_> = model.nodes().iter().map(|node| node.parts()[0].levels.len()).collect();
+    assert_eq!(level_counts, [2, 1]);
+    assert!(drawn(&model, 1).len() <= drawn(&model, 0).len() / 2);
+}
+
+#[test]
+fn a_speck_vanishes_but_a_wall_of_specks_does_not() {
+    let speck = |place: usize| {
+        let mut speck = shapes::cuboid(Vec3::splat(0.004));
+        for position in &mut speck.positions {
+            position[0] += place as f32 * 0.005;
+        }
+        vec![speck]
+    };
+    let mut model = model_with(vec![vec![shapes::sphere(1.0, 32)], speck(0)]);
+    model.generate_lods(&unlocked(2)).unwrap();
+    assert_eq!(model.nodes().layout().parts(1).len(), 1);
+
+    let mut wall = model_with((0..400).map(speck).collect());
+    wall.generate_lods(&unlocked(3)).unwrap();
+    assert_eq!(wall.nodes().layout().parts(2).len(), 400);
 }
