@@ -29,7 +29,7 @@ mod warning;
 pub use glam;
 
 pub use crate::asset::*;
-pub use crate::avatar::*;
+pub use crate::avatar::{Avatar, AvatarCollider, AvatarSpring, AvatarSpringJoint, Expression};
 pub use crate::batch::*;
 pub use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "export")]

@@ -60,6 +60,12 @@ impl<'a> Context<'a> {
         self.budget.check_decoded(decoded).and_then(|()| self.budget.check_expanded(expanded))
     }
 
+    /// How many bytes may still be spent, and the name of the limit that says so.
+    #[cfg(feature = "fbx")]
+    pub fn room(&self) -> (u64, &'static str) {
+        self.budget.room()
+    }
+
     pub fn spend_on_pixels(&self, bytes: u64) -> Result<()> {
         self.budget.spend_on_pixels(bytes)
     }

@@ -6,15 +6,17 @@ use crate::{Error, ErrorKind, ImageFormat, Result};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
-    /// glTF 2.0, as `.gltf` or `.glb`. Needs the `gltf` feature.
+    /// glTF 2.0, as `.gltf`, `.glb`, `.vrm` or `.vrma`. Needs the `gltf` feature.
     Gltf,
     /// Wavefront OBJ. Needs the `obj` feature.
     Obj,
+    /// Autodesk FBX, binary or text. Needs the `fbx` feature.
+    Fbx,
+    /// Biovision BVH motion capture. Needs the `bvh` feature.
+    Bvh,
 }
 
 const SIGNATURES: &[(&[u8], &str)] = &[
-    (b"Kaydara FBX Binary", "an FBX file"),
-    (b"; FBX", "an FBX file"),
     (b"solid ", "an STL file"),
     (b"solid\n", "an STL file"),
     (b"solid\r", "an STL file"),
@@ -50,14 +52,40 @@ impl Format {
         let text = leading_text(bytes);
         if bytes.starts_with(b"glTF") {
             Ok(Self::Gltf)
+        } else if [&b"Kaydara FBX Binary"[..], b"; FBX", b"FBXHeaderExtension"]
+            .iter()
+            .any(|start| text.starts_with(start))
+        {
+            Ok(Self::Fbx)
+        } else if starts_with_word(text, b"HIERARCHY") {
+            Ok(Self::Bvh)
         } else if let Some(other) = other_format(bytes, text) {
-            Err(Error::new(ErrorKind::Unsupported, format!("this is {other}; Rigwork reads glTF 2.0 and OBJ")))
+            Err(Error::new(
+                ErrorKind::Unsupported,
+                format!("this is {other}; Rigwork reads glTF 2.0, OBJ, FBX and BVH"),
+            ))
         } else if text.is_empty() {
             Err(Error::invalid("the file is empty"))
         } else {
             Ok(if matches!(text[0], b'{' | b'[') { Self::Gltf } else { Self::Obj })
         }
     }
+
+    /// Its name after an article, as in "an OBJ".
+    pub(super) fn described(self) -> &'static str {
+        match self {
+            Self::Gltf => "a glTF",
+            Self::Obj => "an OBJ",
+            Self::Fbx => "an FBX",
+            Self::Bvh => "a BVH",
+        }
+    }
+}
+
+/// Ignores case, and the zeros of UTF-16.
+fn starts_with_word(text: &[u8], word: &[u8]) -> bool {
+    let letters = text.iter().take(2 * word.len()).filter(|&&byte| byte != 0).map(u8::to_ascii_uppercase);
+    letters.take(word.len()).eq(word.iter().copied())
 }
 
 /// A checkout made without Git LFS has these small text files in place of every large one.

@@ -72,13 +72,28 @@ impl Budget {
 
     #[inline]
     pub fn check_expanded(&self, total: u64) -> Result<()> {
-        let (input, factor) = (self.input.load(Relaxed), self.limits.max_expansion);
-        if total > input.saturating_mul(factor).saturating_add(FREE_EXPANSION) {
+        if total > self.most_expanded() {
+            let input = self.input.load(Relaxed);
+            let factor = self.limits.max_expansion;
             return Err(past_limit(format_args!(
                 "{input} bytes would become {total}, past the limit max_expansion of {factor} times"
             )));
         }
         Ok(())
+    }
+
+    #[cfg(feature = "fbx")]
+    pub fn room(&self) -> (u64, &'static str) {
+        let expanded = self.expanded.load(Relaxed);
+        let by_total = self.limits.max_decoded_bytes.saturating_sub(self.pixels.load(Relaxed));
+        let by_expansion = self.most_expanded();
+        let limit = (by_total, "max_decoded_bytes").min((by_expansion, "max_expansion"));
+        (limit.0.saturating_sub(expanded), limit.1)
+    }
+
+    #[inline]
+    fn most_expanded(&self) -> u64 {
+        self.input.load(Relaxed).saturating_mul(self.limits.max_expansion).saturating_add(FREE_EXPANSION)
     }
 
     /// Plain images compress without bound, so they count only toward the total.

@@ -9,7 +9,7 @@ use crate::image::decode_all;
 use crate::{Error, ErrorKind, Model, ModelBuilder, Result, TextureSlot, Warning};
 
 impl Model {
-    /// Loads a glTF, GLB or OBJ file from disk, with the default options of [`Loader`].
+    /// Loads a file of any [`Format`] from disk, with the default options of [`Loader`].
     ///
     /// # Errors
     /// As [`Loader::load`].
@@ -203,17 +203,31 @@ impl Loader {
     #[cfg_attr(not(feature = "obj"), expect(unused_variables))]
     fn import(&self, bytes: &[u8], file: Option<&FileData>, context: &mut Context<'_>) -> Result<ModelBuilder> {
         let unsupported = |message| Err(Error::new(ErrorKind::Unsupported, message));
-        match (Format::detect(bytes)?, self.format) {
-            (Format::Gltf, Some(Format::Obj)) => unsupported("this is a glTF file, not an OBJ file"),
-            (Format::Obj, Some(Format::Gltf)) => unsupported("this is not a glTF file: it is neither JSON nor GLB"),
-            #[cfg(feature = "gltf")]
-            (Format::Gltf, _) => super::gltf::import(bytes, context),
-            #[cfg(not(feature = "gltf"))]
-            (Format::Gltf, _) => unsupported("reading glTF needs the `gltf` feature of rigwork-scene"),
-            #[cfg(feature = "obj")]
-            (Format::Obj, _) => super::obj::import(bytes, file, context),
-            #[cfg(not(feature = "obj"))]
-            (Format::Obj, _) => unsupported("this is not glTF; reading OBJ needs the `obj` feature of rigwork-scene"),
+        let format = Format::detect(bytes)?;
+        match self.format.filter(|&wanted| wanted != format) {
+            // Whatever has no signature is taken for OBJ, so that says nothing of what it is.
+            Some(wanted) if format == Format::Obj => unsupported(format!("this is not {} file", wanted.described())),
+            Some(wanted) => {
+                unsupported(format!("this is {} file, not {} file", format.described(), wanted.described()))
+            }
+            None => match format {
+                #[cfg(feature = "gltf")]
+                Format::Gltf => super::gltf::import(bytes, context),
+                #[cfg(feature = "obj")]
+                Format::Obj => super::obj::import(bytes, file, context),
+                #[cfg(feature = "fbx")]
+                Format::Fbx => super::fbx::import(bytes, context),
+                #[cfg(feature = "bvh")]
+                Format::Bvh => super::bvh::import(bytes, context),
+                #[cfg(not(all(feature = "fbx", feature = "bvh")))]
+                _ => {
+                    let feature = format!("{format:?}").to_lowercase();
+                    unsupported(format!(
+                        "reading {} file needs the `{feature}` feature of rigwork-scene",
+                        format.described()
+                    ))
+                }
+            },
         }
     }
 }

@@ -5,7 +5,13 @@
 
 #[cfg(any(feature = "obj", feature = "recoil"))]
 mod baking;
+#[cfg(feature = "bvh")]
+mod bvh;
 mod context;
+#[cfg(feature = "obj")]
+mod coverage;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod format;
 #[cfg(feature = "gltf")]
 mod gltf;

@@ -55,6 +55,7 @@ pub(crate) struct Notes {
     pub extras: Extras,
     pub asset_extras: Extras,
     pub warnings: Vec<Warning>,
+    pub avatar: Option<Arc<crate::Avatar>>,
     #[cfg(feature = "recoil")]
     pub recoil: Option<crate::RecoilProperties>,
 }

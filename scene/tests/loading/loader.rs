@@ -15,11 +15,10 @@ fn textured(loader: Loader, image: &[u8]) -> Result<Model> {
 #[test]
 fn other_formats_are_refused_by_name() {
     let binary_stl = [&[7; 80][..], &[1, 0, 0, 0], &[0; 50]].concat();
-    let files: [(&[u8], &str); 11] = [
+    let files: [(&[u8], &str); 10] = [
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "Git LFS"),
         (b"solid part\nfacet normal 0 0 1\n", "STL"),
         (&binary_stl, "STL"),
-        (b"Kaydara FBX Binary  \0", "FBX"),
         (b"ply\r\nformat ascii 1.0", "PLY"),
         (b"<?xml version=\"1.0\"?>\n<COLLADA>", "COLLADA"),
         (b"\n<!DOCTYPE html><html>", "HTML"),

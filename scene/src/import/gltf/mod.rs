@@ -20,6 +20,7 @@ mod repair;
 mod stated_range;
 mod textures;
 mod vertices;
+mod vrm;
 
 use std::collections::HashSet;
 use std::fmt::Display;
@@ -55,6 +56,7 @@ pub(super) fn import(bytes: &[u8], context: &mut Context<'_>) -> Result<ModelBui
     importer.add_clips()?;
     importer.add_nodes(&meshes)?;
     importer.add_scenes();
+    importer.add_avatar()?;
     importer.join_lods()?;
     Ok(importer.builder)
 }

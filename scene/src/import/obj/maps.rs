@@ -6,13 +6,13 @@ use std::path::Path;
 use glam::Vec2;
 use rigwork_obj::{Map, MapChannel, MapKind, Material as Source};
 
-use super::coverage::Coverage;
 use super::library::without_comment;
 use super::place;
 use super::texels::{Reading, is_grey, normal_from_heights};
 use crate::image::decode_all;
 use crate::import::Context;
 use crate::import::baking::bake;
+use crate::import::coverage::Coverage;
 use crate::{Image, ImageId, Material, ModelBuilder, Result, Stamp, Texture, TextureSlot, Warning, Wrap};
 
 /// The kinds whose pixels are looked at while loading.
@@ -93,13 +93,10 @@ impl<'a, 'c> Maps<'a, 'c> {
         Ok(found.iter().map(|found| found.map.kind).collect())
     }
 
-    /// What an image's alpha holds. One that cannot be decoded is drawn without, and so counts as solid.
+    /// What an image's alpha holds.
     pub fn coverage(&mut self, id: ImageId) -> Coverage {
         let image = &self.builder.assets.images[id.index()];
-        *self.coverages.entry(id).or_insert_with(|| {
-            let pixels = image.may_have_alpha().then(|| image.pixels().ok()).flatten();
-            pixels.map_or(Coverage::Solid, Coverage::of)
-        })
+        *self.coverages.entry(id).or_insert_with(|| Coverage::of_image(image))
     }
 
     /// An opaque copy of an image that is known to decode.

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use rigwork_obj::{MapKind, Material as Source, Obj};
 
-use super::coverage::Coverage;
 use super::library::Libraries;
 use super::maps::Maps;
 use super::place;
 use crate::import::Context;
+use crate::import::coverage::Coverage;
 use crate::{AlphaMode, Material, ModelBuilder, Result, TextureSlot, Warning, WarningKind};
 
 /// The illumination model that takes no light.

@@ -1,6 +1,5 @@
 //! Wavefront OBJ and MTL to a model.
 
-mod coverage;
 mod geometry;
 mod indexing;
 mod library;
@@ -10,7 +9,7 @@ mod meshes;
 mod normals;
 mod origins;
 mod sides;
-mod texels;
+pub(super) mod texels;
 mod tree;
 
 use std::ops::Range;
@@ -96,7 +95,7 @@ fn place(line: usize) -> String {
 fn convert_error(error: rigwork_obj::Error, limit_name: &str) -> Error {
     let converted = match error.kind() {
         rigwork_obj::ErrorKind::NotObj => {
-            Error::new(ErrorKind::Unsupported, "this is not an OBJ or glTF file: it has no statement of either")
+            Error::new(ErrorKind::Unsupported, "this is not an OBJ, glTF, FBX or BVH file")
         }
         kind @ rigwork_obj::ErrorKind::TooManyElements { .. } => {
             Error::new(ErrorKind::Limit, format!("{kind} (set by {limit_name})"))

@@ -40,7 +40,7 @@ impl Reading {
 }
 
 /// The single value that a map reads from a pixel: its luminance, unless it names a channel.
-fn value([red, green, blue, alpha]: [u8; 4], channel: Option<MapChannel>) -> u8 {
+pub(in crate::import) fn value([red, green, blue, alpha]: [u8; 4], channel: Option<MapChannel>) -> u8 {
     match channel {
         Some(MapChannel::Red) => red,
         Some(MapChannel::Green) => green,
@@ -51,7 +51,7 @@ fn value([red, green, blue, alpha]: [u8; 4], channel: Option<MapChannel>) -> u8 
 }
 
 /// Allows for the colour noise of JPEG. A normal map is blue nearly everywhere.
-pub(super) fn is_grey(pixels: &Pixels) -> bool {
+pub(in crate::import) fn is_grey(pixels: &Pixels) -> bool {
     let all = pixels.rgba().as_chunks::<4>().0;
     let coloured = all.iter().filter(|[red, green, blue, _]| red.abs_diff(*blue).max(green.abs_diff(*blue)) > 16);
     coloured.count() * 20 <= all.len()
@@ -60,7 +60,7 @@ pub(super) fn is_grey(pixels: &Pixels) -> bool {
 /// The format gives heights no unit. White stands this far above black, as a share of the image's longer side.
 const BUMP_DEPTH: f32 = 1.0 / 128.0;
 
-pub(super) fn normal_from_heights(heights: &Pixels, channel: Option<MapChannel>, spot: Spot) -> [u8; 4] {
+pub(in crate::import) fn normal_from_heights(heights: &Pixels, channel: Option<MapChannel>, spot: Spot) -> [u8; 4] {
     let Spot { x, y, size: [width, height] } = spot;
     let at = |x: u32, y: u32| f32::from(value(Spot { x: x % width, y: y % height, ..spot }.in_image(heights), channel));
     let per_step = (width.max(height) as f32 * BUMP_DEPTH).max(2.0) / (2.0 * 255.0);

@@ -1,6 +1,6 @@
-//! Tells from an image's alpha how it should be drawn, which MTL does not say.
+//! Tells from an image's alpha how it should be drawn, which neither MTL nor FBX says.
 
-use crate::Pixels;
+use crate::{Image, Pixels};
 
 /// Alpha this near either end counts as that end, which allows for the noise of lossy compression.
 const NOISE: u8 = 8;
@@ -23,7 +23,13 @@ pub(super) enum Coverage {
 }
 
 impl Coverage {
-    pub fn of(pixels: &Pixels) -> Self {
+    /// An image that cannot be decoded is drawn without, and so counts as solid.
+    pub fn of_image(image: &Image) -> Self {
+        let pixels = image.may_have_alpha().then(|| image.pixels().ok()).flatten();
+        pixels.map_or(Self::Solid, Self::of)
+    }
+
+    fn of(pixels: &Pixels) -> Self {
         let texels = pixels.rgba().as_chunks::<4>().0;
         let clear = texels.iter().filter(|texel| texel[3] <= NOISE).count();
         let opaque = texels.iter().filter(|texel| texel[3] >= u8::MAX - NOISE).count();

@@ -1,0 +1,164 @@
+//! Takes to clips. ufbx bakes a take's layers, Euler curves and pivots into linear keys of whole transforms.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Importer, convert, morphs, parse, place};
+use crate::{Channel, Clip, Interpolation, NodeId, Property, Result};
+
+/// Where a curve is not a straight line, it is sampled this often.
+const KEYS_A_SECOND: f64 = 60.0;
+/// ufbx cuts a gap between two keys into this many pieces at most. It is enough for a curve of a quarter of a minute.
+const MOST_PIECES_A_GAP: usize = 1024;
+/// FBX gives a blend channel's weight in percent.
+const FULL_WEIGHT: f64 = 100.0;
+
+impl Importer<'_, '_> {
+    /// A take that animates nothing, as the "Take 001" of every Mixamo file, gives no clip.
+    pub(super) fn add_clips(&mut self) -> Result<()> {
+        for take in &self.scene.anim_stacks {
+            let channels = self.channels(take).map_err(|error| error.at(place("take", &take.element)))?;
+            if !channels.is_empty() {
+                self.builder.add_clip(Clip::new(&*take.element.name, channels));
+            }
+        }
+        Ok(())
+    }
+
+    fn channels(&self, take: &ufbx::AnimStack) -> Result<Vec<Channel>> {
+        let options = ufbx::BakeOpts {
+            temp_allocator: parse::allocator(self.context),
+            result_allocator: parse::allocator(self.context),
+            resample_rate: KEYS_A_SECOND,
+            max_keyframe_segments: MOST_PIECES_A_GAP,
+            key_reduction_enabled: true,
+            ..ufbx::BakeOpts::default()
+        };
+        let baked = ufbx::bake_anim(self.scene, &take.anim, options);
+        let baked = baked.map_err(|error| parse::convert_error(&error, self.context))?;
+        self.context.spend(baked.metadata.result_memory_used as u64)?;
+        // Some exporters state no range, and then the keys give it.
+        let mut timeline = Timeline { start: take.time_begin, end: take.time_end, last_times: Arc::from([]) };
+        if take.time_end <= take.time_begin {
+            timeline.start = baked.key_time_min;
+            timeline.end = baked.key_time_max;
+        }
+
+        let mut channels = Vec::new();
+        for node in &baked.nodes {
+            let id = NodeId::new(node.typed_id as usize);
+            for (property, keys) in
+                [(Property::Translation, &node.translation_keys), (Property::Scale, &node.scale_keys)]
+            {
+                channels.extend(timeline.channel(id, property, keys.iter().map(|key| key.time), |time, values| {
+                    values.extend(convert::vector(ufbx::evaluate_baked_vec3(keys, time)).to_array());
+                }));
+            }
+            let keys = &node.rotation_keys;
+            channels.extend(timeline.channel(
+                id,
+                Property::Rotation,
+                keys.iter().map(|key| key.time),
+                |time, values| {
+                    values.extend(convert::rotation(ufbx::evaluate_baked_quat(keys, time)));
+                },
+            ));
+        }
+        self.add_weight_channels(&baked, &mut timeline, &mut channels)?;
+        Ok(channels)
+    }
+
+    /// glTF keys all the weights of a node together, so each mesh gets the key times of all its blend channels.
+    fn add_weight_channels(
+        &self,
+        baked: &ufbx::BakedAnim,
+        timeline: &mut Timeline,
+        out: &mut Vec<Channel>,
+    ) -> Result<()> {
+        let mut curves: HashMap<u32, &[ufbx::BakedVec3]> = HashMap::new();
+        for element in &baked.elements {
+            let percent = element.props.iter().find(|property| property.name == "DeformPercent");
+            curves.extend(percent.map(|property| (element.element_id, property.keys.as_ref())));
+        }
+        if curves.is_empty() {
+            return Ok(());
+        }
+        let curve_of = |channel: &ufbx::BlendChannel| curves.get(&channel.element.element_id).copied();
+        for mesh in self.scene.meshes.iter().filter(|mesh| mesh.num_triangles > 0) {
+            let shapes = morphs::shapes(mesh);
+            let mut times = Vec::new();
+            for channel in mesh.blend_deformers.iter().flat_map(|deformer| &deformer.channels) {
+                let keys = curve_of(channel).unwrap_or_default();
+                self.spend(keys.len(), size_of::<f64>() * channel.keyframes.len(), "keys")?;
+                times.extend(keys.iter().map(|key| key.time));
+                times.extend(times_of_in_betweens(channel, keys));
+            }
+            times.sort_by(f64::total_cmp);
+            times.dedup();
+            for node in mesh.element.instances.iter().filter(|_| !shapes.is_empty()) {
+                self.spend(times.len() + 2, size_of::<f32>() * shapes.len(), "keys")?;
+                let times = times.iter().copied();
+                out.extend(timeline.channel(convert::node_id(node), Property::MorphWeights, times, |time, values| {
+                    values.extend(shapes.iter().map(|shape| {
+                        let keyed = curve_of(shape.channel).map(|keys| ufbx::evaluate_baked_vec3(keys, time).x);
+                        shape.weight_at(keyed.map_or(shape.channel.weight, |percent| percent / FULL_WEIGHT))
+                    }));
+                }));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// When the channel's weight passes zero or one of its in-between shapes, where the targets' weights turn a corner.
+fn times_of_in_betweens(channel: &ufbx::BlendChannel, keys: &[ufbx::BakedVec3]) -> Vec<f64> {
+    let mut times = Vec::new();
+    if channel.keyframes.len() > 1 {
+        for stop in channel.keyframes.iter().map(|keyframe| keyframe.target_weight * FULL_WEIGHT).chain([0.0]) {
+            for [from, to] in keys.array_windows() {
+                let along = (stop - from.value.x) / (to.value.x - from.value.x);
+                if along > 0.0 && along < 1.0 {
+                    times.push(from.time + (to.time - from.time) * along);
+                }
+            }
+        }
+    }
+    times
+}
+
+/// The range of the file's time that a clip plays, from its own time zero.
+struct Timeline {
+    start: f64,
+    end: f64,
+    /// Neighbouring channels mostly have the same times, and then share them.
+    last_times: Arc<[f32]>,
+}
+
+impl Timeline {
+    /// Keys at both ends of the range and at the rising `key_times` inside it, if there are any `key_times` at all.
+    fn channel(
+        &mut self,
+        node: NodeId,
+        property: Property,
+        key_times: impl ExactSizeIterator<Item = f64>,
+        push_value: impl Fn(f64, &mut Vec<f32>),
+    ) -> Option<Channel> {
+        if key_times.len() == 0 {
+            return None;
+        }
+        let inside = key_times.filter(|&time| time > self.start && time < self.end);
+        let mut times: Vec<f32> = Vec::new();
+        let mut values = Vec::new();
+        for time in [self.start].into_iter().chain(inside).chain([self.end]) {
+            let own_time = (time - self.start) as f32;
+            if times.last().is_none_or(|&last| own_time > last) {
+                times.push(own_time);
+                push_value(time, &mut values);
+            }
+        }
+        if *self.last_times != *times {
+            self.last_times = times.into();
+        }
+        Some(Channel::new(node, property, Interpolation::Linear, self.last_times.clone(), values))
+    }
+}
