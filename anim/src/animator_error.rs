@@ -45,6 +45,12 @@ impl AnimatorError {
         Self::new(AnimatorErrorKind::Invalid, message)
     }
 
+    /// Says where the fault is.
+    #[cold]
+    pub(crate) fn within(self, place: impl fmt::Display) -> Self {
+        Self::new(self.kind, format_args!("{place}: {}", self.message))
+    }
+
     /// Says that there is no `noun` called `wanted`, and lists the `names` with their indices.
     #[cold]
     pub(crate) fn not_found<'a>(
@@ -59,7 +65,7 @@ impl AnimatorError {
             let _ = write!(listed, "{separator}{index} {name:?}");
         }
         let message = match names.count() {
-            0 if listed.is_empty() => format!("there is no {noun} {wanted}; the model has no {noun}s"),
+            0 if listed.is_empty() => format!("there is no {noun} {wanted}; there are no {noun}s"),
             0 => format!("there is no {noun} {wanted}; the {noun}s are {listed}"),
             more => format!("there is no {noun} {wanted}; the {noun}s are {listed} and {more} more"),
         };

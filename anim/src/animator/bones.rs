@@ -6,7 +6,7 @@ use rigwork_scene::{Mat3x4, ModelInstance, NodeId, Transform};
 use super::{Animator, Wanted, Workspace};
 use crate::animator_error::{Result, finite_vector, require, unit_weight};
 use crate::pose::Property;
-use crate::rig::{Binding, Margin, find_bone};
+use crate::rig::{Binding, Margin, RigData, find_bone};
 use crate::simd::STORED;
 use crate::{BoneSelector, Goal, LookAt, TwoBoneIk};
 
@@ -18,6 +18,12 @@ pub(super) struct Override {
     pub value: Transform,
     pub weight: f32,
     pub margin: Margin,
+}
+
+impl Override {
+    pub fn measure_margin(&mut self, rig: &RigData) {
+        self.margin = rig.reach.pull_margin(rig.skeleton.data.order[self.place] as usize, self.property, &self.value);
+    }
 }
 
 impl Animator {

@@ -1,14 +1,15 @@
 //! Playing clips, and each clip's settings.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec2;
 use rigwork_scene::ClipId;
 
 use super::Animator;
-use crate::animator_error::{Result, fade_time, finite, require};
-use crate::playback::{ClipSettings, Marker, SpaceState, Voice};
+use crate::animator_error::{Result, fade_time, finite};
+use crate::playback::{ClipSettings, SpaceLayout, SpaceState, Voice, check_loop_range};
 use crate::{AnimatorError, AnimatorErrorKind, BlendSpace, ClipSelector, LoopMode};
 
 impl Animator {
@@ -41,6 +42,22 @@ impl Animator {
         self.base_layer().crossfade(clip, fade)
     }
 
+    /// As [`crossfade`](Self::crossfade), for clips whose feet must not cross. `clip` starts as far between the same two
+    /// [sync markers](Self::set_sync_markers) as the heaviest clip is, or without such as far through its cycle. While
+    /// the fade lasts, all share one pace.
+    pub fn crossfade_in_step<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
+        self.base_layer().crossfade_in_step(clip, fade)
+    }
+
+    /// Switches to `clip` at once, and lets the difference from the pose as it was die away over `seconds`. The bones
+    /// keep their speeds too, and only the new clip is sampled meanwhile.
+    ///
+    /// Events, root motion and animated materials are the new clip's from the start. The first call takes memory for
+    /// two poses. Like [`crossfade`](Self::crossfade), this may be called on every frame.
+    pub fn inertialize<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, seconds: f32) -> Result<()> {
+        self.base_layer().inertialize(clip, seconds)
+    }
+
     /// Fades `clip` to `weight`, from 0 to 1, and leaves the other clips of the base layer playing.
     ///
     /// On each bone, the weights of the clips that drive it are scaled down to a sum of one. With less, the rest pose
@@ -69,7 +86,7 @@ impl Animator {
     /// The clip is not playing.
     pub fn seek<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, time: f32) -> Result<()> {
         let time = finite("a time", time)?;
-        self.change_playing(clip.into(), |voice| voice.clock.seek(time.clamp(0.0, voice.length)))
+        self.change_playing(clip.into(), |voice| voice.clock.seek(time.clamp(0.0, voice.end)))
     }
 
     /// Holds or releases one clip's clock. Its fades go on.
@@ -83,7 +100,7 @@ impl Animator {
     /// Gives a clip another name, for this animator alone.
     pub fn rename_clip<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, name: impl Into<String>) -> Result<()> {
         let clip = self.library().resolve(clip.into())?;
-        self.settings_mut(clip).name = Some(name.into());
+        self.settings_mut(clip).name = Some(name.into().into());
         Ok(())
     }
 
@@ -92,7 +109,32 @@ impl Animator {
         let clip = self.library().resolve(clip.into())?;
         self.settings_mut(clip).mode = mode;
         self.voices_mut(clip).for_each(|voice| voice.clock.set_mode(mode));
+        self.fit_spans();
         Ok(())
+    }
+
+    /// Has a clip loop or turn round between two of its times, or with `None` at its ends again.
+    ///
+    /// It still starts at time zero, so what lies before the range plays once. A clip that plays
+    /// [once](LoopMode::Once) ignores the range, so setting that mode lets it play out. A later time is clamped to it.
+    ///
+    /// # Errors
+    /// The range is empty, or does not lie within the clip.
+    pub fn set_loop_range<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, range: Option<Range<f32>>) -> Result<()> {
+        let clip = self.library().resolve(clip.into())?;
+        let range = range.map(|range| check_loop_range(range, self.library().length(clip))).transpose()?;
+        self.settings_mut(clip).loop_range = range;
+        self.fit_spans();
+        Ok(())
+    }
+
+    fn fit_spans(&mut self) {
+        for layer in 0..self.layer_count() {
+            let (mixer, library) = self.mixer_with_library(layer);
+            for voice in &mut mixer.voices {
+                voice.fit_span(library);
+            }
+        }
     }
 
     /// Sets one clip's speed, now and whenever it is played. A clip that starts in reverse starts from its end.
@@ -110,38 +152,19 @@ impl Animator {
         Ok(())
     }
 
-    /// Asks for an [event](Self::events) whenever a clip passes `time`, or sets out from exactly there.
-    ///
-    /// A blend space fires its own markers and those of its heaviest clip. When that changes between two namesakes, such
-    /// as the same step of a walk and of a run, the earlier clip keeps the lead until both are passed.
-    ///
-    /// # Errors
-    /// `time` is outside the clip.
-    pub fn add_marker<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, time: f32, name: &str) -> Result<()> {
-        let clip = self.library().resolve(clip.into())?;
-        let length = self.library().length(clip);
-        require("a marker's time", time, (0.0..=length).contains(&time), &format!("from 0 to {length}"))?;
-        let markers = &mut self.settings_mut(clip).markers;
-        markers.insert(markers.partition_point(|marker| marker.time <= time), Marker { time, name: name.into() });
-        Ok(())
-    }
-
-    /// Removes a clip's markers.
-    pub fn clear_markers<'k>(&mut self, clip: impl Into<ClipSelector<'k>>) -> Result<()> {
-        let clip = self.library().resolve(clip.into())?;
-        self.settings_mut(clip).markers.clear();
-        Ok(())
-    }
-
     /// Adds a blend space, which is played, faded and set up like any clip. Its time is the phase that its clips share,
     /// from 0 to 1, and its position starts at the first of them.
     ///
     /// # Errors
-    /// It has no clip, two at one position, or another blend space among them.
+    /// It has no clip, two at one position, another blend space among them, or clips whose sync markers disagree.
     pub fn add_blend_space(&mut self, name: impl Into<String>, space: &BlendSpace) -> Result<ClipId> {
-        let (state, clip) = (SpaceState::new(space, self.library())?, self.clip_count());
-        self.advanced_mut().spaces.push(state);
-        self.settings_mut(clip).name = Some(name.into());
+        let state = SpaceState::new(self.share_layout(SpaceLayout::new(space, self.library())?));
+        let clip = self.clip_count();
+        let spaces = &mut self.advanced_mut().spaces;
+        spaces.reserve_exact(1);
+        spaces.push(state);
+        self.settings_mut(clip).name = Some(name.into().into());
+        self.share_settings();
         Ok(ClipId::new(clip))
     }
 
@@ -163,8 +186,17 @@ impl Animator {
         }
     }
 
-    fn settings_mut(&mut self, clip: usize) -> &mut ClipSettings {
-        Arc::make_mut(self.settings.get_or_insert_default()).entry(clip).or_default()
+    pub(super) fn settings_mut(&mut self, clip: usize) -> &mut ClipSettings {
+        Arc::make_mut(self.settings.get_or_insert_default()).of_mut(clip)
+    }
+
+    /// Takes the settings of another animator of the rig that was set up alike, if there is one.
+    pub(super) fn share_settings(&mut self) {
+        self.settings = self.settings.take().map(|own| self.rig.data.shared.share(own));
+    }
+
+    pub(super) fn share_layout(&self, layout: SpaceLayout) -> Arc<SpaceLayout> {
+        self.rig.data.shared.share(Arc::new(layout))
     }
 
     fn voices_mut(&mut self, clip: usize) -> impl Iterator<Item = &mut Voice> {
@@ -177,14 +209,15 @@ impl Animator {
         let mut voices =
             self.mixers_mut().filter_map(|mixer| mixer.newest(clip).map(|index| &mut mixer.voices[index])).peekable();
         if voices.peek().is_none() {
-            return Err(AnimatorError::new(
-                AnimatorErrorKind::NotPlaying,
-                format_args!("clip {selector} is not playing"),
-            ));
+            return Err(not_playing(selector));
         }
         voices.for_each(change);
         Ok(())
     }
+}
+
+pub(super) fn not_playing(clip: ClipSelector) -> AnimatorError {
+    AnimatorError::new(AnimatorErrorKind::NotPlaying, format_args!("clip {clip} is not playing"))
 }
 
 /// One clip as an [`Animator`] has it. Of a clip that plays on several layers, it shows the lowest.
@@ -213,6 +246,11 @@ impl<'a> ClipState<'a> {
     /// See [`Animator::set_loop_mode`].
     pub fn loop_mode(&self) -> LoopMode {
         self.settings().mode
+    }
+
+    /// See [`Animator::set_loop_range`].
+    pub fn loop_range(&self) -> Option<Range<f32>> {
+        self.settings().loop_range.clone()
     }
 
     /// See [`Animator::set_fade_time`].

@@ -10,13 +10,30 @@ use crate::AnimatorError;
 use crate::animator_error::{Result, fade_time, unit_weight};
 use crate::playback::Fade;
 use crate::pose::Planes;
-use crate::rig::Margin;
+use crate::reuse::clone_by_field;
+use crate::rig::{Margin, RigData};
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Default)]
 pub(super) struct ExternalPose {
     pub weight: Fade,
     /// `None` until a pose is written.
-    pub written: Option<Box<(Planes, Margin)>>,
+    pub written: Option<Box<Written>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Written {
+    pub planes: Planes,
+    pub margin: Margin,
+}
+
+clone_by_field!(ExternalPose { weight, written });
+clone_by_field!(Written { planes, margin });
+
+impl Written {
+    pub fn measure_margin(&mut self, rig: &RigData) {
+        let of_joint = |joint| rig.reach.transform_margin(joint, &self.planes.transform(rig.skeleton.place(joint)));
+        self.margin = (0..rig.skeleton.joint_count()).map(of_joint).fold(Margin::NONE, Margin::plus);
+    }
 }
 
 impl ExternalPose {
@@ -24,9 +41,9 @@ impl ExternalPose {
         *self = Self::default();
     }
 
-    /// The pose and its margin, unless it has no weight.
+    /// The pose, unless it has no weight.
     #[inline]
-    pub fn showing(&self) -> Option<&(Planes, Margin)> {
+    pub fn showing(&self) -> Option<&Written> {
         self.written.as_deref().filter(|_| self.weight.value > 0.0)
     }
 }
@@ -47,16 +64,13 @@ impl Animator {
         }
         let rig = &*self.rig.data;
         let written = &mut self.advanced.get_or_insert_default().external.written;
-        let (planes, margin) =
-            &mut **written.get_or_insert_with(|| Box::new((rig.skeleton.data.rest.clone(), Margin::NONE)));
-        *margin = Margin::NONE;
+        let at_rest = || Box::new(Written { planes: rig.skeleton.data.rest.clone(), margin: Margin::NONE });
+        let written = written.get_or_insert_with(at_rest);
         for (joint, local) in locals.iter().enumerate() {
-            planes.set_transform(
-                rig.skeleton.place(joint),
-                &Transform { rotation: local.rotation.normalize(), ..*local },
-            );
-            *margin = margin.plus(rig.reach.transform_margin(joint, local));
+            let local = Transform { rotation: local.rotation.normalize(), ..*local };
+            written.planes.set_transform(rig.skeleton.place(joint), &local);
         }
+        written.measure_margin(rig);
         Ok(())
     }
 

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use super::clips::not_playing;
 use super::{Animator, BoneMask};
-use crate::animator_error::{Result, fade_time, unit_weight};
-use crate::playback::{Fade, Library, Mixer};
-use crate::{AnimatorError, AnimatorErrorKind, ClipSelector, JointMask, LayerBlend};
+use crate::animator_error::{Result, fade_time, finite, unit_weight};
+use crate::playback::{Cue, Fade, Library, Mixer};
+use crate::reuse::clone_by_field;
+use crate::{AnimatorError, AnimatorErrorKind, ClipSelector, JointMask, LayerBlend, LoopMode};
 
 /// Names one of an animator's layers. They count up from the base, and a later one lies over an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,15 +29,44 @@ impl LayerId {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(super) struct Layer {
     pub mixer: Mixer,
     pub blend: LayerBlend,
     pub mask: Option<JointMask>,
     pub weight: Fade,
+    /// While it plays a one-shot, the seconds at the clip's end over which that fades out.
+    pub fade_out: Option<f32>,
 }
 
+clone_by_field!(Layer { mixer, blend, mask, weight, fade_out });
+
 impl Layer {
+    pub fn new(blend: LayerBlend, mask: Option<JointMask>, weight: f32) -> Self {
+        Self { mixer: Mixer::default(), blend, mask, weight: Fade::at(weight), fade_out: None }
+    }
+
+    #[inline]
+    pub fn advance(&mut self, seconds: f32, speed: f32, library: Library) {
+        self.weight.advance(seconds);
+        self.mixer.advance(seconds, speed, library);
+        if let Some(fade_out) = self.fade_out {
+            self.end_one_shot(fade_out, speed, library);
+        }
+    }
+
+    /// The weight follows the clip's time, so that it runs out exactly at the end however the clip is stepped or held.
+    fn end_one_shot(&mut self, fade_out: f32, speed: f32, library: Library) {
+        match self.mixer.voices.iter_mut().rfind(|voice| voice.is_wanted()) {
+            Some(voice) if voice.clock.is_finished() => voice.weight = Fade::at(0.0),
+            Some(voice) => {
+                let seconds_left = (1.0 - voice.share_played(speed)) * library.duration(voice.clip());
+                voice.weight.value = voice.weight.value.min(seconds_left / fade_out);
+            }
+            None => self.fade_out = None,
+        }
+    }
+
     #[inline]
     pub fn counts(&self) -> bool {
         self.weight.value > 0.0 && !self.mixer.voices.is_empty()
@@ -48,16 +79,12 @@ impl Animator {
     /// # Errors
     /// The mask was made for another rig.
     pub fn add_layer(&mut self, blend: LayerBlend, mask: Option<&BoneMask>) -> Result<LayerId> {
-        if mask.is_some_and(|mask| *mask.rig() != self.rig) {
+        if mask.is_some_and(|mask| mask.rig().skeleton() != self.rig.skeleton()) {
             return Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the mask was made for another rig"));
         }
         let layers = &mut self.advanced_mut().layers;
-        layers.push(Layer {
-            mixer: Mixer::default(),
-            blend,
-            mask: mask.map(|mask| mask.joints().clone()),
-            weight: Fade::at(1.0),
-        });
+        layers.reserve_exact(1);
+        layers.push(Layer::new(blend, mask.map(|mask| mask.joints().clone()), 1.0));
         Ok(LayerId(layers.len()))
     }
 
@@ -76,25 +103,32 @@ impl Animator {
             let message = format_args!("there is no layer {index}; the layers are 0 to {}", count - 1);
             return Err(AnimatorError::new(AnimatorErrorKind::NotFound, message));
         }
-        Ok(self.layer_at(index))
+        Ok(LayerMut { animator: self, index })
     }
 
     pub(super) fn base_layer(&mut self) -> LayerMut<'_> {
-        self.layer_at(0)
+        LayerMut { animator: self, index: 0 }
     }
 
-    fn layer_at(&mut self, index: usize) -> LayerMut<'_> {
+    #[inline]
+    pub(super) fn mixer_with_library(&mut self, layer: usize) -> (&mut Mixer, Library<'_>) {
         let (spaces, layers) = match self.advanced.as_deref_mut() {
             Some(advanced) => (&advanced.spaces[..], &mut advanced.layers[..]),
             None => Default::default(),
         };
-        let library = Library { rig: &self.rig, spaces, settings: self.settings.as_deref() };
-        match index.checked_sub(1).map(|upper| &mut layers[upper]) {
-            Some(Layer { mixer, weight, blend, .. }) => {
-                LayerMut { library, mixer, weight: Some(weight), blend: *blend }
-            }
-            None => LayerMut { library, mixer: &mut self.base, weight: None, blend: LayerBlend::Override },
-        }
+        let mixer = layer.checked_sub(1).map_or(&mut self.base, |upper| &mut layers[upper].mixer);
+        (mixer, Library { rig: &self.rig, spaces, settings: self.settings.as_deref() })
+    }
+
+    #[inline]
+    pub(super) fn mixer(&self, layer: usize) -> &Mixer {
+        layer.checked_sub(1).map_or(&self.base, |upper| &self.upper_layers()[upper].mixer)
+    }
+
+    /// `None` for the base.
+    #[inline]
+    pub(super) fn upper_layer_mut(&mut self, layer: usize) -> Option<&mut Layer> {
+        self.advanced.as_mut()?.layers.get_mut(layer.checked_sub(1)?)
     }
 
     #[inline]
@@ -115,47 +149,101 @@ impl Animator {
 
 /// Plays clips on one layer of an [`Animator`]. Its calls fail as the animator's do.
 pub struct LayerMut<'a> {
-    library: Library<'a>,
-    mixer: &'a mut Mixer,
-    /// The base layer has none.
-    weight: Option<&'a mut Fade>,
-    blend: LayerBlend,
+    animator: &'a mut Animator,
+    index: usize,
 }
 
 impl LayerMut<'_> {
     /// As [`Animator::play`].
     pub fn play<'k>(&mut self, clip: impl Into<ClipSelector<'k>>) -> Result<()> {
-        let clip = self.library.resolve(clip.into())?;
-        self.crossfade(clip, self.library.settings(clip).fade_time)
+        let clip = self.animator.library().resolve(clip.into())?;
+        self.crossfade(clip, self.animator.library().settings(clip).fade_time)
     }
 
     /// As [`Animator::crossfade`].
     pub fn crossfade<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
-        self.mixer.crossfade(self.get_ready(clip.into())?, fade_time(fade)?, self.library);
+        self.fade_to(clip.into(), fade, false)
+    }
+
+    /// As [`Animator::crossfade_in_step`].
+    pub fn crossfade_in_step<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
+        self.fade_to(clip.into(), fade, true)
+    }
+
+    /// As [`Animator::inertialize`].
+    pub fn inertialize<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, seconds: f32) -> Result<()> {
+        let (clip, seconds) = (self.get_ready(clip.into())?, fade_time(seconds)?);
+        let index = self.index;
+        if self.animator.mixer(index).heads_for(clip) {
+            return self.crossfade(clip, seconds);
+        }
+        self.animator.switch_inertially(seconds, |animator| LayerMut { animator, index }.crossfade(clip, 0.0))
+    }
+
+    /// Plays a clip once from its start, whatever its loop mode, and then lets the pose below show again.
+    ///
+    /// It fades in over `fade_in` seconds, and out over the last `fade_out` seconds of the clip. Each call starts it anew.
+    ///
+    /// # Errors
+    /// This is the base layer, which has no pose below it.
+    pub fn play_once<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade_in: f32, fade_out: f32) -> Result<()> {
+        let clip = self.get_ready(clip.into())?;
+        let (fade_in, fade_out) = (fade_time(fade_in)?, fade_time(fade_out)?);
+        let layer = self.animator.upper_layer_mut(self.index);
+        layer.ok_or_else(|| AnimatorError::invalid("the base layer has no pose below it to go back to"))?.fade_out =
+            Some(fade_out);
+        let speed = self.animator.speed;
+        let (mixer, library) = self.animator.mixer_with_library(self.index);
+        let cue =
+            Cue { clip, mode: LoopMode::Once, speed: library.settings(clip).speed, start: None, keeps_step: false };
+        mixer.cue(cue, fade_in, speed, library);
         Ok(())
     }
 
     /// As [`Animator::start`].
     pub fn start<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, weight: f32, fade: f32) -> Result<()> {
-        self.mixer.start(self.get_ready(clip.into())?, unit_weight(weight)?, fade_time(fade)?, self.library);
+        let (clip, weight, fade) = (self.get_ready(clip.into())?, unit_weight(weight)?, fade_time(fade)?);
+        let (mixer, library) = self.take_over();
+        mixer.start(clip, weight, fade, library);
         Ok(())
     }
 
     /// Fades a clip out on this layer.
     pub fn stop<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
-        self.mixer.stop(Some(self.library.resolve(clip.into())?), fade_time(fade)?);
+        let (mixer, library) = self.animator.mixer_with_library(self.index);
+        mixer.stop(Some(library.resolve(clip.into())?), fade_time(fade)?);
         Ok(())
     }
 
     /// Fades out every clip of this layer, so that the pose below shows again.
     pub fn stop_all(&mut self, fade: f32) -> Result<()> {
-        self.mixer.stop(None, fade_time(fade)?);
+        self.animator.mixer_with_library(self.index).0.stop(None, fade_time(fade)?);
         Ok(())
+    }
+
+    /// As [`Animator::seek`], on this layer alone.
+    pub fn seek<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, time: f32) -> Result<()> {
+        let (selector, time) = (clip.into(), finite("a time", time)?);
+        let (mixer, library) = self.animator.mixer_with_library(self.index);
+        let index = mixer.newest(library.resolve(selector)?).ok_or_else(|| not_playing(selector))?;
+        let voice = &mut mixer.voices[index];
+        voice.clock.seek(time.clamp(0.0, voice.end));
+        Ok(())
+    }
+
+    /// A clip's time on this layer.
+    ///
+    /// # Errors
+    /// The clip is not playing here.
+    pub fn time<'k>(&self, clip: impl Into<ClipSelector<'k>>) -> Result<f32> {
+        let (selector, mixer) = (clip.into(), self.animator.mixer(self.index));
+        let index = mixer.newest(self.animator.library().resolve(selector)?).ok_or_else(|| not_playing(selector))?;
+        Ok(mixer.voices[index].clock.time)
     }
 
     /// How much the layer counts, from 0 to 1.
     pub fn weight(&self) -> f32 {
-        self.weight.as_ref().map_or(1.0, |weight| weight.value)
+        self.upper().map_or(1.0, |layer| layer.weight.value)
     }
 
     /// Fades the layer as a whole to `weight`, from 0 to 1. Its clips play on at any weight.
@@ -163,18 +251,37 @@ impl LayerMut<'_> {
     /// # Errors
     /// This is the base layer, which always counts in full.
     pub fn set_weight(&mut self, weight: f32, fade: f32) -> Result<()> {
-        let own = self.weight.as_mut().ok_or_else(|| AnimatorError::invalid("the base layer has no weight to set"))?;
-        own.go_to(unit_weight(weight)?, fade_time(fade)?);
+        let layer = self.animator.upper_layer_mut(self.index);
+        let layer = layer.ok_or_else(|| AnimatorError::invalid("the base layer has no weight to set"))?;
+        layer.weight.go_to(unit_weight(weight)?, fade_time(fade)?);
         Ok(())
+    }
+
+    fn upper(&self) -> Option<&Layer> {
+        self.animator.upper_layers().get(self.index.checked_sub(1)?)
+    }
+
+    fn fade_to(&mut self, clip: ClipSelector, fade: f32, keeps_step: bool) -> Result<()> {
+        let (clip, fade) = (self.get_ready(clip)?, fade_time(fade)?);
+        let (mixer, library) = self.take_over();
+        mixer.crossfade(clip, fade, keeps_step, library);
+        Ok(())
+    }
+
+    /// For playing another clip, which is not to be faded out as a one-shot is.
+    fn take_over(&mut self) -> (&mut Mixer, Library<'_>) {
+        if let Some(layer) = self.animator.upper_layer_mut(self.index) {
+            layer.fade_out = None;
+        }
+        self.animator.mixer_with_library(self.index)
     }
 
     /// Finds a clip, and takes now any memory that posing it on this layer needs.
     fn get_ready(&self, selector: ClipSelector) -> Result<usize> {
-        let clip = self.library.resolve(selector)?;
-        if self.blend == LayerBlend::Additive {
-            self.library.visit_members(clip, |member, _, _| {
-                self.library.rig.data.clips[member].prepared.data.first_frame();
-            });
+        let library = self.animator.library();
+        let clip = library.resolve(selector)?;
+        if self.upper().is_some_and(|layer| layer.blend == LayerBlend::Additive) {
+            library.prepare_additive(clip);
         }
         Ok(clip)
     }

@@ -29,6 +29,9 @@ impl Animator {
         }
         total = total.plus(binding.margin);
 
+        if let Some(inertia) = advanced.fading_inertia() {
+            total = total.plus(inertia.margin);
+        }
         for pull in &advanced.overrides {
             total = total.plus(pull.margin);
         }
@@ -39,7 +42,14 @@ impl Animator {
         for goal in advanced.goals.iter().filter(|goal| goal.counts()) {
             total.is_loose |= self.rig.data.reach.turn_margin(goal.top_joint()).is_loose;
         }
-        advanced.external.showing().map_or(total, |&(_, margin)| total.plus(margin))
+        advanced.external.showing().map_or(total, |written| total.plus(written.margin))
+    }
+
+    /// Whether its pose needs a stage that keeps state of its own, beside the clips, overrides, goals and written pose.
+    #[inline]
+    #[expect(dead_code, reason = "for posing on the GPU, which such a character cannot use")]
+    pub(crate) fn has_motion_stages(&self) -> bool {
+        self.advanced.as_ref().is_some_and(|advanced| advanced.fading_inertia().is_some())
     }
 
     /// Whether it uses more than clips and override layers: what [`Animators`](crate::Animators) stores a pose for.

@@ -3,12 +3,16 @@
 mod bones;
 mod clips;
 mod external;
+mod graph;
+mod inertia;
 mod layers;
 mod margin;
+mod markers;
 mod mask;
 mod morphs;
 mod pointers;
 mod posing;
+mod rig_change;
 mod root_motion;
 mod store;
 mod workspace;
@@ -18,6 +22,7 @@ use std::sync::Arc;
 use bones::Override;
 pub use clips::ClipState;
 use external::ExternalPose;
+use inertia::Inertia;
 use layers::Layer;
 pub use layers::{LayerId, LayerMut};
 pub use mask::BoneMask;
@@ -29,7 +34,9 @@ use smallvec::SmallVec;
 pub(crate) use workspace::Workspace;
 
 use crate::animator_error::{Result, finite, not_negative};
+use crate::graph::Run;
 use crate::playback::{Library, Mixer, Settings, SpaceState, events_of};
+use crate::reuse::clone_by_field;
 use crate::rig::{Binding, Record, fresh_id};
 use crate::{AnimatorError, AnimatorErrorKind, Event, Goal, Rig, Sample};
 
@@ -62,7 +69,7 @@ pub struct Animator {
 }
 
 /// What a character that only plays and crossfades clips does without.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Default)]
 struct Advanced {
     spaces: Vec<SpaceState>,
     layers: Vec<Layer>,
@@ -72,7 +79,11 @@ struct Advanced {
     morph_weights: Vec<(usize, f32)>,
     goals: Vec<Goal>,
     external: ExternalPose,
+    graph: Option<Box<Run>>,
+    inertia: Option<Box<Inertia>>,
 }
+
+clone_by_field!(Advanced { spaces, layers, root, overrides, morph_weights, goals, external, graph, inertia });
 
 impl Animator {
     /// An animator that plays nothing yet. This allocates nothing.
@@ -124,27 +135,39 @@ impl Animator {
     #[inline]
     pub(crate) fn run(&mut self, seconds: f32) {
         let seconds = if self.paused { 0.0 } else { seconds };
+        match self.advanced.as_mut().and_then(|advanced| advanced.graph.take()) {
+            None => self.run_clocks(seconds),
+            Some(graph) => self.run_graph(graph, seconds),
+        }
+    }
+
+    #[inline(always)]
+    fn run_clocks(&mut self, seconds: f32) {
         let mut library = Library { rig: &self.rig, spaces: &[], settings: self.settings.as_deref() };
-        if let Some(Advanced { spaces, layers, external, .. }) = self.advanced.as_deref_mut() {
+        if let Some(Advanced { spaces, layers, external, inertia, .. }) = self.advanced.as_deref_mut() {
             for space in spaces.iter_mut() {
                 space.advance(seconds);
             }
             library.spaces = spaces;
             for layer in layers {
-                layer.weight.advance(seconds);
-                layer.mixer.advance(seconds, self.speed, library);
+                layer.advance(seconds, self.speed, library);
+            }
+            if let Some(inertia) = inertia {
+                inertia.advance(seconds);
             }
             external.weight.advance(seconds);
         }
         self.base.advance(seconds, self.speed, library);
     }
 
-    /// What the clips passed in the last update: layer by layer, clip by clip, and in order within each clip.
+    /// The states that a graph left and entered in the last update, and then what the clips passed: layer by layer, clip
+    /// by clip, and in order within each clip.
     ///
     /// Each passing is reported exactly once, however large the step and whichever the direction. The next update
     /// replaces them.
     pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
-        self.mixers().flat_map(|(layer, mixer)| events_of(mixer, layer, self.library()))
+        let of_clips = self.mixers().flat_map(|(layer, mixer)| events_of(mixer, layer, self.library()));
+        self.graph_events().chain(of_clips)
     }
 
     /// The factor on the speed of every clip.
@@ -168,7 +191,7 @@ impl Animator {
         self.paused = paused;
     }
 
-    /// Stops every clip at once, and clears every override, morph weight, IK goal and pose from outside. Layers, blend
+    /// Stops every clip at once, and clears every override, morph weight, IK goal, pose from outside and graph. Layers, blend
     /// spaces and the clips' settings stay. The next update shows the rest pose.
     #[doc(alias = "reset_to_bind_pose")]
     pub fn reset_to_rest_pose(&mut self) {
@@ -178,6 +201,10 @@ impl Animator {
             advanced.morph_weights.clear();
             advanced.goals.clear();
             advanced.external.clear();
+            advanced.graph = None;
+            if let Some(inertia) = &mut advanced.inertia {
+                inertia.end();
+            }
         }
     }
 
@@ -225,7 +252,7 @@ impl Animator {
         Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the rig was made from another model than the instance"))
     }
 
-    /// Asks for the memory that lies `depth` pointers away, from one to three. Each depth must have arrived before the next
+    /// Asks for the memory that lies `depth` pointers away, one or two. Each depth must have arrived before the next
     /// is asked for.
     #[inline(always)]
     pub(crate) fn prefetch(&self, depth: usize) {
@@ -239,12 +266,9 @@ impl Animator {
                 prefetch(&*advanced.spaces);
                 prefetch(&*advanced.layers);
                 prefetch(&*advanced.goals);
+                advanced.graph.as_deref().inspect(|&graph| prefetch(graph));
             }
-            _ => {
-                for space in &advanced.spaces {
-                    prefetch(&*space.members);
-                }
-            }
+            _ => {}
         }
     }
 

@@ -4,7 +4,8 @@ use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
 use smallvec::SmallVec;
 
 use super::Animator;
-use crate::playback::Mixer;
+use super::external::Written;
+use crate::playback::{Mixer, Voice};
 use crate::pose::{Extent, Selection, Tree};
 use crate::rig::Binding;
 use crate::simd::STORED;
@@ -55,7 +56,7 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
 
         let external = animator.advanced.as_ref().map(|advanced| &advanced.external);
         if let Some(external) = external.filter(|_| !matches!(wanted, Wanted::BoneBeforeGoals(_)))
-            && let Some((planes, _)) = external.showing()
+            && let Some(Written { planes, .. }) = external.showing()
         {
             match goals.is_empty() {
                 true => staging.pull_all(planes, external.weight.value),
@@ -101,7 +102,10 @@ impl Animator {
                     goals.push(goal);
                 }
                 match wanted {
-                    Wanted::Drawn { places } => Scope::first(places.min(tree.drawn_places), skeleton.weight_count),
+                    Wanted::Drawn { places } => {
+                        let places = places.max(self.rig.data.least_places).min(tree.drawn_places);
+                        Scope::first(places, skeleton.weight_count)
+                    }
                     _ => Scope::whole(skeleton),
                 }
             }
@@ -115,8 +119,24 @@ impl Animator {
     /// The stages before the goals.
     #[inline]
     fn stage(&self, staging: &mut Staging, binding: &Binding) {
+        self.stage_clips(staging, binding, |voice| voice.clock.time);
+        let Some(advanced) = &self.advanced else { return };
+        if let Some(inertia) = advanced.fading_inertia() {
+            inertia.stage(staging, 0.0);
+        }
+        for pull in &advanced.overrides {
+            staging.pull(pull.place, pull.property, &pull.value, pull.weight);
+        }
+        for (weight, value) in self.held_weights() {
+            staging.set_morph_weight(weight, value);
+        }
+    }
+
+    /// The clips of every layer, with each voice at the time that `time_of` gives.
+    #[inline(always)]
+    pub(super) fn stage_clips(&self, staging: &mut Staging, binding: &Binding, time_of: impl Fn(&Voice) -> f32 + Copy) {
         let mut samples = Samples::new();
-        self.list_samples(&self.base, &mut samples);
+        self.list_samples(&self.base, time_of, &mut samples);
         if binding.rest.is_none() && !self.base.is_overfull() {
             let (_, left) = self.base.balance();
             if left > 0.0 {
@@ -131,27 +151,20 @@ impl Animator {
             staging.layer(LayerBlend::Override, &LayerShare { samples: &samples, weight: 1.0, mask: None });
         }
 
-        let Some(advanced) = &self.advanced else { return };
-        for layer in advanced.layers.iter().filter(|layer| layer.counts()) {
+        for layer in self.upper_layers().iter().filter(|layer| layer.counts()) {
             samples.clear();
-            self.list_samples(&layer.mixer, &mut samples);
+            self.list_samples(&layer.mixer, time_of, &mut samples);
             staging.layer(
                 layer.blend,
                 &LayerShare { samples: &samples, weight: layer.weight.value, mask: layer.mask.as_ref() },
             );
         }
-        for pull in &advanced.overrides {
-            staging.pull(pull.place, pull.property, &pull.value, pull.weight);
-        }
-        for (weight, value) in self.held_weights() {
-            staging.set_morph_weight(weight, value);
-        }
     }
 
     #[inline]
-    fn list_samples<'a>(&'a self, mixer: &Mixer, samples: &mut Samples<'a>) {
+    fn list_samples<'a>(&'a self, mixer: &Mixer, time_of: impl Fn(&Voice) -> f32, samples: &mut Samples<'a>) {
         let root = self.root_track();
-        mixer.visit_clips(self.library(), |clip, time, weight| {
+        mixer.visit_clips_at(self.library(), time_of, |clip, time, weight| {
             let clip_path = root.map(|root| &root.paths[clip]);
             samples.push(Sample { root: clip_path, ..Sample::new(&self.rig.data.clips[clip].prepared, time, weight) });
         });

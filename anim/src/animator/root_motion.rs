@@ -5,28 +5,44 @@ use rigwork_scene::{Mat3x4, ModelInstance, Transform};
 use super::Animator;
 use crate::animator_error::Result;
 use crate::clip::Motion;
-use crate::playback::Travel;
+use crate::playback::{Library, Timing, Travel, Voice};
 use crate::pose::Property;
 use crate::rig::RootPaths;
-use crate::{LoopMode, RootMotion, RootPath};
+use crate::{LoopMode, Rig, RootMotion, RootPath};
 
 #[derive(Debug, Clone)]
 pub(super) struct RootTrack {
-    settings: RootMotion,
+    pub settings: RootMotion,
     pub paths: RootPaths,
 }
 
-/// The motion along `path` over `travel`, whose times are multiplied by `time_scale`.
+impl RootTrack {
+    pub fn new(rig: &Rig, settings: RootMotion) -> Result<Self> {
+        rig.bone(settings.bone)?;
+        Ok(Self { settings, paths: rig.root_paths(settings)? })
+    }
+}
+
+/// The motion along `path` from the clip's first frame to where `timing` puts `time`.
+#[inline(always)]
+fn motion_to(path: &RootPath, timing: Timing, time: f32) -> Motion {
+    let Some(warp) = timing.warp else { return path.at(time * timing.scale) };
+    let (laps, seconds) = warp.lap_and_time(time, timing.scale);
+    path.at(f32::INFINITY).repeated(laps).then(path.at(seconds))
+}
+
+/// The motion along `path` in a voice's last update.
 #[inline]
-fn travelled(path: &RootPath, travel: Travel, time_scale: f32) -> Motion {
-    let from = path.at(travel.from * time_scale);
-    let to = path.at(travel.to * time_scale);
-    if travel.mode != LoopMode::Loop || travel.arrivals == 0 {
+fn travelled(path: &RootPath, voice: &Voice, timing: Timing, library: Library) -> Motion {
+    let Travel { from, to, arrivals, mode, forward, .. } = voice.travel;
+    let [from, to] = [motion_to(path, timing, from), motion_to(path, timing, to)];
+    if mode != LoopMode::Loop || arrivals == 0 {
         return from.toward(to);
     }
-    let ends = [Motion::default(), path.at(f32::INFINITY)];
-    let [first, last] = if travel.forward { ends } else { [ends[1], ends[0]] };
-    from.toward(last).then(first.toward(last).repeated(travel.arrivals - 1)).then(first.toward(to))
+    let span = voice.span(library);
+    let ends = [span.start, span.end].map(|time| motion_to(path, timing, time));
+    let [first, last] = if forward { ends } else { [ends[1], ends[0]] };
+    from.toward(last).then(first.toward(last).repeated(arrivals - 1)).then(first.toward(to))
 }
 
 impl Animator {
@@ -35,11 +51,7 @@ impl Animator {
     /// # Errors
     /// The bone's ancestors flatten it.
     pub fn set_root_motion(&mut self, root_motion: Option<RootMotion>) -> Result<()> {
-        let prepare = |settings: RootMotion| {
-            self.rig.bone(settings.bone)?;
-            Ok(RootTrack { settings, paths: self.rig.root_paths(settings)? })
-        };
-        self.advanced_mut().root = root_motion.map(prepare).transpose()?;
+        self.advanced_mut().root = root_motion.map(|settings| RootTrack::new(&self.rig, settings)).transpose()?;
         Ok(())
     }
 
@@ -55,9 +67,9 @@ impl Animator {
     fn motion(&self, root: &RootTrack) -> Motion {
         let mut total = Motion::default();
         for voice in self.base.voices.iter().filter(|voice| voice.travel.moved) {
-            self.library().visit_members(voice.clip(), |clip, share, time_scale| {
+            self.library().visit_members(voice.clip(), |clip, share, timing| {
                 if share > 0.0 {
-                    let motion = travelled(&root.paths[clip], voice.travel, time_scale);
+                    let motion = travelled(&root.paths[clip], voice, timing, self.library());
                     total.translation += motion.translation * (share * voice.mean_weight);
                     total.yaw += motion.yaw * (share * voice.mean_weight);
                 }

@@ -40,6 +40,9 @@ impl Animator {
         for layer in advanced.layers.iter().filter(|layer| layer.counts()) {
             self.add_driven_by_clips(&layer.mixer, layer.mask.as_ref(), driven);
         }
+        if let Some(inertia) = advanced.fading_inertia() {
+            inertia.offsets.visit_moved(|property, index, _| driven.insert(property, index));
+        }
         for pull in &advanced.overrides {
             driven.insert(pull.property, pull.place);
         }

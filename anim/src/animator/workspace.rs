@@ -7,7 +7,7 @@ use rigwork_scene::{Mat3x4, ModelInstance};
 use super::{Animator, Subject, Wanted, pose_block};
 use crate::animator_error::Result;
 use crate::rig::{Binding, Driven, Record};
-use crate::stages::Block;
+use crate::stages::{Block, Moments};
 
 #[derive(Default)]
 pub(crate) struct Workspace {
@@ -15,6 +15,8 @@ pub(crate) struct Workspace {
     /// The block's model-space matrices, on their way into instances.
     pub(super) globals: Vec<Mat3x4>,
     pub(super) driven: Driven,
+    /// The pose before and after an inertial switch.
+    pub(super) moments: [Moments; 2],
     /// For a question about an instance that was edited since its animator last met it, with the id of the rig's body.
     passing_binding: Option<(u64, Binding)>,
 }

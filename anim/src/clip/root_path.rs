@@ -7,10 +7,10 @@ use rigwork_scene::{Mat3x4, NodeId, Transform};
 
 use super::timeline::{Between, Timeline};
 use super::{ClipData, PreparedClip, Sample};
-use crate::AnimatorError;
 use crate::animator_error::Result;
 use crate::pose::Property;
 use crate::simd::STORED;
+use crate::{AnimatorError, same_bits};
 
 /// Says which motion of which bone is the character's own, for
 /// [`Animator::set_root_motion`](crate::Animator::set_root_motion) and [`RootPath`].
@@ -59,7 +59,7 @@ pub(crate) struct Motion {
 /// Most roots do not turn, and so need no trigonometry.
 #[inline]
 fn yawed(vector: Vec3, yaw: f32) -> Vec3 {
-    if yaw == 0.0 { vector } else { vector.rotate_y(yaw) }
+    if yaw == 0.0 { vector } else { same_bits::about_y(vector, yaw) }
 }
 
 impl Motion {
@@ -89,7 +89,7 @@ impl Motion {
 
     #[inline]
     pub fn to_transform(self) -> Transform {
-        let rotation = if self.yaw == 0.0 { Quat::IDENTITY } else { Quat::from_rotation_y(self.yaw) };
+        let rotation = if self.yaw == 0.0 { Quat::IDENTITY } else { same_bits::about_axis(Vec3::Y, self.yaw) };
         Transform { translation: self.translation, rotation, scale: Vec3::ONE }
     }
 }
@@ -135,12 +135,9 @@ impl RootPath {
         let from_model = to_model.try_inverse().ok_or_else(flattened)?;
         let up = from_model.transform_vector(Vec3::Y).normalize_or(Vec3::Y) * to_model.determinant().signum();
 
-        // The first of two rows at one time is the value before a jump.
         let place = skeleton.place(bone.index());
         let times = times_of(&clip.data, place);
-        let moment =
-            |row: usize| if times.get(row + 1) == Some(&times[row]) { times[row].next_down() } else { times[row] };
-        let locals: Vec<_> = (0..times.len()).map(|row| clip.data.sample_place(place, moment(row))).collect();
+        let locals: Vec<_> = (0..times.len()).map(|row| clip.data.sample_place(place, moment(&times, row))).collect();
 
         let start = clip.data.sample_place(place, 0.0);
         let turns: Vec<_> = locals.iter().map(|local| local.rotation * start.rotation.conjugate()).collect();
@@ -175,6 +172,12 @@ impl RootPath {
         self.at(from).toward(self.at(to)).to_transform()
     }
 
+    /// The bone's transform while it is held in place, at times between which it moves straight.
+    pub(crate) fn held_keys(&self) -> impl Iterator<Item = (f32, Transform)> {
+        let times = times_of(&self.clip.data, self.place);
+        (0..times.len()).map(move |row| (times[row], self.sample(moment(&times, row), 1.0).at_place(self.place)))
+    }
+
     #[inline]
     fn point(&self, Between { from, to, fraction }: Between) -> Vec4 {
         self.points[from] + (self.points[to] - self.points[from]) * fraction
@@ -203,9 +206,14 @@ impl RootPath {
             return None;
         }
         let point = self.point(self.timeline.as_ref().map_or(rows, |own| own.locate(time)));
-        let turn = (point.w != 0.0).then(|| Quat::from_axis_angle(self.up, point.w));
+        let turn = (point.w != 0.0).then(|| same_bits::about_axis(self.up, point.w));
         Some(Hold { place: self.place, shift: self.from_model.transform_vector(point.truncate()), turn })
     }
+}
+
+/// When to sample a row. The first of two rows at one time is the value before a jump.
+fn moment(times: &[f32], row: usize) -> f32 {
+    if times.get(row + 1) == Some(&times[row]) { times[row].next_down() } else { times[row] }
 }
 
 /// Times between which the joint at `place` moves straight, or nearly so. A jump has two.
@@ -259,7 +267,7 @@ fn headings(times: &[f32], turns: &[Quat], up: Vec3) -> Vec<f32> {
         let before = headings[last_trusted];
         headings[row] = before;
         if is_trusted[row] {
-            let twist = 2.0 * turn.xyz().dot(up).atan2(turn.w);
+            let twist = 2.0 * same_bits::atan2(turn.xyz().dot(up), turn.w);
             let change = twist - before - TAU * ((twist - before + PI) / TAU).floor();
             for bridged in last_trusted + 1..row {
                 let elapsed = (times[bridged] - times[last_trusted]) / (times[row] - times[last_trusted]);

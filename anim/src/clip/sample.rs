@@ -33,6 +33,18 @@ impl<'a> Sample<'a> {
     pub(crate) fn counts(&self) -> bool {
         self.weight > 0.0 && self.weight.is_finite()
     }
+
+    /// The transform of the joint at `place`, in this sample alone.
+    pub(super) fn at_place(&self, place: usize) -> Transform {
+        let mut local = self.clip.data.sample_place(place, self.time);
+        if let Some(root) = self.root.filter(|root| root.place() == place)
+            && let Some(hold) = root.hold(self.time, self.clip.data.table.timeline.locate(self.time))
+        {
+            local.translation -= hold.shift;
+            local.rotation = hold.turn.unwrap_or_default().conjugate() * local.rotation;
+        }
+        local
+    }
 }
 
 impl Skeleton {
@@ -58,13 +70,7 @@ impl Skeleton {
         let mut rotation = Vec4::ZERO;
         let mut scale = Vec3::ZERO;
         for sample in samples.filter(Sample::counts) {
-            let mut local = sample.clip.data.sample_place(place, sample.time);
-            if let Some(root) = sample.root.filter(|root| root.place() == place)
-                && let Some(hold) = root.hold(sample.time, sample.clip.data.table.timeline.locate(sample.time))
-            {
-                local.translation -= hold.shift;
-                local.rotation = hold.turn.unwrap_or_default().conjugate() * local.rotation;
-            }
+            let local = sample.at_place(place);
             let share = sample.weight / total;
             translation += local.translation * share;
             rotation += slerp::on_side_of(rotation, local.rotation.into()) * share;

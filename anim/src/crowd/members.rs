@@ -59,7 +59,7 @@ pub(super) fn prefetch_animators(members: &[Member], ahead: impl Fn(usize) -> Op
     if let Some(place) = ahead(10) {
         prefetch_at(members, place);
     }
-    for (turns, depth) in [(6, 1), (4, 2), (2, 3)] {
+    for (turns, depth) in [(6, 1), (3, 2)] {
         if let Some(member) = ahead(turns).and_then(|place| members.get(place)) {
             member.animator.prefetch(depth);
         }

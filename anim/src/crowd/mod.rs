@@ -62,6 +62,12 @@ impl Animators {
         Some(animator)
     }
 
+    /// [Moves](Animator::set_rig) every animator whose rig `rig` was grown from to it, and gives how many that were.
+    pub fn set_rig(&mut self, rig: &Rig) -> usize {
+        let of_smaller_rigs = self.members.list.iter_mut().filter(|member| rig.extends(member.animator.rig()));
+        of_smaller_rigs.filter_map(|member| member.touched().animator.set_rig(rig).ok()).count()
+    }
+
     /// An instance's animator.
     pub fn get(&self, instance: InstanceId) -> Option<&Animator> {
         Some(&self.members.get(instance)?.animator)

@@ -3,16 +3,22 @@
 //! The weights are the gradient bands of Rune Skovbo Johansen, "Automated Semi-Procedural Animation for Character
 //! Locomotion" (2009), section 6.3. On a line they are plain linear interpolation between neighbours.
 
-use glam::Vec2;
+use std::sync::Arc;
 
-use super::{Fade, Library};
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use super::warp::{Warp, beat_at};
+use super::{Fade, Library, Timing};
 use crate::animator_error::{Result, require};
+use crate::reuse::clone_by_field;
 use crate::{AnimatorError, ClipSelector};
 
 /// Describes a blend space, for [`Animator::add_blend_space`](crate::Animator::add_blend_space).
 ///
 /// At a clip's own position only that clip shows. In between, weights change without a jump, and past the last clip
-/// of a line that clip holds. All clips play at the same phase, so their cycles should start on the same foot.
+/// of a line that clip holds. All clips play at the same phase, so their cycles should start on the same foot, or
+/// else have [sync markers](crate::Animator::set_sync_markers).
 #[derive(Debug, Clone, PartialEq)]
 pub struct BlendSpace<'a> {
     clips: Vec<(ClipSelector<'a>, Vec2)>,
@@ -30,33 +36,57 @@ impl<'a> BlendSpace<'a> {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Member {
     pub clip: usize,
-    pub weight: f32,
     pub duration: f32,
-    position: Vec2,
+    pub position: Vec2,
+    /// `None` if it has no sync markers.
+    pub warp: Option<Warp>,
 }
 
-#[derive(Debug, Clone)]
+impl Member {
+    #[inline(always)]
+    pub fn timing(&self) -> Timing<'_> {
+        Timing { scale: self.duration, warp: self.warp.as_ref() }
+    }
+}
+
+/// What the animators that play a blend space share.
+#[derive(Debug, PartialEq)]
+pub(crate) struct SpaceLayout {
+    pub members: Box<[Member]>,
+    /// The names of the sync markers of a cycle. Empty if no member has any.
+    pub beats: Box<[Box<str>]>,
+}
+
+#[derive(Debug)]
 pub(crate) struct SpaceState {
-    pub members: Vec<Member>,
-    /// The weighted mean of the members' durations.
+    pub layout: Arc<SpaceLayout>,
+    /// One for each member.
+    pub weights: SmallVec<[f32; 4]>,
+    /// The weighted mean of the seconds that the members take for a cycle.
     pub duration: f32,
     /// The index of the member with the most weight.
     pub heaviest: u16,
-    position: [Fade; 2],
+    pub position: [Fade; 2],
 }
 
+clone_by_field!(SpaceState { layout, weights, duration, heaviest, position });
+
 /// Keeps the differences between positions finite.
+pub(crate) const FURTHEST_POSITION: f32 = 1e30;
+
 fn check_position(position: Vec2) -> Result<Vec2> {
-    let is_valid = position.is_finite() && position.abs().max_element() <= 1e30;
+    let is_valid = position.is_finite() && position.abs().max_element() <= FURTHEST_POSITION;
     require("a position in a blend space", position, is_valid, "finite and within 1e30")
 }
 
-impl SpaceState {
-    /// Starts at the position of the first clip.
+impl SpaceLayout {
     pub fn new(space: &BlendSpace, library: Library) -> Result<Self> {
+        if space.clips.is_empty() {
+            return Err(AnimatorError::invalid("a blend space needs a clip"));
+        }
         if u16::try_from(space.clips.len()).is_err() {
             return Err(AnimatorError::invalid(format_args!("a blend space holds at most {} clips", u16::MAX)));
         }
@@ -71,17 +101,50 @@ impl SpaceState {
             if members.iter().any(|member| member.position == position) {
                 return Err(AnimatorError::invalid(format_args!("a blend space has two clips at {position}")));
             }
-            members.push(Member {
-                clip,
-                weight: 0.0,
-                duration: library.length(clip),
-                position: check_position(position)?,
-            });
+            let position = check_position(position)?;
+            members.push(Member { clip, duration: library.length(clip), position, warp: None });
         }
-        let start = members.first().ok_or_else(|| AnimatorError::invalid("a blend space needs a clip"))?.position;
-        let mut state = Self { members, duration: 0.0, heaviest: 0, position: start.to_array().map(Fade::at) };
+        let beats = fit_warps(&mut members, library)?;
+        Ok(Self { members: members.into(), beats })
+    }
+
+    /// The same clips at the same positions, with the sync markers that they now have.
+    pub fn refitted(&self, library: Library) -> Result<Self> {
+        Self::new(&BlendSpace::plane(self.members.iter().map(|member| (member.clip, member.position))), library)
+    }
+}
+
+/// Gives the names of the beats, which are those of the first member that has the most sync markers.
+fn fit_warps(members: &mut [Member], library: Library) -> Result<Box<[Box<str>]>> {
+    let markers_of = |clip: usize| library.settings(clip).sync_markers();
+    let clips = members.iter().rev().map(|member| member.clip);
+    let reference = clips.max_by_key(|&clip| markers_of(clip).count()).expect("a blend space has a clip");
+    let beats: Box<[_]> = markers_of(reference).map(|marker| marker.name.clone()).collect();
+    for member in members {
+        let markers: Vec<_> = markers_of(member.clip).collect();
+        member.warp = Warp::fit(&markers, member.duration, &beats);
+        if member.warp.is_none() && !markers.is_empty() {
+            let [own, other] = [member.clip, reference].map(|clip| library.name(clip));
+            return Err(AnimatorError::invalid(format_args!(
+                "{own:?} and {other:?} share a blend space, so their sync markers must come in one order: {beats:?}"
+            )));
+        }
+    }
+    Ok(beats)
+}
+
+impl SpaceState {
+    /// Starts at the position of the first clip.
+    pub fn new(layout: Arc<SpaceLayout>) -> Self {
+        let position = layout.members[0].position.to_array().map(Fade::at);
+        Self::at(layout, position)
+    }
+
+    pub fn at(layout: Arc<SpaceLayout>, position: [Fade; 2]) -> Self {
+        let weights = SmallVec::from_elem(0.0, layout.members.len());
+        let mut state = Self { layout, weights, duration: 0.0, heaviest: 0, position };
         state.weigh();
-        Ok(state)
+        state
     }
 
     pub fn position(&self) -> Vec2 {
@@ -89,34 +152,94 @@ impl SpaceState {
     }
 
     pub fn move_to(&mut self, position: Vec2, fade: f32) -> Result<()> {
-        for (axis, target) in self.position.iter_mut().zip(check_position(position)?.to_array()) {
+        self.glide_to(check_position(position)?, fade);
+        Ok(())
+    }
+
+    /// `position` must lie within [`FURTHEST_POSITION`].
+    #[inline]
+    pub fn glide_to(&mut self, position: Vec2, fade: f32) {
+        let before = self.position();
+        for (axis, target) in self.position.iter_mut().zip(position.to_array()) {
             axis.go_to(target, fade);
         }
-        self.weigh();
-        Ok(())
+        if self.position() != before {
+            self.weigh();
+        }
     }
 
     #[inline]
     pub fn advance(&mut self, seconds: f32) {
         if self.position.iter().any(|axis| axis.seconds_left > 0.0) {
-            self.position.iter_mut().for_each(|axis| axis.advance(seconds));
+            for axis in &mut self.position {
+                axis.advance(seconds);
+            }
             self.weigh();
         }
     }
 
+    /// How much of its phase passes in a second at normal speed, on average over a cycle.
+    #[inline]
+    pub fn pace(&self) -> f32 {
+        if self.duration > 0.0 { self.duration.recip() } else { 0.0 }
+    }
+
+    #[inline]
+    pub fn is_synced(&self) -> bool {
+        !self.layout.beats.is_empty()
+    }
+
+    /// The weighted mean of the seconds that the members take for a beat.
+    pub fn beat_seconds(&self, beat: usize) -> f32 {
+        let even_share = (self.layout.beats.len() as f32).recip();
+        self.mean(|member| member.warp.as_ref().map_or(member.duration * even_share, |warp| warp.beat_seconds(beat)))
+    }
+
+    /// The share of a synced cycle's seconds that has passed at `phase`.
+    pub fn share_at(&self, phase: f32) -> f32 {
+        if phase <= 0.0 || phase >= 1.0 || self.duration == 0.0 {
+            return phase;
+        }
+        let (beat, fraction) = beat_at(phase, self.layout.beats.len());
+        let before: f32 = (0..beat).map(|earlier| self.beat_seconds(earlier)).sum();
+        ((before + self.beat_seconds(beat) * fraction) / self.duration).min(1.0)
+    }
+
+    /// The inverse of [`share_at`](Self::share_at).
+    pub fn phase_at(&self, share: f32) -> f32 {
+        let beats = self.layout.beats.len();
+        let mut left = share * self.duration;
+        for beat in 0..beats {
+            let seconds = self.beat_seconds(beat);
+            if left < seconds {
+                return (beat as f32 + left / seconds) / beats as f32;
+            }
+            left -= seconds;
+        }
+        1.0
+    }
+
+    #[inline]
+    fn mean(&self, value: impl Fn(&Member) -> f32) -> f32 {
+        self.layout.members.iter().zip(&self.weights).map(|(member, weight)| weight * value(member)).sum()
+    }
+
     fn weigh(&mut self) {
         let at = self.position().as_dvec2();
-        for index in 0..self.members.len() {
-            let own = self.members[index].position.as_dvec2();
-            let others = self.members.iter().map(|other| other.position.as_dvec2()).filter(|&other| other != own);
+        let (members, weights) = (&self.layout.members, &mut self.weights[..]);
+        for (member, weight) in members.iter().zip(&mut *weights) {
+            let own = member.position.as_dvec2();
+            let others = members.iter().map(|other| other.position.as_dvec2()).filter(|&other| other != own);
             let bands = others.map(|other| 1.0 - (at - own).dot(other - own) / own.distance_squared(other));
-            self.members[index].weight = bands.fold(1.0, f64::min).max(0.0) as f32;
+            *weight = bands.fold(1.0, f64::min).max(0.0) as f32;
         }
         // The nearest member has a weight of one half at least, so the total is never zero.
-        let total: f32 = self.members.iter().map(|member| member.weight).sum();
-        self.members.iter_mut().for_each(|member| member.weight /= total);
-        self.duration = self.members.iter().map(|member| member.weight * member.duration).sum();
-        let by_weight = (0..).zip(&self.members).max_by(|(_, a), (_, b)| a.weight.total_cmp(&b.weight));
-        self.heaviest = by_weight.map_or(0, |(index, _)| index);
+        let total: f32 = weights.iter().sum();
+        for weight in &mut *weights {
+            *weight /= total;
+        }
+        let by_weight = weights.iter().enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b));
+        self.heaviest = by_weight.map_or(0, |(index, _)| index as u16);
+        self.duration = self.mean(|member| member.warp.as_ref().map_or(member.duration, Warp::cycle_seconds));
     }
 }

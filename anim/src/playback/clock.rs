@@ -1,5 +1,7 @@
 //! A clip's time, and the way it went in the last update.
 
+use std::ops::Range;
+
 /// What a clip does at its ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 #[non_exhaustive]
@@ -90,68 +92,104 @@ impl Clock {
         (self.time, self.stage) = (time, Stage::Placed);
     }
 
-    /// Runs for `seconds` at `speed` through a clip that is `length` long.
+    /// As [`seek`](Self::seek), to a time whose events another clip has fired.
+    pub fn join(&mut self, time: f32) {
+        (self.time, self.stage) = (time, Stage::Moving);
+    }
+
+    /// Puts a clock that no update has seen at the end that it starts from.
     #[inline]
-    pub fn advance(&mut self, seconds: f32, speed: f32, length: f32) -> Travel {
+    pub fn place(&mut self, speed: f32, end: f32) {
         if self.stage == Stage::New {
-            self.seek(if speed < 0.0 { length } else { 0.0 });
+            self.seek(if speed < 0.0 { end } else { 0.0 });
         }
+    }
+
+    #[inline]
+    pub fn heads_forward(&self, speed: f32) -> bool {
+        (speed >= 0.0) != self.returning
+    }
+
+    /// Its time after running for `seconds` at `speed`, were it to stop at either end.
+    pub fn time_ahead(&self, seconds: f32, speed: f32, end: f32) -> f32 {
+        let mut placed = *self;
+        placed.place(speed, end);
+        let distance = if self.paused { 0.0 } else { seconds * speed.abs().min(f32::MAX) };
+        (placed.time + if self.heads_forward(speed) { distance } else { -distance }).clamp(0.0, end)
+    }
+
+    /// Runs for `seconds` at `speed`, turning at `start` and `end`. Most steps do not need to know the start.
+    #[inline(always)]
+    pub fn advance(&mut self, seconds: f32, speed: f32, start: impl Fn() -> f32, end: f32) -> Travel {
+        self.place(speed, end);
         let distance = seconds * speed.abs();
         // An overflowing speed times no time at all is NaN.
         if self.paused || distance == 0.0 || distance.is_nan() {
             return Travel::default();
         }
-        let (from, forward) = (self.time, (speed > 0.0) != self.returning);
+        let forward = self.heads_forward(speed);
         let includes_start = self.stage == Stage::Placed;
-        let room = if forward { length - from } else { from };
+        let end_ahead = if forward { end } else { start() };
+        // A clip plays forward into its loop range, but going back before that it would never meet an end.
+        let from = if forward { self.time } else { self.time.max(end_ahead) };
+        let room = (end_ahead - from).abs();
         let mut arrivals = 0;
         if distance < room {
-            self.time = if forward { (from + distance).min(length) } else { from - distance };
+            self.time = if forward { (from + distance).min(end) } else { from - distance };
             self.stage = Stage::Moving;
         } else {
-            arrivals = self.pass_end(forward, f64::from(distance.min(f32::MAX)) - f64::from(room), length);
+            arrivals = self.pass_end(forward, f64::from(distance.min(f32::MAX)) - f64::from(room), start()..end);
         }
         Travel { from, to: self.time, arrivals, mode: self.mode, forward, moved: true, includes_start }
     }
 
     /// Goes `beyond` the end ahead, and returns how many ends that reaches.
-    fn pass_end(&mut self, forward: bool, beyond: f64, length: f32) -> u32 {
+    fn pass_end(&mut self, forward: bool, beyond: f64, span: Range<f32>) -> u32 {
         if self.mode == LoopMode::Once {
-            let end = end_ahead(forward, length);
+            let end = end_ahead(forward, &span);
             let was_there = self.is_finished() && self.time == end;
             (self.time, self.stage) = (end, Stage::Finished);
             return u32::from(!was_there);
         }
         self.stage = Stage::Moving;
+        let length = f64::from(span.end - span.start);
         if length == 0.0 {
             return 0;
         }
-        let left = beyond % f64::from(length);
-        let arrivals = ((beyond - left) / f64::from(length)).round() + 1.0;
+        let left = beyond % length;
+        let arrivals = ((beyond - left) / length).round() + 1.0;
         let turned = self.mode == LoopMode::PingPong && arrivals % 2.0 == 1.0;
         self.returning ^= turned;
-        self.time = if forward != turned { left as f32 } else { length - left as f32 };
+        self.time = if forward != turned { (span.start + left as f32).min(span.end) } else { span.end - left as f32 };
         arrivals as u32
     }
 }
 
-fn end_ahead(forward: bool, length: f32) -> f32 {
-    if forward { length } else { 0.0 }
+fn end_ahead(forward: bool, span: &Range<f32>) -> f32 {
+    if forward { span.end } else { span.start }
 }
 
 impl Travel {
-    /// Its stretches in order, through a clip that is `length` long.
-    pub fn legs(self, length: f32) -> impl Iterator<Item = Leg> {
+    /// Its stretches in order, for a clock that turns at the ends of `span`.
+    pub fn legs(self, span: Range<f32>) -> impl Iterator<Item = Leg> {
         let last = if self.mode == LoopMode::Once { 0 } else { self.arrivals };
         (0..=last).filter(move |_| self.moved).map(move |index| {
             let forward = self.forward != (self.mode == LoopMode::PingPong && index % 2 == 1);
             Leg {
-                from: if index == 0 { self.from } else { end_ahead(!forward, length) },
-                to: if index == last { self.to } else { end_ahead(forward, length) },
+                from: if index == 0 { self.from } else { end_ahead(!forward, &span) },
+                to: if index == last { self.to } else { end_ahead(forward, &span) },
                 forward,
                 includes_start: if index == 0 { self.includes_start } else { self.mode == LoopMode::Loop },
                 arrives: index < self.arrivals,
             }
         })
+    }
+}
+
+impl Leg {
+    pub fn passes(&self, time: f32) -> bool {
+        let is_past_start = if self.forward { time > self.from } else { time < self.from };
+        let is_reached = if self.forward { time <= self.to } else { time >= self.to };
+        is_reached && (is_past_start || self.includes_start && time == self.from)
     }
 }

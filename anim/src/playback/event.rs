@@ -4,7 +4,7 @@ use rigwork_scene::ClipId;
 
 use super::blend_space::Member;
 use super::clock::Leg;
-use super::{Library, LoopMode, Mixer, Voice};
+use super::{Library, LoopMode, Marker, Mixer, Voice};
 use crate::LayerId;
 
 /// Something that a clip passed in the last update.
@@ -13,7 +13,7 @@ use crate::LayerId;
 pub struct Event<'a> {
     /// What happened.
     pub kind: EventKind<'a>,
-    /// The clip or blend space that was asked to play.
+    /// The clip or blend space that was asked to play. For a state that has none, an id that names nothing.
     pub clip: ClipId,
     /// The layer that plays it.
     pub layer: LayerId,
@@ -31,31 +31,40 @@ pub enum EventKind<'a> {
     Loop,
     /// A clip that plays once reached its end, which is time zero when it plays in reverse.
     End,
-}
-
-/// A named moment of a clip.
-#[derive(Debug, Clone)]
-pub(crate) struct Marker {
-    pub time: f32,
-    pub name: Box<str>,
+    /// A [graph](crate::Graph) entered the state with this name. A machine is entered before the states inside it.
+    Enter(&'a str),
+    /// A graph left the state with this name. Its clip may still be fading out.
+    Leave(&'a str),
 }
 
 /// The events of each clip of `mixer` in turn, in the order that they were passed.
 pub(crate) fn events_of<'a>(mixer: &'a Mixer, layer: LayerId, library: Library<'a>) -> impl Iterator<Item = Event<'a>> {
     mixer.voices.iter().flat_map(move |voice| {
         let event = move |kind| Event { kind, clip: ClipId::new(voice.clip()), layer, weight: voice.mean_weight };
-        voice.travel.legs(voice.length).flat_map(move |leg| passed(voice, leg, library)).map(event)
+        voice.travel.legs(voice.span(library)).flat_map(move |leg| passed(voice, leg, library)).map(event)
     })
 }
 
 fn passed<'a>(voice: &Voice, leg: Leg, library: Library<'a>) -> impl Iterator<Item = EventKind<'a>> + use<'a> {
-    let own = markers_on(leg, &library.settings(voice.clip()).markers, 1.0);
-    let leader = library.space(voice.clip()).map(|space| space.members[usize::from(voice.leader)]);
-    let borrowed = leader
-        .into_iter()
-        .flat_map(move |leader| markers_on(leg, &library.settings(leader.clip).markers, leader.duration));
+    let own = markers_on(leg, library.settings(voice.clip()).markers(), 1.0);
+    let leader = library.space(voice.clip()).map(|space| &space.layout.members[usize::from(voice.leader)]);
+    let borrowed = leader.into_iter().flat_map(move |leader| {
+        let markers = library.settings(leader.clip).markers();
+        let mut warped = warped_markers(leader, markers).filter(move |&(phase, _)| leg.passes(phase));
+        let in_order = std::iter::from_fn(move || if leg.forward { warped.next() } else { warped.next_back() });
+        let unwarped = if leader.warp.is_none() { markers } else { &[] };
+        markers_on(leg, unwarped, leader.duration).chain(in_order.map(|(_, marker)| marker))
+    });
     let arrival = if voice.travel.mode == LoopMode::Once { EventKind::End } else { EventKind::Loop };
     own.chain(borrowed).map(|marker| EventKind::Marker(&marker.name)).chain(leg.arrives.then_some(arrival))
+}
+
+/// The phases at which a member passes its `markers`, or nothing if it has no warp.
+fn warped_markers<'a>(
+    member: &'a Member,
+    markers: &'a [Marker],
+) -> impl DoubleEndedIterator<Item = (f32, &'a Marker)> + Clone {
+    member.warp.iter().flat_map(|warp| warp.phases(markers, member.duration))
 }
 
 /// Those of the sorted `markers` that `leg` passes, when its times are multiplied by `scale`.
@@ -75,16 +84,18 @@ fn markers_on(leg: Leg, markers: &[Marker], scale: f32) -> impl Iterator<Item = 
 ///
 /// That is so when both have passed each name equally often. A name that they do not have equally often in a whole cycle
 /// cannot be matched up, and does not count.
-pub(super) fn can_hand_over(members: [Member; 2], phase: f32, library: Library) -> bool {
-    let [from, to] = members.map(|member| (&library.settings(member.clip).markers, phase * member.duration));
-    let tally = |(markers, time): (&Vec<Marker>, f32), name: &str| {
-        let namesakes = markers.iter().filter(|marker| *marker.name == *name);
+pub(super) fn can_hand_over([from, to]: [&Member; 2], phase: f32, library: Library) -> bool {
+    let tally = |member: &Member, name: &str| {
+        let markers = library.settings(member.clip).markers();
+        let unwarped = markers.iter().filter(|_| member.warp.is_none()).map(|marker| (marker.time, marker));
+        let namesakes = unwarped.chain(warped_markers(member, markers)).filter(|(_, marker)| *marker.name == *name);
         // What lies exactly at the time has been passed in either direction, so it is counted apart.
-        let before = namesakes.clone().filter(|marker| marker.time < time).count();
-        let after = namesakes.clone().filter(|marker| marker.time > time).count();
+        let now = if member.warp.is_some() { phase } else { phase * member.duration };
+        let before = namesakes.clone().filter(|&(at, _)| at < now).count();
+        let after = namesakes.clone().filter(|&(at, _)| at > now).count();
         (namesakes.count(), [before, after])
     };
-    from.0.iter().all(|marker| {
+    library.settings(from.clip).markers().iter().all(|marker| {
         let (old_total, old_sides) = tally(from, &marker.name);
         let (new_total, new_sides) = tally(to, &marker.name);
         old_total != new_total || old_sides == new_sides

@@ -1,35 +1,12 @@
 //! The clips as one animator knows them: the rig's, then its own blend spaces, each with its own settings.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rigwork_scene::ClipId;
 
-use super::{LoopMode, Marker, SpaceState};
+use super::{ClipSettings, LoopMode, Settings, SpaceState, Timing};
 use crate::animator_error::Result;
 use crate::{AnimatorError, ClipSelector, Rig};
-
-#[derive(Debug, Clone)]
-pub(crate) struct ClipSettings {
-    /// Replaces the name that the model gives.
-    pub name: Option<String>,
-    pub mode: LoopMode,
-    pub fade_time: f32,
-    pub speed: f32,
-    /// By rising time.
-    pub markers: Vec<Marker>,
-}
-
-static UNCHANGED: ClipSettings =
-    ClipSettings { name: None, mode: LoopMode::Loop, fade_time: 0.0, speed: 1.0, markers: Vec::new() };
-
-impl Default for ClipSettings {
-    fn default() -> Self {
-        UNCHANGED.clone()
-    }
-}
-
-/// Only for the clips whose settings were changed, so that an animator's size does not follow the number of clips.
-pub(crate) type Settings = BTreeMap<usize, ClipSettings>;
 
 /// Here a "clip" index may also be that of a blend space.
 #[derive(Clone, Copy)]
@@ -45,7 +22,7 @@ impl<'a> Library<'a> {
     }
 
     pub fn settings(self, clip: usize) -> &'a ClipSettings {
-        self.settings.and_then(|settings| settings.get(&clip)).unwrap_or(&UNCHANGED)
+        Settings::of(self.settings, clip)
     }
 
     pub fn name(self, clip: usize) -> &'a str {
@@ -53,7 +30,7 @@ impl<'a> Library<'a> {
     }
 
     pub fn find(self, name: &str) -> Option<usize> {
-        if self.settings.is_some_and(|settings| settings.values().any(|clip| clip.name.is_some())) {
+        if self.settings.is_some_and(|settings| settings.0.iter().any(|(_, clip)| clip.name.is_some())) {
             return (0..self.count()).find(|&clip| self.name(clip) == name);
         }
         self.rig.find_clip(name).map(ClipId::index)
@@ -81,19 +58,28 @@ impl<'a> Library<'a> {
         self.space(clip).map_or_else(|| self.length(clip), |space| space.duration)
     }
 
+    /// The times between which a run of a clip in `mode` turns.
+    pub fn span(self, clip: usize, mode: LoopMode) -> Range<f32> {
+        self.settings(clip).span(mode, self.length(clip))
+    }
+
     /// How much of a clip's time passes in a second at normal speed.
     #[inline]
     pub fn pace(self, clip: usize) -> f32 {
-        self.space(clip).map_or(1.0, |space| if space.duration > 0.0 { space.duration.recip() } else { 0.0 })
+        self.space(clip).map_or(1.0, SpaceState::pace)
     }
 
-    /// Calls `visit` with each of the rig's clips that make up a clip: its index, its weight, and its seconds for one
-    /// unit of the clip's time.
+    /// Calls `visit` with each of the rig's clips that make up a clip: its index, its weight and its timing.
     #[inline(always)]
-    pub fn visit_members(self, clip: usize, mut visit: impl FnMut(usize, f32, f32)) {
-        let Some(space) = self.space(clip) else { return visit(clip, 1.0, 1.0) };
-        for member in &space.members {
-            visit(member.clip, member.weight, member.duration);
+    pub fn visit_members(self, clip: usize, mut visit: impl FnMut(usize, f32, Timing<'a>)) {
+        let Some(space) = self.space(clip) else { return visit(clip, 1.0, Timing::UNCHANGED) };
+        for (member, &weight) in space.layout.members.iter().zip(&space.weights) {
+            visit(member.clip, weight, member.timing());
         }
+    }
+
+    /// Takes now any memory that playing a clip on an additive layer needs.
+    pub fn prepare_additive(self, clip: usize) {
+        self.visit_members(clip, |member, _, _| _ = self.rig.data.clips[member].prepared.data.first_frame());
     }
 }

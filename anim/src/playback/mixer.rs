@@ -3,120 +3,32 @@
 use smallvec::SmallVec;
 
 use super::clock::Clock;
-use super::event::can_hand_over;
-use super::{Fade, Library, LoopMode, Travel};
+use super::step::{SharedPace, matching_time};
+use super::voice::{Demand, NEGLIGIBLE};
+use super::{Library, LoopMode, Voice};
+use crate::reuse::clone_by_field;
 use crate::rig::{ClipMargins, Margin};
 
-/// A weight that cannot be seen. Without a floor, fades that keep interrupting each other would never end.
-const NEGLIGIBLE: f32 = 1e-5;
-
-/// One run of a clip. A clip that starts again while it fades out has two.
+/// How a graph's state plays its clip, whatever that clip's own settings are.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Voice {
-    clip: u32,
-    pub length: f32,
+pub(crate) struct Cue {
+    pub clip: usize,
+    pub mode: LoopMode,
     pub speed: f32,
-    pub clock: Clock,
-    pub weight: Fade,
-    pub travel: Travel,
-    /// Its normalised weight, averaged over `travel`.
-    pub mean_weight: f32,
-    /// For a blend space, the index of the member whose markers it fires.
-    pub leader: u16,
-    demand: Demand,
-}
-
-/// Tells a game that asks for a clip on every frame, and means it to stay, from one that asks for it afresh.
-#[derive(Debug, Clone, Copy, Default)]
-struct Demand {
-    updates_since_asked: u8,
-    is_steady: bool,
-}
-
-impl Demand {
-    /// A game with a fixed time step makes a few updates in a slow frame.
-    const MOST_UPDATES_A_FRAME: u8 = 4;
-
-    fn is_kept_up(self) -> bool {
-        self.is_steady && self.updates_since_asked <= Self::MOST_UPDATES_A_FRAME
-    }
-
-    fn renewed(self) -> Self {
-        match self.updates_since_asked {
-            0 => self,
-            updates => Self { updates_since_asked: 0, is_steady: updates <= Self::MOST_UPDATES_A_FRAME },
-        }
-    }
-}
-
-impl Voice {
-    fn new(clip: usize, demand: Demand, library: Library) -> Self {
-        let settings = library.settings(clip);
-        Self {
-            clip: clip as u32,
-            length: library.length(clip),
-            speed: settings.speed,
-            clock: Clock::new(settings.mode),
-            weight: Fade::default(),
-            travel: Travel::default(),
-            mean_weight: 0.0,
-            leader: 0,
-            demand,
-        }
-    }
-
-    #[inline]
-    pub fn clip(&self) -> usize {
-        self.clip as usize
-    }
-
-    /// Whether it was asked to play, and not yet to stop.
-    #[inline]
-    pub fn is_wanted(&self) -> bool {
-        self.weight.target > 0.0
-    }
-
-    /// A voice that has faded out is kept until the next update, for the events of its last one.
-    #[inline]
-    pub fn is_alive(&self) -> bool {
-        self.is_wanted() || self.weight.value > NEGLIGIBLE
-    }
-
-    /// Whether asking for its clip means going on from here, rather than starting afresh.
-    fn can_go_on(&self) -> bool {
-        self.clock.mode() != LoopMode::Once
-            || self.is_wanted() && (!self.clock.is_finished() || self.demand.is_kept_up())
-    }
-
-    /// Returns the integral of its weight over the step.
-    #[inline]
-    fn advance(&mut self, seconds: f32, speed: f32, library: Library) -> f32 {
-        self.demand.updates_since_asked = self.demand.updates_since_asked.saturating_add(u8::from(seconds > 0.0));
-        if let Some(space) = library.space(self.clip()).filter(|space| space.heaviest != self.leader) {
-            let members = [self.leader, space.heaviest].map(|index| space.members[usize::from(index)]);
-            if !self.clock.is_under_way() || can_hand_over(members, self.clock.time, library) {
-                self.leader = space.heaviest;
-            }
-        }
-
-        let (before, fading) = (self.weight.value, self.weight.seconds_left.min(seconds));
-        self.weight.advance(seconds);
-        // A clock stops when its weight runs out, so events do not depend on the size of the step.
-        let running = if self.is_wanted() { seconds } else { fading };
-        self.travel = self.clock.advance(running, speed * library.pace(self.clip()) * self.speed, self.length);
-        let after = self.weight.value;
-        self.mean_weight = if fading > 0.0 { after + (before - after) * 0.5 * (fading / running) } else { after };
-        self.mean_weight * running
-    }
+    /// The share of the clip that is skipped. Without one, a loop that is still fading out goes on from where it is.
+    pub start: Option<f32>,
+    pub keeps_step: bool,
 }
 
 /// For each property, the weights of the clips that drive it are scaled down to a sum of one. Below that, the rest pose
 /// takes what is left.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Mixer {
     /// Room for a fade that interrupts another.
     pub voices: SmallVec<[Voice; 3]>,
 }
+
+clone_by_field!(Mixer { voices });
 
 impl Mixer {
     /// Fades `clip` to `weight` and leaves the others as they are.
@@ -126,17 +38,65 @@ impl Mixer {
             fade,
             |index, voice| if index == chosen { Some(weight) } else { (voice.clip() == clip).then_some(0.0) },
         );
+        self.set_keeping_step(None);
     }
 
     /// Fades `clip` in and all others out.
-    pub fn crossfade(&mut self, clip: usize, fade: f32, library: Library) {
+    pub fn crossfade(&mut self, clip: usize, fade: f32, keeps_step: bool, library: Library) {
         let chosen = self.voice_to_play(clip, library);
-        let target = |index: usize| if index == chosen { 1.0 } else { 0.0 };
-        if self.voices.iter().enumerate().any(|(index, voice)| voice.weight.target != target(index)) {
+        self.fade_to(chosen, fade, keeps_step, library);
+    }
+
+    /// Whether a crossfade to `clip` would change nothing but how soon a fade ends.
+    pub fn heads_for(&self, clip: usize) -> bool {
+        self.newest(clip).is_some_and(|index| self.voices[index].can_go_on() && self.has_chosen(index))
+    }
+
+    /// As [`crossfade`](Self::crossfade), for an animator that has this `speed`. Gives the voice that plays the cue.
+    pub fn cue(&mut self, cue: Cue, fade: f32, speed: f32, library: Library) -> &Voice {
+        self.voices.retain(|voice| voice.is_alive());
+        let is_loop = |&index: &usize| cue.mode != LoopMode::Once && self.voices[index].clock.mode() == cue.mode;
+        let chosen = self.newest(cue.clip).filter(is_loop).filter(|_| cue.start.is_none()).unwrap_or_else(|| {
+            let mut voice = Voice { clock: Clock::new(cue.mode), ..Voice::new(cue.clip, Demand::default(), library) };
+            voice.fit_span(library);
+            let skipped = cue.start.unwrap_or(0.0);
+            voice.clock.seek(voice.end * if speed * cue.speed < 0.0 { 1.0 - skipped } else { skipped });
+            self.voices.push(voice);
+            self.voices.len() - 1
+        });
+        self.voices[chosen].speed = cue.speed;
+        self.fade_to(chosen, fade, cue.keeps_step, library);
+        &self.voices[chosen]
+    }
+
+    fn fade_to(&mut self, chosen: usize, fade: f32, keeps_step: bool, library: Library) {
+        if !self.has_chosen(chosen) {
+            // A voice that already shows cannot be moved without a jump.
+            let heaviest = self.voices.iter().max_by(|a, b| a.weight.value.total_cmp(&b.weight.value));
+            if let Some(leader) = heaviest.filter(|leader| keeps_step && leader.weight.value > 0.0).copied()
+                && let voice = &mut self.voices[chosen]
+                && voice.weight.value == 0.0
+            {
+                voice.clock.join(matching_time(&leader, voice.clip(), library).min(voice.end));
+            }
             // All must arrive together, or the rest pose would show through in between.
-            self.voices.iter_mut().for_each(|voice| voice.weight.seconds_left = fade);
+            for voice in &mut self.voices {
+                voice.weight.seconds_left = fade;
+            }
+            self.set_keeping_step(keeps_step.then_some(chosen));
         }
-        self.fade_voices(fade, |index, _| Some(target(index)));
+        self.fade_voices(fade, |index, _| Some(f32::from(index == chosen)));
+    }
+
+    /// Whether this voice is on its way to full weight, and all others to none.
+    fn has_chosen(&self, chosen: usize) -> bool {
+        self.voices.iter().enumerate().all(|(index, voice)| voice.weight.target == f32::from(index == chosen))
+    }
+
+    fn set_keeping_step(&mut self, chosen: Option<usize>) {
+        for (index, voice) in self.voices.iter_mut().enumerate() {
+            voice.keeps_step = chosen == Some(index);
+        }
     }
 
     /// Fades out `clip`, or with `None` every clip.
@@ -162,7 +122,7 @@ impl Mixer {
                 return index;
             }
             // A clip that is over within one update is only ever asked for once it has ended.
-            demand.is_steady = voice.is_wanted() && voice.demand.updates_since_asked == 1;
+            demand = Demand::asked(voice.is_wanted() && voice.demand.updates_since_asked() == 1);
         }
         self.voices.push(Voice::new(clip, demand, library));
         self.voices.len() - 1
@@ -178,11 +138,19 @@ impl Mixer {
         if !self.voices.iter().all(Voice::is_alive) {
             self.voices.retain(|voice| voice.is_alive());
         }
-        let advance = |voice: &mut Voice| voice.advance(seconds, speed, library);
-        let integral: f32 = self.voices.iter_mut().map(advance).sum();
+        let integral: f32 = match self.voices.len() > 1 && self.voices.iter().any(|voice| voice.keeps_step) {
+            true => self.advance_in_step(seconds, speed, library),
+            false => self.voices.iter_mut().map(|voice| voice.advance(seconds, speed, library)).sum(),
+        };
         if integral > seconds {
             self.voices.iter_mut().for_each(|voice| voice.mean_weight *= seconds / integral);
         }
+    }
+
+    #[inline(never)]
+    fn advance_in_step(&mut self, seconds: f32, speed: f32, library: Library) -> f32 {
+        let pace = SharedPace::new(&self.voices, library);
+        self.voices.iter_mut().map(|voice| voice.advance(seconds, speed * pace.factor(voice, library), library)).sum()
     }
 
     #[inline]
@@ -215,13 +183,24 @@ impl Mixer {
     /// The weights are [balanced](Self::balance), but those of an [overfull](Self::is_overfull) mixer are left as they
     /// are, to be scaled down value by value.
     #[inline(always)]
-    pub fn visit_clips(&self, library: Library, mut visit: impl FnMut(usize, f32, f32)) {
+    pub fn visit_clips(&self, library: Library, visit: impl FnMut(usize, f32, f32)) {
+        self.visit_clips_at(library, |voice| voice.clock.time, visit);
+    }
+
+    /// As [`visit_clips`](Self::visit_clips), with each voice at the time that `time_of` gives.
+    #[inline(always)]
+    pub fn visit_clips_at(
+        &self,
+        library: Library,
+        time_of: impl Fn(&Voice) -> f32,
+        mut visit: impl FnMut(usize, f32, f32),
+    ) {
         let scale = if self.is_overfull() { 1.0 } else { self.balance().0 };
         for voice in &self.voices {
-            library.visit_members(voice.clip(), |clip, share, seconds| {
+            library.visit_members(voice.clip(), |clip, share, timing| {
                 let weight = voice.weight.value * scale * share;
                 if weight > 0.0 {
-                    visit(clip, voice.clock.time * seconds, weight);
+                    visit(clip, timing.seconds_at(time_of(voice)), weight);
                 }
             });
         }

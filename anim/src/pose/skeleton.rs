@@ -264,6 +264,11 @@ impl SkeletonData {
         Extent::new(self.order.len(), self.weight_count)
     }
 
+    /// How many places hold the joints that are ranked by size: those that are drawn, and were known to move.
+    pub fn ranked_places(&self) -> usize {
+        self.tier_ends[TIERS - 1]
+    }
+
     /// How many places hold every joint whose branch spans `share` of the widest branch or more.
     #[inline]
     pub fn places_spanning(&self, share: f32) -> usize {

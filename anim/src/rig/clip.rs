@@ -21,7 +21,9 @@ pub(crate) struct RigClip {
 }
 
 impl RigClip {
-    pub(super) fn new(name: &str, prepared: PreparedClip, margins: ClipMargins) -> Self {
+    /// Its margins are measured once the rig has all its clips.
+    pub(super) fn new(name: &str, prepared: PreparedClip) -> Self {
+        let margins = ClipMargins { plain: Margin::NONE, additive: Margin::NONE, additive_from_rest: Margin::NONE };
         Self { duration: prepared.duration(), prepared, margins, name: name.to_owned() }
     }
 }

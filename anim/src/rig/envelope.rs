@@ -37,7 +37,7 @@ impl Envelope {
     /// A distance from `point` that no value exceeds.
     pub fn distance_from(&self, point: &[f32]) -> f32 {
         let sides = self.low.iter().zip(&self.high).zip(point);
-        sides.map(|((low, high), at)| (at - low).max(high - at).powi(2)).sum::<f32>().sqrt()
+        sides.map(|((low, high), at)| (at - low).max(high - at)).map(|side| side * side).sum::<f32>().sqrt()
     }
 
     /// The furthest that any one component gets from that of `point`.

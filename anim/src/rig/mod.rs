@@ -6,12 +6,14 @@ mod clip;
 mod compress;
 mod envelope;
 mod flesh;
+mod grow;
 mod margin;
 mod morphs;
 mod options;
 mod pointers;
 mod reach;
 mod record;
+mod shared;
 mod survey;
 
 use std::collections::HashMap;
@@ -21,7 +23,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(crate) use binding::Binding;
 use body::SharedBodies;
 pub(crate) use body::{Body, fresh_id};
-use clip::Measures;
 pub(crate) use clip::RigClip;
 use compress::Compressor;
 use flesh::Flesh;
@@ -32,7 +33,8 @@ pub(crate) use pointers::{Pointers, pointer_target};
 pub(crate) use reach::{Bounds, Reach, SAFETY};
 pub(crate) use record::{Driven, Record, RestPose};
 use rigwork_scene::{Assets, Clip, ClipId, Model, ModelInstance, NodeId, Nodes, Stamp};
-use survey::{ClipSurvey, Survey};
+use shared::Shared;
+use survey::Survey;
 
 use crate::animator_error::Result;
 use crate::clip::Draft;
@@ -41,8 +43,8 @@ use crate::{AnimatorError, BoneSelector, MorphSelector, PreparedClip, RootMotion
 
 /// A model's skeleton and clips, prepared once for any number of [`Animator`](crate::Animator)s.
 ///
-/// It is read-only, and clones share it. It holds the nodes and clips that the model had when it was made, and does
-/// not keep the model alive. Two rigs are equal when one is a clone of the other.
+/// It is read-only, and clones share it. It holds the nodes and clips that the model had when it was made, can be
+/// [grown](Self::with_clips) by more, and does not keep the model alive. Two rigs are equal when one is a clone of the other.
 #[derive(Clone)]
 pub struct Rig {
     pub(crate) data: Arc<RigData>,
@@ -62,6 +64,15 @@ pub(crate) struct RigData {
     pub morphs: Morphs,
     pub pointers: Option<Arc<Pointers>>,
     pub reach: Arc<Reach>,
+    /// Settings and blend spaces that its animators have in common.
+    pub shared: Arc<Shared>,
+    /// The joints of clips that were added may lie past those that the skeleton ranks by size. A distant character
+    /// samples at least this many places.
+    pub least_places: usize,
+    /// What the bounds of further clips are worked out from.
+    survey: Arc<Survey>,
+    flesh: Arc<Flesh>,
+    rest_radius: f32,
     /// In metres.
     clip_error: f32,
     clip_indices: HashMap<String, usize>,
@@ -94,21 +105,21 @@ impl Rig {
         let flesh = Flesh::new(nodes, assets);
         let skeleton = Skeleton::from_weighed_nodes(nodes, |joint| Importance {
             span: flesh.own[joint] * reach.stretch(joint) + survey.nodes[joint].shift * reach.stretch_above(joint),
-            is_animated: survey.nodes[joint].has_track,
+            // A model without clips is waiting for them.
+            is_animated: survey.nodes[joint].has_track || assets.clips().is_empty(),
         });
 
         let rest_radius = rest_radius(nodes, assets);
         let clip_error = options.clip_error(rest_radius);
         let mut compressor = Compressor::new(&skeleton, &reach, &flesh, rest_radius, clip_error);
-        let measures = Measures { nodes, tree: &skeleton.data.tree, reach: &reach, flesh: &flesh, rest_radius };
-        let prepare = |(clip, survey): (&Clip, &ClipSurvey)| {
+        let prepare = |clip: &Clip| {
             let draft = Draft::from_clip(&skeleton, clip).expect("a model's clips have been checked");
-            RigClip::new(&clip.name, compressor.pack(&draft), measures.margins(survey))
+            RigClip::new(&clip.name, compressor.pack(&draft))
         };
-        let data = RigData {
+        let mut data = RigData {
             binding: Binding::new(Body::of_skeleton(&skeleton, nodes), nodes),
             path: SimdPath::best(),
-            clips: assets.clips().iter().zip(&survey.clips).map(prepare).collect(),
+            clips: assets.clips().iter().map(prepare).collect(),
             rest_clip: PreparedClip::rest(&skeleton),
             skeleton,
             model_key,
@@ -116,12 +127,18 @@ impl Rig {
             morphs: Morphs::new(nodes, assets),
             pointers: Pointers::new(nodes, assets).map(Arc::new),
             reach: Arc::new(reach),
+            shared: Arc::default(),
+            least_places: 0,
+            survey: Arc::new(survey),
+            flesh: Arc::new(flesh),
+            rest_radius,
             clip_error,
             clip_indices: first_indices(assets.clips().iter().map(|clip| clip.name.as_str()).enumerate()),
             bone_indices: first_indices(bone_names(nodes)),
             bodies: Arc::default(),
             root_paths: Arc::default(),
         };
+        data.measure_clips();
         Self { data: Arc::new(data) }
     }
 
@@ -131,8 +148,7 @@ impl Rig {
         let data = Arc::make_mut(&mut self.data);
         data.path = path;
         // Characters with one body share a block, which those on two paths cannot.
-        data.binding = Binding::new(Body::of_skeleton(&data.skeleton, &data.nodes), &data.nodes);
-        data.bodies = Arc::default();
+        data.renew_bodies();
         self
     }
 
@@ -219,6 +235,13 @@ impl Rig {
         let paths = clips.map(|clip| RootPath::new(clip, motion)).collect::<Result<RootPaths>>()?;
         known.push((motion, Arc::clone(&paths)));
         Ok(paths)
+    }
+}
+
+impl RigData {
+    fn renew_bodies(&mut self) {
+        self.binding = Binding::new(Body::of_skeleton(&self.skeleton, &self.nodes), &self.nodes);
+        self.bodies = Arc::default();
     }
 }
 

@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use rigwork_scene::{Assets, Channel, ChannelTarget, Clip, Interpolation, Nodes, PointerTarget};
 
-use crate::{PreparedClip, Skeleton, Track, TrackTarget};
+use crate::{DataError, PreparedClip, Skeleton, Track, TrackTarget};
 
 const CHECKED: &str = "a model's clips have been checked";
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Pointers {
     /// Sorted, each with where its numbers lie.
     pub targets: Vec<(PointerTarget, Range<usize>)>,
@@ -21,7 +21,7 @@ pub(crate) struct Pointers {
     pub clips: Vec<PointerClip>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct PointerClip {
     pub prepared: PreparedClip,
     /// The indices of the targets that it drives.
@@ -56,8 +56,15 @@ impl Pointers {
             numbers.extend(&rest[..target.width()]);
         }
         let skeleton = Skeleton::with_palette(&[], &[], &numbers).expect(CHECKED);
-        let clips = assets.clips().iter().map(|clip| PointerClip::new(clip, &targets, &skeleton)).collect();
+        let clips =
+            assets.clips().iter().map(|clip| PointerClip::new(clip, &targets, &skeleton).expect(CHECKED)).collect();
         Some(Self { targets, skeleton, clips })
+    }
+
+    /// Its channels for other targets than these are left out.
+    pub fn add_clip(&mut self, clip: &Clip) -> Result<(), DataError> {
+        self.clips.push(PointerClip::new(clip, &self.targets, &self.skeleton)?);
+        Ok(())
     }
 }
 
@@ -76,7 +83,7 @@ fn rest_value(target: PointerTarget, channel: &Channel, nodes: &Nodes, assets: &
 }
 
 impl PointerClip {
-    fn new(clip: &Clip, targets: &[(PointerTarget, Range<usize>)], skeleton: &Skeleton) -> Self {
+    fn new(clip: &Clip, targets: &[(PointerTarget, Range<usize>)], skeleton: &Skeleton) -> Result<Self, DataError> {
         let mut bound = Vec::new();
         for channel in &clip.channels {
             let Some(target) = pointer_target(channel) else { continue };
@@ -94,9 +101,9 @@ impl PointerClip {
             let values = switches.as_deref().unwrap_or(&channel.values);
             tracks.push(Track::new(target, channel.interpolation, &channel.times, values));
         }
-        Self {
-            prepared: PreparedClip::new(skeleton, &tracks).expect(CHECKED),
+        Ok(Self {
+            prepared: PreparedClip::new(skeleton, &tracks)?,
             driven: bound.iter().map(|&(index, ..)| index).collect(),
-        }
+        })
     }
 }

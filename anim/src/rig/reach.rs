@@ -151,6 +151,18 @@ impl Reach {
         }
     }
 
+    /// For adding up to `size` to a joint's translation or scale, or to a morph weight.
+    pub fn offset_margin(&self, joint: usize, property: Property, size: f32) -> Margin {
+        match property {
+            Property::Translation => {
+                Margin { shift: size.min(f32::MAX) * self.stretch_above(joint) * SAFETY, ..Margin::NONE }
+            }
+            Property::Rotation => self.turn_margin(joint),
+            Property::Scale => self.stretch_margin(joint, self.joints[joint].own_stretch + size),
+            Property::MorphWeight => Margin { morph_excess: size, ..Margin::NONE },
+        }
+    }
+
     /// For taking a joint any part of the way to `target`.
     pub fn transform_margin(&self, joint: usize, target: &Transform) -> Margin {
         let margins = Property::OF_JOINTS.map(|property| self.pull_margin(joint, property, target));

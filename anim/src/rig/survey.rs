@@ -9,6 +9,7 @@ use super::pointer_target;
 /// Keys closer than this to the rest pose are an exporter's rounding.
 pub(super) const NOISE: f32 = 2e-6;
 
+#[derive(Clone)]
 pub(super) struct Survey {
     /// By node id.
     pub nodes: Vec<NodeSurvey>,
@@ -27,7 +28,7 @@ pub(super) struct NodeSurvey {
     pub shift: f32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct ClipSurvey {
     /// How far it takes nodes from their rest translations.
     pub shifts: Vec<(NodeId, f32)>,
@@ -38,7 +39,7 @@ pub(super) struct ClipSurvey {
 }
 
 /// A node whose scale a clip changes.
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Scaling {
     pub node: NodeId,
     /// The greatest size of each axis.
@@ -54,26 +55,25 @@ impl Survey {
         let mut survey =
             Self { nodes: vec![NodeSurvey::default(); nodes.id_count()], clips: Vec::new(), weights: [lows, highs] };
         for clip in clips {
-            let mut found = ClipSurvey::default();
-            for channel in clip.channels.iter().filter(|channel| !channel.times.is_empty()) {
-                if let ChannelTarget::Node { node, property } = channel.target
-                    && let Ok(node) = nodes.get(node)
-                {
-                    survey.add_channel(&node, property, channel, &mut found);
-                } else if let Some(PointerTarget::MorphWeight(node, target)) = pointer_target(channel)
-                    && let Some(weight) = nodes.get(node).ok().and_then(|node| node.morph_weight_range().nth(target))
-                {
-                    survey.add_weights(
-                        weight,
-                        &nodes.morph_weights()[weight..=weight],
-                        &Envelope::of(channel),
-                        &mut found,
-                    );
-                }
-            }
-            survey.clips.push(found);
+            survey.add_clip(nodes, clip);
         }
         survey
+    }
+
+    pub fn add_clip(&mut self, nodes: &Nodes, clip: &Clip) {
+        let mut found = ClipSurvey::default();
+        for channel in clip.channels.iter().filter(|channel| !channel.times.is_empty()) {
+            if let ChannelTarget::Node { node, property } = channel.target
+                && let Ok(node) = nodes.get(node)
+            {
+                self.add_channel(&node, property, channel, &mut found);
+            } else if let Some(PointerTarget::MorphWeight(node, target)) = pointer_target(channel)
+                && let Some(weight) = nodes.get(node).ok().and_then(|node| node.morph_weight_range().nth(target))
+            {
+                self.add_weights(weight, &nodes.morph_weights()[weight..=weight], &Envelope::of(channel), &mut found);
+            }
+        }
+        self.clips.push(found);
     }
 
     /// For the morph weights from `first` on, which have these values at `rest`.

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! each character, a joint in each lane       a block of characters, one in each lane
-//! sample > layers > overrides           >    goals > hierarchy > palettes
+//! sample > layers > inertia > overrides >    goals > hierarchy > palettes
 //! ```
 //!
 //! Sampling is widest across joints, whose keys lie side by side. The hierarchy is widest across characters, which do
@@ -13,6 +13,7 @@ mod additive;
 mod batch;
 mod block;
 mod goal;
+mod inertia;
 mod layer;
 mod look_at;
 mod posed;
@@ -29,6 +30,7 @@ pub(crate) use batch::Palettes;
 pub use batch::PoseBatch;
 pub(crate) use block::Block;
 pub use goal::{Goal, LookAt, TwoBoneIk};
+pub(crate) use inertia::{MOMENT, Moments, Offsets};
 pub use layer::LayerBlend;
 pub(crate) use layer::LayerShare;
 pub use poser::Poser;

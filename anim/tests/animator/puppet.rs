@@ -7,7 +7,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use rigwork_anim::glam::{Quat, Vec3};
-use rigwork_anim::{Animator, Animators, Interpolation, Mat3x4, MorphTarget, Rig, Transform};
+use rigwork_anim::{Animator, Animators, EventKind, Interpolation, Mat3x4, MorphTarget, Rig, Transform};
 use rigwork_scene::{
     Channel, Clip, Geometry, InstanceId, Material, Mesh, Model, ModelBuilder, ModelInstance, Node, NodeId, NodePart,
     PoseRequest, PoseTargets, PrimitiveMode, Property, Scene,
@@ -223,4 +223,15 @@ impl Crowd {
         let slot = self.scene[id].nodes().layout().slot_nodes().iter().position(|&node| node == bone).unwrap();
         self.drawn(id).0[slot].translation()
     }
+}
+
+/// The names of the last update's events, with `+` before a state that was entered and `-` before one that was left.
+pub fn event_names(animator: &Animator) -> Vec<String> {
+    let name = |kind| match kind {
+        EventKind::Enter(state) => format!("+{state}"),
+        EventKind::Leave(state) => format!("-{state}"),
+        EventKind::Marker(name) => name.to_owned(),
+        other => format!("{other:?}"),
+    };
+    animator.events().map(|event| name(event.kind)).collect()
 }
