@@ -32,13 +32,13 @@ pub struct LoadingFlags {
     pub variant: Option<String>,
     /// Convert the model to an engine's conventions
     #[arg(long)]
-    profile: Option<ProfileName>,
+    pub profile: Option<ProfileName>,
     /// The folder that holds a Recoil unit's tex1 and tex2
     #[arg(long, value_name = "DIR", requires = "profile")]
     textures: Option<PathBuf>,
     /// Bake static nodes into one part for each material
     #[arg(long)]
-    merge_static: bool,
+    pub merge_static: bool,
     /// Generate up to N levels of detail, the original included
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub lods: Option<u32>,
@@ -52,11 +52,11 @@ pub struct LoadingFlags {
     #[arg(long, requires = "lods")]
     lod_lock_borders: bool,
     #[command(flatten)]
-    borrowing: BorrowingFlags,
+    pub borrowing: BorrowingFlags,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
-enum ProfileName {
+pub enum ProfileName {
     /// The Recoil RTS engine's Z-up Blender exports
     Recoil,
 }

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use crate::models;
 use crate::picture::Picture;
+use crate::{dropping, models};
 
 /// Long enough for a software device on a busy machine. A test that passes never waits it out.
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -80,9 +80,46 @@ impl Desktop {
     /// Starts `rigwork view` in the plain style, and waits for the window whose title holds `title`.
     pub fn viewing(arguments: &str, title: &str) -> Self {
         let mut desktop = Self::new();
-        desktop.start(&format!("view {arguments} {PLAIN}"), &[]);
-        desktop.wait_for_title(title);
+        desktop.view(arguments, title);
         desktop
+    }
+
+    pub fn view(&mut self, arguments: &str, title: &str) {
+        self.start(&format!("view {arguments} {PLAIN}"), &[]);
+        self.wait_for_title(title);
+    }
+
+    /// Fills the screen with the window, which opens the side panel.
+    pub fn widen(&mut self) {
+        self.act("windowsize %w 1000 700");
+        self.wait_to_see("the side panel", Picture::has_side_panel);
+    }
+
+    pub fn drop_files(&self, names: &[&str]) {
+        let paths: Vec<_> = names.iter().map(|name| self.path(name)).collect();
+        dropping::drop_files(&self.display, self.window.parse().unwrap(), &paths);
+    }
+
+    pub fn wait_for_question(&mut self) {
+        self.wait_to_see("a question", |screen| screen.is_dimmed() && !screen.has_focused_field());
+    }
+
+    /// Types `name` into the dialog for saving.
+    pub fn save_as(&mut self, name: &str) {
+        self.wait_to_see("no dialog", |screen| !screen.is_dimmed());
+        self.act("key ctrl+s");
+        self.wait_to_see("the dialog for saving", |screen| screen.is_dimmed() && screen.has_focused_field());
+        self.act("key ctrl+a");
+        self.act(&format!("type {name}"));
+        self.act("key Return");
+    }
+
+    pub fn screen(&self) -> Picture {
+        Picture::from_xwd(&fs::read(self.path("Xvfb_screen0")).unwrap())
+    }
+
+    pub fn has_said(&self, text: &str) -> bool {
+        self.read("stderr").contains(text)
     }
 
     pub fn wait_for_title(&mut self, title: &str) {
@@ -140,7 +177,7 @@ impl Desktop {
     pub fn wait_to_see(&mut self, what: &str, test: impl Fn(&Picture) -> bool) -> Picture {
         let mut last = None;
         self.wait_for(what, |desktop| {
-            let screen = Picture::from_xwd(&fs::read(desktop.path("Xvfb_screen0")).unwrap());
+            let screen = desktop.screen();
             let patches = Some(screen.model_pixels());
             let is_steady = std::mem::replace(&mut last, patches) == patches;
             (is_steady && test(&screen)).then_some(screen)
@@ -148,7 +185,7 @@ impl Desktop {
     }
 
     pub fn wait_for_message(&mut self, text: &str) {
-        self.wait_for(&format!("the message {text:?}"), |desktop| desktop.read("stderr").contains(text).then_some(()));
+        self.wait_for(&format!("the message {text:?}"), |desktop| desktop.has_said(text).then_some(()));
     }
 
     /// The processor time that the viewer has used, in the system's ticks.

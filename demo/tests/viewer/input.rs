@@ -71,6 +71,8 @@ fn the_brush_paints_the_vertices_under_it() {
         desktop.wait_to_see("the brush's card", |screen| (1..bare.area).contains(&screen.patch(MAGENTA).area));
     desktop.click([333, 186]);
     desktop.wait_to_see("paint", |screen| screen.patch(MAGENTA).area < covered.patch(MAGENTA).area / 10);
+    desktop.act("key ctrl+z");
+    desktop.wait_to_see("it undone", |screen| screen.patch(MAGENTA).area > covered.patch(MAGENTA).area / 2);
     desktop.quit();
 }
 

@@ -1,9 +1,13 @@
 //! The viewer, driven as a user drives it, on an X server of each test's own. It needs Xvfb and xdotool.
 
+mod clips;
 mod desktop;
+mod dropping;
+mod editing;
 mod files;
 mod input;
 mod models;
+mod panels;
 mod picture;
 mod running;
 #[cfg(feature = "lua")]

@@ -5,6 +5,11 @@ pub type Color = [u8; 3];
 pub const MAGENTA: Color = [255, 0, 255];
 pub const GREEN: Color = [0, 255, 0];
 
+/// The viewer's own colours.
+const BAR: Color = [24, 26, 31];
+const PANEL: Color = [30, 33, 39];
+const ACCENT: Color = [104, 170, 255];
+
 pub struct Picture {
     width: usize,
     pixels: Vec<Color>,
@@ -42,6 +47,25 @@ impl Picture {
 
     pub fn shows(&self, color: Color) -> bool {
         self.patch(color).area > 200
+    }
+
+    /// Whether a dialog darkens the toolbar.
+    pub fn is_dimmed(&self) -> bool {
+        self.pixels[2 * self.width + 2][2] < BAR[2] - 4
+    }
+
+    pub fn has_side_panel(&self) -> bool {
+        self.pixels[500 * self.width + 996] == PANEL
+    }
+
+    /// Only the outline of a field that has the keyboard is so long a line of the accent colour.
+    pub fn has_focused_field(&self) -> bool {
+        self.pixels.chunk_by(|a, b| a == b).any(|run| run[0] == ACCENT && run.len() > 250)
+    }
+
+    /// Whether the brush's white ring is on a model without green, right of the brush's card in a small window.
+    pub fn shows_brush(&self) -> bool {
+        (150..280).any(|row| self.pixels[row * self.width..][285..340].iter().any(|pixel| pixel[1] > 150))
     }
 
     pub fn model_pixels(&self) -> [Patch; 2] {

@@ -3,6 +3,7 @@
 mod append;
 mod builder;
 mod edit;
+mod painted;
 mod shared;
 mod validate;
 

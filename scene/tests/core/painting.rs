@@ -74,3 +74,15 @@ fn paint_does_not_show_on_a_replaced_mesh() {
     model.replace_mesh(MESH, Mesh::new(triangle()).unwrap()).unwrap();
     assert_eq!(instance.vertex_colors(BODY, 0).unwrap(), [WHITE; 3]);
 }
+
+#[test]
+fn paint_becomes_the_colours_of_a_separate_model() {
+    let model = chain();
+    let mut painted = model.instance();
+    painted.paint(&red_brush(Vec3::new(2.0, 2.0, 0.0), 0.5)).unwrap();
+    let copy = model.with_paint(&painted).unwrap();
+    assert_eq!(copy.instance().vertex_colors(HAND, 0).unwrap(), [WHITE, RED, WHITE]);
+    assert_eq!(copy.instance().vertex_colors(BODY, 0).unwrap(), [WHITE; 3]);
+    assert_eq!(model.instance().vertex_colors(HAND, 0).unwrap(), [WHITE; 3]);
+    assert!(copy.with_paint(&painted).is_err());
+}

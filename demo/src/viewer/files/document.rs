@@ -5,20 +5,26 @@ use std::path::{Path, PathBuf};
 use rigwork_anim::Rig;
 use rigwork_scene::Model;
 
-use crate::Result;
 use crate::flags::DrawingFlags;
 use crate::stage::{Motion, Stage};
+use crate::{Result, inputs};
 
 #[derive(Debug, Clone)]
 pub struct Request {
     /// `None` is the built-in character.
     pub path: Option<PathBuf>,
     pub flags: DrawingFlags,
+    /// The files whose clips the user has added since it was opened.
+    pub added_clips: Vec<PathBuf>,
 }
 
 impl Request {
     pub fn new(path: Option<&Path>, flags: &DrawingFlags) -> Self {
-        Self { path: path.map(Path::to_owned), flags: flags.clone() }
+        Self { path: path.map(Path::to_owned), flags: flags.clone(), added_clips: Vec::new() }
+    }
+
+    pub fn is_for(&self, file: &Path) -> bool {
+        self.path.as_deref().is_some_and(|own| inputs::is_same_file(own, file))
     }
 
     pub fn name(&self) -> String {
@@ -36,22 +42,28 @@ pub struct Document {
 impl Document {
     /// Every instance of a model that can move gets an animator, whether or not it plays anything yet.
     pub fn stage(&self) -> Result<Stage> {
-        let (model, flags) = (&self.model, &self.request.flags);
+        let model = &self.model;
+        let flags = &self.request.flags;
         let mut stage = Stage::new(model, flags, Motion::Playing)?;
         let has_morphs = model.assets().meshes().iter().any(|mesh| !mesh.morph_names().is_empty());
         if stage.animators.is_empty() && (has_morphs || !model.assets().clips().is_empty()) {
             let rig = Rig::new(model);
-            stage.scene.iter().for_each(|(id, _)| _ = stage.animators.attach(id, &rig));
+            for (id, _) in stage.scene.iter() {
+                stage.animators.attach(id, &rig);
+            }
         }
         if let Some(variant) = flags.loading.variant(model)? {
-            stage.scene.iter_mut().try_for_each(|(_, instance)| instance.set_variant(Some(variant)))?;
+            for (_, instance) in stage.scene.iter_mut() {
+                instance.set_variant(Some(variant))?;
+            }
         }
         Ok(stage)
     }
 
     /// Drops the choices that name something which a new version of the file no longer has.
     pub fn forget_what_is_gone(&mut self) {
-        let (model, flags) = (&self.model, &mut self.request.flags);
+        let model = &self.model;
+        let flags = &mut self.request.flags;
         if flags.posing.clip(model).is_err() {
             flags.posing.clip = None;
         }

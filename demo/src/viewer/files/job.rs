@@ -1,29 +1,47 @@
 //! Loads one model on a thread of its own.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use rigwork_scene::{FileData, Resolver};
+use rigwork_scene::{FileData, Loader, Model, Resolver};
 
+use super::document::{Document, Request};
 use super::watch::Watch;
-use super::{Document, Request};
+use crate::flags::borrowing::borrow_clips;
 use crate::inputs::Disk;
 use crate::stage::Stage;
 use crate::{Result, about};
+
+/// Why a file is loaded.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    /// It is a new version of the shown model.
+    Reload,
+    /// It is the first of these dropped files, and tells whether they are models or clips.
+    Drop(Vec<PathBuf>),
+}
+
+/// What came of one of a request's `added_clips`.
+pub struct Borrowing {
+    pub first_clip: usize,
+    pub report: String,
+}
 
 pub struct Loaded {
     pub document: Document,
     pub stage: Stage,
     pub files_read: Watch,
-    pub is_reload: bool,
+    pub purpose: Purpose,
+    pub borrowings: Vec<Borrowing>,
 }
 
 pub struct Job {
-    pub name: String,
-    pub is_reload: bool,
+    pub request: Request,
+    pub purpose: Purpose,
     pub started: Instant,
     progress: Progress,
     receiver: Receiver<Result<Box<Loaded>>>,
@@ -32,12 +50,18 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn start(request: Request, is_reload: bool) -> Self {
-        let (name, progress, (sender, receiver)) = (request.name(), Progress::default(), mpsc::channel());
-        let reporter = progress.clone();
+    pub fn start(request: Request, purpose: Purpose) -> Self {
+        let progress = Progress::default();
+        let (sender, receiver) = mpsc::channel();
+        let work = {
+            let request = request.clone();
+            let purpose = purpose.clone();
+            let progress = progress.clone();
+            move || _ = sender.send(load(request, purpose, &progress))
+        };
         // If the thread cannot start, the sender is dropped, which `wait` reports.
-        _ = std::thread::Builder::new().spawn(move || _ = sender.send(load(request, is_reload, &reporter)));
-        Self { name, is_reload, started: Instant::now(), progress, receiver, early: None }
+        _ = std::thread::Builder::new().spawn(work);
+        Self { request, purpose, started: Instant::now(), progress, receiver, early: None }
     }
 
     /// Waits up to `patience`, and gives any failure that comes in that time.
@@ -54,7 +78,9 @@ impl Job {
         match self.receiver.recv_timeout(patience) {
             Ok(outcome) => Some(outcome),
             Err(RecvTimeoutError::Timeout) => None,
-            Err(RecvTimeoutError::Disconnected) => Some(Err(format!("{}: loading broke off", self.name).into())),
+            Err(RecvTimeoutError::Disconnected) => {
+                Some(Err(format!("{}: loading broke off", self.request.name()).into()))
+            }
         }
     }
 
@@ -69,19 +95,38 @@ impl Job {
     }
 }
 
-fn load(request: Request, is_reload: bool, progress: &Progress) -> Result<Box<Loaded>> {
-    // A mapped file that an exporter rewrites meanwhile would crash the process.
-    let resolver = Reporting { disk: Disk(request.flags.loading.disk().without_mapping()), progress: progress.clone() };
+fn load(request: Request, purpose: Purpose, progress: &Progress) -> Result<Box<Loaded>> {
     // The variant goes on the instances, where it can be changed, and not on the model.
     let mut loading = request.flags.loading.clone();
     loading.variant = None;
-    let mut document = Document { model: loading.load_through(resolver, request.path.as_deref())?, request };
-    if is_reload {
+    // A mapped file that an exporter rewrites meanwhile would crash the process.
+    let resolver = || Reporting { disk: Disk(loading.disk().without_mapping()), progress: progress.clone() };
+    let mut model = loading.load_through(resolver(), request.path.as_deref())?;
+
+    let mut borrowings = Vec::new();
+    for path in &request.added_clips {
+        let source = Loader::new().resolver(resolver()).load(path)?;
+        progress.lock().step = "Retargeting the clips".to_owned();
+        borrowings.push(borrow(&mut model, &source, path).map_err(|failure| about(Some(path), failure))?);
+    }
+
+    let mut document = Document { request, model };
+    if purpose == Purpose::Reload {
         document.forget_what_is_gone();
     }
     progress.lock().step = "Preparing the scene".to_owned();
     let stage = document.stage().map_err(|failure| about(document.request.path.as_deref(), failure))?;
-    Ok(Box::new(Loaded { document, stage, files_read: progress.lock().files.clone(), is_reload }))
+    Ok(Box::new(Loaded { document, stage, files_read: progress.lock().files.clone(), purpose, borrowings }))
+}
+
+fn borrow(model: &mut Model, source: &Model, path: &Path) -> Result<Borrowing> {
+    if source.assets().clips().is_empty() {
+        return Err("it has no clips".into());
+    }
+    let first_clip = model.assets().clips().len();
+    let matched = borrow_clips(model, source, &[])?;
+    let name = path.file_name().unwrap_or_default().display();
+    Ok(Borrowing { first_clip, report: format!("Added the clips of {name}: {matched}") })
 }
 
 #[derive(Default)]

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use self::document::{Document, Request};
-pub use self::job::{Job, Loaded};
+pub use self::job::{Job, Loaded, Purpose};
 use self::watch::Watch;
-use crate::Result;
 use crate::flags::{DrawingFlags, from_words};
+use crate::{Result, inputs};
 
 /// A first file that fails within this time does so before any window has flashed up.
 const HEAD_START: Duration = Duration::from_millis(200);
@@ -49,7 +49,7 @@ impl Files {
             // Those are for the built-in crowd, and would slow the loading of every file.
             general_flags.loading.lods = None;
         }
-        let mut job = Job::start(list[0].clone(), false);
+        let mut job = Job::start(list[0].clone(), Purpose::Open);
         if list.len() == 1 || failures_are_fatal {
             job.fail_early(HEAD_START)?;
         }
@@ -65,16 +65,32 @@ impl Files {
         })
     }
 
-    /// Adds `paths` to the list, unless they are there, and goes to the first of them.
-    pub fn add(&mut self, paths: &[impl AsRef<Path>]) {
-        let mut place_of = |path: &Path| {
-            self.list.iter().position(|request| request.path.as_deref() == Some(path)).unwrap_or_else(|| {
+    /// Adds `paths` to the list, and goes to the first of them.
+    pub fn open_later(&mut self, paths: &[PathBuf]) {
+        if let Some(first) = self.enlist(paths) {
+            self.go_to(first);
+        }
+    }
+
+    /// Loads the first of `paths` to see what they are. They join the list only if it is then shown.
+    pub fn take_dropped(&mut self, paths: Vec<PathBuf>) {
+        let Some(first) = paths.first() else { return };
+        let listed = self.position_of(first).map(|position| self.list[position].clone());
+        self.start(listed.unwrap_or_else(|| Request::new(Some(first), &self.general_flags)), Purpose::Drop(paths));
+    }
+
+    /// Adds those of `paths` that the list lacks, and returns the position of the first.
+    fn enlist(&mut self, paths: &[PathBuf]) -> Option<usize> {
+        for path in paths {
+            if self.position_of(path).is_none() {
                 self.list.push(Request::new(Some(path), &self.general_flags));
-                self.list.len() - 1
-            })
-        };
-        let places: Vec<_> = paths.iter().map(|path| place_of(path.as_ref())).collect();
-        places.first().into_iter().for_each(|&first| self.go_to(first));
+            }
+        }
+        self.position_of(paths.first()?)
+    }
+
+    fn position_of(&self, path: &Path) -> Option<usize> {
+        self.list.iter().position(|request| request.path.as_deref() == Some(path))
     }
 
     /// The entry that was last asked for, and how many there are.
@@ -91,20 +107,27 @@ impl Files {
 
     fn go_to(&mut self, position: usize) {
         self.position = position;
-        self.start(self.list[position].clone(), false);
+        self.start(self.list[position].clone(), Purpose::Open);
     }
 
-    /// Loads the shown file again, with `change` made to its flags.
-    pub fn reload(&mut self, change: impl FnOnce(&mut DrawingFlags)) {
-        if let Some(mut request) = self.shown.as_ref().map(|shown| shown.request.clone()) {
-            change(&mut request.flags);
-            self.start(request, true);
+    /// Loads the shown file again, with `change` made to the request for it.
+    pub fn reload(&mut self, change: impl FnOnce(&mut Request)) {
+        let Some(mut request) = self.shown.as_ref().map(|shown| shown.request.clone()) else { return };
+        // What a reload that is under way would have changed is still wanted.
+        if let Some(job) = self.job.as_ref().filter(|job| job.purpose == Purpose::Reload) {
+            let variant = request.flags.loading.variant;
+            request.flags.loading = job.request.flags.loading.clone();
+            request.flags.loading.variant = variant;
+            request.added_clips.clone_from(&job.request.added_clips);
         }
+        change(&mut request);
+        self.start(request, Purpose::Reload);
     }
 
     /// A job that this replaces runs to its end unheard.
-    fn start(&mut self, request: Request, is_reload: bool) {
-        (self.job, self.next_poll) = (Some(Job::start(request, is_reload)), Instant::now());
+    fn start(&mut self, request: Request, purpose: Purpose) {
+        self.job = Some(Job::start(request, purpose));
+        self.next_poll = Instant::now();
     }
 
     pub fn loading(&self) -> Option<&Job> {
@@ -126,7 +149,7 @@ impl Files {
         };
         self.next_poll = now + LOADING_INTERVAL;
         let outcome = job.take_outcome()?;
-        if job.is_reload {
+        if job.purpose == Purpose::Reload {
             // After a failure, mending any file of either version is worth another try.
             self.watch.merge(job.files_read());
         }
@@ -134,8 +157,30 @@ impl Files {
         Some(News::Finished(outcome))
     }
 
-    pub fn accept(&mut self, document: Document, files_read: Watch) {
-        (self.shown, self.watch) = (Some(document), files_read);
+    /// Makes `document` the shown one, and returns the one before.
+    pub fn accept(&mut self, document: Document, files_read: Watch, purpose: &Purpose) -> Option<Document> {
+        if let Purpose::Drop(paths) = purpose {
+            self.position = self.enlist(paths).unwrap_or(self.position);
+        }
+        self.watch = files_read;
+        self.shown.replace(document)
+    }
+
+    /// Whether the shown model reads `path` beside its own file, as a buffer or for its clips.
+    pub fn is_side_file(&self, path: &Path) -> bool {
+        let is_own = self.shown.as_ref().is_some_and(|shown| shown.request.is_for(path));
+        !is_own && self.watch.paths().any(|read| inputs::is_same_file(read, path))
+    }
+
+    /// The file at `path` now holds what loading used to do to it, which must not be done a second time.
+    pub fn note_saved(&mut self, path: &Path) {
+        let DrawingFlags { loading: plain, .. } = from_words(&[]);
+        let requests = self.list.iter_mut().chain(self.shown.as_mut().map(|shown| &mut shown.request));
+        for request in requests.filter(|request| request.is_for(path)) {
+            request.added_clips.clear();
+            request.flags.loading.borrowing = plain.borrowing.clone();
+            request.flags.loading.profile = None;
+        }
     }
 
     /// Whether the viewer can go on after a failed load. With no model to keep, it tries the next file.
@@ -150,8 +195,11 @@ impl Files {
 
 /// `flags` without those that only make sense for the model that they were given with.
 fn for_any_model(flags: &DrawingFlags) -> DrawingFlags {
-    let DrawingFlags { posing, crowd, camera, .. } = from_words(&[]);
+    let DrawingFlags { loading, posing, crowd, camera, .. } = from_words(&[]);
     let mut general = DrawingFlags { posing, crowd, camera, ..flags.clone() };
-    (general.loading.scene, general.loading.variant, general.camera.fov) = (None, None, flags.camera.fov);
+    general.loading.scene = None;
+    general.loading.variant = None;
+    general.loading.borrowing = loading.borrowing;
+    general.camera.fov = flags.camera.fov;
     general
 }

@@ -23,6 +23,10 @@ impl Watch {
         self.0.entry(path.to_owned()).or_insert(Versions { loaded: version, last_seen: version });
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.0.keys().map(PathBuf::as_path)
+    }
+
     pub fn merge(&mut self, newer: Self) {
         self.0.extend(newer.0);
     }
@@ -30,14 +34,17 @@ impl Watch {
     /// True once for each change, when every file has also stayed the same since the call before. That lets an
     /// exporter finish writing.
     pub fn has_changed(&mut self) -> bool {
-        let (mut differs, mut is_settled) = (false, true);
+        let mut differs = false;
+        let mut is_settled = true;
         for (path, versions) in &mut self.0 {
             let version = version_of(path);
             differs |= version != versions.loaded;
             is_settled &= version == std::mem::replace(&mut versions.last_seen, version);
         }
         if differs && is_settled {
-            self.0.values_mut().for_each(|versions| versions.loaded = versions.last_seen);
+            for versions in self.0.values_mut() {
+                versions.loaded = versions.last_seen;
+            }
         }
         differs && is_settled
     }
@@ -54,7 +61,8 @@ mod tests {
     #[test]
     fn a_change_is_reported_once_after_the_writing_stops() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, mut watch) = (folder.path().join("missing at first.mtl"), super::Watch::default());
+        let path = folder.path().join("missing at first.mtl");
+        let mut watch = super::Watch::default();
         watch.add(&path);
         assert!(!watch.has_changed());
         for text in ["newmtl", "newmtl paint"] {

@@ -35,7 +35,11 @@ impl PaintBrush {
     pub fn dab(&self, world: &mut World, hit: &RayHit) -> Result<()> {
         let [red, green, blue] = self.color;
         let mut brush = Brush::new(hit.point, self.radius_at(world, hit), [red, green, blue, 1.0]);
-        (brush.strength, brush.falloff, brush.channels) = (self.strength, self.softness, [true, true, true, false]);
+        brush.strength = self.strength;
+        brush.falloff = self.softness;
+        // Alpha is left alone, since it may cut holes.
+        brush.channels = [true, true, true, false];
+        world.extend_stroke(hit.instance);
         world.scene.paint_animated(hit.instance, &brush, |targets| world.animators.evaluate(targets))?;
         Ok(())
     }

@@ -3,9 +3,14 @@
 mod brush;
 mod camera;
 mod documents;
+mod edits;
+mod history;
 mod meter;
 mod notices;
+mod paint;
 mod playback;
+mod question;
+mod saving;
 mod world;
 
 use std::path::PathBuf;
@@ -15,9 +20,12 @@ use rigwork_vulkan::{Ground, Settings};
 
 pub use self::brush::PaintBrush;
 pub use self::camera::Camera;
+pub use self::history::Direction;
 pub use self::meter::Meter;
 pub use self::notices::{Notice, NoticeKind, Notices};
 pub use self::playback::{Playback, current_clip};
+pub use self::question::{Departure, Question};
+pub use self::saving::SaveOrder;
 pub use self::world::World;
 use super::OnFrame;
 use super::files::{Document, Files};
@@ -39,6 +47,8 @@ pub struct Viewer {
     pub shows_skeleton: bool,
     pub shows_bounds: bool,
     pub notices: Notices,
+    /// It waits for the user's answer.
+    pub question: Option<Question>,
     pub meter: Meter,
     /// Since it was last drawn. Every change to it goes through [`advance`](Self::advance) or [`edit`](Self::edit).
     pub has_scene_changed: bool,
@@ -61,6 +71,7 @@ impl Viewer {
             shows_skeleton: false,
             shows_bounds: false,
             notices: Notices::default(),
+            question: None,
             meter: Meter::default(),
             has_scene_changed: true,
             wants_screenshot: false,

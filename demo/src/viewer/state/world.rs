@@ -1,11 +1,13 @@
 //! The scene on show, and the instance and node that the user has picked in it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use glam::Vec3;
 use rigwork_anim::{Animator, Animators, PosedMeshes, RayHit};
 use rigwork_scene::{Aabb, InstanceId, ModelInstance, NodeId, Scene, VariantId};
 
+use super::history::History;
+use super::paint::Paint;
 use crate::Result;
 use crate::stage::{Stage, Subject};
 
@@ -22,14 +24,28 @@ pub struct World {
     /// One of its nodes.
     pub selected: Option<NodeId>,
     /// The nodes that the user has hidden.
-    hidden: BTreeSet<(InstanceId, NodeId)>,
+    pub(super) hidden: BTreeSet<(InstanceId, NodeId)>,
+    pub history: History,
+    /// What the instances that the stroke under way has touched looked like before it.
+    pub(super) before_stroke: Vec<(InstanceId, Paint)>,
+    pub(super) has_unsaved_paint: bool,
     meshes: PosedMeshes,
 }
 
 impl Default for World {
     fn default() -> Self {
-        let (scene, animators, hidden, meshes) = Default::default();
-        Self { scene, animators, subject: Aabb::EMPTY.into(), focus: None, selected: None, hidden, meshes }
+        Self {
+            scene: Scene::new(),
+            animators: Animators::new(),
+            subject: Aabb::EMPTY.into(),
+            focus: None,
+            selected: None,
+            hidden: BTreeSet::new(),
+            history: History::default(),
+            before_stroke: Vec::new(),
+            has_unsaved_paint: false,
+            meshes: PosedMeshes::new(),
+        }
     }
 }
 
@@ -47,35 +63,12 @@ impl World {
     /// Catches up with a script, which may have removed what was picked.
     pub fn follow_edits(&mut self, measure_again: bool) {
         if self.instance().is_none() {
-            (self.focus, self.selected) = (self.scene.iter().next().map(|(id, _)| id), None);
+            self.focus = self.scene.iter().next().map(|(id, _)| id);
+            self.selected = None;
         }
         if measure_again {
             self.subject = self.measure().into();
         }
-    }
-
-    /// Takes over what was hidden and selected in an earlier version, for the nodes that still have their names.
-    pub fn keep_choices_of(&mut self, previous: &Self) {
-        let Some((old, new)) = previous.instance().zip(self.focus.and_then(|id| self.scene.get_mut(id))) else {
-            return;
-        };
-        let nodes = new.nodes().clone();
-        let by_name: HashMap<_, _> = nodes.iter().map(|node| (node.name(), node.id())).collect();
-        let successor = |id: NodeId| {
-            let name = old.nodes().get(id).ok()?.name();
-            nodes.get(id).is_ok_and(|node| node.name() == name).then_some(id).or_else(|| by_name.get(name).copied())
-        };
-        self.selected = previous.selected.and_then(successor);
-        let hidden: Vec<_> = previous.hidden_by_user().filter_map(successor).collect();
-        if !hidden.is_empty() {
-            let mut edit = new.nodes_mut();
-            hidden.iter().for_each(|&id| _ = edit.set_visible(id, false));
-            self.hidden.extend(self.focus.into_iter().flat_map(|focus| hidden.iter().map(move |&id| (focus, id))));
-        }
-    }
-
-    fn hidden_by_user(&self) -> impl Iterator<Item = NodeId> {
-        self.hidden.iter().filter(|(instance, _)| Some(*instance) == self.focus).map(|&(_, node)| node)
     }
 
     pub fn instance(&self) -> Option<&ModelInstance> {
@@ -88,7 +81,8 @@ impl World {
 
     /// The animators of every instance of the focused model, each with its instance's number.
     pub fn troupe(&mut self) -> impl Iterator<Item = (u32, &mut Animator)> {
-        let (model, scene) = (self.instance().map(ModelInstance::model_key), &self.scene);
+        let model = self.instance().map(ModelInstance::model_key);
+        let scene = &self.scene;
         let members =
             self.animators.iter_mut().filter(move |(id, _)| scene.get(*id).map(ModelInstance::model_key) == model);
         members.map(|(id, animator)| (id.index() as u32, animator))
@@ -102,7 +96,9 @@ impl World {
     }
 
     pub fn store_focused_pose(&mut self) {
-        self.focus.into_iter().for_each(|id| self.store_pose(id));
+        if let Some(id) = self.focus {
+            self.store_pose(id);
+        }
     }
 
     /// A crowd is posed straight into GPU memory, so whatever reads an instance's nodes asks for this first.
@@ -134,8 +130,10 @@ impl World {
 
     /// A world-space box around the selected node's parts and those of its descendants, as they are posed now.
     pub fn selection_bounds(&self) -> Option<Aabb> {
-        let (instance, selected) = (self.scene.get(self.focus?)?, self.selected?);
-        let (nodes, assets) = (instance.nodes(), instance.assets());
+        let instance = self.instance()?;
+        let selected = self.selected?;
+        let nodes = instance.nodes();
+        let assets = instance.assets();
         let mut is_inside = vec![false; nodes.id_count()];
         for node in nodes.parents_first() {
             is_inside[node.id().index()] =
@@ -161,34 +159,12 @@ impl World {
         self.store_focused_pose();
     }
 
-    /// Hides or shows a node of the focused instance.
-    pub fn toggle_visible(&mut self, node: NodeId) -> Result<()> {
-        let Some((id, instance)) = self.focus.and_then(|id| Some((id, self.scene.get_mut(id)?))) else { return Ok(()) };
-        let was_visible = instance.nodes().get(node)?.is_visible();
-        instance.nodes_mut().set_visible(node, !was_visible)?;
-        if !self.hidden.remove(&(id, node)) && was_visible {
-            self.hidden.insert((id, node));
-        }
-        Ok(())
-    }
-
-    pub fn has_hidden_nodes(&self) -> bool {
-        !self.hidden.is_empty()
-    }
-
-    /// Shows what the user hid. What the file hides stays hidden.
-    pub fn show_hidden_nodes(&mut self) -> Result<()> {
-        for (id, node) in std::mem::take(&mut self.hidden) {
-            // A script may have removed the instance since.
-            self.scene.get_mut(id).map(|instance| instance.nodes_mut().set_visible(node, true)).transpose()?;
-        }
-        Ok(())
-    }
-
     /// Dresses every instance of the focused model.
     pub fn set_variant(&mut self, variant: Option<VariantId>) -> Result<()> {
         let model = self.instance().map(ModelInstance::model_key);
-        let mut instances = self.scene.iter_mut().filter(|(_, instance)| Some(instance.model_key()) == model);
-        Ok(instances.try_for_each(|(_, instance)| instance.set_variant(variant))?)
+        for (_, instance) in self.scene.iter_mut().filter(|(_, instance)| Some(instance.model_key()) == model) {
+            instance.set_variant(variant)?;
+        }
+        Ok(())
     }
 }

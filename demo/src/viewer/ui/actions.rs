@@ -1,12 +1,12 @@
 //! The commands that both keys and buttons give, described once for the buttons, the keys and the help.
 
-use egui::{Context, Event, Key};
+use egui::{Context, Event, Key, Modifiers};
 use rigwork_scene::VariantId;
 
 use super::Interface;
-use super::browser::Browser;
+use super::browser::{Browser, Errand};
 use super::tabs::CHANNELS;
-use crate::viewer::state::{Viewer, current_clip};
+use crate::viewer::state::{Departure, Direction, Viewer, current_clip};
 
 /// In seconds.
 const ONE_FRAME: f32 = 1.0 / 30.0;
@@ -14,6 +14,11 @@ const ONE_FRAME: f32 = 1.0 / 30.0;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Open,
+    Save,
+    AddClips,
+    SearchClips,
+    Undo,
+    Redo,
     Reload,
     PreviousFile,
     NextFile,
@@ -63,6 +68,8 @@ pub const GROUPS: [(&str, &[Binding]); 6] = [
             (Action::Hide, &[Key::H], "Hide or show the selection"),
             (Action::ShowHidden, &[Key::U], "Show what was hidden"),
             (Action::Paint, &[Key::P], "Paint vertices"),
+            (Action::Undo, &[Key::Z], "Undo"),
+            (Action::Redo, &[Key::Y], "Redo"),
             (Action::Cancel, &[Key::Escape], "Dismiss or deselect"),
         ],
     ),
@@ -75,6 +82,7 @@ pub const GROUPS: [(&str, &[Binding]); 6] = [
             (Action::StepBack, &[Key::Comma], "One frame back"),
             (Action::StepForward, &[Key::Period], "One frame on"),
             (Action::Loop, &[Key::L], "Loop"),
+            (Action::SearchClips, &[Key::Slash], "Search the clips"),
         ],
     ),
     (
@@ -92,6 +100,8 @@ pub const GROUPS: [(&str, &[Binding]); 6] = [
         "Files",
         &[
             (Action::Open, &[Key::O], "Open a model"),
+            (Action::AddClips, &[Key::A], "Add the clips of a file"),
+            (Action::Save, &[Key::S], "Save as a GLB"),
             (Action::Reload, &[Key::R], "Reload"),
             (Action::PreviousFile, &[Key::ArrowLeft], "Previous file"),
             (Action::NextFile, &[Key::ArrowRight], "Next file"),
@@ -115,39 +125,60 @@ fn bindings() -> impl Iterator<Item = &'static Binding> {
     GROUPS.iter().flat_map(|(_, bindings)| *bindings)
 }
 
-pub fn key_name(key: Key) -> &'static str {
-    match key {
-        Key::Escape => "Esc",
-        Key::Questionmark => "?",
-        _ => key.name(),
-    }
-}
-
 impl Action {
+    fn for_key(key: Key, modifiers: Modifiers) -> Option<Self> {
+        // Opening and quitting work with Ctrl too, as they do elsewhere.
+        let fits = |action: Self| match action {
+            Self::Open | Self::Quit => true,
+            _ => action.needs_command() == modifiers.command && !modifiers.alt,
+        };
+        let &(action, ..) = bindings().find(|(action, keys, _)| keys.contains(&key) && fits(*action))?;
+        Some(if action == Self::Undo && modifiers.shift { Self::Redo } else { action })
+    }
+
+    /// Whether its key is pressed with Ctrl, or on a Mac with Command.
+    fn needs_command(self) -> bool {
+        matches!(self, Self::Save | Self::Undo | Self::Redo)
+    }
+
+    /// One of its keys, as the user reads it.
+    pub fn key_name(self, key: Key) -> String {
+        let command = if cfg!(target_vendor = "apple") { "Cmd" } else { "Ctrl" };
+        match key {
+            _ if self.needs_command() => format!("{command}+{}", key.name()),
+            Key::Escape => "Esc".to_owned(),
+            Key::Questionmark => "?".to_owned(),
+            Key::Slash => "/".to_owned(),
+            _ => key.name().to_owned(),
+        }
+    }
+
     /// What it does, and its key.
     pub fn hint(self) -> String {
         let binding = bindings().find(|(action, ..)| *action == self);
-        binding.map_or_else(String::new, |(_, keys, text)| format!("{text}  ({})", key_name(keys[0])))
+        binding.map_or_else(String::new, |(_, keys, text)| format!("{text}  ({})", self.key_name(keys[0])))
     }
 
     /// Whether holding its key does it again and again.
     fn repeats(self) -> bool {
-        matches!(self, Self::StepBack | Self::StepForward | Self::PreviousClip | Self::NextClip)
+        matches!(
+            self,
+            Self::StepBack | Self::StepForward | Self::PreviousClip | Self::NextClip | Self::Undo | Self::Redo
+        )
     }
 }
 
 impl Interface {
     /// Keys go to a text field or a dialog first.
-    pub(super) fn take_keys(&mut self, context: &Context) {
-        if context.text_edit_focused() || self.browser.is_some() {
+    pub(super) fn take_keys(&mut self, context: &Context, viewer: &Viewer) {
+        if context.text_edit_focused() || self.has_dialog(viewer) {
             return;
         }
         let action_of = |event: &Event| {
             let &Event::Key { key, pressed: true, repeat, modifiers, .. } = event else { return None };
-            let action = bindings().find(|(_, keys, _)| keys.contains(&key))?.0;
-            let is_shortcut = !modifiers.command && !modifiers.alt || matches!(action, Action::Open | Action::Quit);
+            let action = Action::for_key(key, modifiers)?;
             let is_wanted = !self.shows_help || matches!(action, Action::Help | Action::Quit);
-            (is_shortcut && is_wanted && (!repeat || action.repeats())).then_some(action)
+            (is_wanted && (!repeat || action.repeats())).then_some(action)
         };
         let actions: Vec<_> = context.input(|input| input.events.iter().filter_map(action_of).collect());
         self.pending.extend(actions);
@@ -162,10 +193,18 @@ impl Interface {
 
     fn perform(&mut self, action: Action, context: &Context, viewer: &mut Viewer) {
         match action {
-            Action::Open => self.browser = viewer.files.as_ref().map(|_| Browser::beside(viewer.document())),
+            Action::Open => self.browse(Errand::Open, viewer),
+            Action::AddClips => self.browse(Errand::AddClips, viewer),
+            Action::Save => self.browse(Errand::Save, viewer),
+            Action::Undo => viewer.edit(|_, world| world.retrace(Direction::Undo)),
+            Action::Redo => viewer.edit(|_, world| world.retrace(Direction::Redo)),
+            Action::SearchClips => {
+                self.shows_sidebar = Some(true);
+                self.sidebar.search_clips();
+            }
             Action::Reload => viewer.reload(|_| {}),
-            Action::PreviousFile => viewer.files.iter_mut().for_each(|files| files.step(-1)),
-            Action::NextFile => viewer.files.iter_mut().for_each(|files| files.step(1)),
+            Action::PreviousFile => step_files(viewer, -1),
+            Action::NextFile => step_files(viewer, 1),
             Action::Screenshot => viewer.wants_screenshot = true,
             Action::Frame => frame(viewer),
             Action::ResetCamera => viewer.camera.go_home(),
@@ -196,11 +235,18 @@ impl Interface {
             Action::Bare => self.is_bare ^= true,
             Action::Fullscreen => viewer.wants_fullscreen_toggled = true,
             Action::Help => self.shows_help ^= true,
-            Action::Quit => viewer.is_done = true,
+            Action::Quit => viewer.leave(Departure::Quit),
         }
     }
 
-    /// Undoes one thing, the most intrusive first.
+    /// A script's scene has no files, and only opening needs no model.
+    fn browse(&mut self, errand: Errand, viewer: &Viewer) {
+        if viewer.files.is_some() && (errand == Errand::Open || viewer.is_ready()) {
+            self.browser = Some(Browser::new(errand, viewer));
+        }
+    }
+
+    /// Ends one thing, the most intrusive first.
     fn cancel(&mut self, viewer: &mut Viewer) {
         use std::mem::take;
         if !(viewer.notices.dismiss_failures() || take(&mut viewer.brush.is_active) || take(&mut self.is_bare)) {
@@ -212,6 +258,12 @@ impl Interface {
 fn frame(viewer: &mut Viewer) {
     let bounds = viewer.world.selection_bounds().unwrap_or_else(|| viewer.world.measure());
     viewer.camera.frame(&bounds);
+}
+
+fn step_files(viewer: &mut Viewer, by: isize) {
+    if let Some(files) = &mut viewer.files {
+        files.step(by);
+    }
 }
 
 fn step_time(viewer: &mut Viewer, by: f32) {

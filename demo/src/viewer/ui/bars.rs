@@ -5,10 +5,10 @@ use egui::{Align, Align2, Layout, Panel, Sense, Ui};
 use super::kit::{self, Icon, theme};
 use super::{Action, Interface};
 use crate::output;
-use crate::viewer::state::{Meter, Viewer};
+use crate::viewer::state::{Direction, Meter, Viewer};
 
 /// In a narrower window, in points, the tools lose their words.
-const WIDE: f32 = 1000.0;
+const WIDE: f32 = 1100.0;
 
 pub fn action_button(ui: &mut Ui, pending: &mut Vec<Action>, action: Action, (icon, text): (Icon, &str), is_on: bool) {
     if kit::icon_button(ui, icon, text, is_on).on_hover_text(action.hint()).clicked() {
@@ -22,7 +22,7 @@ pub fn toolbar(ui: &mut Ui, interface: &mut Interface, viewer: &Viewer) {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             tools(ui, interface, viewer, is_wide);
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| file_controls(ui, interface, viewer));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| file_controls(ui, interface, viewer, is_wide));
         });
     });
 }
@@ -51,6 +51,16 @@ fn tools(ui: &mut Ui, interface: &mut Interface, viewer: &Viewer, is_wide: bool)
             action_button(ui, &mut interface.pending, action, (icon, if is_wide { text } else { "" }), is_on);
         }
     }
+    // These two take room only once there is a history.
+    let steps = [(Action::Redo, Icon::REDO, Direction::Redo), (Action::Undo, Icon::UNDO, Direction::Undo)];
+    if steps.iter().any(|&(.., direction)| viewer.world.history.can_go(direction)) {
+        divider(ui);
+        for (action, icon, direction) in steps {
+            ui.add_enabled_ui(viewer.world.history.can_go(direction), |ui| {
+                action_button(ui, &mut interface.pending, action, (icon, ""), false);
+            });
+        }
+    }
 }
 
 fn divider(ui: &mut Ui) {
@@ -58,9 +68,11 @@ fn divider(ui: &mut Ui) {
     ui.painter().vline(room.center().x, room.y_range(), (1.0, theme::HOVERED));
 }
 
-fn file_controls(ui: &mut Ui, interface: &mut Interface, viewer: &Viewer) {
+fn file_controls(ui: &mut Ui, interface: &mut Interface, viewer: &Viewer, is_wide: bool) {
+    let word = |text| if is_wide { text } else { "" };
     if let Some((position, count)) = viewer.files.as_ref().map(|files| files.place()) {
-        action_button(ui, &mut interface.pending, Action::Open, (Icon::FOLDER, "Open"), false);
+        action_button(ui, &mut interface.pending, Action::Open, (Icon::FOLDER, word("Open")), false);
+        action_button(ui, &mut interface.pending, Action::Save, (Icon::SAVE, word("Save")), false);
         divider(ui);
         if count > 1 {
             action_button(ui, &mut interface.pending, Action::PreviousFile, (Icon::LEFT, ""), false);

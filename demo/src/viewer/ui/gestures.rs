@@ -46,7 +46,8 @@ impl Gestures {
             picture.shrink(EDGE).contains(*at)
                 && context.layer_id_at(*at).is_none_or(|layer| layer.order == Order::Background)
         };
-        let (events, pointer) = context.input(|input| (input.events.clone(), input.pointer.latest_pos()));
+        let events = context.input(|input| input.events.clone());
+        let pointer = context.input(|input| input.pointer.latest_pos());
         let hover = pointer.filter(is_in_picture);
         for event in events {
             match event {
@@ -68,7 +69,9 @@ impl Gestures {
                 }
             }
         }
-        pointer.into_iter().for_each(|at| self.drag_to(at, picture, viewer));
+        if let Some(at) = pointer {
+            self.drag_to(at, picture, viewer);
+        }
 
         let tool = self.drag.as_ref().filter(|drag| !drag.is_click).map(|drag| drag.tool);
         if matches!(tool, Some(Tool::Orbit | Tool::Pan)) {
@@ -98,16 +101,20 @@ impl Gestures {
             Tool::Paint if travel.length() < DAB_SPACING => return,
             Tool::Paint => {
                 let dabs = ((travel.length() / DAB_SPACING) as usize).min(MOST_DABS);
-                (1..=dabs).for_each(|step| _ = dab(drag.last + travel * (step as f32 / dabs as f32), picture, viewer));
+                for step in 1..=dabs {
+                    dab(drag.last + travel * (step as f32 / dabs as f32), picture, viewer);
+                }
             }
             Tool::Orbit => viewer.camera.orbit(Vec2::new(travel.x, travel.y) * RADIANS_A_POINT),
             Tool::Pan => viewer.camera.pan(heights(travel, picture)),
         }
-        (drag.last, drag.is_click) = (at, false);
+        drag.last = at;
+        drag.is_click = false;
     }
 
     fn release(&mut self, at: Pos2, button: PointerButton, is_double: bool, picture: Rect, viewer: &mut Viewer) {
         self.drag_to(at, picture, viewer);
+        viewer.world.end_stroke();
         if self.drag.take_if(|drag| drag.button == button).is_some_and(|drag| drag.is_click) {
             let hit = surface_at(at, picture, viewer);
             viewer.world.select(hit);

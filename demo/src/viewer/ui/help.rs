@@ -2,7 +2,7 @@
 
 use egui::{Align2, Context, Id, Modal, ScrollArea, Ui, vec2};
 
-use super::actions::{GROUPS, key_name};
+use super::actions::GROUPS;
 use super::kit::{self, theme};
 
 const COLUMN_WIDTH: f32 = 270.0;
@@ -12,7 +12,7 @@ const GESTURES: [(&str, &str); 6] = [
     ("Scroll", "Zoom toward the pointer"),
     ("Click", "Select a node"),
     ("Double-click", "Orbit around that point"),
-    ("Drop a file", "Open it"),
+    ("Drop a file", "Open it, or add its clips"),
 ];
 
 /// Returns whether it stays open.
@@ -33,12 +33,14 @@ pub fn show(context: &Context) -> bool {
 
 fn sections(columns: &mut [Ui]) {
     kit::heading(&mut columns[0], "Mouse", None);
-    GESTURES.iter().for_each(|(gesture, text)| entry(&mut columns[0], gesture, text));
+    for (gesture, text) in GESTURES {
+        entry(&mut columns[0], gesture, text);
+    }
     for (index, (title, bindings)) in GROUPS.iter().enumerate() {
         let ui = &mut columns[index * columns.len() / GROUPS.len()];
         kit::heading(ui, title, None);
-        for (_, keys, text) in *bindings {
-            entry(ui, &keys.iter().map(|&key| key_name(key)).collect::<Vec<_>>().join("  or  "), text);
+        for (action, keys, text) in *bindings {
+            entry(ui, &keys.iter().map(|&key| action.key_name(key)).collect::<Vec<_>>().join("  or  "), text);
         }
     }
 }

@@ -8,7 +8,9 @@ mod guides;
 mod help;
 mod kit;
 mod overlays;
+mod questions;
 mod tabs;
+mod texture;
 mod timeline;
 
 use egui::{Context, Rect, Ui};
@@ -17,6 +19,7 @@ use self::actions::Action;
 use self::browser::Browser;
 use self::gestures::Gestures;
 use self::tabs::Sidebar;
+use self::texture::TextureDialog;
 use super::state::Viewer;
 
 /// In a narrower window, in points, the side panel starts closed.
@@ -33,6 +36,7 @@ pub struct Interface {
     /// Everything but the picture is hidden.
     is_bare: bool,
     browser: Option<Browser>,
+    texture: Option<TextureDialog>,
     gestures: Gestures,
     /// Asked for by buttons during this frame.
     pending: Vec<Action>,
@@ -47,14 +51,17 @@ impl Interface {
     /// Lays out one frame, `seconds` after the last. Returns the area that is left for the picture.
     pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer, seconds: f32) -> Rect {
         let context = ui.ctx().clone();
-        self.take_keys(&context);
+        // The key that raises a question must not also answer it.
+        let was_asking = viewer.question.is_some();
+        self.take_keys(&context, viewer);
         take_dropped_files(&context, viewer);
         self.perform_pending(&context, viewer);
         if !self.is_bare {
             bars::toolbar(ui, self, viewer);
             bars::status(ui, self, viewer);
             if self.sidebar_is_open(&context) {
-                self.sidebar.show(ui, viewer);
+                self.sidebar.show(ui, viewer, &mut self.pending);
+                self.texture = self.sidebar.take_opened_texture().or(self.texture.take());
             }
             timeline::show(ui, viewer, &mut self.pending);
             self.perform_pending(&context, viewer);
@@ -70,6 +77,11 @@ impl Interface {
         }
         overlays::show(&context, picture, self, viewer);
         self.show_dialogs(&context, viewer);
+        if was_asking {
+            questions::show(&context, viewer, &mut self.pending);
+        } else if viewer.question.is_some() {
+            context.request_repaint();
+        }
         picture
     }
 
@@ -77,19 +89,26 @@ impl Interface {
         self.shows_sidebar.unwrap_or_else(|| context.content_rect().width() >= NARROW)
     }
 
+    fn has_dialog(&self, viewer: &Viewer) -> bool {
+        self.browser.is_some() || self.texture.is_some() || viewer.question.is_some()
+    }
+
     fn show_dialogs(&mut self, context: &Context, viewer: &mut Viewer) {
         if self.shows_help {
             self.shows_help = help::show(context);
         }
-        if let Some(choice) = self.browser.as_mut().and_then(|browser| browser.show(context)) {
-            self.browser = None;
-            viewer.files.iter_mut().for_each(|files| files.add(choice.as_slice()));
+        let closed_texture = self.texture.take_if(|texture| !texture.show(context));
+        let closed_browser = self.browser.take_if(|browser| !browser.show(context, viewer));
+        if closed_texture.is_some() || closed_browser.is_some() {
+            context.request_repaint();
         }
     }
 }
 
 fn take_dropped_files(context: &Context, viewer: &mut Viewer) {
-    let paths: Vec<_> =
-        context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-    viewer.files.iter_mut().for_each(|files| files.add(&paths));
+    if let Some(files) = &mut viewer.files {
+        files.take_dropped(
+            context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect()),
+        );
+    }
 }

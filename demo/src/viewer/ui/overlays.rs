@@ -48,7 +48,13 @@ pub fn show(context: &Context, picture: Rect, interface: &Interface, viewer: &mu
     }
     if viewer.files.is_some() && context.input(|input| !input.raw.hovered_files.is_empty()) {
         painter.rect(inner, 12, Color32::from_black_alpha(150), Stroke::new(2.0, theme::ACCENT), StrokeKind::Inside);
-        painter.text(inner.center(), Align2::CENTER_CENTER, "Drop to open", theme::TITLE, theme::BRIGHT);
+        painter.text(
+            inner.center(),
+            Align2::CENTER_CENTER,
+            "Drop a model to open it, or clips to add them",
+            theme::TITLE,
+            theme::BRIGHT,
+        );
     } else if viewer.is_ready() && viewer.world.subject.bounds.is_empty() {
         painter.text(inner.center(), Align2::CENTER_CENTER, "There is nothing to draw", theme::TITLE, theme::TEXT);
     }
@@ -57,7 +63,7 @@ pub fn show(context: &Context, picture: Rect, interface: &Interface, viewer: &mu
 /// How much is left cannot be known, so the bar only shows that work goes on.
 fn progress(ui: &mut Ui, job: &Job) {
     let (step, bytes) = job.progress();
-    ui.add(Label::new(format!("Loading {}", output::printable(&job.name))).truncate());
+    ui.add(Label::new(format!("Loading {}", output::printable(&job.request.name()))).truncate());
     let (_, room) = ui.allocate_space(vec2(ui.available_width(), 12.0));
     let rail = room.shrink2(vec2(0.0, 4.0));
     let start = rail.left() + rail.width() * ((job.started.elapsed().as_secs_f32() * 0.7).fract() * 1.3 - 0.3);
@@ -107,12 +113,9 @@ fn show_notice(ui: &mut Ui, notice: &Notice) -> bool {
 
 fn brush(ui: &mut Ui, viewer: &mut Viewer) {
     ui.add_space(-10.0);
-    let is_painted = viewer.world.scene.iter().any(|(_, instance)| instance.is_painted());
+    let is_painted = viewer.world.painted_instances().next().is_some();
     if kit::heading(ui, "Vertex paint", is_painted.then_some("Clear")) {
-        viewer.edit(|_, world| {
-            world.scene.iter_mut().for_each(|(_, instance)| instance.clear_paint());
-            Ok(())
-        });
+        viewer.edit(|_, world| world.clear_paint());
     }
     let brush = &mut viewer.brush;
     ui.horizontal(|ui| {

@@ -1,5 +1,6 @@
 //! The window, and the event loop that decides when to draw in it.
 
+mod atlas;
 #[allow(unsafe_code)]
 mod painter;
 mod redraw;
@@ -16,7 +17,7 @@ use winit::window::WindowId;
 
 use self::session::Session;
 use super::OnFrame;
-use super::state::Viewer;
+use super::state::{Departure, Viewer};
 use crate::Result;
 use crate::flags::DrawingFlags;
 
@@ -103,7 +104,11 @@ impl ApplicationHandler for Handler<'_, '_> {
         let mut step = Ok(());
         match event {
             WindowEvent::RedrawRequested => step = session.draw(self.viewer, self.script.as_deref_mut()),
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.viewer.is_done = true,
+            WindowEvent::CloseRequested => {
+                self.viewer.leave(Departure::Quit);
+                session.draw_soon();
+            }
+            WindowEvent::Destroyed => self.viewer.is_done = true,
             event => session.take_event(&event),
         }
         self.settle(events, step);

@@ -8,6 +8,7 @@ use egui_ash_renderer::allocator::DefaultAllocator;
 use egui_ash_renderer::{DynamicRendering, Options, RenderMode};
 use rigwork_vulkan::{Overlay, Renderer};
 
+use super::atlas::Atlas;
 use crate::Result;
 
 /// It must be dropped before the [`Renderer`] that it was made from.
@@ -16,6 +17,7 @@ pub struct Painter {
     device: ash::Device,
     queue: vk::Queue,
     upload_pool: vk::CommandPool,
+    atlas: Atlas,
     primitives: Vec<ClippedPrimitive>,
     pixels_per_point: f32,
     /// Textures that the prepared frame is the last to use.
@@ -24,7 +26,8 @@ pub struct Painter {
 
 impl Painter {
     pub fn new(renderer: &Renderer) -> Result<Self> {
-        let (handles, target) = (renderer.handles(), renderer.overlay_target().ok_or("the renderer has no window")?);
+        let handles = renderer.handles();
+        let target = renderer.overlay_target().ok_or("the renderer has no window")?;
         let backend = egui_ash_renderer::Renderer::with_default_allocator(
             &handles.instance,
             handles.physical_device,
@@ -43,12 +46,12 @@ impl Painter {
         let pool = vk::CommandPoolCreateInfo::default().queue_family_index(target.queue_family);
         // SAFETY: the device is alive while `renderer` is borrowed, and has a queue of this family.
         let upload_pool = unsafe { handles.device.create_command_pool(&pool, None) }?;
-        let (device, queue) = (handles.device.clone(), target.queue);
         Ok(Self {
             backend,
-            device,
-            queue,
+            device: handles.device.clone(),
+            queue: target.queue,
             upload_pool,
+            atlas: Atlas::default(),
             primitives: Vec::new(),
             pixels_per_point: 1.0,
             retiring: Vec::new(),
@@ -63,7 +66,8 @@ impl Painter {
         primitives: Vec<ClippedPrimitive>,
         pixels_per_point: f32,
     ) -> Result<()> {
-        (self.primitives, self.pixels_per_point) = (primitives, pixels_per_point);
+        self.primitives = primitives;
+        self.pixels_per_point = pixels_per_point;
         let changed = mem::take(&mut textures.set);
         let retired = mem::replace(&mut self.retiring, textures.free.drain().collect());
         if changed.is_empty() && retired.is_empty() {
@@ -71,9 +75,15 @@ impl Painter {
         }
         // Frames in flight may still read the textures. These change only when a new glyph or thumbnail appears.
         renderer.wait()?;
-        retired.into_iter().try_for_each(|id| self.backend.free_texture(id))?;
+        for id in retired {
+            self.backend.free_texture(id)?;
+        }
         for (id, changes) in changed {
-            changes.iter().try_for_each(|change| self.backend.set_texture(self.queue, self.upload_pool, id, change))?;
+            // The font atlas is the one texture that is changed in part.
+            let whole = if id == TextureId::default() { self.atlas.apply(&changes) } else { changes.last().cloned() };
+            if let Some(whole) = whole {
+                self.backend.set_texture(self.queue, self.upload_pool, id, &whole)?;
+            }
         }
         Ok(())
     }

@@ -93,7 +93,7 @@ impl Session {
         }
     }
 
-    fn draw_soon(&mut self) {
+    pub fn draw_soon(&mut self) {
         self.next_frame = Some(self.last_frame + self.period);
     }
 

@@ -37,6 +37,18 @@ const HEXAGON: Part = Loop(&[[8., 1.], [14.2, 4.5], [14.2, 11.5], [8., 15.], [1.
 #[rustfmt::skip]
 impl Icon {
     pub const FOLDER: Self = Self(&[Loop(&[[1.5, 3.], [6., 3.], [7.5, 5.], [14.5, 5.], [14.5, 13.5], [1.5, 13.5]])]);
+    pub const SAVE: Self = Self(&[
+        Line(&[[8., 1.5], [8., 10.]]), Line(&[[4.5, 6.5], [8., 10.], [11.5, 6.5]]),
+        Line(&[[2., 10.], [2., 14.], [14., 14.], [14., 10.]]),
+    ]);
+    pub const UNDO: Self = Self(&[
+        Line(&[[5.5, 2.5], [2., 6.], [5.5, 9.5]]),
+        Line(&[[2., 6.], [10., 6.], [12.7, 7.], [13.8, 9.7], [12.7, 12.5], [10., 13.5], [7., 13.5]]),
+    ]);
+    pub const REDO: Self = Self(&[
+        Line(&[[10.5, 2.5], [14., 6.], [10.5, 9.5]]),
+        Line(&[[14., 6.], [6., 6.], [3.3, 7.], [2.2, 9.7], [3.3, 12.5], [6., 13.5], [9., 13.5]]),
+    ]);
     pub const CUBE: Self = Self(&[HEXAGON, Line(&[[1.8, 4.5], [8., 8.], [14.2, 4.5]]), Line(&[[8., 8.], [8., 15.]])]);
     pub const WIREFRAME: Self = Self(&[
         Loop(&[[8., 1.5], [15., 14.], [1., 14.]]), Loop(&[[4.5, 7.75], [11.5, 7.75], [8., 14.]]),
@@ -95,7 +107,8 @@ impl Icon {
 impl Icon {
     /// `size` is its side in points.
     pub fn paint(self, painter: &Painter, center: Pos2, size: f32, color: Color32) {
-        let (scale, stroke) = (size / 16.0, Stroke::new(1.2, color));
+        let scale = size / 16.0;
+        let stroke = Stroke::new(1.2, color);
         let place = |&[x, y]: &[f32; 2]| center + vec2(x - 8.0, y - 8.0) * scale;
         painter.extend(self.0.iter().map(|part| match *part {
             Line(points) => Shape::line(points.iter().map(place).collect(), stroke),

@@ -1,6 +1,6 @@
 //! The Crowd tab: how many instances there are, and their levels of detail.
 
-use egui::{Color32, Ui, Vec2};
+use egui::{Button, Color32, Ui, Vec2};
 
 use super::scene::triangles_in;
 use crate::viewer::state::Viewer;
@@ -22,7 +22,9 @@ const LEVEL_COLORS: [Color32; 6] = [
 
 pub fn show(ui: &mut Ui, viewer: &mut Viewer) {
     let Some(instance) = viewer.world.instance() else { return };
-    let (layout, assets) = (instance.nodes().layout(), instance.assets());
+    let layout = instance.nodes().layout();
+    let assets = instance.assets();
+    let part_count = layout.parts(0).len();
     let triangles: Vec<_> = (0..layout.level_count()).map(|level| triangles_in(layout.parts(level), &assets)).collect();
 
     kit::heading(ui, "Crowd", None);
@@ -33,6 +35,10 @@ pub fn show(ui: &mut Ui, viewer: &mut Viewer) {
     }
     kit::fact(ui, "In view", &kit::counted(viewer.meter.stats.visible as u64, "instance"));
     kit::fact(ui, "Drawn in", &kit::counted(viewer.meter.stats.draw_calls as u64, "draw"));
+    let can_merge = viewer.document().is_some_and(|document| !document.request.flags.loading.merge_static);
+    if can_merge && part_count > 1 && reload_button(ui, viewer, "Merge static nodes") {
+        viewer.reload(|request| request.flags.loading.merge_static = true);
+    }
 
     kit::heading(ui, "Levels of detail", None);
     if triangles.len() > 1 {
@@ -49,9 +55,15 @@ pub fn show(ui: &mut Ui, viewer: &mut Viewer) {
             "This model has one level."
         },
     );
-    if is_generated == Some(false) && ui.button("Generate levels").clicked() {
-        viewer.reload(|flags| flags.loading.lods = Some(GENERATED_LEVELS));
+    if is_generated == Some(false) && reload_button(ui, viewer, "Generate levels") {
+        viewer.reload(|request| request.flags.loading.lods = Some(GENERATED_LEVELS));
     }
+}
+
+/// A second click would only start the work over.
+fn reload_button(ui: &mut Ui, viewer: &Viewer, text: &str) -> bool {
+    let is_loading = viewer.files.as_ref().is_some_and(|files| files.loading().is_some());
+    ui.add_enabled(!is_loading, Button::new(text)).clicked()
 }
 
 fn size(ui: &mut Ui, viewer: &mut Viewer, triangles: u64) {

@@ -1,11 +1,12 @@
 //! The Materials tab: variants, the list of materials and the chosen one's factors and textures.
 
-use egui::{Align2, Color32, Rect, Rgba, ScrollArea, Sense, Ui, Vec2};
+use egui::{Align2, Color32, CursorIcon, Rect, Rgba, ScrollArea, Sense, Ui, Vec2};
 use rigwork_scene::{AlphaMode, Assets, Image, Material, MaterialFactor, NodeId, TextureSlot, VariantId};
 
 use super::thumbnails::Thumbnails;
 use crate::viewer::state::Viewer;
 use crate::viewer::ui::kit::{self, theme};
+use crate::viewer::ui::texture::TextureDialog;
 
 const ENTRY_HEIGHT: f32 = 34.0;
 const DETAILS_HEIGHT: f32 = 240.0;
@@ -42,6 +43,7 @@ pub struct MaterialsTab {
     /// The node whose material was last chosen for the user.
     followed: Option<NodeId>,
     thumbnails: Thumbnails,
+    pub opened: Option<TextureDialog>,
 }
 
 impl MaterialsTab {
@@ -113,15 +115,14 @@ impl MaterialsTab {
         ui.horizontal_wrapped(|ui| {
             for (slot, texture) in material.textures() {
                 let image = &assets.images()[texture.image.index()];
-                let (area, response) = ui.allocate_exact_size(Vec2::splat(TEXTURE_SIDE), Sense::hover());
+                let (area, response) = ui.allocate_exact_size(Vec2::splat(TEXTURE_SIDE), Sense::click());
                 self.swatch(ui, area, Some(image), Color32::WHITE);
                 let name = kit::name_or(&image.name, "Image", texture.image.index());
-                response.on_hover_text(format!(
-                    "{}\n{name}\n{} × {}",
-                    slot.name().replace('_', " "),
-                    image.width(),
-                    image.height()
-                ));
+                let role = slot.name().replace('_', " ");
+                let hint = format!("{role}\n{name}\n{} × {}\nClick to open it", image.width(), image.height());
+                if response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(hint).clicked() {
+                    self.opened = Some(TextureDialog::new(image, format!("{name}  ·  {role}")));
+                }
             }
         });
     }

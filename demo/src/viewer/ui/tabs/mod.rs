@@ -13,7 +13,9 @@ use rigwork_scene::{ModelInstance, Stamp};
 
 pub use self::display::CHANNELS;
 pub use self::tree::joints;
+use super::Action;
 use super::kit::{self, theme};
+use super::texture::TextureDialog;
 use crate::viewer::state::Viewer;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,15 +48,28 @@ pub struct Sidebar {
 
 impl Sidebar {
     pub fn show_warnings(&mut self) {
-        (self.tab, self.scene.hides_warnings) = (Some(Tab::Scene), false);
+        self.tab = Some(Tab::Scene);
+        self.scene.hides_warnings = false;
     }
 
-    pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer) {
+    pub fn search_clips(&mut self) {
+        self.tab = Some(Tab::Animation);
+        self.animation.wants_search = true;
+    }
+
+    /// The texture that was just clicked, if any.
+    pub fn take_opened_texture(&mut self) -> Option<TextureDialog> {
+        self.materials.opened.take()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer, pending: &mut Vec<Action>) {
         let model = viewer.world.instance().map(ModelInstance::model_key);
         if self.model != model {
             let is_playing = viewer.playback.is_running(&viewer.world);
             let tab = self.tab.or(Some(if is_playing { Tab::Animation } else { Tab::Scene }));
+            let wants_search = self.animation.wants_search;
             *self = Self { tab, model, ..Self::default() };
+            self.animation.wants_search = wants_search;
         }
         let panel = Panel::right("sidebar").frame(theme::docked(theme::PANEL, 14, 0));
         panel.default_size(330.0).size_range(310.0..=560.0).show(ui, |ui| {
@@ -63,7 +78,7 @@ impl Sidebar {
             match self.tab.unwrap_or(Tab::Scene) {
                 Tab::Scene => self.scene.show(ui, viewer),
                 Tab::Materials => self.materials.show(ui, viewer),
-                Tab::Animation => self.animation.show(ui, viewer),
+                Tab::Animation => self.animation.show(ui, viewer, pending),
                 Tab::Crowd => _ = scrolling.id_salt("crowd").show(ui, |ui| crowd::show(ui, viewer)),
                 Tab::Display => _ = scrolling.id_salt("display").show(ui, |ui| display::show(ui, viewer)),
             }

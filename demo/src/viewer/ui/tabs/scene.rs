@@ -95,7 +95,7 @@ fn scene_choice(ui: &mut Ui, viewer: &mut Viewer) {
         scenes.iter().zip(0..).map(|(scene, index)| (index, kit::name_or(&scene.name, "Scene", index))).collect();
     let mut chosen = model.chosen_scene().unwrap_or(0);
     if names.len() > 1 && kit::choice(ui, "Scene", &mut chosen, &names) {
-        viewer.reload(|flags| flags.loading.scene = Some(chosen));
+        viewer.reload(|request| request.flags.loading.scene = Some(chosen));
     }
 }
 
