@@ -2,154 +2,77 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
-use rigwork_scene::{Channel, Interpolation, Mat3x4, NodeId, NodeRef, Nodes, Property, Transform};
+use rigwork_scene::{Channel, Interpolation, NodeRef, Property, Transform};
 
-use super::Retarget;
-use super::fit::{Fit, Link, accumulate_rotations, rest_local};
-use crate::{Pose, Poser, PreparedClip, Sample, pose};
+use super::face::Face;
+use super::fit::Fit;
+use super::player::Player;
+use crate::pose;
 
-/// A difference from the rest pose that rounding explains, relative to the value's size.
+/// A difference from the saved pose that rounding explains, relative to the value's size.
 const ROUNDING: f32 = 1e-5;
 
-/// Each node's place in model space at one moment.
-struct Frames {
-    matrices: Vec<Mat3x4>,
-    rotations: Vec<Quat>,
-}
+type Part = fn(&Transform) -> &[f32];
 
-impl Frames {
-    fn new(nodes: &Nodes) -> Self {
-        Self { matrices: nodes.globals().to_vec(), rotations: vec![Quat::IDENTITY; nodes.id_count()] }
-    }
+const PARTS: [(Property, pose::Property, Part); 3] = [
+    (Property::Translation, pose::Property::Translation, |local| local.translation.as_ref()),
+    (Property::Rotation, pose::Property::Rotation, |local| local.rotation.as_ref()),
+    (Property::Scale, pose::Property::Scale, |local| local.scale.as_ref()),
+];
 
-    fn of(&self, node: Option<NodeId>) -> (Mat3x4, Quat) {
-        node.map_or_else(Default::default, |node| (self.matrices[node.index()], self.rotations[node.index()]))
-    }
-}
-
-struct Baker<'a> {
-    retarget: &'a Retarget,
-    fit: &'a Fit,
-    clip: PreparedClip,
-    poser: Poser,
-    pose: Pose,
-    source: Frames,
-    target: Frames,
-    /// By target node, its transform at each time so far.
-    locals: Vec<Vec<Transform>>,
-    /// The source's morph weights at each time so far.
-    weights: Vec<Vec<f32>>,
-}
-
-pub(super) fn channels(retarget: &Retarget, fit: &Fit, clip: PreparedClip, times: Vec<f32>) -> Vec<Channel> {
-    let mut baker = Baker {
-        retarget,
-        fit,
-        clip,
-        poser: Poser::new(),
-        pose: Pose::new(&retarget.skeleton),
-        source: Frames::new(&retarget.source.nodes),
-        target: Frames::new(&retarget.target.nodes),
-        locals: vec![Vec::new(); fit.links.len()],
-        weights: Vec::new(),
-    };
+pub(super) fn channels(fit: &Fit<'_>, mut face: Face<'_>, mut player: Player, times: Vec<f32>) -> Vec<Channel> {
+    let bones = recorded_bones(fit);
+    let mut tracks: Vec<Vec<Transform>> = vec![Vec::with_capacity(times.len()); bones.len()];
+    let mut weights = Vec::with_capacity(times.len());
+    let mut target = fit.target_rest.clone();
     for &time in &times {
-        baker.pose_source(time);
-        baker.pose_target();
-    }
-    let times: Arc<[f32]> = times.into();
-    let channel = |(node, property, values)| Channel::new(node, property, Interpolation::Linear, times.clone(), values);
-    let bones = retarget.target.nodes.iter().flat_map(|node| baker.bone_keys(&node));
-    bones.chain(baker.morph_keys()).map(channel).collect()
-}
-
-type Keys = (NodeId, Property, Vec<f32>);
-
-impl Baker<'_> {
-    fn pose_source(&mut self, time: f32) {
-        let sampled = self.poser.sample([Sample::new(&self.clip, time, 1.0)], &mut self.pose);
-        sampled
-            .and(self.poser.globals(&self.pose, &mut self.source.matrices))
-            .expect("all is of the source's skeleton");
-        let local = |node: &NodeRef| match node.matrix() {
-            Some(_) => rest_local(node).rotation,
-            None => self.pose.local(node.id().index()).rotation,
-        };
-        accumulate_rotations(&self.retarget.source.nodes, local, &mut self.source.rotations);
-        self.weights.push(self.pose.morph_weights().to_vec());
-    }
-
-    fn pose_target(&mut self) {
-        for node in self.retarget.target.nodes.parents_first() {
-            let (index, above, mut local) = (node.id().index(), self.target.of(node.parent()), rest_local(&node));
-            if let Some(link) = self.fit.links[index].filter(|_| node.matrix().is_none()) {
-                local = self.follow(link, local, above);
-                self.locals[index].push(local);
+        fit.follow(player.seek(time), &mut target);
+        for (bone, track) in bones.iter().zip(&mut tracks) {
+            let mut local = target.local(bone.id());
+            // Neighbouring keys get the same sign, for players that do not take the short arc.
+            if track.last().is_some_and(|last| last.rotation.dot(local.rotation) < 0.0) {
+                local.rotation = -local.rotation;
             }
-            self.target.matrices[index] = above.0 * node.matrix().unwrap_or_else(|| local.into());
-            self.target.rotations[index] = above.1 * local.rotation;
+            track.push(local);
         }
+        weights.push(face.weights(&player));
     }
 
-    /// The transform of a bone with this `rest` and parent, when it follows its leader.
-    fn follow(&self, link: Link, rest: Transform, (parent, parent_rotation): (Mat3x4, Quat)) -> Transform {
-        let (nodes, leader) = (&self.retarget.source.nodes, link.leader.index());
-        let (now, rotation) = self.source.of(Some(link.leader));
-        let anchor_at_rest = link.anchor.map_or(Mat3x4::IDENTITY, |anchor| nodes.globals()[anchor.index()]);
-        let carried = anchor_at_rest
-            .try_inverse()
-            .map(|inverse| self.source.of(link.anchor).0 * inverse * nodes.globals()[leader]);
-        let travel = (now.translation() - carried.unwrap_or(now).translation()) * self.fit.size_ratio;
-        let growth = self.pose.local(leader).scale / nodes.transforms()[leader].scale;
-        Transform {
-            translation: rest.translation + parent.try_inverse().map_or(Vec3::ZERO, |to| to.transform_vector(travel)),
-            rotation: (parent_rotation.inverse() * rotation * link.offset).normalize(),
-            scale: rest.scale * Vec3::select(growth.is_finite_mask(), growth, Vec3::ONE),
+    let times: Arc<[f32]> = times.into();
+    let channel =
+        |node, property, values: Vec<f32>| Channel::new(node, property, Interpolation::Linear, times.clone(), values);
+    let mut channels = Vec::new();
+    for (bone, track) in bones.iter().zip(&tracks) {
+        let link = fit.links[bone.id().index()];
+        let saved = bone.transform();
+        // A property gets keys if it copies some of the leader's, or if it has to leave the saved pose.
+        for (property, plane, part) in PARTS {
+            let is_rotation = property == Property::Rotation;
+            let is_copied =
+                link.is_some_and(|link| (is_rotation || link.stretches) && player.drives(link.leader, plane));
+            if is_copied || track.iter().any(|local| differs(part(local), part(&saved), is_rotation)) {
+                channels.push(channel(bone.id(), property, track.iter().flat_map(part).copied().collect()));
+            }
         }
     }
-
-    /// A property gets keys if the leader has some, or if it has to leave the rest pose.
-    fn bone_keys(&self, node: &NodeRef) -> Vec<Keys> {
-        let (locals, rest) = (&self.locals[node.id().index()], node.transform());
-        let Some(link) = self.fit.links[node.id().index()].filter(|_| !locals.is_empty()) else { return Vec::new() };
-        let leader = self.clip.skeleton().place(link.leader.index());
-        let keys = |property, plane, value: fn(&Transform) -> &[f32]| {
-            let moves =
-                || locals.iter().any(|local| differs(value(local), value(&rest), property == Property::Rotation));
-            let values = || locals.iter().flat_map(value).copied().collect();
-            (self.clip.data.drives(plane, leader) || moves()).then(|| (node.id(), property, values()))
-        };
-        let all = [
-            keys(Property::Translation, pose::Property::Translation, |local| local.translation.as_ref()),
-            keys(Property::Rotation, pose::Property::Rotation, |local| local.rotation.as_ref()),
-            keys(Property::Scale, pose::Property::Scale, |local| local.scale.as_ref()),
-        ];
-        all.into_iter().flatten().collect()
-    }
-
-    fn morph_keys(&self) -> Vec<Keys> {
-        let Retarget { source, target, .. } = self.retarget;
-        let mut leaders = vec![None; target.nodes.morph_weights().len()];
-        for (name, weights) in target.morphs.names.iter().zip(&target.morphs.weights) {
-            let namesakes = source.morphs.indices.get(name).map_or(&[][..], |&index| &source.morphs.weights[index]);
-            let leader =
-                namesakes.iter().copied().find(|&weight| self.clip.data.drives(pose::Property::MorphWeight, weight));
-            weights.iter().for_each(|&weight| leaders[weight] = leader);
-        }
-        let value =
-            |weights: &[f32], own: usize| leaders[own].map_or(target.nodes.morph_weights()[own], |at| weights[at]);
-        let driven = target.morphs.nodes.iter().filter(|(_, range)| leaders[range.clone()].iter().any(Option::is_some));
-        let keys = driven.map(|(node, range)| {
-            let values = self.weights.iter().flat_map(|weights| range.clone().map(|own| value(weights, own)));
-            (*node, Property::MorphWeights, values.collect())
-        });
-        keys.collect()
-    }
+    channels.extend(face.keys(&weights).map(|(node, values)| channel(node, Property::MorphWeights, values)));
+    channels
 }
 
-fn differs(value: &[f32], rest: &[f32], either_sign: bool) -> bool {
-    let noise = ROUNDING * rest.iter().fold(1.0, |size: f32, at| size.max(at.abs()));
-    let differs_from = |sign: f32| value.iter().zip(rest).any(|(value, at)| (value - at * sign).abs() > noise);
+/// The bones that move, and those above them, which may have to go from their saved pose to their bound one.
+fn recorded_bones<'a>(fit: &Fit<'a>) -> Vec<NodeRef<'a>> {
+    let mut is_recorded = vec![false; fit.nodes.id_count()];
+    for node in fit.nodes.parents_first().collect::<Vec<_>>().into_iter().rev() {
+        is_recorded[node.id().index()] |= fit.moves(node.id());
+        if let Some(parent) = node.parent() {
+            is_recorded[parent.index()] |= is_recorded[node.id().index()];
+        }
+    }
+    fit.nodes.iter().filter(|node| is_recorded[node.id().index()] && node.matrix().is_none()).collect()
+}
+
+fn differs(value: &[f32], saved: &[f32], either_sign: bool) -> bool {
+    let noise = ROUNDING * saved.iter().fold(1.0, |size: f32, at| size.max(at.abs()));
+    let differs_from = |sign: f32| value.iter().zip(saved).any(|(value, at)| (value - at * sign).abs() > noise);
     differs_from(1.0) && (!either_sign || differs_from(-1.0))
 }
