@@ -1,6 +1,6 @@
 //! Tight limits, and the way from bytes to a posed model.
 
-use rigwork_anim::{Animator, PosedMeshes, Rig};
+use rigwork_anim::{Animator, PosedMeshes, Retarget, Rig};
 use rigwork_scene::{Limits, Loader, MemoryResolver};
 
 /// What comes before and after the first `marker`. Without one, everything comes before.
@@ -18,7 +18,7 @@ pub fn loader(files: MemoryResolver) -> Loader {
     Loader::new().resolver(files).limits(limits).decode_images(true)
 }
 
-/// A refusal is fine. A model that loads must keep its invariants, and pose without a panic.
+/// A refusal is fine. A model that loads must keep its invariants, and pose and lend its clips without a panic.
 pub fn load_and_pose(loader: &Loader, bytes: &[u8]) {
     let Ok(model) = loader.load_bytes(bytes, "model") else { return };
     model.validate().expect("a loaded model keeps its invariants");
@@ -32,5 +32,8 @@ pub fn load_and_pose(loader: &Loader, bytes: &[u8]) {
         animator.crossfade(clip, 0.5).expect("the clip exists");
         animator.update(0.37, &mut instance).expect("a loaded model can be posed");
         meshes.surface(&instance).expect("a posed model can be measured");
+    }
+    if let Some(clip) = model.assets().clips().first() {
+        _ = Retarget::new(&model, &model).clip(clip);
     }
 }

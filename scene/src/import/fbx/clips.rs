@@ -1,10 +1,10 @@
 //! Takes to clips. ufbx bakes a take's layers, Euler curves and pivots into linear keys of whole transforms.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Importer, convert, morphs, parse, place};
-use crate::{Channel, Clip, Interpolation, NodeId, Property, Result};
+use crate::{Channel, Clip, Interpolation, NodeId, Property, Result, Transform};
 
 /// Where a curve is not a straight line, it is sampled this often.
 const KEYS_A_SECOND: f64 = 60.0;
@@ -45,8 +45,13 @@ impl Importer<'_, '_> {
         }
 
         let mut channels = Vec::new();
+        let extrapolated = extrapolated_elements(take);
         for node in &baked.nodes {
             let id = NodeId::new(node.typed_id as usize);
+            if extrapolated.contains(&node.element_id) {
+                channels.extend(self.sampled_channels(take, id, &mut timeline)?);
+                continue;
+            }
             for (property, keys) in
                 [(Property::Translation, &node.translation_keys), (Property::Scale, &node.scale_keys)]
             {
@@ -68,6 +73,24 @@ impl Importer<'_, '_> {
         Ok(channels)
     }
 
+    /// Baking stops at a curve's last key, so a node whose curves cycle or run on is sampled over the whole take.
+    fn sampled_channels(&self, take: &ufbx::AnimStack, id: NodeId, timeline: &mut Timeline) -> Result<Vec<Channel>> {
+        let count = ((timeline.end - timeline.start) * KEYS_A_SECOND) as usize;
+        self.spend(count, size_of::<(f32, Transform)>(), "keys")?;
+        let start = timeline.start;
+        let times = (0..=count).map(|key| start + key as f64 / KEYS_A_SECOND).collect::<Vec<_>>();
+        let local =
+            |time| convert::transform(&ufbx::evaluate_transform(&take.anim, &self.scene.nodes[id.index()], time));
+        let channels = [Property::Translation, Property::Rotation, Property::Scale].map(|property| {
+            timeline.channel(id, property, times.iter().copied(), |time, values| match property {
+                Property::Translation => values.extend(local(time).translation.to_array()),
+                Property::Rotation => values.extend(local(time).rotation.to_array()),
+                _ => values.extend(local(time).scale.to_array()),
+            })
+        });
+        Ok(channels.into_iter().flatten().collect())
+    }
+
     /// glTF keys all the weights of a node together, so each mesh gets the key times of all its blend channels.
     fn add_weight_channels(
         &self,
@@ -75,16 +98,20 @@ impl Importer<'_, '_> {
         timeline: &mut Timeline,
         out: &mut Vec<Channel>,
     ) -> Result<()> {
-        let mut curves: HashMap<u32, &[ufbx::BakedVec3]> = HashMap::new();
+        let mut curves: HashMap<(u32, &str), &[ufbx::BakedVec3]> = HashMap::new();
         for element in &baked.elements {
-            let percent = element.props.iter().find(|property| property.name == "DeformPercent");
-            curves.extend(percent.map(|property| (element.element_id, property.keys.as_ref())));
+            curves.extend(element.props.iter().map(|curve| ((element.element_id, &*curve.name), curve.keys.as_ref())));
         }
         if curves.is_empty() {
             return Ok(());
         }
-        let curve_of = |channel: &ufbx::BlendChannel| curves.get(&channel.element.element_id).copied();
         for mesh in self.scene.meshes.iter().filter(|mesh| mesh.num_triangles > 0) {
+            // Old files key a weight on the mesh, under the channel's name.
+            let curve_of = |channel: &ufbx::BlendChannel| {
+                let places =
+                    [(channel.element.element_id, "DeformPercent"), (mesh.element.element_id, &*channel.element.name)];
+                places.into_iter().find_map(|place| curves.get(&place).copied())
+            };
             let shapes = morphs::shapes(mesh);
             let mut times = Vec::new();
             for channel in mesh.blend_deformers.iter().flat_map(|deformer| &deformer.channels) {
@@ -108,6 +135,18 @@ impl Importer<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// The ids of the elements with a curve that does not hold still outside its keys.
+fn extrapolated_elements(take: &ufbx::AnimStack) -> HashSet<u32> {
+    let runs_on = |curve: &ufbx::Ref<ufbx::AnimCurve>| {
+        [&curve.pre_extrapolation, &curve.post_extrapolation]
+            .iter()
+            .any(|end| end.mode != ufbx::ExtrapolationMode::Constant)
+    };
+    let properties = take.layers.iter().flat_map(|layer| &layer.anim_props);
+    let extrapolated = properties.filter(|property| property.anim_value.curves.iter().flatten().any(runs_on));
+    extrapolated.map(|property| property.element.element_id).collect()
 }
 
 /// When the channel's weight passes zero or one of its in-between shapes, where the targets' weights turn a corner.

@@ -5,8 +5,13 @@
 
 use std::collections::HashMap;
 
-use super::{Importer, convert, morphs, place, skins};
-use crate::{Geometry, Material, MaterialId, Mesh, NodePart, PrimitiveMode, Result, TextureSlot, WarningKind};
+use super::{Importer, convert, morphs, parse, place, skins};
+use crate::{
+    ErrorKind, Geometry, Material, MaterialId, Mesh, NodePart, PrimitiveMode, Result, TextureSlot, WarningKind,
+};
+
+/// A NURBS surface is cut as finely as its file asks, up to this.
+const MOST_PIECES_A_SPAN: u32 = 16;
 
 /// The vertices of one material's polygons.
 struct Welded {
@@ -20,17 +25,45 @@ impl Importer<'_, '_> {
     pub(super) fn add_meshes(&mut self) -> Result<()> {
         let mut default_material = None;
         for mesh in self.scene.meshes.iter().filter(|mesh| !mesh.element.instances.is_empty()) {
-            self.add_mesh(mesh, &mut default_material).map_err(|error| error.at(place("mesh", &mesh.element)))?;
+            let added = self.add_mesh(mesh, &mesh.element, &mut default_material);
+            added.map_err(|error| error.at(place("mesh", &mesh.element)))?;
+        }
+        for surface in self.scene.nurbs_surfaces.iter().filter(|surface| !surface.element.instances.is_empty()) {
+            let place = place("surface", &surface.element);
+            match self.tessellate(surface) {
+                Ok(mesh) => {
+                    self.add_mesh(&mesh, &surface.element, &mut default_material).map_err(|error| error.at(place))?
+                }
+                Err(error) if error.kind() == ErrorKind::Limit => return Err(error.at(place)),
+                Err(_) => self.warn(WarningKind::Skipped, place, "its knots do not make a surface, so it is left out"),
+            }
         }
         Ok(())
     }
 
-    fn add_mesh(&mut self, mesh: &ufbx::Mesh, default_material: &mut Option<MaterialId>) -> Result<()> {
+    fn tessellate(&self, surface: &ufbx::NurbsSurface) -> Result<ufbx::MeshRoot> {
+        let options = ufbx::TessellateSurfaceOpts {
+            temp_allocator: parse::allocator(self.context),
+            result_allocator: parse::allocator(self.context),
+            span_subdivision_u: surface.span_subdivision_u.min(MOST_PIECES_A_SPAN) as usize,
+            span_subdivision_v: surface.span_subdivision_v.min(MOST_PIECES_A_SPAN) as usize,
+            ..ufbx::TessellateSurfaceOpts::default()
+        };
+        ufbx::tessellate_nurbs_surface(surface, options).map_err(|error| parse::convert_error(&error, self.context))
+    }
+
+    /// `owner` is the object that nodes carry: the mesh itself, or the surface that it was made from.
+    fn add_mesh(
+        &mut self,
+        mesh: &ufbx::Mesh,
+        owner: &ufbx::Element,
+        default_material: &mut Option<MaterialId>,
+    ) -> Result<()> {
         if mesh.num_point_faces + mesh.num_line_faces > 0 {
-            self.warn(WarningKind::Skipped, place("mesh", &mesh.element), "faces of one or two corners are left out");
+            self.warn(WarningKind::Skipped, place("mesh", owner), "faces of one or two corners are left out");
         }
         let shapes = morphs::shapes(mesh);
-        let skins = self.add_skins(mesh)?;
+        let skins = self.add_skins(mesh, owner)?;
         for part in mesh.material_parts.iter().filter(|part| part.num_triangles > 0) {
             let own_material = |node: &ufbx::Node| {
                 node.materials
@@ -38,7 +71,8 @@ impl Importer<'_, '_> {
                     .map(|material| MaterialId::new(material.element.typed_id as usize))
             };
             let mut geometry = self.geometry(mesh, part, &shapes)?;
-            let materials = mesh.element.instances.iter().filter_map(|node| own_material(node));
+            geometry.name = convert::name(owner).to_owned();
+            let materials = owner.instances.iter().filter_map(|node| own_material(node));
             let mut normal_maps =
                 materials.filter_map(|id| self.builder.assets.materials[id.index()].texture(TextureSlot::Normal));
             if let Some(map) = normal_maps.find(|map| (map.uv_set as usize) < geometry.uv_sets.len()) {
@@ -46,8 +80,8 @@ impl Importer<'_, '_> {
             }
             let id = self.builder.add_mesh(Mesh::new(geometry)?);
 
-            self.spend(mesh.element.instances.len(), size_of::<[NodePart; 2]>(), "instances")?;
-            for (node, &skin) in mesh.element.instances.iter().zip(&skins) {
+            self.spend(owner.instances.len(), size_of::<[NodePart; 2]>(), "instances")?;
+            for (node, &skin) in owner.instances.iter().zip(&skins) {
                 let material = own_material(node).unwrap_or_else(|| {
                     *default_material.get_or_insert_with(|| self.builder.add_material(Material::new("default")))
                 });
@@ -56,8 +90,8 @@ impl Importer<'_, '_> {
                 self.builder.nodes[convert::node_id(node).index()].parts.push(part);
             }
         }
-        self.spend(mesh.element.instances.len(), size_of::<[f32; 2]>() * shapes.len(), "instances")?;
-        for node in &mesh.element.instances {
+        self.spend(owner.instances.len(), size_of::<[f32; 2]>() * shapes.len(), "instances")?;
+        for node in &owner.instances {
             let weights = shapes.iter().map(|shape| shape.weight_at(shape.channel.weight));
             self.builder.nodes[convert::node_id(node).index()].morph_weights = weights.collect();
         }
@@ -73,7 +107,6 @@ impl Importer<'_, '_> {
 
         let positions = corners.iter().map(|&corner| convert::vector(mesh.vertex_position[corner]).to_array());
         let mut geometry = Geometry::new(PrimitiveMode::Triangles, positions.collect());
-        geometry.name = convert::name(&mesh.element).to_owned();
         geometry.indices = Some(indices);
         if mesh.vertex_normal.exists {
             geometry.normals = corners.iter().map(|&corner| normal(mesh, corner)).collect();

@@ -42,8 +42,8 @@ impl Importer<'_, '_> {
         }
         let unsupported = [
             (
-                scene.nurbs_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len(),
-                "curves or NURBS surfaces",
+                scene.nurbs_trim_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len(),
+                "curves and trimmed NURBS surfaces",
             ),
             (scene.cache_deformers.len(), "geometry caches"),
             (scene.constraints.len(), "constraints"),

@@ -8,12 +8,15 @@ use crate::{Camera, CameraId, Light, LightId, LightKind, Node, Projection, Resul
 
 /// Keeps a lens or a cone from closing, and the near plane off the eye.
 const LEAST: f32 = 1e-4;
+/// In older files, every node reads as hidden.
+const FIRST_WITH_VISIBILITY: u32 = 6000;
 
 impl Importer<'_, '_> {
     pub(super) fn add_nodes(&mut self) -> Result<()> {
         self.spend(self.scene.nodes.len(), size_of::<[Node; 2]>(), "nodes")?;
         for source in &self.scene.nodes {
-            let node = node(source).map_err(|error| error.at(place("node", &source.element)))?;
+            let mut node = node(source).map_err(|error| error.at(place("node", &source.element)))?;
+            node.visible |= self.scene.metadata.version < FIRST_WITH_VISIBILITY;
             self.builder.add_node(node);
         }
         // The children of a LOD group are alternatives, finest first, and must not be drawn over each other.

@@ -1,0 +1,5 @@
+//! Retargeting between humanoids.
+
+mod motion;
+mod person;
+mod recognition;
