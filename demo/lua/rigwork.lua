@@ -95,6 +95,41 @@ function scene:screenshot(path) end
 ---@param target Vector3
 function scene:setCamera(eye, target) end
 
+---@param radians number From top to bottom.
+function scene:setFieldOfView(radians) end
+
+---Each step of 1 picks levels of detail as for half the screen size.
+---@param bias number
+function scene:setLodBias(bias) end
+
+---Changes what is given, and leaves the rest. The direction is the way that the light travels; the intensity is in lux.
+---@param options { direction: Vector3?, color: Color?, intensity: number? }
+function scene:setSun(options) end
+
+---Multiplies the light of the surroundings.
+---@param factor number
+function scene:setEnvironmentIntensity(factor) end
+
+---Moves the floor that `--ground` draws.
+---@param height number
+function scene:setGroundHeight(height) end
+
+---@class Hit
+---@field model Model
+---@field bone Bone The node that draws the triangle.
+---@field material Material
+---@field point Vector3 In the world.
+---@field normal Vector3 Of the triangle's front, in the world.
+---@field distance number
+---@field triangle integer Its index in its mesh.
+
+---The nearest triangle along a ray, as the models are posed.
+---@param origin Vector3
+---@param direction Vector3 Of any length but zero.
+---@param maxDistance? number
+---@return Hit?
+function scene:raycast(origin, direction, maxDistance) end
+
 ---Opens the viewer, and returns when it is closed. After each call of `onFrame` the frame's time passes, unless the
 ---function has called `update` itself.
 ---@param onFrame? fun(seconds: number): boolean? Returns false to close the window.
@@ -102,6 +137,8 @@ function scene:show(onFrame) end
 
 ---@alias AnimationKey integer|string|Animation
 ---@alias BoneKey integer|string|Bone
+---@alias MaterialKey integer|string|Material
+---@alias Color [number, number, number, number?] Linear red, green and blue, and for some an alpha.
 
 ---@class Model
 local model = {}
@@ -111,7 +148,7 @@ local model = {}
 ---@return Model
 function Model(scene) end
 
----Loads a glTF, GLB or OBJ file, in place of what the model held.
+---Loads a glTF, GLB, VRM, FBX, BVH or OBJ file, in place of what the model held.
 ---@param path string Relative to the script.
 ---@return boolean loaded If not, the cause is logged.
 function model:loadModel(path) end
@@ -132,6 +169,124 @@ function model:loadCharacter() end
 ---@param size Vector3
 ---@return boolean loaded
 function model:loadBox(size) end
+
+---@param radius number
+---@return boolean loaded
+function model:loadSphere(radius) end
+
+---@param radius number
+---@param height number
+---@return boolean loaded
+function model:loadCylinder(radius, height) end
+
+---@param radius number
+---@param height number
+---@return boolean loaded
+function model:loadCone(radius, height) end
+
+---@param radius number
+---@param length number Between the middles of its round ends.
+---@return boolean loaded
+function model:loadCapsule(radius, length) end
+
+---A rectangle that faces up.
+---@param width number Along X.
+---@param depth number Along Z.
+---@return boolean loaded
+function model:loadPlane(width, depth) end
+
+---@class MeshDescription
+---@field positions Vector3[]
+---@field indices? integer[] Counting vertices from zero, anticlockwise. By default the vertices in order.
+---@field normals? Vector3[] Without them, triangles are shaded flat.
+---@field smooth? boolean Makes the normals from the triangles that share each vertex.
+---@field uvs? [number, number][]
+---@field colors? Color[]
+---@field mode? "triangles"|"lines"|"points"
+
+---Loads a mesh of the script's own.
+---@param mesh MeshDescription
+---@return boolean loaded
+function model:loadMesh(mesh) end
+
+---Loads what another model holds, and shares its meshes, materials and draws.
+---@param other Model
+---@return boolean loaded
+function model:loadShared(other) end
+
+---Writes it as a GLB, in its rest pose, with its materials, hidden bones, merges, levels and added animations.
+---@param path string Relative to the script. It must not be a file that the script has read.
+function model:save(path) end
+
+---Bakes static nodes into one part for each material, in every model that shares these meshes.
+function model:mergeStaticMeshes() end
+
+---How many meshes it draws.
+---@return integer
+function model:getPartCount() end
+
+---@param level? integer By default the finest.
+---@return integer
+function model:getTriangleCount(level) end
+
+---@class LodOptions
+---@field ratio? number The share of its triangles that each level keeps of the one before.
+---@field error? number How far level 1 may stray, as a share of the model's size.
+---@field screenSizes? number[] For each level, the share of the picture's height below which it is used.
+---@field lockBorders? boolean Keeps every vertex on an open edge.
+
+---Adds coarser levels of detail, in every model that shares these meshes.
+---@param count integer The most levels, the original included.
+---@param options? LodOptions
+function model:generateLods(count, options) end
+
+---@return integer
+function model:getLodCount() end
+
+---@return number?
+function model:getLodBias() end
+
+---It is added to the scene's. Positive is coarser.
+---@param bias number
+function model:setLodBias(bias) end
+
+---@return integer?
+function model:getForcedLod() end
+
+---@param level? integer Nil leaves it to the size on screen again.
+function model:setForcedLod(level) end
+
+---Each material is also a slot of the same name and index.
+---@return integer
+function model:getMaterialCount() end
+
+---The material that is in a slot now.
+---@param slot integer|string
+---@return Material?
+function model:getMaterial(slot) end
+
+---Draws a slot of this model alone with another of its materials.
+---@param slot MaterialKey
+---@param material? MaterialKey Nil gives the slot its own again.
+function model:setMaterial(slot, material) end
+
+---Adds a matt white material.
+---@param name string
+---@return Material
+function model:addMaterial(name) end
+
+---@param variant? integer|string One of the file's material variants, or nil for none.
+function model:setVariant(variant) end
+
+---@param on boolean
+function model:setCastShadows(on) end
+
+---As `scene:raycast`, through every other model.
+---@param origin Vector3
+---@param direction Vector3
+---@param maxDistance? number
+---@return Hit?
+function model:raycast(origin, direction, maxDistance) end
 
 ---Takes what is loaded out of the scene.
 function model:remove() end
@@ -187,6 +342,12 @@ function model:playAnimation(animation, fade) end
 ---@param fade? number By default zero.
 function model:stopAnimations(fade) end
 
+---Retargets the animations of a glTF, FBX, BVH or VRMA file to this model, and logs which bones matched.
+---@param path string Relative to the script.
+---@param options? { bones: table<string, string>? } Pairs bones of that file with the model's, by hand.
+---@return Animation[] added
+function model:addAnimationsFrom(path, options) end
+
 ---@class LayerOptions
 ---@field mode? "override"|"additive"|"additiveFromRest"
 ---@field bones? BoneKey[] The branches that it reaches; by default all.
@@ -239,6 +400,54 @@ function model:clearMorphWeight(morph) end
 
 ---Stops every animation, and clears every override, IK goal and morph weight.
 function model:resetToBindPose() end
+
+---A change to it shows on every model that draws with it. A colour is read as a copy, so assign a whole one.
+---@class Material
+---@field index integer Read only.
+---@field name string
+---@field baseColor Color
+---@field metallic number
+---@field roughness number
+---@field emissive Color
+---@field emissiveStrength number
+---@field normalScale number
+---@field occlusionStrength number
+---@field alphaMode "opaque"|"mask"|"blend"
+---@field alphaCutoff number? Only a masked material has one.
+---@field doubleSided boolean
+---@field unlit boolean
+---@field lodDither boolean Whether a change of level is dithered over several frames.
+---@field ior number
+---@field specular number
+---@field specularColor Color
+---@field clearcoat number
+---@field clearcoatRoughness number
+---@field clearcoatNormalScale number
+---@field sheenColor Color
+---@field sheenRoughness number
+---@field anisotropy number
+---@field anisotropyRotation number
+---@field iridescence number
+---@field iridescenceIor number
+---@field iridescenceThicknessMin number In nanometres.
+---@field iridescenceThicknessMax number In nanometres.
+---@field transmission number
+---@field thickness number
+---@field attenuationDistance number
+---@field attenuationColor Color
+---@field dispersion number
+---@field diffuseTransmission number
+---@field diffuseTransmissionColor Color
+local material = {}
+
+---Adds a copy to the same model's materials.
+---@param name? string
+---@return Material
+function material:clone(name) end
+
+---@param texture "baseColor"|"metallicRoughness"|"normal"|"occlusion"|"emissive"|"tintMask"|string
+---@param path? string An image, relative to the script. Nil removes the texture.
+function material:setTexture(texture, path) end
 
 ---One animation of one model.
 ---@class Animation

@@ -1,12 +1,12 @@
-//! The models that a script has loaded. Each file is read once, however many instances it gives.
+//! What a script has loaded. Each file is read once, however many models it goes into.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
-use rigwork_anim::Rig;
-use rigwork_scene::{Material, Mesh, Model, ModelBuilder, ModelInstance, Node, NodePart, shapes};
+use rigwork_scene::{Model, shapes};
 
+use super::asset::{Asset, SharedAsset};
 use crate::flags::LoadingFlags;
 use crate::{Result, output};
 
@@ -33,8 +33,7 @@ enum Key {
 }
 
 struct Entry {
-    model: Model,
-    rig: Rig,
+    asset: SharedAsset,
     /// The formats that its file is known to load as.
     formats: Vec<Format>,
 }
@@ -43,26 +42,26 @@ struct Entry {
 pub struct Library(HashMap<Key, Entry>);
 
 impl Library {
-    pub fn instance(&mut self, source: &Source, flags: &LoadingFlags) -> Result<(ModelInstance, Rig)> {
+    pub fn asset(&mut self, source: &Source, flags: &LoadingFlags) -> Result<SharedAsset> {
         let (key, format) = match source {
             Source::File(path, format) => (Key::File(path.canonicalize().unwrap_or_else(|_| path.clone())), *format),
             Source::Character => (Key::Character, Format::Any),
             Source::Box(size) => (Key::Box(size.to_array().map(f32::to_bits)), Format::Any),
         };
         if let Some(entry) = self.0.get(&key).filter(|entry| format == Format::Any || entry.formats.contains(&format)) {
-            return Ok((entry.model.instance(), entry.rig.clone()));
+            return Ok(entry.asset.clone());
         }
-        let model = match source {
-            Source::File(path, format) => read(path, *format, flags)?,
-            Source::Character => rigwork::character(),
-            Source::Box(size) => block(*size)?,
+        let asset = match source {
+            Source::File(path, format) => Asset::share(read(path, *format, flags)?),
+            Source::Character => Asset::share(rigwork::character()),
+            Source::Box(size) => Asset::of_geometry(shapes::cuboid(*size), "Box")?,
         };
         let entry = self.0.entry(key).or_insert_with(|| {
-            output::warn(model.warnings());
-            Entry { rig: Rig::new(&model), model, formats: Vec::new() }
+            output::warn(asset.borrow().model.warnings());
+            Entry { asset, formats: Vec::new() }
         });
         entry.formats.push(format);
-        Ok((entry.model.instance(), entry.rig.clone()))
+        Ok(entry.asset.clone())
     }
 }
 
@@ -72,12 +71,4 @@ fn read(path: &Path, format: Format, flags: &LoadingFlags) -> Result<Model> {
         Format::Obj => loader.load_obj(path),
         Format::Gltf => loader.load_gltf(path),
     })
-}
-
-fn block(size: Vec3) -> Result<Model> {
-    let mut builder = ModelBuilder::new();
-    let part =
-        NodePart::new(builder.add_mesh(Mesh::new(shapes::cuboid(size))?), builder.add_material(Material::new("box")));
-    builder.add_node(Node::new("Box").with_part(part));
-    Ok(builder.build()?)
 }

@@ -1,8 +1,12 @@
 //! Runs a Lua script against a scene.
 
 mod api;
+mod asset;
+mod drawing;
 mod errors;
 mod library;
+mod saving;
+mod scenery;
 mod world;
 
 use std::path::Path;

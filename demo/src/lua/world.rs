@@ -1,19 +1,26 @@
 //! What a script's objects refer to: the scene, its animators and, once something is drawn, a renderer.
 
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use rigwork_anim::{Animator, Animators};
-use rigwork_scene::{InstanceId, Mat3x4, ModelInstance, NodeId, Scene, Transform};
+use rigwork_anim::{Animator, Animators, PosedMeshes, Ray, RayHit, Rig};
+use rigwork_scene::{Aabb, InstanceId, Mat3x4, Model, ModelInstance, NodeId, Nodes, Scene, Transform};
 use rigwork_vulkan::Renderer;
 
+use super::asset::SharedAsset;
 use super::library::{Library, Source};
+use super::scenery::Scenery;
+use crate::Result;
 use crate::flags::{DrawingFlags, close_renderer};
-use crate::output::PictureFile;
-use crate::{Result, stage};
 
 /// A script's `Model`, which has a place and a tint before anything is loaded into it.
 pub struct Actor {
     pub instance: Option<InstanceId>,
+    /// What that instance is of.
+    pub asset: Option<SharedAsset>,
+    /// The nodes that the script has shown or hidden, as opposed to a clip.
+    pub visibility: BTreeMap<NodeId, bool>,
     /// As the script set it: in the world, or relative to the `carrier`.
     transform: Transform,
     tint: [f32; 4],
@@ -33,9 +40,14 @@ pub struct World {
     pub updates: u64,
     #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
     pub is_showing: bool,
+    pub scenery: Scenery,
+    /// The box that the floor lies under; empty until something is drawn.
+    pub floor: Aabb,
+    pub renderer: Option<Renderer>,
+    actors_by_instance: HashMap<InstanceId, usize>,
     folder: PathBuf,
     library: Library,
-    renderer: Option<Renderer>,
+    meshes: PosedMeshes,
 }
 
 const UNLOADED: &str = "nothing is loaded into this model";
@@ -43,9 +55,22 @@ const GONE: &str = "its model has since been removed or loaded anew";
 
 impl World {
     pub fn new(folder: &Path, flags: DrawingFlags, frames: Option<u32>) -> Self {
-        let (scene, animators, actors, library) = Default::default();
-        let folder = folder.to_owned();
-        Self { scene, animators, actors, flags, frames, updates: 0, is_showing: false, folder, library, renderer: None }
+        Self {
+            scene: Scene::new(),
+            animators: Animators::new(),
+            actors: Vec::new(),
+            flags,
+            frames,
+            updates: 0,
+            is_showing: false,
+            scenery: Scenery::default(),
+            floor: Aabb::EMPTY,
+            renderer: None,
+            actors_by_instance: HashMap::new(),
+            folder: folder.to_owned(),
+            library: Library::default(),
+            meshes: PosedMeshes::new(),
+        }
     }
 
     /// Where a path that the script wrote leads.
@@ -54,26 +79,43 @@ impl World {
     }
 
     pub fn add_actor(&mut self) -> usize {
-        let transform = Transform::IDENTITY;
-        self.actors.push(Actor { instance: None, transform, tint: [1.0; 4], carrier: None, on_event: None });
+        self.actors.push(Actor {
+            instance: None,
+            asset: None,
+            visibility: BTreeMap::new(),
+            transform: Transform::IDENTITY,
+            tint: [1.0; 4],
+            carrier: None,
+            on_event: None,
+        });
         self.actors.len() - 1
     }
 
     /// Gives an actor a new instance. When loading fails, it keeps the one that it had.
     pub fn load(&mut self, actor: usize, source: &Source) -> Result<()> {
-        let (mut instance, rig) = self.library.instance(source, &self.flags.loading)?;
+        let asset = self.library.asset(source, &self.flags.loading)?;
+        self.put(actor, asset)
+    }
+
+    /// Gives an actor a new instance of `asset`.
+    pub fn put(&mut self, actor: usize, asset: SharedAsset) -> Result<()> {
         self.unload(actor);
-        instance.set_tint(self.actors[actor].tint);
-        let id = self.scene.add(instance);
-        self.animators.attach(id, &rig);
+        let id = self.scene.add(asset.borrow().model.instance());
+        self.scene[id].set_tint(self.actors[actor].tint);
+        self.animators.attach(id, &asset.borrow().rig);
+        self.actors_by_instance.insert(id, actor);
         self.actors[actor].instance = Some(id);
+        self.actors[actor].asset = Some(asset);
         self.set_transform(actor, self.actors[actor].transform)
     }
 
     pub fn unload(&mut self, actor: usize) {
         self.detach(actor);
         self.actors[actor].transform = self.transform(actor);
+        self.actors[actor].asset = None;
+        self.actors[actor].visibility.clear();
         if let Some(id) = self.actors[actor].instance.take() {
+            self.actors_by_instance.remove(&id);
             self.scene.remove(id);
             self.animators.detach(id, &mut self.scene);
         }
@@ -81,6 +123,41 @@ impl World {
 
     pub fn instance_of(&self, actor: usize) -> Result<InstanceId> {
         Ok(self.actors[actor].instance.ok_or(UNLOADED)?)
+    }
+
+    pub fn asset_of(&self, actor: usize) -> Result<SharedAsset> {
+        Ok(self.actors[actor].asset.clone().ok_or(UNLOADED)?)
+    }
+
+    pub fn actor_of(&self, instance: InstanceId) -> Result<usize> {
+        Ok(*self.actors_by_instance.get(&instance).ok_or(GONE)?)
+    }
+
+    /// Changes the parts of an actor's asset, for every actor that shares it.
+    pub fn edit_parts(&mut self, actor: usize, change: impl FnOnce(&mut Model) -> Result<()>) -> Result<()> {
+        let shared = self.asset_of(actor)?;
+        let mut asset = shared.borrow_mut();
+        let before = asset.model.nodes().clone();
+        change(&mut asset.model)?;
+        let parts = |nodes: &Nodes| nodes.iter().map(|node| node.parts().to_vec()).collect::<Vec<_>>();
+        if parts(&before) == parts(asset.model.nodes()) {
+            return Ok(());
+        }
+        // The animators that there are follow the edit. Later ones get a rig that needs no following.
+        asset.rig = Rig::new(&asset.model);
+        let sharers =
+            self.actors.iter().filter(|other| other.asset.as_ref().is_some_and(|own| Rc::ptr_eq(own, &shared)));
+        for id in sharers.filter_map(|sharer| sharer.instance) {
+            asset.update_parts_of(&mut self.scene[id])?;
+        }
+        Ok(())
+    }
+
+    pub fn set_visible(&mut self, instance: InstanceId, node: NodeId, is_visible: bool) -> Result<()> {
+        let actor = self.actor_of(instance)?;
+        self.scene[instance].nodes_mut().set_visible(node, is_visible)?;
+        self.actors[actor].visibility.insert(node, is_visible);
+        Ok(())
     }
 
     pub fn character(&mut self, id: InstanceId) -> Result<(&mut Animator, &ModelInstance)> {
@@ -120,7 +197,8 @@ impl World {
 
     /// Makes the actor's transform relative to a bone.
     pub fn attach(&mut self, actor: usize, carrier: InstanceId, bone: NodeId) -> Result<()> {
-        let (rider, offset) = (self.instance_of(actor)?, Mat3x4::from(self.actors[actor].transform));
+        let rider = self.instance_of(actor)?;
+        let offset = Mat3x4::from(self.actors[actor].transform);
         let (animator, instance) = self.character(carrier)?;
         let placement = animator.world_transform(bone, instance)? * offset;
         self.animators.attach_to_bone(rider, carrier, bone, offset)?;
@@ -140,25 +218,23 @@ impl World {
         Ok(self.animators.advance(0.0, &mut self.scene)?)
     }
 
-    pub fn screenshot(&mut self, path: &str) -> Result<()> {
-        // The camera, the lights and the ground go by the nodes.
-        self.settle()?;
-        self.animators.store_poses(&mut self.scene)?;
-        let subject = stage::subject_of(&self.scene)?;
-        let (mut view, _) = subject.view(&self.flags.camera, self.flags.picture.aspect(), false);
-        let mut picture = PictureFile::create(&self.path(path), self.flags.picture.size, None)?;
-        let renderer = match &mut self.renderer {
-            Some(renderer) => renderer,
-            empty => empty.insert(self.flags.offscreen_renderer()?),
+    /// The nearest surface along `ray`, of the whole scene or of `only` one actor.
+    pub fn raycast(&mut self, only: Option<usize>, ray: Ray) -> Result<Option<RayHit>> {
+        let Some(actor) = only else {
+            self.settle()?;
+            return Ok(self.meshes.raycast_animated(&self.scene, ray, |targets| self.animators.evaluate(targets))?);
         };
-        if let Some(ground) = &mut renderer.settings_mut().ground {
-            ground.bounds = Some(subject.bounds);
+        // A scene of its own holds a posed copy, which shares its meshes.
+        let id = self.instance_of(actor)?;
+        let (animator, instance) = self.animators.get_mut(id).zip(self.scene.get_mut(id)).ok_or(GONE)?;
+        animator.store_pose(instance)?;
+        let mut alone = Scene::new();
+        alone.add(instance.clone());
+        let mut hit = self.meshes.raycast(&alone, ray)?;
+        if let Some(hit) = &mut hit {
+            hit.instance = id;
         }
-        let mut frame = renderer.begin(&self.scene, &mut view)?;
-        self.animators.evaluate(frame.poses());
-        frame.draw()?;
-        picture.add(&renderer.read_picture()?)?;
-        picture.finish()
+        Ok(hit)
     }
 
     pub fn close(self) -> Result<()> {

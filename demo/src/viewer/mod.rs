@@ -9,20 +9,18 @@ mod ui;
 mod window;
 
 use std::mem;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use rigwork_anim::Animators;
 use rigwork_scene::Scene;
 
 use self::files::Files;
-use self::state::{Viewer, World};
+#[cfg(feature = "lua")]
+pub use self::state::Loan;
+use self::state::{OnFrame, Viewer, World};
 pub use self::window::check_display;
 use crate::Result;
 use crate::flags::DrawingFlags;
-
-/// Moves a scene on by so many seconds, animators included.
-pub type OnFrame<'a> = dyn FnMut(&mut Scene, &mut Animators, f32) -> Result<ControlFlow<()>> + 'a;
 
 /// A scene that its owner drives, and gets back when the window closes.
 pub struct Show<'a> {
@@ -52,6 +50,7 @@ pub fn show(show: Show<'_>) -> Result<()> {
     viewer.title = show.title.to_owned();
     viewer.world = World::new(mem::take(show.scene), mem::take(show.animators));
     let shown = window::run(&mut viewer, show.flags, show.frames, Some(show.on_frame));
-    (*show.scene, *show.animators) = (viewer.world.scene, viewer.world.animators);
+    *show.scene = viewer.world.scene;
+    *show.animators = viewer.world.animators;
     shown.map(drop)
 }

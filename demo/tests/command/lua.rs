@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use crate::harness::Desk;
+use crate::harness::{Desk, SQUARE};
 
 const NO_DRIVER: [(&str, &str); 2] = [("VK_ICD_FILENAMES", "absent.json"), ("VK_DRIVER_FILES", "absent.json")];
 const SMALL: &str = "--size 64x64 --msaa 1 --no-shadows --validate";
@@ -21,12 +21,69 @@ fn a_script_that_draws_nothing_needs_no_vulkan() {
 }
 
 #[test]
+fn a_script_builds_edits_and_saves_models() {
+    let desk = Desk::new();
+    desk.write("steps.obj", format!("{SQUARE}o upper\nv 0 0 1\nv 1 0 1\nv 0 1 1\nf 5 6 7\n"));
+    desk.write("assets.lua", include_str!("scripts/assets.lua"));
+    let outcome = desk.run_with("run assets.lua", &NO_DRIVER);
+    assert_eq!((outcome.code, outcome.stdout.as_str()), (Some(0), "passed\n"), "{}", outcome.stderr);
+    let hidden = rigwork_scene::Model::load(desk.path("glass.glb"))
+        .unwrap()
+        .nodes()
+        .iter()
+        .map(|node| !node.is_visible())
+        .collect::<Vec<_>>();
+    assert_eq!(hidden, [false, true]);
+}
+
+/// Runs `script`, and gives the picture that it takes at each call of `shoot`.
+fn shots(desk: &Desk, script: &str, flags: &str) -> Vec<Vec<[u8; 4]>> {
+    let shoot = "local shots = 0 local function shoot() shots = shots + 1 scene:screenshot(shots .. '.png') end";
+    desk.write("shots.lua", format!("{shoot}\n{script}\nprint(shots)"));
+    let count: usize = desk.succeed(&format!("run shots.lua {SMALL} {flags}")).trim().parse().unwrap();
+    (1..=count).map(|shot| desk.frames(&format!("{shot}.png")).remove(0)).collect()
+}
+
+#[test]
+fn the_floor_stays_when_a_model_is_lifted() {
+    // The camera sees only the floor in front of the box.
+    let script = "box = Model(scene) box:loadBox(Vector3(1, 1, 1)) box:setPosition(Vector3(0, 0.5, 0))
+        scene:setCamera(Vector3(0, 0.3, 1.2), Vector3(0, 0, 1)) shoot()
+        box:setPosition(Vector3(0, 3, 0)) shoot()
+        scene:setGroundHeight(-2) shoot()";
+    let desk = Desk::new();
+    let [standing, lifted, lowered] = &shots(&desk, script, "--ground --background black")[..] else { panic!() };
+    assert!(standing[32 * 64 + 32][0] > 40);
+    assert!(standing == lifted && lifted != lowered);
+
+    let lifted_at_once = script.replacen("0.5", "3", 1);
+    assert!(shots(&desk, &lifted_at_once, "--ground --background black")[0] == *standing);
+}
+
+#[test]
+fn the_picture_follows_the_lens_the_sun_materials_and_levels() {
+    let script = "ball = Model(scene) ball:loadSphere(1) scene:setCamera(Vector3(0, 0, 10), Vector3()) shoot()
+        scene:setFieldOfView(math.rad(15)) shoot()
+        scene:setEnvironmentIntensity(0) scene:setSun({ direction = Vector3(0, 0, -1), color = { 0, 1, 0 } }) shoot()
+        scene:setSun({ color = { 1, 1, 1 } }) ball:getMaterial(0):setTexture('baseColor', '3.png') shoot()
+        ball:generateLods(5, { ratio = 0.2, error = 0.1 }) shoot()
+        scene:setLodBias(8) shoot()
+        ball:setLodBias(-8) shoot()";
+    let shots = shots(&Desk::new(), script, "--background transparent");
+    let area = |shot: usize| shots[shot].iter().filter(|pixel| pixel[3] > 0).count() as f32;
+    let is_green = |shot: usize| matches!(shots[shot][32 * 64 + 32], [0..80, 150..=255, 0..80, _]);
+    assert!((area(1) / area(0) - 4.14).abs() < 0.2, "{} and {}", area(0), area(1));
+    assert_eq!([1, 2, 3].map(is_green), [false, true, true]);
+    assert!(area(5) < area(4) && area(6) == area(4));
+}
+
+#[test]
 fn a_mistake_gives_its_file_line_and_cause() {
     let cases = [
         ("local = 1", "expected"),
         ("model:getBone('Tail'):getPosition()", "attempt to index a nil value"),
         ("model:playAnimation('Run')", r#"there is no clip "Run"; the clips are 0 "Slide""#),
-        ("model:setMorphWeight(0, 1)", "the model has no morph targets"),
+        ("model:setMorphWeight(0, 1)", "no morph targets"),
         ("model:setPosition(1, 2, 3)", "bad argument #1 to 'setPosition' (Vector3 expected, got number)"),
         ("model.playAnimation(0)", "with a colon"),
         ("scene:update()", "number expected, got nil"),
@@ -34,6 +91,19 @@ fn a_mistake_gives_its_file_line_and_cause() {
         ("model:addLayer({ bone = 1 })", r#"there is no option "bone""#),
         ("model:getAnimation(0).looping = true", "looping"),
         ("Model(scene):playAnimation(0)", "nothing is loaded"),
+        ("model:setMaterial('blue', 0)", r#"there is no material "blue"; the model has 0 "white", 1 "red""#),
+        ("model:getMaterial(0).roughness = 2", "roughness cannot be 2"),
+        ("model:getMaterial(0).baseColor = { 1 }", "baseColor takes 4 numbers"),
+        ("model:getMaterial(0):setTexture('normal', 'square.obj')", "square.obj"),
+        ("box = Model(scene) box:loadSphere(1) box:setMaterial(0, model:getMaterial(0))", "belongs to"),
+        ("model:loadMesh({ positions = { Vector3(), Vector3(), Vector3() }, indices = { 1, 2, 3 } })", "start at zero"),
+        ("model:loadMesh({ positions = { Vector3() } })", "a multiple of 3"),
+        ("model:generateLods(-1)", "whole number"),
+        ("model:addAnimationsFrom('slider.gltf', { bones = { tail = 'slider' } })", "tail"),
+        ("model:save('slider.bin')", "it would replace"),
+        ("model:save('slider.obj')", "name it .glb"),
+        ("scene:setFieldOfView(60)", "radians"),
+        ("scene:raycast(Vector3(), Vector3())", "direction"),
         ("error({})", "table"),
         ("model:onEvent(function() error('stumbled') end) model:playAnimation(0) scene:update(3)", "stumbled"),
         ("local function deeper() return 1 + deeper() end deeper()", "stack overflow"),
@@ -72,7 +142,7 @@ fn the_annotations_and_the_api_name_the_same_methods() {
     let checks: String = declared.map(|name| format!("assert({}, '{name}')\n", name.replace(':', "."))).collect();
     let objects =
         "model = Model(scene) model:loadModel('slider.gltf') bone, animation = model:getBone(0), model:getAnimation(0)
-        layer, vector, quaternion = model:addLayer(), Vector3(), Quaternion.identity()";
+        material = model:getMaterial(0) layer, vector, quaternion = model:addLayer(), Vector3(), Quaternion.identity()";
     desk.write("declared.lua", format!("{objects}\n{checks}"));
     desk.succeed("run declared.lua");
 

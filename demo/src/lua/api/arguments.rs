@@ -51,6 +51,20 @@ impl Choice {
             Self::Name(name) => name.into(),
         }
     }
+
+    /// Its index among the `names` of some `kind` of thing. The error lists them.
+    pub fn among<'a>(&self, kind: &str, names: impl Iterator<Item = &'a str>) -> crate::Result<usize> {
+        let names: Vec<_> = names.collect();
+        let (found, wanted) = match self {
+            Self::Index(index) => (Some(*index).filter(|&index| index < names.len()), index.to_string()),
+            Self::Name(name) => (names.iter().position(|known| known == name), format!("{name:?}")),
+        };
+        found.ok_or_else(|| {
+            let listed: Vec<_> = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}")).collect();
+            let listed = if listed.is_empty() { "none".to_owned() } else { listed.join(", ") };
+            format!("there is no {kind} {wanted}; the model has {listed}").into()
+        })
+    }
 }
 
 impl FromLua for Choice {
@@ -60,8 +74,7 @@ impl FromLua for Choice {
             Value::Integer(_) | Value::Number(_) => {
                 let number = f64::from_lua(value, lua)?;
                 // Any other number finds nothing, and should read as itself in the error.
-                let is_index = number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number);
-                Ok(if is_index { Self::Index(number as usize) } else { Self::Name(number.to_string()) })
+                Ok(as_index(number).map_or_else(|| Self::Name(number.to_string()), Self::Index))
             }
             _ => {
                 let clip = object::<Animation>(&value).map(|animation| animation.clip.index());
@@ -79,6 +92,50 @@ impl FromLua for Switch {
     fn from_lua(value: Value, _: &Lua) -> Result<Self> {
         value.as_boolean().map(Self).ok_or_else(|| expected("boolean", &value))
     }
+}
+
+/// A number that is neither infinite nor NaN.
+pub struct Finite(pub f32);
+
+impl FromLua for Finite {
+    fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
+        number_that(value, lua, "finite number", f32::is_finite).map(Self)
+    }
+}
+
+pub struct NotNegative(pub f32);
+
+impl FromLua for NotNegative {
+    fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
+        number_that(value, lua, "finite number from 0", |number| number.is_finite() && number >= 0.0).map(Self)
+    }
+}
+
+fn number_that(value: Value, lua: &Lua, wanted: &str, is_usable: impl Fn(f32) -> bool) -> Result<f32> {
+    let number = f32::from_lua(value, lua)?;
+    if is_usable(number) { Ok(number) } else { Err(Error::runtime(format!("{wanted} expected, got {number}"))) }
+}
+
+/// A count or an index that fits 32 bits, where mlua would cut off a fraction.
+pub struct Whole(pub usize);
+
+impl FromLua for Whole {
+    fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
+        let number = f64::from_lua(value, lua)?;
+        as_index(number).map(Self).ok_or_else(|| Error::runtime(format!("whole number from 0 expected, got {number}")))
+    }
+}
+
+fn as_index(number: f64) -> Option<usize> {
+    (number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number)).then_some(number as usize)
+}
+
+/// What `name` stands for among the `known` ones of some `kind`. The error lists them.
+pub fn one_of<T: Copy>(kind: &str, name: &str, known: &[(impl AsRef<str>, T)]) -> Result<T> {
+    known.iter().find(|(candidate, _)| candidate.as_ref() == name).map(|&(_, value)| value).ok_or_else(|| {
+        let names: Vec<_> = known.iter().map(|(name, _)| name.as_ref()).collect();
+        Error::runtime(format!("there is no {kind} {name:?}; the {kind}s are {}", names.join(", ")))
+    })
 }
 
 /// A table of named settings, which may be left out.

@@ -78,7 +78,8 @@ impl UserData for Bone {
             })
         });
         methods.add_method("setRotation", |lua, this, (rotation, weight): (Quaternion, Option<f32>)| {
-            let (rotation, weight) = (Quat::from(rotation), weight.unwrap_or(1.0));
+            let rotation = Quat::from(rotation);
+            let weight = weight.unwrap_or(1.0);
             with_animator(lua, this.instance, |animator| animator.override_rotation(this.node, rotation, weight))
         });
         methods.add_method("setScale", |lua, this, (scale, weight): (Vector3, Option<f32>)| {
@@ -97,10 +98,7 @@ impl UserData for Bone {
             with_animator(lua, this.instance, |animator| animator.clear_ik(this.node))
         });
         methods.add_method("setVisible", |lua, this, Switch(visible)| {
-            with_world(lua, |world| {
-                world.character(this.instance)?;
-                Ok(world.scene[this.instance].nodes_mut().set_visible(this.node, visible)?)
-            })
+            with_world(lua, |world| world.set_visible(this.instance, this.node, visible))
         });
         methods.add_meta_method("__tostring", |lua, this, ()| {
             this.describe(lua, |node| format!("Bone {:?}", node.name()))

@@ -17,7 +17,8 @@ pub struct Pending {
 
 pub fn pending(world: &World) -> Vec<Pending> {
     let pending = world.actors.iter().filter_map(|actor| {
-        let (handler, instance) = (actor.on_event.as_ref()?, actor.instance?);
+        let handler = actor.on_event.as_ref()?;
+        let instance = actor.instance?;
         let animator = world.animators.get(instance).filter(|animator| animator.events().next().is_some())?;
         Some(Pending { handler: handler.clone(), instance, animator: animator.clone() })
     });

@@ -1,11 +1,11 @@
 //! One layer of one model.
 
-use mlua::{Error, Lua, Result, Table, UserData, UserDataMethods};
+use mlua::{Lua, Result, Table, UserData, UserDataMethods};
 use rigwork_anim::{BoneMask, LayerBlend, LayerId};
 use rigwork_scene::InstanceId;
 
 use super::animation::fade_or_default;
-use super::arguments::{Choice, Options, add_equality};
+use super::arguments::{Choice, Options, add_equality, one_of};
 use super::with_animator;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,16 +20,13 @@ const MODES: [(&str, LayerBlend); 3] = [
     ("additiveFromRest", LayerBlend::AdditiveFromRest),
 ];
 
-fn blend_named(mode: &str) -> Result<LayerBlend> {
-    let unknown = || format!("there is no mode {mode:?}; the modes are {}", MODES.map(|(name, _)| name).join(", "));
-    MODES.iter().find(|(name, _)| *name == mode).map(|&(_, blend)| blend).ok_or_else(|| Error::runtime(unknown()))
-}
-
 impl Layer {
     pub fn add(lua: &Lua, instance: InstanceId, options: Option<Table>) -> Result<Self> {
         let options = Options::new(options, &["mode", "bones", "except"])?;
-        let blend = options.get::<String>("mode")?.map_or(Ok(LayerBlend::Override), |mode| blend_named(&mode))?;
-        let (bones, except) = (options.get::<Vec<Choice>>("bones")?, options.get::<Vec<Choice>>("except")?);
+        let blend =
+            options.get::<String>("mode")?.map_or(Ok(LayerBlend::Override), |mode| one_of("mode", &mode, &MODES))?;
+        let bones = options.get::<Vec<Choice>>("bones")?;
+        let except = options.get::<Vec<Choice>>("except")?;
         with_animator(lua, instance, |animator| {
             let roots = animator.rig().nodes().iter().filter(|node| node.parent().is_none());
             let bones = bones.unwrap_or_else(|| roots.map(|root| Choice::Index(root.id().index())).collect());

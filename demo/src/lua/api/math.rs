@@ -18,6 +18,13 @@ pub fn as_written(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(number.into())
 }
 
+impl Vector3 {
+    /// At unit length.
+    pub fn direction(self) -> Result<Vec3> {
+        Vec3::from(self).try_normalize().ok_or_else(|| Error::runtime("a direction must be finite and not zero"))
+    }
+}
+
 impl From<Vec3> for Vector3 {
     fn from(vector: Vec3) -> Self {
         Self(vector.to_array().map(as_written).into())

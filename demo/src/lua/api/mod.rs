@@ -3,10 +3,14 @@
 mod animation;
 mod arguments;
 mod bone;
+mod clock;
 mod events;
 mod layer;
+mod material;
 mod math;
+mod meshes;
 mod model;
+mod rays;
 mod scene;
 #[cfg(feature = "viewer")]
 mod show;

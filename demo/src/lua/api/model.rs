@@ -1,34 +1,39 @@
 //! `Model`: a place in the scene, what is loaded there, and its animator.
 
+use std::collections::BTreeMap;
+
 use glam::{Quat, Vec2, Vec3};
 use mlua::{Function, Lua, Result, Table, UserData, UserDataMethods};
 use rigwork_anim::{Animator, AnimatorError, BlendSpace, LayerId, RootMotion};
-use rigwork_scene::{InstanceId, ModelInstance, Transform};
+use rigwork_scene::{ClipId, InstanceId, ModelInstance, Transform};
 
 use super::animation::Animation;
-use super::arguments::{Choice, Options};
+use super::arguments::{Choice, Options, Switch, add_equality, pass_by_value};
 use super::bone::Bone;
 use super::layer::Layer;
 use super::math::{Quaternion, Vector3, as_written};
 use super::scene::Scene;
-use super::{with_animator, with_world};
+use super::{material, meshes, rays, with_animator, with_world};
 use crate::lua::library::{Format, Source};
 use crate::lua::world::World;
 use crate::output;
 
 /// The index of one of the world's actors.
-pub struct Model(usize);
+#[derive(Clone, Copy, PartialEq)]
+pub struct Model(pub usize);
+
+pass_by_value!(Model);
 
 pub fn create(lua: &Lua, _: Scene) -> Result<Model> {
     with_world(lua, |world| Ok(Model(world.add_actor())))
 }
 
 impl Model {
-    fn instance(&self, lua: &Lua) -> Result<InstanceId> {
+    pub fn instance(&self, lua: &Lua) -> Result<InstanceId> {
         with_world(lua, |world| world.instance_of(self.0))
     }
 
-    fn drive<T>(
+    pub fn drive<T>(
         &self,
         lua: &Lua,
         work: impl FnOnce(&mut Animator) -> std::result::Result<T, AnimatorError>,
@@ -37,7 +42,7 @@ impl Model {
     }
 
     /// Gives nothing when nothing is loaded, as for anything else that is not found.
-    fn look_up<T>(
+    pub fn look_up<T>(
         &self,
         lua: &Lua,
         find: impl FnOnce(InstanceId, &Animator, &ModelInstance) -> Option<T>,
@@ -46,6 +51,11 @@ impl Model {
             let Some(id) = world.actors[self.0].instance else { return Ok(None) };
             world.character(id).map(|(animator, instance)| find(id, animator, instance))
         })
+    }
+
+    pub fn edit_instance(&self, lua: &Lua, edit: impl FnOnce(&mut ModelInstance) -> crate::Result<()>) -> Result<()> {
+        let id = self.instance(lua)?;
+        with_world(lua, |world| edit(&mut world.scene[id]))
     }
 
     /// A change that cannot fail.
@@ -68,6 +78,19 @@ impl Model {
 
     fn set_transform(&self, lua: &Lua, change: impl FnOnce(Transform) -> Transform) -> Result<()> {
         with_world(lua, |world| world.set_transform(self.0, change(world.transform(self.0))))
+    }
+
+    fn add_animations_from(&self, lua: &Lua, path: &str, options: Option<Table>) -> Result<Vec<Animation>> {
+        let pairs: Option<BTreeMap<String, String>> = Options::new(options, &["bones"])?.get("bones")?;
+        let instance = self.instance(lua)?;
+        with_world(lua, |world| {
+            let asset = world.asset_of(self.0)?;
+            let mut asset = asset.borrow_mut();
+            let clips =
+                asset.borrow_clips(&world.path(path), pairs.into_iter().flatten().collect(), &world.flags.loading)?;
+            world.animators.attach(instance, &asset.rig);
+            Ok(clips.map(|index| Animation { instance, clip: ClipId::new(index) }).collect())
+        })
     }
 
     fn add_blend_space(&self, lua: &Lua, name: String, entries: Vec<Table>) -> Result<Animation> {
@@ -96,6 +119,10 @@ impl UserData for Model {
         add_placing(methods);
         add_playback(methods);
         add_bones_and_morphs(methods);
+        material::add_to_model(methods);
+        meshes::add_to_model(methods);
+        methods.add_method("raycast", |lua, this, ray| rays::cast(lua, Some(this.0), ray));
+        add_equality(methods);
     }
 }
 
@@ -107,6 +134,10 @@ fn add_loading(methods: &mut impl UserDataMethods<Model>) {
     }
     methods.add_method("loadCharacter", |lua, this, ()| this.load(lua, |_| Source::Character));
     methods.add_method("loadBox", |lua, this, size: Vector3| this.load(lua, |_| Source::Box(size.into())));
+    methods.add_method("loadShared", |lua, this, other: Model| {
+        with_world(lua, |world| world.put(this.0, world.asset_of(other.0)?)).map(|()| true)
+    });
+    methods.add_method("save", |lua, this, path: String| with_world(lua, |world| world.save(this.0, &path)));
     methods.add_method("remove", |lua, this, ()| this.change(lua, World::unload));
 }
 
@@ -128,6 +159,12 @@ fn add_placing(methods: &mut impl UserDataMethods<Model>) {
             return Err(mlua::Error::runtime("a tint must be finite"));
         }
         this.change(lua, |world, actor| world.set_tint(actor, [red, green, blue, 1.0]))
+    });
+    methods.add_method("setCastShadows", |lua, this, Switch(on)| {
+        this.edit_instance(lua, |instance| {
+            instance.set_casts_shadow(on);
+            Ok(())
+        })
     });
     methods.add_method("attachTo", |lua, this, bone: Bone| {
         with_world(lua, |world| world.attach(this.0, bone.instance, bone.node))
@@ -151,6 +188,9 @@ fn add_playback(methods: &mut impl UserDataMethods<Model>) {
     });
     methods.add_method("stopAnimations", |lua, this, fade: Option<f32>| {
         this.drive(lua, |animator| animator.stop_all(fade.unwrap_or(0.0)))
+    });
+    methods.add_method("addAnimationsFrom", |lua, this, (path, options): (String, _)| {
+        this.add_animations_from(lua, &path, options)
     });
     methods.add_method("addLayer", |lua, this, options| Layer::add(lua, this.instance(lua)?, options));
     methods.add_method("addBlendSpace", |lua, this, (name, entries)| this.add_blend_space(lua, name, entries));

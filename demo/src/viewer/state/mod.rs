@@ -13,9 +13,11 @@ mod question;
 mod saving;
 mod world;
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use rigwork_scene::Pixels;
+use rigwork_anim::Animators;
+use rigwork_scene::{Pixels, Scene};
 use rigwork_vulkan::{Ground, Settings};
 
 pub use self::brush::PaintBrush;
@@ -27,11 +29,23 @@ pub use self::playback::{Playback, current_clip};
 pub use self::question::{Departure, Question};
 pub use self::saving::SaveOrder;
 pub use self::world::World;
-use super::OnFrame;
 use super::files::{Document, Files};
 use crate::Result;
 use crate::flags::DrawingFlags;
 use crate::output::PictureFile;
+
+/// Moves a scene on by so many seconds, animators included.
+pub type OnFrame<'a> = dyn FnMut(Loan<'_>, f32) -> Result<ControlFlow<()>> + 'a;
+
+/// What a script may change before a frame.
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
+pub struct Loan<'a> {
+    pub scene: &'a mut Scene,
+    pub animators: &'a mut Animators,
+    pub camera: &'a mut Camera,
+    pub settings: &'a mut Settings,
+    pub ground_height: &'a mut Option<f32>,
+}
 
 pub struct Viewer {
     pub title: String,
@@ -42,6 +56,8 @@ pub struct Viewer {
     pub playback: Playback,
     pub brush: PaintBrush,
     pub settings: Settings,
+    /// `None` lays the ground under the scene.
+    ground_height: Option<f32>,
     /// Whether a slow device may draw less well while things move.
     pub allows_drafts: bool,
     pub shows_skeleton: bool,
@@ -67,6 +83,7 @@ impl Viewer {
             playback: Playback::default(),
             brush: PaintBrush::default(),
             settings: flags.picture.settings()?,
+            ground_height: None,
             allows_drafts: true,
             shows_skeleton: false,
             shows_bounds: false,
@@ -91,11 +108,19 @@ impl Viewer {
 
     /// Lets `seconds` of real time pass. Returns whether the scene may go on changing by itself.
     pub fn advance(&mut self, seconds: f32, script: Option<&mut OnFrame<'_>>) -> Result<bool> {
-        let (world, seconds) = (&mut self.world, self.playback.scale(seconds));
+        let world = &mut self.world;
+        let seconds = self.playback.scale(seconds);
         let is_playing = match script {
             Some(script) => {
                 let count = world.scene.len();
-                self.is_done |= script(&mut world.scene, &mut world.animators, seconds)?.is_break();
+                let loan = Loan {
+                    scene: &mut world.scene,
+                    animators: &mut world.animators,
+                    camera: &mut self.camera,
+                    settings: &mut self.settings,
+                    ground_height: &mut self.ground_height,
+                };
+                self.is_done |= script(loan, seconds)?.is_break();
                 world.follow_edits(count != world.scene.len());
                 !self.playback.is_paused
             }
@@ -119,7 +144,10 @@ impl Viewer {
     /// The ground lies under every pose, so that it does not follow the feet.
     pub fn settings_for_frame(&self) -> Settings {
         let mut settings = self.settings.clone();
-        settings.ground.iter_mut().for_each(|ground| ground.bounds = Some(self.world.subject.bounds));
+        if let Some(ground) = &mut settings.ground {
+            ground.bounds = Some(self.world.subject.bounds);
+            ground.height = self.ground_height;
+        }
         settings
     }
 

@@ -16,8 +16,7 @@ use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
 use self::session::Session;
-use super::OnFrame;
-use super::state::{Departure, Viewer};
+use super::state::{Departure, OnFrame, Viewer};
 use crate::Result;
 use crate::flags::DrawingFlags;
 

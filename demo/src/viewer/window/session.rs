@@ -17,8 +17,7 @@ use super::redraw::{Activity, Redraw};
 use crate::Result;
 use crate::flags::{DrawingFlags, close_renderer};
 use crate::output::{self, FrameTimes};
-use crate::viewer::OnFrame;
-use crate::viewer::state::Viewer;
+use crate::viewer::state::{OnFrame, Viewer};
 use crate::viewer::ui::Interface;
 
 /// After a stall, animation goes on from where it was and does not leap.
