@@ -1,6 +1,6 @@
 //! Remembers every file that the command reads, so that it never writes over one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -8,13 +8,25 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use rigwork_scene::{DiskResolver, FileData, Resolver};
 
-fn files_read() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    static FILES_READ: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+/// Each with the length that it had, if it was there.
+fn files_read() -> MutexGuard<'static, BTreeMap<PathBuf, Option<u64>>> {
+    static FILES_READ: Mutex<BTreeMap<PathBuf, Option<u64>>> = Mutex::new(BTreeMap::new());
     FILES_READ.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn note(path: &Path) {
-    files_read().insert(path.to_owned());
+fn length_of(path: &Path) -> Option<u64> {
+    path.metadata().ok().map(|metadata| metadata.len())
+}
+
+pub fn note(path: &Path) {
+    files_read().insert(path.to_owned(), length_of(path));
+}
+
+/// The size of all the files that have been read.
+pub fn bytes_read() -> u64 {
+    let mut seen = HashSet::new();
+    let files = files_read();
+    files.iter().filter(|(path, _)| seen.insert(path.canonicalize().ok())).filter_map(|(_, &length)| length).sum()
 }
 
 /// Parses an argument that names a file to read. It is noted at once, as an output may be made before it is read.
@@ -30,7 +42,12 @@ pub fn name_read_by(path: &Path) -> Option<PathBuf> {
     if !path.is_file() {
         return None;
     }
-    files_read().iter().find(|read| is_same_file(read, path)).cloned()
+    // Comparing opens both, which is too slow to do for every pair of thousands of inputs and outputs.
+    let length = length_of(path);
+    let files = files_read();
+    let mut alike =
+        files.iter().filter(|&(read, &had)| had.is_none() || had == length || read.file_name() == path.file_name());
+    alike.find(|(read, _)| is_same_file(read, path)).map(|(read, _)| read.clone())
 }
 
 /// Whether both name one regular file. Comparing opens them, which would wait for ever on a pipe.

@@ -13,14 +13,12 @@ mod viewer;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 /// A failure whose text is the whole message for the user.
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 type Result<T, E = Failure> = std::result::Result<T, E>;
 
 fn main() -> ExitCode {
-    match commands::Cli::parse().run() {
+    match commands::run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             output::note(format_args!("error: {failure}"));

@@ -3,19 +3,35 @@
 use std::sync::Arc;
 
 /// An object's glTF `extras` and the extensions that Rigwork does not interpret, each as JSON text.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, Eq)]
 pub struct Extras(Option<Arc<Content>>);
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 struct Content {
     json: Option<String>,
     extensions: Vec<(String, String)>,
+    /// For export, the labels of the glTF objects inside or behind this one that a model has no type for, each by the
+    /// key of its member: a camera's `perspective`, a primitive's `POSITION`.
+    inner: Vec<(String, Label)>,
+}
+
+/// What any glTF object may say about itself.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Label {
+    pub name: String,
+    pub extras: Extras,
+}
+
+impl PartialEq for Extras {
+    fn eq(&self, other: &Self) -> bool {
+        self.json() == other.json() && self.extensions().eq(other.extensions())
+    }
 }
 
 impl Extras {
     /// Whether there is nothing here.
     pub fn is_empty(&self) -> bool {
-        self.0.is_none()
+        self.json().is_none() && self.extensions().next().is_none()
     }
 
     /// The `extras` value.
@@ -47,6 +63,21 @@ impl Extras {
         if self.extension(name).is_some() {
             self.content_mut().extensions.retain(|(candidate, _)| candidate != name);
             self.0.take_if(|content| **content == Content::default());
+        }
+    }
+
+    #[cfg(feature = "export")]
+    pub(crate) fn inner(&self, key: &str) -> &Label {
+        static NONE: Label = Label { name: String::new(), extras: Extras(None) };
+        let mut labels = self.0.iter().flat_map(|content| &content.inner);
+        labels.find(|(candidate, _)| candidate == key).map_or(&NONE, |(_, label)| label)
+    }
+
+    #[cfg(feature = "gltf")]
+    #[inline]
+    pub(crate) fn add_inner(&mut self, key: impl std::fmt::Display, label: Label) {
+        if !(label.name.is_empty() && label.extras.is_empty()) {
+            self.content_mut().inner.push((key.to_string(), label));
         }
     }
 

@@ -32,6 +32,8 @@ pub use crate::asset::*;
 pub use crate::avatar::{Avatar, AvatarCollider, AvatarSpring, AvatarSpringJoint, Expression};
 pub use crate::batch::*;
 pub use crate::error::{Error, ErrorKind, Result};
+#[cfg(feature = "compress")]
+pub use crate::export::Compression;
 #[cfg(feature = "export")]
 pub use crate::export::Glb;
 pub use crate::extras::Extras;

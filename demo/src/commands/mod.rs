@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+mod batch;
 mod bench;
 mod convert;
 mod info;
@@ -10,7 +11,9 @@ mod showcase;
 #[cfg(feature = "viewer")]
 mod view;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use std::fmt::Display;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{Result, output};
 
@@ -19,7 +22,7 @@ use crate::{Result, output};
 /// With no command, it shows a crowd of the built-in character in a window, or in rigwork.png when there is no display.
 #[derive(Debug, Parser)]
 #[command(name = "rigwork", version, max_term_width = 120)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -33,7 +36,7 @@ enum Command {
     Info(info::Info),
     /// Draws a model to a PNG, or its clip to an animated PNG
     Render(render::Render),
-    /// Writes a model as one self-contained GLB; needs no Vulkan
+    /// Writes models as self-contained GLB files; needs no Vulkan
     Convert(convert::Convert),
     /// Runs a Lua script; needs Vulkan only if the script draws
     #[cfg(feature = "lua")]
@@ -47,8 +50,25 @@ enum Command {
     },
 }
 
+/// Does what the command line says.
+pub fn run() -> Result<()> {
+    let matches = Cli::command().get_matches();
+    if let Some(("info" | "render" | "convert", flags)) = matches.subcommand() {
+        crate::flags::warn_of_idle_flags(flags);
+    }
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).run()
+}
+
+/// Ends the process as for any other wrong usage of `subcommand`.
+fn wrong_usage(subcommand: &str, message: impl Display) -> ! {
+    let mut command = Cli::command();
+    command.build();
+    let mut command = command.find_subcommand(subcommand).cloned().unwrap_or(command);
+    command.error(clap::error::ErrorKind::InvalidValue, output::printable(&message.to_string())).exit()
+}
+
 impl Cli {
-    pub fn run(self) -> Result<()> {
+    fn run(self) -> Result<()> {
         match self.command {
             None => showcase::run(),
             #[cfg(feature = "viewer")]

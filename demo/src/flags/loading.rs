@@ -77,6 +77,11 @@ impl LoadingFlags {
         self.load_with(self.loader().resolver(resolver).decode_images(true), file)
     }
 
+    /// Notes the files that the model in `file` refers to, as far as it can be read.
+    pub fn note_files_of(&self, file: &Path) {
+        _ = self.loader().strict(false).resolver(Disk(self.disk())).load(file);
+    }
+
     /// The files that may be read.
     pub fn disk(&self) -> DiskResolver {
         self.root.as_ref().map_or_else(DiskResolver::new, DiskResolver::confined_to)
@@ -87,6 +92,14 @@ impl LoadingFlags {
         let Some(name) = &self.variant else { return Ok(None) };
         let known = model.assets().variants().iter().map(String::as_str);
         model.assets().find_variant(name).map(Some).ok_or_else(|| unknown_name("variant", name, known))
+    }
+
+    /// Says so if `--lods` asked for levels and the model has none.
+    pub fn warn_if_no_level_was_made(&self, model: &Model, file: Option<&Path>) {
+        if self.lods > Some(1) && model.nodes().layout().level_count() == 1 {
+            let message = "--lods made no level: too few triangles can go within --lod-error";
+            output::note(format_args!("warning: {}", crate::about(file, message.into())));
+        }
     }
 
     pub fn is_strict(&self) -> bool {

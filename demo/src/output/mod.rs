@@ -11,4 +11,4 @@ pub use file::OutputFile;
 pub use format::Format;
 pub use picture::PictureFile;
 pub use stats::{FrameTimes, stats_json};
-pub use terminal::{note, print, printable, progress, spinner, warn};
+pub use terminal::{Overall, note, print, printable, progress, spinner, warn};

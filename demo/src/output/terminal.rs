@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -21,7 +23,11 @@ pub fn print(text: &str) -> Result<()> {
 pub fn note(message: impl Display) {
     let lines: Vec<_> = message.to_string().lines().map(printable).collect();
     // There is nowhere left to report a failure to.
-    _ = writeln!(io::stderr(), "{}", lines.join("\n  "));
+    let write = || _ = writeln!(io::stderr(), "{}", lines.join("\n  "));
+    match &*overall_bar() {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
 }
 
 pub fn warn<'a>(warnings: impl IntoIterator<Item = &'a Warning>) {
@@ -44,6 +50,9 @@ pub fn printable(text: &str) -> String {
 
 /// Shows on a terminal that work of unknown length is going on, until dropped.
 pub fn spinner(message: impl Display) -> ProgressBar {
+    if overall_bar().is_some() {
+        return ProgressBar::hidden();
+    }
     let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     spinner.set_message(printable(&message.to_string()));
     if !spinner.is_hidden() {
@@ -54,9 +63,44 @@ pub fn spinner(message: impl Display) -> ProgressBar {
 
 /// Shows on a terminal how many of `steps` are done, until dropped.
 pub fn progress(message: &'static str, steps: u32) -> ProgressBar {
+    if overall_bar().is_some() {
+        return ProgressBar::hidden();
+    }
     let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}, {eta} left");
     let bar = ProgressBar::new(steps.into()).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.with_message(message).with_finish(ProgressFinish::AndClear)
+}
+
+fn overall_bar() -> MutexGuard<'static, Option<ProgressBar>> {
+    static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+    BAR.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Shows on a terminal how many files are done, in place of the progress of each, until dropped.
+pub struct Overall {
+    done: AtomicUsize,
+}
+
+impl Overall {
+    pub fn start(files: usize) -> Self {
+        let bar = progress("Files", u32::try_from(files).unwrap_or(u32::MAX));
+        *overall_bar() = Some(bar);
+        Self { done: AtomicUsize::new(0) }
+    }
+
+    /// Counts one more as done, and returns how many are.
+    pub fn advance(&self) -> usize {
+        if let Some(bar) = &*overall_bar() {
+            bar.inc(1);
+        }
+        self.done.fetch_add(1, Ordering::Relaxed) + 1
+    }
+}
+
+impl Drop for Overall {
+    fn drop(&mut self) {
+        *overall_bar() = None;
+    }
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ mod harness;
 mod info;
 #[cfg(feature = "lua")]
 mod lua;
+mod many;
 mod render;
 mod safety;
 mod usage;

@@ -2,7 +2,7 @@
 
 use super::all_finite;
 use crate::error::ensure;
-use crate::{Extras, MorphTarget, Result};
+use crate::{Attribute, Extras, MorphTarget, Result};
 
 /// How consecutive corners form shapes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
@@ -55,6 +55,8 @@ pub struct Geometry {
     pub colors: Vec<[f32; 4]>,
     /// Skin weights. In a [`Mesh`](crate::Mesh), each vertex's weights sum to one over all sets.
     pub influences: Vec<InfluenceSet>,
+    /// Further colour sets and custom attributes, which are kept but not drawn.
+    pub attributes: Vec<Attribute>,
     /// Morph targets. In a [`Mesh`](crate::Mesh), those that move few vertices are sparse.
     pub morph_targets: Vec<MorphTarget>,
     /// The glTF primitive's application data.
@@ -139,6 +141,7 @@ impl Geometry {
             let complete = joints == vertices && weights == vertices;
             ensure!(complete, "has {joints} joint entries and {weights} weight entries for {vertices} vertices");
         }
+        self.attributes.iter().try_for_each(|attribute| attribute.validate(vertices))?;
         if let Some(highest) = self.indices.as_ref().and_then(|indices| indices.iter().copied().max()) {
             ensure!((highest as usize) < vertices, "index {highest} is past its {vertices} vertices");
         }

@@ -1,8 +1,11 @@
 //! What a model shares with all its instances.
 
+pub(crate) mod attribute;
 mod camera;
 mod clip;
 mod factor;
+#[cfg(any(feature = "gltf", feature = "export"))]
+pub(crate) mod foreign;
 mod geometry;
 #[cfg(any(feature = "gltf", feature = "export"))]
 pub(crate) mod layer;
@@ -17,6 +20,7 @@ mod slot;
 mod tables;
 mod texture;
 
+pub use attribute::Attribute;
 pub use camera::{Camera, Projection};
 pub use clip::{Channel, ChannelTarget, Clip, Interpolation, Property};
 pub use factor::MaterialFactor;

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::all_finite;
 use crate::error::ensure;
-use crate::{Aabb, Result};
+use crate::{Aabb, Attribute, Result};
 
 /// Offsets that are added to a mesh's vertices in proportion to a weight.
 ///
@@ -26,6 +26,8 @@ pub struct MorphTarget {
     pub uv_sets: Vec<Vec<[f32; 2]>>,
     /// Colour offsets. A morphed colour is clamped to the range from 0 to 1.
     pub colors: Vec<[f32; 4]>,
+    /// Offsets for the geometry's [`attributes`](crate::Geometry::attributes) of the same names.
+    pub attributes: Vec<Attribute>,
 }
 
 impl MorphTarget {
@@ -47,7 +49,8 @@ impl MorphTarget {
     pub(crate) fn arrays(&self) -> impl Iterator<Item = (&[f32], usize)> {
         let vectors = [&self.positions, &self.normals, &self.tangents].map(|offsets| (offsets.as_flattened(), 3));
         let uvs = self.uv_sets.iter().map(|offsets| (offsets.as_flattened(), 2));
-        vectors.into_iter().chain(uvs).chain([(self.colors.as_flattened(), 4)])
+        let others = self.attributes.iter().map(|offsets| (&offsets.values[..], offsets.width));
+        vectors.into_iter().chain(uvs).chain([(self.colors.as_flattened(), 4)]).chain(others)
     }
 
     /// The target that gives `vertices` this one's `entries`. An entry that it does not have gives zeros.
@@ -64,6 +67,7 @@ impl MorphTarget {
             tangents: select(&self.tangents, entries),
             uv_sets: self.uv_sets.iter().map(|offsets| select(offsets, entries)).collect(),
             colors: select(&self.colors, entries),
+            attributes: self.attributes.iter().map(|offsets| offsets.select(entries)).collect(),
         }
     }
 
@@ -75,6 +79,7 @@ impl MorphTarget {
             ensure!(in_range, "morph target {name:?} moves a vertex past the {vertex_count} that there are");
         }
         let entries = self.vertices.as_ref().map_or(vertex_count, Vec::len);
+        self.attributes.iter().try_for_each(|offsets| offsets.validate(entries))?;
         for (numbers, width) in self.arrays() {
             let given = numbers.len() / width;
             ensure!(given == 0 || given == entries, "morph target {name:?} has {given} offsets for {entries} vertices");

@@ -5,7 +5,7 @@ use glam::{Affine2, Mat2, Vec2};
 use crate::{Extras, ImageId};
 
 /// An image with its sampler, UV set and UV transform.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Texture {
     /// The image. The slot decides whether it is read as sRGB.
@@ -18,13 +18,24 @@ pub struct Texture {
     pub transform: UvTransform,
     /// Application data.
     pub extras: Extras,
+    /// Its index in the model's file, by which export finds its name and its fallback images.
+    pub(crate) source_index: Option<u32>,
+}
+
+/// Where it came from does not count.
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { image, sampler, uv_set, transform, extras, source_index: _ } = self;
+        (image, sampler, uv_set, transform, extras)
+            == (&other.image, &other.sampler, &other.uv_set, &other.transform, &other.extras)
+    }
 }
 
 impl Texture {
     /// Reads `image` through the first UV set, trilinear and repeating.
     pub fn new(image: ImageId) -> Self {
         let (sampler, transform, extras) = Default::default();
-        Self { image, sampler, uv_set: 0, transform, extras }
+        Self { image, sampler, uv_set: 0, transform, extras, source_index: None }
     }
 }
 

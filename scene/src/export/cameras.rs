@@ -4,9 +4,10 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use rigwork_json::ObjectWriter;
 
-use super::document::{Document, object, unless};
+use super::document::Document;
 use super::extras::Additions;
-use crate::{CameraId, Light, LightId, LightKind, Projection};
+use super::table::{object, unless};
+use crate::{Camera, CameraId, Light, LightId, LightKind, Projection};
 
 const POSITIVE: [f32; 2] = [1e-9, 1e37];
 const NOT_NEGATIVE: [f32; 2] = [0.0, 1e37];
@@ -17,7 +18,7 @@ impl Document<'_> {
         for (id, camera) in (0..).map(CameraId::new).zip(assets.cameras()) {
             let entry = object(|entry| {
                 entry.optional("name", unless(camera.name.as_str(), ""));
-                self.write_projection(entry, id, camera.projection);
+                self.write_projection(entry, id, camera);
                 self.write_extras(entry, &camera.extras, id, Additions::default());
             });
             self.tables.cameras.push(entry);
@@ -28,28 +29,29 @@ impl Document<'_> {
         }
     }
 
-    fn write_projection(&mut self, camera: &mut ObjectWriter<'_>, id: CameraId, projection: Projection) {
-        let mut clamp = |what: &str, value: f32, range: [f32; 2]| self.clamp(id, what, value, range);
+    fn write_projection(&mut self, entry: &mut ObjectWriter<'_>, id: CameraId, camera: &Camera) {
         let beyond = |near: f32| [(near * 1.001).max(POSITIVE[0]), f32::MAX];
-        match projection {
+        match camera.projection {
             Projection::Perspective { fov_y, aspect, near, far } => {
-                camera.member("type", "perspective").object("perspective", |lens| {
-                    let near = clamp("near distance", near, POSITIVE);
-                    lens.member("yfov", clamp("field of view", fov_y, [POSITIVE[0], PI.next_down()]))
+                entry.member("type", "perspective").object("perspective", |lens| {
+                    let near = self.clamp(id, "near distance", near, POSITIVE);
+                    lens.member("yfov", self.clamp(id, "field of view", fov_y, [POSITIVE[0], PI.next_down()]))
                         .member("znear", near);
                     lens.optional(
                         "zfar",
-                        far.filter(|far| far.is_finite()).map(|far| clamp("far distance", far, beyond(near))),
+                        far.filter(|far| far.is_finite()).map(|far| self.clamp(id, "far distance", far, beyond(near))),
                     );
                     lens.optional("aspectRatio", aspect.filter(|aspect| aspect.is_finite() && *aspect > 0.0));
+                    self.write_label(lens, camera.extras.inner("perspective"), id);
                 })
             }
             Projection::Orthographic { half_width, half_height, near, far } => {
-                camera.member("type", "orthographic").object("orthographic", |lens| {
-                    let near = clamp("near distance", near, NOT_NEGATIVE);
-                    lens.member("xmag", clamp("width", half_width.abs(), POSITIVE).copysign(half_width));
-                    lens.member("ymag", clamp("height", half_height.abs(), POSITIVE).copysign(half_height));
-                    lens.member("znear", near).member("zfar", clamp("far distance", far, beyond(near)));
+                entry.member("type", "orthographic").object("orthographic", |lens| {
+                    let near = self.clamp(id, "near distance", near, NOT_NEGATIVE);
+                    lens.member("xmag", self.clamp(id, "width", half_width.abs(), POSITIVE).copysign(half_width));
+                    lens.member("ymag", self.clamp(id, "height", half_height.abs(), POSITIVE).copysign(half_height));
+                    lens.member("znear", near).member("zfar", self.clamp(id, "far distance", far, beyond(near)));
+                    self.write_label(lens, camera.extras.inner("orthographic"), id);
                 })
             }
         }
@@ -60,9 +62,14 @@ impl Document<'_> {
             LightKind::Directional => "directional",
             LightKind::Point => "point",
             LightKind::Spot { inner_angle, outer_angle } => {
-                let outer = self.clamp(id, "outer angle", outer_angle, [1e-6, FRAC_PI_2.next_down()]);
+                let outer = self.clamp(id, "outer angle", outer_angle, [1e-6, FRAC_PI_2]);
+                // The float that is nearest to a right angle is a little more, and glTF allows no more.
+                let outer = outer.min(FRAC_PI_2.next_down());
                 let inner = self.clamp(id, "inner angle", inner_angle, [0.0, outer.next_down()]);
-                entry.object("spot", |spot| spot.member("innerConeAngle", inner).member("outerConeAngle", outer).end());
+                entry.object("spot", |spot| {
+                    spot.member("innerConeAngle", inner).member("outerConeAngle", outer);
+                    self.write_label(spot, light.extras.inner("spot"), id);
+                });
                 "spot"
             }
         };

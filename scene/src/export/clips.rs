@@ -1,13 +1,22 @@
 //! Clips as glTF animations.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::buffer::{Usage, element_type};
-use super::document::{Document, Table, object};
+use super::buffer::Notes;
+use super::document::Document;
+use super::elements::{Elements, Usage, bounds, element_type};
 use super::extras::Additions;
 use super::hierarchy::Hierarchy;
 use super::keys::Keys;
-use crate::{Channel, ChannelTarget, Clip, ClipId, Extras, Interpolation, NodeId, Property, WarningKind};
+#[cfg(feature = "compress")]
+use super::packing::Packing;
+use super::table::{Table, object};
+use crate::asset::attribute::{Component, Storage};
+use crate::asset::foreign::is_foreign;
+use crate::{Channel, ChannelTarget, Clip, ClipId, Interpolation, NodeId, Property, Result, WarningKind};
+
+/// The ends of the pointers to properties that are true or false.
+const BOOLEANS: [&str; 3] = ["/visible", "/selectable", "/hoverable"];
 
 /// What a channel drives, in the file's numbering.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -18,16 +27,36 @@ enum Target {
     Nothing,
 }
 
+/// A channel as it will be written.
+struct Track<'a> {
+    target: Target,
+    keys: Keys,
+    channel: &'a Channel,
+}
+
 #[derive(Default)]
 struct Animation {
     samplers: Table,
+    written_samplers: HashMap<String, usize>,
     channels: Table,
 }
 
 impl Document<'_> {
-    pub fn add_clips(&mut self, hierarchy: &Hierarchy<'_>) {
+    pub fn add_clips(&mut self, hierarchy: &Hierarchy<'_>) -> Result<()> {
         for (id, clip) in (0..).map(ClipId::new).zip(self.model.assets().clips()) {
-            let animation = self.animation(id, clip, hierarchy);
+            // An animation needs a channel, and leaving the clip out would renumber the later ones.
+            let idle = Channel::new(NodeId::new(0), Property::Scale, Interpolation::Step, [clip.duration()], [1.0; 3]);
+            let mut tracks = self.tracks(id, clip, hierarchy);
+            if tracks.is_empty() {
+                tracks.push(Track { target: Target::Nothing, keys: Keys::new(&idle, 3, &[]), channel: &idle });
+            }
+            #[cfg(feature = "compress")]
+            self.thin(&mut tracks);
+
+            let mut animation = Animation::default();
+            for track in &tracks {
+                self.add_channel(&mut animation, id, track)?;
+            }
             let entry = object(|entry| {
                 entry.member("name", &clip.name);
                 animation.channels.write(entry, "channels");
@@ -36,11 +65,12 @@ impl Document<'_> {
             });
             self.tables.animations.push(entry);
         }
+        Ok(())
     }
 
-    fn animation(&mut self, id: ClipId, clip: &Clip, hierarchy: &Hierarchy<'_>) -> Animation {
+    fn tracks<'c>(&mut self, id: ClipId, clip: &'c Clip, hierarchy: &Hierarchy<'_>) -> Vec<Track<'c>> {
         // Of two channels with one target, the later wins.
-        let (mut written, mut driven) = (Vec::new(), HashSet::new());
+        let (mut tracks, mut driven) = (Vec::new(), HashSet::new());
         for channel in clip.channels.iter().rev() {
             if channel.times[0] < 0.0 {
                 self.warn(WarningKind::Approximated, id, "its keys before time zero were replaced by one at zero");
@@ -52,18 +82,37 @@ impl Document<'_> {
                 }
             };
             let fresh = targets.into_iter().filter(|(target, _)| driven.insert(target.clone()));
-            written.extend(fresh.map(|(target, keys)| (target, keys, &channel.extras)));
+            tracks.extend(fresh.map(|(target, keys)| Track { target, keys, channel }));
         }
-        let mut animation = Animation::default();
-        for (target, keys, extras) in written.iter().rev() {
-            self.add_channel(&mut animation, id, target, keys, extras);
+        tracks.reverse();
+        tracks
+    }
+
+    /// Drops needless keys, and the tracks that only repeat the rest pose. The clip keeps its length.
+    #[cfg(feature = "compress")]
+    fn thin(&self, tracks: &mut Vec<Track<'_>>) {
+        let Packing::Compressed(quantizer) = self.packing else { return };
+        let end_of = |track: &Track<'_>| track.keys.times[track.keys.times.len() - 1];
+        let end = tracks.iter().map(end_of).fold(0.0, f32::max);
+        let at_rest: Vec<_> = tracks
+            .extract_if(.., |track| {
+                let Some((node, property)) = self.driven_node(track) else { return false };
+                quantizer.thin(&mut track.keys, node, property, end) && track.channel.extras.is_empty()
+            })
+            .collect();
+        if tracks.iter().all(|track| end_of(track) < end) {
+            tracks.extend(at_rest.into_iter().take(1));
         }
-        if written.is_empty() {
-            // An animation needs a channel, and leaving the clip out would renumber the later ones.
-            let idle = Channel::new(NodeId::new(0), Property::Scale, Interpolation::Step, [clip.duration()], [1.0; 3]);
-            self.add_channel(&mut animation, id, &Target::Nothing, &Keys::new(&idle, 3, &[]), &idle.extras);
+    }
+
+    #[cfg(feature = "compress")]
+    fn driven_node(&self, track: &Track<'_>) -> Option<(crate::NodeRef<'_>, Property)> {
+        match (&track.target, &track.channel.target) {
+            (Target::Node(..), &ChannelTarget::Node { node, property }) => {
+                Some((self.model.nodes().get(node).ok()?, property))
+            }
+            _ => None,
         }
-        animation
     }
 
     fn node_keys(
@@ -108,7 +157,11 @@ impl Document<'_> {
             );
             return None;
         };
-        Some((Target::Pointer(moved), Keys::new(channel, channel.width(), &[])))
+        let mut keys = Keys::new(channel, channel.width(), &[]);
+        if is_boolean(pointer) && keys.interpolation == Interpolation::Linear {
+            keys.interpolation = Interpolation::Step;
+        }
+        Some((Target::Pointer(moved), keys))
     }
 
     /// `pointer` in the file's numbering, if what it names is there.
@@ -124,6 +177,12 @@ impl Document<'_> {
         if let Some((id, rest)) = within("/nodes/") {
             return Some(format!("/nodes/{}/{rest}", hierarchy.index(NodeId::new(id))?));
         }
+        if let Some((index, rest)) = within("/meshes/") {
+            return Some(format!("/meshes/{}/{rest}", self.meshes.moved(index)?));
+        }
+        if pointer.strip_prefix("/extensions/").and_then(|rest| rest.split('/').next()).is_some_and(is_foreign) {
+            return Some(pointer.to_owned());
+        }
         let assets = self.model.assets();
         let unmoved = [
             ("/materials/", assets.materials().len()),
@@ -134,46 +193,69 @@ impl Document<'_> {
         unmoved.into_iter().any(exists).then(|| pointer.to_owned())
     }
 
-    fn add_channel(&mut self, animation: &mut Animation, clip: ClipId, target: &Target, keys: &Keys, extras: &Extras) {
-        let sampler = animation.samplers.push(self.sampler(target, keys));
+    fn add_channel(&mut self, animation: &mut Animation, clip: ClipId, track: &Track<'_>) -> Result<()> {
+        let extras = &track.channel.extras;
+        let sampler = animation.written_samplers.entry(self.sampler(clip, track)?);
+        let sampler = *sampler.or_insert_with_key(|entry| animation.samplers.push(entry.clone()));
         animation.channels.push(object(|channel| {
-            channel.member("sampler", sampler).object("target", |to| match target {
-                Target::Node(node, property) => to.member("node", node).member("path", path(*property)).end(),
-                Target::Nothing => to.member("path", path(Property::Scale)).end(),
-                Target::Pointer(pointer) => {
-                    let mut additions = Additions::default();
-                    additions
-                        .extension("KHR_animation_pointer", |extension| extension.member("pointer", pointer).end());
-                    self.write_extras(to.member("path", "pointer"), &Extras::default(), clip, additions);
+            channel.member("sampler", sampler).object("target", |to| {
+                let mut additions = Additions::default();
+                match &track.target {
+                    Target::Node(node, property) => to.member("node", node).member("path", path(*property)).end(),
+                    Target::Nothing => to.member("path", path(Property::Scale)).end(),
+                    Target::Pointer(pointer) => {
+                        to.member("path", "pointer");
+                        additions.extension("KHR_animation_pointer", |own| own.member("pointer", pointer).end());
+                    }
                 }
+                self.write_extras(to, &extras.inner("target").extras, clip, additions);
             });
             self.write_extras(channel, extras, clip, Additions::default());
         }));
+        Ok(())
     }
 
-    fn sampler(&mut self, target: &Target, keys: &Keys) -> String {
-        let points_at = |end: &str| matches!(target, Target::Pointer(pointer) if pointer.ends_with(end));
-        let input = self.buffer.add_times(&keys.times);
-        let output = if points_at("/visible") {
-            // A boolean's keys are bytes.
-            self.buffer.add(
-                &keys.values.iter().map(|&value| u8::from(value != 0.0)).collect::<Vec<_>>(),
-                1,
-                Usage::Other,
-            )
-        } else {
-            let is_array = points_at("/weights") || matches!(target, Target::Node(_, Property::MorphWeights));
-            self.buffer.add(&keys.values, if is_array { 1 } else { keys.width }, Usage::Other)
-        };
+    fn sampler(&mut self, clip: ClipId, track: &Track<'_>) -> Result<String> {
+        let Track { keys, channel, .. } = track;
+        let notes =
+            Notes { bounds: Some(bounds(&keys.times, 1)), label: self.label_text(channel.extras.inner("input"), clip) };
+        let input = self.buffer.add(Elements::floats(&keys.times, 1), Usage::Keys, &notes);
+        let notes = Notes { bounds: None, label: self.label_text(channel.extras.inner("output"), clip) };
+        let output = self.buffer.add(self.key_values(track)?, Usage::Keys, &notes);
         let interpolation = match keys.interpolation {
             Interpolation::Linear => None,
             Interpolation::Step => Some("STEP"),
             Interpolation::CubicSpline => Some("CUBICSPLINE"),
         };
-        object(|sampler| {
-            sampler.member("input", input).member("output", output).optional("interpolation", interpolation).end()
+        Ok(object(|sampler| {
+            sampler.member("input", input).member("output", output).optional("interpolation", interpolation);
+            self.write_label(sampler, channel.extras.inner("sampler"), clip);
+        }))
+    }
+
+    fn key_values(&self, track: &Track<'_>) -> Result<Elements> {
+        #[cfg(feature = "compress")]
+        if let Packing::Compressed(quantizer) = self.packing
+            && let Some((node, property)) = self.driven_node(track)
+        {
+            return quantizer.key_values(&track.keys, node, property);
+        }
+        let Keys { values, width, .. } = &track.keys;
+        Ok(match &track.target {
+            Target::Pointer(pointer) if is_boolean(pointer) => Elements::integers(
+                values.iter().map(|&value| i64::from(value != 0.0)),
+                1,
+                Storage::whole(Component::U8),
+            ),
+            Target::Pointer(pointer) if pointer.ends_with("/weights") => Elements::floats(values, 1),
+            Target::Node(_, Property::MorphWeights) => Elements::floats(values, 1),
+            _ => Elements::floats(values, *width),
         })
     }
+}
+
+fn is_boolean(pointer: &str) -> bool {
+    BOOLEANS.iter().any(|end| pointer.ends_with(end))
 }
 
 fn path(property: Property) -> &'static str {

@@ -3,58 +3,36 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 
-use rigwork_json::{ObjectWriter, Raw, Style, write_object};
-
 use super::arrays::Arrays;
-use super::buffer::Buffer;
-use super::extras::{Additions, Extensions};
-use super::meshes::Primitive;
+use super::buffer::{Buffer, MESHOPT};
+use super::extras::{Additions, Extensions, Moves, Refusals};
+use super::images::Images;
+use super::meshes::Meshes;
+use super::packing::Packing;
+use super::table::{Table, object, unless};
 use super::textures::Textures;
-use crate::{ChannelTarget, MaterialId, Model, Stamp, Warning, WarningKind};
-
-/// The compact text of one object.
-pub(super) fn object(members: impl FnOnce(&mut ObjectWriter<'_>)) -> String {
-    write_object(Style::Compact, members)
-}
-
-/// `None` for a value that glTF assumes anyway.
-pub(super) fn unless<T: PartialEq>(value: T, default: T) -> Option<T> {
-    (value != default).then_some(value)
-}
-
-/// One of the document's arrays, with each entry as JSON text.
-#[derive(Default)]
-pub(super) struct Table(Vec<String>);
-
-impl Table {
-    pub fn push(&mut self, entry: String) -> usize {
-        self.0.push(entry);
-        self.0.len() - 1
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// glTF allows no empty array.
-    pub fn write(&self, parent: &mut ObjectWriter<'_>, key: &str) {
-        if !self.is_empty() {
-            parent.values(key, self.0.iter().map(|entry| Raw(entry)));
-        }
-    }
-}
+use crate::asset::foreign::is_foreign;
+use crate::model::source::Source;
+use crate::{ChannelTarget, MaterialId, Model, NodeId, Result, Stamp, VariantId, Warning, WarningKind};
 
 /// Hash maps here only answer look-ups. Whatever decides the order of the output is ordered.
 pub(super) struct Document<'a> {
     pub model: &'a Model,
-    pub buffer: Buffer,
+    pub source: &'a Source,
+    pub packing: &'a Packing,
+    pub buffer: Buffer<'a>,
+    pub moves: Moves,
+    pub images: Images,
     pub extensions: Extensions,
     pub textures: Textures,
     pub tables: Tables,
+    /// By the stamp of the mesh that owns the vertices.
     pub written_arrays: HashMap<Stamp, Arrays>,
     /// The accessors of each node's copies, which all its levels and helpers share.
-    pub written_copies: HashMap<crate::NodeId, [usize; 3]>,
-    pub written_meshes: HashMap<Vec<Primitive<'a>>, usize>,
+    pub written_copies: HashMap<NodeId, Vec<(String, usize)>>,
+    pub meshes: Meshes<'a>,
+    /// The material that import made up, if a reader would make up the same.
+    pub implied_material: Option<MaterialId>,
     /// The materials of primitives that have no tangents.
     pub lacking_tangents: HashSet<MaterialId>,
     /// The most UV sets that any mesh has.
@@ -68,7 +46,6 @@ pub(super) struct Document<'a> {
 pub(super) struct Tables {
     pub scenes: Table,
     pub nodes: Table,
-    pub meshes: Table,
     pub skins: Table,
     pub materials: Table,
     pub animations: Table,
@@ -77,23 +54,28 @@ pub(super) struct Tables {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(model: &'a Model, refused_extensions: BTreeSet<String>) -> Self {
+    pub fn new(model: &'a Model, packing: &'a Packing, refused: Refusals) -> Self {
         let assets = model.assets();
         let channels = assets.clips().iter().flat_map(|clip| &clip.channels);
         let pointers = channels.filter_map(|channel| match &channel.target {
             ChannelTarget::Pointer(pointer) => Some(pointer.as_str()),
             ChannelTarget::Node { .. } => None,
         });
-        let geometries = assets.meshes().iter().filter_map(|mesh| mesh.geometry().ok());
+        let geometries = assets.meshes().iter().filter_map(|mesh| mesh.vertices().ok());
         Self {
             model,
-            buffer: Buffer::default(),
-            extensions: Extensions::new(refused_extensions),
+            source: &model.notes.source,
+            packing,
+            buffer: Buffer::new(!packing.is_exact()),
+            moves: Moves::default(),
+            images: Images::default(),
+            extensions: Extensions { refused, ..Extensions::default() },
+            implied_material: implied_material(model),
             textures: Textures::default(),
             tables: Tables::default(),
             written_arrays: HashMap::new(),
             written_copies: HashMap::new(),
-            written_meshes: HashMap::new(),
+            meshes: Meshes::default(),
             lacking_tangents: HashSet::new(),
             uv_set_count: geometries.map(|geometry| geometry.uv_sets.len()).max().unwrap_or(0),
             warnings: Vec::new(),
@@ -128,9 +110,26 @@ impl<'a> Document<'a> {
         self.animated_pointers.range(prefix.as_str()..).next().is_some_and(|pointer| pointer.starts_with(&prefix))
     }
 
-    pub fn finish(&mut self) -> String {
+    /// Gives the accessors and views that an extension may name the indices that they had.
+    pub fn hold_source_storage(&mut self) {
+        let source = self.source;
+        for (index, bytes) in &source.views {
+            self.buffer.hold_view(*index, bytes);
+        }
+        for (index, accessor) in &source.accessors {
+            let label = self.label_text(&accessor.label, format_args!("/accessors/{index}"));
+            self.buffer.hold_accessor(*index, accessor, label);
+        }
+    }
+
+    /// Returns the JSON and the binary chunk.
+    pub fn finish(&mut self) -> Result<(String, Vec<u8>)> {
         let model = self.model;
-        object(|root| {
+        let chunk = std::mem::take(&mut self.buffer).finish()?;
+        if chunk.decoded_length > 0 {
+            self.extensions.need(MESHOPT);
+        }
+        let json = object(|root| {
             root.object("asset", |asset| {
                 asset.member("version", "2.0").member("generator", "Rigwork");
                 asset.optional("copyright", unless(model.copyright(), ""));
@@ -138,23 +137,32 @@ impl<'a> Document<'a> {
             });
             let additions = self.root_extensions();
             self.write_extras(root, model.extras(), "model", additions);
-            self.extensions.write(root);
+            self.extensions.write(root, &self.source.required_extensions);
 
             let tables = &self.tables;
             root.optional("scene", (!tables.scenes.is_empty()).then(|| model.chosen_scene().unwrap_or(0)));
             tables.scenes.write(root, "scenes");
             tables.nodes.write(root, "nodes");
-            tables.meshes.write(root, "meshes");
+            self.meshes.table.write(root, "meshes");
             tables.skins.write(root, "skins");
             tables.animations.write(root, "animations");
             tables.cameras.write(root, "cameras");
             tables.materials.write(root, "materials");
             self.textures.write(root);
-            self.buffer.write(root);
-        })
+            self.images.table.write(root, "images");
+            chunk.write(root);
+        });
+        Ok((json, chunk.bytes))
     }
 
-    fn root_extensions(&self) -> Additions {
+    /// Notes the foreign extensions of the document as a whole, which are written last and which clips may point into.
+    pub fn foresee_root_extensions(&mut self) {
+        let names = self.model.extras().extensions().map(|(name, _)| name);
+        let kept = names.filter(|&name| is_foreign(name) && !self.extensions.refused.contains_key(name));
+        self.extensions.used.extend(kept.map(str::to_owned));
+    }
+
+    fn root_extensions(&mut self) -> Additions {
         let mut additions = Additions::default();
         if !self.tables.lights.is_empty() {
             additions.extension("KHR_lights_punctual", |extension| self.tables.lights.write(extension, "lights"));
@@ -162,9 +170,27 @@ impl<'a> Document<'a> {
         let variants = self.model.assets().variants();
         if !variants.is_empty() {
             additions.extension("KHR_materials_variants", |extension| {
-                extension.objects("variants", variants, |variant, name| variant.member("name", name).end());
+                extension.objects("variants", variants.iter().enumerate(), |variant, (index, name)| {
+                    variant.member("name", name);
+                    if let Some(extras) = self.source.variant_extras.get(index) {
+                        self.write_extras(variant, extras, VariantId::new(index), Additions::default());
+                    }
+                });
             });
         }
         additions
     }
+}
+
+/// The default material, as long as it is unchanged, is still the last, and is not named by a variant or a clip.
+fn implied_material(model: &Model) -> Option<MaterialId> {
+    let (id, loaded) = model.notes.source.default_material.as_ref()?;
+    let assets = model.assets();
+    let mut variants = model.nodes().iter().flat_map(|node| node.parts()).flat_map(|part| &part.variants);
+    let mut channels = assets.clips().iter().flat_map(|clip| &clip.channels);
+    let path = format!("/materials/{}/", id.index());
+    let is_named = variants.any(|(_, material)| material == id)
+        || channels
+            .any(|channel| matches!(&channel.target, ChannelTarget::Pointer(pointer) if pointer.starts_with(&path)));
+    (assets.materials().get(id.index()..)? == [loaded.clone()] && !is_named).then_some(*id)
 }

@@ -2,35 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
+use std::ops::Range;
 
-use rigwork_json::{ObjectWriter, Options, Raw, Value};
+use rigwork_json::{ObjectWriter, Raw, Value};
 
-use super::document::{Document, object};
+use super::document::Document;
+use super::table::{object, unless};
+use crate::asset::foreign::{is_foreign, parse, possible_indices};
+use crate::extras::Label;
 use crate::{Extras, WarningKind};
-
-/// Extensions that are written from the model's own data, or that describe how the source was stored. Text that
-/// rides along under one of these names is stale.
-const NEVER_COPIED: &[&str] = &[
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_animation_pointer",
-    "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_unlit",
-    "KHR_materials_variants",
-    "KHR_meshopt_compression",
-    "KHR_node_visibility",
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-    "MSFT_lod",
-    "RIGWORK_material",
-];
-
-/// Endings of member names that hold amounts, which cannot be indices.
-const AMOUNTS: &[&str] = &["color", "distance", "factor", "intensity", "radius", "scale", "strength", "version"];
 
 /// What the exporter itself puts among an object's extensions and extras.
 #[derive(Default)]
@@ -46,29 +26,56 @@ impl Additions {
     }
 }
 
+/// The names of extensions that are left out, each with the reason.
+pub(super) type Refusals = BTreeMap<String, String>;
+
 /// The names of the extensions met so far.
+#[derive(Default)]
 pub(super) struct Extensions {
     pub used: BTreeSet<String>,
-    pub required: BTreeSet<&'static str>,
-    pub refused: BTreeSet<String>,
+    /// Those that the output cannot be read without, whatever its source said.
+    pub needed: BTreeSet<&'static str>,
+    pub refused: Refusals,
 }
 
 impl Extensions {
-    pub fn new(refused: BTreeSet<String>) -> Self {
-        Self { used: BTreeSet::new(), required: BTreeSet::new(), refused }
+    pub fn need(&mut self, name: &'static str) {
+        self.used.insert(name.to_owned());
+        self.needed.insert(name);
     }
 
     pub fn some_kept_in_part(&self) -> bool {
-        !self.used.is_disjoint(&self.refused)
+        self.refused.keys().any(|name| self.used.contains(name))
     }
 
-    pub fn write(&self, root: &mut ObjectWriter<'_>) {
-        if !self.used.is_empty() {
-            root.values("extensionsUsed", &self.used);
+    /// `required` are those that the source required.
+    pub fn write(&self, root: &mut ObjectWriter<'_>, required: &[String]) {
+        let is_required = |name: &&String| self.needed.contains(name.as_str()) || required.contains(name);
+        root.optional("extensionsUsed", unless(self.used.iter().collect(), Vec::new()));
+        root.optional("extensionsRequired", unless(self.used.iter().filter(is_required).collect(), Vec::new()));
+    }
+}
+
+/// The indices, into any table, that no longer name what they did.
+#[derive(Default)]
+pub(super) struct Moves {
+    /// By index, a place in `reasons`.
+    moved: BTreeMap<usize, usize>,
+    reasons: Vec<String>,
+}
+
+impl Moves {
+    pub fn add(&mut self, indices: Range<usize>, reason: impl Display) {
+        for index in indices {
+            self.moved.entry(index).or_insert(self.reasons.len());
         }
-        if !self.required.is_empty() {
-            root.values("extensionsRequired", &self.required);
-        }
+        self.reasons.push(reason.to_string());
+    }
+
+    /// Why an extension that holds these numbers may have come to mean something else.
+    fn objection_to(&self, numbers: &[usize]) -> Option<String> {
+        let (number, &reason) = numbers.iter().find_map(|number| self.moved.get_key_value(number))?;
+        Some(format!("its number {number} may be an index, and {}", self.reasons[reason]))
     }
 }
 
@@ -83,7 +90,7 @@ impl Document<'_> {
     ) {
         let mut extensions: BTreeMap<&str, &str> = BTreeMap::new();
         for (name, json) in foreign_extensions(extras) {
-            if self.admit_extension(name, parse(json).is_some_and(|value| refers_to_nothing(name, &value)), &place) {
+            if self.admit_extension(name, json, &parse(json).unwrap_or_default(), &place) {
                 extensions.entry(name).or_insert(json);
             }
         }
@@ -95,17 +102,49 @@ impl Document<'_> {
         self.write_application_data(to, extras.json(), place, additions.extra);
     }
 
-    /// Whether to write a foreign extension. One that is not written is named in a warning.
-    pub fn admit_extension(&mut self, name: &str, is_safe: bool, place: impl Display) -> bool {
-        if !is_safe {
-            self.extensions.refused.insert(name.to_owned());
+    /// Writes an object's name, `extensions` and `extras`.
+    pub fn write_label(&mut self, to: &mut ObjectWriter<'_>, label: &Label, place: impl Display) {
+        to.optional("name", unless(label.name.as_str(), ""));
+        self.write_extras(to, &label.extras, place, Additions::default());
+    }
+
+    /// The text of an object that has only `label`; empty if that is.
+    pub fn label_text(&mut self, label: &Label, place: impl Display) -> String {
+        if *label == Label::default() { String::new() } else { object(|entry| self.write_label(entry, label, place)) }
+    }
+
+    /// Whether to write a foreign extension whose text is `json`. `unmended` is what of it will be written as it is.
+    /// One that is not written is named in a warning.
+    pub fn admit_extension(&mut self, name: &str, json: &str, unmended: &Value, place: impl Display) -> bool {
+        if let Some(reason) = self.objection_to(name, json, unmended) {
+            self.extensions.refused.entry(name.to_owned()).or_insert(reason);
         }
-        let admitted = !self.extensions.refused.contains(name);
-        if !admitted {
-            let message = format!("extension {name:?} was left out: it may refer to data that has moved or gone");
-            self.warn(WarningKind::Skipped, place, message);
+        let Some(reason) = self.extensions.refused.get(name) else {
+            if let Some(file) = named_file(unmended) {
+                self.warn(
+                    WarningKind::Suspicious,
+                    place,
+                    format!("extension {name:?} names {file:?}, which is not embedded"),
+                );
+            }
+            return true;
+        };
+        self.warn(WarningKind::Skipped, place, format!("extension {name:?} was left out: {reason}"));
+        false
+    }
+
+    fn objection_to(&self, name: &str, json: &str, unmended: &Value) -> Option<String> {
+        if unmended.as_object().is_none() {
+            return Some("it is not a JSON object".to_owned());
         }
-        admitted
+        let numbers = possible_indices(name, unmended);
+        // A packet is named by its place among those of the file that it came from.
+        let may_have_indices = !numbers.is_empty() || unmended.get("packet").is_some();
+        let displaced = &self.model.notes.displaced_extensions;
+        if may_have_indices && !displaced.is_empty() && displaced.contains(&(name.to_owned(), json.to_owned())) {
+            return Some("it came with an appended model, and its numbers may be indices into that one".to_owned());
+        }
+        self.moves.objection_to(&numbers)
     }
 
     fn write_application_data(
@@ -134,28 +173,12 @@ impl Document<'_> {
 }
 
 pub(super) fn foreign_extensions(extras: &Extras) -> impl Iterator<Item = (&str, &str)> {
-    extras.extensions().filter(|(name, _)| !NEVER_COPIED.contains(name))
+    extras.extensions().filter(|(name, _)| is_foreign(name))
 }
 
-pub(super) fn parse(json: &str) -> Option<Value> {
-    Value::parse_with(json.as_bytes(), Options::default().allow_non_finite(true).allow_half_surrogates(true)).ok()
-}
-
-/// Whether an extension is sure to mean the same once the document's tables are renumbered and its side files gone.
-pub(super) fn refers_to_nothing(name: &str, extension: &Value) -> bool {
-    // The only indices in XMP are into its own packets.
-    extension.as_object().is_some() && (name == "KHR_xmp_json_ld" || !may_refer(name, "", extension))
-}
-
-/// The depth of a `Value` is capped by its parser.
-fn may_refer(extension: &str, key: &str, value: &Value) -> bool {
-    let is_amount =
-        || extension.starts_with("KHR_materials_") || AMOUNTS.iter().any(|end| key.to_lowercase().ends_with(end));
-    match value {
-        Value::Number(number) => number.as_u64().is_some() && (key == "index" || !is_amount()),
-        Value::String(text) => text.starts_with('/') || (key == "uri" && !text.starts_with("data:")),
-        Value::Array(items) => items.iter().any(|item| may_refer(extension, key, item)),
-        Value::Object(members) => members.iter().any(|(key, member)| may_refer(extension, key, member)),
-        Value::Null | Value::Bool(_) => false,
-    }
+/// The first `uri` in `value` that is not data. The depth of a `Value` is capped by its parser.
+fn named_file(value: &Value) -> Option<&str> {
+    let own = value.get("uri").and_then(Value::as_str).filter(|uri| !uri.starts_with("data:"));
+    let members = value.as_object().unwrap_or_default().iter().map(|(_, member)| member);
+    own.or_else(|| members.chain(value.as_array().unwrap_or_default()).find_map(named_file))
 }

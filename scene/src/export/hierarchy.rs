@@ -2,10 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::extras::Moves;
 use super::shear;
+use super::written_levels::WrittenLevels;
 use crate::error::ensure;
 use crate::{
-    Assets, ChannelTarget, Mesh, Model, NodeId, NodePart, NodeRef, PartLevel, PrimitiveMode, Result, SkinId, Transform,
+    Assets, ChannelTarget, Extras, Mesh, Model, NodeId, NodePart, NodeRef, PartLevel, PrimitiveMode, Result, SkinId,
+    Transform,
 };
 
 #[derive(Default)]
@@ -19,6 +22,12 @@ pub(super) struct PlannedNode<'a> {
     pub draw: Option<Draw<'a>>,
     /// The nodes that stand in for it at each coarser level of detail.
     pub coarser: Vec<usize>,
+    /// Their `MSFT_screencoverage` as the file had it; `None` takes the model's screen sizes.
+    pub coverage: Option<Option<&'a str>>,
+    /// The extras of a stand-in that is no longer one of the model's nodes.
+    pub extras: Extras,
+    /// The mesh that the file gave it.
+    pub source_mesh: Option<usize>,
 }
 
 /// Parts of one node that can be one glTF mesh, at one level of detail.
@@ -51,32 +60,102 @@ pub(super) struct Hierarchy<'a> {
     morphed: HashMap<NodeId, Vec<(usize, usize)>>,
     /// What each planned node draws at its coarser levels, in order.
     coarser_draws: Vec<(usize, Option<Draw<'a>>)>,
+    written_levels: WrittenLevels<'a>,
 }
 
 impl<'a> Hierarchy<'a> {
-    pub fn new(model: &'a Model) -> Result<Self> {
+    /// Notes in `moves` which nodes an index would no longer find.
+    pub fn new(model: &'a Model, moves: &mut Moves) -> Result<Self> {
         let sources = model.nodes();
         let mut index_of = vec![None; sources.id_count()];
         sources.iter().enumerate().for_each(|(index, node)| index_of[node.id().index()] = Some(index));
-        let mut hierarchy = Self { nodes: Vec::new(), index_of, morphed: HashMap::new(), coarser_draws: Vec::new() };
+        let written_levels = WrittenLevels::of(model, moves);
+        if let Some(removed) = index_of.iter().position(Option::is_none) {
+            let reason = format_args!("node {removed} was removed, which moves the later nodes");
+            moves.add(removed..index_of.len().max(model.notes.source.node_meshes.len()), reason);
+        }
+        let mut hierarchy =
+            Self { nodes: Vec::new(), index_of, morphed: HashMap::new(), coarser_draws: Vec::new(), written_levels };
         for node in sources.iter() {
             let finite = node.transform().is_finite() && node.morph_weights().iter().all(|weight| weight.is_finite());
             ensure!(finite, "{} has a transform or a morph weight that is not finite", node.id());
             hierarchy.push(PlannedNode {
                 source: Some(node),
                 name: node.name().to_owned(),
-                parent: node.parent().and_then(|parent| hierarchy.index(parent)),
+                parent: node
+                    .parent()
+                    .filter(|_| !hierarchy.is_stand_in(node.id()))
+                    .and_then(|parent| hierarchy.index(parent)),
                 transform: node.transform(),
+                source_mesh: source_mesh(model, node.id().index()),
                 hidden: !node.is_visible(),
                 ..PlannedNode::default()
             });
         }
+        let dropped = hierarchy.restore_written_levels(model)?;
+
         let animated = animated_nodes(model.assets());
         for (index, node) in sources.iter().enumerate() {
-            hierarchy.plan_matrix(index, node);
-            hierarchy.plan_parts(index, node, model.assets(), animated.contains(&node.id()));
+            let (owner, parts) = hierarchy.written_levels.parts_of(node, sources)?;
+            hierarchy.nodes[index].transform = owner.transform();
+            hierarchy.plan_matrix(index, owner);
+            hierarchy.plan_parts(index, owner, parts, model.assets(), animated.contains(&node.id()));
+            let is_carrier = hierarchy.nodes[index].draw.as_ref().is_some_and(|draw| draw.shape.morph_count > 0);
+            if !node.morph_weights().is_empty() && !is_carrier {
+                let id = node.id();
+                moves.add(
+                    id.index()..id.index() + 1,
+                    format_args!("the morph targets of {id} are now on a child of it"),
+                );
+            }
+        }
+        for (index, owner, parts) in dropped {
+            hierarchy.plan_parts(index, owner, parts, model.assets(), false);
         }
         Ok(hierarchy)
+    }
+
+    /// Adds the stand-ins that import took off the end of the nodes, and links each chain. Returns the index, the owner
+    /// and the parts of each that was added.
+    fn restore_written_levels(&mut self, model: &'a Model) -> Result<Vec<(usize, NodeRef<'a>, &'a [NodePart])>> {
+        let Some(levels) = self.written_levels.levels else { return Ok(Vec::new()) };
+        let mut dropped = Vec::new();
+        for (file_index, (node, owner)) in (levels.first_dropped..).zip(&levels.dropped) {
+            let owner = model.nodes().get(*owner)?;
+            let index = self.push(PlannedNode {
+                name: node.name.clone(),
+                transform: owner.transform(),
+                extras: node.extras.clone(),
+                source_mesh: source_mesh(model, file_index),
+                ..PlannedNode::default()
+            });
+            dropped.push((index, owner, &node.parts[..]));
+        }
+        let has_same_sizes = levels.screen_sizes == model.assets().lod_screen_sizes;
+        for chain in &levels.chains {
+            let index_of = |id: &NodeId| match id.index().checked_sub(levels.first_dropped) {
+                Some(place) => Some(dropped[place].0),
+                None => self.index(*id),
+            };
+            let coarser = chain.stand_ins.iter().filter_map(index_of).collect();
+            if let Some(owner) = self.index(chain.owner) {
+                self.nodes[owner].coarser = coarser;
+                self.nodes[owner].coverage = has_same_sizes.then_some(chain.coverage.as_deref());
+            }
+        }
+        Ok(dropped)
+    }
+
+    /// Whether the node is written as a level of another, and so belongs to no parent and no scene.
+    pub fn is_stand_in(&self, id: NodeId) -> bool {
+        self.written_levels.is_stand_in(id)
+    }
+
+    /// The meshes of every level that will be written.
+    pub fn drawn_levels(&self) -> impl Iterator<Item = PartLevel> {
+        let draws = self.nodes.iter().filter_map(|node| node.draw.as_ref());
+        let draws = draws.chain(self.coarser_draws.iter().filter_map(|(_, draw)| draw.as_ref()));
+        draws.flat_map(|draw| draw.parts.iter().filter_map(|part| part.level(draw.level)))
     }
 
     pub fn index(&self, id: NodeId) -> Option<usize> {
@@ -121,8 +200,15 @@ impl<'a> Hierarchy<'a> {
         });
     }
 
-    fn plan_parts(&mut self, index: usize, node: NodeRef<'a>, assets: &Assets, is_animated: bool) {
-        let groups = group_parts(node, assets);
+    fn plan_parts(
+        &mut self,
+        index: usize,
+        node: NodeRef<'a>,
+        parts: &'a [NodePart],
+        assets: &Assets,
+        is_animated: bool,
+    ) {
+        let groups = group_parts(parts, assets);
         // A stand-in replaces a whole subtree and is not animated with it, so only a bare, still node can have one.
         let is_bare =
             groups.len() == 1 && node.children().is_empty() && node.camera().is_none() && node.light().is_none();
@@ -171,6 +257,10 @@ impl<'a> Hierarchy<'a> {
     }
 }
 
+fn source_mesh(model: &Model, file_index: usize) -> Option<usize> {
+    model.notes.source.node_meshes.get(file_index)?.map(|mesh| mesh as usize)
+}
+
 fn animated_nodes(assets: &Assets) -> HashSet<NodeId> {
     let channels = assets.clips().iter().flat_map(|clip| &clip.channels);
     let node_of = |target: &ChannelTarget| match *target {
@@ -180,21 +270,25 @@ fn animated_nodes(assets: &Assets) -> HashSet<NodeId> {
     channels.filter_map(|channel| node_of(&channel.target)).collect()
 }
 
-fn group_parts<'a>(node: NodeRef<'a>, assets: &Assets) -> Vec<Group<'a>> {
-    let level_count = node.parts().iter().map(|part| part.levels.len()).max().unwrap_or(0);
+fn group_parts<'a>(parts: &'a [NodePart], assets: &Assets) -> Vec<Group<'a>> {
+    let level_count = parts.iter().map(|part| part.levels.len()).max().unwrap_or(0);
     let (mut groups, mut places) = (Vec::<Group>::new(), HashMap::new());
-    for part in node.parts() {
+    for part in parts {
         let shape_of = |PartLevel { mesh, .. }| {
             let mesh = Some(&assets.meshes()[mesh.index()]).filter(|mesh| draws_something(mesh))?;
             Some(Shape { skin: part.skin.filter(|_| mesh.joint_count() > 0), morph_count: mesh.morph_names().len() })
         };
         let shapes: Vec<_> = (0..level_count).map(|level| part.level(level).and_then(shape_of)).collect();
-        if shapes.iter().any(Option::is_some) {
-            let place = *places.entry((part.enabled, shapes.clone())).or_insert_with(|| {
-                groups.push(Group { parts: Vec::new(), shapes });
-                groups.len() - 1
-            });
-            groups[place].parts.push(part);
+        let Some(&first) = shapes.iter().flatten().next() else { continue };
+        // A level at which a part is absent fits with any other part.
+        let key: Vec<Shape> = shapes.iter().map(|shape| shape.unwrap_or(first)).collect();
+        let place = *places.entry((part.enabled, key)).or_insert_with(|| {
+            groups.push(Group { parts: Vec::new(), shapes: vec![None; level_count] });
+            groups.len() - 1
+        });
+        groups[place].parts.push(part);
+        for (shape, own) in groups[place].shapes.iter_mut().zip(shapes) {
+            *shape = shape.or(own);
         }
     }
     groups.dedup_by(|later, earlier| earlier.take_turns_with(later));
@@ -219,7 +313,10 @@ impl Group<'_> {
 }
 
 /// glTF has no empty primitive. A mesh that was released counts, so that writing it reports the error.
-fn draws_something(mesh: &Mesh) -> bool {
+pub(super) fn draws_something(mesh: &Mesh) -> bool {
+    if let Some((_, indices)) = mesh.shared_vertices() {
+        return !indices.is_empty();
+    }
     mesh.geometry().map_or(true, |geometry| {
         let has_points = geometry.mode == PrimitiveMode::Points && geometry.corner_count() > 0;
         has_points || geometry.triangle_count() > 0 || geometry.lines().len() > 0

@@ -4,24 +4,34 @@ mod arrays;
 mod buffer;
 mod cameras;
 mod clips;
+#[cfg(feature = "compress")]
+mod compress;
 mod document;
+mod elements;
 mod extras;
 pub(crate) mod file;
 mod hierarchy;
+mod images;
 mod keys;
 mod materials;
 mod meshes;
 mod nodes;
+mod packing;
 mod scenes;
 mod shear;
+mod table;
 mod textures;
+mod written_levels;
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
+#[cfg(feature = "compress")]
+pub use self::compress::Compression;
 use self::document::Document;
+use self::extras::Refusals;
 use self::hierarchy::Hierarchy;
+use self::packing::Packing;
 use crate::{Error, ErrorKind, Model, Result, Warning};
 
 /// A model in the GLB format.
@@ -68,21 +78,24 @@ impl fmt::Debug for Glb {
 impl Model {
     /// Writes the model as a GLB that needs no other file. The same model always gives the same bytes.
     ///
-    /// Nodes keep their order, and materials, clips, cameras and lights keep their indices. Meshes that no node
-    /// draws and images that no material shows are left out.
+    /// What was loaded from glTF keeps its index, unless something before it was removed. Meshes and images that an
+    /// edit has put out of use, or that were built and never used, are left out.
     ///
     /// # Errors
     /// [`Disposed`](ErrorKind::Disposed) after [`release_cpu_copies`](Self::release_cpu_copies),
     /// [`Limit`](ErrorKind::Limit) past the format's 4 GiB, and when a node's transform is not finite.
     pub fn to_glb(&self) -> Result<Glb> {
-        let (mut json, mut document) = write_document(self, BTreeSet::new())?;
-        if document.extensions.some_kept_in_part() {
-            // The objects of one extension may refer to each other, so it is kept everywhere or nowhere.
-            (json, document) = write_document(self, document.extensions.refused)?;
-        }
-        let bytes = rigwork_glb::write_glb(json.as_bytes(), document.buffer.bytes())
-            .map_err(|error| Error::new(ErrorKind::Limit, error.to_string()))?;
-        Ok(Glb { bytes, warnings: document.warnings })
+        write_glb(self, &Packing::Exact)
+    }
+
+    /// As [`to_glb`](Self::to_glb), with geometry and keys welded, ordered, rounded and encoded. Nodes, names and indices
+    /// are the same. A reader needs `EXT_meshopt_compression` and `KHR_mesh_quantization`.
+    ///
+    /// # Errors
+    /// As `to_glb`, and when a setting is out of range.
+    #[cfg(feature = "compress")]
+    pub fn to_compressed_glb(&self, settings: &Compression) -> Result<Glb> {
+        write_glb(self, &Packing::Compressed(compress::Quantizer::new(self, settings)?))
     }
 
     /// Writes [`to_glb`](Self::to_glb) to a file, and returns its warnings.
@@ -97,15 +110,37 @@ impl Model {
     }
 }
 
-fn write_document(model: &Model, refused_extensions: BTreeSet<String>) -> Result<(String, Document<'_>)> {
-    let mut document = Document::new(model, refused_extensions);
-    let mut hierarchy = Hierarchy::new(model)?;
+fn write_glb(model: &Model, packing: &Packing) -> Result<Glb> {
+    let mut document = Document::new(model, packing, Refusals::new());
+    let mut chunks = write_chunks(&mut document)?;
+    if document.extensions.some_kept_in_part() {
+        // The objects of one extension may refer to each other, so it is kept everywhere or nowhere.
+        document = Document::new(model, packing, document.extensions.refused);
+        chunks = write_chunks(&mut document)?;
+    }
+    let (json, binary) = chunks;
+    let bytes = rigwork_glb::write_glb(json.as_bytes(), &binary);
+    Ok(Glb {
+        bytes: bytes.map_err(|error| Error::new(ErrorKind::Limit, error.to_string()))?,
+        warnings: document.warnings,
+    })
+}
+
+fn write_chunks(document: &mut Document<'_>) -> Result<(String, Vec<u8>)> {
+    // No extension is judged before it is known which indices have moved.
+    let mut hierarchy = Hierarchy::new(document.model, &mut document.moves)?;
+    document.note_lost_skins();
+    document.plan_meshes(&hierarchy);
+
+    document.hold_source_storage();
     let skins = document.add_skins(&mut hierarchy);
     document.add_scenes(&mut hierarchy);
     hierarchy.add_stand_ins();
+    document.add_source_meshes()?;
     document.add_nodes(&hierarchy, &skins)?;
     document.add_materials()?;
     document.add_cameras_and_lights();
-    document.add_clips(&hierarchy);
-    Ok((document.finish(), document))
+    document.foresee_root_extensions();
+    document.add_clips(&hierarchy)?;
+    document.finish()
 }

@@ -3,13 +3,15 @@
 use glam::{Quat, Vec3};
 use rigwork_json::{ObjectWriter, Style, write_value};
 
-use super::buffer::Usage;
-use super::document::{Document, object, unless};
+use super::buffer::Notes;
+use super::document::Document;
+use super::elements::{Elements, Usage};
 use super::extras::Additions;
 use super::hierarchy::{Draw, Hierarchy, PlannedNode};
+use super::table::{object, unless};
 use crate::math::unit_rotation;
 use crate::node::pointing::{HOVERABILITY, SELECTABILITY};
-use crate::{Extras, NodeRef, Result, Transform};
+use crate::{NodeRef, Result, Transform, WarningKind};
 
 impl<'a> Document<'a> {
     /// `skins` gives each skin's index in the file.
@@ -19,22 +21,26 @@ impl<'a> Document<'a> {
             node.parent.into_iter().for_each(|parent| children[parent].push(index));
         }
         for (node, children) in hierarchy.nodes.iter().zip(children) {
-            let mesh = node.draw.as_ref().map(|draw| self.add_mesh(draw)).transpose()?;
+            let mesh = node.draw.as_ref().map(|draw| self.add_mesh(draw, node.source_mesh)).transpose()?;
             let entry = object(|entry| {
                 entry
                     .optional("name", unless(node.name.as_str(), ""))
                     .optional("children", unless(children, Vec::new()));
                 write_transform(entry, node.transform);
                 entry.optional("camera", node.source.and_then(|source| Some(source.camera()?.index())));
-                if let Some(Draw { owner, shape, .. }) = node.draw {
+                if let Some((Draw { owner, shape, .. }, mesh)) = node.draw.as_ref().zip(mesh) {
                     let weights = &owner.morph_weights()[..shape.morph_count];
-                    entry.optional("mesh", mesh).optional("skin", shape.skin.and_then(|skin| skins[skin.index()]));
-                    entry.optional("weights", weights.iter().any(|&weight| weight != 0.0).then_some(weights));
+                    entry.member("mesh", mesh).optional("skin", shape.skin.and_then(|skin| skins[skin.index()]));
+                    let implied = self.meshes.default_weights(mesh).iter().chain(std::iter::repeat(&0.0));
+                    entry.optional(
+                        "weights",
+                        weights.iter().zip(implied).any(|(own, implied)| own != implied).then_some(weights),
+                    );
                 }
                 let additions = self.node_extensions(node);
                 match node.source {
                     Some(source) => self.write_extras(entry, source.extras(), source.id(), additions),
-                    None => self.write_extras(entry, &Extras::default(), &node.name, additions),
+                    None => self.write_extras(entry, &node.extras, &node.name, additions),
                 }
             });
             self.tables.nodes.push(entry);
@@ -65,30 +71,59 @@ impl<'a> Document<'a> {
         }
         if !node.coarser.is_empty() {
             additions.extension("MSFT_lod", |extension| extension.member("ids", &node.coarser).end());
-            // Each level's entry is the share of the picture's area at which it ends. The last level never does.
-            let ends =
-                (1..=node.coarser.len()).map(|level| f64::from(self.model.assets().lod_screen_size(level)).powi(2));
-            let coverage: Vec<f64> = ends.chain([0.0]).collect();
-            additions.extra = Some(("MSFT_screencoverage", write_value(Style::Compact, coverage)));
+            let coverage = match node.coverage {
+                Some(as_written) => as_written.map(str::to_owned),
+                None => Some(self.screen_coverage(node.coarser.len())),
+            };
+            additions.extra = coverage.map(|coverage| ("MSFT_screencoverage", coverage));
         }
         additions
     }
 
+    /// Each level's entry is the share of the picture's area at which it ends. The last level never does.
+    fn screen_coverage(&self, stand_in_count: usize) -> String {
+        let ends = (1..=stand_in_count).map(|level| f64::from(self.model.assets().lod_screen_size(level)).powi(2));
+        write_value(Style::Compact, ends.chain([0.0]).collect::<Vec<f64>>())
+    }
+
     fn write_copies(&mut self, extension: &mut ObjectWriter<'_>, owner: NodeRef<'_>) {
-        let accessors = *self.written_copies.entry(owner.id()).or_insert_with(|| {
-            let copies = owner.copies().iter();
-            let translations: Vec<f32> = copies.clone().flat_map(|copy| copy.translation.to_array()).collect();
-            let rotations: Vec<f32> =
-                copies.clone().flat_map(|copy| unit_rotation(copy.rotation.into()).to_array()).collect();
-            let scales: Vec<f32> = copies.flat_map(|copy| copy.scale.to_array()).collect();
-            [(translations, 3), (rotations, 4), (scales, 3)]
-                .map(|(values, width)| self.buffer.add(&values, width, Usage::Other))
-        });
+        let accessors = self.written_copies.remove(&owner.id()).unwrap_or_else(|| self.add_copies(owner));
         extension.object("attributes", |attributes| {
-            for (name, accessor) in ["TRANSLATION", "ROTATION", "SCALE"].into_iter().zip(accessors) {
+            for (name, accessor) in &accessors {
                 attributes.member(name, accessor);
             }
         });
+        self.written_copies.insert(owner.id(), accessors);
+    }
+
+    fn add_copies(&mut self, owner: NodeRef<'_>) -> Vec<(String, usize)> {
+        let copies = owner.copies();
+        let translations: Vec<f32> = copies.iter().flat_map(|copy| copy.translation.to_array()).collect();
+        let mut arrays = vec![("TRANSLATION", Elements::floats(&translations, 3))];
+        if copies.iter().any(|copy| copy.rotation != Quat::IDENTITY) {
+            let rotations = copies.iter().flat_map(|copy| unit_rotation(copy.rotation.into()).to_array());
+            arrays.push(("ROTATION", Elements::floats(&rotations.collect::<Vec<_>>(), 4)));
+        }
+        if copies.iter().any(|copy| copy.scale != Vec3::ONE) {
+            let scales: Vec<f32> = copies.iter().flat_map(|copy| copy.scale.to_array()).collect();
+            arrays.push(("SCALE", Elements::floats(&scales, 3)));
+        }
+        for attribute in self.source.copy_attributes.get(&owner.id()).into_iter().flatten() {
+            match attribute.validate(copies.len()) {
+                Ok(()) => arrays.push((
+                    &attribute.name,
+                    Elements::narrowest(&attribute.values, attribute.width, &[attribute.storage]),
+                )),
+                Err(_) => {
+                    let message =
+                        format!("attribute {:?} was left out: it does not fit the node's copies", attribute.name);
+                    self.warn(WarningKind::Skipped, owner.id(), message);
+                }
+            }
+        }
+        let add =
+            |(name, elements): (&str, _)| (name.to_owned(), self.buffer.add(elements, Usage::Other, &Notes::default()));
+        arrays.into_iter().map(add).collect()
     }
 }
 

@@ -5,13 +5,25 @@ use std::ops::Range;
 
 use glam::Mat4;
 
-use super::buffer::Usage;
-use super::document::{Document, object, unless};
+use super::buffer::Notes;
+use super::document::Document;
+use super::elements::{Elements, Usage};
 use super::extras::Additions;
 use super::hierarchy::{Hierarchy, PlannedNode};
+use super::table::{object, unless};
 use crate::{ModelScene, NodeId, Nodes, Skin, SkinId, WarningKind};
 
 impl Document<'_> {
+    pub fn note_lost_skins(&mut self) {
+        let (nodes, skins) = (self.model.nodes(), self.model.assets().skins());
+        let is_lost =
+            |skin: &Skin| skin.joints.is_empty() || skin.joints.iter().any(|&joint| nodes.get(joint).is_err());
+        if let Some(lost) = skins.iter().position(is_lost) {
+            self.moves
+                .add(lost..skins.len(), format_args!("skin {lost} has lost its joints, which moves the later skins"));
+        }
+    }
+
     /// Returns each skin's index in the file. One that has lost a joint is in no use, and is left out.
     pub fn add_skins(&mut self, hierarchy: &mut Hierarchy<'_>) -> Vec<Option<usize>> {
         let (skins, spans) = (self.model.assets().skins(), subtree_spans(self.model.nodes()));
@@ -28,7 +40,12 @@ impl Document<'_> {
             let entry = object(|entry| {
                 entry.optional("name", unless(skin.name.as_str(), "")).member("joints", joints);
                 entry.optional("skeleton", skin.root.filter(holds_joints).and_then(|root| hierarchy.index(root)));
-                entry.member("inverseBindMatrices", self.buffer.add(&matrices, 16, Usage::Other));
+                let label = self.label_text(skin.extras.inner("inverseBindMatrices"), SkinId::new(index));
+                let notes = Notes { bounds: None, label };
+                entry.member(
+                    "inverseBindMatrices",
+                    self.buffer.add(Elements::floats(&matrices, 16), Usage::Other, &notes),
+                );
                 self.write_extras(entry, &skin.extras, SkinId::new(index), Additions::default());
             });
             Some(self.tables.skins.push(entry))
@@ -42,6 +59,9 @@ impl Document<'_> {
             // A model with no scene shows every node, but a file with none shows nothing in most programs.
             let roots = self.model.nodes().iter().filter(|node| node.parent().is_none());
             scenes.push(ModelScene::new("", roots.map(|node| node.id()).collect()));
+        }
+        for scene in &mut scenes {
+            scene.roots.retain(|&root| !hierarchy.is_stand_in(root));
         }
         let forest = Forest::new(self, hierarchy, &scenes);
         let mut listed_anywhere = HashSet::<usize>::new();

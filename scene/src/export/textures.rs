@@ -1,29 +1,29 @@
-//! Images, samplers, textures, and the references that materials make to them.
+//! Samplers, textures, and the references that materials make to them.
+//!
+//! The textures and samplers of the model's file come first, as they were written, and a material that still has one of
+//! them refers to it. One that was made or changed since goes after them.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 
 use glam::Vec2;
 use rigwork_json::ObjectWriter;
 
-use super::buffer::Usage;
-use super::document::{Document, Table, object, unless};
+use super::document::Document;
 use super::extras::Additions;
-use crate::{
-    Error, ErrorKind, Extras, Filter, Image, ImageFormat, ImageId, Pixels, Result, Sampler, Stamp, Texture,
-    UvTransform, WarningKind, Wrap,
-};
+use super::images::WrittenImage;
+use super::table::{Table, object, unless};
+use crate::extras::Label;
+use crate::model::source::{SourceImage, SourceSampler, SourceTexture};
+use crate::{Extras, Filter, ImageId, Result, Sampler, Texture, UvTransform, Wrap};
 
 #[derive(Default)]
 pub(super) struct Textures {
-    images: Table,
     samplers: Table,
     textures: Table,
-    /// Each image's index and format; `None` for one that cannot be written.
-    written_images: HashMap<ImageId, Option<(usize, ImageFormat)>>,
-    written_views: HashMap<Stamp, (usize, ImageFormat)>,
-    written_samplers: HashMap<Sampler, usize>,
+    /// Where each of the file's textures went.
+    by_source_index: Vec<Option<usize>>,
+    written_samplers: HashMap<String, usize>,
     written_textures: HashMap<String, usize>,
 }
 
@@ -31,82 +31,132 @@ impl Textures {
     pub fn write(&self, root: &mut ObjectWriter<'_>) {
         self.textures.write(root, "textures");
         self.samplers.write(root, "samplers");
-        self.images.write(root, "images");
     }
 
     fn add_sampler(&mut self, sampler: Sampler) -> usize {
-        let filter = |filter: Filter| u32::from(filter == Filter::Linear);
-        let wrap = |wrap: Wrap| match wrap {
-            Wrap::Repeat => None,
-            Wrap::MirroredRepeat => Some(33648),
-            Wrap::ClampToEdge => Some(33071),
-        };
-        // OpenGL numbers its filters in this order: nearest, linear, and then the four that use mip levels.
-        let minification = sampler.mip_filter.map_or(9728, |mip| 9984 + 2 * filter(mip)) + filter(sampler.min_filter);
-        *self.written_samplers.entry(sampler).or_insert_with(|| {
-            self.samplers.push(object(|entry| {
-                entry.member("magFilter", 9728 + filter(sampler.mag_filter)).member("minFilter", minification);
-                entry.optional("wrapS", wrap(sampler.wrap_u)).optional("wrapT", wrap(sampler.wrap_v));
-            }))
-        })
+        let entry = object(|entry| write_sampler(entry, sampler, [true; 2]));
+        *self.written_samplers.entry(entry).or_insert_with_key(|entry| self.samplers.push(entry.clone()))
     }
 }
 
-impl Document<'_> {
-    /// Writes the images that `textures` show, in the model's order.
-    pub fn add_images<'t>(&mut self, textures: impl Iterator<Item = &'t Texture>) -> Result<()> {
-        let mut shown: Vec<ImageId> = textures.map(|texture| texture.image).collect();
-        shown.sort_unstable();
-        shown.dedup();
-        for id in shown {
-            let written = match self.add_image(id) {
-                Err(error) if error.kind() == ErrorKind::Disposed => return Err(error.at(id)),
-                Err(error) => {
-                    self.warn(WarningKind::BadImage, id, format!("it was left out: {}", error.message()));
-                    None
-                }
-                Ok(written) => Some(written),
-            };
-            self.textures.written_images.insert(id, written);
+fn write_sampler(entry: &mut ObjectWriter<'_>, sampler: Sampler, [states_mag, states_min]: [bool; 2]) {
+    let filter = |filter: Filter| u32::from(filter == Filter::Linear);
+    let wrap = |wrap: Wrap| match wrap {
+        Wrap::Repeat => None,
+        Wrap::MirroredRepeat => Some(33648),
+        Wrap::ClampToEdge => Some(33071),
+    };
+    // OpenGL numbers its filters in this order: nearest, linear, and then the four that use mip levels.
+    let minification = sampler.mip_filter.map_or(9728, |mip| 9984 + 2 * filter(mip)) + filter(sampler.min_filter);
+    entry.optional("magFilter", states_mag.then_some(9728 + filter(sampler.mag_filter)));
+    entry.optional("minFilter", states_min.then_some(minification));
+    entry.optional("wrapS", wrap(sampler.wrap_u)).optional("wrapT", wrap(sampler.wrap_v));
+}
+
+impl<'a> Document<'a> {
+    /// Writes the file's textures, samplers and images, and the images that `shown` need. What an edit has put out of
+    /// use is left out, unless an extension may still name it.
+    pub fn add_textures(&mut self, shown: &[&Texture]) -> Result<()> {
+        let source = self.source;
+        let mut is_kept: Vec<bool> =
+            source.textures.iter().map(|texture| source.has_foreign_indices || !texture.was_used).collect();
+        for (index, _) in shown.iter().filter_map(|texture| self.source_of(texture)) {
+            is_kept[index] = true;
+        }
+        let mut is_wanted = vec![true; source.images.len()];
+        for &image in source.textures.iter().flat_map(|texture| &texture.images) {
+            is_wanted[image] = source.has_foreign_indices;
+        }
+        for (texture, _) in source.textures.iter().zip(&is_kept).filter(|&(_, &is_kept)| is_kept) {
+            for image in self.current_images(texture) {
+                is_wanted[image] = true;
+            }
+        }
+        self.add_images(&shown.iter().map(|texture| texture.image).collect::<BTreeSet<ImageId>>(), &is_wanted)?;
+
+        for (index, SourceSampler { label, sampler, states_mag_filter, states_min_filter }) in
+            source.samplers.iter().enumerate()
+        {
+            let entry = object(|entry| {
+                write_sampler(entry, *sampler, [*states_mag_filter, *states_min_filter]);
+                self.write_label(entry, label, format_args!("/samplers/{index}"));
+            });
+            self.textures.samplers.push(entry.clone());
+            self.textures.written_samplers.entry(entry).or_insert(index);
+        }
+        for (index, texture) in source.textures.iter().enumerate() {
+            let written = is_kept[index].then(|| {
+                let images =
+                    self.current_images(texture).into_iter().filter_map(|image| self.images.by_source_index[image]);
+                let entry = self.texture_entry(
+                    images.collect(),
+                    texture.sampler,
+                    &texture.label,
+                    format_args!("/textures/{index}"),
+                );
+                self.textures.textures.push(entry)
+            });
+            self.textures.by_source_index.push(written);
         }
         Ok(())
     }
 
-    fn add_image(&mut self, id: ImageId) -> Result<(usize, ImageFormat)> {
-        let image = &self.model.assets().images()[id.index()];
-        let (view, format) = match self.textures.written_views.get(&image.stamp()) {
-            Some(&written) => written,
-            None => {
-                allowed_encoding(image).map(|(format, bytes)| (self.buffer.add_view(&bytes, Usage::Other), format))?
+    /// The file's texture that `texture` was loaded from, with its index, unless its image or sampler has changed.
+    fn source_of(&self, texture: &Texture) -> Option<(usize, &'a SourceTexture)> {
+        let index = texture.source_index? as usize;
+        let source = self.source.textures.get(index)?;
+        let loaded = source.loaded.as_ref()?;
+        ((loaded.image, loaded.sampler) == (texture.image, texture.sampler)).then_some((index, source))
+    }
+
+    /// A texture's images, by the file's indices. Once the one that is drawn has been replaced, the others are stale.
+    fn current_images(&self, texture: &SourceTexture) -> Vec<usize> {
+        let is_replaced = |&index: &usize| match self.source.images[index] {
+            SourceImage::Loaded(id, stamp) => {
+                texture.loaded.as_ref().is_some_and(|loaded| loaded.image == id)
+                    && self.model.assets().images()[id.index()].stamp() != stamp
             }
+            _ => false,
         };
-        self.textures.written_views.insert(image.stamp(), (view, format));
-        let entry = object(|entry| {
-            entry.optional("name", unless(image.name.as_str(), ""));
-            entry.member("bufferView", view).member("mimeType", format.media_type());
-            self.write_extras(entry, &image.extras, id, Additions::default());
-        });
-        Ok((self.textures.images.push(entry), format))
+        texture.images.iter().copied().find(is_replaced).map_or_else(|| texture.images.clone(), |image| vec![image])
+    }
+
+    /// Each image goes where its format belongs, unless an earlier one is there.
+    fn texture_entry(
+        &mut self,
+        mut images: Vec<WrittenImage>,
+        sampler: Option<usize>,
+        label: &Label,
+        place: impl Display,
+    ) -> String {
+        images.sort_by_key(|image| image.extension());
+        images.dedup_by_key(|image| image.extension());
+        object(|entry| {
+            let mut additions = Additions::default();
+            for image in &images {
+                match image.extension() {
+                    Some(name) => additions.extension(name, |extension| extension.member("source", image.index).end()),
+                    None => entry.member("source", image.index).end(),
+                }
+            }
+            // A plain image would be first.
+            if let Some(without_fallback) = images.first().and_then(|image| image.extension()) {
+                self.extensions.need(without_fallback);
+            }
+            entry.optional("sampler", sampler).optional("name", unless(label.name.as_str(), ""));
+            self.write_extras(entry, &label.extras, place, additions);
+        })
     }
 
     /// The index of the glTF texture for `texture`; `None` when its image was left out.
     pub fn add_texture(&mut self, texture: &Texture) -> Option<usize> {
-        let (image, format) = (*self.textures.written_images.get(&texture.image)?)?;
-        let extension = match format {
-            ImageFormat::WebP => Some("EXT_texture_webp"),
-            ImageFormat::Ktx2 => Some("KHR_texture_basisu"),
-            _ => None,
-        };
-        let entry = object(|entry| {
-            let mut additions = Additions::default();
-            match extension {
-                Some(name) => additions.extension(name, |extension| extension.member("source", image).end()),
-                None => entry.member("source", image).end(),
-            }
-            self.extensions.required.extend(extension);
-            entry.member("sampler", self.textures.add_sampler(texture.sampler));
-            self.write_extras(entry, &texture.extras, texture.image, additions);
-        });
+        let image = (*self.images.by_id.get(&texture.image)?)?;
+        if let Some((index, _)) = self.source_of(texture) {
+            return self.textures.by_source_index[index];
+        }
+        let sampler = self.textures.add_sampler(texture.sampler);
+        let label = Label { name: String::new(), extras: texture.extras.clone() };
+        let entry = self.texture_entry(vec![image], Some(sampler), &label, texture.image);
         let Textures { written_textures, textures, .. } = &mut self.textures;
         Some(*written_textures.entry(entry).or_insert_with_key(|entry| textures.push(entry.clone())))
     }
@@ -136,35 +186,13 @@ impl Document<'_> {
                 transform.optional("scale", unless(scale, Vec2::ONE).map(|by| by.to_array()));
             });
         }
+        // A texture's extras are those of the reference to it, if that had any.
+        let is_of_reference = self.source_of(texture).is_some_and(|(_, source)| source.label.extras != texture.extras);
+        let extras = if is_of_reference { &texture.extras } else { &Extras::default() };
         parent.object(key, |reference| {
             reference.member("index", index).optional("texCoord", unless(self.uv_set(texture.uv_set.into()), 0));
             factor.into_iter().for_each(|(name, factor)| reference.optional(name, unless(factor, 1.0)).end());
-            self.write_extras(reference, &Extras::default(), path, additions);
+            self.write_extras(reference, extras, path, additions);
         });
     }
-}
-
-/// The image's own bytes where glTF allows them, and otherwise PNG.
-fn allowed_encoding(image: &Image) -> Result<(ImageFormat, Cow<'_, [u8]>)> {
-    let is_whole_blocks = image.width().is_multiple_of(4) && image.height().is_multiple_of(4);
-    match image.encoded() {
-        Some((format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP), bytes)) => {
-            Ok((format, bytes.into()))
-        }
-        Some((format, bytes)) if image.is_basis() && is_whole_blocks => Ok((format, bytes.into())),
-        _ => {
-            let unwritable = |error: png::EncodingError| Error::invalid(error.to_string());
-            Ok((ImageFormat::Png, encode_png(image.pixels()?).map_err(unwritable)?.into()))
-        }
-    }
-}
-
-fn encode_png(pixels: &Pixels) -> Result<Vec<u8>, png::EncodingError> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
-    encoder.set_color(png::ColorType::Rgba);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(pixels.rgba())?;
-    writer.finish()?;
-    Ok(bytes)
 }

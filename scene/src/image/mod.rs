@@ -1,6 +1,8 @@
 //! Images, kept as encoded and decoded when first needed.
 
 mod codecs;
+#[cfg(any(feature = "export", feature = "resize"))]
+pub(crate) mod encode;
 mod format;
 mod pixels;
 

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::{
-    Assets, CameraId, ChannelTarget, Clip, ImageId, LightId, Material, MaterialId, MeshId, Model, Node, NodeId, Result,
-    Skin, SkinId, VariantId,
+    Assets, CameraId, ChannelTarget, Clip, Extras, ImageId, LightId, Material, MaterialId, MeshId, Model, Node, NodeId,
+    Result, Skin, SkinId, VariantId,
 };
 
 impl Model {
@@ -33,7 +33,28 @@ impl Model {
         let mut tree = self.nodes_mut();
         tree.extend(nodes)?;
         tree.list(|node, listed| if node.index() < first { listed } else { parent.is_none() && shown.contains(&node) });
+        drop(tree);
+        let extensions = other.extras_of_contents().flat_map(Extras::extensions);
+        self.notes.displaced_extensions.extend(extensions.map(|(name, json)| (name.to_owned(), json.to_owned())));
         Ok(NodeId::new(first))
+    }
+
+    /// The application data of all that [`append`](Self::append) copies.
+    fn extras_of_contents(&self) -> impl Iterator<Item = &Extras> {
+        let assets = &self.assets;
+        let geometries = assets.meshes.iter().filter_map(|mesh| mesh.vertices().ok());
+        let textures = assets.materials.iter().flat_map(Material::textures);
+        let channels = assets.clips.iter().flat_map(|clip| &clip.channels);
+        (self.nodes.iter().map(|node| node.extras()))
+            .chain(geometries.flat_map(|geometry| [&geometry.extras, &geometry.group_extras]))
+            .chain(assets.materials.iter().map(|material| &material.extras))
+            .chain(textures.map(|(_, texture)| &texture.extras))
+            .chain(assets.images.iter().map(|image| &image.extras))
+            .chain(assets.skins.iter().map(|skin| &skin.extras))
+            .chain(assets.clips.iter().map(|clip| &clip.extras))
+            .chain(channels.map(|channel| &channel.extras))
+            .chain(assets.cameras.iter().map(|camera| &camera.extras))
+            .chain(assets.lights.iter().map(|light| &light.extras))
     }
 }
 
@@ -91,7 +112,10 @@ impl Shift {
     }
 
     fn moved_material(&self, mut material: Material) -> Material {
-        material.textures_mut().for_each(|texture| texture.image = ImageId::new(self.images + texture.image.index()));
+        for texture in material.textures_mut() {
+            texture.image = ImageId::new(self.images + texture.image.index());
+            texture.source_index = None;
+        }
         material
     }
 

@@ -129,6 +129,7 @@ impl Model {
     /// Frees the vertex arrays and images, for use once a renderer has uploaded them. Posing, culling and drawing by
     /// that renderer go on; export, ray casts, painting and new uploads give a `Disposed` error.
     pub fn release_cpu_copies(&mut self) {
+        self.notes.source = Default::default();
         self.edit_assets(|assets| {
             assets.meshes.iter_mut().for_each(Mesh::release);
             assets.images.iter_mut().for_each(Image::release);

@@ -5,8 +5,10 @@ mod builder;
 mod edit;
 mod painted;
 mod shared;
+pub(crate) mod source;
 mod validate;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use builder::ModelBuilder;
@@ -56,6 +58,10 @@ pub(crate) struct Notes {
     pub extras: Extras,
     pub asset_extras: Extras,
     pub warnings: Vec<Warning>,
+    pub extensions_used: Vec<String>,
+    pub source: Arc<source::Source>,
+    /// The name and text of each extension that came with an appended model, and counts in that one's indices.
+    pub displaced_extensions: HashSet<(String, String)>,
     pub avatar: Option<Arc<crate::Avatar>>,
     #[cfg(feature = "recoil")]
     pub recoil: Option<crate::RecoilProperties>,
@@ -148,6 +154,11 @@ impl Model {
     /// The file's copyright notice; empty when it has none.
     pub fn copyright(&self) -> &str {
         &self.notes.copyright
+    }
+
+    /// The glTF extensions that its file says it uses.
+    pub fn extensions_used(&self) -> &[String] {
+        &self.notes.extensions_used
     }
 
     /// The application data of the file as a whole.

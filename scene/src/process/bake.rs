@@ -40,8 +40,30 @@ pub(super) fn bake(name: &str, sources: &[(&Geometry, Mat3x4)]) -> Geometry {
             uvs.extend(source.uv_sets.get(set).into_iter().flatten());
             uvs.resize(vertex_count, [0.0; 2]);
         }
+        append_attributes(&mut baked, &source);
     }
     baked
+}
+
+/// The vertices of `source` must be the last of `baked`. Those that lack an attribute get zeros, or white for a colour.
+fn append_attributes(baked: &mut Geometry, source: &Geometry) {
+    for given in &source.attributes {
+        if baked.attributes.iter().all(|attribute| attribute.name != given.name) {
+            baked.attributes.push(given.select(&[]));
+        }
+    }
+    let (vertex_count, added) = (baked.positions.len(), source.positions.len());
+    for attribute in &mut baked.attributes {
+        let filler = f32::from(attribute.name.starts_with("COLOR_"));
+        let width = attribute.width;
+        attribute.values.resize(vertex_count * width, filler);
+        let Some(given) = source.attributes.iter().find(|given| given.name == attribute.name) else { continue };
+        let values = attribute.values[(vertex_count - added) * width..].chunks_exact_mut(width);
+        for (value, own) in values.zip(given.values.chunks_exact(given.width)) {
+            let shared = width.min(given.width);
+            value[..shared].copy_from_slice(&own[..shared]);
+        }
+    }
 }
 
 /// Appends everything that `matrix` changes.

@@ -33,6 +33,9 @@ impl Fingerprints {
         for uvs in &geometry.uv_sets {
             prints.add(uvs.as_flattened(), 2);
         }
+        for attribute in &geometry.attributes {
+            prints.add(&attribute.values, attribute.width);
+        }
         for (index, target) in geometry.morph_targets.iter().enumerate() {
             for (offsets, width) in target.arrays() {
                 prints.add_offsets(index, target, offsets, width);

@@ -19,6 +19,7 @@ impl Geometry {
             uv_sets: self.uv_sets.iter().map(|uvs| gather(uvs, sources)).collect(),
             colors: gather(&self.colors, sources),
             influences: self.influences.iter().map(gather_set).collect(),
+            attributes: self.attributes.iter().map(|attribute| attribute.select(sources)).collect(),
             morph_targets: gather_targets(&self.morph_targets, sources),
             extras: self.extras.clone(),
             group_extras: self.group_extras.clone(),

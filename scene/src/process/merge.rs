@@ -158,7 +158,15 @@ fn moving_nodes(assets: &Assets) -> HashSet<NodeId> {
 fn is_rigid(part: &NodePart, assets: &Assets) -> bool {
     let has_weights = |level: &PartLevel| assets.meshes()[level.mesh.index()].joint_count() > 0;
     let is_skinned = part.skin.is_some() && part.levels.iter().flatten().any(has_weights);
-    part.enabled && !is_skinned && part.morph_count(assets) == 0
+    // An extension's attributes, such as the shapes of splats, may mean something that a transform would change.
+    let has_foreign_attributes = |level: &PartLevel| {
+        let geometry = assets.meshes()[level.mesh.index()].vertices();
+        geometry.is_ok_and(|geometry| geometry.attributes.iter().any(|attribute| attribute.name.contains(':')))
+    };
+    part.enabled
+        && !is_skinned
+        && !part.levels.iter().flatten().any(has_foreign_attributes)
+        && part.morph_count(assets) == 0
 }
 
 fn look(PartLevel { mesh, material }: PartLevel, assets: &Assets) -> Result<Look> {

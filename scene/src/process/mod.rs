@@ -4,6 +4,7 @@ mod bake;
 #[cfg(feature = "simplify")]
 mod fingerprint;
 mod gather;
+pub(crate) mod keys;
 #[cfg(feature = "simplify")]
 mod lods;
 mod merge;
@@ -11,6 +12,8 @@ mod merge;
 mod morph_tangents;
 #[cfg(feature = "simplify")]
 pub(crate) mod order;
+#[cfg(feature = "resize")]
+mod shrink;
 #[cfg(feature = "simplify")]
 pub(crate) mod stretch;
 #[cfg(feature = "tangents")]
@@ -20,7 +23,7 @@ mod tangents;
 pub use lods::LodGeneration;
 
 /// What `work` makes of each item, in order. With the `rayon` feature this uses every core.
-#[cfg(feature = "simplify")]
+#[cfg(any(feature = "simplify", feature = "resize"))]
 pub(crate) fn map_on_every_core<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {
     #[cfg(feature = "rayon")]
     if items.len() > 1 {

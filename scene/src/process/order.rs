@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind, Geometry, Result};
 
 /// What the order of triangles is chosen for.
 #[derive(Clone, Copy, PartialEq)]
-#[allow(dead_code)]
+#[cfg_attr(not(feature = "compress"), expect(dead_code))]
 pub(crate) enum TriangleOrder {
     VertexCache,
     /// Long strips, which cost the cache a little and encode to less.

@@ -78,11 +78,10 @@ fn unusable_normals_and_uvs_are_repaired() {
     let fixture = Fixture::triangle()
         .floats("VEC3", &[0.0, 0.0, 0.0, f32::NAN, 0.0, 0.0, 0.0, 2.0, 0.0])
         .floats("VEC2", &[0.5, f32::INFINITY].repeat(3));
-    let model =
-        fixture.load(&one_primitive(r#""attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_1": 2, "_ID": 0}"#));
+    let model = fixture.load(&one_primitive(r#""attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_1": 2, "ID": 0}"#));
     assert_eq!(geometry(&model, 0).normals, [[0.0, 0.0, 1.0], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0]]);
     assert_eq!(geometry(&model, 0).uv_sets, [vec![], vec![[0.5, 0.0]; 3]]);
-    assert_warns(&model, &["\"_ID\" is not kept", "normals", "UVs"]);
+    assert_warns(&model, &["\"ID\" is not kept", "normals", "UVs"]);
 }
 
 #[test]

@@ -9,6 +9,8 @@ mod geometry;
 mod layers;
 mod limits;
 mod lods;
+#[cfg(feature = "export")]
+mod lossless;
 mod materials;
 mod morphs;
 mod nodes;

@@ -2,6 +2,9 @@
 
 #[cfg(all(feature = "export", feature = "gltf"))]
 mod export;
+#[cfg(feature = "resize")]
+mod images;
+mod keys;
 #[cfg(feature = "simplify")]
 mod lods;
 mod measure;

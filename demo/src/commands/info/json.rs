@@ -4,6 +4,7 @@ use rigwork_json::{ObjectWriter, Style, write_object};
 use rigwork_scene::RecoilProperties;
 
 use super::credits::Credits;
+use super::sizes::{clip_bytes, format_name, gpu_bytes, image_bytes, key_count};
 use super::{Report, alpha_mode_name};
 
 impl Report<'_> {
@@ -18,7 +19,18 @@ impl Report<'_> {
                 })
                 .objects("clips", assets.clips(), |object, clip| {
                     object.member("name", &clip.name).member("duration", clip.duration());
+                    object.member("channels", clip.channels.len()).member("keys", key_count(clip));
+                    object.member("bytes", clip_bytes(clip));
                 })
+                .objects("images", assets.images(), |object, image| {
+                    object.member("name", &image.name).member("format", format_name(image));
+                    object.member("width", image.width()).member("height", image.height());
+                    object.member("bytes", image_bytes(image));
+                })
+                .values("extensions", model.extensions_used())
+                .member("vertices", self.vertices())
+                .member("file_bytes", self.file_bytes)
+                .member("gpu_bytes", gpu_bytes(assets))
                 .values("morphs", self.morph_names())
                 .values("scenes", model.scenes().into_iter().map(|scene| scene.name))
                 .values("cameras", assets.cameras().iter().map(|camera| &camera.name))

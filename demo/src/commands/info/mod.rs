@@ -2,6 +2,7 @@
 
 mod credits;
 mod json;
+mod sizes;
 mod text;
 
 use std::collections::HashSet;
@@ -31,7 +32,7 @@ impl Info {
         let file = self.file.as_deref();
         let model = self.loading.load(file)?;
         let surface = self.posed_surface(&model).map_err(|failure| crate::about(file, failure))?;
-        let report = Report { model: &model, surface };
+        let report = Report { model: &model, surface, file_bytes: crate::inputs::bytes_read() };
         output::print(&if self.json { report.to_json() } else { report.to_text() })
     }
 
@@ -50,6 +51,8 @@ impl Info {
 struct Report<'a> {
     model: &'a Model,
     surface: Surface,
+    /// Of the model's file and all that it refers to.
+    file_bytes: u64,
 }
 
 impl Report<'_> {
@@ -59,6 +62,12 @@ impl Report<'_> {
 
     fn triangles_in(&self, part: &DrawPart) -> usize {
         self.model.assets().meshes()[part.mesh.index()].triangle_count() * part.copy_count()
+    }
+
+    fn vertices(&self) -> usize {
+        let of_part =
+            |part: &DrawPart| self.model.assets().meshes()[part.mesh.index()].vertex_count() * part.copy_count();
+        self.parts(0).iter().map(of_part).sum()
     }
 
     fn triangles_by_material(&self) -> Vec<usize> {
@@ -81,6 +90,17 @@ impl Report<'_> {
         let targets = self.model.assets().meshes().iter().flat_map(|mesh| mesh.morph_names().iter().enumerate());
         let names = targets.map(|(index, name)| if name.is_empty() { index.to_string() } else { name.clone() });
         names.filter(move |name| seen.insert(name.clone()))
+    }
+}
+
+/// `None` if the model draws something.
+pub fn why_nothing_is_drawn(model: &Model) -> Option<&'static str> {
+    let assets = model.assets();
+    match (assets.meshes(), assets.clips()) {
+        _ if !model.nodes().layout().parts(0).is_empty() => None,
+        ([], []) => Some("the file has nothing to draw"),
+        ([], _) => Some("the file has clips and nothing to draw; --clips-from plays them on another model"),
+        _ => Some("the file has meshes, but no visible node of this scene draws one"),
     }
 }
 

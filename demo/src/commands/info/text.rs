@@ -1,9 +1,11 @@
 //! The report for people.
 
-use rigwork_scene::RecoilProperties;
+use indicatif::DecimalBytes;
+use rigwork_scene::{Clip, Image, RecoilProperties};
 
 use super::credits::Credits;
-use super::{Report, alpha_mode_name};
+use super::sizes::{clip_bytes, format_name, gpu_bytes, image_bytes, key_count};
+use super::{Report, alpha_mode_name, why_nothing_is_drawn};
 use crate::output::printable;
 
 /// Longer lists are cut short; `--json` has them whole.
@@ -28,7 +30,8 @@ impl Report<'_> {
             "Skins",
             numbered(assets.skins(), |skin| format!("{}: {} joints", named(&skin.name), skin.joints.len())),
         );
-        section("Clips", numbered(assets.clips(), |clip| format!("{}: {:.2} s", clip.name, clip.duration())));
+        section("Images", numbered(assets.images(), image_line));
+        section("Clips", numbered(assets.clips(), clip_line));
         section("Morphs", self.morph_names().collect());
         section("Scenes", numbered(model.scenes(), |scene| named(&scene.name).to_owned()));
         section("Cameras", numbered(assets.cameras(), |camera| named(&camera.name).to_owned()));
@@ -38,6 +41,7 @@ impl Report<'_> {
             let describe = |(triangles, size)| format!("{triangles} triangles, below screen size {size:.3}");
             section("Levels of detail", numbered(self.levels(), describe));
         }
+        section("Extensions", model.extensions_used().to_vec());
         section("Recoil", model.recoil().map(recoil_lines).unwrap_or_default());
         section("Warnings", model.warnings().iter().map(ToString::to_string).collect());
         lines.join("\n")
@@ -45,8 +49,14 @@ impl Report<'_> {
 
     fn summary(&self) -> Vec<String> {
         let surface = &self.surface;
-        let mut lines =
-            vec![format!("Triangles  {}", surface.triangles), format!("Parts      {}", self.parts(0).len())];
+        let mut lines = vec![
+            format!("Triangles  {}", surface.triangles),
+            format!("Vertices   {}", self.vertices()),
+            format!("Parts      {}", self.parts(0).len()),
+        ];
+        lines.extend(why_nothing_is_drawn(self.model).map(|why| format!("Note       {why}")));
+        lines.extend((self.file_bytes > 0).then(|| format!("On disk    {}", DecimalBytes(self.file_bytes))));
+        lines.push(format!("On the GPU about {}", DecimalBytes(gpu_bytes(self.model.assets()) as u64)));
         if surface.triangles > 0 {
             let size = surface.bounds.size().to_array().map(|side| short(side.into()));
             lines.push(format!("Size       {} m", size.join(" x ")));
@@ -85,6 +95,22 @@ impl Report<'_> {
             format!("{}: {triangles} triangles, {alpha_mode}{textures}", named(&material.name))
         })
     }
+}
+
+fn image_line(image: &Image) -> String {
+    let bytes = DecimalBytes(image_bytes(image) as u64);
+    format!("{}: {}x{} {}, {bytes}", named(&image.name), image.width(), image.height(), format_name(image))
+}
+
+fn clip_line(clip: &Clip) -> String {
+    let bytes = DecimalBytes(clip_bytes(clip) as u64);
+    format!(
+        "{}: {:.2} s, {} keys in {} channels, {bytes}",
+        clip.name,
+        clip.duration(),
+        key_count(clip),
+        clip.channels.len()
+    )
 }
 
 fn recoil_lines(recoil: &RecoilProperties) -> Vec<String> {

@@ -2,9 +2,10 @@
 
 use rigwork_json::{ObjectWriter, Value};
 
+use crate::asset::foreign::parse;
 use crate::asset::layer::LayerExtension;
 use crate::export::document::Document;
-use crate::export::extras::{Additions, parse, refers_to_nothing};
+use crate::export::extras::Additions;
 use crate::{Extras, Material, MaterialFactor, MaterialId, TextureSlot};
 
 /// Whether any of the extension's factors or slots is not at its default.
@@ -84,7 +85,8 @@ impl Document<'_> {
                         extras.add_extension(name, json.to_string());
                     }
                 }
-                _ if is_known || (value.as_object().is_some() && !refers_to_nothing(layer.name, value)) => {}
+                // A texture that has no slot was not read.
+                _ if is_known || value.get("index").is_some() => {}
                 _ => to.member(key, value).end(),
             }
         }

@@ -5,8 +5,10 @@ mod layers;
 use rigwork_json::{ObjectWriter, Value};
 
 use self::layers::follows_fields;
-use super::document::{Document, object, unless};
-use super::extras::{Additions, foreign_extensions, parse, refers_to_nothing};
+use super::document::Document;
+use super::extras::{Additions, foreign_extensions};
+use super::table::{object, unless};
+use crate::asset::foreign::parse;
 use crate::asset::layer::LayerExtension;
 use crate::{AlphaMode, Extras, Material, MaterialId, Result, Texture, TextureSlot, WarningKind};
 
@@ -38,7 +40,8 @@ impl Document<'_> {
     /// Meshes must have been added.
     pub fn add_materials(&mut self) -> Result<()> {
         let materials = self.model.assets().materials();
-        self.add_images(materials.iter().flat_map(all_textures))?;
+        let materials = &materials[..self.implied_material.map_or(materials.len(), MaterialId::index)];
+        self.add_textures(&materials.iter().flat_map(all_textures).collect::<Vec<_>>())?;
         for (id, material) in (0..).map(MaterialId::new).zip(materials) {
             if material.shader.is_some() {
                 self.warn(WarningKind::Skipped, id, "its custom shader was left out");
@@ -118,6 +121,7 @@ impl Document<'_> {
         self.write_texture((pbr, &path), "baseColorTexture", material.texture(TextureSlot::BaseColor), None);
         let texture = material.texture(TextureSlot::MetallicRoughness);
         self.write_texture((pbr, &path), "metallicRoughnessTexture", texture, None);
+        self.write_label(pbr, material.extras.inner("pbrMetallicRoughness"), id);
     }
 
     /// The material's foreign extensions, with their textures renumbered.
@@ -132,7 +136,7 @@ impl Document<'_> {
             if needs_tangents && !self.admit_with_tangents(name, id, material) {
                 continue;
             }
-            if self.admit_extension(name, refers_to_nothing(name, &without_textures), id) {
+            if self.admit_extension(name, json, &without_textures, id) {
                 for_each_reference(&mut extension, &mut |reference| {
                     *reference = self.moved_reference(reference, material).unwrap_or_else(|| {
                         self.warn(WarningKind::Skipped, id, format!("a missing texture of {name:?} was left out"));

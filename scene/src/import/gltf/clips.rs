@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rigwork_glb::{self as glb, AccessorIndex, TargetPath};
 
 use super::keys::finite_keys;
-use super::{Importer, extras, spend_on, text};
+use super::{Importer, add_accessor_label, add_inner, extras, spend_on, text};
 use crate::asset::all_finite;
 use crate::error::ensure;
 use crate::{Channel, ChannelTarget, Clip, Interpolation, NodeId, PointerTarget, Property, Result, WarningKind};
@@ -44,7 +44,12 @@ impl Importer<'_, '_> {
                     let message = format!("the pointer {pointer:?} is kept, but cannot be played");
                     self.warn(WarningKind::Skipped, place, message);
                 }
-                channels.extend(read.map(|read| Channel { extras: extras(&channel.extra), ..read }));
+                let mut extras = extras(&channel.extra);
+                add_inner(&mut extras, "target", &channel.target.extra);
+                add_inner(&mut extras, "sampler", &sampler.extra);
+                add_accessor_label(&mut extras, "input", &document[sampler.input]);
+                add_accessor_label(&mut extras, "output", &document[sampler.output]);
+                channels.extend(read.map(|read| Channel { extras, ..read }));
             }
             self.builder.add_clip(Clip { name: text(&animation.name), channels, extras: extras(&animation.extra) });
         }

@@ -3,16 +3,20 @@
 //! Stand-ins that are bare meshes become levels of the node's own parts. Others are whole subtrees with their own
 //! transforms or skins: each is hung beside the node, and its parts are drawn at its level alone.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rigwork_glb::{self as glb, NodeIndex};
 use rigwork_json::Value;
 
 use super::nodes::node_id;
 use super::{Importer, json_tree, spend_on};
-use crate::{ChannelTarget, DrawPart, Extras, NodeId, NodePart, Result, WarningKind};
+use crate::model::source::{Chain, JoinedNode, Role};
+use crate::{ChannelTarget, DrawPart, Extras, Node, NodeId, NodePart, Result, WarningKind};
 
 const COVERAGE_KEY: &str = "MSFT_screencoverage";
+
+/// The parts that nodes had in the file, and what became of each node.
+type Written = BTreeMap<NodeIndex, (Vec<NodePart>, Role)>;
 
 impl Importer<'_, '_> {
     /// Nodes and scenes must have been added.
@@ -22,9 +26,18 @@ impl Importer<'_, '_> {
         let owners: Vec<NodeIndex> = indices.filter(|&node| !document[node].lods.is_empty()).collect();
         let Some(most_levels) = owners.iter().map(|&node| document[node].lods.len() + 1).max() else { return Ok(()) };
         self.take_screen_sizes(&owners);
+        // Export undoes the joining, so each node that it touches is noted as it was.
+        let mut written = Written::new();
+        for &node in &owners {
+            self.note(&mut written, node, Role::Member);
+        }
 
-        let (bare, subtrees): (Vec<_>, Vec<_>) = owners.iter().partition(|&&node| self.has_bare_stand_ins(node));
+        let (bare, subtrees): (Vec<NodeIndex>, Vec<NodeIndex>) =
+            owners.iter().partition(|&&node| self.has_bare_stand_ins(node));
         for &node in &bare {
+            for &stand_in in &document[node].lods {
+                self.note(&mut written, stand_in, Role::BareStandIn(node_id(node)));
+            }
             self.merge_levels(node)?;
         }
         let merged: HashSet<NodeIndex> = bare.iter().flat_map(|&node| &document[node].lods).copied().collect();
@@ -32,9 +45,23 @@ impl Importer<'_, '_> {
         // The layout lists every part at every level.
         let parts: usize = self.builder.nodes.iter().map(|node| node.parts.len()).sum();
         spend_on::<DrawPart>(self.context, parts.saturating_mul(most_levels))?;
-        self.hang_subtrees(&subtrees)?;
-        self.drop_trailing(&merged);
+        self.hang_subtrees(&subtrees, &mut written)?;
+        self.drop_trailing(&mut written);
+
+        let levels = &mut self.source.levels;
+        levels.screen_sizes = self.builder.assets.lod_screen_sizes.clone();
+        for (node, (written_parts, role)) in written {
+            let joined_parts = self.builder.nodes[node.get()].parts.clone();
+            levels.joined.push(JoinedNode { id: node_id(node), written_parts, joined_parts, role });
+        }
         Ok(())
+    }
+
+    fn note(&self, written: &mut Written, node: NodeIndex, role: Role) {
+        let (_, noted) = written.entry(node).or_insert_with(|| (self.builder.nodes[node.get()].parts.clone(), role));
+        if *noted == Role::Member {
+            *noted = role;
+        }
     }
 
     /// The model has one list of sizes, so the longest is taken. Coverage is a share of the picture's area.
@@ -42,7 +69,13 @@ impl Importer<'_, '_> {
         let mut sizes = vec![1.0_f32];
         for &owner in owners {
             let described = &self.document[owner];
-            let Some(Value::Object(mut members)) = described.extra.extras().map(json_tree) else { continue };
+            let tree = described.extra.extras().map(json_tree).unwrap_or_default();
+            self.source.levels.chains.push(Chain {
+                owner: node_id(owner),
+                stand_ins: described.lods.iter().copied().map(node_id).collect(),
+                coverage: tree.get(COVERAGE_KEY).map(Value::to_string),
+            });
+            let Value::Object(mut members) = tree else { continue };
             let Some((_, coverage)) = members.extract_if(.., |(key, _)| key == COVERAGE_KEY).last() else { continue };
             let ends = coverage.as_array().unwrap_or_default().iter().take(described.lods.len());
             let ends: Vec<f32> =
@@ -93,7 +126,7 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    fn hang_subtrees(&mut self, owners: &[NodeIndex]) -> Result<()> {
+    fn hang_subtrees(&mut self, owners: &[NodeIndex], written: &mut Written) -> Result<()> {
         let document = self.document;
         let mut claimed = vec![false; document.nodes.len()];
         let mut beside: HashMap<NodeId, Vec<NodeId>> = HashMap::new();
@@ -106,7 +139,10 @@ impl Importer<'_, '_> {
                 continue;
             }
             for (level, &root) in [&owner].into_iter().chain(lods).enumerate() {
-                self.confine_to_level(root, level, level == lods.len(), &mut claimed);
+                if root != owner {
+                    self.note(written, root, Role::HungStandIn(node_id(owner)));
+                }
+                self.confine_to_level(root, level, level == lods.len(), &mut claimed, written);
                 self.builder.nodes[root.get()].parent = document.parent(owner).map(node_id);
             }
             beside.insert(node_id(owner), lods.iter().copied().map(node_id).collect());
@@ -122,12 +158,20 @@ impl Importer<'_, '_> {
     }
 
     /// Makes the parts under `root` show only at `level`, and beyond it if it is the last.
-    fn confine_to_level(&mut self, root: NodeIndex, level: usize, is_last: bool, claimed: &mut [bool]) {
+    fn confine_to_level(
+        &mut self,
+        root: NodeIndex,
+        level: usize,
+        is_last: bool,
+        claimed: &mut [bool],
+        written: &mut Written,
+    ) {
         let mut pending = vec![root];
         while let Some(node) = pending.pop() {
             if std::mem::replace(&mut claimed[node.get()], true) {
                 continue;
             }
+            self.note(written, node, Role::Member);
             for part in &mut self.builder.nodes[node.get()].parts {
                 let hidden_after = (!is_last).then_some(None);
                 part.levels = std::iter::repeat_n(None, level).chain([part.level(level)]).chain(hidden_after).collect();
@@ -138,7 +182,7 @@ impl Importer<'_, '_> {
 
     /// Removes emptied stand-ins from the end of the table, where no other id shifts. Otherwise each round of export
     /// and import would add more of them.
-    fn drop_trailing(&mut self, merged: &HashSet<NodeIndex>) {
+    fn drop_trailing(&mut self, written: &mut Written) {
         let builder = &mut self.builder;
         let roots = builder.scenes.iter().flat_map(|scene| &scene.roots);
         let joints = builder.assets.skins.iter().flat_map(|skin| skin.joints.iter().chain(&skin.root));
@@ -148,9 +192,16 @@ impl Importer<'_, '_> {
             ChannelTarget::Pointer(_) => None,
         });
         let needed = roots.chain(joints).chain(animated).map(|node| node.index() + 1).max().unwrap_or(0);
-        while builder.nodes.len() > needed && merged.contains(&NodeIndex::new(builder.nodes.len() - 1)) {
-            builder.nodes.pop();
+        let levels = &mut self.source.levels;
+        while builder.nodes.len() > needed
+            && let Some(last) = written.last_entry().filter(|last| last.key().get() + 1 == builder.nodes.len())
+            && let (_, Role::BareStandIn(owner)) = *last.get()
+            && let Some(node) = builder.nodes.pop()
+        {
+            levels.dropped.push((Node { parts: last.remove().0, ..node }, owner));
         }
+        levels.dropped.reverse();
+        levels.first_dropped = builder.nodes.len();
     }
 }
 

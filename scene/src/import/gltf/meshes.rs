@@ -1,17 +1,20 @@
 //! glTF meshes to one [`Mesh`] a primitive, and the parts that nodes copy.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Arguments;
 
 use rigwork_glb::{self as glb, AccessorIndex, Semantic};
 
 use super::morphs::target_names;
 use super::repair::repair;
-use super::{Importer, extras, spend_on, text};
+use super::{Importer, add_accessor_label, extras, spend_on, text};
 use crate::{
     Extras, Geometry, Material, MaterialId, Mesh, MeshId, NodePart, Result, TextureSlot, UvTransform, VariantId,
     WarningKind,
 };
+
+/// A level that shares its vertices may have to copy them later, so a file cannot have any number for free.
+const MOST_SHARED_LEVELS: usize = 32;
 
 /// What a node takes from a glTF mesh.
 #[derive(Default)]
@@ -25,6 +28,8 @@ pub(super) struct MeshParts {
 struct Group {
     target_names: Vec<String>,
     extras: Extras,
+    /// Whether it stands in for another mesh at some level of detail.
+    is_level: bool,
 }
 
 /// All that decides a primitive's [`Mesh`].
@@ -40,9 +45,12 @@ struct Recipe<'i> {
 impl Recipe<'_> {
     /// glTF has no other way to draw one mesh with another material than to describe it again.
     fn gives_same_mesh(&self, other: &Self) -> bool {
+        [self.group, other.group].iter().all(|group| group.extra.is_empty()) && self.has_vertices_of(other)
+    }
+
+    fn has_vertices_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.primitive, other.primitive);
-        [self.group, other.group].iter().all(|group| group.extra.is_empty())
-            && (&self.group.name, self.tangent_uvs) == (&other.group.name, other.tangent_uvs)
+        (&self.group.name, self.tangent_uvs) == (&other.group.name, other.tangent_uvs)
             && (&ours.attributes, &ours.targets, ours.mode) == (&theirs.attributes, &theirs.targets, theirs.mode)
             && (&ours.draco, &ours.extra) == (&theirs.draco, &theirs.extra)
     }
@@ -71,6 +79,10 @@ struct Meshes<'i> {
     uses: Vec<u8>,
     /// The latest mesh made from each pair of shared positions and indices.
     latest: HashMap<(AccessorIndex, Option<AccessorIndex>), (Recipe<'i>, MeshId)>,
+    /// The meshes that took all of some shared positions as they are, and how many levels share their vertices.
+    whole: HashMap<AccessorIndex, (Recipe<'i>, MeshId, usize)>,
+    /// The positions that a level of detail has, and that no mesh has yet taken whole.
+    wanted_whole: HashSet<AccessorIndex>,
     /// By id; `None` while pending.
     made: Vec<Option<Mesh>>,
     pending: Vec<Pending>,
@@ -88,8 +100,17 @@ impl<'i> Importer<'i, '_> {
             meshes.uses[positions.get()] = meshes.uses[positions.get()].saturating_add(1);
         }
         spend_on::<[Geometry; 2]>(self.context, primitives().count())?;
-        let parts = (0..document.meshes.len()).map(|mesh| self.read_group(mesh, &mut meshes)).collect::<Result<_>>()?;
+        let mut is_level = vec![false; document.meshes.len()];
+        for mesh in document.nodes.iter().flat_map(|node| &node.lods).filter_map(|&stand_in| document[stand_in].mesh) {
+            if !std::mem::replace(&mut is_level[mesh.get()], true) {
+                let attributes = document[mesh].primitives.iter().map(|primitive| &primitive.attributes);
+                meshes.wanted_whole.extend(attributes.filter_map(|attributes| attributes.get(&Semantic::Position)));
+            }
+        }
+        let read = |(mesh, is_level)| self.read_group(mesh, is_level, &mut meshes);
+        let parts = is_level.into_iter().enumerate().map(read).collect::<Result<_>>()?;
         for (id, mesh) in finish_all(meshes.pending)? {
+            self.source.generated_tangents.insert(mesh.stamp());
             meshes.made[id.index()] = Some(mesh);
         }
         let made: Vec<Mesh> = meshes.made.into_iter().flatten().collect();
@@ -101,11 +122,11 @@ impl<'i> Importer<'i, '_> {
         Ok(parts)
     }
 
-    fn read_group(&mut self, mesh: usize, meshes: &mut Meshes<'i>) -> Result<MeshParts> {
+    fn read_group(&mut self, mesh: usize, is_level: bool, meshes: &mut Meshes<'i>) -> Result<MeshParts> {
         let described = &self.document.meshes[mesh];
         let has_targets = described.primitives.iter().any(|primitive| !primitive.targets.is_empty());
         let target_names = if has_targets { target_names(&described.extra) } else { Vec::new() };
-        let group = Group { target_names, extras: extras(&described.extra) };
+        let group = Group { target_names, extras: extras(&described.extra), is_level };
         let mut read = MeshParts { parts: Vec::with_capacity(described.primitives.len()), morph_count: 0 };
         for (index, primitive) in described.primitives.iter().enumerate() {
             let place = format_args!("/meshes/{mesh}/primitives/{index}");
@@ -140,10 +161,28 @@ impl<'i> Importer<'i, '_> {
                 _ => meshes.latest.insert(key, (recipe, id)),
             };
         }
-        let mut geometry = self.read_geometry(primitive, positions, shared, &group.target_names, place)?;
         meshes.positions.push(positions);
+        if group.is_level
+            && let Some(level) = self.level_over_shared_vertices(&recipe, meshes)?
+        {
+            meshes.made.push(Some(level));
+            return Ok(id);
+        }
+        let takes_subset = shared && !meshes.wanted_whole.remove(&positions);
+        let mut geometry = self.read_geometry(primitive, positions, takes_subset, &group.target_names, place)?;
         geometry.name = text(&recipe.group.name);
         (geometry.extras, geometry.group_extras) = (extras(&primitive.extra), group.extras.clone());
+        for (semantic, accessor) in primitive.attributes.iter() {
+            add_accessor_label(&mut geometry.extras, semantic, &self.document[accessor]);
+        }
+        if let Some(indices) = primitive.indices {
+            add_accessor_label(&mut geometry.extras, "indices", &self.document[indices]);
+        }
+        for (index, target) in primitive.targets.iter().enumerate() {
+            for (semantic, accessor) in target.iter() {
+                add_accessor_label(&mut geometry.extras, format_args!("{index}/{semantic}"), &self.document[accessor]);
+            }
+        }
         match recipe.tangent_uvs.filter(|&(set, _)| lacks_tangents(&geometry, set as usize)) {
             Some((set, transform)) => {
                 self.context.spend(geometry.most_morph_tangent_bytes())?;
@@ -157,20 +196,44 @@ impl<'i> Importer<'i, '_> {
                 });
                 meshes.made.push(None);
             }
-            None => meshes.made.push(Some(Mesh::new(geometry)?)),
+            None => {
+                if shared
+                    && primitive.draco.is_none()
+                    && geometry.positions.len() == self.document[positions].count as usize
+                {
+                    meshes.whole.insert(positions, (recipe, id, 0));
+                }
+                meshes.made.push(Some(Mesh::new(geometry)?));
+            }
         }
         Ok(id)
+    }
+
+    /// The primitive as new triangles over an earlier mesh, if that is all it is.
+    fn level_over_shared_vertices(&self, recipe: &Recipe<'i>, meshes: &mut Meshes<'i>) -> Result<Option<Mesh>> {
+        if let Some((earlier, id, levels @ ..MOST_SHARED_LEVELS)) = meshes.whole.get_mut(&recipe.positions)
+            && recipe.primitive.mode == glb::Mode::Triangles
+            && earlier.has_vertices_of(recipe)
+            && earlier.group.extra == recipe.group.extra
+            && let Some(indices) = recipe.primitive.indices
+            && let Some(owner) = &meshes.made[id.index()]
+        {
+            *levels += 1;
+            let indices = self.accessors.read::<u32>(indices, self.context)?;
+            return owner.with_triangles(indices.as_chunks::<3>().0.as_flattened().to_vec()).map(Some);
+        }
+        Ok(None)
     }
 
     fn read_geometry(
         &mut self,
         primitive: &'i glb::Primitive<'i>,
         positions: AccessorIndex,
-        shared: bool,
+        takes_subset: bool,
         target_names: &[String],
         place: Arguments<'_>,
     ) -> Result<Geometry> {
-        let (mut geometry, source) = self.read_topology(primitive, positions, shared)?;
+        let (mut geometry, source) = self.read_topology(primitive, positions, takes_subset)?;
         self.read_attributes(&source, &mut geometry, place)?;
         geometry.morph_targets = self.read_morph_targets(&source, geometry.uv_sets.len(), target_names, place)?;
         repair(&mut geometry, |fault| self.warn(WarningKind::Repaired, place, fault));
@@ -196,6 +259,7 @@ impl<'i> Importer<'i, '_> {
         if self.builder.assets.materials.len() == id.index() {
             let mut material = Material::new("default");
             material.metallic = 1.0;
+            self.source.default_material = Some((id, material.clone()));
             self.builder.add_material(material);
         }
         id

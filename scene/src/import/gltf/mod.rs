@@ -17,6 +17,7 @@ mod nodes;
 mod optics;
 mod parse;
 mod repair;
+mod source;
 mod stated_range;
 mod textures;
 mod vertices;
@@ -29,6 +30,8 @@ use rigwork_glb as glb;
 
 use self::accessors::Accessors;
 use super::Context;
+use crate::extras::Label;
+use crate::model::source::Source;
 use crate::{Error, ErrorKind, Extras, ModelBuilder, Result, Warning, WarningKind};
 
 /// One document on its way into a builder.
@@ -37,6 +40,7 @@ struct Importer<'i, 'c> {
     accessors: &'i Accessors<'i>,
     context: &'i mut Context<'c>,
     builder: ModelBuilder,
+    source: Source,
     warned: HashSet<String>,
 }
 
@@ -47,7 +51,14 @@ pub(super) fn import(bytes: &[u8], context: &mut Context<'_>) -> Result<ModelBui
     forecast::check(document, context)?;
     let accessors = &Accessors::new(document, buffers::assemble(document, &side_files, context)?);
 
-    let mut importer = Importer { document, accessors, context, builder: ModelBuilder::new(), warned: HashSet::new() };
+    let mut importer = Importer {
+        document,
+        accessors,
+        context,
+        builder: ModelBuilder::new(),
+        source: Source::default(),
+        warned: HashSet::new(),
+    };
     importer.add_notes();
     importer.add_materials()?;
     importer.add_optics()?;
@@ -58,6 +69,10 @@ pub(super) fn import(bytes: &[u8], context: &mut Context<'_>) -> Result<ModelBui
     importer.add_scenes();
     importer.add_avatar()?;
     importer.join_lods()?;
+    if cfg!(feature = "export") {
+        importer.keep_source(meshes)?;
+        importer.builder.notes.source = importer.source.into();
+    }
     Ok(importer.builder)
 }
 
@@ -65,6 +80,7 @@ impl Importer<'_, '_> {
     fn add_notes(&mut self) {
         let notes = &mut self.builder.notes;
         notes.copyright = text(&self.document.asset.copyright);
+        notes.extensions_used = self.document.extensions_used.iter().map(|name| name.to_string()).collect();
         notes.extras = extras(&self.document.extra);
         notes.asset_extras = extras(&self.document.asset.extra);
     }
@@ -92,6 +108,26 @@ fn extras(extra: &glb::Extra<'_>) -> Extras {
     extras_except(extra, None)
 }
 
+fn label(name: &Option<std::borrow::Cow<'_, str>>, extra: &glb::Extra<'_>) -> Label {
+    Label { name: text(name), extras: extras(extra) }
+}
+
+/// Notes the extras of the object that is member `key` of the one that has `outer`.
+#[inline]
+fn add_inner(outer: &mut Extras, key: &str, extra: &glb::Extra<'_>) {
+    if !extra.is_empty() {
+        outer.add_inner(key, label(&None, extra));
+    }
+}
+
+/// Likewise for the name and the extras of an accessor.
+#[inline]
+fn add_accessor_label(outer: &mut Extras, key: impl Display, accessor: &glb::Accessor<'_>) {
+    if accessor.name.is_some() || !accessor.extra.is_empty() {
+        outer.add_inner(key, label(&accessor.name, &accessor.extra));
+    }
+}
+
 /// Leaves out the extension `read`, which the model holds in its own terms.
 fn extras_except(extra: &glb::Extra<'_>, read: Option<&str>) -> Extras {
     let mut kept = Extras::default();
@@ -106,8 +142,7 @@ fn extras_except(extra: &glb::Extra<'_>, read: Option<&str>) -> Extras {
 
 /// Kept JSON text as a tree, or `null` if it is too deep for one.
 pub(super) fn json_tree(json: &str) -> rigwork_json::Value {
-    let options = rigwork_json::Options::default().allow_non_finite(true).allow_half_surrogates(true);
-    rigwork_json::Value::parse_with(json.as_bytes(), options).unwrap_or_default()
+    crate::asset::foreign::parse(json).unwrap_or_default()
 }
 
 /// Not a `From`, which would put the parser's type in this crate's API.

@@ -4,7 +4,7 @@ use rigwork_glb::{self as glb, AccessorIndex, Semantic, Shape};
 
 use super::vertices::Source;
 use super::{Importer, json_tree, spend_on};
-use crate::{MorphTarget, Result, WarningKind};
+use crate::{Attribute, MorphTarget, Result, WarningKind};
 
 /// One of a target's attributes, and the accessor of its offsets.
 type Offsets<'a> = (&'a Semantic, AccessorIndex);
@@ -35,12 +35,15 @@ impl Importer<'_, '_> {
                 match (semantic, self.document[accessor].shape) {
                     // Offsets to an attribute that the primitive lacks have nothing to move.
                     _ if primitive.attributes.get(semantic).is_none() => {}
+                    // Nor have offsets that are all zero, which files give so that every target has the same attributes.
+                    _ if self.document[accessor].buffer_view.is_none() && self.document[accessor].sparse.is_none() => {}
                     (Semantic::Position | Semantic::Normal | Semantic::Tangent, Shape::Vec3)
                     | (Semantic::Color(0), Shape::Vec3 | Shape::Vec4) => kept.push((semantic, accessor)),
                     (&Semantic::TexCoord(set), Shape::Vec2) if (set as usize) < uv_set_count => {
                         spend_on::<Vec<u8>>(self.context, set as usize + 1)?;
                         kept.push((semantic, accessor));
                     }
+                    _ if self.is_carried(semantic, accessor) => kept.push((semantic, accessor)),
                     _ => {
                         let message = format!("morphing of {:?} is not kept", semantic.to_string());
                         self.warn(WarningKind::Skipped, place, message);
@@ -60,6 +63,7 @@ impl Importer<'_, '_> {
         let mut target = MorphTarget::default();
         for &(semantic, accessor) in kept {
             let numbers = match self.document[accessor].shape {
+                Shape::Scalar => self.elements::<f32>(source, accessor)?,
                 Shape::Vec2 => self.elements::<[f32; 2]>(source, accessor)?.into_flattened(),
                 Shape::Vec3 => self.elements::<[f32; 3]>(source, accessor)?.into_flattened(),
                 _ => self.elements::<[f32; 4]>(source, accessor)?.into_flattened(),
@@ -72,6 +76,7 @@ impl Importer<'_, '_> {
     /// A target whose accessors start from zeros, read without ever holding those zeros.
     fn sparse_target(&self, source: &Source<'_>, kept: &[Offsets<'_>]) -> Result<MorphTarget> {
         let read = |&(_, accessor): &Offsets<'_>| match self.document[accessor].shape {
+            Shape::Scalar => self.sparse_offsets::<1>(source, accessor),
             Shape::Vec2 => self.sparse_offsets::<2>(source, accessor),
             Shape::Vec3 => self.sparse_offsets::<3>(source, accessor),
             _ => self.sparse_offsets::<4>(source, accessor),
@@ -131,7 +136,10 @@ fn store(target: &mut MorphTarget, semantic: &Semantic, numbers: Vec<f32>, shape
             target.uv_sets.resize(target.uv_sets.len().max(set as usize + 1), Vec::new());
             target.uv_sets[set as usize] = vectors(numbers);
         }
-        _ if shape == Shape::Vec4 => target.colors = vectors(numbers),
-        _ => target.colors = numbers.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, 0.0]).collect(),
+        Semantic::Color(0) if shape == Shape::Vec4 => target.colors = vectors(numbers),
+        Semantic::Color(0) => {
+            target.colors = numbers.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, 0.0]).collect();
+        }
+        _ => target.attributes.push(Attribute::new(semantic.to_string(), shape.components(), numbers)),
     }
 }

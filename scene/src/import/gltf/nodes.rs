@@ -6,13 +6,14 @@ use glam::{Mat4, Quat, Vec3};
 use rigwork_glb::{self as glb, NodeIndex, Semantic};
 
 use super::meshes::MeshParts;
-use super::{Importer, extras, json_tree, spend_on, text};
+use super::source::storage_of;
+use super::{Importer, add_accessor_label, extras, json_tree, spend_on, text};
 use crate::error::ensure;
 use crate::math::unit_rotation;
 use crate::node::pointing::{HOVERABILITY, PointingExtension, SELECTABILITY};
 use crate::{
-    CameraId, ChannelTarget, DrawPart, Extras, LightId, Mat3x4, ModelScene, Node, NodeId, NodePart, Property, Result,
-    Skin, SkinId, Transform, WarningKind,
+    Attribute, CameraId, ChannelTarget, DrawPart, Extras, LightId, Mat3x4, ModelScene, Node, NodeId, NodePart,
+    Property, Result, Skin, SkinId, Transform, WarningKind,
 };
 
 /// How far a quaternion's squared length strays from one when it is written with two decimals.
@@ -47,6 +48,9 @@ impl Importer<'_, '_> {
             if let Some(mesh) = described.mesh {
                 self.attach_mesh(&mut node, described, &document[mesh], &meshes[mesh.get()])
                     .map_err(|error| error.at(place))?;
+                if let Some(attributes) = &described.instancing {
+                    self.keep_copy_attributes(NodeId::new(index), attributes).map_err(|error| error.at(place))?;
+                }
             }
             self.builder.add_node(node);
         }
@@ -138,12 +142,29 @@ impl Importer<'_, '_> {
         Ok(copies)
     }
 
+    fn keep_copy_attributes(&mut self, node: NodeId, attributes: &glb::Attributes) -> Result<()> {
+        for (semantic, accessor) in attributes.iter() {
+            let (name, described) = (semantic.to_string(), &self.document[accessor]);
+            let width = described.shape.components();
+            if width <= 4 && Attribute::is_allowed(&name, width) {
+                let values = self.accessors.read_floats(accessor, self.context)?.into_owned();
+                let attribute = Attribute { name, width, values, storage: storage_of(described) };
+                self.source.copy_attributes.entry(node).or_default().push(attribute);
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn add_skins(&mut self) -> Result<()> {
         for (index, skin) in self.document.skins.iter().enumerate() {
             let inverse_binds = self.inverse_binds(skin).map_err(|error| error.at(format_args!("/skins/{index}")))?;
             let joints = skin.joints.iter().copied().map(node_id).collect();
-            let (name, root, extras) = (text(&skin.name), skin.skeleton.map(node_id), extras(&skin.extra));
-            self.builder.add_skin(Skin { name, joints, inverse_binds, root, extras });
+            let mut extras = extras(&skin.extra);
+            if let Some(matrices) = skin.inverse_bind_matrices {
+                add_accessor_label(&mut extras, "inverseBindMatrices", &self.document[matrices]);
+            }
+            let root = skin.skeleton.map(node_id);
+            self.builder.add_skin(Skin { name: text(&skin.name), joints, inverse_binds, root, extras });
         }
         Ok(())
     }

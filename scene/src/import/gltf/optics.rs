@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use rigwork_glb as glb;
 
-use super::{Importer, extras, spend_on, text};
+use super::{Importer, add_inner, extras, spend_on, text};
 use crate::{Camera, Light, LightKind, Projection, Result, WarningKind};
 
 impl Importer<'_, '_> {
@@ -19,7 +19,14 @@ impl Importer<'_, '_> {
                 let message = "a camera's angles or distances are out of range, and are replaced";
                 self.warn(WarningKind::Repaired, format_args!("/cameras/{index}"), message);
             }
-            self.builder.add_camera(Camera { name: text(&camera.name), projection, extras: extras(&camera.extra) });
+            let mut extras = extras(&camera.extra);
+            if let Some(lens) = &camera.perspective {
+                add_inner(&mut extras, "perspective", &lens.extra);
+            }
+            if let Some(lens) = &camera.orthographic {
+                add_inner(&mut extras, "orthographic", &lens.extra);
+            }
+            self.builder.add_camera(Camera { name: text(&camera.name), projection, extras });
         }
         self.builder.assets.lights = document.lights.iter().map(light).collect();
         Ok(())
@@ -66,6 +73,8 @@ fn light(light: &glb::Light<'_>) -> Light {
         }
         _ => LightKind::Point,
     };
+    let mut extras = extras(&light.extra);
+    add_inner(&mut extras, "spot", &light.spot.extra);
     Light {
         name: text(&light.name),
         kind,
@@ -73,6 +82,6 @@ fn light(light: &glb::Light<'_>) -> Light {
         intensity: light.intensity,
         // Exporters write zero for "no limit".
         range: light.range.filter(|&range| range > 0.0),
-        extras: extras(&light.extra),
+        extras,
     }
 }

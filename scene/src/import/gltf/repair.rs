@@ -40,9 +40,11 @@ pub(super) fn repair(geometry: &mut Geometry, mut report: impl FnMut(&'static st
             .into_iter()
             .chain(uvs)
             .chain([target.colors.as_flattened_mut()])
+            .chain(target.attributes.iter_mut().map(|offsets| &mut offsets.values[..]))
     });
     let uvs = geometry.uv_sets.iter_mut().map(|uvs| uvs.as_flattened_mut());
-    let arrays = offsets.chain(uvs).chain([geometry.colors.as_flattened_mut()]);
+    let others = geometry.attributes.iter_mut().map(|attribute| &mut attribute.values[..]);
+    let arrays = offsets.chain(uvs).chain([geometry.colors.as_flattened_mut()]).chain(others);
     for numbers in arrays.filter(|numbers| !all_finite(numbers)) {
         report("UVs, colours or morph offsets that are not finite are set to zero");
         numbers.iter_mut().filter(|number| !number.is_finite()).for_each(|number| *number = 0.0);

@@ -1,12 +1,15 @@
-//! Textures, and the images that they use. An image that no material uses is not read.
+//! Textures, and the images that they use. An image that no material shows is only kept for export.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use glam::Vec2;
 use rigwork_glb::{self as glb, BufferViewIndex, ImageIndex, TextureIndex};
 
-use super::{Importer, extras, extras_except, glb_error, json_tree, text};
-use crate::{Filter, Image, ImageId, Result, Sampler, Texture, UvTransform, Warning, WarningKind, Wrap};
+use super::{Importer, extras, extras_except, glb_error, json_tree, label, text};
+use crate::extras::Label;
+use crate::model::source::{SourceImage, SourceSampler, SourceTexture};
+use crate::{ErrorKind, Filter, Image, ImageId, Result, Sampler, Texture, UvTransform, Warning, WarningKind, Wrap};
 
 pub(super) const DDS_EXTENSION: &str = "MSFT_texture_dds";
 
@@ -43,6 +46,7 @@ impl Textures {
             let mut texture = Texture::new(image);
             texture.sampler = described.sampler.map(|index| sampler(&document[index])).unwrap_or_default();
             texture.extras = extras_except(&described.extra, Some(DDS_EXTENSION));
+            texture.source_index = Some(index.get() as u32);
             texture
         });
         self.textures.insert(index, texture.clone());
@@ -115,6 +119,68 @@ impl Textures {
         };
         importer.warn(WarningKind::BadImage, place, fault);
         Ok(None)
+    }
+}
+
+impl Textures {
+    /// Notes the file's textures, samplers and images as they are, once the materials have taken theirs.
+    pub fn keep_source(mut self, importer: &mut Importer<'_, '_>) -> Result<()> {
+        let document = importer.document;
+        // These served only readers without specular-glossiness, and export needs no such fallback.
+        let glossy = document.materials.iter().filter(|material| material.specular_glossiness.is_some());
+        let infos =
+            glossy.flat_map(|material| [&material.pbr.base_color_texture, &material.pbr.metallic_roughness_texture]);
+        let superseded: HashSet<TextureIndex> = infos.flatten().filter_map(|info| info.index).collect();
+
+        for (index, texture) in (0..).map(TextureIndex::new).zip(&document.textures) {
+            let images = [texture.source, texture.basisu_source, texture.webp_source, dds_source(document, index)];
+            let loaded = self.textures.remove(&index);
+            importer.source.textures.push(SourceTexture {
+                label: Label { name: text(&texture.name), extras: extras_except(&texture.extra, Some(DDS_EXTENSION)) },
+                sampler: texture.sampler.map(glb::SamplerIndex::get),
+                images: images.into_iter().flatten().map(ImageIndex::get).collect(),
+                was_used: loaded.is_some() || superseded.contains(&index),
+                loaded: loaded.flatten(),
+            });
+        }
+        for described in &document.samplers {
+            importer.source.samplers.push(SourceSampler {
+                label: label(&described.name, &described.extra),
+                sampler: sampler(described),
+                states_mag_filter: described.mag_filter.is_some(),
+                states_min_filter: described.min_filter.is_some(),
+            });
+        }
+        for (index, image) in (0..).map(ImageIndex::new).zip(&document.images) {
+            let kept = match self.images.get(&index) {
+                Some(&Some(id)) => SourceImage::Loaded(id, importer.builder.assets.images[id.index()].stamp()),
+                Some(None) => SourceImage::Broken,
+                None => undrawn_image(importer, image).map_err(|error| error.at(format_args!("/images/{index}")))?,
+            };
+            importer.source.images.push(kept);
+        }
+        Ok(())
+    }
+}
+
+/// The bytes of an image that no material shows. Only a limit is an error.
+fn undrawn_image(importer: &Importer<'_, '_>, image: &glb::Image<'_>) -> Result<SourceImage> {
+    let context = &*importer.context;
+    let copy = |bytes: &[u8]| context.spend(bytes.len() as u64).map(|()| Arc::<[u8]>::from(bytes));
+    let bytes = match (image.buffer_view, &image.uri) {
+        (Some(view), _) => importer.accessors.buffers.view(view).map_err(glb_error).and_then(copy),
+        (None, Some(uri)) => match uri.path() {
+            Some(path) => context.read_side_file(context.folder(), &path).map(|file| Arc::from(&*file.data)),
+            None => uri.data().map_err(glb_error).and_then(|bytes| copy(&bytes)),
+        },
+        (None, None) => return Ok(SourceImage::Missing),
+    };
+    match bytes {
+        Ok(bytes) if !bytes.is_empty() => {
+            Ok(SourceImage::Kept { label: label(&image.name, &image.extra), bytes, media_type: text(&image.mime_type) })
+        }
+        Err(error) if error.kind() == ErrorKind::Limit => Err(error),
+        _ => Ok(SourceImage::Missing),
     }
 }
 

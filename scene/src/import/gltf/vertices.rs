@@ -4,9 +4,10 @@ use rigwork_glb::{self as glb, AccessorIndex, Element, Semantic, Shape};
 
 #[cfg(feature = "draco")]
 use super::draco::DracoMesh;
+use super::source::storage_of;
 use super::{Importer, spend_on};
 use crate::error::ensure;
-use crate::{Geometry, InfluenceSet, PrimitiveMode, Result, WarningKind};
+use crate::{Attribute, Geometry, InfluenceSet, PrimitiveMode, Result, WarningKind};
 
 /// Sets that a primitive skips are kept as empty ones, up to this many.
 const MOST_SKIPPED_UV_SETS: usize = 8;
@@ -83,6 +84,17 @@ impl<'i> Importer<'i, '_> {
                     joint_sets.push((set, accessor));
                 }
                 (&Semantic::Weights(set), _) if attributes.get(&Semantic::Joints(set)).is_some() => {}
+                _ if self.is_carried(semantic, accessor) => {
+                    let values = match self.document[accessor].shape {
+                        Shape::Scalar => self.floats::<1>(source, semantic, accessor)?.into_flattened(),
+                        Shape::Vec2 => self.floats::<2>(source, semantic, accessor)?.into_flattened(),
+                        Shape::Vec3 => self.floats::<3>(source, semantic, accessor)?.into_flattened(),
+                        _ => self.floats::<4>(source, semantic, accessor)?.into_flattened(),
+                    };
+                    let (width, storage) =
+                        (self.document[accessor].shape.components(), storage_of(&self.document[accessor]));
+                    geometry.attributes.push(Attribute { name: semantic.to_string(), width, values, storage });
+                }
                 _ => {
                     self.warn(WarningKind::Skipped, place, format!("attribute {:?} is not kept", semantic.to_string()))
                 }
@@ -96,6 +108,13 @@ impl<'i> Importer<'i, '_> {
             geometry.influences.push(InfluenceSet { joints: self.joints(source, set, joints)?, weights });
         }
         Ok(())
+    }
+
+    /// Whether it becomes an [`Attribute`].
+    pub(super) fn is_carried(&self, semantic: &Semantic, accessor: AccessorIndex) -> bool {
+        let shape = self.document[accessor].shape;
+        matches!(shape, Shape::Scalar | Shape::Vec2 | Shape::Vec3 | Shape::Vec4)
+            && Attribute::is_allowed(&semantic.to_string(), shape.components())
     }
 
     /// The source's vertices of an accessor that is not in a Draco stream.

@@ -1,3 +1,5 @@
+#[cfg(all(feature = "compress", feature = "meshopt"))]
+mod compression;
 mod files;
 mod repairs;
 mod round_trip;

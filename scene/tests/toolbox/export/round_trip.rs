@@ -153,23 +153,44 @@ fn removed_nodes_are_renumbered_and_their_meshes_dropped() {
 }
 
 #[test]
-fn extensions_are_kept_where_safe_and_otherwise_named() {
+fn an_extension_is_left_out_everywhere_once_a_node_that_it_may_name_has_moved() {
     let mut material = Material::new("");
-    material.extras.add_extension("ACME_look", r#"{"style":"toon","outlineFactor":2}"#);
+    material.extras.add_extension("ACME_look", r#"{"style":"toon","layer":0}"#);
     material.extras.add_extension("ACME_physics", r#"{"sticky":true}"#);
     let (mut builder, first, _) = builder_of(shapes::cuboid(Vec3::ONE), material);
     builder.node_mut(first).unwrap().extras = with_json("not JSON");
-    builder.node_mut(first).unwrap().extras.add_extension("ACME_physics", r#"{"collider":{"mesh":4}}"#);
+    builder.node_mut(first).unwrap().extras.add_extension("ACME_physics", r#"{"collider":{"node":2}}"#);
+    let [spare, _] = ["spare", "collider"].map(|name| builder.add_node(Node::new(name)));
+    let mut model = builder.build().unwrap();
+    assert_eq!(json_at(&model.to_glb().unwrap(), "extensionsUsed").unwrap(), r#"["ACME_look","ACME_physics"]"#);
 
-    let glb = builder.build().unwrap().to_glb().unwrap();
-    assert_eq!(json_at(&glb, "materials/0/extensions").unwrap(), r#"{"ACME_look":{"style":"toon","outlineFactor":2}}"#);
+    model.nodes_mut().remove(spare).unwrap();
+    let glb = model.to_glb().unwrap();
+    assert_eq!(json_at(&glb, "materials/0/extensions").unwrap(), r#"{"ACME_look":{"style":"toon","layer":0}}"#);
     assert_eq!(json_at(&glb, "extensionsUsed").unwrap(), r#"["ACME_look"]"#);
-    assert!(warns_of(&glb, "node 0: extension \"ACME_physics\"") && warns_of(&glb, "node 0: its extras"));
+    assert!(warns_of(&glb, "\"ACME_physics\" was left out: its number 2 may be an index, and node 1 was removed"));
+    assert!(warns_of(&glb, "node 0: its extras"));
     assert_eq!(json_at(&glb, "nodes/0/extras"), None);
 }
 
+#[cfg(feature = "simplify")]
 #[test]
-fn textures_of_unshaded_extensions_are_renumbered() {
+fn levels_share_their_vertices_in_the_file_and_once_loaded_again() {
+    let mut model = builder_of(shapes::sphere(1.0, 48), Material::new("")).0.build().unwrap();
+    let alone = model.to_glb().unwrap().bytes().len();
+    model.generate_lods(&rigwork_scene::LodGeneration::new(4)).unwrap();
+    let glb = model.to_glb().unwrap();
+    assert_eq!(json_at(&glb, "meshes/3/primitives/0/attributes"), json_at(&glb, "meshes/0/primitives/0/attributes"));
+    assert!(glb.bytes().len() < alone * 13 / 10);
+
+    let copy = reloaded(&model);
+    assert!(copy.assets().meshes()[1..].iter().all(|level| level.shared_vertices().is_some()));
+    assert_same_triangles(&drawn(&model, 3), &drawn(&copy, 3));
+    assert!(copy.to_glb().unwrap().bytes() == glb.bytes());
+}
+
+#[test]
+fn textures_of_unshaded_extensions_keep_their_indices() {
     let pixel = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
     let source = format!(
         r#"{{"asset":{{"version":"2.0"}},"images":[{{"uri":"{pixel}"}}],"textures":[{{}},{{}},{{"source":0}}],"materials":
@@ -178,8 +199,8 @@ fn textures_of_unshaded_extensions_are_renumbered() {
     let glb = Loader::new().load_bytes(source.as_bytes(), "fur.gltf").unwrap().to_glb().unwrap();
     assert_eq!(
         json_at(&glb, "materials/0/extensions/ACME_materials_fur").unwrap(),
-        r#"{"furColorTexture":{"index":0}}"#
+        r#"{"furColorTexture":{"index":2}}"#
     );
-    assert_eq!(json_at(&glb, "textures/0/source").unwrap(), "0");
+    assert_eq!(json_at(&glb, "textures/2/source").unwrap(), "0");
     assert!(warns_of(&glb, "missing texture"));
 }

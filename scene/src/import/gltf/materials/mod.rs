@@ -11,7 +11,7 @@ use rigwork_json::Value;
 
 use self::glossiness::RoughnessMaps;
 use super::textures::Textures;
-use super::{Importer, extras_except, json_tree, spend_on, text};
+use super::{Importer, add_inner, extras_except, json_tree, spend_on, text};
 use crate::asset::layer::LayerExtension;
 use crate::{AlphaMode, Material, Result, TextureSlot, WarningKind};
 
@@ -45,6 +45,9 @@ impl Importer<'_, '_> {
             self.keep_extensions(&mut material, &mut textures, place)?;
             self.builder.add_material(material);
         }
+        if cfg!(feature = "export") {
+            textures.keep_source(self)?;
+        }
         self.builder.assets.variants = document.variants.iter().map(|variant| text(&variant.name)).collect();
         Ok(())
     }
@@ -66,6 +69,7 @@ impl Importer<'_, '_> {
         };
         (material.double_sided, material.unlit) = (described.double_sided, described.unlit.is_some());
         material.extras = extras_except(&described.extra, Some(OWN_EXTENSION));
+        add_inner(&mut material.extras, "pbrMetallicRoughness", &described.pbr.extra);
         for (slot, info) in [
             (TextureSlot::BaseColor, &pbr.base_color_texture),
             (TextureSlot::MetallicRoughness, &pbr.metallic_roughness_texture),

@@ -1,0 +1,102 @@
+//! How numbers become bytes: exactly, or rounded for compression.
+
+use std::borrow::Cow;
+
+#[cfg(feature = "compress")]
+use super::compress::Quantizer;
+use super::elements::Elements;
+use crate::asset::attribute::{Component, Storage};
+use crate::{Geometry, InfluenceSet, Mesh, Result};
+
+/// The types that hold a number from 0 to 1, narrowest first.
+const UNIT_TYPES: [Storage; 2] = [Storage::unit(Component::U8), Storage::unit(Component::U16)];
+
+/// What the numbers of a vertex attribute, or of its morph offsets, mean.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Meaning {
+    Position,
+    /// A normal or a tangent.
+    Direction,
+    Uv,
+    Color,
+    /// Unknown, and so never rounded. It has the type that its file gave it.
+    Other(Storage),
+}
+
+pub(super) enum Packing {
+    Exact,
+    #[cfg(feature = "compress")]
+    Compressed(Quantizer),
+}
+
+/// A mesh as it is to be written.
+pub(super) struct Prepared<'a> {
+    pub geometry: Cow<'a, Geometry>,
+    /// The triangles of the levels that were given with it.
+    pub levels: Vec<Cow<'a, [u32]>>,
+}
+
+#[cfg_attr(not(feature = "compress"), expect(unused_variables))]
+impl Packing {
+    pub fn is_exact(&self) -> bool {
+        matches!(self, Self::Exact)
+    }
+
+    /// `levels` are triangle lists over the vertices of `mesh`.
+    pub fn prepare<'a>(&self, mesh: &'a Mesh, levels: &[&'a [u32]]) -> Result<Prepared<'a>> {
+        match self {
+            Self::Exact => {
+                let levels = levels.iter().copied().map(Cow::Borrowed).collect();
+                Ok(Prepared { geometry: Cow::Borrowed(mesh.geometry()?), levels })
+            }
+            #[cfg(feature = "compress")]
+            Self::Compressed(quantizer) => quantizer.prepare(mesh, levels),
+        }
+    }
+
+    /// An attribute of the prepared `mesh`.
+    pub fn vertices(&self, mesh: &Mesh, meaning: Meaning, values: &[f32], width: usize) -> Result<Elements> {
+        Ok(match (self, meaning) {
+            (_, Meaning::Other(storage)) => Elements::narrowest(values, width, &[storage]),
+            (Self::Exact, Meaning::Uv | Meaning::Color) => Elements::narrowest(values, width, &UNIT_TYPES),
+            (Self::Exact, _) => Elements::floats(values, width),
+            #[cfg(feature = "compress")]
+            (Self::Compressed(quantizer), _) => quantizer.vertices(mesh, meaning, values, width)?,
+        })
+    }
+
+    /// Morph offsets of the prepared `mesh`, which read as floats.
+    pub fn offsets(&self, mesh: &Mesh, meaning: Meaning, values: &[f32], width: usize) -> Elements {
+        match self {
+            Self::Exact => Elements::floats(values, width),
+            #[cfg(feature = "compress")]
+            Self::Compressed(quantizer) => quantizer.offsets(mesh, meaning, values, width),
+        }
+    }
+
+    /// The joints and the weights of each set. Each vertex's weights must sum to one.
+    pub fn influences(&self, sets: Vec<InfluenceSet>) -> Vec<[Elements; 2]> {
+        let sets = match self {
+            Self::Exact => sets,
+            #[cfg(feature = "compress")]
+            Self::Compressed(_) => super::compress::with_weights_in_bytes(sets),
+        };
+        // Integer weights must sum to exactly one.
+        let fits = |storage: &Storage| {
+            let weights_of = |vertex: usize| sets.iter().flat_map(move |set| set.weights[vertex]);
+            let sum = |vertex: usize| weights_of(vertex).map(|weight| (weight * storage.one()).round()).sum::<f32>();
+            sets.iter().all(|set| storage.holds(set.weights.as_flattened()))
+                && (0..sets.first().map_or(0, |set| set.weights.len())).all(|vertex| sum(vertex) == storage.one())
+        };
+        let weight_type = UNIT_TYPES.into_iter().find(fits);
+        let pack = |set: &InfluenceSet| {
+            let joints = set.joints.as_flattened();
+            let component = if joints.iter().all(|&joint| joint <= 255) { Component::U8 } else { Component::U16 };
+            [
+                Elements::integers(joints.iter().copied().map(i64::from), 4, Storage::whole(component)),
+                Elements::narrowest(set.weights.as_flattened(), 4, weight_type.as_slice()),
+            ]
+        };
+        sets.iter().map(pack).collect()
+    }
+}
