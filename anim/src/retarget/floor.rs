@@ -1,14 +1,14 @@
-//! Finds the height at which a source stands, where its rest pose does not show it.
+//! Finds how a source stands on the floor, where its rest pose does not show it.
 //!
-//! A BVH skeleton's rest pose often has its hips at the origin and its legs apart, and only the motion says where the
-//! floor is.
+//! A BVH skeleton's rest pose often has its hips at the origin, its legs apart and its feet tilted, and only the motion
+//! says where the floor is.
 
 use glam::Vec3;
 use rigwork_scene::NodeId;
 
 use super::humanoid::Humanoid;
 use super::player::Player;
-use super::stance::{Stance, swing};
+use super::stance::{Stance, swing, twist_about};
 
 /// The heights, in leg lengths, at which the lowest joint of a figure that stands on the ground can be.
 const ON_THE_GROUND: std::ops::Range<f32> = -0.1..0.6;
@@ -20,6 +20,8 @@ const LEAST_PLANTED: f32 = 0.15;
 const MOST_FLOOR_ERROR: f32 = 0.2;
 /// The cosine of 3 degrees, within which a leg hangs straight down.
 const STRAIGHT_DOWN: f32 = 0.9986;
+/// The cosine of 35 degrees, the most that a flat foot can be tilted from its rest pose.
+const NEARLY_FLAT: f32 = 0.82;
 
 pub(super) fn is_on_the_ground(humanoid: &Humanoid, rest: &Stance) -> bool {
     ON_THE_GROUND.contains(&(lowest_height(humanoid, rest) / humanoid.legs[0].length(rest)))
@@ -31,6 +33,45 @@ pub(super) fn close_legs(humanoid: &Humanoid, rest: &mut Stance) {
         let down = rest.span(leg.upper, leg.tip());
         rest.turn(leg.upper, swing(down, down.with_x(0.0)));
     }
+}
+
+/// Tilts each foot, and its toes, as the clip has them when they are planted.
+pub(super) fn level_feet(humanoid: &Humanoid, rest: &mut Stance, player: &mut Player, times: &[f32]) {
+    for leg in &humanoid.legs {
+        let Some((foot, toes)) = leg.end.zip(leg.toes) else { continue };
+
+        // The times at which both the ankle and the toes are still, each with the foot's slope.
+        let mut planted = Vec::new();
+        let mut before: Option<([Vec3; 2], f32)> = None;
+        for &time in times {
+            let stance = player.seek(time);
+            let now = [foot, toes].map(|joint| stance.position(joint));
+            if before.is_some_and(|(was, then)| {
+                (0..2).all(|joint| is_still(now[joint] - was[joint], time - then, leg.length(rest)))
+            }) {
+                planted.push((time, stance.span(foot, toes).y));
+            }
+            before = Some((now, time));
+        }
+        // Each foot has half of the planted time.
+        if planted.is_empty() || (planted.len() as f32) < LEAST_PLANTED / 2.0 * times.len() as f32 {
+            continue;
+        }
+
+        planted.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let typical = player.seek(planted[planted.len() / 2].0);
+        let heading = twist_about(typical.turn_since(rest, foot), Vec3::Y);
+        // A dancer who stays on tiptoe has not shown what flat is.
+        if (typical.turn_since(rest, foot) * Vec3::Y).y > NEARLY_FLAT {
+            for joint in [foot, toes] {
+                rest.turn(joint, heading.inverse() * typical.turn_since(rest, joint));
+            }
+        }
+    }
+}
+
+fn is_still(step: Vec3, seconds: f32, leg_length: f32) -> bool {
+    step.length() < PLANTED_SPEED * leg_length * seconds
 }
 
 /// How far `rest` has to rise to stand on the floor of the clip.
@@ -46,9 +87,7 @@ pub(super) fn rise(humanoid: &Humanoid, rest: &Stance, player: &mut Player, time
         let lift = |joint: NodeId| stance.position(joint).y - rest.position(joint).y;
         let Some(lowest) = foot_joints(humanoid).min_by(|&a, &b| lift(a).total_cmp(&lift(b))) else { break };
         lifts.push(lift(lowest));
-        if before.is_some_and(|(joint, was, then)| {
-            stance.position(joint).distance(was) < PLANTED_SPEED * leg * (time - then)
-        }) {
+        if before.is_some_and(|(joint, was, then)| is_still(stance.position(joint) - was, time - then, leg)) {
             planted_lifts.push(lift(lowest));
         }
         before = Some((lowest, stance.position(lowest), time));

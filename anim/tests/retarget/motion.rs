@@ -91,6 +91,17 @@ fn motion_capture_that_rests_at_the_origin_is_put_on_the_floor() {
 }
 
 #[test]
+fn feet_that_rest_tilted_are_flat_where_the_capture_plants_them() {
+    let capture = Person::new().without_skin().moved(|bone| bone.position - Vec3::Y);
+    let tilt = |_| Quat::from_rotation_x(0.3);
+    let standing = capture.clip(|_| Vec3::Y * 1.05, &[("LeftFoot", &tilt), ("RightFoot", &tilt)]);
+    let target = Person::new().with_odd_axes();
+    for (bone, place) in target.bones.iter().zip(borrowed_pose(&capture.model(), &standing, &target.model(), 0.5)) {
+        assert_near(place.translation(), bone.position, &bone.role);
+    }
+}
+
+#[test]
 fn bones_that_hang_from_the_root_are_carried_along() {
     let mut flat = Person::new().with_odd_axes();
     flat.insert_above("Hips", "Root", Vec3::ZERO);

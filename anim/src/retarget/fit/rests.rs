@@ -44,6 +44,7 @@ impl Rests {
         if !floor::is_on_the_ground(&source, &rests.source) {
             if matching.source.bound.is_none() && !keeps_stance {
                 floor::close_legs(&source, &mut rests.source);
+                floor::level_feet(&source, &mut rests.source, player, times);
             }
             rests.rise = floor::rise(&source, &rests.source, player, times);
         }
