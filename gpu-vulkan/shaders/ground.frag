@@ -6,6 +6,9 @@
 layout(location = 0) in vec2 on_disc;
 layout(location = 0) out vec4 target;
 
+// In texels. The ground casts no shadow on itself, so its filter can be wide.
+const vec2 BLUR_RANGE = vec2(1.2, 9.0);
+
 void main() {
     const vec3 UP = vec3(0.0, 1.0, 0.0);
     const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
@@ -13,11 +16,25 @@ void main() {
     vec3 position = disc.xyz + vec3(on_disc.x, 0.0, on_disc.y) * disc.w;
     vec3 ambient = rigwork_has(RIGWORK_ENVIRONMENT) ? rigwork_surroundings(UP, 1.0) : vec3(0.0);
     vec3 sun = rigwork_frame.sun_color * max(rigwork_frame.toward_sun.y, 0.0) / RIGWORK_PI;
-    // The ground casts no shadow on itself, so its filter can be wide. Turning it from pixel to pixel hides the taps.
+    // Turning the filter from pixel to pixel hides its taps.
     float turn = 2.0 * RIGWORK_PI * fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029)));
-    vec3 sunlight = sun * rigwork_filter_shadow(position, 12, 0.0045 / rigwork_frame.shadow_texel, turn);
-    vec3 light = ambient * rigwork_openness() + sunlight;
-    float shade = 1.0 - (dot(light, LUMINANCE) + 1e-6) / (dot(ambient + sun, LUMINANCE) + 1e-6);
+    RigworkShadowFilter blur = RigworkShadowFilter(12, turn, rigwork_frame.ground_blur, BLUR_RANGE);
+    vec3 light = ambient * rigwork_openness() + sun * rigwork_filter_cascades(position, vec3(0.0), blur);
+    vec3 unshadowed = ambient + sun;
+
+    if (rigwork_has(RIGWORK_LIGHTS)) {
+        RigworkLightWalk walk = rigwork_lights_at(position);
+        RigworkLight lamp;
+        uint tile;
+        while (rigwork_next_light(walk, lamp, tile)) {
+            vec4 toward_light = rigwork_toward_light(lamp, position);
+            vec3 arriving = lamp.color_cone_offset.rgb * toward_light.w * max(toward_light.y, 0.0) / RIGWORK_PI;
+            light += arriving * rigwork_lit_in_tile(tile, position, vec3(0.0));
+            unshadowed += arriving;
+        }
+    }
+
+    float shade = 1.0 - (dot(light, LUMINANCE) + 1e-6) / (dot(unshadowed, LUMINANCE) + 1e-6);
     float presence = 1.0 - smoothstep(0.15, 1.0, length(on_disc));
     target = vec4(rigwork_expose(color.rgb * light) * color.a, mix(shade, 1.0, color.a)) * presence * presence;
 }

@@ -8,6 +8,9 @@ use rigwork_scene::{Item, Mat3x4, Record};
 use crate::shaders::shared;
 
 pub(crate) const MAX_LIGHTS: usize = shared("MAX_LIGHTS") as usize;
+pub(crate) const MAX_CASCADES: usize = shared("MAX_CASCADES") as usize;
+pub(crate) const MAX_LIGHT_SHADOWS: usize = shared("MAX_LIGHT_SHADOWS") as usize;
+pub(crate) const SHADOW_LIFT_TEXELS: f32 = shared("SHADOW_LIFT_TENTHS") as f32 / 10.0;
 pub(crate) const SLOT_COUNT: usize = shared("SLOT_COUNT") as usize;
 pub(crate) const LAYER_SLOT_COUNT: usize = shared("LAYER_SLOT_COUNT") as usize;
 pub(crate) const CUTOFF_LEVELS: usize = shared("CUTOFF_LEVELS") as usize;
@@ -15,13 +18,17 @@ pub(crate) const CUTOFF_LEVELS: usize = shared("CUTOFF_LEVELS") as usize;
 /// No device needs a uniform buffer's offset aligned to more.
 pub(crate) const UNIFORM_ALIGNMENT: usize = 256;
 
+/// From one view's uniforms to the next.
+pub(crate) const FRAME_STRIDE: usize = size_of::<FrameData>().next_multiple_of(UNIFORM_ALIGNMENT);
+
 /// The two rows of a slot's UV transform; the first ends with the UV set.
 pub(crate) type UvRows = [[f32; 4]; 2];
 
-/// What is the same for a whole frame. Positions are relative to `eye`.
+/// What is the same for one view of a frame. Positions are relative to `eye`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct FrameData {
+    /// To the shadow map's clip space, by the widest cascade.
     pub(crate) shadow_projection: [f32; 16],
     pub(crate) eye: [f32; 3],
     pub(crate) exposure: f32,
@@ -44,10 +51,51 @@ pub(crate) struct FrameData {
     pub(crate) ground_color: [f32; 4],
     /// The light that would come out as the background's centre and corners, premultiplied by its alpha.
     pub(crate) background: [[f32; 4]; 2],
+    /// The view's centre and half its size, as shares of the scene's colour.
+    pub(crate) scene_area: [f32; 4],
     /// One of the `RIGWORK_SCENE_COLOR_` constants.
     pub(crate) scene_color: u32,
-    pub(crate) padding: [u32; 3],
+    pub(crate) environment_levels: f32,
+    pub(crate) cascade_count: u32,
+    pub(crate) shadow_depth_is_forward: u32,
+    /// The view's own, and what it had in the frame before.
+    pub(crate) to_clip: [f32; 16],
+    pub(crate) to_last_clip: [f32; 16],
+    /// To a point's place across the view times w, and in z its depth.
+    pub(crate) to_clusters: [f32; 16],
+    /// The depth at which the slices start, and the inverse of the length that they span.
+    pub(crate) cluster_depths: [f32; 2],
+    pub(crate) first_light: u32,
+    pub(crate) first_light_mask: u32,
+    /// In each mask.
+    pub(crate) light_words: u32,
+    /// In metres.
+    pub(crate) ground_blur: f32,
+    pub(crate) padding: [u32; 2],
+    pub(crate) shadow_tiles: [TileData; MAX_CASCADES + MAX_LIGHT_SHADOWS],
     pub(crate) lights: [LightData; MAX_LIGHTS],
+}
+
+/// One cascade, or one light's shadow.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct TileData {
+    pub(crate) projection: [f32; 16],
+    /// Its centre and half its size, as shares of the map.
+    pub(crate) area: [f32; 4],
+    /// A texel's size in its clip space, and its width in metres where w is 1.
+    pub(crate) texel: [f32; 2],
+    pub(crate) texel_metres: f32,
+    pub(crate) padding: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct ListedLight {
+    pub(crate) light: LightData,
+    /// All ones for none.
+    pub(crate) shadow_tile: u32,
+    pub(crate) padding: [u32; 3],
 }
 
 #[repr(C)]
@@ -137,10 +185,10 @@ pub struct InstanceData {
     pub user_data: [f32; 4],
     /// For the caller's shaders.
     pub user_id: u32,
-    /// Shaders add this to an item's matrix. It is zero, so that a record outlasts a frame's poses.
+    /// Where its pose starts, if its model has shaders of the caller's. Otherwise the items say so and these are zero,
+    /// so that a record outlasts a frame's poses.
     palette: u32,
-    /// The index of its id, by which it finds its own materials.
-    place: u32,
+    weights: u32,
     /// The share of the pixels that it keeps; negated, it keeps the others.
     pub fade: f32,
 }
@@ -148,14 +196,14 @@ pub struct InstanceData {
 impl InstanceData {
     /// What shaders read of an instance.
     #[inline]
-    pub fn new(Record { id, instance, fade, .. }: Record) -> Self {
+    pub fn new(Record { instance, fade, matrix, weights, .. }: Record) -> Self {
         Self {
             placement: *instance.placement(),
             tint: instance.tint(),
             user_data: instance.user_data(),
             user_id: instance.user_id(),
-            palette: 0,
-            place: id.index() as u32,
+            palette: matrix,
+            weights,
             fade,
         }
     }
@@ -186,14 +234,16 @@ pub(crate) struct MeshData {
 pub(crate) struct DrawData {
     pub(crate) view_projection: [f32; 16],
     pub(crate) mesh: MeshData,
+    /// Where a draw that writes vertices puts its first.
+    pub(crate) first_posed_vertex: u32,
 }
 
 const _: () = {
-    assert!(offset_of!(FrameData, environment_turn) == 128 && offset_of!(FrameData, lights) == 224);
-    assert!(size_of::<LightData>() == 48);
+    assert!(offset_of!(FrameData, environment_turn) == 128 && offset_of!(FrameData, shadow_tiles) == 464);
+    assert!(size_of::<LightData>() == 48 && size_of::<ListedLight>() == 64 && size_of::<TileData>() == 96);
     assert!(offset_of!(MaterialData, uv_rows) == 48 && offset_of!(MaterialData, layers) == 336);
     assert!(offset_of!(LayerData, uv_sets) == 128 && size_of::<LayerData>() == 592);
     assert!(offset_of!(InstanceData, user_id) == 80 && size_of::<InstanceData>() == 96);
     assert!(size_of::<Item>() == 16);
-    assert!(offset_of!(DrawData, mesh) == 64 && size_of::<DrawData>() == 96);
+    assert!(offset_of!(DrawData, mesh) == 64 && size_of::<DrawData>() == 100);
 };

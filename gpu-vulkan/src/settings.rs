@@ -22,19 +22,20 @@ pub struct Settings {
     pub exposure: f32,
     /// Where the light comes from.
     pub lighting: Lighting,
-    /// The surroundings under [`Lighting::Studio`]; `None` is the built-in studio.
+    /// The surroundings under [`Lighting::Studio`] and [`Lighting::Mixed`]; `None` is the built-in studio.
     pub environment: Option<Environment>,
     /// Multiplies the environment's light; 1 by default, and 0 turns it off.
     pub environment_intensity: f32,
     /// Turns the environment about +Y, in radians.
     pub environment_rotation: f32,
-    /// The sun under [`Lighting::Studio`].
+    /// The sun under [`Lighting::Studio`] and [`Lighting::Mixed`].
     pub sun: Sun,
-    /// The sun's shadows; on by default.
+    /// The shadows of the sun and of spot lights; on by default.
     pub shadows: Option<Shadows>,
-    /// Dims the environment's light in creases and where things touch; off by default.
+    /// Dims the environment's light in creases and where things touch; off by default. Of several views only the
+    /// first has it, and only if that fills the picture.
     pub ambient_occlusion: Option<AmbientOcclusion>,
-    /// A floor under the scene with [`Lighting::Studio`]; none by default.
+    /// A floor under the scene, with any lighting but [`Lighting::Reference`]; none by default.
     pub ground: Option<Ground>,
     /// What the pixels show.
     pub channel: PictureChannel,
@@ -42,6 +43,12 @@ pub struct Settings {
     pub wireframe: bool,
     /// Colours instances by their level of detail: green, cyan, blue, violet, red, yellow, and round again.
     pub lod_tint: bool,
+    /// Where characters are posed.
+    pub posing: Posing,
+    /// Remembers each frame's poses and placements, for an engine's [motion vectors](crate::Attachments::with_motion).
+    pub motion: bool,
+    /// Tells the parts of each draw apart, for an engine's [ids](crate::Attachments::with_ids).
+    pub ids: bool,
 }
 
 impl Default for Settings {
@@ -63,8 +70,24 @@ impl Default for Settings {
             channel: PictureChannel::default(),
             wireframe: false,
             lod_tint: false,
+            posing: Posing::default(),
+            motion: false,
+            ids: false,
         }
     }
+}
+
+/// Whether a frame [offers](crate::Frame::recipes) to pose characters on the GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Posing {
+    /// When it draws 256 animated instances or more, unless the device is itself a CPU.
+    #[default]
+    Auto,
+    /// Never.
+    Cpu,
+    /// Always.
+    Gpu,
 }
 
 /// What shows where no model is. Exposure and tone mapping leave all but the environment alone.
@@ -94,18 +117,20 @@ pub enum Tonemap {
     None,
 }
 
-/// Where the light comes from.
+/// Where the light comes from. A scene's [lamps](rigwork_scene::Scene::lamps) shine under all but the reference.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Lighting {
     /// The environment and the sun.
     #[default]
     Studio,
-    /// The models' own punctual lights, or the studio if there is none. Of more than 64, the nearest count.
+    /// The models' own punctual lights, without shadows, or the studio if there is none.
     File,
     /// One white directional light of 3 lux travelling along (-0.4, -0.7, -0.6) and nothing else, for comparing
     /// with other renderers. Textures are filtered without anisotropy.
     Reference,
+    /// The environment, the sun and the models' own lights together. Their spot lights cast shadows.
+    Mixed,
 }
 
 /// What the pixels show.
@@ -136,6 +161,11 @@ pub enum PictureChannel {
     VertexColor,
     /// The base colour's alpha as grey.
     Alpha,
+    /// A colour for each part of each instance.
+    Id,
+    /// Motion since the frame before, to the right in red and down in green: a half plus eight times its share of the
+    /// view's width and height.
+    Motion,
 }
 
 impl PictureChannel {
@@ -151,6 +181,8 @@ impl PictureChannel {
             Self::Uv => const { shared("CHANNEL_UV") },
             Self::VertexColor => const { shared("CHANNEL_VERTEX_COLOR") },
             Self::Alpha => const { shared("CHANNEL_ALPHA") },
+            Self::Id => const { shared("CHANNEL_ID") },
+            Self::Motion => const { shared("CHANNEL_MOTION") },
         }
     }
 
@@ -177,19 +209,23 @@ impl Default for Sun {
     }
 }
 
-/// The sun's shadows: one filtered map, fitted each frame to what is in view.
+/// Filtered shadow maps: the sun's cascades, fitted each frame to each view, and one map for each spot light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Shadows {
-    /// The map's side in texels; 2048 by default.
+    /// A cascade's side in texels; 2048 by default. A spot light's map has half that.
     pub size: u32,
-    /// How far from the camera they reach, in metres; unlimited by default. In a large world, nearer is sharper.
+    /// How far from the camera the sun's reach, in metres; unlimited by default. In a large world, nearer is sharper.
     pub distance: f32,
+    /// The most cascades for one view, from 1 to the default of 4. A view gets only those that would be sharper.
+    pub cascades: u32,
+    /// The most spot lights that cast shadows, up to 16; 8 by default. They are the nearest of those in view.
+    pub spot_lights: u32,
 }
 
 impl Default for Shadows {
     fn default() -> Self {
-        Self { size: 2048, distance: f32::INFINITY }
+        Self { size: 2048, distance: f32::INFINITY, cascades: 4, spot_lights: 8 }
     }
 }
 

@@ -18,6 +18,8 @@ pub const SHADER_INCLUDES: &[(&str, &str)] = includes![
     "rigwork/material_fields.glsl",
     "rigwork/bindings.glsl",
     "rigwork/color.glsl",
+    "rigwork/clusters.glsl",
+    "rigwork/shadow.glsl",
     "rigwork/light.glsl",
     "rigwork/coverage.glsl",
     "rigwork/surface.glsl",
@@ -59,6 +61,10 @@ pub(crate) const OUTPUT_MULTISAMPLED_FRAGMENT: Spirv = spirv!("output_multisampl
 pub(crate) const SKY_FRAGMENT: Spirv = spirv!("sky.frag");
 pub(crate) const OCCLUSION_FRAGMENT: Spirv = spirv!("occlusion.frag");
 pub(crate) const OCCLUSION_BLUR_FRAGMENT: Spirv = spirv!("occlusion_blur.frag");
+pub(crate) const PICK_FRAGMENT: Spirv = spirv!("pick.frag");
+pub(crate) const POSED_VERTICES_VERTEX: Spirv = spirv!("posed_vertices.vert");
+pub(crate) const POSE_LOCALS_COMPUTE: Spirv = spirv!("pose_locals.comp");
+pub(crate) const POSE_PALETTES_COMPUTE: Spirv = spirv!("pose_palettes.comp");
 pub(crate) const PREFILTER_COMPUTE: Spirv = spirv!("prefilter.comp");
 
 /// The value of `RIGWORK_<name>` in constants.glsl. Meant for constants, where a missing name fails the build.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// What the last frame drew, and how long it took. Counts are of its main pass unless they say otherwise.
+/// What the last frame drew, and how long it took. Counts are of its main pass, in all its views, unless they say otherwise.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Stats {
@@ -19,8 +19,21 @@ pub struct Stats {
     pub draw_calls: usize,
     /// The triangles in those draws.
     pub triangles: u64,
+    /// How often the main pass of the newest frame that has finished ran a vertex shader. `None` until one has, on a
+    /// device that cannot count, and on a borrowed device.
+    pub vertex_invocations: Option<u64>,
     /// The draws of the shadow pass.
     pub shadow_draw_calls: usize,
+    /// The triangles in those draws.
+    pub shadow_triangles: u64,
+    /// The cascades and spot lights in the shadow pass.
+    pub shadow_maps: usize,
+    /// The characters that the GPU posed.
+    pub posed_on_gpu: usize,
+    /// The pipelines for models that have been built so far. A frame that raises it has waited for the driver's compiler.
+    pub pipelines: usize,
+    /// The bytes that the CPU wrote for this frame alone: records, poses, recipes, items, lights and uniforms.
+    pub frame_bytes: u64,
     /// The bytes of geometry and images that the frame uploaded.
     pub uploaded_bytes: u64,
     /// The bytes that wait for later frames under the upload budget.
@@ -63,6 +76,8 @@ impl CpuTimes {
 pub struct GpuTimes {
     /// Copies, mipmaps and filtering a new environment.
     pub upload: Duration,
+    /// Posing characters, and copying in the poses that the CPU made.
+    pub pose: Duration,
     /// The shadow map.
     pub shadow: Duration,
     /// The models and the ground, with any background, ambient occlusion and copy of the scene for glass.
@@ -74,6 +89,6 @@ pub struct GpuTimes {
 impl GpuTimes {
     /// All passes.
     pub fn total(&self) -> Duration {
-        self.upload + self.shadow + self.main + self.output
+        self.upload + self.pose + self.shadow + self.main + self.output
     }
 }

@@ -38,6 +38,7 @@ bitflags! {
         const ENVIRONMENT = 1 << shared("ENVIRONMENT");
         const SHADOWS = 1 << shared("SHADOWS");
         const LIGHTS = 1 << shared("LIGHTS");
+        const LIGHTING = Self::ENVIRONMENT.bits() | Self::SHADOWS.bits() | Self::LIGHTS.bits();
         const TONEMAP = 1 << shared("TONEMAP");
         const LOD_TINT = 1 << shared("LOD_TINT");
         // The texture slots and the channel are bits too.
@@ -76,6 +77,8 @@ bitflags! {
         const SOLID_ONLY = 1 << shared("FEATURE_SOLID_ONLY");
         const OWN_VALUES = 1 << shared("FEATURE_OWN_VALUES");
         const AMBIENT_OCCLUSION = 1 << shared("FEATURE_AMBIENT_OCCLUSION");
+        const MOTION = 1 << shared("FEATURE_MOTION");
+        const IDS = 1 << shared("FEATURE_IDS");
     }
 }
 

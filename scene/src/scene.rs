@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::digest::{Digest, Tracker};
 use crate::slots::Slots;
-use crate::{Aabb, ModelInstance};
+use crate::{Aabb, Lamps, ModelInstance};
 
 /// Names an instance in a [`Scene`]. It stays valid until that instance is removed, and never names another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,6 +44,7 @@ pub struct Scene {
     generations: Vec<u32>,
     free: Vec<u32>,
     len: usize,
+    lamps: Lamps,
     /// Culling brings it up to date through a shared borrow. Edits have the scene to themselves, and take no lock.
     tracker: Mutex<Tracker>,
 }
@@ -126,6 +127,16 @@ impl Scene {
         self.slots.iter_mut().map(|(slot, instance)| (id_at(&self.generations, slot), instance))
     }
 
+    /// The lights that stand in it by themselves.
+    pub fn lamps(&self) -> &Lamps {
+        &self.lamps
+    }
+
+    /// To add, move, edit and remove them.
+    pub fn lamps_mut(&mut self) -> &mut Lamps {
+        &mut self.lamps
+    }
+
     /// A box that holds every instance as its nodes stand.
     pub fn bounds(&self) -> Aabb {
         self.iter().fold(Aabb::EMPTY, |total, (_, instance)| total.union(instance.bounds()))
@@ -174,6 +185,7 @@ impl Clone for Scene {
             generations: self.generations.clone(),
             free: self.free.clone(),
             len: self.len,
+            lamps: self.lamps.clone(),
             tracker: Mutex::new(self.lock_tracker().clone()),
         }
     }

@@ -5,6 +5,7 @@
 mod curve;
 mod draft;
 mod from_scene;
+mod keys;
 mod pack;
 mod prepared;
 mod root_path;

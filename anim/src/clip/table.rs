@@ -221,6 +221,16 @@ impl Strand {
         }
     }
 
+    /// One lane's key in one row.
+    pub fn key<const N: usize>(&self, row: usize, lane: usize) -> [f32; N] {
+        let Keys::Floats(keys) = &self.table.keys else { unreachable!("strands are not quantised") };
+        read::<f32, PackedFloats, N>(
+            window(bytemuck::cast_slice(keys), row * self.table.row_len, self.run),
+            self.run,
+            lane,
+        )
+    }
+
     /// The cubic Hermite spline of the glTF specification, appendix C.
     #[inline(always)]
     fn spline<R: Register, const N: usize>(&self, keys: &[f32], between: Between, part: usize) -> [R; N] {

@@ -35,11 +35,17 @@ pub(super) struct Output<'a> {
 }
 
 impl Animators {
-    /// Writes the poses that a renderer asks for. Characters that it has culled cost nothing here.
+    /// Writes the poses, and places the nodes, that a renderer asks for. Characters that it has culled cost nothing here.
     ///
     /// A request is left unanswered when its instance has no animator here, or its pose does not fit the slices.
     pub fn evaluate(&mut self, targets: PoseTargets) {
-        let PoseTargets { scene, requests, palettes, weights, .. } = targets;
+        let PoseTargets { scene, requests, palettes, weights, nodes, .. } = targets;
+        for request in nodes {
+            let character = self.get(request.instance).zip(scene.get(request.instance));
+            let global =
+                character.and_then(|(animator, instance)| animator.model_transform(request.node, instance).ok());
+            request.global = global.unwrap_or(request.global);
+        }
         let mut out = Output { palettes, weights, first_matrix: 0, first_weight: 0 };
         #[cfg(feature = "rayon")]
         self.pose_on_all_cores(scene, requests, &mut out);

@@ -7,11 +7,13 @@ mod evaluate;
 mod members;
 #[cfg(feature = "rayon")]
 mod parallel;
+mod recipes;
 mod store;
 
 use attachments::Attachments;
 use distant::Distant;
 use members::Members;
+use recipes::KnownTables;
 use rigwork_scene::{InstanceId, Scene};
 use store::StoreQueue;
 
@@ -30,6 +32,7 @@ pub struct Animators {
     members: Members,
     attachments: Attachments,
     distant: Distant,
+    tables: KnownTables,
     to_store: StoreQueue,
     stores_only_if_needed: bool,
     #[cfg(feature = "rayon")]

@@ -16,7 +16,7 @@ pub(crate) struct Binding {
     pub pose: Stamp,
     pub body: Arc<Body>,
     /// Whether the body has matrices or nodes of its own, and so serves no other character.
-    has_own_body: bool,
+    pub has_own_body: bool,
     /// Whether the nodes differ from the rig's by more than a pose that was stored.
     pub is_edited: bool,
     /// `None` while it is the rig's.

@@ -15,6 +15,7 @@ mod reach;
 mod record;
 mod shared;
 mod survey;
+mod tables;
 
 use std::collections::HashMap;
 use std::fmt;

@@ -13,6 +13,8 @@ use crate::{Result, about};
 
 /// Enough to upload, build pipelines and touch the memory of every frame in flight.
 const WARM_UP_FRAMES: u32 = 3;
+/// No game draws a crowd without levels of detail, so a model that has none is given this many.
+const LEVELS: usize = 6;
 const SECONDS_A_FRAME: f32 = 1.0 / 60.0;
 
 #[derive(Debug, clap::Args)]
@@ -35,19 +37,33 @@ pub struct Bench {
 
 impl Bench {
     pub fn run(mut self) -> Result<()> {
-        let model = self.flags.loading.load_to_draw(self.file.as_deref())?;
+        let mut model = self.flags.loading.load_to_draw(self.file.as_deref())?;
+        let levels = self.provide_levels(&mut model).map_err(|failure| about(self.file.as_deref(), failure))?;
         output::warn(model.warnings());
         let stage = self.stage(&model).map_err(|failure| about(self.file.as_deref(), failure))?;
         let path = stage.path.map_or("none".into(), |path| path.to_string());
         let workload = if self.flags.crowd.workload == Workload::Game { "game" } else { "plain" };
         let (stats, frames) = self.time_frames(stage, &model)?;
         let times = FrameTimes { cpu: medians(&frames, |frame| &frame.cpu), gpu: medians(&frames, |frame| &frame.gpu) };
-        let setup = [("workload", workload), ("simd_path", &path)];
+        let setup = [("workload", workload), ("simd_path", &path), ("levels", &levels)];
         output::print(&if self.json {
             output::stats_json(&stats, &times, &setup)
         } else {
             self.table(&stats, &times, setup)
         })
+    }
+
+    /// Returns what is to be said of the model's levels of detail.
+    fn provide_levels(&self, model: &mut Model) -> Result<String> {
+        let count = |model: &Model| model.nodes().layout().level_count();
+        let loading = &self.flags.loading;
+        if loading.lods.is_none() && count(model) > 1 {
+            return Ok(format!("{}, the file's own", count(model)));
+        }
+        if loading.lods.is_none() {
+            model.generate_lods(&loading.lod_generation(LEVELS))?;
+        }
+        Ok(if count(model) > 1 { format!("{}, generated", count(model)) } else { "none".to_owned() })
     }
 
     fn stage(&mut self, model: &Model) -> Result<Stage> {
@@ -79,13 +95,29 @@ impl Bench {
         Ok((stats, frames))
     }
 
-    fn table(&self, stats: &Stats, times: &FrameTimes, [(_, workload), (_, path)]: [(&str, &str); 2]) -> String {
-        let Stats { visible, instances, draw_calls, triangles, .. } = stats;
+    fn table(
+        &self,
+        stats: &Stats,
+        times: &FrameTimes,
+        [(_, workload), (_, path), (_, levels)]: [(&str, &str); 3],
+    ) -> String {
+        let Stats { visible, instances, draw_calls, triangles, posed_on_gpu, shadow_maps, shadow_triangles, .. } =
+            stats;
+        let uploaded = stats.uploaded_bytes + stats.frame_bytes;
+        let invocations = stats.vertex_invocations.map_or("not counted".to_owned(), |count| count.to_string());
         let [width, height] = self.flags.picture.size;
         let mut lines = vec![
             format!("{}, {width}x{height}, median of {} frames", output::printable(&stats.device), self.frames),
-            format!("workload: {workload}, posed on the SIMD path: {path}"),
-            format!("visible instances: {visible} of {instances}, draws: {draw_calls}, triangles: {triangles}\n"),
+            format!("workload: {workload}, posed on the SIMD path: {path}, posed on the GPU: {posed_on_gpu}"),
+            format!("levels of detail: {levels} (--lods 1 generates none)"),
+            format!("visible instances: {visible} of {instances}, draws: {draw_calls}, triangles: {triangles}"),
+            format!(
+                "vertex invocations: {invocations}, shadow maps: {shadow_maps}, their triangles: {shadow_triangles}"
+            ),
+            format!(
+                "uploaded: {uploaded} bytes a frame, {:.0} for each instance\n",
+                uploaded as f64 / *instances as f64
+            ),
         ];
         for (side, steps) in [("CPU", &times.cpu), ("GPU", &times.gpu)] {
             lines.extend(

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigwork_scene::{DiskResolver, Loader, LodGeneration, Model, Profile, Resolver, VariantId};
+use rigwork_scene::{DiskResolver, Loader, LodGeneration, MaterialId, Model, Profile, Resolver, VariantId};
 
 use super::borrowing::BorrowingFlags;
 use super::{unknown_name, values};
@@ -51,6 +51,12 @@ pub struct LoadingFlags {
     /// Keep every vertex on an open edge, so that the levels of neighbouring tiles still meet
     #[arg(long, requires = "lods")]
     lod_lock_borders: bool,
+    /// Fade between levels of detail by dithering
+    #[arg(long)]
+    lod_dither: bool,
+    /// Hide the nodes with this name, and what is below them; repeatable
+    #[arg(long, value_name = "NAME")]
+    pub hide: Vec<String>,
     #[command(flatten)]
     pub borrowing: BorrowingFlags,
 }
@@ -154,11 +160,19 @@ impl LoadingFlags {
             model.apply_variant(variant)?;
         }
         self.borrowing.apply(model, |file| Loader::new().resolver(Disk(self.disk())).load(file))?;
+        for name in &self.hide {
+            hide(model, name)?;
+        }
         if self.merge_static {
             model.merge_static()?;
         }
         if let Some(level_count) = self.lods {
             model.generate_lods(&self.lod_generation(level_count as usize))?;
+        }
+        if self.lod_dither {
+            for index in 0..model.assets().materials().len() {
+                model.edit_material(MaterialId::new(index), |material| material.lod_dither = true)?;
+            }
         }
         Ok(())
     }
@@ -171,6 +185,22 @@ impl LoadingFlags {
         settings.lock_borders = self.lod_lock_borders;
         settings
     }
+}
+
+fn hide(model: &mut Model, name: &str) -> Result<()> {
+    let named: Vec<_> = model.nodes().iter().filter(|node| node.name() == name).map(|node| node.id()).collect();
+    if named.is_empty() {
+        return Err(unknown_name(
+            "node",
+            name,
+            model.nodes().iter().map(|node| node.name()).filter(|name| !name.is_empty()),
+        ));
+    }
+    let mut nodes = model.nodes_mut();
+    for id in named {
+        nodes.set_visible(id, false)?;
+    }
+    Ok(())
 }
 
 fn ratio(text: &str) -> Result<f32, &'static str> {

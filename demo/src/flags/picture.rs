@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder};
-use rigwork_vulkan::{AmbientOcclusion, Background, Environment, Ground, Lighting, PictureChannel, Settings, Tonemap};
+use rigwork_vulkan::{
+    AmbientOcclusion, Background, Environment, Ground, Lighting, PictureChannel, Posing, Settings, Tonemap,
+};
 
 use super::values;
 use crate::Result;
@@ -57,7 +59,7 @@ pub struct PictureFlags {
     /// Put a floor under the scene
     #[arg(long)]
     ground: bool,
-    /// Leave out the sun's shadows
+    /// Leave out the shadows
     #[arg(long)]
     no_shadows: bool,
     /// Draw the edges of triangles
@@ -66,6 +68,16 @@ pub struct PictureFlags {
     /// Colour instances by their level of detail
     #[arg(long)]
     lod_tint: bool,
+    /// Where characters are posed; auto takes the GPU for a large crowd, unless the device is a CPU
+    #[arg(long, default_value = "auto", help_heading = "Posing")]
+    pose: PosingName,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum PosingName {
+    Auto,
+    Cpu,
+    Gpu,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -86,6 +98,7 @@ enum TonemapName {
 enum LightingName {
     Studio,
     File,
+    Mixed,
     Reference,
 }
 
@@ -101,6 +114,8 @@ enum ChannelName {
     Uv,
     VertexColor,
     Alpha,
+    Id,
+    Motion,
 }
 
 impl PictureFlags {
@@ -121,7 +136,13 @@ impl PictureFlags {
         settings.lighting = match self.lighting {
             LightingName::Studio => Lighting::Studio,
             LightingName::File => Lighting::File,
+            LightingName::Mixed => Lighting::Mixed,
             LightingName::Reference => Lighting::Reference,
+        };
+        settings.posing = match self.pose {
+            PosingName::Auto => Posing::Auto,
+            PosingName::Cpu => Posing::Cpu,
+            PosingName::Gpu => Posing::Gpu,
         };
         settings.channel = self.channel.into();
         if let Some(path) = &self.environment {
@@ -152,6 +173,8 @@ impl From<ChannelName> for PictureChannel {
             ChannelName::Uv => Self::Uv,
             ChannelName::VertexColor => Self::VertexColor,
             ChannelName::Alpha => Self::Alpha,
+            ChannelName::Id => Self::Id,
+            ChannelName::Motion => Self::Motion,
         }
     }
 }

@@ -47,6 +47,7 @@ impl World {
         }
 
         let mut frame = renderer.begin(&self.scene, &mut view)?;
+        self.animators.write_recipes(frame.recipes());
         self.animators.evaluate(frame.poses());
         frame.draw()?;
         picture.add(&renderer.read_picture()?)?;

@@ -28,8 +28,13 @@ impl FrameTimes {
                 ("total", advance + cpu.total()),
             ],
             gpu: stats.gpu.map_or_else(Vec::new, |gpu| {
-                let passes =
-                    [("upload", gpu.upload), ("shadow", gpu.shadow), ("main", gpu.main), ("output", gpu.output)];
+                let passes = [
+                    ("upload", gpu.upload),
+                    ("pose", gpu.pose),
+                    ("shadow", gpu.shadow),
+                    ("main", gpu.main),
+                    ("output", gpu.output),
+                ];
                 passes.into_iter().chain([("total", gpu.total())]).collect()
             }),
         }
@@ -54,7 +59,14 @@ pub fn stats_json(stats: &Stats, times: &FrameTimes, setup: &[(&str, &str)]) -> 
             .member("visible", stats.visible)
             .member("visible_by_lod", &stats.visible_by_lod)
             .member("draw_calls", stats.draw_calls)
-            .member("triangles", stats.triangles);
+            .member("triangles", stats.triangles)
+            .member("shadow_maps", stats.shadow_maps)
+            .member("shadow_triangles", stats.shadow_triangles)
+            .member("posed_on_gpu", stats.posed_on_gpu)
+            .member("uploaded_bytes", stats.uploaded_bytes + stats.frame_bytes);
+        if let Some(invocations) = stats.vertex_invocations {
+            object.member("vertex_invocations", invocations);
+        }
         for &(key, text) in setup {
             object.member(key, text);
         }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{DVec3, Quat, Vec2, Vec3};
 use rigwork_scene::{Aabb, Projection, View};
 
 use crate::flags::CameraFlags;
@@ -20,7 +20,8 @@ pub struct Subject {
 impl Subject {
     /// The view that `camera` asks for, and the point that it looks at. `aspect` is the picture's width over its height.
     pub fn view(&self, camera: &CameraFlags, aspect: f32, circling: bool) -> (View, Vec3) {
-        let (mut view, framed) = frame(self, camera.fov, aspect, circling);
+        let (mut view, framed) =
+            frame(self, camera.orbit.unwrap_or_else(|| flattering_angles(&self.bounds)), camera.fov, aspect, circling);
         let target = camera.adjust(&mut view, framed);
         view.fit_depth(&self.bounds);
         (view, target)
@@ -42,10 +43,11 @@ impl From<Aabb> for Subject {
     }
 }
 
-/// A view of `subject` from a flattering side, and the point that it looks at. A `circling` camera looks at the
+/// A view of `subject` from an azimuth and an elevation, and the point that it looks at. A `circling` camera looks at the
 /// middle, and leaves room for every side.
-fn frame(subject: &Subject, fov_y: f32, aspect: f32, circling: bool) -> (View, Vec3) {
-    let mut view = View::looking_at(flattering_direction(&subject.bounds), Vec3::ZERO);
+fn frame(subject: &Subject, angles: Vec2, fov_y: f32, aspect: f32, circling: bool) -> (View, Vec3) {
+    let mut view = View::default();
+    view.rotation = Quat::from_rotation_y(angles.x) * Quat::from_rotation_x(-angles.y);
     view.projection = Projection::perspective(fov_y);
     let middle = view.frame(&subject.bounds, aspect);
     if !subject.bounds.sphere().radius.is_normal() {
@@ -81,9 +83,8 @@ fn clearances(subject: &Subject, rotation: Quat, slopes: [f32; 2]) -> [[f32; 2];
 }
 
 /// From the front and a little to the side; from higher up the flatter the scene lies.
-fn flattering_direction(bounds: &Aabb) -> Vec3 {
+fn flattering_angles(bounds: &Aabb) -> Vec2 {
     let size = bounds.size();
     let flatness = 1.0 - (2.0 * size.y / size.z.min(size.x).max(f32::MIN_POSITIVE)).min(1.0);
-    let (elevation, azimuth) = ((12.0 + 18.0 * flatness).to_radians(), 24f32.to_radians());
-    Vec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos())
+    Vec2::new(24f32.to_radians(), (12.0 + 18.0 * flatness).to_radians())
 }

@@ -9,7 +9,7 @@ mod tints;
 use glam::Vec3;
 use rigwork_anim::{Animator, Animators, RigOptions, SimdPath};
 use rigwork_scene::{ClipId, InstanceId, Model, Scene, View};
-use rigwork_vulkan::Renderer;
+use rigwork_vulkan::{PictureChannel, Renderer};
 
 pub use self::framing::Subject;
 use self::game::Game;
@@ -33,6 +33,7 @@ pub struct Stage {
     camera: CameraFlags,
     aspect: f32,
     game: Option<Game>,
+    has_been_drawn: bool,
 }
 
 /// Whether time will pass on a stage, which decides how much room the camera leaves.
@@ -97,6 +98,7 @@ impl Stage {
             camera: flags.camera.clone(),
             aspect: flags.picture.aspect(),
             game,
+            has_been_drawn: false,
         };
         stage.advance(model, 0.0)?;
         Ok(stage)
@@ -106,9 +108,22 @@ impl Stage {
         if let Some(ground) = &mut renderer.settings_mut().ground {
             ground.bounds = Some(self.subject.bounds);
         }
-        let mut frame = renderer.begin(&self.scene, &mut self.view)?;
-        self.animators.evaluate(frame.poses());
-        Ok(frame.draw()?)
+        if !std::mem::replace(&mut self.has_been_drawn, true) && renderer.settings().channel == PictureChannel::Motion {
+            self.draw_moment_before(renderer)?;
+        }
+        draw(renderer, &self.scene, &mut self.animators, &mut self.view)
+    }
+
+    /// Gives the first frame one to have moved from.
+    fn draw_moment_before(&self, renderer: &mut Renderer) -> Result<()> {
+        const SECONDS: f32 = 1.0 / 30.0;
+        let mut scene = self.scene.clone();
+        let mut animators = self.animators.clone();
+        for (_, animator) in animators.iter_mut() {
+            animator.set_speed(-animator.speed())?;
+        }
+        animators.advance(SECONDS, &mut scene)?;
+        draw(renderer, &scene, &mut animators, &mut self.view.clone())
     }
 
     /// Lets `seconds` pass.
@@ -125,12 +140,19 @@ impl Stage {
     /// The rest of [`advance`](Self::advance).
     pub fn run_animators(&mut self, model: &Model, seconds: f32) -> Result<()> {
         self.animators.advance(seconds, &mut self.scene)?;
-        // Cameras and lights follow the nodes. A crowd is posed straight into GPU memory instead.
+        // Cameras follow the nodes. A crowd is posed straight into GPU memory instead.
         if self.scene.len() == 1 || self.camera.uses_file_camera() {
             self.animators.store_poses(&mut self.scene)?;
         }
         self.camera.follow(&mut self.view, self.aspect, model.assets(), &self.scene[self.first])
     }
+}
+
+fn draw(renderer: &mut Renderer, scene: &Scene, animators: &mut Animators, view: &mut View) -> Result<()> {
+    let mut frame = renderer.begin(scene, view)?;
+    animators.write_recipes(frame.recipes());
+    animators.evaluate(frame.poses());
+    Ok(frame.draw()?)
 }
 
 /// Any scene, as its nodes stand.

@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3};
 use rigwork_anim::{Animators, Rig};
 use rigwork_scene::{AlphaMode, Brush, Material, Mesh, Model, ModelBuilder, Node, NodePart, Scene, View, shapes};
-use rigwork_scene::{MaterialFactor, Parameter};
-use rigwork_vulkan::{AmbientOcclusion, Background, Ground, PictureChannel};
+use rigwork_scene::{Lamp, Light, LightKind, MaterialFactor, Parameter};
+use rigwork_vulkan::{AmbientOcclusion, Background, Ground, PictureChannel, Posing};
 
 use crate::validated;
 
@@ -42,17 +42,22 @@ fn a_warm_frame_allocates_nothing() {
             .unwrap();
         scene.add(instance);
     }
+    let spot = Light::new(LightKind::Spot { inner_angle: 0.2, outer_angle: 0.5 });
+    scene.lamps_mut().add(Lamp::new(spot).at(Vec3::Y * 3.0).with_shadow());
     validated(32, PictureChannel::Shaded, |renderer| {
         renderer.settings_mut().ground = Some(Ground::default());
         renderer.settings_mut().background = Background::Environment;
         renderer.settings_mut().ambient_occlusion = Some(AmbientOcclusion::default());
+        (renderer.settings_mut().motion, renderer.settings_mut().ids) = (true, true);
         let mut view = View::looking_at(Vec3::new(0.0, 3.0, 7.0), Vec3::ZERO);
         view.lod.transition_frames = 2;
         let mut run = || {
             for step in 0..6 {
                 view.lod.forced_level = Some(step / 3);
                 animators.advance(0.02, &mut scene).unwrap();
+                renderer.settings_mut().posing = if step < 4 { Posing::Gpu } else { Posing::Cpu };
                 let mut frame = renderer.begin(&scene, &mut view).unwrap();
+                animators.write_recipes(frame.recipes());
                 animators.evaluate(frame.poses());
                 frame.draw().unwrap();
                 assert_eq!(renderer.stats().visible, 18);

@@ -6,6 +6,7 @@ mod agreement;
 mod allocation;
 mod compressed;
 mod glossiness;
+mod recipes;
 
 use rigwork_scene::{Pixels, Scene, View};
 use rigwork_vulkan::{Background, PictureChannel, Renderer, RendererOptions};

@@ -70,7 +70,7 @@ impl Engine {
         unsafe {
             let buffers = device.allocate_command_buffers(&info)?;
             device.begin_command_buffer(buffers[0], &Default::default())?;
-            record(buffers[0])?;
+            let recorded = record(buffers[0]);
             device.end_command_buffer(buffers[0])?;
             device.queue_submit(
                 self.queue,
@@ -79,8 +79,9 @@ impl Engine {
             )?;
             device.queue_wait_idle(self.queue)?;
             device.free_command_buffers(self.pool, &buffers);
+            // What was recorded before a failure has been submitted all the same, as `prepare` requires.
+            Ok(recorded?)
         }
-        Ok(())
     }
 
     pub fn allocate(&self, needs: vk::MemoryRequirements, flags: vk::MemoryPropertyFlags) -> Result<vk::DeviceMemory> {

@@ -2,9 +2,11 @@
 
 use rigwork_scene::glam::{Quat, Vec3};
 use rigwork_scene::{AlphaMode, InfluenceSet, Mat3x4, Material, Mesh, Model, ModelBuilder, Node, NodePart};
+use rigwork_scene::{Lamp, Light, LightKind, Projection};
 use rigwork_scene::{PoseTargets, Result, Scene, Skin, Sphere, Transform, View, shapes};
 
-pub const LAST_MOMENT: f32 = 1.0;
+/// The times of the frames, in seconds.
+pub const MOMENTS: [f32; 3] = [0.0, 0.95, 1.0];
 
 /// A reed one metre tall. Its foot follows joint 0 and its tip joint 1.
 fn reed() -> Result<Model> {
@@ -52,7 +54,19 @@ pub fn scene() -> Result<(Scene, View)> {
         instance.set_animated_bounds(Some(Sphere { center: Vec3::ZERO, radius: 1.1 }));
         scene.add(instance);
     }
+
+    // The engine's own light, which shines beside the sun.
+    let mut lantern = Light::new(LightKind::Spot { inner_angle: 0.3, outer_angle: 0.45 });
+    (lantern.color, lantern.intensity) = ([1.0, 0.45, 0.15], 60.0);
+    scene.lamps_mut().add(Lamp::new(lantern).at(Vec3::new(2.5, 2.2, -0.5)).facing(Vec3::ZERO).with_shadow());
     Ok((scene, View::looking_at(Vec3::new(1.5, 2.4, 3.9), Vec3::ZERO)))
+}
+
+/// The pond from straight above.
+pub fn map_view() -> View {
+    let mut view = View::looking_at(Vec3::Y * 5.0, Vec3::ZERO);
+    view.projection = Projection::Orthographic { half_width: 2.2, half_height: 2.2, near: 0.0, far: 10.0 };
+    view
 }
 
 /// Writes a palette for each reed that will be drawn. `Layout::slot_nodes` says which node each matrix is for.

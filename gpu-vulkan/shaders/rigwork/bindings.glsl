@@ -12,6 +12,13 @@ struct RigworkLight {
     vec4 color_cone_offset;
 };
 
+struct RigworkShadowTile {
+    mat4 projection;
+    vec4 area;
+    vec2 texel;
+    float texel_metres;
+};
+
 // Positions are relative to `eye`, which keeps them precise far from the world's origin.
 layout(set = 0, binding = 0, std140) uniform RigworkFrame {
     mat4 shadow_projection;
@@ -30,7 +37,20 @@ layout(set = 0, binding = 0, std140) uniform RigworkFrame {
     vec4 ground_color;
     vec4 background_centre;
     vec4 background_corner;
+    vec4 scene_area;
     uint scene_color;
+    float environment_levels;
+    uint cascade_count;
+    uint shadow_depth_is_forward;
+    mat4 to_clip;
+    mat4 to_last_clip;
+    mat4 to_clusters;
+    vec2 cluster_depths;
+    uint first_light;
+    uint first_light_mask;
+    uint light_words;
+    float ground_blur;
+    RigworkShadowTile shadow_tiles[RIGWORK_MAX_CASCADES + RIGWORK_MAX_LIGHT_SHADOWS];
     RigworkLight lights[RIGWORK_MAX_LIGHTS];
 } rigwork_frame;
 
@@ -42,14 +62,14 @@ struct RigworkOwnMaterial {
 #include "material_fields.glsl"
 };
 
-// One buffer, read as a table of blocks and as the materials in them. src/draw/own_materials.rs lays it out.
-layout(set = 0, binding = 10, std430) readonly buffer RigworkOwnBlocks { uint rigwork_own_blocks[]; };
+// For each record, where its block of materials starts. src/draw/own_materials.rs lays them out.
+layout(set = 0, binding = 11, std430) readonly buffer RigworkOwnBlocks { uint rigwork_own_blocks[]; };
 layout(set = 0, binding = 10, std430) readonly buffer RigworkOwnMaterials {
     RigworkOwnMaterial rigwork_own_materials[];
 };
 
 // A member of the material, as the instance being drawn has it. Each stage defines RIGWORK_RECORD.
-#define RIGWORK_OWN_BLOCK rigwork_own_blocks[rigwork_instances[RIGWORK_RECORD].place]
+#define RIGWORK_OWN_BLOCK rigwork_own_blocks[RIGWORK_RECORD]
 #define RIGWORK_MATERIAL(member) (rigwork_uses(RIGWORK_FEATURE_OWN_VALUES) \
     ? rigwork_own_materials[RIGWORK_OWN_BLOCK + rigwork_material.rank].member : rigwork_material.member)
 
@@ -59,7 +79,7 @@ struct RigworkInstance {
     vec4 user_data;
     uint user_id;
     uint palette;
-    uint place;
+    uint weights;
     float fade;
 };
 
@@ -75,6 +95,7 @@ layout(push_constant) uniform RigworkDraw {
     uint morph_starts;
     uint morph_deltas;
     uint level;
+    uint first_posed_vertex;
 } rigwork_draw;
 
 // Which values go from the vertex stage to the fragment stage in this variant.
@@ -85,6 +106,7 @@ layout(push_constant) uniform RigworkDraw {
 #define RIGWORK_PASSES_INSTANCE \
     (rigwork_has(RIGWORK_CUSTOM) || rigwork_has(RIGWORK_FADING) || rigwork_uses(RIGWORK_FEATURE_OWN_VALUES))
 
+// Locations from 13 on are left to your own shaders, so some of these share one.
 #ifdef RIGWORK_VARYING
 layout(location = 0) RIGWORK_VARYING vec3 rigwork_varying_position;
 // At the centre of a pixel that a thin triangle barely touches, its normal could point anywhere, and sparkle.
@@ -100,9 +122,16 @@ layout(location = 9) RIGWORK_VARYING vec4 rigwork_varying_color;
 layout(location = 10) RIGWORK_VARYING vec4 rigwork_varying_uvs;
 layout(location = 11) flat RIGWORK_VARYING uint rigwork_varying_instance;
 layout(location = 12) RIGWORK_VARYING vec2 rigwork_varying_tint_mask_uv;
-layout(location = 13) RIGWORK_VARYING vec4 rigwork_varying_layer_uvs[2];
 // The metres that one unit of the mesh spans along its normal.
-layout(location = 15) RIGWORK_VARYING float rigwork_varying_scale;
+layout(location = 0, component = 3) RIGWORK_VARYING float rigwork_varying_scale;
+layout(location = 3, component = 2) RIGWORK_VARYING vec2 rigwork_varying_layer_uv0;
+layout(location = 4, component = 2) RIGWORK_VARYING vec2 rigwork_varying_layer_uv1;
+layout(location = 5, component = 2) RIGWORK_VARYING vec2 rigwork_varying_layer_uv2;
+layout(location = 6, component = 2) RIGWORK_VARYING vec2 rigwork_varying_layer_uv3;
+// How far the point has moved through the world since the frame before.
+layout(location = 7, component = 2) RIGWORK_VARYING vec2 rigwork_varying_travel_xy;
+layout(location = 12, component = 2) RIGWORK_VARYING float rigwork_varying_travel_z;
+layout(location = 11, component = 2) flat RIGWORK_VARYING uvec2 rigwork_varying_id;
 #endif
 
 // Like normalize, but zero stays zero rather than becoming NaN.

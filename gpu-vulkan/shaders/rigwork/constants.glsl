@@ -53,6 +53,9 @@ const int RIGWORK_FEATURE_SOLID_ONLY = 24;
 const int RIGWORK_FEATURE_AMBIENT_OCCLUSION = 25;
 // Instances may have their own values for the material.
 const int RIGWORK_FEATURE_OWN_VALUES = 26;
+// The pass shows or writes screen motion, or ids.
+const int RIGWORK_FEATURE_MOTION = 27;
+const int RIGWORK_FEATURE_IDS = 28;
 // The specialization constant that holds them, far from any that a shader of yours may have.
 const int RIGWORK_FEATURES_CONSTANT = 1000;
 
@@ -66,6 +69,8 @@ const int RIGWORK_CHANNEL_EMISSIVE = 6;
 const int RIGWORK_CHANNEL_UV = 7;
 const int RIGWORK_CHANNEL_VERTEX_COLOR = 8;
 const int RIGWORK_CHANNEL_ALPHA = 9;
+const int RIGWORK_CHANNEL_ID = 10;
+const int RIGWORK_CHANNEL_MOTION = 11;
 
 const int RIGWORK_SLOT_BASE_COLOR = 0;
 const int RIGWORK_SLOT_METALLIC_ROUGHNESS = 1;
@@ -108,7 +113,15 @@ const int RIGWORK_MORPH_OF_COLOR = 2147483647;
 // In metres, the grid that the anchors of far nodes lie on.
 const int RIGWORK_ANCHOR_STEP = 1024;
 
+// The length of `rigwork_frame.lights`, which has the nearest. The clusters have them all.
 const int RIGWORK_MAX_LIGHTS = 64;
+// The columns, the rows and the slices of a view's clusters.
+const int RIGWORK_CLUSTER_SIDE = 32;
+// The shadow map's tiles that one view can use: the sun's cascades, and then those of other lights.
+const int RIGWORK_MAX_CASCADES = 4;
+const int RIGWORK_MAX_LIGHT_SHADOWS = 16;
+// In tenths of a texel, how far above a surface its shadow is looked up, and the radius of the filter.
+const int RIGWORK_SHADOW_LIFT_TENTHS = 24;
 // Roughness rises evenly from 0 to 1 over the levels of the prefiltered environment.
 const int RIGWORK_ENVIRONMENT_LEVELS = 6;
 

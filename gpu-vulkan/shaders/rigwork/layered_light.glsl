@@ -201,10 +201,14 @@ vec3 rigwork_light(RigworkSurface surface, RigworkLayers layers) {
     light += sun * rigwork_scatter(surface, layers, stack, rigwork_frame.toward_sun);
     if (rigwork_has(RIGWORK_ENVIRONMENT)) light += rigwork_layered_ambient(surface, layers, stack);
     if (rigwork_has(RIGWORK_LIGHTS)) {
-        for (uint index = 0u; index < rigwork_frame.light_count; index++) {
-            RigworkLight lamp = rigwork_frame.lights[index];
+        RigworkLightWalk walk = rigwork_lights_at(surface.position);
+        RigworkLight lamp;
+        uint tile;
+        while (rigwork_next_light(walk, lamp, tile)) {
             vec4 toward_light = rigwork_toward_light(lamp, surface.position);
-            vec3 arriving = lamp.color_cone_offset.rgb * toward_light.w;
+            // A surface that passes light is lit from behind too, and its shadow is looked up on that side.
+            vec3 lit_side = faceforward(surface.geometry_normal, -toward_light.xyz, surface.geometry_normal);
+            vec3 arriving = lamp.color_cone_offset.rgb * toward_light.w * rigwork_lit_in_tile(tile, surface.position, lit_side);
             light += arriving * rigwork_scatter(surface, layers, stack, toward_light.xyz);
         }
     }

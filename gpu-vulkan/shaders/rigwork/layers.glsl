@@ -48,8 +48,9 @@ bool rigwork_shades(int feature) { return rigwork_uses(feature) || rigwork_has(R
 vec2 rigwork_layer_uv(int slot) {
     int first = 2 * (slot - RIGWORK_SLOT_COUNT);
     vec4 row = RIGWORK_MATERIAL(layer_uv_rows[first]);
-    vec4 pair = row.w < 2.0 ? rigwork_varying_layer_uvs[0] : rigwork_varying_layer_uvs[1];
-    vec3 uv = vec3(row.w == 0.0 || row.w == 2.0 ? pair.xy : pair.zw, 1.0);
+    vec2 early = row.w == 0.0 ? rigwork_varying_layer_uv0 : rigwork_varying_layer_uv1;
+    vec2 late = row.w == 2.0 ? rigwork_varying_layer_uv2 : rigwork_varying_layer_uv3;
+    vec3 uv = vec3(row.w < 2.0 ? early : late, 1.0);
     return vec2(dot(row.xyz, uv), dot(RIGWORK_MATERIAL(layer_uv_rows[first + 1]).xyz, uv));
 }
 

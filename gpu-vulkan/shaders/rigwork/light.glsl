@@ -7,10 +7,11 @@
 #define RIGWORK_LIGHT
 
 #include "bindings.glsl"
+#include "clusters.glsl"
 #include "color.glsl"
+#include "shadow.glsl"
 
 layout(set = 0, binding = 6) uniform samplerCube rigwork_environment;
-layout(set = 0, binding = 7) uniform sampler2DShadow rigwork_shadow_map;
 layout(set = 0, binding = 8) uniform sampler2D rigwork_ambient_occlusion_map;
 
 const float RIGWORK_PI = 3.14159265;
@@ -64,27 +65,6 @@ vec3 rigwork_reflect(RigworkSurface surface, vec3 toward_eye, vec3 toward_light)
     return mix(dielectric, metal, surface.metallic) * light;
 }
 
-// From 0 in shadow to 1 in full sun, over a disc of `radius` texels. Each tap is a hardware 2x2 filter, and they lie on
-// a sunflower spiral that starts at the angle `turn`.
-float rigwork_filter_shadow(vec3 position, int taps, float radius, float turn) {
-    if (!rigwork_has(RIGWORK_SHADOWS)) return 1.0;
-    const mat2 GOLDEN_TURN = mat2(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
-    vec3 mapped = (rigwork_frame.shadow_projection * vec4(position, 1.0)).xyz;
-    vec3 centre = vec3(mapped.xy * 0.5 + 0.5, clamp(mapped.z, 0.0, 1.0));
-    vec2 spoke = vec2(cos(turn), sin(turn)) * radius * rigwork_frame.shadow_texel;
-    float lit = 0.0;
-    for (int tap = 0; tap < taps; tap++) {
-        lit += textureLod(rigwork_shadow_map, centre + vec3(spoke * sqrt((float(tap) + 0.5) / float(taps)), 0.0), 0.0);
-        spoke = GOLDEN_TURN * spoke;
-    }
-    return mix(lit / float(taps), 1.0, smoothstep(0.96, 1.0, max(abs(mapped.x), abs(mapped.y))));
-}
-
-// Looking up a little above the surface keeps it from shadowing itself under the filter's whole width.
-float rigwork_sunlit(vec3 position, vec3 geometry_normal) {
-    return rigwork_filter_shadow(position + geometry_normal * rigwork_frame.shadow_normal_offset, 8, 2.4, 0.0);
-}
-
 // The direction toward a light, and in w the share of its intensity that reaches `position`.
 vec4 rigwork_toward_light(RigworkLight light, vec3 position) {
     vec3 toward_light = -light.direction_cone_scale.xyz;
@@ -113,7 +93,7 @@ vec3 rigwork_punctual(RigworkSurface surface, vec3 toward_eye, RigworkLight ligh
 vec3 rigwork_surroundings(vec3 direction, float roughness) {
     vec2 turn = rigwork_frame.environment_turn;
     direction.xz = vec2(turn.x * direction.x - turn.y * direction.z, turn.y * direction.x + turn.x * direction.z);
-    float level = roughness * float(RIGWORK_ENVIRONMENT_LEVELS - 1);
+    float level = roughness * (rigwork_frame.environment_levels - 1.0);
     return textureLod(rigwork_environment, direction, level).rgb * rigwork_frame.environment_intensity;
 }
 
@@ -159,8 +139,12 @@ vec3 rigwork_light(RigworkSurface surface) {
     vec3 light = surface.emissive + sun * rigwork_reflect(surface, toward_eye, rigwork_frame.toward_sun);
     if (rigwork_has(RIGWORK_ENVIRONMENT)) light += rigwork_ambient(surface, toward_eye);
     if (rigwork_has(RIGWORK_LIGHTS)) {
-        for (uint index = 0u; index < rigwork_frame.light_count; index++) {
-            light += rigwork_punctual(surface, toward_eye, rigwork_frame.lights[index]);
+        RigworkLightWalk walk = rigwork_lights_at(surface.position);
+        RigworkLight lamp;
+        uint tile;
+        while (rigwork_next_light(walk, lamp, tile)) {
+            float lit = rigwork_lit_in_tile(tile, surface.position, surface.geometry_normal);
+            light += rigwork_punctual(surface, toward_eye, lamp) * lit;
         }
     }
     return light;

@@ -30,6 +30,11 @@ mat2x3 rigwork_derived_tangents(vec3 normal, vec2 uv) {
     return mat2x3(tangent, dot(bitangent, up) < 0.0 ? -bitangent : bitangent);
 }
 
+// The same for the normal map's UVs.
+mat2x3 rigwork_derived_tangents(vec3 normal) {
+    return rigwork_derived_tangents(normal, rigwork_varying_normal_uv);
+}
+
 // The tangent and bitangent of the front side: the mesh's, or else those of `uv`.
 mat2x3 rigwork_tangents(vec3 normal, vec2 uv) {
     if (!rigwork_has(RIGWORK_TANGENTS)) return rigwork_derived_tangents(normal, uv);

@@ -16,7 +16,8 @@ vec4 rigwork_scene_behind(vec3 position, float blur) {
     // Four taps around the point round off the squares that one coarse level would show.
     vec2 size = vec2(textureSize(rigwork_scene_color, 0));
     float level = blur * log2(max(size.x, size.y));
-    vec2 centre = on_screen * 0.5 + 0.5, reach = 0.5 * (exp2(level) - 1.0) / size;
+    vec4 area = rigwork_frame.scene_area;
+    vec2 centre = area.xy + clamp(on_screen, -1.0, 1.0) * area.zw, reach = 0.5 * (exp2(level) - 1.0) / size;
     vec4 seen = vec4(0.0);
     for (int tap = 0; tap < 4; tap++) {
         vec2 corner = vec2(tap & 1, tap >> 1) * 2.0 - 1.0;
@@ -25,7 +26,7 @@ vec4 rigwork_scene_behind(vec3 position, float blur) {
     if (rigwork_frame.scene_color == RIGWORK_SCENE_COLOR_GIVEN) return vec4(seen.rgb, 1.0);
 
     // Our copy lacks the background, which is only added to the finished picture.
-    float outward = rigwork_vignette(on_screen);
+    float outward = rigwork_vignette(centre * 2.0 - 1.0);
     return seen + mix(rigwork_frame.background_centre, rigwork_frame.background_corner, outward) * (1.0 - seen.a);
 }
 

@@ -18,13 +18,18 @@ layout(location = 6) in uvec4 rigwork_in_joints;
 layout(location = 7) in vec4 rigwork_in_weights;
 // The instance's index, the part's first matrix and first morph weight in that instance, and its first paint colour.
 layout(location = 8) in uvec4 rigwork_in_item;
+layout(location = 9) in uvec2 rigwork_in_id;
 
 layout(set = 0, binding = 3, std430) readonly buffer RigworkPalettes { mat3x4 rigwork_palettes[]; };
 layout(set = 0, binding = 4, std430) readonly buffer RigworkWeights { float rigwork_morph_weights[]; };
 layout(set = 0, binding = 5, std430) readonly buffer RigworkPaint { uint rigwork_paint[]; };
+// The frame before, at the same indices as this one.
+layout(set = 0, binding = 14, std430) readonly buffer RigworkLastPlacements { mat3x4 rigwork_last_placements[]; };
+layout(set = 0, binding = 15, std430) readonly buffer RigworkLastPalettes { mat3x4 rigwork_last_palettes[]; };
+layout(set = 0, binding = 16, std430) readonly buffer RigworkLastWeights { float rigwork_last_morph_weights[]; };
 // One buffer of what does not fit vertex attributes, read in units of 4 and of 16 bytes.
 layout(set = 2, binding = 0, std430) readonly buffer RigworkWords { uint rigwork_words[]; };
-layout(set = 2, binding = 0, std430) readonly buffer RigworkQuads { uvec4 rigwork_quads[]; };
+layout(set = 2, binding = 1, std430) readonly buffer RigworkQuads { uvec4 rigwork_quads[]; };
 
 // A depth pass and a colour pass must place a vertex alike.
 invariant gl_Position;
@@ -65,7 +70,7 @@ RigworkVertex rigwork_fetch() {
 
 // What the targets add to one UV set, or to the colour. These lists follow those of the positions.
 vec4 rigwork_surface_offset(uint wanted) {
-    uint weights = rigwork_in_item.z;
+    uint weights = rigwork_instances[rigwork_in_item.x].weights + rigwork_in_item.z;
     uint starts = rigwork_draw.morph_starts + rigwork_draw.vertex_count + gl_VertexIndex;
     uint end = rigwork_words[starts + 1u];
     vec4 sum = vec4(0.0);
@@ -81,7 +86,7 @@ vec4 rigwork_surface_offset(uint wanted) {
 // Each vertex lists only the targets that move it, so sparse targets cost what they hold.
 void rigwork_morph(inout RigworkVertex vertex) {
     if (!rigwork_has(RIGWORK_MORPHED)) return;
-    uint weights = rigwork_in_item.z;
+    uint weights = rigwork_instances[rigwork_in_item.x].weights + rigwork_in_item.z;
     uint starts = rigwork_draw.morph_starts + gl_VertexIndex;
     uint end = rigwork_words[starts + 1u];
     for (uint index = rigwork_words[starts]; index < end; index++) {
@@ -210,6 +215,49 @@ RigworkVertex rigwork_vertex() {
     return vertex;
 }
 
+// Adds four joints to the matrices of this frame and of the one before.
+void rigwork_add_joints(inout mat3x4 now, inout mat3x4 before, uvec4 slots, vec4 weights) {
+    for (int index = 0; index < 4; index++) {
+        if (weights[index] == 0.0) continue;
+        now += rigwork_palettes[slots[index]] * weights[index];
+        before += rigwork_last_palettes[slots[index]] * weights[index];
+    }
+}
+
+// How far morphing, skinning and its instance have moved the vertex through the world since the frame before.
+vec3 rigwork_travel() {
+    RigworkInstance instance = rigwork_instances[rigwork_in_item.x];
+    vec4 now = vec4(rigwork_in_position, 1.0), before = now;
+    if (rigwork_has(RIGWORK_MORPHED)) {
+        uint starts = rigwork_draw.morph_starts + gl_VertexIndex;
+        for (uint index = rigwork_words[starts]; index < rigwork_words[starts + 1u]; index++) {
+            uvec4 position_target = rigwork_quads[rigwork_draw.morph_deltas + 2u * index];
+            uint weight = instance.weights + rigwork_in_item.z + position_target.w;
+            now.xyz += rigwork_morph_weights[weight] * uintBitsToFloat(position_target.xyz);
+            before.xyz += rigwork_last_morph_weights[weight] * uintBitsToFloat(position_target.xyz);
+        }
+    }
+
+    uint palette = instance.palette + rigwork_in_item.y;
+    mat3x4 pose = mat3x4(0.0), last_pose = pose;
+    if (rigwork_has(RIGWORK_SKINNED)) {
+        rigwork_add_joints(pose, last_pose, palette + rigwork_in_joints, rigwork_in_weights);
+        for (uint set = 0u; rigwork_has(RIGWORK_MORE_JOINTS) && set < rigwork_draw.more_joint_sets; set++) {
+            uvec4 more = rigwork_quads[rigwork_draw.more_joints + set * rigwork_draw.vertex_count + gl_VertexIndex];
+            uvec4 joints = uvec4(more.x & 0xffffu, more.x >> 16, more.y & 0xffffu, more.y >> 16);
+            rigwork_add_joints(pose, last_pose, palette + joints, vec4(unpackUnorm2x16(more.z), unpackUnorm2x16(more.w)));
+        }
+    } else {
+        pose = rigwork_palettes[palette];
+        last_pose = rigwork_last_palettes[palette];
+    }
+
+    // Matrices are subtracted before they are applied, so what stands still has no motion however far out it is.
+    vec3 in_model = now * (pose - last_pose) + (now - before) * last_pose;
+    mat3x4 last_placement = rigwork_last_placements[rigwork_in_item.x];
+    return vec4(now * pose, 1.0) * (instance.placement - last_placement) + in_model * mat3(last_placement);
+}
+
 vec2 rigwork_uv_of_set(RigworkVertex vertex, uint set) {
     vec2 uv = set == 1u ? vertex.uv1 : vertex.uv0;
     uint more = set - 2u;
@@ -230,8 +278,10 @@ vec2 rigwork_slot_uv(RigworkVertex vertex, int slot) {
 // The layers have more textures than there is room between the stages, so they get whole UV sets to transform.
 void rigwork_emit_layers(RigworkVertex vertex) {
     uvec4 sets = rigwork_material.layer_uv_sets;
-    rigwork_varying_layer_uvs[0] = vec4(rigwork_uv_of_set(vertex, sets.x), rigwork_uv_of_set(vertex, sets.y));
-    rigwork_varying_layer_uvs[1] = vec4(rigwork_uv_of_set(vertex, sets.z), rigwork_uv_of_set(vertex, sets.w));
+    rigwork_varying_layer_uv0 = rigwork_uv_of_set(vertex, sets.x);
+    rigwork_varying_layer_uv1 = rigwork_uv_of_set(vertex, sets.y);
+    rigwork_varying_layer_uv2 = rigwork_uv_of_set(vertex, sets.z);
+    rigwork_varying_layer_uv3 = rigwork_uv_of_set(vertex, sets.w);
     if (rigwork_uses(RIGWORK_FEATURE_VOLUME)) {
         vec3 depth = rigwork_has(RIGWORK_NORMALS) ? rigwork_fetch().normal : vec3(1.0);
         mat3 rows = mat3(rigwork_pose(depth).matrix) * mat3(rigwork_instances[rigwork_in_item.x].placement);
@@ -263,6 +313,12 @@ void rigwork_emit(RigworkVertex vertex) {
     RIGWORK_EMIT_UV(RIGWORK_SLOT_EMISSIVE, rigwork_varying_emissive_uv);
     RIGWORK_EMIT_UV(RIGWORK_SLOT_TINT_MASK, rigwork_varying_tint_mask_uv);
     if (RIGWORK_PASSES_LAYERS) rigwork_emit_layers(vertex);
+    if (rigwork_uses(RIGWORK_FEATURE_IDS)) rigwork_varying_id = rigwork_in_id;
+    if (rigwork_uses(RIGWORK_FEATURE_MOTION)) {
+        vec3 travel = rigwork_travel();
+        rigwork_varying_travel_xy = travel.xy;
+        rigwork_varying_travel_z = travel.z;
+    }
 }
 
 #endif

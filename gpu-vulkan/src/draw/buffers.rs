@@ -1,127 +1,127 @@
 //! The mapped buffers that one frame in flight writes.
+//!
+//! All but the poses may be write-combined, so they are written once, in order, and never read.
 
-use std::marker::PhantomData;
-use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use ash::vk;
-use bytemuck::Pod;
 use rigwork_scene::{Item, Mat3x4, RecordState, WindowSizes, Windows};
 
 use super::SetLayouts;
+use super::poses::{DevicePoses, PoseBuffers};
+use super::stream::Stream;
 use crate::error::Result;
-use crate::gpu::{Buffer, BufferDescription, DescriptorSet, Gpu, Location};
-use crate::layouts::{FrameData, InstanceData, MaterialData};
+use crate::gpu::{DescriptorSet, Gpu, MemoryKind};
+use crate::layouts::{FrameData, InstanceData, ListedLight, MaterialData};
 use crate::light::LightMaps;
 
-/// A mapped buffer that grows, and keeps nothing when it does.
-pub(super) struct Stream<T> {
-    gpu: Arc<Gpu>,
-    name: &'static str,
-    usage: vk::BufferUsageFlags,
-    pub(super) buffer: Buffer,
-    item: PhantomData<T>,
-}
-
-impl<T: Pod> Stream<T> {
-    fn new(gpu: &Arc<Gpu>, name: &'static str, usage: vk::BufferUsageFlags) -> Result<Self> {
-        let buffer = Buffer::new(gpu, &BufferDescription { name, size: 4096, usage, location: Location::CpuToGpu })?;
-        Ok(Self { gpu: gpu.clone(), name, usage, buffer, item: PhantomData })
-    }
-
-    /// Room for at least `count` items.
-    pub(super) fn room(&mut self, count: usize) -> Result<&mut [T]> {
-        let needed = count as u64 * size_of::<T>() as u64;
-        if needed > self.buffer.size() {
-            // The spare quarter keeps a crowd that is walking into view from growing it every frame.
-            let (name, usage, size) = (self.name, self.usage, needed + needed / 4);
-            self.buffer =
-                Buffer::new(&self.gpu, &BufferDescription { name, size, usage, location: Location::CpuToGpu })?;
-        }
-        Ok(self.buffer.mapped())
-    }
-
-    pub(super) fn all(&mut self) -> &mut [T] {
-        self.buffer.mapped()
-    }
-
-    /// The bytes of one window. An unused last window can lie past the end, and then the first stands in.
-    fn window(&self, window: u32, size: NonZeroU32) -> std::ops::Range<u64> {
-        let length = u64::from(size.get()) * size_of::<T>() as u64;
-        let start = Some(u64::from(window) * length).filter(|&start| start < self.buffer.size()).unwrap_or(0);
-        start..self.buffer.size().min(start + length)
-    }
-}
-
 pub(super) struct FrameBuffers {
-    /// The `FrameData`, and then each material at an aligned offset.
+    /// Each view's `FrameData`, and then each material, at aligned offsets.
     pub(super) uniforms: Stream<u8>,
     instances: Stream<InstanceData>,
     /// What `instances` holds from earlier frames.
     record_state: RecordState,
-    pub(super) palettes: Stream<Mat3x4>,
-    pub(super) weights: Stream<f32>,
+    /// Those that the CPU writes. Animators write across characters, so this is cached memory.
+    pub(super) poses: PoseBuffers,
     pub(super) paint: Stream<[u8; 4]>,
     pub(super) own_materials: Stream<u8>,
+    /// For each record.
+    pub(super) own_blocks: Stream<u32>,
+    pub(super) last_placements: Stream<Mat3x4>,
+    pub(super) lights: Stream<ListedLight>,
+    pub(super) light_masks: Stream<u32>,
     pub(super) items: Stream<Item>,
+    /// For each item.
+    pub(super) ids: Stream<[u32; 2]>,
     sets: Vec<((Windows, bool), DescriptorSet)>,
-    /// The buffers' sizes and the light maps' generation that the sets were made for.
-    described: [u64; 7],
+    /// What the sets were made for: the buffers' sizes, where the poses are, and the light maps' generation.
+    described: [u64; 16],
 }
 
 impl FrameBuffers {
     pub(super) fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
+        let (storage, upload) = (Usage::STORAGE_BUFFER, MemoryKind::Upload);
         Ok(Self {
-            uniforms: Stream::new(gpu, "uniforms", Usage::UNIFORM_BUFFER)?,
-            instances: Stream::new(gpu, "instance data", Usage::STORAGE_BUFFER)?,
+            uniforms: Stream::new(gpu, "uniforms", Usage::UNIFORM_BUFFER, upload)?,
+            instances: Stream::new(gpu, "instance data", storage, upload)?,
             record_state: RecordState::new(),
-            palettes: Stream::new(gpu, "palettes", Usage::STORAGE_BUFFER)?,
-            weights: Stream::new(gpu, "morph weights", Usage::STORAGE_BUFFER)?,
-            paint: Stream::new(gpu, "paint", Usage::STORAGE_BUFFER)?,
-            own_materials: Stream::new(gpu, "instances' materials", Usage::STORAGE_BUFFER)?,
-            items: Stream::new(gpu, "items", Usage::VERTEX_BUFFER)?,
+            poses: PoseBuffers::new(gpu, MemoryKind::Host)?,
+            paint: Stream::new(gpu, "paint", storage, upload)?,
+            own_materials: Stream::new(gpu, "instances' materials", storage, upload)?,
+            own_blocks: Stream::new(gpu, "instances' blocks", storage, upload)?,
+            last_placements: Stream::new(gpu, "last placements", storage, upload)?,
+            lights: Stream::new(gpu, "lights", storage, upload)?,
+            light_masks: Stream::new(gpu, "light clusters", storage, upload)?,
+            items: Stream::new(gpu, "items", Usage::VERTEX_BUFFER, upload)?,
+            ids: Stream::new(gpu, "ids", Usage::VERTEX_BUFFER, upload)?,
             sets: Vec::new(),
-            described: [0; 7],
+            described: [0; _],
         })
     }
 
     /// Room for `count` records, and what is known of those in it.
     pub(super) fn records(&mut self, count: usize) -> Result<(&mut [InstanceData], &mut RecordState)> {
-        if count > self.instances.all().len() {
+        if self.instances.grow(count)?.is_some() {
             self.record_state = RecordState::new();
         }
-        Ok((self.instances.room(count)?, &mut self.record_state))
+        Ok((self.instances.all(), &mut self.record_state))
     }
 
-    /// Set 0 for these windows, with the scene's colour or without. The buffers must have grown to this frame's sizes.
+    /// Lets go of the sets if they no longer describe the buffers, which must have grown to this frame's sizes.
+    pub(super) fn check_sets(&mut self, device_poses: &DevicePoses, maps: &LightMaps) {
+        let described = [
+            self.uniforms.buffer.size(),
+            self.instances.buffer.size(),
+            self.paint.buffer.size(),
+            self.own_materials.buffer.size(),
+            self.own_blocks.buffer.size(),
+            self.last_placements.buffer.size(),
+            self.lights.buffer.size(),
+            self.light_masks.buffer.size(),
+            self.poses.palettes.buffer.size(),
+            self.poses.weights.buffer.size(),
+            device_poses.current.palettes.buffer.size(),
+            device_poses.current.weights.buffer.size(),
+            device_poses.last.palettes.buffer.size(),
+            device_poses.last.weights.buffer.size(),
+            device_poses.is_used.into(),
+            maps.generation,
+        ];
+        if std::mem::replace(&mut self.described, described) != described {
+            self.sets.clear();
+        }
+    }
+
+    /// Set 0 for these windows, with the scene's colour or without.
     pub(super) fn set(
         &mut self,
         key @ (windows, with_scene_color): (Windows, bool),
         sizes: WindowSizes,
         layouts: &SetLayouts,
+        device_poses: &DevicePoses,
         maps: &LightMaps,
     ) -> Result<vk::DescriptorSet> {
-        let Self { uniforms, instances, palettes, weights, paint, .. } = &*self;
-        let [a, b, c, d, e] =
-            [&uniforms.buffer, &instances.buffer, &palettes.buffer, &weights.buffer, &paint.buffer].map(Buffer::size);
-        let state = [a, b, c, d, e, self.own_materials.buffer.size(), maps.generation];
-        if std::mem::replace(&mut self.described, state) != state {
-            self.sets.clear();
-        }
         if let Some((_, set)) = self.sets.iter().find(|(made, _)| *made == key) {
             return Ok(set.raw());
         }
+        let poses = if device_poses.is_used { &device_poses.current } else { &self.poses };
+        let pose_windows = [windows.matrices, windows.weights];
         let set = DescriptorSet::new(&layouts.frame, |set| {
-            set.uniform::<FrameData>(&self.uniforms.buffer);
+            set.dynamic_uniform::<FrameData>(&self.uniforms.buffer);
             set.dynamic_uniform::<MaterialData>(&self.uniforms.buffer);
             set.storage(&self.instances.buffer, self.instances.window(windows.records, sizes.records));
-            set.storage(&self.palettes.buffer, self.palettes.window(windows.matrices, sizes.matrices));
-            set.storage(&self.weights.buffer, self.weights.window(windows.weights, sizes.weights));
+            poses.bind(set, pose_windows, sizes);
             set.storage(&self.paint.buffer, self.paint.window(windows.paint, sizes.paint));
-            maps.textures(with_scene_color).into_iter().for_each(|(view, sampler)| set.texture(view, sampler));
-            let bindable = u64::from(self.own_materials.gpu.limits.max_storage_buffer_range);
-            set.storage(&self.own_materials.buffer, 0..self.own_materials.buffer.size().min(bindable));
+            for (view, sampler) in maps.textures(with_scene_color) {
+                set.texture(view, sampler);
+            }
+            set.whole_storage(&self.own_materials.buffer);
+            set.storage(&self.own_blocks.buffer, self.own_blocks.window(windows.records, sizes.records));
+            set.whole_storage(&self.lights.buffer);
+            set.whole_storage(&self.light_masks.buffer);
+            set.storage(&self.last_placements.buffer, self.last_placements.window(windows.records, sizes.records));
+            device_poses.last.bind(set, pose_windows, sizes);
         })?;
         Ok(self.sets.push_mut((key, set)).1.raw())
     }

@@ -1,4 +1,4 @@
-//! The caller's own shaders.
+//! The caller's own shaders, and pipelines that it has kept from an earlier run.
 
 #![allow(unsafe_code)]
 
@@ -39,6 +39,21 @@ impl<'a> ShaderDescription<'a> {
 }
 
 impl ResourcesMut<'_> {
+    /// Gives the driver what [`save_pipelines`](crate::Resources::save_pipelines) returned in an earlier run, so that
+    /// building those pipelines again is quick. It returns false, and does nothing, for bytes that are damaged or from
+    /// another device or driver.
+    ///
+    /// # Errors
+    /// When memory runs out.
+    ///
+    /// # Safety
+    /// Drivers trust their caches. The checks catch accidents and not forgeries, so take the bytes only from where
+    /// nobody else can write.
+    pub unsafe fn restore_pipelines(&mut self, saved: &[u8]) -> Result<bool> {
+        // SAFETY: the caller's promise, and `&mut self` keeps other threads from the cache.
+        unsafe { self.gpu.restore_pipelines(saved) }
+    }
+
     /// Adds a shader, for materials to name in [`Material::shader`](rigwork_scene::Material::shader). Ids count up
     /// from zero, so renderers that add the same shaders in the same order can draw the same models.
     ///

@@ -1,55 +1,80 @@
 //! The steps of a frame, which are the same on a device of our own and on an engine's.
 
+mod batch;
+mod begin;
 mod buffers;
 mod custom;
 mod list;
 mod own_materials;
+mod part;
+mod pass;
 mod phase;
 mod pipelines;
+mod poser;
+mod poses;
+mod stream;
+mod vertices;
+mod warm;
 
 use std::sync::Arc;
 use std::time::Instant;
 
 pub use custom::ShaderDescription;
-use glam::{Mat4, Vec3};
-pub(crate) use list::{PassPlan, ReadyPass};
+use glam::Mat4;
+pub(crate) use list::ReadyPass;
+pub(crate) use pass::PassPlan;
 pub(crate) use phase::Phase;
 pub(crate) use pipelines::{Pipelines, Purpose, SetLayouts};
-use rigwork_scene::{
-    BatchOptions, Batcher, DepthDirection, Frustum, PoseTargets, Scene, Sphere, View, Visibility, WindowSizes, Windows,
-};
+use rigwork_scene::internal::Recipes;
+use rigwork_scene::{Batcher, DepthDirection, GroupRoom, WindowSizes};
+pub use vertices::{PosedMesh, PosedVertex};
 
 use self::buffers::FrameBuffers;
-use self::list::{Draw, DrawList};
+use self::list::DrawList;
+use self::poser::Poser;
+use self::poses::DevicePoses;
+use self::vertices::PosedVertices;
 use crate::error::{Error, Result};
-use crate::gpu::{Attachments, Commands, Gpu};
-use crate::layouts::{FrameData, InstanceData, MaterialData, UNIFORM_ALIGNMENT};
-use crate::light::{FrameLight, LightMaps, SHADOW_FORMAT};
-use crate::resources::{Resources, Shape};
-use crate::settings::{Lighting, PictureChannel, Settings};
+use crate::gpu::{Attachments, Buffer, Commands, Gpu};
+use crate::layouts::InstanceData;
+use crate::light::{Clusters, FrameLight, LightMaps};
+use crate::resources::Resources;
+use crate::settings::{PictureChannel, Settings};
 use crate::stats::Stats;
 use crate::variant::{Features, Variant, When};
+use crate::viewport::Camera;
 
-const FIRST_MATERIAL: usize = size_of::<FrameData>().next_multiple_of(UNIFORM_ALIGNMENT);
-
-/// A frame goes [`begin`](Self::begin), [`poses`](Self::poses), [`batch`](Self::batch), [`ready`](Self::ready) for
-/// each pass, [`record_uploads`](Self::record_uploads) and [`record`](Self::record). It may be given up at any step.
+/// A frame goes [`begin`](Self::begin), [`recipes`](Self::recipes), [`poses`](Self::poses), [`batch`](Self::batch),
+/// [`ready`](Self::ready) for each pass, the three `record_` steps and [`record`](Self::record) for each pass. It may be
+/// given up at any step.
 pub(crate) struct Drawer {
     pub(crate) resources: Resources,
     pub(crate) settings: Settings,
     pub(crate) stats: Stats,
     pub(crate) light: FrameLight,
     pub(crate) maps: LightMaps,
+    pub(crate) vertices: PosedVertices,
+    /// One for each viewport, in this frame and in the one before.
+    pub(crate) cameras: Vec<Camera>,
+    last_cameras: Vec<Camera>,
     batcher: Batcher,
+    room: Option<GroupRoom>,
+    recipes: Recipes,
+    /// From the first frame that has recipes.
+    poser: Option<Poser>,
+    device_poses: DevicePoses,
+    clusters: Clusters,
     list: DrawList,
+    /// One for each tile of the shadow map.
+    shadow_passes: Vec<ReadyPass>,
     /// Where each of the frame's models has its materials in the uniforms.
     material_offsets: Vec<usize>,
     buffers: Vec<FrameBuffers>,
     slot: usize,
     /// Whether the GPU has been given the current slot. A frame that was given up leaves it free.
     slot_in_use: bool,
-    /// From positions relative to the eye to Vulkan's clip space, in reversed and in forward Z.
-    cameras: [Mat4; 2],
+    /// Of a step that cannot return one, for the next that can.
+    failure: Option<Error>,
     clock: Instant,
 }
 
@@ -64,13 +89,22 @@ impl Drawer {
             stats: Stats { device: gpu.name.clone(), ..Stats::default() },
             light: FrameLight::new(),
             maps: LightMaps::new(gpu)?,
+            vertices: PosedVertices::default(),
+            cameras: Vec::new(),
+            last_cameras: Vec::new(),
             batcher: batcher_for(gpu.limits.max_storage_buffer_range),
+            room: None,
+            recipes: Recipes::default(),
+            poser: None,
+            device_poses: DevicePoses::new(gpu)?,
+            clusters: Clusters::default(),
             list: DrawList::default(),
+            shadow_passes: Vec::new(),
             material_offsets: Vec::new(),
             buffers: (0..frames_in_flight).map(|_| FrameBuffers::new(gpu)).collect::<Result<_>>()?,
             slot: 0,
             slot_in_use: true,
-            cameras: [Mat4::IDENTITY; 2],
+            failure: None,
             clock: Instant::now(),
         })
     }
@@ -78,6 +112,9 @@ impl Drawer {
     /// Batches as if the device bound no more than this of a storage buffer.
     pub(crate) fn limit_storage_range(&mut self, bytes: u32) {
         self.batcher = batcher_for(bytes.min(self.resources.gpu.limits.max_storage_buffer_range));
+        // The descriptor sets are for the old windows.
+        self.poser = None;
+        self.maps.generation += 1;
     }
 
     /// The slot that the next frame will use, whose last frame must have finished before [`begin`](Self::begin).
@@ -91,70 +128,15 @@ impl Drawer {
         now - std::mem::replace(&mut self.clock, now)
     }
 
-    /// Culls, keeping the shadow casters in `casters` too, and uploads what is new.
-    pub(crate) fn begin(
-        &mut self,
-        scene: &Scene,
-        view: &mut View,
-        aspect: f32,
-        casters: Option<Frustum>,
-    ) -> Result<()> {
-        self.lap();
-        self.resources.release_disposed();
-        self.slot = self.next_slot();
-        if std::mem::take(&mut self.slot_in_use) {
-            self.resources.gpu.advance_frame(self.buffers.len());
-        }
-        let turn = Mat4::from_quat(view.rotation.inverse());
-        self.cameras = [DepthDirection::Reversed, DepthDirection::Forward]
-            .map(|depth| Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0)) * view.projection_matrix(aspect, depth) * turn);
-
-        let mut fit = self.light.begin(&self.settings, scene, view, aspect);
-        let visibility = if fit.is_some() || casters.is_some() {
-            view.cull_with_shadows(scene, aspect, |bounds: &Sphere, in_view| {
-                fit.as_mut().is_some_and(|fit| fit.admit(bounds, in_view))
-                    || casters.is_some_and(|volume| volume.may_see(bounds))
-            })
-        } else {
-            view.cull(scene, aspect)
-        };
-        self.stats.cpu.cull = self.lap();
-
-        let buffers = &mut self.buffers[self.slot];
-        let room = self.batcher.group(&visibility).map_err(past_limit)?;
-        let (records, state) = buffers.records(room.records)?;
-        self.batcher.write_records(&visibility, state, records, InstanceData::new);
-        buffers.palettes.room(room.matrices)?;
-        buffers.weights.room(room.weights)?;
-        self.stats.cpu.batch = self.lap();
-
-        if let Some(fit) = &fit {
-            self.maps.need_shadow_map(fit.size)?;
-            self.light.set_shadows(fit);
-        }
-        self.upload(&visibility)?;
-        self.stats.cpu.upload = self.lap();
-        Ok(())
+    /// Of all the frame's matrices, and of its morph weights.
+    fn pose_lengths(&self) -> [usize; 2] {
+        self.room.map_or([0; 2], |room| [room.matrices, room.weights])
     }
 
-    fn upload(&mut self, visibility: &Visibility) -> Result<()> {
-        if self.light.variant.contains(Variant::ENVIRONMENT) || self.light.has_sky {
-            self.maps.need_environment(&mut self.resources.uploads, &self.settings.environment)?;
-        }
-        let for_comparing =
-            self.settings.lighting == Lighting::Reference || self.settings.channel != PictureChannel::Shaded;
-        self.resources.set_anisotropic(!for_comparing);
-        for model in self.batcher.models() {
-            self.resources.update(&visibility.scene()[model.instance], &model.assets)?;
-        }
-        let buffer = &mut self.buffers[self.slot].own_materials;
-        own_materials::write(visibility, self.batcher.models(), &mut self.resources, buffer)?;
-        self.resources.uploads.spend_budget()
-    }
-
-    pub(crate) fn poses<'a>(&'a mut self, scene: &'a Scene) -> PoseTargets<'a> {
-        let buffers = &mut self.buffers[self.slot];
-        self.batcher.poses(scene, buffers.palettes.all(), buffers.weights.all())
+    /// The buffers of the palettes and of the morph weights, each with its length, if the frame keeps them on the device.
+    pub(crate) fn poses_on_device(&self) -> Option<[(&Buffer, usize); 2]> {
+        let ([palettes, weights], lengths) = (self.device_poses.current.both(), self.pose_lengths());
+        self.device_poses.is_used.then_some([(palettes, lengths[0]), (weights, lengths[1])])
     }
 
     /// Whether any of the frame's models has a transmissive material to shade.
@@ -163,123 +145,75 @@ impl Drawer {
         self.settings.channel == PictureChannel::Shaded && models.any(|held| held.materials.transmit)
     }
 
-    /// Whether the batches have a transmissive part in view.
-    pub(crate) fn shows_glass(&self) -> bool {
-        self.list.shows_glass
+    /// Whether a view has a transmissive part in it.
+    pub(crate) fn shows_glass(&self, view: usize) -> bool {
+        self.list.shows_glass(view)
     }
 
-    /// Ends the posing and writes all that the passes will read.
-    pub(crate) fn batch(&mut self, scene: &Scene) -> Result<()> {
-        let buffers = &mut self.buffers[self.slot];
-        self.batcher.finish_poses(scene, buffers.palettes.all(), buffers.weights.all());
-        self.stats.cpu.pose = self.lap();
-
-        let buffers = &mut self.buffers[self.slot];
-        let mut options = BatchOptions::default();
-        options.blend_as_opaque = self.settings.channel != PictureChannel::Shaded;
-        options.split_levels = self.settings.lod_tint;
-        let room = self.batcher.plan(scene, options).map_err(past_limit)?;
-        self.batcher.write_items(scene, buffers.items.room(room.items)?, buffers.paint.room(room.paint)?);
-        self.write_uniforms()?;
-        self.list_draws()?;
-        self.count(scene);
-        let elapsed = self.lap();
-        self.stats.cpu.batch += elapsed;
-        Ok(())
-    }
-
-    /// Lets go of what the frame borrowed from the scene.
+    /// Lets go of what the frame borrowed from the scene and its animators.
     pub(crate) fn end(&mut self) {
         self.batcher.end_frame();
+        self.recipes.clear(self.resources.gpu.limits.max_storage_buffer_range as usize);
     }
 
-    fn write_uniforms(&mut self) -> Result<()> {
-        let materials = self
-            .batcher
-            .models()
-            .iter()
-            .map(|model| self.resources.resident(model.key).map_or(&[][..], |held| &held.materials.uniforms));
-        // The descriptor spans a whole material, even from the start of a last one that is cut short.
-        let length = FIRST_MATERIAL + materials.clone().map(<[u8]>::len).sum::<usize>() + size_of::<MaterialData>();
-        let bytes = self.buffers[self.slot].uniforms.room(length)?;
-        bytes[..size_of::<FrameData>()].copy_from_slice(bytemuck::bytes_of(&*self.light.data));
-        let mut next = FIRST_MATERIAL;
-        self.material_offsets.clear();
-        for uniforms in materials {
-            self.material_offsets.push(next);
-            bytes[next..][..uniforms.len()].copy_from_slice(uniforms);
-            next += uniforms.len();
+    /// Retires the resources of the models and rigs that are gone. No frame may be between its beginning and its recording.
+    pub(crate) fn release_disposed(&mut self) {
+        if let Some(poser) = &mut self.poser {
+            poser.clear();
         }
-        Ok(())
+        self.resources.release_disposed();
     }
 
-    fn list_draws(&mut self) -> Result<()> {
-        let buffers = &mut self.buffers[self.slot];
-        let items = buffers.items.buffer.raw();
-        let layouts = &self.resources.pipelines.layouts;
-        let mut set =
-            |windows, transmits| buffers.set((windows, transmits), self.batcher.window_sizes(), layouts, &self.maps);
-        let shaded = self.settings.channel == PictureChannel::Shaded;
-        self.list.clear();
-        self.list.frame = (items, set(Windows::default(), false)?);
-        for batch in self.batcher.batches() {
-            let model = batch.model;
-            let Some(held) = self.resources.resident(self.batcher.models()[model].key) else { continue };
-            let mut draw = Draw::new(batch, held, self.material_offsets[model], shaded);
-            draw.sets[0] = set(batch.windows, draw.transmits() && !draw.visible.is_empty())?;
-            self.list.push(draw);
-        }
-        Ok(())
-    }
-
-    fn count(&mut self, scene: &Scene) {
-        let stats = &mut self.stats;
-        stats.visible_by_lod.clear();
-        stats.visible_by_lod.extend_from_slice(self.batcher.visible_by_level());
-        (stats.instances, stats.visible) = (scene.len(), stats.visible_by_lod.iter().sum());
-        (stats.draw_calls, stats.triangles, stats.shadow_draw_calls) = (0, 0, 0);
-        for Draw { visible, mesh, .. } in self.list.draws.iter().filter(|draw| !draw.visible.is_empty()) {
-            stats.draw_calls += usize::from(mesh.index_count > 0);
-            stats.triangles +=
-                if mesh.shape == Shape::Triangles { visible.len() as u64 * u64::from(mesh.index_count / 3) } else { 0 };
-        }
-        (stats.uploaded_bytes, stats.pending_bytes) =
-            (self.resources.uploads.staged_bytes(), self.resources.uploads.pending_bytes());
-    }
-
-    /// A pass from the view's camera, with the frame's light and channel.
-    pub(crate) fn camera_pass(&self, purpose: Purpose, attachments: Attachments, depth: DepthDirection) -> PassPlan {
-        let variant = self.light.variant
-            | Variant::LOD_TINT.when(self.settings.lod_tint)
-            | Variant::showing(self.settings.channel);
-        let view_projection = self.cameras[usize::from(depth == DepthDirection::Forward)];
+    /// A pass of the first view with the settings' channel, and no light or camera.
+    pub(crate) fn plain_pass(&self, purpose: Purpose, attachments: Attachments, depth: DepthDirection) -> PassPlan {
+        let channel = self.settings.channel;
         PassPlan {
             purpose,
+            view: 0,
+            camera: 0,
             phases: Phase::ALL,
-            variant,
-            features: Features::empty(),
+            variant: Variant::LOD_TINT.when(self.settings.lod_tint) | Variant::showing(channel),
+            features: Features::MOTION.when(channel == PictureChannel::Motion || attachments.has_motion())
+                | Features::IDS.when(channel == PictureChannel::Id || attachments.has_ids()),
             attachments,
             depth,
-            view_projection,
+            view_projection: Mat4::IDENTITY,
         }
+    }
+
+    /// The same pass from one viewport's camera, with the frame's light.
+    pub(crate) fn in_view(&self, plain: PassPlan, view: usize) -> PassPlan {
+        let view_projection = self.cameras[view].projection(plain.depth);
+        PassPlan { view, camera: view, variant: plain.variant | self.light.variant, view_projection, ..plain }
     }
 
     pub(crate) fn ready(&mut self, plan: PassPlan) -> Result<ReadyPass> {
-        self.list.ready(&mut self.resources.pipelines, plan)
+        let ready = self.list.ready(&mut self.resources.pipelines, plan);
+        self.stats.pipelines = self.resources.pipelines.count();
+        ready
     }
 
     /// The wireframe over a colour pass, if the settings ask for it and the device can.
-    pub(crate) fn ready_wireframe(&mut self, over: PassPlan) -> Result<Option<ReadyPass>> {
+    pub(crate) fn wireframe_over(&self, over: PassPlan) -> Option<PassPlan> {
         let wanted = self.settings.wireframe && self.resources.gpu.features.wireframe;
-        wanted.then(|| self.ready(PassPlan { purpose: Purpose::Wire, phases: Phase::ALL, ..over })).transpose()
+        wanted.then_some(PassPlan { purpose: Purpose::Wire, phases: Phase::ALL, ..over })
     }
 
-    pub(crate) fn ready_shadows(&mut self) -> Result<Option<ReadyPass>> {
-        let Some(view_projection) = self.light.shadow_projection() else { return Ok(None) };
-        let plan = self.camera_pass(Purpose::Shadow, Attachments::depth_only(SHADOW_FORMAT), DepthDirection::Reversed);
-        let pass = self.ready(PassPlan { view_projection, ..plan })?;
-        self.stats.shadow_draw_calls = pass.draw_calls();
-        Ok(Some(pass))
+    fn ready_shadows(&mut self) -> Result<()> {
+        let attachments = Attachments::depth_only(self.resources.gpu.depth_format);
+        let plain = self.plain_pass(Purpose::Shadow, attachments, DepthDirection::Reversed);
+        self.shadow_passes.clear();
+        for tile in self.light.shadows.drawn_tiles() {
+            let camera = tile.camera();
+            let plan = PassPlan {
+                view: tile.draws,
+                camera,
+                view_projection: tile.projection_for(&self.cameras[camera]),
+                ..plain
+            };
+            self.shadow_passes.push(self.list.ready(&mut self.resources.pipelines, plan)?);
+        }
+        Ok(())
     }
 
     /// The first thing that a frame records; from here on the GPU has its slot.
@@ -289,9 +223,23 @@ impl Drawer {
         self.maps.record_setup(commands);
     }
 
-    pub(crate) fn record_shadows(&self, commands: &Commands, pass: Option<&ReadyPass>) {
-        if let Some(pass) = pass {
-            self.maps.record_shadows(commands, || self.record(commands, pass));
+    pub(crate) fn record_poses(&mut self, commands: &Commands) {
+        self.device_poses.record(commands, &self.buffers[self.slot].poses, self.batcher.pose_copies(), || {
+            if let Some(poser) = &self.poser {
+                poser.record(commands);
+            }
+        });
+        self.vertices.record(commands, &self.list, &self.resources.pipelines);
+    }
+
+    pub(crate) fn record_shadows(&self, commands: &Commands) {
+        if !self.shadow_passes.is_empty() {
+            self.maps.record_shadows(commands, || {
+                for (tile, pass) in self.light.shadows.drawn_tiles().iter().zip(&self.shadow_passes) {
+                    commands.set_area(tile.area);
+                    self.record(commands, pass);
+                }
+            });
         }
     }
 

@@ -2,12 +2,12 @@
 //!
 //! A material is *varied* once any instance has had a value for it. Each instance with values gets a block: a copy of
 //! each of its model's varied materials, with those values in it. The model's other instances share one plain block.
-//! The buffer starts with a table that gives, for each place in the scene, where that instance's block starts.
+//! A table gives, for each record, where its instance's block starts.
 
 use rigwork_scene::internal::model_has_own_values;
-use rigwork_scene::{DrawnModel, ModelInstance, Visibility};
+use rigwork_scene::{Batcher, ModelInstance, Scene};
 
-use super::buffers::Stream;
+use super::buffers::FrameBuffers;
 use crate::error::{Error, Result};
 use crate::layouts::MaterialData;
 use crate::resources::Resources;
@@ -19,20 +19,21 @@ fn has_material_values(instance: &ModelInstance) -> bool {
     instance.parameters().any(|(parameter, _)| parameter.material().is_some())
 }
 
-/// Marks the materials that the frame varies, and fills the buffer. The `models` must be up to date on the device.
+/// Marks the materials that the frame varies, and fills the buffers. Returns the number of bytes written. The frame's
+/// models must be up to date on the device.
 pub(super) fn write(
-    visibility: &Visibility,
-    models: &[DrawnModel],
+    scene: &Scene,
+    batcher: &Batcher,
+    record_count: usize,
     resources: &mut Resources,
-    buffer: &mut Stream<u8>,
-) -> Result<()> {
-    let scene = visibility.scene();
-    let models = models.iter().filter(|model| model_has_own_values(&scene[model.instance]));
+    buffers: &mut FrameBuffers,
+) -> Result<u64> {
+    let models = batcher.models().iter().filter(|model| model_has_own_values(&scene[model.instance]));
     if models.clone().next().is_none() {
-        return Ok(());
+        return Ok(0);
     }
     let instances = || {
-        let drawn = visibility.iter().map(|visible| (visible.instance.index(), &scene[visible.instance]));
+        let drawn = batcher.drawn_records(scene).map(|(record, id)| (record, &scene[id]));
         drawn.filter(|(_, instance)| model_has_own_values(instance))
     };
 
@@ -45,38 +46,37 @@ pub(super) fn write(
     }
 
     // Make room.
-    let mut places = 0;
+    let mut records = 0;
     let mut copies: usize = models.clone().map(|model| resources.materials_mut(model.key).varied.len()).sum();
-    for (place, instance) in instances() {
-        places = place + 1;
+    for (_, instance) in instances() {
+        records += 1;
         if has_material_values(instance) {
             copies += resources.materials_mut(instance.model_key()).varied.len();
         }
     }
-    let first_block = (places * size_of::<u32>()).div_ceil(STRIDE);
     let most = resources.gpu.limits.max_storage_buffer_range as usize / STRIDE;
-    if first_block + copies > most {
+    if copies > most {
         let reason = format!("the instances in view have {copies} materials of their own, and the device binds {most}");
         return Err(Error::Unsupported(reason));
     }
-    let (table, blocks) = buffer.room((first_block + copies) * STRIDE)?.split_at_mut(first_block * STRIDE);
-    let table: &mut [u32] = bytemuck::cast_slice_mut(table);
+    let table = buffers.own_blocks.room(record_count)?;
+    let blocks = buffers.own_materials.room(copies * STRIDE)?;
 
     // Write each model's plain block, and then those of its instances.
     let mut next = 0;
     for model in models {
         let materials = resources.materials_mut(model.key);
-        materials.plain_block = first_block + next;
+        materials.plain_block = next;
         next += materials.write_block(None, &mut blocks[next * STRIDE..]);
     }
-    for (place, instance) in instances() {
+    for (record, instance) in instances() {
         let materials = resources.materials_mut(instance.model_key());
         if has_material_values(instance) {
-            table[place] = (first_block + next) as u32;
+            table[record] = next as u32;
             next += materials.write_block(Some(instance), &mut blocks[next * STRIDE..]);
         } else {
-            table[place] = materials.plain_block as u32;
+            table[record] = materials.plain_block as u32;
         }
     }
-    Ok(())
+    Ok((copies * STRIDE + records * size_of::<u32>()) as u64)
 }

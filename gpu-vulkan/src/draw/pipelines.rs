@@ -18,7 +18,7 @@ use crate::variant::{Features, Variant};
 pub(crate) const STAGES: vk::ShaderStageFlags =
     vk::ShaderStageFlags::from_raw(vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw());
 
-/// The vertex binding of the items, after the five of a mesh.
+/// The vertex binding of the items, after the five of a mesh. Their ids have the next.
 pub(super) const ITEM_BINDING: u32 = 5;
 
 const SHADOW_MAP_BINDING: usize = 7;
@@ -36,6 +36,8 @@ pub(crate) struct SetLayouts {
     /// `None` on a device with too few samplers.
     layered_material: Option<Owned<vk::DescriptorSetLayout>>,
     pub(crate) geometry: Owned<vk::DescriptorSetLayout>,
+    /// Set 3 of the pipelines that write vertices.
+    pub(super) posed_vertices: Owned<vk::DescriptorSetLayout>,
     _shadow_sampler: Owned<vk::Sampler>,
 }
 
@@ -43,31 +45,30 @@ impl SetLayouts {
     fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         use vk::DescriptorType as Kind;
         let (storage, texture) = (Kind::STORAGE_BUFFER, Kind::COMBINED_IMAGE_SAMPLER);
+        let (vertex, fragment) = (vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT);
+        // In the order of their bindings in shaders/rigwork.
         let frame = [
-            Kind::UNIFORM_BUFFER,
-            Kind::UNIFORM_BUFFER_DYNAMIC,
-            storage,
-            storage,
-            storage,
-            storage,
-            texture,
-            texture,
-            texture,
-            texture,
-            storage,
-        ];
+            [(Kind::UNIFORM_BUFFER_DYNAMIC, STAGES); 2].as_slice(),
+            &[(storage, STAGES); 4],
+            &[(texture, STAGES); 4],
+            &[(storage, STAGES); 2],
+            &[(storage, fragment); 2],
+            &[(storage, vertex); 3],
+        ]
+        .concat();
         // Built into the layout, because portable implementations may lack comparing samplers that can be changed.
         let shadow_sampler = gpu::sampler(gpu, &light::shadow_sampler())?;
-        let material = |slots| gpu::set_layout(gpu, vk::ShaderStageFlags::FRAGMENT, &vec![texture; slots], None);
+        let material = |slots| gpu::set_layout(gpu, fragment, &vec![texture; slots]);
         let samplers =
             gpu.limits.max_per_stage_descriptor_samplers.min(gpu.limits.max_per_stage_descriptor_sampled_images);
         Ok(Self {
-            frame: gpu::set_layout(gpu, STAGES, &frame, Some((SHADOW_MAP_BINDING, shadow_sampler.raw())))?,
+            frame: gpu::staged_set_layout(gpu, &frame, Some((SHADOW_MAP_BINDING, shadow_sampler.raw())))?,
             core_material: material(SLOT_COUNT)?,
             layered_material: (samplers >= LAYERED_SAMPLERS)
                 .then(|| material(SLOT_COUNT + LAYER_SLOT_COUNT))
                 .transpose()?,
-            geometry: gpu::set_layout(gpu, vk::ShaderStageFlags::VERTEX, &[storage], None)?,
+            geometry: gpu::set_layout(gpu, vertex, &[storage; 2])?,
+            posed_vertices: gpu::set_layout(gpu, vertex, &[storage])?,
             _shadow_sampler: shadow_sampler,
         })
     }
@@ -103,6 +104,10 @@ pub(crate) enum Purpose {
     Shadow,
     Wire,
     Ground,
+    /// Ids in place of colour, with every part opaque.
+    Pick,
+    /// Posed vertices into a buffer.
+    Vertices,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -135,6 +140,7 @@ pub(crate) struct Pipelines {
     pub(crate) layouts: SetLayouts,
     core_layout: Owned<vk::PipelineLayout>,
     layered_layout: Owned<vk::PipelineLayout>,
+    pub(super) vertices_layout: Owned<vk::PipelineLayout>,
     pub(super) custom: Vec<CustomShader>,
     vertex: Shader,
     fragment: Shader,
@@ -148,6 +154,7 @@ impl Pipelines {
             gpu: gpu.clone(),
             core_layout: layouts.pipeline_layout(gpu, Slots::Core, None)?,
             layered_layout: layouts.pipeline_layout(gpu, Slots::Layered, None)?,
+            vertices_layout: layouts.pipeline_layout(gpu, Slots::Core, Some(layouts.posed_vertices.raw()))?,
             layouts,
             custom: Vec::new(),
             vertex: shaders::MESH_VERTEX.load(gpu)?,
@@ -161,11 +168,19 @@ impl Pipelines {
         if slots == Slots::Layered { self.layered_layout.raw() } else { self.core_layout.raw() }
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.built.len()
+    }
+
     pub(super) fn get(&mut self, key: PipelineKey) -> Result<vk::Pipeline> {
         if let Some(built) = self.built.get(&key) {
             return Ok(built.raw());
         }
-        let pipeline = if key.purpose == Purpose::Ground { self.build_ground(key) } else { self.build_mesh(key) }?;
+        let pipeline = match key.purpose {
+            Purpose::Ground => self.build_ground(key),
+            Purpose::Vertices => self.build_for_vertices(key),
+            _ => self.build_mesh(key),
+        }?;
         Ok(self.built.entry(key).or_insert(pipeline).raw())
     }
 
@@ -180,6 +195,20 @@ impl Pipelines {
         })
     }
 
+    fn build_for_vertices(&self, key: PipelineKey) -> Result<Owned<vk::Pipeline>> {
+        let vertex = shaders::POSED_VERTICES_VERTEX.load(&self.gpu)?;
+        let (bindings, attributes) = vertex_input(false);
+        gpu::graphics_pipeline(&GraphicsDescription {
+            constants: key.constants(),
+            input: vk::PipelineVertexInputStateCreateInfo::default()
+                .vertex_binding_descriptions(&bindings)
+                .vertex_attribute_descriptions(&attributes),
+            topology: vk::PrimitiveTopology::POINT_LIST,
+            rasterizes: false,
+            ..GraphicsDescription::new(self.vertices_layout.raw(), &vertex, key.attachments)
+        })
+    }
+
     fn build_mesh(&self, key: PipelineKey) -> Result<Owned<vk::Pipeline>> {
         let unknown = |id| Error::Invalid(format!("a material uses {id}, which was not added to this renderer"));
         let custom = key.shader.map(|id| self.custom.get(id.index()).ok_or_else(|| unknown(id))).transpose()?;
@@ -190,6 +219,7 @@ impl Pipelines {
                 Some(shaders::LAYERED_FRAGMENT.load(&self.gpu)?)
             }
             Purpose::Shadow if transmits => Some(shaders::GLASS_SHADOW_FRAGMENT.load(&self.gpu)?),
+            Purpose::Pick => Some(shaders::PICK_FRAGMENT.load(&self.gpu)?),
             Purpose::Wire => Some(shaders::WIRE_FRAGMENT.load(&self.gpu)?),
             Purpose::Depth | Purpose::Shadow if discards => Some(shaders::DEPTH_FRAGMENT.load(&self.gpu)?),
             _ => None,
@@ -223,21 +253,23 @@ impl Pipelines {
                 Purpose::Wire => WIRE_BIAS * toward_eye,
                 _ => 0.0,
             },
-            color_write: matches!(key.purpose, Purpose::Color | Purpose::Wire),
+            color_write: matches!(key.purpose, Purpose::Color | Purpose::Wire | Purpose::Pick),
+            further_writes: [!blend, true].map(|writes| writes && key.purpose == Purpose::Color),
+            rasterizes: true,
             // Glass writes its depth, and blends only as far as it has no picture of the scene to show.
             blend: blend || transmits,
         })
     }
 }
 
-/// The streams of a `PackedMesh`, and then the items.
-fn vertex_input(wide_uvs: bool) -> ([vk::VertexInputBindingDescription; 6], [vk::VertexInputAttributeDescription; 9]) {
+/// The streams of a `PackedMesh`, and then the items and their ids.
+fn vertex_input(wide_uvs: bool) -> ([vk::VertexInputBindingDescription; 7], [vk::VertexInputAttributeDescription; 10]) {
     use vk::{Format as F, VertexInputRate as Rate};
-    let strides = [12, size_of::<SurfaceVertex>(), 16, 4, size_of::<SkinVertex>(), size_of::<Item>()];
+    let strides = [12, size_of::<SurfaceVertex>(), 16, 4, size_of::<SkinVertex>(), size_of::<Item>(), 8];
     let bindings = std::array::from_fn(|binding| vk::VertexInputBindingDescription {
         binding: binding as u32,
         stride: strides[binding] as u32,
-        input_rate: if binding as u32 == ITEM_BINDING { Rate::INSTANCE } else { Rate::VERTEX },
+        input_rate: if binding as u32 >= ITEM_BINDING { Rate::INSTANCE } else { Rate::VERTEX },
     });
     let sources = [
         (0, F::R32G32B32_SFLOAT, 0),
@@ -249,6 +281,7 @@ fn vertex_input(wide_uvs: bool) -> ([vk::VertexInputBindingDescription; 6], [vk:
         (4, F::R16G16B16A16_UINT, offset_of!(SkinVertex, joints)),
         (4, F::R16G16B16A16_UNORM, offset_of!(SkinVertex, weights)),
         (ITEM_BINDING, F::R32G32B32A32_UINT, 0),
+        (ITEM_BINDING + 1, F::R32G32_UINT, 0),
     ];
     let attributes = std::array::from_fn(|location| {
         let (binding, format, offset) = sources[location];

@@ -11,6 +11,12 @@ pub(crate) enum Use {
     CopyTarget,
     /// Vertices, indices and the storage buffers of vertex shaders.
     Geometry,
+    /// Any step from a frame's recipes to the palettes that its vertex shaders read.
+    Posing,
+    /// The storage buffers that vertex shaders write.
+    VertexTarget,
+    /// Whatever an engine does.
+    Anything,
     Sampled,
     ComputeTarget,
     ColorTarget,
@@ -31,6 +37,13 @@ impl Use {
                 Access::INDEX_READ | Access::VERTEX_ATTRIBUTE_READ | Access::SHADER_READ,
                 Layout::UNDEFINED,
             ),
+            Self::Posing => (
+                Stage::ALL_TRANSFER | Stage::COMPUTE_SHADER | Stage::VERTEX_SHADER,
+                Access::TRANSFER_READ | Access::TRANSFER_WRITE | Access::SHADER_READ | Access::SHADER_WRITE,
+                Layout::UNDEFINED,
+            ),
+            Self::VertexTarget => (Stage::VERTEX_SHADER, Access::SHADER_WRITE, Layout::UNDEFINED),
+            Self::Anything => (Stage::ALL_COMMANDS, Access::MEMORY_READ | Access::MEMORY_WRITE, Layout::UNDEFINED),
             Self::Sampled => (
                 Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER | Stage::COMPUTE_SHADER,
                 Access::SHADER_READ,

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
-pub(crate) use gpu_allocator::MemoryLocation as Location;
 
 use super::memory::Backing;
-use super::{Gpu, Owned};
+use super::{Gpu, MemoryKind, MemoryRequest, Owned};
 use crate::error::{During, Result};
 
 /// Enough for the widest SIMD store, and a cache line.
@@ -17,7 +16,7 @@ pub(crate) struct BufferDescription<'a> {
     pub(crate) name: &'a str,
     pub(crate) size: u64,
     pub(crate) usage: vk::BufferUsageFlags,
-    pub(crate) location: Location,
+    pub(crate) memory: MemoryKind,
 }
 
 pub(crate) struct Buffer {
@@ -37,10 +36,11 @@ impl Buffer {
             gpu.set_name(handle.raw(), description.name);
             let mut requirements = device.get_buffer_memory_requirements(handle.raw());
             requirements.alignment = requirements.alignment.max(MAPPED_ALIGNMENT);
-            let backing = Backing::new(gpu, description.name, requirements, description.location, true)?;
-            let allocation = &backing.allocation;
+            let request =
+                MemoryRequest { name: description.name, requirements, kind: description.memory, is_linear: true };
+            let backing = Backing::new(gpu, &request)?;
             device
-                .bind_buffer_memory(handle.raw(), allocation.memory(), allocation.offset())
+                .bind_buffer_memory(handle.raw(), backing.block.memory, backing.block.offset)
                 .during("bind a buffer")?;
             Ok(Self { handle, backing, size })
         }
@@ -57,6 +57,8 @@ impl Buffer {
     /// As many whole items as fit; none if the CPU cannot see the buffer. The GPU must not be using it.
     pub(crate) fn mapped<T: Pod>(&mut self) -> &mut [T] {
         let bytes = self.size as usize / size_of::<T>() * size_of::<T>();
-        self.backing.allocation.mapped_slice_mut().map_or(&mut [], |all| bytemuck::cast_slice_mut(&mut all[..bytes]))
+        let Some(start) = self.backing.block.mapped else { return &mut [] };
+        // SAFETY: the block is mapped for as long as the buffer lives, is at least as long, and is the buffer's alone.
+        bytemuck::cast_slice_mut(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), bytes) })
     }
 }

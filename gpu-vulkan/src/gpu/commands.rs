@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ash::vk;
 use bytemuck::Pod;
+use rigwork_scene::internal::PoseCopy;
 
 use super::{Buffer, Gpu, Image, Use};
 
@@ -67,6 +68,26 @@ impl<'a> Commands<'a> {
         let region = vk::BufferCopy { src_offset: bytes.start, dst_offset: offset, size: bytes.end - bytes.start };
         // SAFETY: see `Commands`.
         unsafe { self.device.cmd_copy_buffer(self.raw, source.raw(), target.raw(), &[region]) }
+    }
+
+    /// Copies runs of elements that have this many bytes each.
+    pub(crate) fn copy_runs(&self, source: &Buffer, target: &Buffer, runs: &[PoseCopy], element_bytes: usize) {
+        /// A warm frame allocates nothing, so the regions go through an array.
+        const AT_ONCE: usize = 256;
+        let mut regions = [vk::BufferCopy::default(); AT_ONCE];
+        for runs in runs.chunks(AT_ONCE) {
+            for (region, run) in regions.iter_mut().zip(runs) {
+                let [src_offset, dst_offset, size] =
+                    [run.from, run.to, run.len].map(|count| (count * element_bytes) as u64);
+                assert!(
+                    src_offset + size <= source.size() && dst_offset + size <= target.size(),
+                    "a copy lies in its buffers"
+                );
+                *region = vk::BufferCopy { src_offset, dst_offset, size };
+            }
+            // SAFETY: see `Commands`.
+            unsafe { self.device.cmd_copy_buffer(self.raw, source.raw(), target.raw(), &regions[..runs.len()]) }
+        }
     }
 
     /// Copies tightly packed rows of pixels into one level.
@@ -138,16 +159,27 @@ impl<'a> Commands<'a> {
         depth: Option<Attachment>,
         draw: impl FnOnce() -> T,
     ) -> T {
+        self.pass_within(area(size), color, depth, draw)
+    }
+
+    /// The same over a part of them, which is all that it clears.
+    pub(crate) fn pass_within<T>(
+        &self,
+        area: vk::Rect2D,
+        color: Option<Attachment>,
+        depth: Option<Attachment>,
+        draw: impl FnOnce() -> T,
+    ) -> T {
         let color = color.map(|color| color.info(Use::ColorTarget));
         let depth = depth.map(|depth| depth.info(Use::DepthTarget));
         let mut info =
-            vk::RenderingInfo::default().render_area(area(size)).layer_count(1).color_attachments(color.as_slice());
+            vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(color.as_slice());
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
         // SAFETY: see `Commands`.
         unsafe { self.device.cmd_begin_rendering(self.raw, &info) }
-        self.set_area(area(size));
+        self.set_area(area);
         let result = draw();
         // SAFETY: the pass began above.
         unsafe { self.device.cmd_end_rendering(self.raw) }
@@ -156,6 +188,11 @@ impl<'a> Commands<'a> {
 
     /// Sets the viewport and the scissor.
     pub(crate) fn set_area(&self, area: vk::Rect2D) {
+        self.set_area_within(area, area);
+    }
+
+    /// Sets a viewport of which only the part in `scissor` is drawn.
+    pub(crate) fn set_area_within(&self, area: vk::Rect2D, scissor: vk::Rect2D) {
         let viewport = vk::Viewport {
             x: area.offset.x as f32,
             y: area.offset.y as f32,
@@ -167,7 +204,7 @@ impl<'a> Commands<'a> {
         // SAFETY: see `Commands`.
         unsafe {
             self.device.cmd_set_viewport(self.raw, 0, &[viewport]);
-            self.device.cmd_set_scissor(self.raw, 0, &[area]);
+            self.device.cmd_set_scissor(self.raw, 0, &[scissor]);
         }
     }
 
@@ -226,18 +263,24 @@ impl<'a> Commands<'a> {
         unsafe { self.device.cmd_draw(self.raw, vertices, 1, 0, 0) }
     }
 
+    /// Draws a mesh's vertices in their order, for one item.
+    pub(crate) fn draw_unindexed(&self, vertices: u32, item: u32) {
+        // SAFETY: see `Commands`.
+        unsafe { self.device.cmd_draw(self.raw, vertices, 1, 0, item) }
+    }
+
     pub(crate) fn dispatch(
         &self,
         pipeline: vk::Pipeline,
         layout: vk::PipelineLayout,
-        set: vk::DescriptorSet,
+        sets: &[vk::DescriptorSet],
         [x, y, z]: [u32; 3],
     ) {
         let point = vk::PipelineBindPoint::COMPUTE;
         // SAFETY: see `Commands`.
         unsafe {
             self.device.cmd_bind_pipeline(self.raw, point, pipeline);
-            self.device.cmd_bind_descriptor_sets(self.raw, point, layout, 0, &[set], &[]);
+            self.device.cmd_bind_descriptor_sets(self.raw, point, layout, 0, sets, &[]);
             self.device.cmd_dispatch(self.raw, x, y, z);
         }
     }

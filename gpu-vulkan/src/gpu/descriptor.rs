@@ -13,11 +13,10 @@ use crate::layouts::{LAYER_SLOT_COUNT, SLOT_COUNT};
 const SETS_PER_POOL: u32 = 128;
 
 /// The most descriptors of each type that any of our sets holds.
-const MOST_PER_SET: [(vk::DescriptorType, u32); 5] = [
+const MOST_PER_SET: [(vk::DescriptorType, u32); 4] = [
     (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, (SLOT_COUNT + LAYER_SLOT_COUNT) as u32),
-    (vk::DescriptorType::STORAGE_BUFFER, 5),
-    (vk::DescriptorType::UNIFORM_BUFFER, 1),
-    (vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1),
+    (vk::DescriptorType::STORAGE_BUFFER, 11),
+    (vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 2),
     (vk::DescriptorType::STORAGE_IMAGE, 1),
 ];
 
@@ -82,16 +81,24 @@ impl Pools {
     }
 }
 
-/// A layout with one descriptor in each binding, numbered from zero. `fixed` builds a sampler into one binding.
+/// A layout with one descriptor in each binding, numbered from zero.
 pub(crate) fn set_layout(
     gpu: &Arc<Gpu>,
     stages: vk::ShaderStageFlags,
     kinds: &[vk::DescriptorType],
+) -> Result<Owned<vk::DescriptorSetLayout>> {
+    staged_set_layout(gpu, &kinds.iter().map(|&kind| (kind, stages)).collect::<Vec<_>>(), None)
+}
+
+/// The same with each binding's own stages. `fixed` builds a sampler into one binding.
+pub(crate) fn staged_set_layout(
+    gpu: &Arc<Gpu>,
+    kinds: &[(vk::DescriptorType, vk::ShaderStageFlags)],
     fixed: Option<(usize, vk::Sampler)>,
 ) -> Result<Owned<vk::DescriptorSetLayout>> {
-    let single = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
-    let mut bindings: Vec<_> =
-        (0..).zip(kinds).map(|(index, &kind)| single.binding(index).descriptor_type(kind)).collect();
+    let single = vk::DescriptorSetLayoutBinding::default().descriptor_count(1);
+    let describe = |(index, &(kind, stages))| single.binding(index).descriptor_type(kind).stage_flags(stages);
+    let mut bindings: Vec<_> = (0..).zip(kinds).map(describe).collect();
     if let Some((index, sampler)) = &fixed {
         bindings[*index] = bindings[*index].immutable_samplers(std::slice::from_ref(sampler));
     }
@@ -114,7 +121,8 @@ impl DescriptorSet {
         let gpu = &layout.gpu;
         let (pool, raw) = lock(&gpu.pools).allocate(gpu.device(), layout.raw())?;
         gpu.count_handle();
-        fill(&mut Descriptors { device: gpu.device(), set: raw, binding: 0 });
+        let most_storage = gpu.limits.max_storage_buffer_range.into();
+        fill(&mut Descriptors { device: gpu.device(), set: raw, binding: 0, most_storage });
         Ok(Self { raw, pool, gpu: gpu.clone() })
     }
 
@@ -134,19 +142,21 @@ pub(crate) struct Descriptors<'a> {
     device: &'a ash::Device,
     set: vk::DescriptorSet,
     binding: u32,
+    most_storage: u64,
 }
 
 impl Descriptors<'_> {
-    pub(crate) fn uniform<T>(&mut self, buffer: &Buffer) {
-        self.buffer(vk::DescriptorType::UNIFORM_BUFFER, buffer, 0..size_of::<T>() as u64);
-    }
-
     pub(crate) fn dynamic_uniform<T>(&mut self, buffer: &Buffer) {
         self.buffer(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, buffer, 0..size_of::<T>() as u64);
     }
 
     pub(crate) fn storage(&mut self, buffer: &Buffer, bytes: Range<u64>) {
         self.buffer(vk::DescriptorType::STORAGE_BUFFER, buffer, bytes);
+    }
+
+    /// As much of a buffer as the device binds.
+    pub(crate) fn whole_storage(&mut self, buffer: &Buffer) {
+        self.storage(buffer, 0..buffer.size().min(self.most_storage));
     }
 
     pub(crate) fn texture(&mut self, image_view: vk::ImageView, sampler: vk::Sampler) {

@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use ash::{ext, vk};
-use gpu_allocator::vulkan::Allocation;
 
+use super::allocator::OwnAllocator;
 use super::descriptor::Pools;
 use super::instance::lock_loader;
 use super::memory::Memory;
-use super::{Instance, OptionalFeatures, lock, object};
+use super::{Instance, MemoryAllocator, MemoryBlock, OptionalFeatures, lock, object};
 use crate::error::{During, Result};
 
 /// The ash handles of a device. Cloning and dropping them neither keeps alive nor destroys anything.
@@ -52,8 +52,12 @@ pub struct MemoryUsage {
 
 pub(super) enum Garbage {
     Object(vk::ObjectType, u64),
-    Memory(Allocation),
-    DescriptorSet { pool: usize, set: vk::DescriptorSet },
+    /// With its size.
+    Memory(MemoryBlock, u64),
+    DescriptorSet {
+        pool: usize,
+        set: vk::DescriptorSet,
+    },
 }
 
 /// Destroys a device of our own. It is the last field of [`Gpu`], so that the allocator goes first.
@@ -77,6 +81,9 @@ pub(crate) struct Gpu {
     pub(crate) features: OptionalFeatures,
     /// Whether the CPU does the drawing, so that quality which costs start-up time is better left out.
     pub(crate) is_software: bool,
+    /// The most precise one that can be both drawn to and sampled.
+    pub(crate) depth_format: vk::Format,
+    pub(super) pipeline_cache: vk::PipelineCache,
     pub(super) memory: Mutex<Memory>,
     pub(super) pools: Mutex<Pools>,
     debug_utils: Option<ext::debug_utils::Device>,
@@ -98,17 +105,31 @@ impl Gpu {
         handles: DeviceHandles,
         features: OptionalFeatures,
         own_instance: Option<Arc<Instance>>,
+        allocator: Option<Box<dyn MemoryAllocator>>,
     ) -> Result<Arc<Self>> {
         let validates = own_instance.as_ref().is_some_and(|instance| instance.validates());
         let ownership = own_instance.map(|instance| Ownership { device: handles.device.clone(), _instance: instance });
         // SAFETY: the caller vouches for the handles.
         let properties = unsafe { handles.instance.get_physical_device_properties(handles.physical_device) };
+        let allocator = match allocator {
+            Some(allocator) => allocator,
+            None => Box::new(OwnAllocator::new(&handles)?),
+        };
+        let features_of = |format| {
+            // SAFETY: likewise.
+            unsafe { handles.instance.get_physical_device_format_properties(handles.physical_device, format) }
+                .optimal_tiling_features
+        };
+        // SAFETY: likewise, and `drop` destroys the cache.
+        let pipeline_cache = unsafe { handles.device.create_pipeline_cache(&Default::default(), None) };
         Ok(Arc::new(Self {
+            depth_format: best_depth_format(features_of),
+            pipeline_cache: pipeline_cache.during("create a pipeline cache")?,
             name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
             limits: properties.limits,
             features,
             is_software: properties.device_type == vk::PhysicalDeviceType::CPU,
-            memory: Mutex::new(Memory::new(&handles)?),
+            memory: Mutex::new(Memory::new(allocator)),
             pools: Mutex::default(),
             debug_utils: validates.then(|| {
                 let _loader = lock_loader();
@@ -179,13 +200,13 @@ impl Gpu {
     fn collect(&self, finished_frame: u64) {
         let mut garbage = lock(&self.garbage);
         while let Some((_, piece)) = garbage.pop_front_if(|(frame, _)| *frame <= finished_frame) {
-            self.live_handles.fetch_sub(usize::from(!matches!(piece, Garbage::Memory(_))), Relaxed);
+            self.live_handles.fetch_sub(usize::from(!matches!(piece, Garbage::Memory(..))), Relaxed);
             match piece {
                 // SAFETY: its wrapper is gone and the frames that could use it have finished.
                 Garbage::Object(kind, raw) => unsafe { object::destroy(self.device(), kind, raw) },
                 // SAFETY: likewise.
                 Garbage::DescriptorSet { pool, set } => unsafe { lock(&self.pools).free(self.device(), pool, set) },
-                Garbage::Memory(allocation) => lock(&self.memory).free(allocation),
+                Garbage::Memory(block, size) => lock(&self.memory).free(block, size),
             }
         }
     }
@@ -200,5 +221,33 @@ impl Drop for Gpu {
         self.collect(u64::MAX);
         // SAFETY: every descriptor set holds the `Gpu`, so all of them were freed above.
         unsafe { lock(&self.pools).destroy(self.device()) }
+        // SAFETY: no pipeline is being built, since whatever builds one holds the `Gpu`.
+        unsafe { self.device().destroy_pipeline_cache(self.pipeline_cache, None) }
+    }
+}
+
+/// Vulkan promises only sixteen bits for both uses.
+fn best_depth_format(features_of: impl Fn(vk::Format) -> vk::FormatFeatureFlags) -> vk::Format {
+    let needed = vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT | vk::FormatFeatureFlags::SAMPLED_IMAGE;
+    let mut precise = [vk::Format::D32_SFLOAT, vk::Format::X8_D24_UNORM_PACK32].into_iter();
+    precise.find(|&format| features_of(format).contains(needed)).unwrap_or(vk::Format::D16_UNORM)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_depth_format_is_one_that_the_device_has() {
+        use vk::{Format, FormatFeatureFlags as Flags};
+        let drawn_to_only = |lacking: &[Format]| {
+            best_depth_format(|format| match lacking.contains(&format) {
+                true => Flags::DEPTH_STENCIL_ATTACHMENT,
+                false => Flags::DEPTH_STENCIL_ATTACHMENT | Flags::SAMPLED_IMAGE,
+            })
+        };
+        assert_eq!(drawn_to_only(&[]), Format::D32_SFLOAT);
+        assert_eq!(drawn_to_only(&[Format::D32_SFLOAT]), Format::X8_D24_UNORM_PACK32);
+        assert_eq!(drawn_to_only(&[Format::D32_SFLOAT, Format::X8_D24_UNORM_PACK32]), Format::D16_UNORM);
     }
 }

@@ -17,6 +17,14 @@ pub struct OptionalFeatures {
     pub bc_textures: bool,
     /// `fillModeNonSolid`: the wireframe setting.
     pub wireframe: bool,
+    /// `independentBlend`: attachments for motion vectors and ids.
+    pub independent_blend: bool,
+    /// `vertexPipelineStoresAndAtomics`: posed vertices in a buffer.
+    pub vertex_stores: bool,
+    /// `pipelineStatisticsQuery`: [`Stats::vertex_invocations`](crate::Stats::vertex_invocations).
+    pub pipeline_statistics: bool,
+    /// `robustBufferAccess`: an index that a damaged file slipped past the loader cannot read outside its buffer.
+    pub robust_buffers: bool,
 }
 
 /// What to enable when creating a device that the renderer will borrow.
@@ -61,6 +69,10 @@ impl Requirements {
                 anisotropy: features.sampler_anisotropy == vk::TRUE,
                 bc_textures: features.texture_compression_bc == vk::TRUE,
                 wireframe: features.fill_mode_non_solid == vk::TRUE,
+                independent_blend: features.independent_blend == vk::TRUE,
+                vertex_stores: features.vertex_pipeline_stores_and_atomics == vk::TRUE,
+                pipeline_statistics: features.pipeline_statistics_query == vk::TRUE,
+                robust_buffers: features.robust_buffer_access == vk::TRUE,
             },
             extensions: portability.then_some(khr::portability_subset::NAME).into_iter().collect(),
         })
@@ -81,6 +93,10 @@ impl Requirements {
         core.sampler_anisotropy |= u32::from(self.optional.anisotropy);
         core.texture_compression_bc |= u32::from(self.optional.bc_textures);
         core.fill_mode_non_solid |= u32::from(self.optional.wireframe);
+        core.independent_blend |= u32::from(self.optional.independent_blend);
+        core.vertex_pipeline_stores_and_atomics |= u32::from(self.optional.vertex_stores);
+        core.pipeline_statistics_query |= u32::from(self.optional.pipeline_statistics);
+        core.robust_buffer_access |= u32::from(self.optional.robust_buffers);
         vulkan_1_3.dynamic_rendering = vk::TRUE;
         vulkan_1_3.synchronization2 = vk::TRUE;
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::memory::Backing;
-use super::{Gpu, Location, Owned};
+use super::{Gpu, MemoryKind, MemoryRequest, Owned};
 use crate::error::{During, Error, Result};
 
 #[derive(Clone, Copy)]
@@ -70,9 +70,11 @@ impl Image {
         let (handle, backing) = unsafe {
             let handle = Owned::new(gpu, device.create_image(&info, None).during("create an image")?);
             let requirements = device.get_image_memory_requirements(handle.raw());
-            let backing = Backing::new(gpu, name, requirements, Location::GpuOnly, false)?;
-            let allocation = &backing.allocation;
-            device.bind_image_memory(handle.raw(), allocation.memory(), allocation.offset()).during("bind an image")?;
+            let backing =
+                Backing::new(gpu, &MemoryRequest { name, requirements, kind: MemoryKind::Device, is_linear: false })?;
+            device
+                .bind_image_memory(handle.raw(), backing.block.memory, backing.block.offset)
+                .during("bind an image")?;
             (handle, backing)
         };
         gpu.set_name(handle.raw(), name);
@@ -110,7 +112,7 @@ impl Image {
 
 fn aspect(format: vk::Format) -> vk::ImageAspectFlags {
     match format {
-        vk::Format::D16_UNORM | vk::Format::D32_SFLOAT => vk::ImageAspectFlags::DEPTH,
+        vk::Format::D16_UNORM | vk::Format::X8_D24_UNORM_PACK32 | vk::Format::D32_SFLOAT => vk::ImageAspectFlags::DEPTH,
         _ => vk::ImageAspectFlags::COLOR,
     }
 }

@@ -1,6 +1,7 @@
 //! A Vulkan instance of our own.
 
 use std::ffi::{CStr, c_char};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ash::{ext, khr, vk};
@@ -30,8 +31,7 @@ pub(crate) struct Instance {
 
 impl Instance {
     pub(crate) fn new(validate: bool, extra_extensions: &[&CStr]) -> Result<Self> {
-        // SAFETY: the system's Vulkan loader is trusted, and `entry` is kept as long as anything made from it.
-        let entry = unsafe { ash::Entry::load() }
+        let entry = load_entry()
             .map_err(|error| Error::NoDevice(format!("the Vulkan loader is missing ({error}); {INSTALL_HINT}")))?;
         let log = ValidationLog::default();
         let raw = create(&entry, validate.then_some(&log), extra_extensions)?;
@@ -51,6 +51,25 @@ impl Instance {
 
     fn debug_utils(&self) -> ext::debug_utils::Instance {
         ext::debug_utils::Instance::new(&self.entry, &self.raw)
+    }
+}
+
+/// Where macOS keeps a loader, none of which its linker searches: an application's bundle, the SDK, Homebrew and MacPorts.
+fn places_on_macos(sdk: Option<PathBuf>) -> impl Iterator<Item = PathBuf> {
+    let usual = ["@executable_path/../Frameworks", "/usr/local/lib", "/opt/homebrew/lib", "/opt/local/lib"];
+    let folders = sdk.map(|sdk| sdk.join("lib")).into_iter().chain(usual.map(PathBuf::from));
+    // MoltenVK alone will do, without validation, but only where no loader is found.
+    let names = ["libvulkan.1.dylib", "libMoltenVK.dylib"].into_iter();
+    names.flat_map(move |name| folders.clone().map(move |folder| folder.join(name)))
+}
+
+fn load_entry() -> Result<ash::Entry, ash::LoadingError> {
+    // SAFETY: the system's Vulkan loader is trusted, and the entry is kept as long as anything made from it.
+    unsafe {
+        ash::Entry::load().or_else(|error| {
+            let places = places_on_macos(std::env::var_os("VULKAN_SDK").map(PathBuf::from));
+            places.filter(|_| cfg!(target_os = "macos")).find_map(|path| ash::Entry::load_from(path).ok()).ok_or(error)
+        })
     }
 }
 

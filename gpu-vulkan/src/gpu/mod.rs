@@ -5,9 +5,11 @@
 
 #![allow(unsafe_code)]
 
+mod allocator;
 mod barrier;
 mod buffer;
 mod commands;
+mod counter;
 mod descriptor;
 mod device;
 mod features;
@@ -16,6 +18,7 @@ mod instance;
 mod memory;
 mod object;
 mod pipeline;
+mod pipeline_cache;
 mod queue;
 mod select;
 #[cfg(feature = "window")]
@@ -23,10 +26,12 @@ mod swapchain;
 mod timer;
 mod validation;
 
+pub use allocator::{MemoryAllocator, MemoryBlock, MemoryKind, MemoryRequest};
 pub(crate) use barrier::Use;
-pub(crate) use buffer::{Buffer, BufferDescription, Location};
+pub(crate) use buffer::{Buffer, BufferDescription};
 pub(crate) use commands::{Attachment, Commands, Load, area};
-pub(crate) use descriptor::{DescriptorSet, set_layout};
+pub(crate) use counter::VertexCounter;
+pub(crate) use descriptor::{DescriptorSet, Descriptors, set_layout, staged_set_layout};
 pub(crate) use device::Gpu;
 pub use device::{DeviceHandles, MemoryUsage};
 pub use features::{OptionalFeatures, Requirements};

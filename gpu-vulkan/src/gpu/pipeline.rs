@@ -13,6 +13,8 @@ use crate::shaders::shared;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attachments {
     pub(crate) color: vk::Format,
+    pub(crate) motion: vk::Format,
+    pub(crate) ids: vk::Format,
     pub(crate) depth: vk::Format,
     pub(crate) stencil: vk::Format,
     pub(crate) samples: vk::SampleCountFlags,
@@ -21,7 +23,8 @@ pub struct Attachments {
 impl Attachments {
     /// One colour and one depth attachment, of one sample.
     pub fn new(color: vk::Format, depth: vk::Format) -> Self {
-        Self { color, depth, stencil: vk::Format::UNDEFINED, samples: vk::SampleCountFlags::TYPE_1 }
+        let none = vk::Format::UNDEFINED;
+        Self { color, motion: none, ids: none, depth, stencil: none, samples: vk::SampleCountFlags::TYPE_1 }
     }
 
     /// A depth attachment alone, of one sample.
@@ -39,6 +42,32 @@ impl Attachments {
     #[must_use]
     pub fn with_stencil(self, stencil: vk::Format) -> Self {
         Self { stencil, ..self }
+    }
+
+    /// The same with motion vectors as colour attachment 1, in a format such as `R16G16_SFLOAT`. They need
+    /// [`Settings::motion`](crate::Settings::motion). Blended parts leave them as they are.
+    ///
+    /// A vector is how far a point has moved since the frame before, to the right and down, as shares of the pass's
+    /// width and height. A pass's own matrix, and so its jitter, has no part in it.
+    #[must_use]
+    pub fn with_motion(self, motion: vk::Format) -> Self {
+        Self { motion, ..self }
+    }
+
+    /// The same with ids as colour attachment 2, in `R32G32_UINT`, or `R32_UINT` for the instance alone. They need
+    /// [`Settings::ids`](crate::Settings::ids), and [`Picked`](rigwork_scene::Picked) reads them. Without motion
+    /// vectors, attachment 1 is a null view.
+    #[must_use]
+    pub fn with_ids(self, ids: vk::Format) -> Self {
+        Self { ids, ..self }
+    }
+
+    pub(crate) fn has_motion(&self) -> bool {
+        self.motion != vk::Format::UNDEFINED
+    }
+
+    pub(crate) fn has_ids(&self) -> bool {
+        self.ids != vk::Format::UNDEFINED
     }
 
     pub(crate) fn has_color(&self) -> bool {
@@ -95,6 +124,9 @@ pub(crate) struct GraphicsDescription<'a> {
     /// In steps of the triangle's depth slope; zero for none.
     pub(crate) depth_bias: f32,
     pub(crate) color_write: bool,
+    /// Whether it writes motion vectors, and ids.
+    pub(crate) further_writes: [bool; 2],
+    pub(crate) rasterizes: bool,
     /// Whether the output, premultiplied by its alpha, goes over what is there.
     pub(crate) blend: bool,
 }
@@ -115,6 +147,8 @@ impl<'a> GraphicsDescription<'a> {
             depth_write: false,
             depth_bias: 0.0,
             color_write: true,
+            further_writes: [false; 2],
+            rasterizes: true,
             blend: false,
         }
     }
@@ -122,6 +156,7 @@ impl<'a> GraphicsDescription<'a> {
     fn rasterization(&self) -> vk::PipelineRasterizationStateCreateInfo<'static> {
         vk::PipelineRasterizationStateCreateInfo::default()
             .polygon_mode(self.polygon_mode)
+            .rasterizer_discard_enable(!self.rasterizes)
             .line_width(1.0)
             .depth_bias_enable(self.depth_bias != 0.0)
             .depth_bias_constant_factor(self.depth_bias)
@@ -152,8 +187,13 @@ pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Own
         .filter_map(|(shader, stage)| Some(shader?.stage(stage).specialization_info(&variant)))
         .collect();
     let attachments = description.attachments;
-    let color_count = usize::from(attachments.has_color());
-    let (formats, blending) = ([attachments.color], [description.blending()]);
+    let formats = [attachments.color, attachments.motion, attachments.ids];
+    let color_count = formats.iter().rposition(|&format| format != vk::Format::UNDEFINED).map_or(0, |last| last + 1);
+    let [motion, ids] = description.further_writes.map(|writes| {
+        let mask = if writes { vk::ColorComponentFlags::RGBA } else { Default::default() };
+        vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask)
+    });
+    let blending = [description.blending(), motion, ids];
     let mut rendering = vk::PipelineRenderingCreateInfo::default()
         .color_attachment_formats(&formats[..color_count])
         .depth_attachment_format(attachments.depth)
@@ -183,7 +223,7 @@ pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Own
         .push_next(&mut rendering);
     let gpu = &description.vertex.0.gpu;
     // SAFETY: the description is complete, and everything that it points to outlives the call.
-    adopt(gpu, unsafe { gpu.device().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
+    adopt(gpu, unsafe { gpu.device().create_graphics_pipelines(gpu.pipeline_cache, &[info], None) })
 }
 
 pub(crate) fn compute_pipeline(layout: vk::PipelineLayout, shader: &Shader) -> Result<Owned<vk::Pipeline>> {
@@ -191,7 +231,7 @@ pub(crate) fn compute_pipeline(layout: vk::PipelineLayout, shader: &Shader) -> R
         vk::ComputePipelineCreateInfo::default().stage(shader.stage(vk::ShaderStageFlags::COMPUTE)).layout(layout);
     let gpu = &shader.0.gpu;
     // SAFETY: the shader and the layout are alive.
-    adopt(gpu, unsafe { gpu.device().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) })
+    adopt(gpu, unsafe { gpu.device().create_compute_pipelines(gpu.pipeline_cache, &[info], None) })
 }
 
 fn adopt(

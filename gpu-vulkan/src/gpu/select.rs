@@ -139,7 +139,7 @@ fn create(instance: &Arc<Instance>, candidate: &Candidate, presents: bool) -> Re
             instance.raw.create_device(physical_device, &info, None).during("create a device")?
         };
         let handles = DeviceHandles::new(instance.raw.clone(), physical_device, device);
-        let gpu = Gpu::new(handles, requirements.optional_features(), Some(instance.clone()))?;
+        let gpu = Gpu::new(handles, requirements.optional_features(), Some(instance.clone()), None)?;
         Ok(Queue::new(gpu, queue_family))
     }
 }

@@ -10,9 +10,6 @@ use crate::error::Result;
 use crate::gpu::{self, Attachment, Commands, Gpu, Image, ImageDescription, Load, Owned, Use};
 use crate::resources::Uploads;
 
-/// Every device can render to and sample it, and an orthographic depth is spread evenly enough for 16 bits.
-pub(crate) const SHADOW_FORMAT: vk::Format = vk::Format::D16_UNORM;
-
 /// Pictures of the scene that whoever owns the attachments makes during a frame.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct ScreenMaps {
@@ -31,6 +28,11 @@ pub(crate) struct LightMaps {
     sampler: Owned<vk::Sampler>,
     shadow: Image,
     shadow_use: Use,
+    /// The side of the tiles that it was made for.
+    shadow_side: u32,
+    /// An engine's, in place of ours. The environment comes with its number of levels.
+    given_shadow: Option<vk::ImageView>,
+    given_environment: Option<(vk::ImageView, u32)>,
     screen: ScreenMaps,
     /// Stands in for the screen maps that there are not; it is never read.
     blank: Image,
@@ -41,9 +43,9 @@ pub(crate) struct LightMaps {
     pub(crate) environment_generation: u64,
 }
 
-fn shadow_map(gpu: &Arc<Gpu>, side: u32) -> Result<Image> {
+fn shadow_map(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Image> {
     let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
-    Image::new(gpu, &ImageDescription::new("the shadow map", [side; 2], SHADOW_FORMAT, usage))
+    Image::new(gpu, &ImageDescription::new("the shadow map", size, gpu.depth_format, usage))
 }
 
 impl LightMaps {
@@ -55,8 +57,11 @@ impl LightMaps {
             prefilter: None,
             environment_use: Use::Nothing,
             sampler: gpu::sampler(gpu, &super::trilinear())?,
-            shadow: shadow_map(gpu, 1)?,
+            shadow: shadow_map(gpu, [1, 1])?,
             shadow_use: Use::Nothing,
+            shadow_side: 0,
+            given_shadow: None,
+            given_environment: None,
             screen: ScreenMaps::default(),
             blank: Image::new(gpu, &ImageDescription::texture("blank", [1, 1], vk::Format::R8G8B8A8_UNORM))?,
             blank_use: Use::Nothing,
@@ -66,7 +71,7 @@ impl LightMaps {
     }
 
     pub(crate) fn need_environment(&mut self, uploads: &mut Uploads, wanted: &Option<Environment>) -> Result<()> {
-        if self.filtered.as_ref() != Some(wanted) {
+        if self.given_environment.is_none() && self.filtered.as_ref() != Some(wanted) {
             let (prefilter, cube) = Prefilter::new(&self.gpu, uploads, &Environment::or_studio(wanted))?;
             (self.prefilter, self.environment, self.filtered) = (Some(prefilter), cube, Some(wanted.clone()));
             self.generation += 1;
@@ -75,12 +80,30 @@ impl LightMaps {
         Ok(())
     }
 
-    pub(crate) fn need_shadow_map(&mut self, side: u32) -> Result<()> {
-        if self.shadow.size[0] != side {
-            (self.shadow, self.shadow_use) = (shadow_map(&self.gpu, side)?, Use::Nothing);
+    /// Makes the map at least `size`, for tiles of this `side`. It shrinks only with them, since their number comes and goes.
+    pub(crate) fn need_shadow_map(&mut self, size: [u32; 2], side: u32) -> Result<()> {
+        let kept = if side == self.shadow_side { self.shadow.size } else { [0; 2] };
+        let size = [0, 1].map(|axis| size[axis].max(kept[axis]));
+        if self.shadow.size != size {
+            (self.shadow, self.shadow_use) = (shadow_map(&self.gpu, size)?, Use::Nothing);
             self.generation += 1;
         }
+        self.shadow_side = side;
         Ok(())
+    }
+
+    pub(crate) fn shadow_size(&self) -> [u32; 2] {
+        self.shadow.size
+    }
+
+    pub(crate) fn give_shadow_map(&mut self, view: Option<vk::ImageView>) {
+        self.given_shadow = view;
+        self.generation += 1;
+    }
+
+    pub(crate) fn give_environment(&mut self, cube: Option<(vk::ImageView, u32)>) {
+        self.given_environment = cube;
+        self.generation += 1;
     }
 
     /// Call it whenever a view is made, since a new one may have the handle of one that is gone.
@@ -90,7 +113,11 @@ impl LightMaps {
     }
 
     pub(crate) fn environment(&self) -> (vk::ImageView, vk::Sampler) {
-        (self.environment.view(), self.sampler.raw())
+        (self.given_environment.map_or(self.environment.view(), |(view, _)| view), self.sampler.raw())
+    }
+
+    pub(crate) fn environment_levels(&self) -> u32 {
+        self.given_environment.map_or(prefilter::LEVELS, |(_, levels)| levels.max(1))
     }
 
     /// The views and samplers of set 0. The shadow map's sampler is in the set's layout.
@@ -100,7 +127,7 @@ impl LightMaps {
         let or_blank = |view: Option<vk::ImageView>| (view.unwrap_or(self.blank.view()), self.sampler.raw());
         [
             self.environment(),
-            (self.shadow.view(), vk::Sampler::null()),
+            (self.given_shadow.unwrap_or(self.shadow.view()), vk::Sampler::null()),
             or_blank(self.screen.ambient_occlusion),
             or_blank(self.screen.scene_color.filter(|_| with_scene_color)),
         ]

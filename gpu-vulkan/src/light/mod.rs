@@ -1,6 +1,9 @@
-//! The light of a frame: the environment, the sun and its shadows, the ground, and the models' own lights.
+//! The light of a frame: the environment, the sun, punctual lights, their shadows, and the ground.
 
+mod cascades;
+mod clusters;
 mod environment;
+mod given;
 mod maps;
 mod prefilter;
 mod punctual;
@@ -9,15 +12,19 @@ mod studio;
 
 use ash::vk;
 use bytemuck::Zeroable;
+pub(crate) use clusters::Clusters;
 pub use environment::Environment;
-use glam::{Mat4, Vec3};
-pub(crate) use maps::{LightMaps, SHADOW_FORMAT, ScreenMaps};
-use rigwork_scene::{Projection, Scene, View};
-pub(crate) use shadow::ShadowFit;
+pub use given::{ShadowMap, ShadowTiles};
+use glam::Vec3;
+pub(crate) use maps::{LightMaps, ScreenMaps};
+use rigwork_scene::{Scene, Sphere, Visibility};
+pub(crate) use shadow::FrameShadows;
 
-use crate::layouts::{FrameData, LightData};
+use self::punctual::Punctuals;
+use crate::layouts::FrameData;
 use crate::settings::{Background, Ground, Lighting, PictureChannel, Settings, Sun};
 use crate::variant::{Variant, When};
+use crate::viewport::Camera;
 
 const REFERENCE_SUN: Sun = Sun { direction: Vec3::new(-0.4, -0.7, -0.6), color: [1.0; 3], illuminance: 3.0 };
 
@@ -41,15 +48,49 @@ pub(crate) fn shadow_sampler() -> vk::SamplerCreateInfo<'static> {
         .compare_op(vk::CompareOp::GREATER_OR_EQUAL)
 }
 
+/// Which kinds of punctual light a frame has.
+#[derive(Clone, Copy)]
+pub(crate) struct Sources {
+    pub(crate) models: bool,
+    pub(crate) lamps: bool,
+}
+
+impl Sources {
+    /// Whether the environment and the sun shine.
+    fn leave_studio(self, settings: &Settings) -> bool {
+        let is_replaced =
+            settings.lighting == Lighting::Reference || settings.lighting == Lighting::File && self.models;
+        settings.channel == PictureChannel::Shaded && !is_replaced
+    }
+
+    /// The bits of the lighting that they come to. An engine may have given a shadow map.
+    pub(crate) fn variant(self, settings: &Settings, shadows_are_given: bool) -> Variant {
+        let studio = self.leave_studio(settings);
+        let has_shadows = settings.shadows.is_some() || shadows_are_given;
+        Variant::ENVIRONMENT.when(studio && settings.environment_intensity > 0.0)
+            | Variant::SHADOWS.when(studio && has_shadows && settings.sun.illuminance > 0.0)
+            | Variant::LIGHTS.when(self.models || self.lamps)
+    }
+
+    /// All that can shine under these settings.
+    pub(crate) fn allowed(settings: &Settings) -> Self {
+        let lamps = settings.channel == PictureChannel::Shaded && settings.lighting != Lighting::Reference;
+        Self { models: lamps && settings.lighting != Lighting::Studio, lamps }
+    }
+}
+
 /// What the settings come to for one frame.
 pub(crate) struct FrameLight {
+    /// What all views have in common.
     pub(crate) data: Box<FrameData>,
     /// The bits of the lighting that is in use.
     pub(crate) variant: Variant,
-    pub(crate) has_ground: bool,
+    /// Its centre and radius.
+    pub(crate) ground: Option<Sphere>,
     /// Whether the environment shows as the background.
     pub(crate) has_sky: bool,
-    punctual: Vec<LightData>,
+    pub(crate) punctuals: Punctuals,
+    pub(crate) shadows: FrameShadows,
 }
 
 impl FrameLight {
@@ -57,62 +98,67 @@ impl FrameLight {
         Self {
             data: Box::new(FrameData::zeroed()),
             variant: Variant::empty(),
-            has_ground: false,
+            ground: None,
             has_sky: false,
-            punctual: Vec::new(),
+            punctuals: Punctuals::default(),
+            shadows: FrameShadows::default(),
         }
     }
 
-    /// Sets up everything but the shadows, which are fitted while culling if this returns a fit to do so.
-    pub(crate) fn begin(&mut self, settings: &Settings, scene: &Scene, view: &View, aspect: f32) -> Option<ShadowFit> {
-        let shaded = settings.channel == PictureChannel::Shaded;
-        self.punctual.clear();
-        if shaded && settings.lighting == Lighting::File {
-            punctual::gather(scene, view.eye, &mut self.punctual);
+    /// Sets up everything but the shadows, given what any of the frame's views sees.
+    pub(crate) fn begin(&mut self, settings: &Settings, seen: &Visibility) {
+        let allowed = Sources::allowed(settings);
+        self.shadows.clear();
+        self.punctuals.clear();
+        let models = allowed.models && self.punctuals.add_of_models(seen, settings.lighting == Lighting::Mixed);
+        let lamps = allowed.lamps && !seen.scene().lamps().is_empty();
+        if lamps {
+            self.punctuals.add_lamps(seen.scene());
         }
-        let studio = shaded && settings.lighting != Lighting::Reference && self.punctual.is_empty();
-        let sun = if settings.lighting == Lighting::Reference { REFERENCE_SUN } else { settings.sun };
-        let travel = sun.direction.normalize_or(Vec3::NEG_Y);
+        let sources = Sources { models, lamps };
+
+        let is_reference = settings.lighting == Lighting::Reference;
+        let sun = if is_reference { REFERENCE_SUN } else { settings.sun };
+        let illuminance = if is_reference || sources.leave_studio(settings) { sun.illuminance } else { 0.0 };
         let (sine, cosine) = settings.environment_rotation.sin_cos();
-
         let data = &mut *self.data;
-        (data.eye, data.backward) = (view.eye.into(), (-view.forward()).into());
-        data.orthographic = f32::from(matches!(view.projection, Projection::Orthographic { .. }));
         data.exposure = settings.exposure;
-        data.toward_sun = (-travel).into();
-        data.sun_color =
-            if self.punctual.is_empty() { sun.color.map(|share| share * sun.illuminance) } else { [0.0; 3] };
+        data.toward_sun = (-sun.direction.normalize_or(Vec3::NEG_Y)).into();
+        data.sun_color = sun.color.map(|share| share * illuminance);
         (data.environment_turn, data.environment_intensity) = ([cosine, sine], settings.environment_intensity);
-        data.light_count = self.punctual.len() as u32;
-        data.lights[..self.punctual.len()].copy_from_slice(&self.punctual);
 
-        self.variant = Variant::ENVIRONMENT.when(studio && settings.environment_intensity > 0.0)
-            | Variant::LIGHTS.when(!self.punctual.is_empty());
-        self.has_ground = settings.ground.is_some_and(|ground| studio && self.place_ground(&ground, scene, view.eye));
-        self.has_sky = shaded && settings.background == Background::Environment;
-        let shadows = settings.shadows.filter(|_| studio && sun.illuminance > 0.0)?;
-        Some(ShadowFit::new(view, aspect, travel, shadows))
+        self.variant = sources.variant(settings, self.shadows.given.is_some());
+        self.ground =
+            settings.ground.filter(|_| allowed.lamps).and_then(|ground| self.place_ground(&ground, seen.scene()));
+        self.has_sky = settings.channel == PictureChannel::Shaded && settings.background == Background::Environment;
     }
 
-    /// Returns whether there is anything to stand on it.
-    fn place_ground(&mut self, ground: &Ground, scene: &Scene, eye: Vec3) -> bool {
-        let bounds = ground.bounds.unwrap_or_else(|| scene.bounds());
-        let centre = bounds.center().with_y(ground.height.unwrap_or(bounds.min.y));
-        self.data.ground_disc = (centre - eye).extend(bounds.sphere().radius * GROUND_REACH).into();
+    /// `None` if there is nothing to stand on it.
+    fn place_ground(&mut self, ground: &Ground, scene: &Scene) -> Option<Sphere> {
+        let bounds = Some(ground.bounds.unwrap_or_else(|| scene.bounds())).filter(|bounds| !bounds.is_empty())?;
         self.data.ground_color = ground.color;
-        !bounds.is_empty()
+        let center = bounds.center().with_y(ground.height.unwrap_or(bounds.min.y));
+        Some(Sphere { center, radius: bounds.sphere().radius * GROUND_REACH })
     }
 
-    pub(crate) fn set_shadows(&mut self, fit: &ShadowFit) {
-        let (projection, texel_width) = fit.projection();
-        self.data.shadow_projection = projection.to_cols_array();
-        self.data.shadow_texel = 1.0 / fit.size as f32;
-        self.data.shadow_normal_offset = texel_width * shadow::NORMAL_OFFSET_TEXELS;
-        self.variant |= Variant::SHADOWS;
+    /// Fits the sun's cascades to the view with this `number`, if they are ours to draw.
+    pub(crate) fn add_view(&mut self, settings: &Settings, number: usize, camera: &Camera, seen: &Visibility) {
+        let are_ours = self.variant.contains(Variant::SHADOWS) && self.shadows.given.is_none() && camera.makes_picture;
+        if let Some(shadows) = settings.shadows.filter(|_| are_ours) {
+            self.shadows.add_cascades(number, camera, seen, -Vec3::from(self.data.toward_sun), &shadows);
+        }
     }
 
-    /// From positions relative to the eye to the shadow map's clip space, if there are shadows.
-    pub(crate) fn shadow_projection(&self) -> Option<Mat4> {
-        (self.variant.contains(Variant::SHADOWS)).then(|| Mat4::from_cols_array(&self.data.shadow_projection))
+    /// All that the view with this `number` is told of the light. Its lights are added to `clusters`.
+    pub(crate) fn describe(&self, number: usize, camera: &Camera, clusters: &mut Clusters) -> FrameData {
+        let mut data = *self.data;
+        (data.eye, data.backward) = (camera.eye.into(), (-camera.forward()).into());
+        data.orthographic = camera.is_orthographic.into();
+        data.ground_disc = self.ground.map_or([0.0; 4], |disc| (disc.center - camera.eye).extend(disc.radius).into());
+        self.shadows.describe(number, camera, &self.punctuals, &mut data);
+        if self.variant.contains(Variant::LIGHTS) {
+            clusters.add(camera, &self.punctuals, &mut data);
+        }
+        data
     }
 }

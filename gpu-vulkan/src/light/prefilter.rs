@@ -12,7 +12,7 @@ use crate::resources::Uploads;
 use crate::shaders::{self, shared};
 
 const FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
-const LEVELS: u32 = shared("ENVIRONMENT_LEVELS");
+pub(super) const LEVELS: u32 = shared("ENVIRONMENT_LEVELS");
 const GROUP_SIDE: u32 = 8;
 
 #[repr(C)]
@@ -54,7 +54,7 @@ impl Prefilter {
 
         let sampler = gpu::sampler(gpu, &super::trilinear().address_mode_u(vk::SamplerAddressMode::REPEAT))?;
         let kinds = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER, vk::DescriptorType::STORAGE_IMAGE];
-        let set_layout = gpu::set_layout(gpu, vk::ShaderStageFlags::COMPUTE, &kinds, None)?;
+        let set_layout = gpu::set_layout(gpu, vk::ShaderStageFlags::COMPUTE, &kinds)?;
         let layout = gpu::pipeline_layout::<LevelData>(gpu, &[set_layout.raw()], vk::ShaderStageFlags::COMPUTE)?;
         let pipeline = gpu::compute_pipeline(layout.raw(), &shaders::PREFILTER_COMPUTE.load(gpu)?)?;
         let bind_level = |level| {
@@ -82,7 +82,7 @@ impl Prefilter {
             };
             commands.push(self.layout.raw(), vk::ShaderStageFlags::COMPUTE, 0, &data);
             let groups = size.div_ceil(GROUP_SIDE);
-            commands.dispatch(self.pipeline.raw(), self.layout.raw(), set.raw(), [groups, groups, 6]);
+            commands.dispatch(self.pipeline.raw(), self.layout.raw(), &[set.raw()], [groups, groups, 6]);
         }
         commands.transition_whole(cube, Use::ComputeTarget, Use::Sampled);
     }

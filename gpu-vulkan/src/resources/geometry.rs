@@ -9,7 +9,7 @@ use rigwork_scene::{Mesh, Stamp};
 use super::pack::{PackedMesh, Packer};
 use super::{Target, Uploader};
 use crate::error::{Error, Result};
-use crate::gpu::{Buffer, BufferDescription, DescriptorSet, Location};
+use crate::gpu::{Buffer, BufferDescription, DescriptorSet, MemoryKind};
 
 /// A block is closed when it reaches this size, which bounds what one replaced mesh leaves unused.
 const BLOCK_BYTES: usize = 16 << 20;
@@ -80,7 +80,11 @@ impl Uploader<'_> {
         }
         let vertices = self.buffer("vertices", &packer.vertices, Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER)?;
         let storage = self.buffer("morph targets", &packer.storage, Usage::STORAGE_BUFFER)?;
-        let set = DescriptorSet::new(&self.layouts.geometry, |set| set.storage(&storage, 0..storage.size()))?;
+        let set = DescriptorSet::new(&self.layouts.geometry, |set| {
+            // Shaders read it in two units, and not every driver lets two declarations share a binding.
+            set.whole_storage(&storage);
+            set.whole_storage(&storage);
+        })?;
         let block = Arc::new(Block { vertices, _storage: storage, set });
         for (index, stamp, packed) in packed.drain(..) {
             uploaded.push((index, GpuMesh { stamp, packed, block: block.clone() }));
@@ -93,7 +97,7 @@ impl Uploader<'_> {
     fn buffer(&mut self, name: &str, bytes: &[u8], usage: vk::BufferUsageFlags) -> Result<Arc<Buffer>> {
         let (size, usage) = (bytes.len() as u64, usage | vk::BufferUsageFlags::TRANSFER_DST);
         let buffer =
-            Arc::new(Buffer::new(self.gpu, &BufferDescription { name, size, usage, location: Location::GpuOnly })?);
+            Arc::new(Buffer::new(self.gpu, &BufferDescription { name, size, usage, memory: MemoryKind::Device })?);
         if !bytes.is_empty() {
             self.uploads.add(Target::Buffer(Arc::downgrade(&buffer)), bytes, self.urgency)?;
         }

@@ -127,6 +127,15 @@ impl Resources {
         self.gpu.usage()
     }
 
+    /// The driver's cache of the pipelines that were built, to keep for a later run. See
+    /// [`ResourcesMut::restore_pipelines`].
+    ///
+    /// # Errors
+    /// When memory runs out.
+    pub fn save_pipelines(&self) -> Result<Vec<u8>> {
+        self.gpu.save_pipelines()
+    }
+
     /// Takes effect on each model at its next update.
     pub(crate) fn set_anisotropic(&mut self, anisotropic: bool) {
         self.textures.anisotropic = anisotropic;
@@ -139,6 +148,11 @@ impl Resources {
     /// Those of a model that has been [updated](Self::update).
     pub(crate) fn materials_mut(&mut self, model: Stamp) -> &mut Materials {
         &mut self.models.entry(model).or_default().materials
+    }
+
+    /// A model that has been [updated](Self::update), whether or not its copies have been made.
+    pub(crate) fn for_warming(&mut self, model: Stamp) -> (&GpuModel, &mut Pipelines) {
+        (self.models.entry(model).or_default(), &mut self.pipelines)
     }
 
     /// Retires the resources of the models that are gone.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use ash::vk;
 
 use crate::error::Result;
-use crate::gpu::{Buffer, BufferDescription, Commands, Gpu, Image, Location, Use};
+use crate::gpu::{Buffer, BufferDescription, Commands, Gpu, Image, MemoryKind, Use};
 
 /// A large upload goes in pieces that fit the allocator's blocks.
 const LARGEST_PIECE: u64 = 32 << 20;
@@ -148,7 +148,7 @@ impl Uploads {
         let piece = start..bytes.len().min(start + length);
         let (size, usage) = (piece.len() as u64, vk::BufferUsageFlags::TRANSFER_SRC);
         // This is plain system memory. The scarce kind on the device that the CPU can write is left for the frames.
-        let description = BufferDescription { name: "staging", size, usage, location: Location::GpuToCpu };
+        let description = BufferDescription { name: "staging", size, usage, memory: MemoryKind::Host };
         let mut staging = Buffer::new(&self.gpu, &description)?;
         staging.mapped()[..piece.len()].copy_from_slice(&bytes[piece.clone()]);
         self.staged.push(Staged { staging, target: target.clone(), bytes: piece.clone() });

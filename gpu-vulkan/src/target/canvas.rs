@@ -6,11 +6,10 @@ use ash::vk;
 
 use super::occlusion::Occlusion;
 use crate::error::{Error, Result};
-use crate::gpu::{Attachment, Attachments, Commands, DescriptorSet, Gpu, Image, ImageDescription, Load, Use};
+use crate::gpu::{self, Attachment, Attachments, Commands, DescriptorSet, Gpu, Image, ImageDescription, Load, Use};
 use crate::light::ScreenMaps;
 
 const COLOR_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
-const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 
 /// Frames in flight share it, ordered by barriers.
 pub(super) struct Canvas {
@@ -33,6 +32,16 @@ impl Canvas {
         bind: impl FnOnce(vk::ImageView) -> Result<DescriptorSet>,
     ) -> Result<Self> {
         use vk::ImageUsageFlags as Usage;
+        Self::check_samples(gpu, samples)?;
+        let image = |format, usage| {
+            Image::new(gpu, &ImageDescription { samples, ..ImageDescription::new("the picture", size, format, usage) })
+        };
+        let color = image(COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC)?;
+        let depth = image(gpu.depth_format, Usage::DEPTH_STENCIL_ATTACHMENT)?;
+        Ok(Self { set: bind(color.view())?, color, depth, samples, copy: None, occlusion: None })
+    }
+
+    pub(super) fn check_samples(gpu: &Gpu, samples: u32) -> Result<()> {
         let counts = gpu.limits.framebuffer_color_sample_counts
             & gpu.limits.framebuffer_depth_sample_counts
             & gpu.limits.sampled_image_color_sample_counts;
@@ -41,12 +50,7 @@ impl Canvas {
                 "the device cannot draw {samples} samples a pixel; 1 and 4 always work"
             )));
         }
-        let image = |format, usage| {
-            Image::new(gpu, &ImageDescription { samples, ..ImageDescription::new("the picture", size, format, usage) })
-        };
-        let color = image(COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC)?;
-        let depth = image(DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT)?;
-        Ok(Self { set: bind(color.view())?, color, depth, samples, copy: None, occlusion: None })
+        Ok(())
     }
 
     pub(super) fn size(&self) -> [u32; 2] {
@@ -57,8 +61,8 @@ impl Canvas {
         (self.size(), self.samples) == (size, samples)
     }
 
-    pub(super) fn attachments(&self) -> Attachments {
-        Attachments::new(COLOR_FORMAT, DEPTH_FORMAT).with_samples(vk::SampleCountFlags::from_raw(self.samples))
+    pub(super) fn attachments(gpu: &Gpu, samples: u32) -> Attachments {
+        Attachments::new(COLOR_FORMAT, gpu.depth_format).with_samples(vk::SampleCountFlags::from_raw(samples))
     }
 
     /// Makes the pictures that a frame needs, and returns whether any came or went.
@@ -81,30 +85,47 @@ impl Canvas {
         }
     }
 
-    /// Runs `behind` and then `in_front` over the cleared attachments, and leaves the colour ready to be read. If
-    /// `copies`, the second finds the result of the first in the copy; otherwise they are one pass.
-    pub(super) fn record(&self, commands: &Commands, copies: bool, behind: impl FnOnce(), in_front: impl FnOnce()) {
+    /// Runs `views`, which [records](Self::record_view) them, and leaves the colour ready to be read.
+    pub(super) fn record(&self, commands: &Commands, views: impl FnOnce()) {
         commands.reuse(self.color.raw(), self.color.whole, Use::Sampled, Use::ColorTarget);
         commands.reuse(self.depth.raw(), self.depth.whole, Use::DepthTarget, Use::DepthTarget);
+        views();
+        commands.transition_whole(&self.color, Use::ColorTarget, Use::Sampled);
+    }
+
+    /// Runs `behind` and then `in_front` after clearing an inset, or for the first view everything. If `copies`, the
+    /// second finds the result of the first in the copy; otherwise they are one pass.
+    pub(super) fn record_view(
+        &self,
+        commands: &Commands,
+        inset: Option<vk::Rect2D>,
+        copies: bool,
+        behind: impl FnOnce(),
+        in_front: impl FnOnce(),
+    ) {
+        if inset.is_some() {
+            commands.transition_whole(&self.color, Use::ColorTarget, Use::ColorTarget);
+            commands.transition_whole(&self.depth, Use::DepthTarget, Use::DepthTarget);
+        }
+        let area = inset.unwrap_or(gpu::area(self.size()));
         // Zero is both transparent and, in reversed Z, farthest.
         let clear = Load::Clear(vk::ClearValue::default());
         if let Some(copy) = self.copy.as_ref().filter(|_| copies) {
-            self.pass(commands, clear, true, behind);
+            self.pass(commands, area, clear, true, behind);
             self.record_copy(commands, copy);
-            self.pass(commands, Load::Kept, false, in_front);
+            self.pass(commands, area, Load::Kept, false, in_front);
         } else {
-            self.pass(commands, clear, false, || {
+            self.pass(commands, area, clear, false, || {
                 behind();
                 in_front();
             });
         }
-        commands.transition_whole(&self.color, Use::ColorTarget, Use::Sampled);
     }
 
-    fn pass(&self, commands: &Commands, load: Load, keeps_depth: bool, draw: impl FnOnce()) {
+    fn pass(&self, commands: &Commands, area: vk::Rect2D, load: Load, keeps_depth: bool, draw: impl FnOnce()) {
         let color = Attachment { view: self.color.view(), load, keep: true };
         let depth = Attachment { view: self.depth.view(), load, keep: keeps_depth };
-        commands.pass(self.size(), Some(color), Some(depth), draw);
+        commands.pass_within(area, Some(color), Some(depth), draw);
     }
 
     fn record_copy(&self, commands: &Commands, copy: &Image) {

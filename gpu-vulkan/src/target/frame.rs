@@ -3,19 +3,22 @@
 use std::fmt;
 
 use ash::vk;
-use rigwork_scene::{DepthDirection, PoseTargets, Scene};
+use rigwork_scene::{DepthDirection, PoseTargets, RecipeTargets, Scene};
+use smallvec::SmallVec;
 
 use super::canvas::Canvas;
 use super::occlusion::OcclusionPass;
 use super::output::Finish;
+use super::pick::PickPass;
 use super::picture::Picture;
 use super::sky::{Sky, SkyData};
 use super::{Renderer, Slot};
 use crate::draw::{Drawer, PassPlan, Phase, Purpose, ReadyPass};
 use crate::error::Result;
-use crate::gpu::{Commands, Queue};
+use crate::gpu::{self, Commands, Queue};
 use crate::shaders::shared;
 use crate::variant::{Features, Variant, When};
+use crate::viewport::Viewport;
 
 /// A frame that is culled and waits for its poses. Dropping it draws nothing.
 #[must_use = "nothing is drawn until `draw` is called"]
@@ -24,13 +27,18 @@ pub struct Frame<'a> {
     scene: &'a Scene,
     pub(super) slot: usize,
     pub(super) size: [u32; 2],
-    sky: Option<SkyData>,
+    picked_pixel: Option<[u32; 2]>,
 }
 
 /// A frame's passes, up to the canvas.
 pub(super) struct Passes {
-    shadows: Option<ReadyPass>,
     occlusion: Option<OcclusionPass>,
+    /// Those that have an area.
+    views: SmallVec<[ViewPasses; Viewport::MOST]>,
+}
+
+struct ViewPasses {
+    area: vk::Rect2D,
     sky: Option<SkyData>,
     /// The ground and the opaque parts.
     behind: [Option<ReadyPass>; 2],
@@ -40,15 +48,62 @@ pub(super) struct Passes {
     in_front: [Option<ReadyPass>; 2],
 }
 
+/// The colour pass of the models on a canvas, without a view.
+pub(super) fn plain_plan(drawer: &Drawer, has_occlusion: bool) -> PassPlan {
+    let attachments = Canvas::attachments(&drawer.resources.gpu, drawer.settings.samples);
+    let plain = drawer.plain_pass(Purpose::Color, attachments, DepthDirection::Reversed);
+    PassPlan { features: plain.features | Features::AMBIENT_OCCLUSION.when(has_occlusion), ..plain }
+}
+
+impl ViewPasses {
+    fn new(drawer: &mut Drawer, view: usize, has_occlusion: bool) -> Result<Self> {
+        let camera = drawer.cameras[view];
+        let models = drawer.in_view(plain_plan(drawer, has_occlusion), view);
+        let ground = drawer.light.ground.map(|_| PassPlan { purpose: Purpose::Ground, ..models });
+        let wireframe = drawer.wireframe_over(models);
+        let mut ready = |plan: Option<PassPlan>| plan.map(|plan| drawer.ready(plan)).transpose();
+        Ok(Self {
+            area: camera.area,
+            behind: [ready(ground)?, ready(Some(PassPlan { phases: Phase::BEFORE_COPY, ..models }))?],
+            in_front: [ready(Some(PassPlan { phases: Phase::AFTER_COPY, ..models }))?, ready(wireframe)?],
+            sky: drawer.light.has_sky.then(|| SkyData::new(&drawer.settings, &camera)),
+            copies: drawer.shows_glass(view),
+        })
+    }
+
+    fn record(&self, commands: &Commands, drawer: &Drawer, canvas: &Canvas, sky: Option<&Sky>, is_first: bool) {
+        let record = |passes: &[Option<ReadyPass>], sky: Option<(&Sky, &SkyData)>| {
+            commands.set_area(self.area);
+            if let Some((sky, data)) = sky {
+                sky.record(commands, data);
+            }
+            for pass in passes.iter().flatten() {
+                drawer.record(commands, pass);
+            }
+        };
+        let behind = || record(&self.behind, sky.zip(self.sky.as_ref()));
+        canvas.record_view(commands, (!is_first).then_some(self.area), self.copies, behind, || {
+            record(&self.in_front, None)
+        });
+    }
+}
+
 impl<'a> Frame<'a> {
-    pub(super) fn new(
-        renderer: &'a mut Renderer,
-        scene: &'a Scene,
-        slot: usize,
-        size: [u32; 2],
-        sky: Option<SkyData>,
-    ) -> Self {
-        Self { renderer, scene, slot, size, sky }
+    pub(super) fn new(renderer: &'a mut Renderer, scene: &'a Scene, slot: usize, size: [u32; 2]) -> Self {
+        Self { renderer, scene, slot, size, picked_pixel: None }
+    }
+
+    /// Has this frame find what a pixel of the picture shows, counting from the top left, for
+    /// [`Renderer::picked`]. Blended and transmissive parts count as solid, and the holes of masked ones as holes.
+    pub fn pick(&mut self, pixel: [u32; 2]) {
+        self.picked_pixel = Some(pixel);
+        self.renderer.pick = None;
+    }
+
+    /// An offer to pose characters on the GPU, if [`Settings::posing`](crate::Settings::posing) allows. Use it before
+    /// [`poses`](Self::poses).
+    pub fn recipes(&mut self) -> RecipeTargets<'_> {
+        self.renderer.drawer.recipes(self.scene)
     }
 
     /// The instances that will be drawn and have an animator, and the GPU memory that their poses go to.
@@ -78,7 +133,7 @@ impl<'a> Frame<'a> {
 
     /// Does all that can fail before anything is recorded. The canvas is out of the renderer until it is drawn.
     pub(super) fn ready(&mut self) -> Result<(Passes, Canvas, Finish)> {
-        let Renderer { drawer, output, drawn, sky, .. } = &mut *self.renderer;
+        let Renderer { drawer, output, drawn, sky, slots, .. } = &mut *self.renderer;
         let samples = drawer.settings.samples;
         let kept = drawn.take().map(|(canvas, _)| canvas).filter(|canvas| canvas.matches(self.size, samples));
         let is_new = kept.is_none();
@@ -86,44 +141,40 @@ impl<'a> Frame<'a> {
         let finish = Finish::new(&drawer.settings);
 
         // The draws bind the pictures of the scene, so those come first.
-        let occlusion =
-            drawer.settings.ambient_occlusion.filter(|_| drawer.light.variant.contains(Variant::ENVIRONMENT));
+        let fills_picture = drawer.cameras[0].area == gpu::area(self.size);
+        let is_ambient = drawer.light.variant.contains(Variant::ENVIRONMENT);
+        let occlusion = drawer.settings.ambient_occlusion.filter(|_| is_ambient && fills_picture);
         if canvas.provide(&drawer.resources.gpu, drawer.may_transmit(), occlusion.is_some())? || is_new {
             drawer.maps.set_screen(canvas.screen_maps());
         }
         drawer.light.data.scene_color = const { shared("SCENE_COLOR_COPIED") };
         drawer.light.data.background = finish.background_light();
-        match self.sky {
-            Some(_) => Sky::update(sky, drawer, canvas.attachments())?,
-            None => *sky = None,
+        if drawer.light.has_sky {
+            Sky::update(sky, drawer, Canvas::attachments(&drawer.resources.gpu, samples))?;
+        } else {
+            *sky = None;
         }
-        drawer.batch(self.scene)?;
+        drawer.batch(self.scene, Some(self.size), self.picked_pixel.is_some())?;
 
-        let models = PassPlan {
-            features: Features::AMBIENT_OCCLUSION.when(occlusion.is_some()),
-            ..drawer.camera_pass(Purpose::Color, canvas.attachments(), DepthDirection::Reversed)
-        };
-        let ground = PassPlan { purpose: Purpose::Ground, ..models };
-        let passes = Passes {
-            shadows: drawer.ready_shadows()?,
+        let mut passes = Passes {
             occlusion: occlusion.map(|settings| OcclusionPass::new(drawer, settings)).transpose()?,
-            sky: self.sky,
-            behind: [
-                drawer.light.has_ground.then(|| drawer.ready(ground)).transpose()?,
-                Some(drawer.ready(PassPlan { phases: Phase::BEFORE_COPY, ..models })?),
-            ],
-            copies: drawer.shows_glass(),
-            in_front: [
-                Some(drawer.ready(PassPlan { phases: Phase::AFTER_COPY, ..models })?),
-                drawer.ready_wireframe(models)?,
-            ],
+            views: SmallVec::new(),
         };
+        for view in 0..drawer.cameras.len() {
+            if drawer.cameras[view].has_area() && drawer.cameras[view].makes_picture {
+                passes.views.push(ViewPasses::new(drawer, view, view == 0 && occlusion.is_some())?);
+            }
+        }
+        slots[self.slot].pick = self.picked_pixel.map(|pixel| PickPass::new(drawer, pixel)).transpose()?;
         Ok((passes, canvas, finish))
     }
 
     /// Hands back the canvas with this frame in it.
     pub(super) fn keep(&mut self, canvas: Canvas, finish: Finish) {
         self.renderer.drawn = Some((canvas, finish));
+        if let Some(pass) = self.renderer.slots[self.slot].pick.take() {
+            self.renderer.pick = Some(pass.picker);
+        }
         self.renderer.drawer.stats.cpu.record = self.renderer.drawer.lap();
     }
 }
@@ -133,7 +184,7 @@ impl Passes {
         &self,
         drawer: &mut Drawer,
         queue: &mut Queue,
-        Slot { submission, timer }: &mut Slot,
+        Slot { submission, timer, counter, pick }: &mut Slot,
         (canvas, sky): (&Canvas, Option<&Sky>),
         semaphores: Option<[vk::Semaphore; 2]>,
         record_output: impl FnOnce(&Commands),
@@ -142,31 +193,32 @@ impl Passes {
             timer.mark(commands, 0);
             drawer.record_uploads(commands);
             timer.mark(commands, 1);
-            drawer.record_shadows(commands, self.shadows.as_ref());
+            drawer.record_poses(commands);
             timer.mark(commands, 2);
-            self.record_canvas(commands, drawer, canvas, sky);
+            drawer.record_shadows(commands);
             timer.mark(commands, 3);
-            record_output(commands);
+            if let Some(pick) = pick {
+                pick.record(commands, drawer);
+            }
+            if let Some((occlusion, pass)) = canvas.occlusion.as_ref().zip(self.occlusion.as_ref()) {
+                occlusion.record(commands, drawer, pass);
+            }
+            counter.count(commands, drawer.stats.draw_calls > 0, || {
+                canvas.record(commands, || self.record_views(commands, drawer, canvas, sky))
+            });
             timer.mark(commands, 4);
+            record_output(commands);
+            timer.mark(commands, 5);
         })
     }
 
-    fn record_canvas(&self, commands: &Commands, drawer: &Drawer, canvas: &Canvas, sky: Option<&Sky>) {
-        if let Some((occlusion, pass)) = canvas.occlusion.as_ref().zip(self.occlusion.as_ref()) {
-            occlusion.record(commands, drawer, pass);
+    fn record_views(&self, commands: &Commands, drawer: &Drawer, canvas: &Canvas, sky: Option<&Sky>) {
+        if self.views.is_empty() {
+            canvas.record_view(commands, None, false, || {}, || {});
         }
-        let record = |passes: &[Option<ReadyPass>]| {
-            for pass in passes.iter().flatten() {
-                drawer.record(commands, pass);
-            }
-        };
-        let behind = || {
-            if let Some((sky, data)) = sky.zip(self.sky.as_ref()) {
-                sky.record(commands, data);
-            }
-            record(&self.behind);
-        };
-        canvas.record(commands, self.copies, behind, || record(&self.in_front));
+        for (index, view) in self.views.iter().enumerate() {
+            view.record(commands, drawer, canvas, sky, index == 0);
+        }
     }
 }
 

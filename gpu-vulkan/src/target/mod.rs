@@ -4,6 +4,7 @@ mod canvas;
 mod frame;
 mod occlusion;
 mod output;
+mod pick;
 mod picture;
 mod screen;
 mod sky;
@@ -15,20 +16,27 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use frame::Frame;
-use rigwork_scene::{Pixels, Scene, View};
+use rigwork_scene::{InstanceId, Mat3x4, Model, Picked, Pixels, Scene, View};
+use smallvec::SmallVec;
 #[cfg(feature = "window")]
 pub use window::{Overlay, OverlayTarget};
 
 use self::canvas::Canvas;
+use self::occlusion::OcclusionPass;
 use self::output::{Finish, Output};
+use self::pick::{PickPass, Picker};
 use self::picture::Picture;
-use self::sky::{Sky, SkyData};
-use crate::draw::Drawer;
+use self::sky::Sky;
+use crate::draw::{Drawer, PassPlan, PosedMesh, PosedVertex, Purpose};
 use crate::error::{Error, Result};
-use crate::gpu::{self, DeviceChoice, DeviceHandles, Instance, Queue, Submission, Timer, ValidationLog};
+use crate::gpu::{
+    self, Buffer, BufferDescription, DeviceChoice, DeviceHandles, Instance, MemoryKind, Queue, Submission,
+};
+use crate::gpu::{Timer, Use, ValidationLog, VertexCounter};
 use crate::resources::{Resources, ResourcesMut};
 use crate::settings::Settings;
 use crate::stats::{GpuTimes, Stats};
+use crate::viewport::Viewport;
 
 /// How a [`Renderer`] is made.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,7 +64,10 @@ impl RendererOptions {
 /// The commands and timestamps of one frame in flight.
 struct Slot {
     submission: Submission,
-    timer: Timer<5>,
+    timer: Timer<6>,
+    counter: VertexCounter,
+    /// Between readying a frame and submitting it.
+    pick: Option<PickPass>,
 }
 
 /// Draws scenes on a Vulkan device of its own, offscreen or to a window. Dropping it waits for the GPU.
@@ -72,6 +83,8 @@ pub struct Renderer {
     drawn: Option<(Canvas, Finish)>,
     picture: Option<Picture>,
     sky: Option<Sky>,
+    /// Of the last frame that picked.
+    pick: Option<Picker>,
     #[cfg(feature = "window")]
     window: Option<window::Presenter>,
     log: ValidationLog,
@@ -88,7 +101,14 @@ impl Renderer {
     }
 
     fn on_queue(queue: Queue, instance: &Instance, options: &RendererOptions) -> Result<Self> {
-        let slot = |_| Ok(Slot { submission: Submission::new(&queue)?, timer: Timer::new(&queue)? });
+        let slot = |_| {
+            Ok(Slot {
+                submission: Submission::new(&queue)?,
+                timer: Timer::new(&queue)?,
+                counter: VertexCounter::new(&queue.gpu)?,
+                pick: None,
+            })
+        };
         Ok(Self {
             drawer: Drawer::new(&queue.gpu, options.frames_in_flight)?,
             slots: (0..options.frames_in_flight).map(slot).collect::<Result<_>>()?,
@@ -97,6 +117,7 @@ impl Renderer {
             drawn: None,
             picture: None,
             sky: None,
+            pick: None,
             #[cfg(feature = "window")]
             window: None,
             log: instance.log.clone(),
@@ -109,20 +130,93 @@ impl Renderer {
     /// # Errors
     /// When a model in view was disposed of or is too large for the device, memory runs out or the device is lost.
     pub fn begin<'a>(&'a mut self, scene: &'a Scene, view: &mut View) -> Result<Frame<'a>> {
+        self.begin_views(scene, &mut [Viewport::new(view, gpu::area([u32::MAX; 2]))])
+    }
+
+    /// Starts a frame of several views, such as a split screen or a minimap. Each fills the part of its area that is
+    /// in the picture, over those before it.
+    ///
+    /// # Errors
+    /// As [`begin`](Self::begin), and when there is no view or more than [`Viewport::MOST`].
+    pub fn begin_views<'a>(&'a mut self, scene: &'a Scene, viewports: &mut [Viewport]) -> Result<Frame<'a>> {
         let (start, slot) = (Instant::now(), self.drawer.next_slot());
         self.wait_for_slot(slot)?;
         let size = self.target_size()?;
         self.drawer.stats.cpu.wait = start.elapsed();
-        let aspect = size[0].max(1) as f32 / size[1].max(1) as f32;
-        match self.drawer.begin(scene, view, aspect, None) {
+        let mut viewports: SmallVec<[_; Viewport::MOST]> =
+            viewports.iter_mut().map(|viewport| viewport.clipped(size)).collect();
+        match self.drawer.begin(scene, &mut viewports) {
             // Frames in flight may be holding on to what was disposed of.
-            Err(Error::OutOfMemory { .. }) => {
-                self.wait().and_then(|()| self.drawer.begin(scene, view, aspect, None))?
-            }
+            Err(Error::OutOfMemory { .. }) => self.wait().and_then(|()| self.drawer.begin(scene, &mut viewports))?,
             other => other?,
         }
-        let sky = self.drawer.light.has_sky.then(|| SkyData::new(&self.drawer.settings, view, aspect));
-        Ok(Frame::new(self, scene, slot, size, sky))
+        Ok(Frame::new(self, scene, slot, size))
+    }
+
+    /// Uploads a model and builds its pipelines under the present settings, with and without punctual lights, so that
+    /// its first frame need not wait for the driver's compiler. Paint and instances' own values still build theirs when
+    /// first drawn.
+    ///
+    /// # Errors
+    /// As [`ResourcesMut::upload`] and [`Frame::draw`].
+    pub fn warm(&mut self, model: &Model) -> Result<()> {
+        let drawer = &mut self.drawer;
+        Canvas::check_samples(&drawer.resources.gpu, drawer.settings.samples)?;
+        let has_occlusion = drawer.settings.ambient_occlusion.is_some();
+        let models = frame::plain_plan(drawer, has_occlusion);
+        let plans = [
+            Some(models),
+            drawer.settings.ground.map(|_| PassPlan { purpose: Purpose::Ground, ..models }),
+            drawer.wireframe_over(models),
+            has_occlusion.then(|| OcclusionPass::plain_plan(drawer)),
+        ];
+        drawer.warm(model, &Vec::from_iter(plans.into_iter().flatten()))
+    }
+
+    /// Waits for the last frame that was asked to [pick](Frame::pick), and says what it found in `scene`, which it drew.
+    /// `None` is the background, or that the frame was not drawn.
+    ///
+    /// # Errors
+    /// When the device is lost.
+    pub fn picked(&mut self, scene: &Scene) -> Result<Option<Picked>> {
+        self.wait()?;
+        Ok(self.pick.as_mut().and_then(|picker| Picked::from_id(scene, picker.id())))
+    }
+
+    /// Has the next frame write this instance's [posed vertices](Self::read_vertices), seen or not.
+    ///
+    /// # Errors
+    /// When the device lacks [`OptionalFeatures::vertex_stores`](crate::OptionalFeatures::vertex_stores).
+    pub fn request_vertices(&mut self, instance: InstanceId) -> Result<()> {
+        self.drawer.vertices.request(&self.queue.gpu, instance)
+    }
+
+    /// Waits for the last frame, and returns the vertices that were [asked](Self::request_vertices) of it, and what lies
+    /// where among them.
+    ///
+    /// # Errors
+    /// When memory runs out or the device is lost.
+    pub fn read_vertices(&mut self) -> Result<(Vec<PosedVertex>, Vec<PosedMesh>)> {
+        self.wait()?;
+        let meshes = self.drawer.vertices.written().to_vec();
+        let count = meshes.last().map_or(0, |mesh| mesh.vertices.end);
+        let Self { drawer, queue, slots, .. } = self;
+        let read = drawer.vertices.buffer().map(|source| read_back(queue, &mut slots[0].submission, source, count));
+        Ok((read.transpose()?.unwrap_or_default(), meshes))
+    }
+
+    /// The last frame's palettes and morph weights, for tests. It must have had recipes or motion vectors.
+    #[doc(hidden)]
+    pub fn read_poses(&mut self) -> Result<(Vec<Mat3x4>, Vec<f32>)> {
+        self.wait()?;
+        let Self { drawer, queue, slots, .. } = self;
+        let poses = drawer.poses_on_device().ok_or_else(|| Error::Invalid("no poses are on the device".to_owned()))?;
+        let [(palettes, matrix_count), (weights, weight_count)] = poses;
+        let submission = &mut slots[0].submission;
+        Ok((
+            read_back(queue, submission, palettes, matrix_count)?,
+            read_back(queue, submission, weights, weight_count)?,
+        ))
     }
 
     /// Draws a scene as its nodes stand; short for [`begin`](Self::begin) and [`Frame::draw`].
@@ -154,15 +248,22 @@ impl Renderer {
     pub fn wait(&mut self) -> Result<()> {
         let (oldest, count) = (self.drawer.next_slot(), self.slots.len());
         (0..count).try_for_each(|age| self.wait_for_slot((oldest + age) % count))?;
-        self.drawer.resources.release_disposed();
+        self.drawer.release_disposed();
         self.queue.gpu.wait_idle()
     }
 
     fn wait_for_slot(&mut self, slot: usize) -> Result<()> {
-        let Slot { submission, timer } = &mut self.slots[slot];
+        let Slot { submission, timer, counter, .. } = &mut self.slots[slot];
         if submission.wait()? {
-            let times = |[_, upload, shadow, main, output]: [Duration; 5]| GpuTimes { upload, shadow, main, output };
+            let times = |[_, upload, pose, shadow, main, output]: [Duration; 6]| GpuTimes {
+                upload,
+                pose,
+                shadow,
+                main,
+                output,
+            };
             self.drawer.stats.gpu = timer.read().map(times);
+            self.drawer.stats.vertex_invocations = counter.read();
         }
         Ok(())
     }
@@ -227,6 +328,27 @@ impl Renderer {
     pub fn limit_storage_range(&mut self, bytes: u32) {
         self.drawer.limit_storage_range(bytes);
     }
+}
+
+/// The first `count` items of a buffer on the device.
+fn read_back<T: bytemuck::Pod>(
+    queue: &mut Queue,
+    submission: &mut Submission,
+    source: &Buffer,
+    count: usize,
+) -> Result<Vec<T>> {
+    if count == 0 {
+        return Ok(Vec::new());
+    }
+    let (size, usage) = ((count * size_of::<T>()) as u64, ash::vk::BufferUsageFlags::TRANSFER_DST);
+    let mut buffer =
+        Buffer::new(&queue.gpu, &BufferDescription { name: "read-back", size, usage, memory: MemoryKind::Host })?;
+    submission.submit(queue, None, |commands| {
+        commands.copy_buffer(source, 0..size, &buffer, 0);
+        commands.buffer_barrier(Use::CopyTarget, Use::HostRead);
+    })?;
+    submission.wait()?;
+    Ok(buffer.mapped()[..count].to_vec())
 }
 
 impl fmt::Debug for Renderer {

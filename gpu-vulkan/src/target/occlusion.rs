@@ -15,7 +15,6 @@ use crate::gpu::{self, Attachment, Attachments, Commands, Gpu, Image, ImageDescr
 use crate::settings::AmbientOcclusion;
 use crate::shaders;
 
-const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 const MAP_FORMAT: vk::Format = vk::Format::R8_UNORM;
 
 /// The push constants of shaders/occlusion.glsl.
@@ -36,16 +35,25 @@ pub(super) struct OcclusionPass {
 }
 
 impl OcclusionPass {
+    pub(super) fn plain_plan(drawer: &Drawer) -> PassPlan {
+        let attachments = Attachments::depth_only(drawer.resources.gpu.depth_format);
+        PassPlan {
+            phases: &[Phase::Opaque],
+            ..drawer.plain_pass(Purpose::Depth, attachments, DepthDirection::Reversed)
+        }
+    }
+
+    /// For the first view.
     pub(super) fn new(drawer: &mut Drawer, settings: AmbientOcclusion) -> Result<Self> {
-        let plan = drawer.camera_pass(Purpose::Depth, Attachments::depth_only(DEPTH_FORMAT), DepthDirection::Reversed);
+        let plan = drawer.in_view(Self::plain_plan(drawer), 0);
         let data = OcclusionData {
             from_clip: plan.view_projection.as_dmat4().inverse().as_mat4().to_cols_array(),
-            ground_height: drawer.light.data.ground_disc[1],
-            has_ground: f32::from(drawer.light.has_ground),
+            ground_height: drawer.light.ground.map_or(0.0, |disc| disc.center.y - drawer.cameras[0].eye.y),
+            has_ground: f32::from(drawer.light.ground.is_some()),
             radius: settings.radius.map_or(0.0, |radius| radius.max(f32::MIN_POSITIVE)),
             strength: settings.strength.max(0.0),
         };
-        Ok(Self { depth: drawer.ready(PassPlan { phases: &[Phase::Opaque], ..plan })?, data })
+        Ok(Self { depth: drawer.ready(plan)?, data })
     }
 }
 
@@ -65,7 +73,7 @@ impl Occlusion {
         let image = |format, usage| {
             Image::new(gpu, &ImageDescription::new("ambient occlusion", size, format, usage | Usage::SAMPLED))
         };
-        let depth = image(DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT)?;
+        let depth = image(gpu.depth_format, Usage::DEPTH_STENCIL_ATTACHMENT)?;
         let patterned = image(MAP_FORMAT, Usage::COLOR_ATTACHMENT)?;
         let sampler = gpu::sampler(gpu, &vk::SamplerCreateInfo::default())?;
         let pictures = [&depth, &patterned].map(|image| (image.view(), sampler.raw()));

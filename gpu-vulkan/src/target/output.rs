@@ -102,7 +102,7 @@ pub(super) struct OutputPass {
 impl Output {
     pub(super) fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let stage = vk::ShaderStageFlags::FRAGMENT;
-        let set_layout = gpu::set_layout(gpu, stage, &[vk::DescriptorType::COMBINED_IMAGE_SAMPLER], None)?;
+        let set_layout = gpu::set_layout(gpu, stage, &[vk::DescriptorType::COMBINED_IMAGE_SAMPLER])?;
         Ok(Self {
             gpu: gpu.clone(),
             sampler: gpu::sampler(gpu, &vk::SamplerCreateInfo::default())?,

@@ -8,7 +8,9 @@ use rigwork_scene::Pixels;
 use super::canvas::Canvas;
 use super::output::OutputPass;
 use crate::error::Result;
-use crate::gpu::{Buffer, BufferDescription, Commands, Gpu, Image, ImageDescription, Location, Queue, Submission, Use};
+use crate::gpu::{
+    Buffer, BufferDescription, Commands, Gpu, Image, ImageDescription, MemoryKind, Queue, Submission, Use,
+};
 
 pub(super) struct Picture {
     gpu: Arc<Gpu>,
@@ -49,10 +51,8 @@ impl Picture {
     ) -> Result<Pixels> {
         let [width, height] = self.image.size;
         let (size, usage) = (u64::from(width) * u64::from(height) * 4, vk::BufferUsageFlags::TRANSFER_DST);
-        let mut buffer = Buffer::new(
-            &self.gpu,
-            &BufferDescription { name: "read-back", size, usage, location: Location::GpuToCpu },
-        )?;
+        let mut buffer =
+            Buffer::new(&self.gpu, &BufferDescription { name: "read-back", size, usage, memory: MemoryKind::Host })?;
         submission.submit(queue, None, |commands| {
             if !self.current {
                 self.record(commands, pass, canvas);

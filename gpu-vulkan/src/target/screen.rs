@@ -30,7 +30,7 @@ impl<T: Pod> ScreenShader<T> {
         attachments: Attachments,
     ) -> Result<Self> {
         let kinds = vec![vk::DescriptorType::COMBINED_IMAGE_SAMPLER; pictures.len()];
-        let set_layout = gpu::set_layout(gpu, STAGE, &kinds, None)?;
+        let set_layout = gpu::set_layout(gpu, STAGE, &kinds)?;
         let set = DescriptorSet::new(&set_layout, |set| {
             for &(view, sampler) in pictures {
                 set.texture(view, sampler);

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Vec2, Vec3};
-use rigwork_scene::{DepthDirection, Projection, View};
 
 use super::screen::ScreenShader;
 use crate::draw::Drawer;
@@ -14,6 +13,7 @@ use crate::gpu::{self, Attachments, Commands, Image, Owned};
 use crate::light::{self, Environment};
 use crate::settings::Settings;
 use crate::shaders;
+use crate::viewport::Camera;
 
 /// An orthographic camera's rays all meet one point of the sky, so it is shown as through a lens of 45 degrees.
 const ORTHOGRAPHIC_SLOPE: f32 = 0.414;
@@ -28,15 +28,16 @@ pub(super) struct SkyData {
 }
 
 impl SkyData {
-    pub(super) fn new(settings: &Settings, view: &View, aspect: f32) -> Self {
-        let projection = view.projection_matrix(aspect, DepthDirection::Reversed);
-        let slopes = match view.projection {
-            Projection::Orthographic { .. } => Vec2::new(aspect, 1.0) * ORTHOGRAPHIC_SLOPE,
-            _ => Vec2::new(projection.x_axis.x, projection.y_axis.y).recip(),
+    pub(super) fn new(settings: &Settings, camera: &Camera) -> Self {
+        let slopes = if camera.is_orthographic {
+            Vec2::new(camera.aspect, 1.0) * ORTHOGRAPHIC_SLOPE
+        } else {
+            camera.half_extent
         };
         // The screen's +Y is down, and the camera looks along -Z.
         let from_screen = Mat3::from_diagonal(Vec3::new(slopes.x, -slopes.y, -1.0));
-        let rays = Mat3::from_rotation_y(-settings.environment_rotation) * Mat3::from_quat(view.rotation) * from_screen;
+        let rays =
+            Mat3::from_rotation_y(-settings.environment_rotation) * Mat3::from_quat(camera.rotation) * from_screen;
         Self {
             rays: rays.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]),
             brightness: (settings.environment_intensity * settings.exposure).max(0.0),

@@ -8,12 +8,6 @@ use rigwork_vulkan::{Background, Environment, Ground, Lighting, PictureChannel};
 
 use crate::support::*;
 
-/// What a white, fully rough dielectric that faces the eye reflects of one lux at an angle, from glTF's BRDF.
-fn matte(cosine: f32) -> f32 {
-    let fresnel = 0.04 + 0.96 * (1.0 - (cosine.acos() / 2.0).cos()).powi(5);
-    ((1.0 - fresnel) / PI + fresnel / (2.0 * PI * (1.0 + cosine))) * cosine
-}
-
 #[test]
 fn the_reference_light_follows_the_specification() {
     let mut bench = untonemapped();

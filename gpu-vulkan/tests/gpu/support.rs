@@ -1,5 +1,6 @@
 //! A validated renderer, and simple things to draw with it.
 
+use std::f32::consts::PI;
 use std::ops::{Deref, DerefMut};
 
 use rigwork_scene::glam::Vec3;
@@ -171,4 +172,16 @@ pub fn unlit(color: [f32; 4]) -> Material {
     let mut material = colored(color);
     material.unlit = true;
     material
+}
+
+/// What a white, fully rough dielectric that faces the eye reflects of one lux at an angle, from glTF's BRDF.
+pub fn matte(cosine: f32) -> f32 {
+    matte_between(Vec3::Z, Vec3::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine), Vec3::Z)
+}
+
+/// The same between any unit vectors.
+pub fn matte_between(normal: Vec3, toward_light: Vec3, toward_eye: Vec3) -> f32 {
+    let fresnel = 0.04 + 0.96 * (1.0 - toward_eye.dot((toward_light + toward_eye).normalize())).powi(5);
+    let cosine = normal.dot(toward_light);
+    ((1.0 - fresnel) / PI + fresnel / (2.0 * PI * (normal.dot(toward_eye) + cosine))) * cosine
 }

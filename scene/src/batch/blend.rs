@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::group::Group;
+use super::picked::id_of;
 use super::plan::Input;
 use super::run::Run;
 use super::{Batch, Item};
@@ -48,7 +49,7 @@ impl Blended {
     pub fn add(&mut self, input: &Input, group: &Group, run: &Run, mesh: &Mesh, matrix: usize) {
         // A skin is placed as a whole, by one joint.
         let placing = matrix + if run.key.skinned { central_joint(mesh) } else { 0 };
-        let center_in = |slot: usize| input.matrix(group, slot, placing).transform_point(mesh.bounds().center());
+        let center_in = |slot: usize| input.matrix(slot, placing).transform_point(mesh.bounds().center());
         let members = input.groups.members_in(&run.members);
         let shared_center = group.pose.map(|_| center_in(input.groups.slot_of(members[0])));
         for &member in members {
@@ -79,6 +80,12 @@ impl Blended {
             last_key = Some(&run.key);
             batch.visible.end += 1;
             run.mark(batch);
+        }
+    }
+
+    pub fn write_ids(&self, ids: &mut [[u32; 2]]) {
+        for (id, &[_, slot, index]) in ids.iter_mut().zip(&self.order) {
+            *id = id_of(slot as usize, self.runs[self.entries[index as usize].1 as usize].part_code);
         }
     }
 

@@ -88,8 +88,8 @@ pub(super) struct ExtraRecord {
 pub(super) struct Groups {
     pub list: Vec<Group>,
     members: Vec<u32>,
-    /// In the scene, and so the index of the first extra record.
-    slot_count: usize,
+    /// The index of its first extra record. Before it lie the scene's, and the extra ones of earlier views.
+    first_extra: usize,
     extra_records: Vec<ExtraRecord>,
     /// For each block, the slots that have extra records.
     dithering: Vec<u64>,
@@ -99,8 +99,8 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    pub fn make(&mut self, visibility: &Visibility, models: &mut Models) {
-        self.slot_count = visibility.scene.slot_count();
+    pub fn make(&mut self, visibility: &Visibility, models: &mut Models, first_extra: usize) {
+        self.first_extra = first_extra;
         self.list.clear();
         self.visible_by_level.clear();
         self.find_dithering(visibility, models);
@@ -132,7 +132,7 @@ impl Groups {
         while let Some(&ExtraRecord { key, .. }) = self.extra_records.get(next) {
             let end = next + self.extra_records[next..].partition_point(|record| record.key == key);
             let start = self.members.len() as u32;
-            self.members.extend((next..end).map(|extra| (self.slot_count + extra) as u32));
+            self.members.extend((next..end).map(|extra| (self.first_extra + extra) as u32));
             self.add(visibility, models, key, start..self.members.len() as u32);
             next = end;
         }
@@ -213,18 +213,19 @@ impl Groups {
     }
 
     pub fn record_count(&self) -> usize {
-        self.slot_count + self.extra_records.len()
+        self.first_extra + self.extra_records.len()
     }
 
-    pub fn extra_records(&self) -> &[ExtraRecord] {
-        &self.extra_records
+    /// Each with its index.
+    pub fn extra_records(&self) -> impl Iterator<Item = (usize, &ExtraRecord)> + Clone {
+        (self.first_extra..).zip(&self.extra_records)
     }
 
     /// The slot of the instance behind a record.
     #[inline]
     pub fn slot_of(&self, record: u32) -> usize {
         let record = record as usize;
-        record.checked_sub(self.slot_count).map_or(record, |extra| self.extra_records[extra].slot as usize)
+        record.checked_sub(self.first_extra).map_or(record, |extra| self.extra_records[extra].slot as usize)
     }
 
     #[inline]

@@ -4,25 +4,38 @@
 //! materials and winding is then worked out once a group, and a part's items are filled in from the group's members.
 
 mod blend;
+mod copies;
 mod group;
 mod models;
 mod output;
+mod picked;
 mod plan;
 mod poses;
+mod recipe_targets;
 mod records;
 mod run;
+mod trail;
 mod window;
 
+use std::ops::Range;
+
+pub use copies::{PoseCopies, PoseCopy};
 pub use models::DrawnModel;
 pub use output::{Batch, BatchOptions, GroupRoom, Item, ItemRoom, Phase};
+pub use picked::Picked;
+pub use recipe_targets::{RecipeRequest, RecipeTargets, RecipeWriter};
 pub use records::{Record, RecordState};
+pub use trail::Trail;
 pub use window::{WindowSizes, Windows};
 
-use self::group::Groups;
+use self::group::{ExtraRecord, Groups};
 use self::models::Models;
-use self::plan::Plan;
+use self::plan::{Input, Plan};
 use self::poses::Poses;
-use crate::{Mat3x4, PoseTargets, Result, Scene, Visibility};
+use self::window::Cursor;
+use crate::digest::{BLOCK, set_lane};
+use crate::recipe::Recipes;
+use crate::{InstanceId, Mat3x4, PoseTargets, Result, Scene, Visibility};
 
 /// Turns what a view sees into instanced draws, and fills the buffers that they read. It calls no graphics API, and
 /// once warm it allocates nothing.
@@ -95,8 +108,18 @@ use crate::{Mat3x4, PoseTargets, Result, Scene, Visibility};
 pub struct Batcher {
     sizes: WindowSizes,
     models: Models,
-    groups: Groups,
     poses: Poses,
+    /// The frame has the first `view_count`. The others keep their memory for a later one.
+    views: Vec<ViewDraws>,
+    view_count: usize,
+    paint: Cursor,
+    /// For each block, the slots whose records say where their poses are.
+    pointing: Vec<u64>,
+}
+
+#[derive(Debug, Default)]
+struct ViewDraws {
+    groups: Groups,
     plan: Plan,
 }
 
@@ -117,9 +140,11 @@ impl Batcher {
         Self {
             sizes,
             models: Models::default(),
-            groups: Groups::default(),
             poses: Poses::new(sizes),
-            plan: Plan::new(sizes),
+            views: vec![ViewDraws::default()],
+            view_count: 0,
+            paint: Cursor::new(sizes.paint, "painted vertices in a mesh"),
+            pointing: Vec::new(),
         }
     }
 
@@ -133,15 +158,61 @@ impl Batcher {
     /// # Errors
     /// [`Limit`](crate::ErrorKind::Limit) when one instance's pose is larger than a window.
     pub fn group(&mut self, visibility: &Visibility) -> Result<GroupRoom> {
-        self.plan.begin(visibility.view);
+        self.begin(visibility);
+        self.add_view(visibility);
+        self.lay_out()
+    }
+
+    /// Starts a frame of several views, given what any of them sees. [Add](Self::add_view) each, and then
+    /// [lay them out](Self::lay_out); for one view, the three together are [`group`](Self::group).
+    pub fn begin(&mut self, visibility: &Visibility) {
+        self.view_count = 0;
         self.models.begin_frame(visibility.digest.shapes.list().len());
-        self.groups.make(visibility, &mut self.models);
-        self.poses.lay_out(visibility, &mut self.groups, &self.models)?;
-        Ok(GroupRoom {
-            records: self.groups.record_count(),
-            matrices: self.poses.matrix_count(),
-            weights: self.poses.weight_count(),
-        })
+        self.poses.begin(&visibility.digest);
+    }
+
+    /// Groups what one view sees, and returns the view's number, counting from zero. All views share the buffers, so an
+    /// instance is posed once however many see it.
+    ///
+    /// # Panics
+    /// If the scene or one of its models has changed since the frame began.
+    pub fn add_view(&mut self, visibility: &Visibility) -> usize {
+        let number = self.view_count;
+        let first_extra =
+            self.views[..number].last().map_or(visibility.scene.slot_count(), |last| last.groups.record_count());
+        self.views.resize_with(self.views.len().max(number + 1), ViewDraws::default);
+        self.poses.add_view(visibility);
+        self.views[number].plan.begin(visibility.view);
+        self.views[number].groups.make(visibility, &mut self.models, first_extra);
+        self.view_count += 1;
+        number
+    }
+
+    /// How many views have been added.
+    pub fn view_count(&self) -> usize {
+        self.view_count
+    }
+
+    /// Lays out the poses of all that the views see.
+    ///
+    /// # Errors
+    /// As [`group`](Self::group).
+    pub fn lay_out(&mut self) -> Result<GroupRoom> {
+        let views = &mut self.views[..self.view_count];
+        self.poses.lay_out(views.iter_mut().map(|view| &mut view.groups), &self.models)?;
+
+        self.pointing.clear();
+        self.pointing.resize(self.poses.seen().len(), 0);
+        for ViewDraws { groups, .. } in &*views {
+            for group in groups.list.iter().filter(|group| self.models.drawn()[group.model as usize].traits.has_shaders)
+            {
+                for slot in groups.members_in(&group.members).iter().map(|&member| groups.slot_of(member)) {
+                    set_lane(&mut self.pointing[slot / BLOCK], slot % BLOCK, true);
+                }
+            }
+        }
+        let [matrices, weights] = self.poses.lengths();
+        Ok(GroupRoom { records: views.last().map_or(0, |last| last.groups.record_count()), matrices, weights })
     }
 
     /// Writes the records that the frame reads and that `records` does not already hold, as `state` remembers it.
@@ -154,7 +225,7 @@ impl Batcher {
         records: &mut [T],
         make: impl FnMut(Record) -> T,
     ) {
-        state.update(visibility, &self.groups, records, make);
+        state.update(visibility, (&self.poses, &self.pointing), self.extra_records(), records, make);
     }
 
     /// What the frame asks of an animator. Give the same slices to [`finish_poses`](Self::finish_poses).
@@ -178,20 +249,43 @@ impl Batcher {
     /// [`Limit`](crate::ErrorKind::Limit) when the frame has more items than 32 bits count, or one mesh's paint is
     /// larger than a window.
     pub fn plan(&mut self, scene: &Scene, options: BatchOptions) -> Result<ItemRoom> {
-        let Self { sizes, models, groups, poses, plan } = self;
-        plan.make(&plan::Input { scene, models, groups, poses, sizes: *sizes }, options)
+        let Self { sizes, models, poses, paint, .. } = self;
+        let mut items = 0;
+        paint.rewind();
+        for ViewDraws { groups, plan } in &mut self.views[..self.view_count] {
+            items = plan.make(&Input { scene, models, groups, poses, sizes: *sizes }, options, items, paint)?;
+        }
+        Ok(ItemRoom { items, paint: paint.len() })
     }
 
     /// Writes the items that the batches' ranges refer to, and their paint as linear RGBA.
     pub fn write_items(&self, scene: &Scene, items: &mut [Item], paint: &mut [[u8; 4]]) {
-        let Self { sizes, models, groups, poses, plan } = self;
-        plan.write(&plan::Input { scene, models, groups, poses, sizes: *sizes }, items, paint);
+        for view in &self.views[..self.view_count] {
+            view.plan.write(&self.input(scene, view), items, paint);
+        }
+    }
+
+    /// The items of one view's batches.
+    pub fn items_of(&self, view: usize) -> Range<usize> {
+        self.views[view].plan.items()
+    }
+
+    /// Writes an id for each of [one view's items](Self::items_of), which [`Picked`] explains. It needs
+    /// [`BatchOptions::ids`].
+    pub fn write_ids(&self, scene: &Scene, view: usize, ids: &mut [[u32; 2]]) {
+        let view = &self.views[view];
+        view.plan.write_ids(&self.input(scene, view), ids);
     }
 
     /// The draws, phase by phase. Within a phase they are ordered to change little state, and blended ones back to
     /// front.
     pub fn batches(&self) -> &[Batch] {
-        self.plan.batches()
+        self.batches_of(0)
+    }
+
+    /// The draws of one of [several views](Self::add_view).
+    pub fn batches_of(&self, view: usize) -> &[Batch] {
+        self.views[view].plan.batches()
     }
 
     /// The models that the frame draws, known from [`group`](Self::group) on.
@@ -201,11 +295,61 @@ impl Batcher {
 
     /// How many instances are in view at each level of detail.
     pub fn visible_by_level(&self) -> &[usize] {
-        self.groups.visible_by_level()
+        self.visible_by_level_of(0)
+    }
+
+    /// The same for one of [several views](Self::add_view).
+    pub fn visible_by_level_of(&self, view: usize) -> &[usize] {
+        self.views[view].groups.visible_by_level()
     }
 
     /// Lets go of the [`models`](Self::models)' assets, which an edit to a model would otherwise have to copy.
     pub fn end_frame(&mut self) {
         self.models.end_frame();
+        self.poses.end();
+    }
+
+    fn input<'a>(&'a self, scene: &'a Scene, view: &'a ViewDraws) -> Input<'a> {
+        Input { scene, models: &self.models, groups: &view.groups, poses: &self.poses, sizes: self.sizes }
+    }
+
+    fn extra_records(&self) -> impl Iterator<Item = (usize, &ExtraRecord)> + Clone {
+        self.views[..self.view_count].iter().flat_map(|view| view.groups.extra_records())
+    }
+}
+
+/// What `rigwork-vulkan` needs to pose on the GPU and to give motion vectors.
+#[doc(hidden)]
+impl Batcher {
+    /// How many of the frame's instances are animated.
+    pub fn animated_count(&self) -> usize {
+        self.poses.animated_count()
+    }
+
+    /// What the frame offers to pose from recipes. Use it before all else that concerns poses.
+    pub fn recipes<'a>(&'a mut self, scene: &'a Scene, recipes: &'a mut Recipes) -> RecipeTargets<'a> {
+        RecipeTargets::new(scene, &mut self.poses, recipes)
+    }
+
+    /// How many matrices and weights are left for the CPU to write, which is how long its slices must be.
+    pub fn written_poses(&mut self, scene: &Scene) -> [usize; 2] {
+        self.poses.request(scene)
+    }
+
+    /// From those slices to where the items expect the poses.
+    pub fn pose_copies(&self) -> &PoseCopies {
+        self.poses.copies()
+    }
+
+    /// The index of each record that the frame reads, rising, with its instance.
+    pub fn drawn_records(&self, scene: &Scene) -> impl Iterator<Item = (usize, InstanceId)> + Clone {
+        let own = self.poses.seen_slots().map(|slot| (slot, slot));
+        let extra = self.extra_records().map(|(index, record)| (index, record.slot as usize));
+        own.chain(extra).map(|(index, slot)| (index, scene.id_at(slot)))
+    }
+
+    /// Moves `trail` on to this frame.
+    pub fn follow(&self, scene: &Scene, trail: &mut Trail) {
+        trail.follow(scene, &self.poses);
     }
 }

@@ -29,6 +29,8 @@ pub(super) struct Traits {
     pub blends: bool,
     /// Whether a clip can turn a part inside out.
     pub clips_mirror: bool,
+    /// Whether a material has a shader of the caller's, which may ask a record where its pose is.
+    pub has_shaders: bool,
 }
 
 /// What is remembered of a model between frames.
@@ -49,6 +51,7 @@ impl Known {
         if self.stamp.replace(assets.stamp()) != Some(assets.stamp()) {
             self.traits.dithers = assets.materials().iter().any(|material| material.lod_dither);
             self.traits.blends = assets.materials().iter().any(|material| material.alpha_mode == AlphaMode::Blend);
+            self.traits.has_shaders = assets.materials().iter().any(|material| material.shader.is_some());
             self.traits.clips_mirror |= assets.clips().iter().skip(self.clips_seen).any(mirrors);
             self.clips_seen = assets.clips().len();
         }

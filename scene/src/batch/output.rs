@@ -15,6 +15,8 @@ pub struct BatchOptions {
     pub blend_as_opaque: bool,
     /// Keeps levels of detail apart even where they draw the same mesh.
     pub split_levels: bool,
+    /// Tells parts apart, for [`Batcher::write_ids`](crate::Batcher::write_ids).
+    pub ids: bool,
 }
 
 /// When a batch is drawn. Phases compare in the order of drawing.
@@ -60,6 +62,9 @@ pub struct Batch {
 }
 
 /// One copy of one part of one instance. Each index counts from the start of the batch's window of its buffer.
+///
+/// For a model whose materials name [shaders](crate::Material::shader), `matrix` and `weights` count from those of the
+/// [`Record`](crate::Record) instead.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Item {

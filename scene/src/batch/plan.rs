@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::blend::Blended;
 use super::group::{Fade, Group, Groups, Section};
 use super::models::Models;
+use super::picked::part_code;
 use super::poses::Poses;
 use super::run::{BatchKey, Run};
 use super::window::{Cursor, Position};
-use super::{Batch, BatchOptions, Item, ItemRoom, Phase, WindowSizes, Windows};
+use super::{Batch, BatchOptions, Item, Phase, WindowSizes, Windows};
 use crate::{
     AlphaMode, Assets, DrawPart, Error, ErrorKind, Mat3x4, Material, MeshId, ModelInstance, NodeId, Result, Scene, View,
 };
@@ -31,12 +32,9 @@ impl Input<'_> {
 
     /// One matrix of the instance in `slot`: as animated if that is known, and otherwise as its nodes stand.
     #[inline]
-    pub fn matrix(&self, group: &Group, slot: usize, matrix: usize) -> Mat3x4 {
-        if group.animated && self.poses.is_readable() {
-            self.poses.animated_matrix(slot, matrix)
-        } else {
-            self.scene.instance_at(slot).nodes().palette_slot(matrix)
-        }
+    pub fn matrix(&self, slot: usize, matrix: usize) -> Mat3x4 {
+        let standing = || self.scene.instance_at(slot).nodes().palette_slot(matrix);
+        self.poses.animated_matrix(slot, matrix).unwrap_or_else(standing)
     }
 
     /// Whether each member must be wound by its own animated pose.
@@ -84,7 +82,7 @@ impl Span<'_> {
     fn is_mirrored(&self, input: &Input, part: &DrawPart, matrix: usize) -> bool {
         let nodes = self.instance.nodes();
         let in_model = if !part.skinned && input.winds_each(self.group) {
-            input.matrix(self.group, self.slot, matrix).determinant() < 0.0
+            input.matrix(self.slot, matrix).determinant() < 0.0
         } else {
             nodes.is_mirrored(part, matrix)
         };
@@ -110,10 +108,12 @@ struct PaintCopy {
     start: usize,
 }
 
-#[derive(Debug)]
+/// The draws of one view.
+#[derive(Debug, Default)]
 pub(super) struct Plan {
     batches: Vec<Batch>,
-    item_count: usize,
+    /// Its part of the frame's items.
+    items: Range<usize>,
     /// Numbers the keys of `runs` as they are met.
     keys: FxHashMap<BatchKey, u32>,
     sorted_keys: Vec<(BatchKey, u32)>,
@@ -123,26 +123,10 @@ pub(super) struct Plan {
     /// The rank, the section and the index of each run, in the order of their items.
     order: Vec<(u32, Section, u32)>,
     blended: Blended,
-    paint: Cursor,
     paint_copies: Vec<PaintCopy>,
 }
 
 impl Plan {
-    pub fn new(sizes: WindowSizes) -> Self {
-        Self {
-            batches: Vec::new(),
-            item_count: 0,
-            keys: FxHashMap::default(),
-            sorted_keys: Vec::new(),
-            ranks: Vec::new(),
-            runs: Vec::new(),
-            order: Vec::new(),
-            blended: Blended::default(),
-            paint: Cursor::new(sizes.paint, "painted vertices in a mesh"),
-            paint_copies: Vec::new(),
-        }
-    }
-
     pub fn begin(&mut self, view: &View) {
         self.blended.look_from(view);
         self.clear();
@@ -150,12 +134,10 @@ impl Plan {
 
     fn clear(&mut self) {
         self.batches.clear();
-        self.item_count = 0;
         self.keys.clear();
         self.runs.clear();
         self.order.clear();
         self.blended.clear();
-        self.paint.rewind();
         self.paint_copies.clear();
     }
 
@@ -163,14 +145,22 @@ impl Plan {
         &self.batches
     }
 
-    pub fn make(&mut self, input: &Input, options: BatchOptions) -> Result<ItemRoom> {
+    /// Its items start at `first_item`, and it returns where they end.
+    pub fn make(
+        &mut self,
+        input: &Input,
+        options: BatchOptions,
+        first_item: usize,
+        paint: &mut Cursor,
+    ) -> Result<usize> {
         self.clear();
+        self.items = first_item..first_item;
         for group in &input.groups.list {
             let mut start = group.members.start;
             while start < group.members.end {
                 let span = input.span(group, start);
-                for part in span.instance.nodes().layout().parts(group.key.level.into()) {
-                    self.add_part(input, options, &span, part)?;
+                for part in span.instance.nodes().layout().parts(group.key.level.into()).iter().enumerate() {
+                    self.add_part(input, options, &span, part, paint)?;
                 }
                 start = span.members.end;
             }
@@ -178,10 +168,17 @@ impl Plan {
         self.order_runs();
         let first_blended = self.batch_runs();
         self.blended.batch(first_blended, &mut self.batches);
-        Ok(ItemRoom { items: self.item_count, paint: self.paint.len() })
+        Ok(self.items.end)
     }
 
-    fn add_part(&mut self, input: &Input, options: BatchOptions, span: &Span, part: &DrawPart) -> Result<()> {
+    fn add_part(
+        &mut self,
+        input: &Input,
+        options: BatchOptions,
+        span: &Span,
+        (index, part): (usize, &DrawPart),
+        paint: &mut Cursor,
+    ) -> Result<()> {
         let group = span.group;
         let material_id = span.instance.material_of(part);
         let material = &input.assets(group.model).materials()[material_id.index()];
@@ -198,8 +195,9 @@ impl Plan {
             part.copy_count() * (usize::from(is_sorted) + usize::from(section.is_some())),
         )?;
 
-        let paint = self.place_paint(input, span, part)?;
-        let pose = group.pose.unwrap_or_default();
+        let paint = self.place_paint(input, span, part, paint)?;
+        let counts_from_records = input.models.drawn()[group.model as usize].traits.has_shaders;
+        let pose = group.pose.filter(|_| !counts_from_records).unwrap_or_default();
         let mut run = Run {
             key: BatchKey {
                 phase,
@@ -212,11 +210,12 @@ impl Plan {
                 windows: Windows { paint: paint.map_or(0, |position| position.window), ..span.windows },
             },
             members: span.members.clone(),
-            own_poses: group.pose.is_none(),
+            own_poses: group.pose.is_none() && !counts_from_records,
             matrices: 0..0,
             weights: pose.weights.offset + part.weights.start as u32,
             paint: paint.map_or(Item::NO_PAINT, |position| position.offset),
             fading: group.key.fade != Fade::Steady && material.lod_dither,
+            part_code: if options.ids { part_code(group.key.level, index) } else { 0 },
         };
         for matrix in part.palette.start..part.palette.start + part.copy_count() {
             let first = pose.palette.offset + matrix as u32;
@@ -234,8 +233,8 @@ impl Plan {
     }
 
     fn count_items(&mut self, members: usize, each: usize) -> Result<()> {
-        self.item_count = members.saturating_mul(each).saturating_add(self.item_count);
-        if self.item_count >= u32::MAX as usize {
+        self.items.end = members.saturating_mul(each).saturating_add(self.items.end);
+        if self.items.end >= u32::MAX as usize {
             return Err(Error::new(
                 ErrorKind::Limit,
                 format!("a frame has more parts than the {} that a draw can count", u32::MAX),
@@ -244,11 +243,17 @@ impl Plan {
         Ok(())
     }
 
-    fn place_paint(&mut self, input: &Input, span: &Span, part: &DrawPart) -> Result<Option<Position>> {
+    fn place_paint(
+        &mut self,
+        input: &Input,
+        span: &Span,
+        part: &DrawPart,
+        paint: &mut Cursor,
+    ) -> Result<Option<Position>> {
         let model = span.group.model;
         let Some(colors) = span.instance.paint_on(input.assets(model), part.node, part.mesh) else { return Ok(None) };
-        let position = self.paint.take(colors.len())?;
-        let start = self.paint.index(position);
+        let position = paint.take(colors.len())?;
+        let start = paint.index(position);
         self.paint_copies.push(PaintCopy { slot: span.slot, model, node: part.node, mesh: part.mesh, start });
         Ok(Some(position))
     }
@@ -275,9 +280,9 @@ impl Plan {
         self.order.sort_unstable();
     }
 
-    /// Makes a batch of each key's runs. Returns the number of their items.
+    /// Makes a batch of each key's runs. Returns where their items end.
     fn batch_runs(&mut self) -> u32 {
-        let mut next_item = 0;
+        let mut next_item = self.items.start as u32;
         for alike in self.order.chunk_by(|a, b| a.0 == b.0) {
             let mut batch = self.sorted_keys[alike[0].0 as usize].0.batch_at(next_item);
             for &(_, section, index) in alike {
@@ -297,8 +302,23 @@ impl Plan {
         next_item
     }
 
+    pub fn items(&self) -> Range<usize> {
+        self.items.clone()
+    }
+
+    /// `ids` are for its own items.
+    pub fn write_ids(&self, input: &Input, mut ids: &mut [[u32; 2]]) {
+        for &(_, _, index) in &self.order {
+            let run = &self.runs[index as usize].run;
+            let (own, later) = ids.split_at_mut(run.len());
+            run.write_ids(input, own);
+            ids = later;
+        }
+        self.blended.write_ids(ids);
+    }
+
     pub fn write(&self, input: &Input, items: &mut [Item], paint: &mut [[u8; 4]]) {
-        let mut rest = &mut items[..self.item_count];
+        let mut rest = &mut items[self.items()];
         for &(_, _, index) in &self.order {
             let run = &self.runs[index as usize].run;
             let (own, later) = rest.split_at_mut(run.len());

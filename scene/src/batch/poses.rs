@@ -1,13 +1,23 @@
 //! Lays out a frame's palettes and morph weights, and writes those that no animator does.
 //!
 //! The animated instances come first, then those that stand in their own way, and then one pose for each shape whose
-//! instances stand alike. Within each kind the positions rise with the slots.
+//! instances stand alike. Within each kind the positions rise with the slots. An instance has one pose however many
+//! views see it.
+//!
+//! Where a GPU makes some poses from recipes, the CPU writes the others *packed*, without the gaps, and they are copied
+//! to their positions.
+
+use std::sync::Arc;
 
 use super::WindowSizes;
+use super::copies::PoseCopies;
 use super::group::Groups;
-use super::models::Models;
+use super::models::{Models, Traits};
+use super::recipe_targets::{RecipeRequest, RecipeWriter};
 use super::window::{Cursor, Position};
-use crate::digest::{BLOCK, Flags, Shape, lanes};
+use crate::digest::{BLOCK, Digest, Shape, has_lane, lanes, set_lane, slots_of};
+use crate::recipe::Recipes;
+use crate::view::Lens;
 use crate::{Mat3x4, Nodes, PoseRequest, PoseTargets, Result, Scene, Visibility};
 
 /// Sorting blended parts by their animated positions takes a copy of the frame's palettes, which is made for at most
@@ -23,60 +33,119 @@ pub(super) struct PosePosition {
 
 #[derive(Debug)]
 pub(super) struct Poses {
+    /// From the start of a frame to its end.
+    digest: Option<Arc<Digest>>,
+    /// Of the views that make pictures. Shadows ask for no detail of their own.
+    lenses: Vec<Lens>,
     palettes: Cursor,
     weights: Cursor,
+    /// For each block, the slots that any view sees.
+    seen: Vec<u64>,
+    /// Those of them that are animated and have no recipe.
+    wanted: Vec<u64>,
+    animated_count: usize,
     /// By slot. It counts only for the instances in groups that share no pose.
     own: Vec<PosePosition>,
     /// By shape.
     shared: Vec<Option<PosePosition>>,
-    requests: Vec<PoseRequest>,
+    /// By shape, whether the plan must read its animated palettes.
+    is_read: Vec<bool>,
     /// Each with the slot of an instance that stands so.
     standing: Vec<(u32, PosePosition)>,
-    /// The animated palettes, when the plan must read them. GPU memory is too slow to read, so they are written here
+    has_recipes: bool,
+    /// The lengths of what the CPU writes, once the requests are made.
+    written: Option<[usize; 2]>,
+    requests: Vec<PoseRequest>,
+    /// For each of `standing`, where it is written.
+    standing_starts: Vec<[usize; 2]>,
+    copies: PoseCopies,
+    /// The requested palettes, when the plan must read them. GPU memory is too slow to read, so they are written here
     /// first. Otherwise it is empty.
     readable: Vec<Mat3x4>,
+    /// By slot, where its palette starts in `readable`.
+    readable_starts: Vec<usize>,
 }
 
 impl Poses {
     pub fn new(sizes: WindowSizes) -> Self {
         Self {
+            digest: None,
+            lenses: Vec::new(),
             palettes: Cursor::new(sizes.matrices, "matrices"),
             weights: Cursor::new(sizes.weights, "morph weights"),
+            seen: Vec::new(),
+            wanted: Vec::new(),
+            animated_count: 0,
             own: Vec::new(),
             shared: Vec::new(),
-            requests: Vec::new(),
+            is_read: Vec::new(),
             standing: Vec::new(),
+            has_recipes: false,
+            written: None,
+            requests: Vec::new(),
+            standing_starts: Vec::new(),
+            copies: PoseCopies::default(),
             readable: Vec::new(),
+            readable_starts: Vec::new(),
         }
     }
 
-    pub fn lay_out(&mut self, visibility: &Visibility, groups: &mut Groups, models: &Models) -> Result<()> {
+    pub fn begin(&mut self, digest: &Arc<Digest>) {
+        self.digest = Some(Arc::clone(digest));
+        self.lenses.clear();
+        self.seen.clear();
+        self.seen.resize(digest.flags.len(), 0);
+        self.has_recipes = false;
+        self.written = None;
+    }
+
+    pub fn end(&mut self) {
+        self.digest = None;
+    }
+
+    fn digest(&self) -> &Arc<Digest> {
+        self.digest.as_ref().expect("a frame has begun")
+    }
+
+    pub fn add_view(&mut self, visibility: &Visibility) {
+        assert!(Arc::ptr_eq(self.digest(), &visibility.digest), "a frame's views are of one scene, which is unchanged");
+        if visibility.makes_picture {
+            self.lenses.push(visibility.lens.clone());
+        }
+        for (seen, sight) in self.seen.iter_mut().zip(visibility.sights()) {
+            *seen |= sight.seen();
+        }
+    }
+
+    pub fn lay_out<'a>(&mut self, views: impl Iterator<Item = &'a mut Groups>, models: &Models) -> Result<()> {
         self.palettes.rewind();
         self.weights.rewind();
-        self.requests.clear();
         self.standing.clear();
-        let shapes = visibility.digest.shapes.list();
+        let digest = Arc::clone(self.digest());
+        let shapes = digest.shapes.list();
+        self.own.resize(self.own.len().max(self.seen.len() * BLOCK), PosePosition::default());
 
-        for slot in seen_slots(visibility, |flags| flags.animated) {
-            let pose = self.take_own(slot, visibility.digest.shape(slot))?;
-            self.requests.push(PoseRequest::new(
-                visibility.scene.id_at(slot),
-                self.palettes.index(pose.palette),
-                self.weights.index(pose.weights),
-                visibility.screen_size(slot),
-            ));
+        self.wanted.clear();
+        self.wanted.extend(self.seen.iter().zip(&digest.flags).map(|(seen, flags)| seen & flags.animated));
+        self.animated_count = self.wanted.iter().map(|mask| mask.count_ones() as usize).sum();
+        for block in 0..self.seen.len() {
+            for slot in lanes(self.wanted[block]).map(|lane| block * BLOCK + lane) {
+                self.own[slot] = self.take(digest.shape(slot))?;
+            }
         }
-        let readable = if self.must_read(groups, models) { self.palettes.len() } else { 0 };
-        self.readable.resize(readable, Mat3x4::IDENTITY);
 
-        for slot in seen_slots(visibility, |flags| flags.own_stance & !flags.animated) {
-            let pose = self.take_own(slot, visibility.digest.shape(slot))?;
-            self.standing.push((slot as u32, pose));
+        for (block, flags) in digest.flags.iter().enumerate() {
+            for slot in lanes(self.seen[block] & flags.own_stance & !flags.animated).map(|lane| block * BLOCK + lane) {
+                self.own[slot] = self.take(digest.shape(slot))?;
+                self.standing.push((slot as u32, self.own[slot]));
+            }
         }
 
         self.shared.clear();
         self.shared.resize(shapes.len(), None);
-        for group in &mut groups.list {
+        self.is_read.clear();
+        self.is_read.resize(shapes.len(), false);
+        for group in views.flat_map(|groups| &mut groups.list) {
             let number = group.key.shape as usize;
             if self.shared[number].is_none() && shapes[number].shares_pose() {
                 let pose = self.take(&shapes[number])?;
@@ -84,16 +153,14 @@ impl Poses {
                 self.shared[number] = Some(pose);
             }
             group.pose = self.shared[number];
+            self.is_read[number] = group.animated && self.must_read(models.drawn()[group.model as usize].traits);
         }
         Ok(())
     }
 
     /// Whether animation decides the order or the winding of some part.
-    fn must_read(&self, groups: &Groups, models: &Models) -> bool {
-        let is_few = self.requests.len() <= MOST_POSES_COPIED_FOR_SORTING;
-        let animated = groups.list.iter().filter(|group| group.animated);
-        let mut traits = animated.map(|group| models.drawn()[group.model as usize].traits);
-        traits.any(|traits| traits.clips_mirror || traits.blends && is_few)
+    fn must_read(&self, traits: Traits) -> bool {
+        traits.clips_mirror || traits.blends && self.animated_count <= MOST_POSES_COPIED_FOR_SORTING
     }
 
     #[inline]
@@ -104,21 +171,33 @@ impl Poses {
         })
     }
 
+    /// Of the matrices and of the weights.
+    pub fn lengths(&self) -> [usize; 2] {
+        [self.palettes.len(), self.weights.len()]
+    }
+
+    /// Where a pose's matrices and weights start in the whole buffers.
     #[inline]
-    fn take_own(&mut self, slot: usize, shape: &Shape) -> Result<PosePosition> {
-        if self.own.len() <= slot {
-            self.own.resize((slot + 1).next_multiple_of(BLOCK), PosePosition::default());
-        }
-        self.own[slot] = self.take(shape)?;
-        Ok(self.own[slot])
+    pub fn indices(&self, pose: PosePosition) -> [usize; 2] {
+        [self.palettes.index(pose.palette), self.weights.index(pose.weights)]
     }
 
-    pub fn matrix_count(&self) -> usize {
-        self.palettes.len()
+    pub fn animated_count(&self) -> usize {
+        self.animated_count
     }
 
-    pub fn weight_count(&self) -> usize {
-        self.weights.len()
+    /// For each block.
+    pub fn seen(&self) -> &[u64] {
+        &self.seen
+    }
+
+    pub fn seen_slots(&self) -> impl Iterator<Item = usize> + Clone {
+        slots_of(&self.seen)
+    }
+
+    #[inline]
+    pub fn shape(&self, slot: usize) -> &Shape {
+        self.digest().shape(slot)
     }
 
     /// Where the pose of the instance in `slot` is, when its group shares none.
@@ -127,14 +206,98 @@ impl Poses {
         self.own[slot]
     }
 
-    pub fn is_readable(&self) -> bool {
-        !self.readable.is_empty()
+    /// Where the pose of any instance that is seen is.
+    #[inline]
+    pub fn of_slot(&self, slot: usize) -> PosePosition {
+        self.shared[self.digest().shape_number(slot)].unwrap_or(self.own[slot])
     }
 
-    /// A matrix of the animated instance in `slot`, when the palettes are [readable](Self::is_readable).
+    pub fn shared_poses(&self) -> impl Iterator<Item = ([usize; 2], &Shape)> {
+        let by_shape = self.shared.iter().zip(self.digest().shapes.list());
+        by_shape.filter_map(|(&pose, shape)| Some((self.indices(pose?), shape)))
+    }
+
+    /// A matrix of the instance in `slot`, if it is animated and its palette can be read.
     #[inline]
-    pub fn animated_matrix(&self, slot: usize, matrix: usize) -> Mat3x4 {
-        self.readable[self.palettes.index(self.own[slot].palette) + matrix]
+    pub fn animated_matrix(&self, slot: usize, matrix: usize) -> Option<Mat3x4> {
+        let is_readable = !self.readable.is_empty() && has_lane(self.wanted[slot / BLOCK], slot % BLOCK);
+        is_readable.then(|| self.readable[self.readable_starts[slot] + matrix])
+    }
+
+    /// Does nothing once matrices have been asked for.
+    #[inline]
+    pub fn offer_recipes(&mut self, scene: &Scene, recipes: &mut Recipes, writer: &mut impl RecipeWriter) {
+        let Some(digest) = self.digest.as_deref().filter(|_| self.written.is_none()) else { return };
+        for (block, wanted) in self.wanted.iter_mut().enumerate() {
+            for lane in lanes(*wanted) {
+                let slot = block * BLOCK + lane;
+                let number = digest.shape_number(slot);
+                let request =
+                    RecipeRequest { instance: scene.id_at(slot), stamps: digest.shapes.list()[number].stamps() };
+                let PosePosition { palette, weights } = self.own[slot];
+                if !self.is_read[number]
+                    && let Some(tables) = writer.write(request, recipes)
+                    && recipes.finish(tables, [palette.window, weights.window], [palette.offset, weights.offset])
+                {
+                    set_lane(wanted, lane, false);
+                }
+            }
+        }
+        self.has_recipes = recipes.count() > 0;
+    }
+
+    /// Makes the requests, once, and returns how many matrices and weights the CPU writes.
+    pub fn request(&mut self, scene: &Scene) -> [usize; 2] {
+        if let Some(written) = self.written {
+            return written;
+        }
+        let digest = Arc::clone(self.digest());
+        let Self { palettes, weights, copies, has_recipes, .. } = self;
+        copies.clear();
+        let mut end = [0; 2];
+        let mut place = |pose: PosePosition, shape: &Shape| {
+            let position = [palettes.index(pose.palette), weights.index(pose.weights)];
+            let start = if *has_recipes { end } else { position };
+            if *has_recipes {
+                copies.add(start, position, shape.pose_len());
+            }
+            end = [start[0] + shape.palette_len, start[1] + shape.weight_count];
+            start
+        };
+
+        self.requests.clear();
+        let mut requested_matrices = 0;
+        for slot in slots_of(&self.wanted) {
+            let shape = digest.shape(slot);
+            let [palette_start, weights_start] = place(self.own[slot], shape);
+            let sizes = self.lenses.iter().map(|lens| lens.screen_size(&digest.spheres[slot / BLOCK], slot % BLOCK));
+            let screen_size = sizes.reduce(f32::max).unwrap_or(f32::INFINITY);
+            self.requests.push(PoseRequest::new(scene.id_at(slot), palette_start, weights_start, screen_size));
+            requested_matrices = palette_start + shape.palette_len;
+        }
+        self.standing_starts.clear();
+        for &(slot, pose) in &self.standing {
+            self.standing_starts.push(place(pose, digest.shape(slot as usize)));
+        }
+        if !self.has_recipes {
+            end = self.lengths();
+            self.copies.add([0; 2], [0; 2], end);
+        }
+
+        let is_read = self.is_read.contains(&true);
+        self.readable.resize(if is_read { requested_matrices } else { 0 }, Mat3x4::IDENTITY);
+        if is_read {
+            self.readable_starts.resize(self.own.len(), 0);
+            for request in &self.requests {
+                self.readable_starts[request.instance.index()] = request.palette_start;
+            }
+        }
+        *self.written.insert(end)
+    }
+
+    /// From where the CPU writes poses to their positions.
+    pub fn copies(&self) -> &PoseCopies {
+        &self.copies
     }
 
     pub fn targets<'a>(
@@ -143,32 +306,24 @@ impl Poses {
         palettes: &'a mut [Mat3x4],
         weights: &'a mut [f32],
     ) -> PoseTargets<'a> {
-        let palettes = if self.is_readable() { &mut self.readable } else { &mut palettes[..self.palettes.len()] };
-        PoseTargets::new(scene, &mut self.requests, palettes, &mut weights[..self.weights.len()])
+        let [matrix_count, weight_count] = self.request(scene);
+        let palettes = if self.readable.is_empty() { &mut palettes[..matrix_count] } else { &mut self.readable };
+        PoseTargets::new(scene, &mut self.requests, palettes, &mut weights[..weight_count])
     }
 
     pub fn finish(&mut self, scene: &Scene, palettes: &mut [Mat3x4], weights: &mut [f32]) {
-        let animated = if self.is_readable() { &mut self.readable } else { &mut *palettes };
+        self.request(scene);
+        let animated = if self.readable.is_empty() { &mut *palettes } else { &mut self.readable };
         for request in self.requests.iter().filter(|request| !request.written) {
             let nodes = scene[request.instance].nodes();
             write_standing(nodes, &mut animated[request.palette_start..], &mut weights[request.weights_start..]);
         }
         palettes[..self.readable.len()].copy_from_slice(&self.readable);
-        for &(slot, pose) in &self.standing {
-            let palette = &mut palettes[self.palettes.index(pose.palette)..];
-            let weights = &mut weights[self.weights.index(pose.weights)..];
-            write_standing(scene.instance_at(slot as usize).nodes(), palette, weights);
+        for (&(slot, _), &[palette_start, weights_start]) in self.standing.iter().zip(&self.standing_starts) {
+            let nodes = scene.instance_at(slot as usize).nodes();
+            write_standing(nodes, &mut palettes[palette_start..], &mut weights[weights_start..]);
         }
     }
-}
-
-/// The slots that are seen and that `mask` picks from their blocks, rising.
-#[inline]
-fn seen_slots(visibility: &Visibility, mask: impl Fn(&Flags) -> u64) -> impl Iterator<Item = usize> {
-    let blocks = visibility.digest.flags.iter().zip(visibility.sights()).enumerate();
-    blocks.flat_map(move |(index, (flags, sight))| {
-        lanes(mask(flags) & sight.seen()).map(move |lane| index * BLOCK + lane)
-    })
 }
 
 fn write_standing(nodes: &Nodes, palette: &mut [Mat3x4], weights: &mut [f32]) {

@@ -3,8 +3,9 @@
 //! An instance's record lies at its index in the scene. One that dithers between two levels is drawn twice, so for
 //! those frames it has two more records, after those of the scene.
 
-use super::group::Groups;
-use crate::digest::{BLOCK, LOOKAHEAD, lanes};
+use super::group::ExtraRecord;
+use super::poses::Poses;
+use crate::digest::{BLOCK, LOOKAHEAD, has_lane, lanes};
 use crate::prefetch::prefetch_at;
 use crate::scene::prefetch_instance;
 use crate::{InstanceId, ModelInstance, Stamp, Visibility};
@@ -21,6 +22,10 @@ pub struct Record<'a> {
     pub instance: &'a ModelInstance,
     /// The share of the pixels to keep in a [`fading`](crate::Batch::fading) batch. Negated, the others are kept.
     pub fade: f32,
+    /// To be added to its items' [`matrix`](crate::Item::matrix). It is zero unless the model has shaders of its own.
+    pub matrix: u32,
+    /// Likewise for their [`weights`](crate::Item::weights).
+    pub weights: u32,
 }
 
 /// Remembers what one buffer of records holds. Keep one for each such buffer, and replace it with a new one when the
@@ -38,22 +43,29 @@ impl RecordState {
         Self::default()
     }
 
+    /// `pointing` has, for each block, the slots whose records say where their poses are, and so last one frame.
     #[inline]
-    pub(super) fn update<T>(
+    pub(super) fn update<'a, T>(
         &mut self,
         visibility: &Visibility,
-        groups: &Groups,
+        (poses, pointing): (&Poses, &[u64]),
+        extra_records: impl Iterator<Item = (usize, &'a ExtraRecord)>,
         records: &mut [T],
         mut make: impl FnMut(Record) -> T,
     ) {
-        let (scene, sights) = (visibility.scene, visibility.sights());
+        let (scene, seen) = (visibility.scene, poses.seen());
         self.catch_up(visibility);
-        let record =
-            |index, slot, fade| Record { index, id: scene.id_at(slot), instance: scene.instance_at(slot), fade };
-        let wanted =
-            |block: usize| lanes(self.stale[block] & sights[block].seen()).map(move |lane| block * BLOCK + lane);
-        for block in 0..sights.len() {
-            if block + LOOKAHEAD < sights.len() {
+        let record = |index, slot: usize, fade| {
+            let points = has_lane(pointing[slot / BLOCK], slot % BLOCK);
+            let pose = if points { poses.of_slot(slot) } else { Default::default() };
+            let (id, instance) = (scene.id_at(slot), scene.instance_at(slot));
+            Record { index, id, instance, fade, matrix: pose.palette.offset, weights: pose.weights.offset }
+        };
+        let wanted = |block: usize| {
+            lanes(self.stale[block] & seen[block] | pointing[block]).map(move |lane| block * BLOCK + lane)
+        };
+        for block in 0..seen.len() {
+            if block + LOOKAHEAD < seen.len() {
                 for index in wanted(block + LOOKAHEAD) {
                     prefetch_instance(scene, index);
                     prefetch_at(records, index);
@@ -63,12 +75,12 @@ impl RecordState {
                 records[index] = make(record(index, index, 1.0));
             }
         }
-        for (index, extra) in (scene.slot_count()..).zip(groups.extra_records()) {
+        for (index, extra) in extra_records {
             records[index] = make(record(index, extra.slot as usize, extra.fade));
         }
         // What is not drawn stays stale, and costs nothing until it is.
-        for (stale, sight) in self.stale.iter_mut().zip(sights) {
-            *stale &= !sight.seen();
+        for ((stale, seen), pointing) in self.stale.iter_mut().zip(seen).zip(pointing) {
+            *stale = *stale & !seen | pointing;
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::picked::id_of;
 use super::plan::Input;
 use super::{Batch, Item, Phase, Windows};
 use crate::{MaterialId, MeshId};
@@ -50,6 +51,8 @@ pub(super) struct Run {
     pub weights: u32,
     pub paint: u32,
     pub fading: bool,
+    /// The second number of its ids, or zero where none are wanted.
+    pub part_code: u32,
 }
 
 impl Run {
@@ -82,6 +85,14 @@ impl Run {
         }
         let pose = input.poses.own(input.groups.slot_of(member));
         Item { matrix: matrix + pose.palette.offset, weights: self.weights + pose.weights.offset, ..item }
+    }
+
+    /// `ids` has just [`len`](Self::len) of them.
+    pub fn write_ids(&self, input: &Input, ids: &mut [[u32; 2]]) {
+        let members = input.groups.members_in(&self.members);
+        for (id, &member) in ids.iter_mut().zip(members.iter().cycle()) {
+            *id = id_of(input.groups.slot_of(member), self.part_code);
+        }
     }
 
     /// `items` has just [`len`](Self::len) of them.

@@ -8,13 +8,19 @@ pub(crate) const BLOCK: usize = u64::BITS as usize;
 
 /// The positions of the set bits, rising. The position of a slot in its block is its *lane*.
 #[inline(always)]
-pub(crate) fn lanes(mut mask: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn lanes(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         // The remainder changes nothing, and spares the bounds checks of those who index by it.
         let lane = (mask != 0).then_some(mask.trailing_zeros() as usize % BLOCK)?;
         mask &= mask - 1;
         Some(lane)
     })
+}
+
+/// The slots that are set in a mask for each block, rising.
+#[inline(always)]
+pub(crate) fn slots_of(masks: &[u64]) -> impl Iterator<Item = usize> + Clone {
+    masks.iter().enumerate().flat_map(|(block, &mask)| lanes(mask).map(move |lane| block * BLOCK + lane))
 }
 
 #[inline(always)]

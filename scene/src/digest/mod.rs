@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use glam::Mat4;
 pub(crate) use history::{Changes, History};
-pub(crate) use mask::{BLOCK, has_lane, lanes, set_lane};
+pub(crate) use mask::{BLOCK, has_lane, lanes, set_lane, slots_of};
 pub(crate) use shapes::{Shape, Shapes};
 pub(crate) use spheres::{BlockSpheres, OCTET};
 
@@ -28,7 +28,7 @@ pub(crate) const ROUNDING: f32 = f32::EPSILON;
 /// How many blocks ahead memory is asked for, when only some slots of each are read.
 pub(crate) const LOOKAHEAD: usize = 2;
 
-/// Of the slots of one block, each mask with a bit for each. All but `drawn` count only where that is set.
+/// Of the slots of one block, each mask with a bit for each. All but `drawn` and `lit` count only where that is set.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Flags {
     /// There is an instance, and it has something to draw.
@@ -40,6 +40,10 @@ pub(crate) struct Flags {
     pub own_stance: u64,
     /// It has a bias or a forced level of its own.
     pub adjusted: u64,
+    /// It is not in just the first layer.
+    pub layered: u64,
+    /// There is an instance, and it has lights.
+    pub lit: u64,
 }
 
 /// The model-space sphere to cull an instance by, and the radius to pick its level by, unless it draws nothing.
@@ -113,7 +117,7 @@ impl Digest {
         let (spheres, numbers) = (&mut self.spheres[block], &mut self.shape_numbers[block]);
         let flags = &mut self.flags[block];
         let mut reshaped = flags.adjusted & touched;
-        for mask in [&mut flags.drawn, &mut flags.casts, &mut flags.adjusted] {
+        for mask in [&mut flags.drawn, &mut flags.casts, &mut flags.adjusted, &mut flags.layered, &mut flags.lit] {
             *mask &= !touched;
         }
         for lane in lanes(touched) {
@@ -134,17 +138,19 @@ impl Digest {
                 reshaped |= 1 << lane;
             }
 
+            let shape = &self.shapes.list()[numbers[lane] as usize];
+            flags.lit |= u64::from(shape.has_lights) << lane;
+
             // Place its bounds in the world.
-            let Some((bounds, size)) = model_extent(instance, &self.shapes.list()[numbers[lane] as usize]) else {
-                continue;
-            };
+            let Some((bounds, size)) = model_extent(instance, shape) else { continue };
             let stretch = placement.max_stretch();
             let world = Sphere {
                 center: Mat4::from(*placement).transform_point3(bounds.center),
                 radius: bounds.radius * stretch,
             };
             spheres.set(lane, world, size * stretch);
-            flags.drawn |= 1 << lane;
+            flags.drawn |= u64::from(instance.layers() != 0) << lane;
+            flags.layered |= u64::from(instance.layers() != 1) << lane;
             flags.casts |= u64::from(instance.casts_shadow()) << lane;
             if instance.adjusts_lod() {
                 flags.adjusted |= 1 << lane;

@@ -80,6 +80,7 @@ pub(crate) struct Shape {
     pub first_class: u32,
     pub palette_len: usize,
     pub weight_count: usize,
+    pub has_lights: bool,
     users: u32,
     /// Weak, since a model is released with its last instance, and that may leave the scene long before the next frame.
     model: Weak<Shared>,
@@ -96,10 +97,26 @@ impl Shape {
             levels: Levels::new(layout.level_count(), &assets),
             palette_len: layout.palette_len(),
             weight_count: layout.weight_count(),
+            has_lights: !layout.lights().is_empty(),
             first_class: 0,
             users: 0,
             model: Arc::downgrade(instance.shared()),
             geometry: assets.geometry_stamp,
+        }
+    }
+
+    /// The numbers of matrices and of morph weights in a pose.
+    #[inline]
+    pub fn pose_len(&self) -> [usize; 2] {
+        [self.palette_len, self.weight_count]
+    }
+
+    /// Those of its instances' topology and pose, if they all have the same.
+    #[inline]
+    pub fn stamps(&self) -> Option<[Stamp; 2]> {
+        match self.key.stance {
+            Stance::Shared(pose) => Some([self.key.topology, pose]),
+            Stance::Own { .. } => None,
         }
     }
 

@@ -52,6 +52,7 @@ struct Overrides {
     materials: Option<Arc<MaterialChoice>>,
     paint: BTreeMap<(NodeId, MeshId), PaintLayer>,
     user_data: [f32; 4],
+    layers: Option<u32>,
     values: OwnValues,
 }
 
@@ -195,6 +196,19 @@ impl ModelInstance {
     /// Sets the [`user_data`](Self::user_data).
     pub fn set_user_data(&mut self, data: [f32; 4]) {
         self.overrides_mut().user_data = data;
+    }
+
+    /// A bit for each layer that it is in. By default it is in the first alone.
+    #[inline]
+    pub fn layers(&self) -> u32 {
+        self.overrides.as_ref().and_then(|overrides| overrides.layers).unwrap_or(1)
+    }
+
+    /// Shows it, and its shadow, only in the views that have one of these [layers](crate::View::layers).
+    pub fn set_layers(&mut self, layers: u32) {
+        if layers != self.layers() {
+            self.overrides_mut().layers = Some(layers);
+        }
     }
 
     /// Whether it is drawn into shadow maps, as it is by default.

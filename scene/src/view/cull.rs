@@ -4,15 +4,19 @@
 //! over which that level holds, so the same vector pass that tests the frustum finds the few instances whose level must
 //! be picked again.
 
+use std::sync::Arc;
+
 use super::lens::{BlockRanges, Lens};
 use super::lod::{Transition, bias_factor};
-use super::{LodSettings, View, Visibility};
-use crate::digest::{BLOCK, Digest, has_lane, lanes};
-use crate::{ModelInstance, Scene, Sphere, Stamp};
+use super::{Casters, LodSettings, View, Visibility};
+use crate::digest::{BLOCK, Digest, Flags, has_lane, lanes};
+use crate::{InstanceId, ModelInstance, Scene, Sphere, Stamp};
 
 /// What a view last saw of the slots of one block. Each mask has a bit for each.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Sight {
+    /// It is in one of the view's layers and is not too small, wherever it stands.
+    pub shown: u64,
     pub in_view: u64,
     /// It goes into the shadow map.
     pub casts: u64,
@@ -60,6 +64,21 @@ impl Memory {
 /// Asked of each shadow caster, with its world bounds and whether it is in view.
 type WantsShadow<'a> = &'a mut dyn FnMut(&Sphere, bool) -> bool;
 
+/// What a further view of a frame keeps. All but a picture's instances count as shadow casters.
+#[derive(Debug, Clone, Copy)]
+pub enum Subset<'a> {
+    /// What is in view, and the shadow casters in this volume.
+    Picture(Option<&'a super::Frustum>),
+    /// The shadow casters in view.
+    Casters,
+    /// Those of these that are in view.
+    CastersAmong(&'a Casters),
+    /// The shadow casters within this distance of the eye, in any direction.
+    CastersAround(f32),
+    /// These, wherever they are. Their indices must rise.
+    Listed(&'a [InstanceId]),
+}
+
 impl View {
     /// Finds the instances that may be seen in a picture whose width over height is `aspect`, and picks their levels of
     /// detail. Each call is one frame of the view's transitions. Once warm, it allocates nothing.
@@ -67,7 +86,7 @@ impl View {
     /// A renderer calls this itself. An engine with its own renderer passes the result to a [`Batcher`](crate::Batcher),
     /// or walks it.
     pub fn cull<'a>(&'a mut self, scene: &'a Scene, aspect: f32) -> Visibility<'a> {
-        self.cull_blocks(scene, aspect, None)
+        self.cull_blocks(scene, scene.digest(), aspect, Subset::Picture(None), None)
     }
 
     /// As [`cull`](Self::cull), and also keeps the shadow casters that `wants_shadow` accepts. It is given the world
@@ -79,17 +98,38 @@ impl View {
         aspect: f32,
         mut wants_shadow: impl FnMut(&Sphere, bool) -> bool,
     ) -> Visibility<'a> {
-        self.cull_blocks(scene, aspect, Some(&mut wants_shadow))
+        self.cull_blocks(scene, scene.digest(), aspect, Subset::Picture(None), Some(&mut wants_shadow))
+    }
+
+    /// Culls for one of a frame's views. All but the first are given the `first`, so that they find the scene as it did
+    /// even if another thread edits a model meanwhile.
+    #[doc(hidden)]
+    pub fn cull_subset<'a>(
+        &'a mut self,
+        scene: &'a Scene,
+        first: Option<&Visibility>,
+        aspect: f32,
+        subset: Subset,
+    ) -> Visibility<'a> {
+        let digest = first.map_or_else(|| scene.digest(), |first| Arc::clone(&first.digest));
+        match subset {
+            Subset::Picture(Some(volume)) => {
+                self.cull_blocks(scene, digest, aspect, subset, Some(&mut |bounds, _| volume.may_see(bounds)))
+            }
+            _ => self.cull_blocks(scene, digest, aspect, subset, None),
+        }
     }
 
     fn cull_blocks<'a>(
         &'a mut self,
         scene: &'a Scene,
+        digest: Arc<Digest>,
         aspect: f32,
+        subset: Subset,
         mut wants_shadow: Option<WantsShadow>,
     ) -> Visibility<'a> {
-        let digest = scene.digest();
         let lens = Lens::new(self, aspect);
+        let lens = if let Subset::CastersAround(reach) = subset { lens.all_round(reach) } else { lens };
         let settings = self.lod;
         let picker = LevelPicker { scene, digest: &digest, lens: &lens, settings, scale: bias_factor(settings.bias) };
         let memory = &mut self.memory;
@@ -100,10 +140,17 @@ impl View {
         for (block, (spheres, flags)) in digest.spheres.iter().zip(&digest.flags).enumerate() {
             // Find what is seen.
             let measures = lens.measure(spheres, &memory.ranges[block]);
-            let candidates = flags.drawn & !measures.too_small;
-            let mut sight = Sight { in_view: candidates & !measures.outside, casts: 0, changing: 0 };
+            let shown = drawn_in_layers(scene, block, flags, self.layers) & !measures.too_small;
+            let inside = shown & !measures.outside;
+            let mut sight = Sight { shown, ..Sight::default() };
+            match subset {
+                Subset::Picture(_) => sight.in_view = inside,
+                Subset::Casters | Subset::CastersAround(_) => sight.casts = inside & flags.casts,
+                Subset::CastersAmong(casters) => sight.casts = inside & casters.masks[block],
+                Subset::Listed(ids) => sight.casts = flags.drawn & listed_in(block, ids),
+            }
             if let Some(wants_shadow) = &mut wants_shadow {
-                for lane in lanes(candidates & flags.casts) {
+                for lane in lanes(shown & flags.casts) {
                     sight.casts |=
                         u64::from(wants_shadow(&spheres.sphere(lane), has_lane(sight.in_view, lane))) << lane;
                 }
@@ -119,8 +166,28 @@ impl View {
         }
         drop(changes);
         memory.made_for = Some((digest.history.revision(), settings));
-        Visibility { scene, digest, view: self, lens }
+        Visibility { scene, digest, view: self, lens, makes_picture: matches!(subset, Subset::Picture(_)) }
     }
+}
+
+/// The slots of a block that have something to draw in one of `layers`.
+#[inline]
+fn drawn_in_layers(scene: &Scene, block: usize, flags: &Flags, layers: u32) -> u64 {
+    if layers == u32::MAX {
+        return flags.drawn;
+    }
+    let mut drawn = if layers & 1 == 0 { 0 } else { flags.drawn & !flags.layered };
+    for lane in lanes(flags.drawn & flags.layered) {
+        drawn |= u64::from(scene.instance_at(block * BLOCK + lane).layers() & layers != 0) << lane;
+    }
+    drawn
+}
+
+/// The slots of a block that are among `ids`, which rise.
+fn listed_in(block: usize, ids: &[InstanceId]) -> u64 {
+    let from_here = &ids[ids.partition_point(|id| id.index() / BLOCK < block)..];
+    let in_block = from_here.iter().take_while(|id| id.index() / BLOCK == block);
+    in_block.fold(0, |mask, id| mask | 1 << (id.index() % BLOCK))
 }
 
 /// How one frame picks levels.

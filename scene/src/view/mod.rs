@@ -1,5 +1,6 @@
 //! A camera on a scene: what it sees, and in how much detail.
 
+mod casters;
 mod cull;
 mod frustum;
 mod lens;
@@ -7,11 +8,14 @@ mod lod;
 mod pose_targets;
 mod visibility;
 
+pub use casters::{CasterBounds, Casters};
+pub use cull::Subset;
 pub use frustum::Frustum;
 use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+pub(crate) use lens::Lens;
 pub(crate) use lod::Levels;
 pub use lod::LodSettings;
-pub use pose_targets::{PoseRequest, PoseTargets};
+pub use pose_targets::{NodeRequest, PoseRequest, PoseTargets};
 pub use visibility::{Visibility, Visible};
 
 use crate::{Aabb, Mat3x4, Projection, Transform};
@@ -28,7 +32,7 @@ pub enum DepthDirection {
 
 /// A camera and its level-of-detail settings. It remembers each instance's level from frame to frame, so keep one
 /// view for each camera and scene.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct View {
     /// Where the camera is, in the world.
     pub eye: Vec3,
@@ -38,7 +42,22 @@ pub struct View {
     pub projection: Projection,
     /// How levels of detail are picked.
     pub lod: LodSettings,
+    /// A bit for each of the [layers](crate::ModelInstance::set_layers) that it shows; by default, all.
+    pub layers: u32,
     pub(crate) memory: cull::Memory,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self {
+            eye: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            projection: Projection::default(),
+            lod: LodSettings::default(),
+            layers: u32::MAX,
+            memory: cull::Memory::default(),
+        }
+    }
 }
 
 impl View {

@@ -1,6 +1,6 @@
 //! Where animation and drawing meet.
 
-use crate::{InstanceId, Mat3x4, Scene};
+use crate::{InstanceId, Mat3x4, NodeId, Scene};
 
 /// A renderer's request for the pose of one instance that it is about to draw.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -27,6 +27,25 @@ impl PoseRequest {
     }
 }
 
+/// A renderer's question about where an animated node is, because it carries a light.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct NodeRequest {
+    /// The instance, which need not be drawn.
+    pub instance: InstanceId,
+    /// One of its nodes.
+    pub node: NodeId,
+    /// From the node's space to the model's. It starts as the nodes stand, and is for the animator to replace.
+    pub global: Mat3x4,
+}
+
+impl NodeRequest {
+    /// A request whose answer so far is `global`.
+    pub fn new(instance: InstanceId, node: NodeId, global: Mat3x4) -> Self {
+        Self { instance, node, global }
+    }
+}
+
 /// The memory that one frame's poses go to. A renderer offers it, and an animator fills it.
 ///
 /// There is a request for each drawn instance that has
@@ -43,6 +62,8 @@ pub struct PoseTargets<'a> {
     pub palettes: &'a mut [Mat3x4],
     /// Morph weights.
     pub weights: &'a mut [f32],
+    /// Single nodes that are asked about.
+    pub nodes: &'a mut [NodeRequest],
 }
 
 impl<'a> PoseTargets<'a> {
@@ -53,6 +74,6 @@ impl<'a> PoseTargets<'a> {
         palettes: &'a mut [Mat3x4],
         weights: &'a mut [f32],
     ) -> Self {
-        Self { scene, requests, palettes, weights }
+        Self { scene, requests, palettes, weights, nodes: &mut [] }
     }
 }

@@ -14,7 +14,9 @@ pub struct Visibility<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) digest: Arc<Digest>,
     pub(crate) view: &'a View,
-    pub(super) lens: Lens,
+    pub(crate) lens: Lens,
+    /// False for the view of a light.
+    pub(crate) makes_picture: bool,
 }
 
 /// An instance that a frame must draw.
@@ -57,6 +59,13 @@ impl<'a> Visibility<'a> {
     pub fn iter(&self) -> impl Iterator<Item = Visible> {
         let blocks = self.sights().iter().enumerate();
         blocks.flat_map(move |(index, sight)| lanes(sight.seen()).map(move |lane| self.describe(index * BLOCK + lane)))
+    }
+
+    /// The instances that have lights, seen or not.
+    #[doc(hidden)]
+    pub fn lit_instances(&self) -> impl Iterator<Item = InstanceId> {
+        let blocks = self.digest.flags.iter().enumerate();
+        blocks.flat_map(move |(index, flags)| lanes(flags.lit).map(move |lane| self.scene.id_at(index * BLOCK + lane)))
     }
 
     /// `slot` must be seen.

@@ -197,6 +197,7 @@ impl Files {
 fn for_any_model(flags: &DrawingFlags) -> DrawingFlags {
     let DrawingFlags { loading, posing, crowd, camera, .. } = from_words(&[]);
     let mut general = DrawingFlags { posing, crowd, camera, ..flags.clone() };
+    general.loading.hide.clear();
     general.loading.scene = None;
     general.loading.variant = None;
     general.loading.borrowing = loading.borrowing;

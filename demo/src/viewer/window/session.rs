@@ -183,6 +183,7 @@ impl Session {
     fn present(&mut self, viewer: &mut Viewer, settings: Settings) -> Result<bool> {
         *self.renderer.settings_mut() = settings;
         let mut frame = self.renderer.begin(&viewer.world.scene, &mut viewer.camera.view)?;
+        viewer.world.animators.write_recipes(frame.recipes());
         viewer.world.animators.evaluate(frame.poses());
         let mut painted = None;
         frame.draw_with_overlay(|overlay| painted = Some(self.painter.paint(overlay)))?;

@@ -2,6 +2,7 @@
 
 use ash::vk;
 use rigwork_scene::glam::Vec3;
+use rigwork_scene::{Lamp, Light, LightKind, MorphTarget};
 use rigwork_vulkan::{DeviceHandles, Error, PictureChannel, SHADER_INCLUDES, ShaderDescription, Tonemap};
 
 use crate::support::*;
@@ -118,4 +119,37 @@ fn a_custom_shader_draws_its_materials_layers_and_can_add_its_own() {
     assert!(bare.share_unlike(&coated) > 0.1);
     assert_eq!(draw(Some(shader), 0.0, 0.0).share_unlike(&bare), 0.0);
     assert_eq!(draw(Some(shader), 0.0, 1.0).share_unlike(&coated), 0.0);
+}
+
+#[test]
+fn a_shader_written_against_the_first_release_draws_right() {
+    let mut bench = untonemapped();
+    bench.settings_mut().sun.direction = Vec3::new(0.0, -1.0, -1.0);
+    let description = ShaderDescription::new("released", include_bytes!("spirv/released.frag.spv"))
+        .with_vertex(include_bytes!("spirv/released.vert.spv"));
+    let mut material = colored(WHITE);
+    // SAFETY: scripts/shaders built both from this crate's includes.
+    material.shader = Some(unsafe { bench.resources_mut().add_shader(&description) }.unwrap());
+    let mut geometry = square(0.8);
+    geometry.morph_targets = vec![MorphTarget::new("up", vec![[0.0, 1.0, 0.0]; 4])];
+    let tile = model(geometry, material);
+    let tiles = [(-1.0, 0.25, 0.5), (1.0, 1.0, 0.125)];
+    let mut scene = scene_of(tiles.map(|(x, weight, z)| {
+        let mut instance = tile.instance().at(Vec3::X * x);
+        instance.nodes_mut().morph_weights_mut()[0] = weight;
+        instance.nodes_mut().transforms_mut()[0].translation.z = z;
+        instance
+    }));
+    scene.lamps_mut().add(Lamp::new(Light::new(LightKind::Directional)).facing(Vec3::NEG_Z));
+    // Off the picture, it shades the second tile.
+    scene.add(model(square(1.0), colored(WHITE)).instance().at(Vec3::new(1.0, 4.0, 3.125)));
+
+    let first = scene.iter().next().unwrap().0;
+    let picture = bench.picture(&scene);
+    picture.assert_at(-1.0, 0.25, [srgb(0.25), srgb(0.5), srgb(matte(1.0)), 1.0]);
+    picture.assert_at(1.0, 1.0, [1.0, srgb(0.125), 0.0, 1.0]);
+    // The second tile is not touched, but its pose moves up to where the first's was.
+    bench.picture(&scene);
+    scene.remove(first);
+    bench.picture(&scene).assert_at(1.0, 1.0, [1.0, srgb(0.125), 0.0, 1.0]);
 }

@@ -111,6 +111,12 @@ impl Lens {
         }
     }
 
+    /// The same, but it sees every way, as far as `reach` along each axis.
+    pub(super) fn all_round(self, reach: f32) -> Self {
+        let sides = Sides::new(reach, false, 0.0);
+        Self { horizontal: sides, vertical: sides, near: -reach, far: reach, ..self }
+    }
+
     /// The screen size of one slot of a block.
     #[inline]
     pub fn screen_size(&self, spheres: &BlockSpheres, lane: usize) -> f32 {

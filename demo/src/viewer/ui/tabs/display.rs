@@ -6,7 +6,7 @@ use rigwork_vulkan::{AmbientOcclusion, Background, Lighting, PictureChannel, Set
 use crate::viewer::state::Viewer;
 use crate::viewer::ui::kit::{self, Scale};
 
-pub const CHANNELS: [(PictureChannel, &str); 10] = [
+pub const CHANNELS: [(PictureChannel, &str); 12] = [
     (PictureChannel::Shaded, "Shaded"),
     (PictureChannel::BaseColor, "Base colour"),
     (PictureChannel::Normal, "Normals"),
@@ -17,6 +17,8 @@ pub const CHANNELS: [(PictureChannel, &str); 10] = [
     (PictureChannel::Uv, "UV coordinates"),
     (PictureChannel::VertexColor, "Vertex colours"),
     (PictureChannel::Alpha, "Alpha"),
+    (PictureChannel::Id, "Parts"),
+    (PictureChannel::Motion, "Motion"),
 ];
 const BACKGROUNDS: [(Background, &str); 5] = [
     (Background::Studio, "Studio"),
@@ -25,8 +27,12 @@ const BACKGROUNDS: [(Background, &str); 5] = [
     (Background::Color([u8::MAX; 3]), "White"),
     (Background::Transparent, "Transparent"),
 ];
-const LIGHTINGS: [(Lighting, &str); 3] =
-    [(Lighting::Studio, "Studio"), (Lighting::File, "The file's lights"), (Lighting::Reference, "Reference")];
+const LIGHTINGS: [(Lighting, &str); 4] = [
+    (Lighting::Studio, "Studio"),
+    (Lighting::File, "The file's lights"),
+    (Lighting::Mixed, "Both"),
+    (Lighting::Reference, "Reference"),
+];
 const TONEMAPS: [(Tonemap, &str); 2] = [(Tonemap::Neutral, "PBR Neutral"), (Tonemap::None, "None")];
 
 pub fn show(ui: &mut Ui, viewer: &mut Viewer) {
@@ -85,7 +91,9 @@ fn camera(ui: &mut Ui, viewer: &mut Viewer) {
             .zip(0..)
             .map(|(camera, index)| (Some(index), kit::name_or(&camera.name, "Camera", index)));
         let options: Vec<_> = [(None, "Free".to_owned())].into_iter().chain(own).collect();
-        kit::choice(ui, "Look through", &mut camera.flags.camera, &options);
+        let mut chosen = camera.flags.index(&assets).unwrap_or_default();
+        kit::choice(ui, "Look through", &mut chosen, &options);
+        camera.flags.camera = chosen.map(|index| index.to_string());
     }
     ui.add_enabled_ui(!camera.flags.uses_file_camera(), |ui| {
         angle(ui, "Field of view", &mut camera.flags.fov, Scale::Linear(5.0, 100.0, 1.0));

@@ -2,22 +2,25 @@
 
 #![allow(unsafe_code)]
 
+mod pass;
+
 use std::fmt;
 use std::sync::Arc;
 
 use ash::vk;
-use glam::{DMat4, Mat4, Vec3};
-use rigwork_scene::{DepthDirection, Frustum, PoseTargets, Scene, View};
+use glam::Mat4;
+pub use pass::Pass;
+use rigwork_scene::{Frustum, InstanceId, Model, PoseTargets, RecipeTargets, Scene, View};
 
-use crate::draw::{Drawer, PassPlan, Phase, Purpose};
-use crate::error::{Error, Result};
-use crate::gpu::{Attachments, Commands, DeviceHandles, Gpu, OptionalFeatures};
-use crate::light::ScreenMaps;
+use crate::draw::{Drawer, Phase, PosedMesh, Purpose};
+use crate::error::Result;
+use crate::gpu::{Buffer, Commands, DeviceHandles, Gpu, MemoryAllocator, OptionalFeatures};
+use crate::light::{ScreenMaps, ShadowMap, ShadowTiles};
 use crate::resources::{Resources, ResourcesMut};
-use crate::settings::{Settings, Tonemap};
+use crate::settings::Settings;
 use crate::shaders::shared;
 use crate::stats::Stats;
-use crate::variant::{Variant, When};
+use crate::viewport::Viewport;
 
 /// Draws scenes with an engine's device, into its command buffers and attachments.
 ///
@@ -47,7 +50,25 @@ impl EmbeddedRenderer {
     /// [`Requirements`]: crate::Requirements
     pub unsafe fn new(handles: DeviceHandles, features: OptionalFeatures, frames_in_flight: usize) -> Result<Self> {
         // SAFETY: the caller's promises are the ones that `Gpu` asks for.
-        let gpu = unsafe { Gpu::new(handles, features, None) }?;
+        let gpu = unsafe { Gpu::new(handles, features, None, None) }?;
+        Ok(Self { drawer: Drawer::new(&gpu, frames_in_flight)?, gpu })
+    }
+
+    /// As [`new`](Self::new), with the memory of every buffer and image from the engine's `allocator`.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    ///
+    /// # Safety
+    /// As [`new`](Self::new).
+    pub unsafe fn with_allocator(
+        handles: DeviceHandles,
+        features: OptionalFeatures,
+        frames_in_flight: usize,
+        allocator: impl MemoryAllocator + 'static,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promises are the ones that `Gpu` asks for.
+        let gpu = unsafe { Gpu::new(handles, features, None, Some(Box::new(allocator))) }?;
         Ok(Self { drawer: Drawer::new(&gpu, frames_in_flight)?, gpu })
     }
 
@@ -56,8 +77,16 @@ impl EmbeddedRenderer {
     /// # Errors
     /// When a model in view was disposed of or is too large for the device, memory runs out or the device is lost.
     pub fn begin<'a>(&'a mut self, scene: &'a Scene, view: &mut View, aspect: f32) -> Result<EmbeddedFrame<'a>> {
-        self.drawer.begin(scene, view, aspect, None)?;
-        Ok(EmbeddedFrame { renderer: self, scene })
+        self.begin_views(scene, &mut [Viewport::with_aspect(view, aspect, None)])
+    }
+
+    /// Starts a frame of several views. Record each with [`Pass::in_view`].
+    ///
+    /// # Errors
+    /// As [`begin`](Self::begin), and when there is no view or more than [`Viewport::MOST`].
+    pub fn begin_views<'a>(&'a mut self, scene: &'a Scene, viewports: &mut [Viewport]) -> Result<EmbeddedFrame<'a>> {
+        self.drawer.begin(scene, viewports)?;
+        Ok(EmbeddedFrame { renderer: Some(self), scene })
     }
 
     /// As [`begin`](Self::begin), and also keeps the shadow casters inside a light's volume, for
@@ -72,8 +101,26 @@ impl EmbeddedRenderer {
         aspect: f32,
         volume: &Mat4,
     ) -> Result<EmbeddedFrame<'a>> {
-        self.drawer.begin(scene, view, aspect, Some(Frustum::new(volume)))?;
-        Ok(EmbeddedFrame { renderer: self, scene })
+        self.begin_views(scene, &mut [Viewport::with_aspect(view, aspect, Some(Frustum::new(volume)))])
+    }
+
+    /// Uploads a model and builds its pipelines for these passes under the present settings, with and without punctual
+    /// lights, so that its first frame need not wait for the driver's compiler. Only the passes' kinds, attachments and
+    /// directions of depth count. Paint and instances' own values still build theirs when first drawn.
+    ///
+    /// # Errors
+    /// As [`ResourcesMut::upload`] and [`PreparedFrame::record`].
+    pub fn warm(&mut self, model: &Model, passes: &[Pass]) -> Result<()> {
+        let plans = passes.iter().map(|pass| pass.plain_plan(&self.drawer)).collect::<Result<Vec<_>>>()?;
+        self.drawer.warm(model, &plans)
+    }
+
+    /// Has the next frame write this instance's [posed vertices](PreparedFrame::posed_vertices), seen or not.
+    ///
+    /// # Errors
+    /// When [`OptionalFeatures::vertex_stores`] is not enabled.
+    pub fn request_vertices(&mut self, instance: InstanceId) -> Result<()> {
+        self.drawer.vertices.request(&self.gpu, instance)
     }
 
     /// Destroys the resources of disposed models now, and not some frames later: after running out of memory, or
@@ -83,7 +130,7 @@ impl EmbeddedRenderer {
     /// Every prepared frame must have finished on the GPU.
     pub unsafe fn reclaim(&mut self) {
         self.drawer.end();
-        self.drawer.resources.release_disposed();
+        self.drawer.release_disposed();
         // SAFETY: the caller's promise.
         unsafe { self.gpu.collect_all() }
     }
@@ -102,6 +149,34 @@ impl EmbeddedRenderer {
         self.drawer.maps.set_screen(ScreenMaps { scene_color: view, ambient_occlusion: None });
         self.drawer.light.data.scene_color =
             if view.is_some() { const { shared("SCENE_COLOR_GIVEN") } } else { const { shared("SCENE_COLOR_NONE") } };
+    }
+
+    /// Shades with the engine's own shadows from the next frame on, and draws none; or with `None` goes back to ours.
+    /// Call it again whenever the image is made anew, and use [`shadow_tiles_mut`](Self::shadow_tiles_mut) otherwise.
+    ///
+    /// # Safety
+    /// Its view must be a 2D view of the depth of a sampled image of one sample, on the renderer's device. It must stay
+    /// alive until the last frame that was begun with it has finished, and be in `SHADER_READ_ONLY_OPTIMAL` and visible
+    /// to fragment shaders whenever colour is drawn.
+    pub unsafe fn set_shadow_map(&mut self, map: Option<ShadowMap>) {
+        self.drawer.maps.give_shadow_map(map.as_ref().map(|map| map.view));
+        self.drawer.light.shadows.given = map;
+    }
+
+    /// The tiles of the shadow map that was [given](Self::set_shadow_map), to change before a frame begins.
+    pub fn shadow_tiles_mut(&mut self) -> Option<&mut ShadowTiles> {
+        self.drawer.light.shadows.given.as_mut().map(|map| &mut map.tiles)
+    }
+
+    /// Lights with the engine's own environment from the next frame on, in place of [`Settings::environment`]. It is a
+    /// cube and its number of mip levels, filtered for a roughness that rises evenly from 0 to 1 over them. The last is
+    /// also the diffuse light, as radiance.
+    ///
+    /// # Safety
+    /// The view must be a cube view of a sampled colour image on the renderer's device, in a format that can be
+    /// filtered linearly. The rest is as for [`set_shadow_map`](Self::set_shadow_map).
+    pub unsafe fn set_environment(&mut self, cube: Option<(vk::ImageView, u32)>) {
+        self.drawer.maps.give_environment(cube);
     }
 
     /// How pictures look.
@@ -134,17 +209,24 @@ impl EmbeddedRenderer {
 #[derive(Debug)]
 #[must_use = "nothing is drawn until it is prepared and recorded"]
 pub struct EmbeddedFrame<'a> {
-    renderer: &'a mut EmbeddedRenderer,
+    renderer: Option<&'a mut EmbeddedRenderer>,
     scene: &'a Scene,
 }
 
 impl<'a> EmbeddedFrame<'a> {
-    /// The instances that will be drawn and have an animator, and the GPU memory that their poses go to.
-    pub fn poses(&mut self) -> PoseTargets<'_> {
-        self.renderer.drawer.poses(self.scene)
+    /// An offer to pose characters on the GPU, if [`Settings::posing`] allows. Use it before [`poses`](Self::poses).
+    pub fn recipes(&mut self) -> RecipeTargets<'_> {
+        let scene = self.scene;
+        self.drawer().recipes(scene)
     }
 
-    /// Batches, and records the uploads and the sun's shadow map with all the barriers that they need.
+    /// The instances that will be drawn and have an animator, and the GPU memory that their poses go to.
+    pub fn poses(&mut self) -> PoseTargets<'_> {
+        let scene = self.scene;
+        self.drawer().poses(scene)
+    }
+
+    /// Batches, and records the uploads, the posing and the shadow maps with all the barriers that they need.
     ///
     /// # Errors
     /// When a material names an unknown shader, memory runs out or the device is lost. Nothing is recorded then.
@@ -153,17 +235,31 @@ impl<'a> EmbeddedFrame<'a> {
     /// `command_buffer` must be a primary one of the renderer's device, recording and outside any render pass. It must
     /// be submitted exactly once, after those of earlier frames and to the same queue, which has
     /// [`Requirements::QUEUE_FLAGS`](crate::Requirements::QUEUE_FLAGS).
-    pub unsafe fn prepare(self, command_buffer: vk::CommandBuffer) -> Result<PreparedFrame<'a>> {
-        let EmbeddedRenderer { gpu, drawer } = self.renderer;
-        let batched = drawer.batch(self.scene);
+    pub unsafe fn prepare(mut self, command_buffer: vk::CommandBuffer) -> Result<PreparedFrame<'a>> {
+        let scene = self.scene;
+        self.drawer().batch(scene, None, false)?;
+        let renderer = self.renderer.take().expect("a frame has its renderer until it is prepared");
+        let EmbeddedRenderer { gpu, drawer } = renderer;
         drawer.end();
-        let shadows = batched.and_then(|()| drawer.ready_shadows())?;
         // SAFETY: the caller's promise.
         let commands = unsafe { Commands::new(gpu, command_buffer) };
         drawer.record_uploads(&commands);
-        drawer.record_shadows(&commands, shadows.as_ref());
+        drawer.record_poses(&commands);
+        drawer.record_shadows(&commands);
         drawer.stats.cpu.record = drawer.lap();
-        Ok(PreparedFrame { renderer: self.renderer })
+        Ok(PreparedFrame { renderer })
+    }
+
+    fn drawer(&mut self) -> &mut Drawer {
+        &mut self.renderer.as_mut().expect("a frame has its renderer until it is prepared").drawer
+    }
+}
+
+impl Drop for EmbeddedFrame<'_> {
+    fn drop(&mut self) {
+        if let Some(renderer) = &mut self.renderer {
+            renderer.drawer.end();
+        }
     }
 }
 
@@ -174,6 +270,14 @@ pub struct PreparedFrame<'a> {
 }
 
 impl PreparedFrame<'_> {
+    /// The buffer of [`PosedVertex`](crate::PosedVertex)es that were [asked for](EmbeddedRenderer::request_vertices),
+    /// and what lies where in it. Commands between this frame's `prepare` and the next can read it as a storage or
+    /// vertex buffer, or copy from it, with no further barrier. It is null until there have been any.
+    pub fn posed_vertices(&self) -> (vk::Buffer, &[PosedMesh]) {
+        let vertices = &self.renderer.drawer.vertices;
+        (vertices.buffer().map(Buffer::raw).unwrap_or_default(), vertices.written())
+    }
+
     /// Records the draws of one pass. It changes the bound pipeline, descriptor sets, push constants, vertex and index
     /// buffers, viewport, scissor, cull mode and front face.
     ///
@@ -191,92 +295,17 @@ impl PreparedFrame<'_> {
         let plan = pass.plan(drawer)?;
         let ready = drawer.ready(plan)?;
         let is_last_color = plan.purpose == Purpose::Color && plan.phases.contains(&Phase::Blended);
-        let wireframe = if is_last_color { drawer.ready_wireframe(plan)? } else { None };
+        let wireframe =
+            drawer.wireframe_over(plan).filter(|_| is_last_color).map(|plan| drawer.ready(plan)).transpose()?;
         // SAFETY: the caller's promise.
         let commands = unsafe { Commands::new(gpu, command_buffer) };
         commands.set_area(pass.area);
-        [ready].iter().chain(&wireframe).for_each(|ready| drawer.record(&commands, ready));
+        for ready in [ready].iter().chain(&wireframe) {
+            drawer.record(&commands, ready);
+        }
         let elapsed = drawer.lap();
         drawer.stats.cpu.record += elapsed;
         Ok(())
-    }
-}
-
-/// What to draw in one of the engine's passes, and into what.
-///
-/// Depth passes as nearer or equal, so a colour pass can follow a depth pass without changing anything.
-#[derive(Clone, Copy, Debug)]
-pub struct Pass {
-    purpose: Purpose,
-    phases: &'static [Phase],
-    attachments: Attachments,
-    area: vk::Rect2D,
-    depth: DepthDirection,
-    view_projection: Option<Mat4>,
-}
-
-impl Pass {
-    /// Everything in view: opaque and masked parts, transmissive ones, and then blended ones from back to front.
-    pub fn color(attachments: Attachments, area: vk::Rect2D) -> Self {
-        Self {
-            purpose: Purpose::Color,
-            phases: Phase::ALL,
-            attachments,
-            area,
-            depth: DepthDirection::Reversed,
-            view_projection: None,
-        }
-    }
-
-    /// Only the opaque and masked parts, and the depth of blended ones where their alpha is 1. The engine can then draw
-    /// its sky, and copy the picture for [`set_scene_color`](EmbeddedRenderer::set_scene_color).
-    pub fn opaque(attachments: Attachments, area: vk::Rect2D) -> Self {
-        Self { phases: Phase::BEFORE_COPY, ..Self::color(attachments, area) }
-    }
-
-    /// The rest: transmissive parts, which write depth, and blended ones.
-    pub fn blended(attachments: Attachments, area: vk::Rect2D) -> Self {
-        Self { phases: Phase::AFTER_COPY, ..Self::color(attachments, area) }
-    }
-
-    /// The depth of the opaque and masked parts in view. A colour attachment is left as it is.
-    pub fn depth(attachments: Attachments, area: vk::Rect2D) -> Self {
-        Self { purpose: Purpose::Depth, ..Self::opaque(attachments, area) }
-    }
-
-    /// The depth of the shadow casters, from both sides and with a slope-scaled bias, as a light sees them through
-    /// `view_projection`. Begin the frame with [`begin_with_casters`](EmbeddedRenderer::begin_with_casters).
-    pub fn casters(attachments: Attachments, area: vk::Rect2D, view_projection: Mat4) -> Self {
-        Self { purpose: Purpose::Shadow, ..Self::color(attachments, area).with_view_projection(view_projection) }
-    }
-
-    /// With this direction of depth; reversed by default.
-    #[must_use]
-    pub fn with_depth_direction(self, depth: DepthDirection) -> Self {
-        Self { depth, ..self }
-    }
-
-    /// With the engine's own matrix from the world to Vulkan's clip space (+Y down), such as a jittered one, in place
-    /// of the view's. Its depth must run in the pass's direction. Culling and sorting still follow the view.
-    #[must_use]
-    pub fn with_view_projection(self, view_projection: Mat4) -> Self {
-        Self { view_projection: Some(view_projection), ..self }
-    }
-
-    fn plan(&self, drawer: &Drawer) -> Result<PassPlan> {
-        if self.purpose == Purpose::Color && !self.attachments.has_color() {
-            return Err(Error::Invalid("a colour pass needs a colour attachment".to_owned()));
-        }
-        let plan = drawer.camera_pass(self.purpose, self.attachments, self.depth);
-        let from_eye = DMat4::from_translation(Vec3::from(drawer.light.data.eye).as_dvec3());
-        Ok(PassPlan {
-            phases: self.phases,
-            variant: plan.variant | Variant::TONEMAP.when(drawer.settings.tonemap == Tonemap::Neutral),
-            view_projection: self
-                .view_projection
-                .map_or(plan.view_projection, |own| (own.as_dmat4() * from_eye).as_mat4()),
-            ..plan
-        })
     }
 }
 

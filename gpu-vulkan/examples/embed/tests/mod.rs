@@ -1,18 +1,27 @@
 //! The engine's picture is the one that Rigwork draws by itself.
 
+mod frames;
+mod lighting;
+mod memory;
+
 use rigwork_scene::glam::{Mat4, Vec3};
-use rigwork_scene::{Material, Mesh, ModelBuilder, Node, NodePart, Scene, View, shapes};
+use rigwork_scene::{Material, Mesh, ModelBuilder, Node, NodePart, Pixels, Scene, View, shapes};
 use rigwork_vulkan::{Background, Renderer, RendererOptions};
 
 use super::*;
 
-fn offscreen(samples: u32, tonemap: Tonemap) -> Result<Pixels> {
+const ASPECT: f32 = SIZE.width as f32 / SIZE.height as f32;
+const LAST_MOMENT: f32 = reeds::MOMENTS[2];
+
+fn offscreen(samples: u32, tonemap: Tonemap, view_count: usize) -> Result<Pixels> {
     let mut renderer = Renderer::offscreen(&RendererOptions::new(SIZE.width, SIZE.height))?;
     (renderer.settings_mut().samples, renderer.settings_mut().background) = (samples, Background::Color([0; 3]));
     renderer.settings_mut().tonemap = tonemap;
     let (scene, mut view) = reeds::scene()?;
-    let mut frame = renderer.begin(&scene, &mut view)?;
-    reeds::sway(frame.poses(), reeds::LAST_MOMENT);
+    let mut map_view = reeds::map_view();
+    let mut viewports = [Viewport::new(&mut view, AREAS[0]), Viewport::new(&mut map_view, AREAS[1])];
+    let mut frame = renderer.begin_views(&scene, &mut viewports[..view_count])?;
+    reeds::sway(frame.poses(), LAST_MOMENT);
     frame.draw()?;
     Ok(renderer.read_picture()?)
 }
@@ -37,13 +46,42 @@ fn the_picture_matches_the_offscreen_one() -> Result<()> {
     // The water is blended after the tone map here, and before it there, which moves its darkest channel a little.
     let cases = [(1, DepthDirection::Reversed, Tonemap::Neutral, 16), (4, DepthDirection::Forward, Tonemap::None, 2)];
     for (samples, depth, tonemap, tolerance) in cases {
-        let embedded = draw(&Engine::new(&log)?, vk::SampleCountFlags::from_raw(samples), depth, tonemap)?;
-        let expected = offscreen(samples, tonemap)?;
+        let embedded = draw(&Engine::new(&log)?, vk::SampleCountFlags::from_raw(samples), depth, tonemap)?.read()?;
+        let expected = offscreen(samples, tonemap, 2)?;
         assert!(share(&embedded, &expected, |found, _| found > 40) > 0.3);
         let differing = share(&embedded, &expected, |found, expected| found.abs_diff(expected) > tolerance);
         assert!(differing < 0.01, "{differing} of the pixels differ with {samples} samples");
     }
     common::check(&log)
+}
+
+/// Runs `test` with an engine, and fails if validation says anything.
+fn with_engine(test: impl FnOnce(&Engine) -> Result<()>) -> Result<()> {
+    let _turn = take_turn();
+    let log = ValidationLog::default();
+    test(&Engine::new(&log)?)?;
+    common::check(&log)
+}
+
+fn renderer_on(engine: &Engine) -> Result<EmbeddedRenderer> {
+    // SAFETY: as in `draw`.
+    Ok(unsafe { EmbeddedRenderer::new(engine.handles.clone(), engine.features, 1) }?)
+}
+
+fn plain_target(engine: &Engine) -> Result<Target<'_>> {
+    Target::new(engine, SIZE, vk::SampleCountFlags::TYPE_1, DepthDirection::Reversed)
+}
+
+/// Draws a frame of one view over all of a target.
+fn finish(engine: &Engine, frame: rigwork_vulkan::EmbeddedFrame, target: &Target) -> Result<()> {
+    // SAFETY: as in `draw`.
+    engine.submit(|commands| unsafe {
+        let mut frame = frame.prepare(commands)?;
+        target.depth_pass(commands, SIZE.into(), |_| ());
+        target.color_pass(commands, SIZE.into(), |attachments| {
+            frame.record(commands, &Pass::color(attachments, SIZE.into()))
+        })
+    })
 }
 
 /// Draws colour in two steps through the engine's own matrix, behind whatever depth the casters left.
@@ -57,15 +95,15 @@ fn draw_behind_casters(engine: &Engine, casters_nearness: f32) -> Result<Pixels>
     let mut renderer = unsafe { EmbeddedRenderer::new(engine.handles.clone(), engine.features, 1) }?;
     renderer.settings_mut().tonemap = Tonemap::None;
     let mut frame = renderer.begin_with_casters(&scene, &mut view, ASPECT, &light)?;
-    reeds::sway(frame.poses(), reeds::LAST_MOMENT);
+    reeds::sway(frame.poses(), LAST_MOMENT);
     // SAFETY: as in `draw`.
     engine.submit(|commands| unsafe {
         let mut frame = frame.prepare(commands)?;
-        target.depth_pass(commands, |attachments| {
+        target.depth_pass(commands, SIZE.into(), |attachments| {
             assert!(frame.record(commands, &Pass::color(attachments, SIZE.into())).is_err());
             frame.record(commands, &Pass::casters(attachments, SIZE.into(), light))
         })?;
-        target.color_pass(commands, |attachments| {
+        target.color_pass(commands, SIZE.into(), |attachments| {
             frame.record(commands, &Pass::opaque(attachments, SIZE.into()).with_view_projection(camera))?;
             frame.record(commands, &Pass::blended(attachments, SIZE.into()).with_view_projection(camera))
         })
@@ -76,7 +114,7 @@ fn draw_behind_casters(engine: &Engine, casters_nearness: f32) -> Result<Pixels>
 #[test]
 fn casters_write_depth_and_passes_take_the_engines_matrix() -> Result<()> {
     let _turn = take_turn();
-    let (log, expected) = (ValidationLog::default(), offscreen(1, Tonemap::None)?);
+    let (log, expected) = (ValidationLog::default(), offscreen(1, Tonemap::None, 1)?);
     let differing = |nearness| -> Result<f32> {
         Ok(share(&draw_behind_casters(&Engine::new(&log)?, nearness)?, &expected, |found, expected| {
             found.abs_diff(expected) > 2
@@ -145,9 +183,10 @@ fn glass_shows_the_engines_scene_color_and_blends_without_one() -> Result<()> {
         // SAFETY: as in `draw`.
         engine.submit(|commands| unsafe {
             let mut frame = frame.prepare(commands)?;
-            target
-                .depth_pass(commands, |attachments| frame.record(commands, &Pass::depth(attachments, SIZE.into())))?;
-            target.color_pass(commands, |attachments| {
+            target.depth_pass(commands, SIZE.into(), |attachments| {
+                frame.record(commands, &Pass::depth(attachments, SIZE.into()))
+            })?;
+            target.color_pass(commands, SIZE.into(), |attachments| {
                 frame.record(commands, &Pass::opaque(attachments, SIZE.into()))?;
                 frame.record(commands, &Pass::blended(attachments, SIZE.into()))
             })

@@ -1,0 +1,95 @@
+//! An animator's state as a recipe, which a GPU turns into the pose that [`pose_block`](super::pose_block) would give.
+
+use glam::Quat;
+use rigwork_scene::internal::{Recipes, StepKind};
+
+use super::Animator;
+use crate::playback::Mixer;
+use crate::pose::Property;
+use crate::{JointMask, LayerBlend};
+
+/// The masks that this frame's recipes already have, so that a crowd's is written once. It may forget some.
+pub(crate) struct WrittenMasks<'a>([Option<(&'a JointMask, u32)>; WrittenMasks::MOST], usize);
+
+impl<'a> WrittenMasks<'a> {
+    const MOST: usize = 16;
+
+    pub fn new() -> Self {
+        Self([None; Self::MOST], 0)
+    }
+
+    fn index_of(&mut self, mask: &'a JointMask, recipes: &mut Recipes) -> u32 {
+        let floats = |mask: &'a JointMask, property| bytemuck::cast_slice::<_, f32>(mask.tiles(property));
+        let joints = floats(mask, Property::Rotation);
+        let mut known = self.0.iter().flatten();
+        if let Some(&(_, index)) = known.find(|(known, _)| std::ptr::eq(floats(known, Property::Rotation), joints)) {
+            return index;
+        }
+        let index = recipes.add_mask(&joints[..mask.skeleton().joint_count()], floats(mask, Property::MorphWeight));
+        self.0[self.1 % Self::MOST] = Some((mask, index));
+        self.1 += 1;
+        index
+    }
+}
+
+impl Animator {
+    /// Whether its pose comes from nothing but clips, layers, root motion and held morph weights.
+    #[inline]
+    pub(crate) fn fits_recipe(&self) -> bool {
+        self.advanced.as_deref().is_none_or(|advanced| {
+            !self.has_motion_stages()
+                && advanced.overrides.is_empty()
+                && !advanced.goals.iter().any(|goal| goal.counts())
+                && advanced.external.showing().is_none()
+        })
+    }
+
+    /// Adds its steps. It must [fit](Self::fits_recipe), and have the rig's rest pose.
+    #[inline]
+    pub(crate) fn write_recipe<'a>(&'a self, recipes: &mut Recipes, masks: &mut WrittenMasks<'a>) {
+        if self.base.is_overfull() {
+            // Its weights are scaled down value by value, as a layer's are.
+            recipes.end_base();
+            self.write_layer(&self.base, StepKind::Override, 1.0, None, recipes);
+        } else {
+            self.write_samples(&self.base, recipes);
+            let (_, left) = self.base.balance();
+            if left > 0.0 {
+                recipes.add_sample(self.rig.clip_count(), 0.0, left, None);
+            }
+            recipes.end_base();
+        }
+
+        let Some(advanced) = &self.advanced else { return };
+        for layer in advanced.layers.iter().filter(|layer| layer.counts()) {
+            let kind = match layer.blend {
+                LayerBlend::Override => StepKind::Override,
+                LayerBlend::Additive => StepKind::Additive,
+                LayerBlend::AdditiveFromRest => StepKind::AdditiveFromRest,
+            };
+            let mask = layer.mask.as_ref().map(|mask| masks.index_of(mask, recipes));
+            self.write_layer(&layer.mixer, kind, layer.weight.value, mask, recipes);
+        }
+        for (index, value) in self.held_weights() {
+            recipes.hold_weight(index, value);
+        }
+    }
+
+    fn write_layer(&self, mixer: &Mixer, kind: StepKind, weight: f32, mask: Option<u32>, recipes: &mut Recipes) {
+        recipes.begin_layer(kind, weight, mask);
+        self.write_samples(mixer, recipes);
+        recipes.end_layer();
+    }
+
+    #[inline(always)]
+    fn write_samples(&self, mixer: &Mixer, recipes: &mut Recipes) {
+        let root = self.root_track();
+        mixer.visit_clips(self.library(), |clip, time, weight| {
+            let hold = root.and_then(|root| {
+                root.paths[clip].hold(time, self.rig.data.clips[clip].prepared.data.table.timeline.locate(time))
+            });
+            let hold = hold.map(|hold| recipes.add_hold(hold.place, hold.shift, hold.turn.unwrap_or(Quat::IDENTITY)));
+            recipes.add_sample(clip, time, weight, hold);
+        });
+    }
+}

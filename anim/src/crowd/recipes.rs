@@ -1,0 +1,111 @@
+//! Answers a renderer's offer to pose characters on its GPU.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+use rigwork_scene::internal::{RecipeRequest, RecipeWriter, Recipes, Table, Tables};
+use rigwork_scene::{RecipeTargets, Scene};
+
+use super::Animators;
+use super::members::{Members, prefetch_animators};
+use crate::Rig;
+use crate::animator::WrittenMasks;
+use crate::rig::{Body, RigData};
+
+/// The tables of the bodies and rigs that have had recipes, for as long as those live. `None` is for what is too large.
+#[derive(Debug, Clone, Default)]
+pub(super) struct KnownTables {
+    /// By the body's id, an index into `bodies`.
+    indices: BTreeMap<u64, usize>,
+    bodies: Vec<KnownBody>,
+    /// The last of them that was asked for.
+    last: usize,
+    rigs: Vec<(Weak<RigData>, Option<Arc<Table>>)>,
+}
+
+#[derive(Debug, Clone)]
+struct KnownBody {
+    id: u64,
+    body: Weak<Body>,
+    tables: Option<Arc<Tables>>,
+}
+
+impl KnownTables {
+    fn forget_the_dead(&mut self) {
+        self.rigs.retain(|(rig, _)| rig.strong_count() > 0);
+        self.bodies.retain(|known| known.body.strong_count() > 0);
+        if self.bodies.len() < self.indices.len() {
+            self.indices = self.bodies.iter().enumerate().map(|(index, known)| (known.id, index)).collect();
+        }
+    }
+
+    #[inline]
+    fn of(&mut self, rig: &Rig, body: &Arc<Body>) -> Option<&Arc<Tables>> {
+        if self.bodies.get(self.last).is_none_or(|known| known.id != body.id) {
+            self.last = self.indices.get(&body.id).copied().unwrap_or_else(|| self.add(rig, body));
+        }
+        self.bodies[self.last].tables.as_ref()
+    }
+
+    #[cold]
+    fn add(&mut self, rig: &Rig, body: &Arc<Body>) -> usize {
+        let weak = Arc::downgrade(&rig.data);
+        let clips = match self.rigs.iter().find(|(known, _)| known.ptr_eq(&weak)) {
+            Some((_, clips)) => clips.clone(),
+            None => self.rigs.push_mut((weak, rig.data.clip_table().map(Arc::new))).1.clone(),
+        };
+        let tables = clips.map(|clips| Arc::new(rig.data.tables(body, clips)));
+        self.indices.insert(body.id, self.bodies.len());
+        self.bodies.push(KnownBody { id: body.id, body: Arc::downgrade(body), tables });
+        self.bodies.len() - 1
+    }
+}
+
+struct Writer<'a> {
+    scene: &'a Scene,
+    members: &'a Members,
+    tables: &'a mut KnownTables,
+    masks: WrittenMasks<'a>,
+}
+
+impl RecipeWriter for Writer<'_> {
+    #[inline(always)]
+    fn write(&mut self, request: RecipeRequest, recipes: &mut Recipes) -> Option<&Arc<Tables>> {
+        let place = self.members.place(request.instance)?;
+        prefetch_animators(&self.members.list, |turns| Some(place + turns));
+        let animator = &self.members.list[place].animator;
+
+        // Most of a crowd has the rig's own nodes, which the stamps show without a look at the instance.
+        let of_rig = &animator.rig().data.binding;
+        let binding = match request.stamps {
+            Some(stamps) if stamps == [of_rig.body.topology, of_rig.pose] => of_rig,
+            _ => animator.binding(self.scene[request.instance].nodes())?,
+        };
+        let is_shared = !binding.has_own_body && binding.rest.is_none() && binding.body.moved_weights.is_none();
+        if !is_shared || !animator.fits_recipe() {
+            return None;
+        }
+        let tables = self.tables.of(animator.rig(), &binding.body)?;
+        animator.write_recipe(recipes, &mut self.masks);
+        Some(tables)
+    }
+}
+
+impl Animators {
+    /// Lets a renderer's GPU pose the characters that use no more than clips, blend spaces, layers, root motion and
+    /// morph weights. Each then costs the CPU a few numbers. Call [`evaluate`](Self::evaluate) afterwards for the others:
+    /// those with IK, overrides, a written pose or edited transforms.
+    ///
+    /// Only what is drawn comes from the GPU, so questions, attachments, events and ray casts are not affected. The GPU
+    /// poses every joint on every frame, whatever is [set for distant characters](Self::set_distant_interval).
+    pub fn write_recipes(&mut self, targets: RecipeTargets) {
+        self.tables.forget_the_dead();
+        let scene = targets.scene();
+        targets.answer(&mut Writer {
+            scene,
+            members: &self.members,
+            tables: &mut self.tables,
+            masks: WrittenMasks::new(),
+        });
+    }
+}

@@ -1,0 +1,230 @@
+//! One batch as a draw, and which pipeline it takes in each pass.
+
+use std::ops::Range;
+
+use ash::vk;
+use rigwork_scene::{Batch, DepthDirection, MaterialId, MeshId, ShaderId};
+
+use super::pass::PassPlan;
+use super::phase::Phase;
+use super::pipelines::{PipelineKey, Pipelines, Purpose};
+use crate::error::Result;
+use crate::gpu::Attachments;
+use crate::resources::{GpuModel, PackedMesh, Shape, Slots};
+use crate::shaders::shared;
+use crate::variant::{Features, Variant, When};
+
+/// The bits that move a vertex or leave out a fragment.
+const SHAPE_BITS: Variant = Variant::SKINNED
+    .union(Variant::MORE_JOINTS)
+    .union(Variant::MORPHED)
+    .union(Variant::FADING)
+    .union(Variant::FAR_NODES);
+/// The bits that alpha depends on.
+const ALPHA_BITS: Variant = Variant::texture(shared("SLOT_BASE_COLOR"))
+    .union(Variant::COLORS)
+    .union(Variant::PAINTED)
+    .union(Variant::WIDE_UVS)
+    .union(Variant::MORE_UVS)
+    .union(Variant::SURFACE_MORPHS);
+const NORMAL_MAP: Variant = Variant::texture(shared("SLOT_NORMAL"));
+const METALLIC_MAP: Variant = Variant::texture(shared("SLOT_METALLIC_ROUGHNESS"));
+const USE_TANGENTS: Features = Features::ANISOTROPY.union(Features::layer_texture(shared("SLOT_CLEARCOAT_NORMAL")));
+/// What decides whether glass casts a shadow.
+const CLARITY: Features = Features::TRANSMISSION.union(Features::layer_texture(shared("SLOT_TRANSMISSION")));
+
+/// What a batch's pipelines depend on, beyond its model.
+#[derive(Clone, Copy)]
+pub(super) struct PartState {
+    pub(super) mesh: MeshId,
+    pub(super) material: MaterialId,
+    pub(super) skinned: bool,
+    pub(super) painted: bool,
+    pub(super) fading: bool,
+    pub(super) blended: bool,
+}
+
+impl PartState {
+    pub(super) fn of(batch: &Batch) -> Self {
+        let Batch { mesh, material, skinned, painted, fading, .. } = *batch;
+        Self { mesh, material, skinned, painted, fading, blended: batch.phase == rigwork_scene::Phase::Blended }
+    }
+}
+
+/// A batch, ready for any pass.
+pub(super) struct Draw {
+    pub(super) visible: Range<u32>,
+    pub(super) casters: Range<u32>,
+    phase: Phase,
+    /// Whether it is drawn in [`Phase::Solid`] too.
+    may_be_solid: bool,
+    variant: Variant,
+    features: Features,
+    pub(super) slots: Slots,
+    pub(super) shader: Option<ShaderId>,
+    pub(super) mesh: PackedMesh,
+    pub(super) vertices: vk::Buffer,
+    /// The frame's, the material's and the geometry's.
+    pub(super) sets: [vk::DescriptorSet; 3],
+    pub(super) material_offset: u32,
+    pub(super) double_sided: bool,
+    pub(super) mirrored: bool,
+    pub(super) level: u16,
+}
+
+impl Draw {
+    /// It has one item until it is [placed](Self::placed). The model's materials start at `first_material` in the uniforms.
+    pub(super) fn new(part: PartState, model: &GpuModel, first_material: usize, shaded: bool) -> Self {
+        let (mesh, material) = (&model.meshes[part.mesh.index()], &model.materials.list[part.material.index()]);
+        let blended = part.blended;
+        // Points and lines have no face to take a normal from.
+        let unshadable = mesh.packed.shape != Shape::Triangles && !mesh.packed.variant.contains(Variant::NORMALS);
+        let features = material.features - (Features::LAYERS | Features::LAYER_TEXTURES).when(!shaded || unshadable);
+        let uses_tangents =
+            material.variant.intersects(NORMAL_MAP | Variant::CUSTOM) || features.intersects(USE_TANGENTS);
+        let unused = Variant::MORE_JOINTS.when(!part.skinned) | Variant::TANGENTS.when(!uses_tangents);
+        let bits = mesh.packed.variant
+            | material.variant
+            | Variant::FAR_NODES.when(model.has_far_nodes)
+            | Variant::SKINNED.when(part.skinned)
+            | Variant::PAINTED.when(part.painted)
+            | Variant::FADING.when(part.fading)
+            | Variant::UNLIT.when(unshadable);
+        Self {
+            visible: 0..1,
+            casters: 0..1,
+            phase: match features.contains(Features::TRANSMISSION) {
+                _ if blended => Phase::Blended,
+                true => Phase::Transmissive,
+                false => Phase::Opaque,
+            },
+            may_be_solid: blended && material.may_be_solid,
+            variant: bits & !unused,
+            features,
+            slots: material.textures.slots,
+            shader: material.shader,
+            mesh: mesh.packed,
+            vertices: mesh.block.vertices.raw(),
+            sets: [vk::DescriptorSet::null(), material.textures.set.raw(), mesh.block.set.raw()],
+            material_offset: (first_material + material.offset) as u32,
+            double_sided: material.double_sided,
+            mirrored: false,
+            level: 0,
+        }
+    }
+
+    pub(super) fn placed(mut self, batch: &Batch, frame_set: vk::DescriptorSet) -> Self {
+        self.sets[0] = frame_set;
+        let Batch { visible, casters, mirrored, level, .. } = batch.clone();
+        Self { visible, casters, mirrored, level: level as u16, ..self }
+    }
+
+    /// Of one item.
+    pub(super) fn triangle_count(&self) -> u64 {
+        if self.mesh.shape == Shape::Triangles { u64::from(self.mesh.index_count / 3) } else { 0 }
+    }
+
+    /// Builds its pipelines in each of `passes`, with glass in view too if there may be any.
+    pub(super) fn warm(&self, pipelines: &mut Pipelines, passes: &[PassPlan], may_show_glass: bool) -> Result<()> {
+        for pass in passes {
+            if pass.purpose == Purpose::Ground {
+                pipelines.get(pass.key())?;
+            }
+            for &phase in pass.phases.iter().filter(|&&phase| self.is_in(phase, pass)) {
+                pipelines.get(self.key(phase, pass, false))?;
+                pipelines.get(self.key(phase, pass, may_show_glass))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Of the pipeline that writes its vertices to a buffer.
+    pub(super) fn key_for_vertices(&self) -> PipelineKey {
+        PipelineKey {
+            purpose: Purpose::Vertices,
+            variant: self.variant & (Variant::SKINNED | Variant::MORE_JOINTS | Variant::MORPHED | Variant::NORMALS),
+            features: Features::empty(),
+            slots: Slots::Core,
+            shape: Shape::Points,
+            shader: None,
+            attachments: Attachments::depth_only(vk::Format::UNDEFINED),
+            depth: DepthDirection::Reversed,
+        }
+    }
+
+    pub(super) fn transmits(&self) -> bool {
+        self.features.contains(Features::TRANSMISSION)
+    }
+
+    /// Its items in a pass; none if it has no place there.
+    pub(super) fn items(&self, purpose: Purpose) -> Range<u32> {
+        let triangles = self.mesh.shape == Shape::Triangles;
+        match purpose {
+            _ if self.mesh.index_count == 0 => 0..0,
+            Purpose::Shadow if triangles => self.casters.clone(),
+            Purpose::Wire if triangles => self.visible.clone(),
+            Purpose::Color | Purpose::Depth | Purpose::Pick => self.visible.clone(),
+            _ => 0..0,
+        }
+    }
+
+    pub(super) fn is_in(&self, phase: Phase, pass: &PassPlan) -> bool {
+        let belongs = match phase {
+            Phase::Solid => self.may_be_solid && pass.purpose == Purpose::Color,
+            _ => self.phase == phase,
+        };
+        belongs && !self.items(pass.purpose).is_empty()
+    }
+
+    /// Its pipeline in one phase of a pass.
+    pub(super) fn key(&self, phase: Phase, pass: &PassPlan, shows_glass: bool) -> PipelineKey {
+        let key = PipelineKey { slots: self.slots, shape: self.mesh.shape, shader: self.shader, ..pass.key() };
+        let shading = PipelineKey {
+            variant: (self.variant & !Variant::BLEND.when(phase != Phase::Blended)) | pass.variant,
+            features: self.features | (pass.features - Features::AMBIENT_OCCLUSION.when(phase != Phase::Opaque)),
+            ..key
+        };
+        match (pass.purpose, phase) {
+            // Glass is to see what is solid, so then that needs its colour as well as its depth.
+            (_, Phase::Solid) if shows_glass && !self.transmits() => PipelineKey {
+                variant: shading.variant | Variant::MASK,
+                features: shading.features | Features::SOLID_ONLY,
+                ..shading
+            },
+            (_, Phase::Solid) => PipelineKey {
+                purpose: Purpose::Depth,
+                variant: self.depth_variant(true),
+                features: Features::SOLID_ONLY | (self.features & Features::OWN_VALUES),
+                ..key
+            },
+            (Purpose::Color, _) => shading,
+            (Purpose::Wire, _) => PipelineKey {
+                variant: self.depth_variant(false),
+                features: self.features & Features::OWN_VALUES,
+                ..key
+            },
+            (purpose, _) => {
+                let is_shadow = purpose == Purpose::Shadow;
+                let is_clear = is_shadow && self.transmits();
+                let cuts = self.variant.intersects(Variant::MASK | Variant::BLEND.when(is_shadow));
+                let reads_material = cuts || is_clear || self.shader.is_some();
+                PipelineKey {
+                    variant: self.depth_variant(cuts) | (self.variant & (METALLIC_MAP | ALPHA_BITS).when(is_clear)),
+                    features: self.features
+                        & (Features::LEVEL_CUTOFFS
+                            | CLARITY.when(is_clear)
+                            | Features::OWN_VALUES.when(reads_material))
+                        | Features::IDS.when(purpose == Purpose::Pick),
+                    ..key
+                }
+            }
+        }
+    }
+
+    /// Only the bits that a pass without colour can tell apart, so that it needs few pipelines.
+    fn depth_variant(&self, cuts: bool) -> Variant {
+        let kept =
+            if self.shader.is_some() { !(Variant::MASK | Variant::BLEND) } else { SHAPE_BITS | ALPHA_BITS.when(cuts) };
+        (self.variant & kept) | Variant::MASK.when(cuts) | Variant::DEPTH_ONLY
+    }
+}
