@@ -68,7 +68,6 @@ impl Default for Transform {
 
 /// `written` at unit length. One that has it already keeps its bits, so that export writes what was read, and one that
 /// is not finite stays so, to be reported.
-#[cfg(any(feature = "gltf", feature = "fbx", feature = "export"))]
 pub(crate) fn unit_rotation(written: [f32; 4]) -> Quat {
     let vector = glam::Vec4::from(written);
     let is_unit = (vector.length_squared() - 1.0).abs() <= 1e-6 && vector.abs().max_element() <= 1.0;
