@@ -52,7 +52,11 @@ impl KnownTables {
         let weak = Arc::downgrade(&rig.data);
         let clips = match self.rigs.iter().find(|(known, _)| known.ptr_eq(&weak)) {
             Some((_, clips)) => clips.clone(),
-            None => self.rigs.push_mut((weak, rig.data.clip_table().map(Arc::new))).1.clone(),
+            None => {
+                let clips = rig.data.clip_table().map(Arc::new);
+                self.rigs.push((weak, clips.clone()));
+                clips
+            }
         };
         let tables = clips.map(|clips| Arc::new(rig.data.tables(body, clips)));
         self.indices.insert(body.id, self.bodies.len());

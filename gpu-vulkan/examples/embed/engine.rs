@@ -12,7 +12,7 @@ pub struct Engine {
     pool: vk::CommandPool,
     messenger: vk::DebugUtilsMessengerEXT,
     entry: ash::Entry,
-    _log: ValidationLog,
+    pub log: ValidationLog,
 }
 
 fn validated_instance(entry: &ash::Entry) -> Result<ash::Instance> {
@@ -58,7 +58,7 @@ impl Engine {
                 device.create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(family), None)?;
             let (queue, features) = (device.get_device_queue(family, 0), requirements.optional_features());
             let handles = DeviceHandles::new(instance, physical, device);
-            Ok(Self { handles, features, queue, pool, messenger, entry, _log: log.clone() })
+            Ok(Self { handles, features, queue, pool, messenger, entry, log: log.clone() })
         }
     }
 

@@ -58,11 +58,11 @@ fn draw(engine: &Engine, samples: vk::SampleCountFlags, depth: DepthDirection, t
 }
 
 fn main() -> Result<()> {
-    let log = ValidationLog::default();
-    let engine = Engine::new(&log)?;
+    let engine = Engine::new(&ValidationLog::default())?;
+    let log = engine.log.clone();
     let target = draw(&engine, vk::SampleCountFlags::TYPE_4, DepthDirection::Forward, Tonemap::Neutral)?;
     let picture = target.read()?;
-    let moving = target.read_motion()?.into_iter().filter(|&vector| vector != [0.0; 2]).count();
+    let moving = target.read_motion()?.into_iter().filter(|[x, y]| x.hypot(*y) > 1e-4).count();
     println!("{moving} pixels have moved since the frame before");
     drop(target);
     drop(engine);

@@ -57,7 +57,7 @@ pub fn scene() -> Result<(Scene, View)> {
 
     // The engine's own light, which shines beside the sun.
     let mut lantern = Light::new(LightKind::Spot { inner_angle: 0.3, outer_angle: 0.45 });
-    (lantern.color, lantern.intensity) = ([1.0, 0.45, 0.15], 60.0);
+    (lantern.color, lantern.intensity) = ([1.0, 0.45, 0.15], 14.0);
     scene.lamps_mut().add(Lamp::new(lantern).at(Vec3::new(2.5, 2.2, -0.5)).facing(Vec3::ZERO).with_shadow());
     Ok((scene, View::looking_at(Vec3::new(1.5, 2.4, 3.9), Vec3::ZERO)))
 }

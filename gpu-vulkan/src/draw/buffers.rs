@@ -123,6 +123,8 @@ impl FrameBuffers {
             set.storage(&self.last_placements.buffer, self.last_placements.window(windows.records, sizes.records));
             device_poses.last.bind(set, pose_windows, sizes);
         })?;
-        Ok(self.sets.push_mut((key, set)).1.raw())
+        let raw = set.raw();
+        self.sets.push((key, set));
+        Ok(raw)
     }
 }

@@ -150,7 +150,9 @@ impl Poser {
                         set.whole_storage(&self.locals.buffer);
                         poses.bind(set, dispatch.windows, sizes);
                     })?;
-                    sets.push_mut((dispatch.windows, set)).1.raw()
+                    let raw = set.raw();
+                    sets.push((dispatch.windows, set));
+                    raw
                 }
             };
         }
