@@ -18,7 +18,7 @@ const INTERVAL: Duration = Duration::from_millis(100);
 pub const PLAIN: &str = "--validate --size 480x360 --msaa 1 --no-shadows --background black --channel base-color";
 
 /// Ends with the test, also when that fails.
-struct Process(Child);
+pub struct Process(pub Child);
 
 impl Drop for Process {
     fn drop(&mut self) {
@@ -57,6 +57,11 @@ impl Desktop {
         Self { viewer: None, server, display: format!(":{}", number.trim()), window: String::new(), folder }
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn display(&self) -> &str {
+        &self.display
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
@@ -65,13 +70,14 @@ impl Desktop {
         fs::write(self.path(name), content).unwrap();
     }
 
-    fn read(&self, name: &str) -> String {
+    pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
     pub fn start(&mut self, line: &str, environment: &[(&str, &str)]) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rigwork"));
         command.args(line.split_whitespace()).current_dir(self.folder.path());
+        command.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1").envs(environment.iter().copied());
         command.stdout(File::create(self.path("stdout")).unwrap()).stderr(File::create(self.path("stderr")).unwrap());
         self.viewer = Some(Process(command.spawn().unwrap()));
@@ -123,8 +129,13 @@ impl Desktop {
     }
 
     pub fn wait_for_title(&mut self, title: &str) {
-        let search = |desktop: &Self| desktop.xdotool(&["search", "--onlyvisible", "--name", title]);
-        self.window = self.wait_for(&format!("a window called {title}"), search).trim().to_owned();
+        self.wait_for_window("--name", title);
+    }
+
+    /// `property` is an option of xdotool's search.
+    pub fn wait_for_window(&mut self, property: &str, text: &str) {
+        let search = |desktop: &Self| desktop.xdotool(&["search", "--onlyvisible", property, text]);
+        self.window = self.wait_for(&format!("a window called {text}"), search).trim().to_owned();
         self.focus();
     }
 

@@ -4,6 +4,8 @@ mod clips;
 mod desktop;
 mod dropping;
 mod editing;
+#[cfg(target_os = "linux")]
+mod faults;
 mod files;
 mod input;
 mod models;
@@ -12,4 +14,6 @@ mod picture;
 mod running;
 #[cfg(feature = "lua")]
 mod scripts;
+#[cfg(target_os = "linux")]
+mod wayland;
 mod window;

@@ -46,7 +46,7 @@ pub(crate) use select::open_device;
 #[cfg(feature = "window")]
 pub use swapchain::Window;
 #[cfg(feature = "window")]
-pub(crate) use swapchain::{Acquired, Surface, Swapchain, surface_extensions};
+pub(crate) use swapchain::{Surface, Swapchain, surface_extensions};
 pub(crate) use timer::Timer;
 pub use validation::ValidationLog;
 

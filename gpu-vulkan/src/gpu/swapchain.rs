@@ -68,24 +68,25 @@ impl Surface {
             .ok_or_else(|| Error::Unsupported("the window has no sRGB format".to_owned()))
     }
 
+    fn limits(&self, gpu: &Gpu) -> Result<vk::SurfaceCapabilitiesKHR> {
+        // SAFETY: the device was chosen for this surface.
+        unsafe { self.functions.get_physical_device_surface_capabilities(gpu.handles.physical_device, self.raw) }
+            .during("query a surface")
+    }
+
+    /// The size that a swapchain would have now, if `size` were asked for.
+    fn extent(&self, gpu: &Gpu, size: [u32; 2]) -> Result<[u32; 2]> {
+        let extent = nearest_extent(&self.limits(gpu)?, size);
+        Ok([extent.width, extent.height])
+    }
+
     /// Describes a swapchain as near to `size` as the surface allows.
     fn describe(&self, gpu: &Gpu, size: [u32; 2], vsync: bool) -> Result<vk::SwapchainCreateInfoKHR<'static>> {
-        let device = gpu.handles.physical_device;
+        let limits = self.limits(gpu)?;
         // SAFETY: the device was chosen for this surface.
-        let (limits, modes) = unsafe {
-            (
-                self.functions.get_physical_device_surface_capabilities(device, self.raw).during("query a surface")?,
-                self.functions.get_physical_device_surface_present_modes(device, self.raw).during("query a surface")?,
-            )
-        };
-        let (least, most) = (limits.min_image_extent, limits.max_image_extent);
-        let extent = match limits.current_extent.width {
-            u32::MAX => vk::Extent2D {
-                width: size[0].max(least.width).min(most.width),
-                height: size[1].max(least.height).min(most.height),
-            },
-            _ => limits.current_extent,
-        };
+        let modes =
+            unsafe { self.functions.get_physical_device_surface_present_modes(gpu.handles.physical_device, self.raw) }
+                .during("query a surface")?;
         let unlimited = [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE];
         let mode = unlimited.into_iter().find(|mode| !vsync && modes.contains(mode));
         let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
@@ -95,7 +96,7 @@ impl Surface {
         Ok(vk::SwapchainCreateInfoKHR::default()
             .surface(self.raw)
             .min_image_count((limits.min_image_count + 1).min(most_images))
-            .image_extent(extent)
+            .image_extent(nearest_extent(&limits, size))
             .image_array_layers(1)
             .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
             .pre_transform(if untransformed {
@@ -106,6 +107,17 @@ impl Surface {
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
             .present_mode(mode.unwrap_or(vk::PresentModeKHR::FIFO))
             .clipped(true))
+    }
+}
+
+fn nearest_extent(limits: &vk::SurfaceCapabilitiesKHR, [width, height]: [u32; 2]) -> vk::Extent2D {
+    // This width says that the window takes its size from the swapchain, as under Wayland.
+    if limits.current_extent.width != u32::MAX {
+        return limits.current_extent;
+    }
+    vk::Extent2D {
+        width: width.max(limits.min_image_extent.width).min(limits.max_image_extent.width),
+        height: height.max(limits.min_image_extent.height).min(limits.max_image_extent.height),
     }
 }
 
@@ -141,8 +153,14 @@ pub(crate) struct Swapchain {
     pub(crate) size: [u32; 2],
     /// Whether it no longer matches the window, and should be replaced before the next frame.
     pub(crate) stale: bool,
+    /// Whether its last frame was shown, but not as well as the window would like.
+    is_suboptimal: bool,
+    /// Whether it is the answer to a suboptimal one, and has been no better. Another would not be either.
+    is_best_effort: bool,
+    /// What the last acquire said.
+    was_acquired_suboptimal: bool,
     gpu: Arc<Gpu>,
-    _surface: Arc<Surface>,
+    surface: Arc<Surface>,
 }
 
 impl Swapchain {
@@ -154,7 +172,8 @@ impl Swapchain {
         layer_count: 1,
     };
 
-    /// Makes the surface's only swapchain, or none while the window has no area.
+    /// Makes the surface's only swapchain, or none while the window has no area. It takes over from `old`, which lets the
+    /// window keep its picture meanwhile. A failure retires that one too, so it goes either way.
     pub(crate) fn new(
         gpu: &Arc<Gpu>,
         surface: &Arc<Surface>,
@@ -162,9 +181,13 @@ impl Swapchain {
         size: [u32; 2],
         vsync: bool,
         frames_in_flight: usize,
+        old: Option<Self>,
     ) -> Result<Option<Self>> {
-        let info =
-            surface.describe(gpu, size, vsync)?.image_format(format.format).image_color_space(format.color_space);
+        let info = surface
+            .describe(gpu, size, vsync)?
+            .image_format(format.format)
+            .image_color_space(format.color_space)
+            .old_swapchain(old.as_ref().map_or(vk::SwapchainKHR::null(), |old| old.raw));
         let size = [info.image_extent.width, info.image_extent.height];
         if size.contains(&0) {
             return Ok(None);
@@ -173,10 +196,21 @@ impl Swapchain {
             let _loader = lock_loader();
             khr::swapchain::Device::new(&gpu.handles.instance, gpu.device())
         };
-        // SAFETY: the description follows what the surface reported.
+        // SAFETY: the description follows what the surface reported, and `old` is of this surface and not yet retired.
         let raw = unsafe { functions.create_swapchain(&info, None) }.during("create a swapchain")?;
-        let (images, acquired, _surface) = (Vec::new(), Vec::new(), surface.clone());
-        let mut swapchain = Self { raw, functions, images, acquired, size, stale: false, gpu: gpu.clone(), _surface };
+        let mut swapchain = Self {
+            raw,
+            functions,
+            images: Vec::new(),
+            acquired: Vec::new(),
+            size,
+            stale: false,
+            is_suboptimal: false,
+            is_best_effort: old.is_some_and(|old| old.is_suboptimal),
+            was_acquired_suboptimal: false,
+            gpu: gpu.clone(),
+            surface: surface.clone(),
+        };
         // SAFETY: the swapchain was just made.
         for raw in unsafe { swapchain.functions.get_swapchain_images(raw) }.during("list swapchain images")? {
             let view = create_view(gpu, raw, format.format, vk::ImageViewType::TYPE_2D, Self::RANGE)?;
@@ -192,7 +226,8 @@ impl Swapchain {
         // SAFETY: the semaphore's last wait was in the slot's finished frame.
         let result = unsafe { self.functions.acquire_next_image(self.raw, u64::MAX, acquired, vk::Fence::null()) };
         // A suboptimal image is acquired all the same, and its semaphore will be signalled, so it must be drawn.
-        self.stale |= !matches!(result, Ok((_, false)));
+        self.was_acquired_suboptimal = matches!(result, Ok((_, true)));
+        self.stale |= result.is_err();
         if result == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) {
             return Ok(None);
         }
@@ -207,18 +242,27 @@ impl Swapchain {
     }
 
     pub(crate) fn present(&mut self, queue: &mut Queue, image: Acquired) -> Result<()> {
-        let (swapchains, indices) = ([self.raw], [image.index]);
+        let swapchains = [self.raw];
+        let indices = [image.index];
         let info = vk::PresentInfoKHR::default()
             .wait_semaphores(&image.semaphores[1..])
             .swapchains(&swapchains)
             .image_indices(&indices);
         // SAFETY: the image was acquired, and a submission that signals the semaphore left it ready to present.
         let result = unsafe { self.functions.queue_present(queue.raw, &info) };
-        self.stale |= result != Ok(false);
-        match result {
-            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Ok(()),
-            other => other.map(drop).during("present"),
+        self.stale |= result.is_err();
+        if result == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) {
+            return Ok(());
         }
+        self.is_suboptimal = result.during("present")? || self.was_acquired_suboptimal;
+
+        // Some windows call every swapchain suboptimal, as under a scaled or rotated display. So a new one gets one try,
+        // and after that only another size is a reason for the next.
+        self.is_best_effort &= self.is_suboptimal;
+        if self.is_suboptimal {
+            self.stale |= !self.is_best_effort || self.surface.extent(&self.gpu, self.size)? != self.size;
+        }
+        Ok(())
     }
 }
 

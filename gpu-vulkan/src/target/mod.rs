@@ -265,6 +265,12 @@ impl Renderer {
             self.drawer.stats.gpu = timer.read().map(times);
             self.drawer.stats.vertex_invocations = counter.read();
         }
+        #[cfg(feature = "window")]
+        if let Some(window) = &mut self.window
+            && let Some((output, times)) = window.wait_for(slot)?.zip(self.drawer.stats.gpu.as_mut())
+        {
+            times.output = output;
+        }
         Ok(())
     }
 

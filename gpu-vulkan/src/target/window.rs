@@ -1,6 +1,10 @@
 //! Drawing to a window.
+//!
+//! A frame is two submissions. The scene goes first, and needs no image of the swapchain, so the device works on it while
+//! the display still holds them all. Only the composition, which copies the picture and adds the overlay, waits for one.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 
@@ -8,7 +12,7 @@ use super::canvas::Canvas;
 use super::output::OutputPass;
 use super::{Frame, Renderer, RendererOptions};
 use crate::error::{Error, Result};
-use crate::gpu::{self, Acquired, Commands, Gpu, Instance, Surface, Swapchain, Use, Window};
+use crate::gpu::{self, Gpu, Instance, Queue, Submission, Surface, Swapchain, Timer, Use, Window};
 
 /// What a user interface needs to make its pipeline and upload its textures, beside [`Renderer::handles`].
 #[derive(Clone, Copy, Debug)]
@@ -45,17 +49,25 @@ pub(super) struct Presenter {
     /// The size that the swapchain was asked for, which the window may have overruled.
     asked: [u32; 2],
     viewport: Option<vk::Rect2D>,
+    /// One for each frame in flight.
+    compositions: Vec<Composition>,
+}
+
+struct Composition {
+    submission: Submission,
+    timer: Timer<2>,
 }
 
 impl Presenter {
     /// Replaces the swapchain if it no longer fits. Returns the picture's size, or zero if there can be none now.
     pub(super) fn fit(&mut self, gpu: &Arc<Gpu>, size: [u32; 2], frames_in_flight: usize) -> Result<[u32; 2]> {
         if self.surface_lost || self.asked != size || self.swapchain.as_ref().is_none_or(|swapchain| swapchain.stale) {
-            (self.swapchain, self.asked) = (None, size);
+            let old = self.swapchain.take();
+            self.asked = size;
             // Skipped frames never finish, so while they last this is what destroys retired resources.
             gpu.wait_idle()?;
             if !size.contains(&0) {
-                let made = self.make_swapchain(gpu, frames_in_flight);
+                let made = self.make_swapchain(gpu, frames_in_flight, old);
                 self.swapchain = self.survive_loss(made)?.flatten();
             }
         }
@@ -63,11 +75,52 @@ impl Presenter {
         Ok(area.map_or([0; 2], |area| [area.extent.width, area.extent.height]))
     }
 
-    fn make_swapchain(&mut self, gpu: &Arc<Gpu>, frames_in_flight: usize) -> Result<Option<Swapchain>> {
+    fn make_swapchain(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        frames_in_flight: usize,
+        mut old: Option<Swapchain>,
+    ) -> Result<Option<Swapchain>> {
         if self.surface_lost {
-            (self.surface, self.surface_lost) = (self.surface.renew()?, false);
+            // A window has one swapchain at a time, and that of another surface cannot hand over.
+            old = None;
+            self.surface = self.surface.renew()?;
+            self.surface_lost = false;
         }
-        Swapchain::new(gpu, &self.surface, self.format, self.asked, self.vsync, frames_in_flight)
+        Swapchain::new(gpu, &self.surface, self.format, self.asked, self.vsync, frames_in_flight, old)
+    }
+
+    /// Waits for the composition in `slot`. Returns how long the device took over it, if there was one.
+    pub(super) fn wait_for(&mut self, slot: usize) -> Result<Option<Duration>> {
+        let Composition { submission, timer } = &mut self.compositions[slot];
+        Ok(if submission.wait()? { timer.read().map(|[_, time]| time) } else { None })
+    }
+
+    /// Acquires an image, and presents `canvas` in it with the overlay above. The slot's last composition must have finished.
+    fn compose(
+        &mut self,
+        queue: &mut Queue,
+        slot: usize,
+        pass: &OutputPass,
+        canvas: &Canvas,
+        overlay: impl FnOnce(Overlay),
+    ) -> Result<()> {
+        let Some(swapchain) = &mut self.swapchain else { return Ok(()) };
+        let Some(target) = swapchain.acquire(slot)? else { return Ok(()) };
+        let size = swapchain.size;
+        let origin = picture_area(self.viewport, size).offset;
+        let Composition { submission, timer } = &mut self.compositions[slot];
+        let submitted = submission.submit(queue, Some(target.semaphores), |commands| {
+            timer.mark(commands, 0);
+            commands.reuse(target.image, Swapchain::RANGE, Use::Present, Use::ColorTarget);
+            let overlay = || overlay(Overlay { command_buffer: commands.raw(), extent: gpu::area(size).extent });
+            pass.record_within(commands, canvas, (target.view, size), origin, overlay);
+            commands.transition(target.image, Swapchain::RANGE, Use::ColorTarget, Use::Present);
+            timer.mark(commands, 1);
+        });
+        // An image that was acquired and not presented would be missing for good.
+        submitted.inspect_err(|_| swapchain.stale = true)?;
+        swapchain.present(queue, target)
     }
 
     /// A lost surface costs a frame, and is replaced before the next.
@@ -87,24 +140,9 @@ fn picture_area(viewport: Option<vk::Rect2D>, [width, height]: [u32; 2]) -> vk::
         let start = u32::try_from(start).unwrap_or(0).min(side.saturating_sub(1));
         (start as i32, length.min(side - start).max(1))
     };
-    let ((x, width), (y, height)) = (clip(offset.x, extent.width, width), clip(offset.y, extent.height, height));
+    let (x, width) = clip(offset.x, extent.width, width);
+    let (y, height) = clip(offset.y, extent.height, height);
     gpu::area([width, height]).offset(vk::Offset2D { x, y })
-}
-
-/// Records the picture, and the overlay above it, into an image of a swapchain of `size`.
-fn composition(
-    pass: &OutputPass,
-    canvas: &Canvas,
-    (target, size): (&Acquired, [u32; 2]),
-    viewport: Option<vk::Rect2D>,
-    overlay: impl FnOnce(Overlay),
-) -> impl FnOnce(&Commands) {
-    move |commands| {
-        commands.reuse(target.image, Swapchain::RANGE, Use::Present, Use::ColorTarget);
-        let overlay = || overlay(Overlay { command_buffer: commands.raw(), extent: gpu::area(size).extent });
-        pass.record_within(commands, canvas, (target.view, size), picture_area(viewport, size).offset, overlay);
-        commands.transition(target.image, Swapchain::RANGE, Use::ColorTarget, Use::Present);
-    }
 }
 
 fn no_window() -> Error {
@@ -114,6 +152,8 @@ fn no_window() -> Error {
 impl Renderer {
     /// Opens a device to draw to `window`, whose size in physical pixels is that of `options`.
     ///
+    /// When a swapchain cannot be made, [`begin`](Self::begin) says why, and the next call tries again.
+    ///
     /// # Errors
     /// As [`offscreen`](Self::offscreen), and when no device can draw to this window.
     pub fn for_window(window: Arc<dyn Window>, options: &RendererOptions) -> Result<Self> {
@@ -122,6 +162,7 @@ impl Renderer {
         let queue =
             gpu::open_device(&instance, &options.device, Some(&|device, family| surface.supports(device, family)))?;
         let format = surface.format(&queue.gpu)?;
+        let composition = |_| Ok(Composition { submission: Submission::new(&queue)?, timer: Timer::new(&queue)? });
         let presenter = Presenter {
             swapchain: None,
             surface,
@@ -130,6 +171,7 @@ impl Renderer {
             vsync: options.vsync,
             asked: [0; 2],
             viewport: None,
+            compositions: (0..options.frames_in_flight).map(composition).collect::<Result<_>>()?,
         };
         Ok(Self { window: Some(presenter), ..Self::on_queue(queue, &instance, options)? })
     }
@@ -151,18 +193,13 @@ impl Renderer {
         self.wait()?;
         let size = self.target_size()?;
         let window = self.window.as_mut().ok_or_else(no_window)?;
-        let drawn = self.drawn.as_ref().filter(|(canvas, _)| canvas.size() == size);
-        let Some(((canvas, finish), swapchain)) = drawn.zip(window.swapchain.as_mut()) else { return Ok(()) };
+        let Some((canvas, finish)) = self.drawn.as_ref().filter(|(canvas, _)| canvas.size() == size) else {
+            return Ok(());
+        };
         let pass = self.output.pass(finish.opaque(), window.format.format)?;
         // The newest slot is the last to be used again, so overlays still finish in the order of their calls.
         let slot = (self.drawer.next_slot() + self.slots.len() - 1) % self.slots.len();
-        let shown = swapchain.acquire(slot).and_then(|target| {
-            let Some(target) = target else { return Ok(()) };
-            let record = composition(&pass, canvas, (&target, swapchain.size), window.viewport, overlay);
-            let submitted = self.slots[slot].submission.submit(&mut self.queue, Some(target.semaphores), record);
-            submitted.inspect_err(|_| swapchain.stale = true)?;
-            swapchain.present(&mut self.queue, target)
-        });
+        let shown = window.compose(&mut self.queue, slot, &pass, canvas, overlay);
         window.survive_loss(shown).map(drop)
     }
 
@@ -194,31 +231,27 @@ impl Frame<'_> {
     }
 
     fn present(&mut self, window: &mut Presenter, overlay: impl FnOnce(Overlay)) -> Result<()> {
-        let Some(swapchain) = &mut window.swapchain else { return Ok(()) };
+        if window.swapchain.is_none() {
+            return Ok(());
+        }
         let (passes, canvas, finish) = self.ready()?;
         let Renderer { drawer, queue, slots, output, picture, sky, .. } = &mut *self.renderer;
         let pass = output.pass(finish.opaque(), window.format.format)?;
-        let recording = drawer.lap();
-        let Some(target) = swapchain.acquire(self.slot)? else { return Ok(()) };
-        let mut waiting = drawer.lap();
-
-        let record = composition(&pass, &canvas, (&target, swapchain.size), window.viewport, overlay);
-        // An image that was acquired and not presented would be missing for good.
-        let submitted = passes.submit(
-            drawer,
-            queue,
-            &mut slots[self.slot],
-            (&canvas, sky.as_ref()),
-            Some(target.semaphores),
-            record,
-        );
-        submitted.inspect_err(|_| swapchain.stale = true)?;
-        picture.iter_mut().for_each(|picture| picture.current = false);
+        passes.submit(drawer, queue, &mut slots[self.slot], (&canvas, sky.as_ref()), None, |_| {})?;
+        if let Some(picture) = picture {
+            picture.current = false;
+        }
         self.keep(canvas, finish);
 
-        let Renderer { drawer, queue, .. } = &mut *self.renderer;
-        swapchain.present(queue, target)?;
-        waiting += drawer.lap();
+        let Renderer { drawer, queue, drawn, .. } = &mut *self.renderer;
+        let Some((canvas, _)) = drawn else { return Ok(()) };
+        let mut recording = Duration::ZERO;
+        window.compose(queue, self.slot, &pass, canvas, |target| {
+            let started = Instant::now();
+            overlay(target);
+            recording = started.elapsed();
+        })?;
+        let waiting = drawer.lap().saturating_sub(recording);
         drawer.stats.cpu.wait += waiting;
         drawer.stats.cpu.record += recording;
         Ok(())

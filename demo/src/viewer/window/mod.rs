@@ -1,8 +1,10 @@
 //! The window, and the event loop that decides when to draw in it.
 
 mod atlas;
+mod display;
 #[allow(unsafe_code)]
 mod painter;
+mod recovery;
 mod redraw;
 mod session;
 
@@ -22,32 +24,7 @@ use crate::flags::DrawingFlags;
 
 thread_local! {
     /// A process gets one try at making an event loop, and a script may open several windows in turn.
-    static EVENT_LOOP: RefCell<Result<EventLoop<()>, String>> = RefCell::new(connect());
-}
-
-fn connect() -> Result<EventLoop<()>, String> {
-    let events = check_system().and_then(|()| {
-        EventLoop::new().map_err(|error| {
-            // The first part names a line of winit's source.
-            let cause = error.to_string();
-            format!(
-                "the display cannot be reached ({})",
-                cause.split_once(": ").map_or(cause.as_str(), |(_, cause)| cause)
-            )
-        })
-    });
-    events.map_err(|cause| format!("cannot open a window: {cause}; `rigwork render` draws without one"))
-}
-
-/// Finds what winit would explain badly, or panic over.
-fn check_system() -> Result<(), String> {
-    #[cfg(all(unix, not(target_vendor = "apple")))]
-    if std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
-        return Err("there is no display (DISPLAY is not set)".to_owned());
-    } else if xkbcommon_dl::xkbcommon_option().is_none() || xkbcommon_dl::x11::xkbcommon_x11_option().is_none() {
-        return Err("libxkbcommon-x11 is missing (Debian and Ubuntu call it libxkbcommon-x11-0)".to_owned());
-    }
-    Ok(())
+    static EVENT_LOOP: RefCell<Result<EventLoop<()>, String>> = RefCell::new(display::connect());
 }
 
 /// Fails, saying why, unless a window can be opened.

@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 
 use ash::vk;
 use egui::{Pos2, RawInput, Rect, Vec2, ViewportId};
-use rigwork_vulkan::{Renderer, Settings};
+use rigwork_vulkan::{Overlay, Renderer, Settings};
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window, WindowId};
 
 use super::painter::Painter;
+use super::recovery::Recovery;
 use super::redraw::{Activity, Redraw};
 use crate::Result;
 use crate::flags::{DrawingFlags, close_renderer};
@@ -35,6 +36,7 @@ pub struct Session {
     window: Arc<Window>,
     interface: Interface,
     redraw: Redraw,
+    recovery: Recovery,
     title: String,
     frames_left: Option<u32>,
     /// The shortest time between frames, for displays that do not hold us to their own rate.
@@ -56,7 +58,8 @@ impl Session {
         let window = events.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?;
         let window = Arc::new(window);
         let renderer = Renderer::for_window(window.clone(), &flags.device.options(window.inner_size().into()))?;
-        let (context, scale) = (egui::Context::default(), window.scale_factor() as f32);
+        let context = egui::Context::default();
+        let scale = window.scale_factor() as f32;
         let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         Ok(Self {
             painter: Painter::new(&renderer)?,
@@ -65,9 +68,10 @@ impl Session {
             input: egui_winit::State::new(context, ViewportId::ROOT, &window, Some(scale), None, Some(LARGEST_TEXTURE)),
             window,
             redraw: Redraw::default(),
+            recovery: Recovery::new(frames.is_some()),
             title: String::new(),
             frames_left: frames,
-            // A little short, so that a display with a rate of its own is never missed.
+            // Nine tenths of the display's period, so that one with a rate of its own is never missed.
             period: Duration::from_secs(900) / millihertz.unwrap_or(0).max(60_000),
             opened: Instant::now(),
             last_frame: Instant::now(),
@@ -112,10 +116,20 @@ impl Session {
         Ok(self.next_frame.into_iter().chain(viewer.files.as_ref().map(|files| files.next_poll())).min())
     }
 
+    /// Fails only when the viewer cannot go on.
     pub fn draw(&mut self, viewer: &mut Viewer, script: Option<&mut OnFrame<'_>>) -> Result<()> {
+        let Err(failure) = self.try_to_draw(viewer, script) else { return Ok(()) };
+        self.next_frame = Some(Instant::now() + self.recovery.pause_after(failure)?);
+        self.was_moving = false;
+        self.redraw.forget();
+        Ok(())
+    }
+
+    fn try_to_draw(&mut self, viewer: &mut Viewer, script: Option<&mut OnFrame<'_>>) -> Result<()> {
         let now = Instant::now();
         if self.is_hidden() {
-            (self.was_moving, self.next_frame) = (false, Some(now + HIDDEN_INTERVAL));
+            self.was_moving = false;
+            self.next_frame = Some(now + HIDDEN_INTERVAL);
             return Ok(());
         }
         let since_last = now - mem::replace(&mut self.last_frame, now);
@@ -147,7 +161,8 @@ impl Session {
         };
         self.redraw.learn_from(self.renderer.stats());
         if was_shown {
-            self.finish_frame(viewer)
+            self.recovery.succeed();
+            self.finish_frame(viewer);
         } else {
             self.redraw.forget()
         }
@@ -161,14 +176,17 @@ impl Session {
     fn take_input(&mut self) -> RawInput {
         let scale = egui_winit::pixels_per_point(self.input.egui_ctx(), &self.window);
         let size = Vec2::from(self.renderer.size().map(|side| side as f32)) / scale;
-        let (screen_rect, time) =
-            (Some(Rect::from_min_size(Pos2::ZERO, size)), Some(self.opened.elapsed().as_secs_f64()));
-        RawInput { screen_rect, time, ..self.input.egui_input_mut().take() }
+        RawInput {
+            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, size)),
+            time: Some(self.opened.elapsed().as_secs_f64()),
+            ..self.input.egui_input_mut().take()
+        }
     }
 
     /// Returns how long the interface can do without another frame.
     fn run_interface(&mut self, viewer: &mut Viewer, step: f32) -> Result<Duration> {
-        let (input, context) = (self.take_input(), self.input.egui_ctx().clone());
+        let input = self.take_input();
+        let context = self.input.egui_ctx().clone();
         let mut picture = Rect::ZERO;
         let mut output = context.run_ui(input, |ui| picture = self.interface.show(ui, viewer, step));
         let scale = output.pixels_per_point;
@@ -186,14 +204,14 @@ impl Session {
         viewer.world.animators.write_recipes(frame.recipes());
         viewer.world.animators.evaluate(frame.poses());
         let mut painted = None;
-        frame.draw_with_overlay(|overlay| painted = Some(self.painter.paint(overlay)))?;
+        frame.draw_with_overlay(|overlay| painted = Some(paint(&mut self.painter, &self.window, overlay)))?;
         Ok(painted.transpose()?.is_some())
     }
 
     /// As [`present`](Self::present), with the last picture under the new interface.
     fn repeat(&mut self) -> Result<bool> {
         let mut painted = None;
-        self.renderer.repeat_with_overlay(|overlay| painted = Some(self.painter.paint(overlay)))?;
+        self.renderer.repeat_with_overlay(|overlay| painted = Some(paint(&mut self.painter, &self.window, overlay)))?;
         Ok(painted.transpose()?.is_some())
     }
 
@@ -225,6 +243,12 @@ impl Session {
     }
 }
 
+/// The frame is presented next. Told so, Wayland asks for no more while the window cannot be seen, where presenting would block.
+fn paint(painter: &mut Painter, window: &Window, overlay: Overlay) -> Result<()> {
+    window.pre_present_notify();
+    painter.paint(overlay)
+}
+
 /// `size` in points, so that the window is as large on a dense display, or as much of that as the display holds.
 fn fitting_size(events: &ActiveEventLoop, size: [u32; 2]) -> LogicalSize<u32> {
     let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
@@ -236,7 +260,8 @@ fn fitting_size(events: &ActiveEventLoop, size: [u32; 2]) -> LogicalSize<u32> {
 }
 
 fn in_pixels(area: Rect) -> vk::Rect2D {
-    let (min, max) = (area.min.floor(), area.max.ceil());
+    let min = area.min.floor();
+    let max = area.max.ceil();
     vk::Rect2D {
         offset: vk::Offset2D { x: min.x as i32, y: min.y as i32 },
         extent: vk::Extent2D { width: (max.x - min.x) as u32, height: (max.y - min.y) as u32 },
