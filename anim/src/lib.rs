@@ -18,13 +18,15 @@ mod rig;
 mod same_bits;
 mod selector;
 mod simd;
+mod springs;
 mod stages;
+mod stored;
 
 pub use glam;
 pub use rigwork_scene;
 pub use rigwork_scene::{InfluenceSet, Interpolation, Mat3x4, MorphTarget, Transform};
 
-pub use crate::animator::{Animator, BoneMask, ClipState, LayerId, LayerMut};
+pub use crate::animator::{Animator, BoneMask, ClipState, FootPlacement, Ground, LayerId, LayerMut};
 pub use crate::animator_error::{AnimatorError, AnimatorErrorKind};
 pub use crate::clip::{PreparedClip, RootMotion, RootPath, Sample, Track, TrackTarget};
 pub use crate::crowd::Animators;
@@ -39,4 +41,5 @@ pub use crate::retarget::*;
 pub use crate::rig::{Rig, RigOptions};
 pub use crate::selector::{BoneSelector, ClipSelector, MorphSelector, Selector};
 pub use crate::simd::SimdPath;
-pub use crate::stages::{Goal, LayerBlend, LookAt, PoseBatch, Poser, TwoBoneIk};
+pub use crate::springs::{Collider, Spring, SpringChain, Springs};
+pub use crate::stages::{ChainIk, Goal, JointLimit, LayerBlend, LookAt, PoseBatch, Poser, TwoBoneIk};

@@ -3,7 +3,7 @@
 //! The platform's functions differ in their last bits, and so do glam's that call them. `libm` is plain arithmetic.
 
 use glam::{Quat, Vec3};
-pub(crate) use libm::{atan2f as atan2, sincosf as sin_cos};
+pub(crate) use libm::{atan2f as atan2, expf as exp, powf as pow, sincosf as sin_cos};
 
 /// The rotation by `angle` about the unit vector `axis`.
 pub(crate) fn about_axis(axis: Vec3, angle: f32) -> Quat {

@@ -8,13 +8,14 @@ use crate::animator_error::{Result, finite_vector, require, unit_weight};
 use crate::pose::Property;
 use crate::rig::{Binding, Margin, RigData, find_bone};
 use crate::simd::STORED;
-use crate::{BoneSelector, Goal, LookAt, TwoBoneIk};
+use crate::{BoneSelector, ChainIk, Goal, JointLimit, LookAt, TwoBoneIk};
 
-/// Pulls one property of a bone toward that property of `value`.
+/// Pulls one property of a bone toward that property of `value`, or as an offset adds that.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Override {
     pub place: usize,
     pub property: Property,
+    pub is_offset: bool,
     pub value: Transform,
     pub weight: f32,
     pub margin: Margin,
@@ -22,7 +23,11 @@ pub(super) struct Override {
 
 impl Override {
     pub fn measure_margin(&mut self, rig: &RigData) {
-        self.margin = rig.reach.pull_margin(rig.skeleton.data.order[self.place] as usize, self.property, &self.value);
+        let joint = rig.skeleton.data.by_place[self.place] as usize;
+        self.margin = match self.is_offset {
+            true => rig.reach.offset_margin(joint, self.property, self.value.translation.length()),
+            false => rig.reach.pull_margin(joint, self.property, &self.value),
+        };
     }
 }
 
@@ -99,7 +104,7 @@ impl Animator {
         weight: f32,
     ) -> Result<()> {
         let value = Transform::from_translation(finite_vector("a translation", translation)?);
-        self.set_override(bone.into(), Property::Translation, value, weight)
+        self.set_override(bone.into(), Property::Translation, false, value, weight)
     }
 
     /// As [`override_translation`](Self::override_translation), for the rotation. It need not have unit length.
@@ -109,16 +114,45 @@ impl Animator {
         rotation: Quat,
         weight: f32,
     ) -> Result<()> {
-        self.set_override(bone.into(), Property::Rotation, Transform::from_rotation(unit_rotation(rotation)?), weight)
+        self.set_override(
+            bone.into(),
+            Property::Rotation,
+            false,
+            Transform::from_rotation(unit_rotation(rotation)?),
+            weight,
+        )
     }
 
     /// As [`override_translation`](Self::override_translation), for the scale.
     pub fn override_scale<'k>(&mut self, bone: impl Into<BoneSelector<'k>>, scale: Vec3, weight: f32) -> Result<()> {
         let value = Transform::from_scale(finite_vector("a scale", scale)?);
-        self.set_override(bone.into(), Property::Scale, value, weight)
+        self.set_override(bone.into(), Property::Scale, false, value, weight)
     }
 
-    /// Ends all overrides of a bone.
+    /// Moves a bone by `offset`, in its parent's space, from where the clips and overrides have it. It replaces an earlier
+    /// such offset, and a `weight` of 0 ends it.
+    pub fn offset_translation<'k>(
+        &mut self,
+        bone: impl Into<BoneSelector<'k>>,
+        offset: Vec3,
+        weight: f32,
+    ) -> Result<()> {
+        let value = Transform::from_translation(finite_vector("an offset", offset)?);
+        self.set_override(bone.into(), Property::Translation, true, value, weight)
+    }
+
+    /// As [`offset_translation`](Self::offset_translation), turning the bone about its own axes, as for a recoil.
+    pub fn offset_rotation<'k>(&mut self, bone: impl Into<BoneSelector<'k>>, offset: Quat, weight: f32) -> Result<()> {
+        self.set_override(
+            bone.into(),
+            Property::Rotation,
+            true,
+            Transform::from_rotation(unit_rotation(offset)?),
+            weight,
+        )
+    }
+
+    /// Ends all overrides and offsets of a bone.
     pub fn clear_overrides<'k>(&mut self, bone: impl Into<BoneSelector<'k>>) -> Result<()> {
         let place = self.rig.skeleton().place(self.rig.bone(bone)?.index());
         if let Some(advanced) = &mut self.advanced {
@@ -127,14 +161,26 @@ impl Animator {
         Ok(())
     }
 
-    fn set_override(&mut self, bone: BoneSelector, property: Property, value: Transform, weight: f32) -> Result<()> {
+    fn set_override(
+        &mut self,
+        bone: BoneSelector,
+        property: Property,
+        is_offset: bool,
+        value: Transform,
+        weight: f32,
+    ) -> Result<()> {
         let joint = self.rig.bone(bone)?.index();
         let weight = unit_weight(weight)?;
         let place = self.rig.skeleton().place(joint);
-        let margin = self.rig.data.reach.pull_margin(joint, property, &value);
+        let mut pull = Override { place, property, is_offset, value, weight, margin: Margin::NONE };
+        pull.measure_margin(&self.rig.data);
         let overrides = &mut self.advanced_mut().overrides;
-        overrides.retain(|earlier| (earlier.place, earlier.property) != (place, property));
-        overrides.extend((weight > 0.0).then_some(Override { place, property, value, weight, margin }));
+        overrides
+            .retain(|earlier| (earlier.place, earlier.property, earlier.is_offset) != (place, property, is_offset));
+        if weight > 0.0 {
+            // Offsets come after overrides, which would undo them.
+            overrides.insert(if is_offset { overrides.len() } else { 0 }, pull);
+        }
         Ok(())
     }
 
@@ -155,25 +201,56 @@ impl Animator {
     #[inline]
     pub fn set_look_at(&mut self, look_at: LookAt) -> Result<()> {
         self.rig.check_bone(look_at.bone)?;
+        look_at.top.map_or(Ok(()), |top| self.rig.check_bone(top))?;
         self.set_goal(Goal::look_at(self.rig.skeleton(), look_at)?);
         Ok(())
     }
 
-    /// Ends the look-at of a bone, and the two-bone IK whose tip it is.
+    /// As [`set_two_bone_ik`](Self::set_two_bone_ik), for any number of bones.
+    ///
+    /// # Errors
+    /// The tip is not under the top.
+    pub fn set_chain_ik(&mut self, ik: ChainIk) -> Result<()> {
+        self.rig.check_bone(ik.top)?;
+        self.rig.check_bone(ik.tip)?;
+        self.set_goal(Goal::chain(self.rig.skeleton(), ik)?);
+        Ok(())
+    }
+
+    /// Keeps a bone within a limit, whatever turns it before the springs do. It replaces an earlier one for that bone.
+    ///
+    /// A [chain](Self::set_chain_ik) bends its other bones to make up for it. Other goals fall short.
+    pub fn set_joint_limit(&mut self, limit: JointLimit) -> Result<()> {
+        self.rig.check_bone(limit.bone)?;
+        self.set_goal(Goal::limit(self.rig.skeleton(), limit)?);
+        Ok(())
+    }
+
+    /// Ends the limit of a bone.
+    pub fn clear_joint_limit<'k>(&mut self, bone: impl Into<BoneSelector<'k>>) -> Result<()> {
+        self.clear_goals(bone.into(), true)
+    }
+
+    /// Ends the look-at of a bone, and the IK whose tip it is.
     pub fn clear_ik<'k>(&mut self, bone: impl Into<BoneSelector<'k>>) -> Result<()> {
+        self.clear_goals(bone.into(), false)
+    }
+
+    fn clear_goals(&mut self, bone: BoneSelector, limits: bool) -> Result<()> {
         let bone = self.rig.bone(bone)?;
         if let Some(advanced) = &mut self.advanced {
-            advanced.goals.retain(|earlier| earlier.joint() != bone.index());
+            advanced.goals.retain(|earlier| earlier.joint() != bone.index() || earlier.is_limit() != limits);
         }
         Ok(())
     }
 
     #[inline]
-    fn set_goal(&mut self, goal: Goal) {
+    pub(super) fn set_goal(&mut self, goal: Goal) {
         let goals = &mut self.advanced_mut().goals;
         match goals.iter_mut().find(|earlier| goal.replaces(earlier)) {
             Some(earlier) => *earlier = goal,
-            None => goals.push(goal),
+            // Limits have the last word.
+            None => goals.insert(goals.partition_point(|earlier| goal.is_limit() || !earlier.is_limit()), goal),
         }
     }
 

@@ -85,7 +85,7 @@ impl Animator {
             self.bone_of(self.rig.bone(bone)?.into(), instance)?;
         }
         PINNING.with_borrow_mut(|scratch| {
-            Workspace::pose_one(self, instance, Wanted::Whole, |block, binding| {
+            Workspace::pose_one(self, instance, Wanted::BeforeSprings, |block, binding| {
                 self.check_goals(binding)?;
                 block.normalise(&self.rig.skeleton().data);
                 let ids = (0..self.rig.nodes().id_count().max(instance.nodes().id_count())).map(NodeId::new);

@@ -38,13 +38,11 @@ impl Inertia {
     pub fn measure_margin(&mut self, rig: &RigData) {
         self.margin = Margin::NONE;
         self.offsets.visit_moved(|property, index, distance| {
-            self.margin = match property {
+            self.margin = match (property, rig.skeleton.data.joint_at(index)) {
+                (Property::MorphWeight, _) => self.margin.or(rig.reach.offset_margin(0, property, distance)),
                 // Only joints that clips turn can differ, and the rig's bounds let those turn every way.
-                Property::Rotation => self.margin,
-                Property::MorphWeight => self.margin.or(rig.reach.offset_margin(0, property, distance)),
-                _ => {
-                    self.margin.plus(rig.reach.offset_margin(rig.skeleton.order()[index] as usize, property, distance))
-                }
+                (Property::Rotation, _) | (_, None) => self.margin,
+                (_, Some(joint)) => self.margin.plus(rig.reach.offset_margin(joint, property, distance)),
             };
         });
     }

@@ -4,7 +4,7 @@ use std::f32::consts::SQRT_2;
 
 use super::Animator;
 use crate::LayerBlend;
-use crate::rig::{Binding, Margin};
+use crate::rig::{Binding, Margin, SAFETY};
 
 impl Animator {
     /// How far the pose can leave the bounds of its body.
@@ -32,6 +32,13 @@ impl Animator {
         if let Some(inertia) = advanced.fading_inertia() {
             total = total.plus(inertia.margin);
         }
+        if let Some(followed) = &advanced.followed {
+            total = total.plus(followed.margin);
+        }
+        if let Some(feet) = &advanced.feet {
+            total.shift += feet.max_step * SAFETY;
+        }
+        total.is_loose |= advanced.swing.as_ref().is_some_and(|swing| swing.is_loose);
         for pull in &advanced.overrides {
             total = total.plus(pull.margin);
         }
@@ -47,9 +54,13 @@ impl Animator {
 
     /// Whether its pose needs a stage that keeps state of its own, beside the clips, overrides, goals and written pose.
     #[inline]
-    #[expect(dead_code, reason = "for posing on the GPU, which such a character cannot use")]
     pub(crate) fn has_motion_stages(&self) -> bool {
-        self.advanced.as_ref().is_some_and(|advanced| advanced.fading_inertia().is_some())
+        self.advanced.as_ref().is_some_and(|advanced| {
+            advanced.fading_inertia().is_some()
+                || advanced.followed.is_some()
+                || advanced.feet.is_some()
+                || advanced.swing.is_some()
+        })
     }
 
     /// Whether it uses more than clips and override layers: what [`Animators`](crate::Animators) stores a pose for.
@@ -58,6 +69,8 @@ impl Animator {
         self.advanced.as_ref().is_some_and(|advanced| {
             !advanced.overrides.is_empty()
                 || !advanced.goals.is_empty()
+                || advanced.followed.is_some()
+                || advanced.swing.is_some()
                 || advanced.external.weight.value > 0.0
                 || advanced.morph_weights.iter().any(|(_, weight)| !(0.0..=1.0).contains(weight))
                 || advanced.layers.iter().any(|layer| layer.counts() && layer.blend != LayerBlend::Override)

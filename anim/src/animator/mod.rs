@@ -3,6 +3,8 @@
 mod bones;
 mod clips;
 mod external;
+mod feet;
+mod follow;
 mod graph;
 mod inertia;
 mod layers;
@@ -15,6 +17,8 @@ mod posing;
 mod recipe;
 mod rig_change;
 mod root_motion;
+mod save;
+mod springs;
 mod store;
 mod workspace;
 
@@ -23,6 +27,9 @@ use std::sync::Arc;
 use bones::Override;
 pub use clips::ClipState;
 use external::ExternalPose;
+use feet::Feet;
+pub use feet::{FootPlacement, Ground};
+use follow::Followed;
 use inertia::Inertia;
 use layers::Layer;
 pub use layers::{LayerId, LayerMut};
@@ -40,13 +47,14 @@ use crate::graph::Run;
 use crate::playback::{Library, Mixer, Settings, SpaceState, events_of};
 use crate::reuse::clone_by_field;
 use crate::rig::{Binding, Record, fresh_id};
+use crate::springs::Swing;
 use crate::{AnimatorError, AnimatorErrorKind, Event, Goal, Rig, Sample};
 
 /// Plays a [`Rig`]'s clips on one character.
 ///
 /// All state is its own, down to the names, loop modes and fade times of the clips. A pose is built in this order:
-/// the clips, the [layers](Self::add_layer), [overrides](Self::override_rotation), [IK](Self::set_two_bone_ik), and a
-/// [pose from outside](Self::write_pose).
+/// the clips, the [layers](Self::add_layer), [overrides](Self::override_rotation), [IK](Self::set_two_bone_ik), a
+/// [pose from outside](Self::write_pose), and [springs](Self::set_springs).
 ///
 /// It follows edits to the instance's nodes, also in mid-fade. What nothing is driving keeps the value that it was
 /// given, and that becomes its rest pose; what a clip is driving is written over. A matrix set on a node wins over
@@ -54,7 +62,7 @@ use crate::{AnimatorError, AnimatorErrorKind, Event, Goal, Rig, Sample};
 ///
 /// Every call that takes a clip, a bone or a morph target fails when there is no such thing, and every call that takes
 /// a number fails when it is not finite. Times are in seconds, and fade times are never negative.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 #[repr(C)] // Keeps what every update reads ahead of the spare voices.
 pub struct Animator {
     rig: Rig,
@@ -70,6 +78,8 @@ pub struct Animator {
     base: Mixer,
 }
 
+clone_by_field!(Animator { rig, author, settings, advanced, binding, speed, paused, base });
+
 /// What a character that only plays and crossfades clips does without.
 #[derive(Debug, Default)]
 struct Advanced {
@@ -83,9 +93,25 @@ struct Advanced {
     external: ExternalPose,
     graph: Option<Box<Run>>,
     inertia: Option<Box<Inertia>>,
+    followed: Option<Box<Followed>>,
+    feet: Option<Box<Feet>>,
+    swing: Option<Box<Swing>>,
 }
 
-clone_by_field!(Advanced { spaces, layers, root, overrides, morph_weights, goals, external, graph, inertia });
+clone_by_field!(Advanced {
+    spaces,
+    layers,
+    root,
+    overrides,
+    morph_weights,
+    goals,
+    external,
+    graph,
+    inertia,
+    followed,
+    feet,
+    swing
+});
 
 impl Animator {
     /// An animator that plays nothing yet. This allocates nothing.
@@ -146,7 +172,7 @@ impl Animator {
     #[inline(always)]
     fn run_clocks(&mut self, seconds: f32) {
         let mut library = Library { rig: &self.rig, spaces: &[], settings: self.settings.as_deref() };
-        if let Some(Advanced { spaces, layers, external, inertia, .. }) = self.advanced.as_deref_mut() {
+        if let Some(Advanced { spaces, layers, external, inertia, feet, swing, .. }) = self.advanced.as_deref_mut() {
             for space in spaces.iter_mut() {
                 space.advance(seconds);
             }
@@ -156,6 +182,12 @@ impl Animator {
             }
             if let Some(inertia) = inertia {
                 inertia.advance(seconds);
+            }
+            if let Some(feet) = feet {
+                feet.seconds = (feet.seconds + seconds).min(f32::MAX);
+            }
+            if let Some(swing) = swing {
+                swing.advance(seconds);
             }
             external.weight.advance(seconds);
         }
@@ -193,7 +225,7 @@ impl Animator {
         self.paused = paused;
     }
 
-    /// Stops every clip at once, and clears every override, morph weight, IK goal, pose from outside and graph. Layers, blend
+    /// Stops every clip at once, and ends all else that moves the pose, from overrides to the graph. Layers, blend
     /// spaces and the clips' settings stay. The next update shows the rest pose.
     #[doc(alias = "reset_to_bind_pose")]
     pub fn reset_to_rest_pose(&mut self) {
@@ -204,6 +236,9 @@ impl Animator {
             advanced.goals.clear();
             advanced.external.clear();
             advanced.graph = None;
+            advanced.followed = None;
+            advanced.feet = None;
+            advanced.swing = None;
             if let Some(inertia) = &mut advanced.inertia {
                 inertia.end();
             }
@@ -211,7 +246,7 @@ impl Animator {
     }
 
     /// Puts back the state that a clone saved, for a saved game or a rollback. From here on it behaves exactly as the
-    /// clone would have.
+    /// clone would have. It allocates nothing unless `saved` uses something that this does not.
     ///
     /// What was written to the instance since is not taken for edits. Assigning a clone of this animator does as well,
     /// but this also takes the state of any other.

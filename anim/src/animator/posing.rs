@@ -4,9 +4,8 @@ use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
 use smallvec::SmallVec;
 
 use super::Animator;
-use super::external::Written;
 use crate::playback::{Mixer, Voice};
-use crate::pose::{Extent, Selection, Tree};
+use crate::pose::{Extent, Property, Selection, Tree};
 use crate::rig::Binding;
 use crate::simd::STORED;
 use crate::stages::{Block, LayerShare, Scope, Staging};
@@ -21,13 +20,23 @@ type Samples<'a> = SmallVec<[Sample<'a>; INLINE_SAMPLES]>;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Wanted {
     Whole,
+    BeforeSprings,
     /// What is drawn, with clips sampled only for the joints at the first so many places.
     Drawn {
         places: usize,
     },
     Bone(NodeId),
     BoneBeforeGoals(NodeId),
+    /// The bones of the foot placement.
+    FeetBeforeGoals,
     MorphWeights,
+}
+
+impl Wanted {
+    #[inline]
+    fn is_before_goals(self) -> bool {
+        matches!(self, Self::BoneBeforeGoals(_) | Self::FeetBeforeGoals)
+    }
 }
 
 /// One character of a block.
@@ -47,30 +56,26 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
     let tree = &first.binding.body.tree;
     block.begin(first.animator.rig.path(), skeleton, tree);
 
-    let mut written_after_goals = SmallVec::<[_; STORED]>::new();
+    let mut unfinished = SmallVec::<[_; STORED]>::new();
     for (lane, Subject { animator, binding, placement, wanted }) in subjects {
         let mut goals = SmallVec::new();
         let scope = animator.plan(binding, wanted, &mut goals);
         let mut staging = block.add(skeleton, scope);
-        animator.stage(&mut staging, binding);
-
-        let external = animator.advanced.as_ref().map(|advanced| &advanced.external);
-        if let Some(external) = external.filter(|_| !matches!(wanted, Wanted::BoneBeforeGoals(_)))
-            && let Some(Written { planes, .. }) = external.showing()
-        {
+        animator.stage(&mut staging, binding, wanted);
+        if animator.has_stages_after_goals() && !wanted.is_before_goals() {
             match goals.is_empty() {
-                true => staging.pull_all(planes, external.weight.value),
-                false => written_after_goals.push((lane, scope, planes, external.weight.value)),
+                true => animator.stage_after_goals(&mut staging, wanted),
+                false => unfinished.push((lane, scope, animator, wanted)),
             }
         }
         for goal in &goals {
-            block.add_goal(skeleton, goal, placement);
+            block.add_goal(skeleton, tree, goal, placement);
         }
     }
 
     block.solve_goals(skeleton, tree);
-    for &(lane, scope, planes, weight) in &written_after_goals {
-        block.restage(lane, skeleton, scope).pull_all(planes, weight);
+    for &(lane, scope, animator, wanted) in &unfinished {
+        animator.stage_after_goals(&mut block.restage(lane, skeleton, scope), wanted);
     }
 }
 
@@ -86,18 +91,23 @@ impl Animator {
         let mut scope = match wanted {
             Wanted::MorphWeights => return Scope::first(0, skeleton.weight_count),
             Wanted::BoneBeforeGoals(bone) => return with_chain(NO_JOINTS, tree, bone.index()),
+            Wanted::FeetBeforeGoals => {
+                let feet = self.feet().into_iter().flat_map(|feet| feet.bones());
+                return feet.fold(NO_JOINTS, |scope, foot| with_chain(scope, tree, foot));
+            }
             Wanted::Bone(bone) => {
-                // A goal matters if it turns an ancestor of the bone, or of the tip of a later goal that matters.
+                // A goal matters if it turns an ancestor of the bone, or of the tip of a later goal that matters. Any
+                // limit may hold back a chain.
                 for goal in active.rev() {
                     let mut needed = goals.iter().map(|later| later.joint()).chain([bone.index()]);
-                    if needed.any(|joint| tree.carries(goal.top_joint(), joint)) {
+                    if goal.is_limit() || needed.any(|joint| tree.carries(goal.top_joint(), joint)) {
                         goals.push(goal);
                     }
                 }
                 goals.reverse();
                 with_chain(NO_JOINTS, tree, bone.index())
             }
-            Wanted::Whole | Wanted::Drawn { .. } => {
+            Wanted::Whole | Wanted::BeforeSprings | Wanted::Drawn { .. } => {
                 for goal in active {
                     goals.push(goal);
                 }
@@ -118,17 +128,46 @@ impl Animator {
 
     /// The stages before the goals.
     #[inline]
-    fn stage(&self, staging: &mut Staging, binding: &Binding) {
+    fn stage(&self, staging: &mut Staging, binding: &Binding, wanted: Wanted) {
         self.stage_clips(staging, binding, |voice| voice.clock.time);
         let Some(advanced) = &self.advanced else { return };
         if let Some(inertia) = advanced.fading_inertia() {
             inertia.stage(staging, 0.0);
         }
+        for (place, local) in advanced.followed.iter().flat_map(|followed| followed.locals()) {
+            for property in Property::OF_JOINTS {
+                staging.pull(place, property, local, 1.0);
+            }
+        }
         for pull in &advanced.overrides {
-            staging.pull(pull.place, pull.property, &pull.value, pull.weight);
+            match pull.is_offset {
+                true => staging.offset(pull.place, pull.property, &pull.value, pull.weight),
+                false => staging.pull(pull.place, pull.property, &pull.value, pull.weight),
+            }
+        }
+        if let Some(feet) = advanced.feet.as_ref().filter(|_| !wanted.is_before_goals()) {
+            let shift = Transform::from_translation(feet.pelvis_shift);
+            staging.offset(self.rig.skeleton().place(feet.pelvis()), Property::Translation, &shift, 1.0);
         }
         for (weight, value) in self.held_weights() {
             staging.set_morph_weight(weight, value);
+        }
+    }
+
+    #[inline]
+    fn has_stages_after_goals(&self) -> bool {
+        self.advanced.as_ref().is_some_and(|advanced| advanced.external.showing().is_some() || advanced.swing.is_some())
+    }
+
+    fn stage_after_goals(&self, staging: &mut Staging, wanted: Wanted) {
+        let Some(advanced) = &self.advanced else { return };
+        if let Some(written) = advanced.external.showing() {
+            staging.pull_all(&written.planes, advanced.external.weight.value);
+        }
+        if let Some(swing) = advanced.swing.as_ref().filter(|_| wanted != Wanted::BeforeSprings) {
+            for (place, turn) in swing.turns() {
+                staging.turn(place, turn);
+            }
         }
     }
 

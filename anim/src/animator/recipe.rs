@@ -25,7 +25,8 @@ impl<'a> WrittenMasks<'a> {
         if let Some(&(_, index)) = known.find(|(known, _)| std::ptr::eq(floats(known, Property::Rotation), joints)) {
             return index;
         }
-        let index = recipes.add_mask(&joints[..mask.skeleton().joint_count()], floats(mask, Property::MorphWeight));
+        let index =
+            recipes.add_mask(&joints[..mask.skeleton().data.by_place.len()], floats(mask, Property::MorphWeight));
         self.0[self.1 % Self::MOST] = Some((mask, index));
         self.1 += 1;
         index

@@ -55,5 +55,9 @@ impl Animator {
         if let Some(inertia) = advanced.inertia.as_mut().filter(|inertia| inertia.is_fading()) {
             inertia.measure_margin(rig);
         }
+        if let Some(swing) = &mut advanced.swing {
+            let is_loose = swing.springs.joints().any(|(joint, _)| rig.reach.turn_margin(joint).is_loose);
+            swing.is_loose = is_loose;
+        }
     }
 }

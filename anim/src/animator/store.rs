@@ -7,7 +7,7 @@ use super::{Animator, Subject, Wanted, Workspace, pose_block};
 use crate::JointMask;
 use crate::animator_error::Result;
 use crate::playback::Mixer;
-use crate::pose::{PerProperty, Property};
+use crate::pose::{PerProperty, Property, Tree};
 use crate::rig::{Driven, Record};
 use crate::simd::STORED;
 
@@ -22,6 +22,7 @@ impl Animator {
         self.check_model(instance)?;
         self.play_pointers(instance);
         self.bind(instance)?;
+        self.swing_springs(instance);
         Workspace::with(|workspace| {
             workspace.pose_to_store(std::iter::once((&*self, &*instance)));
             workspace.store(0, self, instance);
@@ -30,10 +31,10 @@ impl Animator {
     }
 
     /// Lists what the pose takes from the animator and not from the rest pose.
-    fn list_driven(&self, driven: &mut Driven) {
+    fn list_driven(&self, tree: &Tree, driven: &mut Driven) {
         let skeleton = &*self.rig.skeleton().data;
         driven.0.clear();
-        driven.0.resize(skeleton.order.len().max(skeleton.weight_count).div_ceil(STORED), PerProperty::default());
+        driven.0.resize(skeleton.by_place.len().max(skeleton.weight_count).div_ceil(STORED), PerProperty::default());
         self.add_driven_by_clips(&self.base, None, driven);
         let Some(advanced) = &self.advanced else { return };
 
@@ -49,13 +50,22 @@ impl Animator {
         for (weight, _) in self.held_weights() {
             driven.insert(Property::MorphWeight, weight);
         }
-        for goal in advanced.goals.iter().filter(|goal| goal.counts()) {
-            for &joint in goal.turned_joints() {
-                driven.insert(Property::Rotation, skeleton.place(joint as usize));
+        for goal in advanced.goals.iter().filter(|goal| goal.counts() && goal.fits(tree)) {
+            goal.visit_turned(tree, |joint| driven.insert(Property::Rotation, skeleton.place(joint)));
+        }
+        if let Some(feet) = &advanced.feet {
+            driven.insert(Property::Translation, skeleton.place(feet.pelvis()));
+        }
+        for (_, place) in advanced.swing.iter().flat_map(|swing| swing.springs.joints()) {
+            driven.insert(Property::Rotation, place);
+        }
+        for (place, _) in advanced.followed.iter().flat_map(|followed| followed.locals()) {
+            for property in Property::OF_JOINTS {
+                driven.insert(property, place);
             }
         }
         if advanced.external.showing().is_some() {
-            for place in 0..skeleton.order.len() {
+            for place in 0..skeleton.by_place.len() {
                 for property in Property::OF_JOINTS {
                     driven.insert(property, place);
                 }
@@ -96,7 +106,7 @@ impl Workspace {
 
     /// Copies one lane into its instance. What is not driven keeps its bits, so that it is never taken for an edit.
     pub fn store(&mut self, lane: usize, animator: &mut Animator, instance: &mut ModelInstance) {
-        animator.list_driven(&mut self.driven);
+        animator.list_driven(&animator.binding(instance.nodes()).expect(BOUND).body.tree, &mut self.driven);
         let rig = &*animator.rig.data;
         let skeleton = &*rig.skeleton.data;
         let binding = animator.binding.get_or_insert_with(|| Box::new(rig.binding.clone()));
@@ -121,7 +131,7 @@ impl Workspace {
             let wholly_driven = now[Property::Translation] & now[Property::Rotation] & now[Property::Scale];
             let joints = touched(Property::Translation) | touched(Property::Rotation) | touched(Property::Scale);
             for place in indices(tile, joints) {
-                let joint = skeleton.order[place] as usize;
+                let joint = skeleton.by_place[place] as usize;
                 let Some(local) = pose.locals.get_mut(joint) else { continue };
                 let posed = self.block.local(lane, place, skeleton);
                 if wholly_driven >> (place % STORED) & 1 != 0 {

@@ -7,6 +7,7 @@ use rigwork_scene::{Mat3x4, ModelInstance};
 use super::{Animator, Subject, Wanted, pose_block};
 use crate::animator_error::Result;
 use crate::rig::{Binding, Driven, Record};
+use crate::springs::SwingScratch;
 use crate::stages::{Block, Moments};
 
 #[derive(Default)]
@@ -15,6 +16,7 @@ pub(crate) struct Workspace {
     /// The block's model-space matrices, on their way into instances.
     pub(super) globals: Vec<Mat3x4>,
     pub(super) driven: Driven,
+    pub(super) swing: SwingScratch,
     /// The pose before and after an inertial switch.
     pub(super) moments: [Moments; 2],
     /// For a question about an instance that was edited since its animator last met it, with the id of the rig's body.

@@ -57,7 +57,7 @@ impl ClipTile {
     };
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct ClipPlane {
     /// How many tiles, from the first, are keys and nothing else. Their runs lie end to end, and have a step of one.
     pub dense_tiles: usize,
@@ -86,6 +86,33 @@ impl PreparedClip {
         Draft::new(skeleton, &[], 0.0).pack(skeleton, Precision::Floats)
     }
 
+    /// The same keys, for a skeleton that has the joints which it drives [in the same places](Skeleton::in_places_of).
+    pub(crate) fn on_skeleton(&self, skeleton: &Skeleton, keeps_morphs: bool) -> Self {
+        let own = &*self.data;
+        let mut data = ClipData {
+            skeleton: skeleton.clone(),
+            tiles: own.tiles.clone(),
+            table: own.table.clone(),
+            planes: own.planes.clone(),
+            weight_targets: own.weight_targets.clone(),
+            first_frame: OnceLock::new(),
+            ..*own
+        };
+        if !keeps_morphs {
+            let morph = Property::MorphWeight;
+            let without_morphs = |mut tile: ClipTile| {
+                tile.driven[morph] = 0;
+                tile.held[morph] = ClipTile::UNDRIVEN.held[morph];
+                Some(tile).filter(|tile| tile.driven != ClipTile::UNDRIVEN.driven)
+            };
+            data.tiles = own.tiles.iter().copied().filter_map(without_morphs).collect();
+            data.planes[morph] = ClipPlane::default();
+            data.changes[morph] = 0;
+            data.weight_targets = Box::default();
+        }
+        Self { data: Arc::new(data) }
+    }
+
     /// The skeleton that the clip was prepared for.
     #[inline]
     pub fn skeleton(&self) -> &Skeleton {
@@ -106,7 +133,7 @@ impl PreparedClip {
         for place in self.data.indices() {
             for (property, kind) in Property::OF_JOINTS.into_iter().zip(kinds) {
                 if self.data.drives(property, place) {
-                    targets.push(kind(self.skeleton().order()[place] as usize));
+                    targets.extend(self.skeleton().data.joint_at(place).map(kind));
                 }
             }
         }
@@ -210,7 +237,7 @@ impl ClipData {
             let skeleton = &*self.skeleton.data;
             let mut frame = skeleton.rest.clone();
             for index in self.indices() {
-                if index < skeleton.order.len() {
+                if index < skeleton.by_place.len() {
                     frame.set_transform(index, &self.sample_place(index, 0.0));
                 }
                 if index < skeleton.weight_count {

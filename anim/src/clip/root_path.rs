@@ -10,6 +10,7 @@ use super::{ClipData, PreparedClip, Sample};
 use crate::animator_error::Result;
 use crate::pose::Property;
 use crate::simd::STORED;
+use crate::stored::stored_struct;
 use crate::{AnimatorError, same_bits};
 
 /// Says which motion of which bone is the character's own, for
@@ -23,6 +24,8 @@ pub struct RootMotion {
     turning: bool,
     pub(crate) moves_instance: bool,
 }
+
+stored_struct!(RootMotion { bone, axes, turning, moves_instance });
 
 impl RootMotion {
     /// The travel of `bone` along the ground, which is the XZ plane.

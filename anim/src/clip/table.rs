@@ -4,6 +4,8 @@
 //! second, and so on, and for rotations the arc to the next row. One shuffle deals them out to their lanes and zeroes the others, so that adding the result to the
 //! values that the clip holds gives the whole tile.
 
+use std::sync::Arc;
+
 use rigwork_scene::internal::prefetch;
 
 use super::slerp;
@@ -42,17 +44,18 @@ impl Run {
     }
 }
 
-#[derive(Debug)]
+/// Clones share its keys.
+#[derive(Debug, Clone)]
 pub(crate) struct Table {
     pub timeline: Timeline,
     pub row_len: usize,
     pub keys: Keys,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) enum Keys {
-    Floats(Box<[Floats16]>),
-    Shorts(Box<[i16]>),
+    Floats(Arc<[Floats16]>),
+    Shorts(Arc<[i16]>),
 }
 
 /// One way of storing keys.
@@ -187,7 +190,7 @@ fn polynomial<R: Register, K: KeyFormat>([constant, linear, square]: [R; 3], x: 
 }
 
 /// Lanes of one tile that have a timeline of their own.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Strand {
     pub tile: usize,
     pub run: Run,

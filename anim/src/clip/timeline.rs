@@ -1,5 +1,7 @@
 //! Finds a time among the times of keys.
 
+use std::sync::Arc;
+
 /// A moment between two keys, or on one.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Between {
@@ -44,9 +46,9 @@ const MOST_BUCKETS_A_KEY: usize = 4;
 /// Exporters put keys on frames, so buckets of one frame each lie between two keys, also after some were dropped.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Timeline {
-    times: Box<[f32]>,
+    times: Arc<[f32]>,
     /// For equal stretches of time, the key before the middle of each.
-    buckets: Box<[u32]>,
+    buckets: Arc<[u32]>,
     start: f32,
     buckets_a_second: f32,
 }

@@ -31,7 +31,7 @@ impl Animators {
         self.visit_all(Some(check_step(seconds)?), false, scene)
     }
 
-    /// The second half of [`advance`](Self::advance): gives each instance its bounds, [stores](Self::set_storing_poses)
+    /// The second half of [`advance`](Self::advance): swings springs, gives each instance its bounds, [stores](Self::set_storing_poses)
     /// poses and places attachments. The events and the root motion of the last step stay as they are.
     ///
     /// # Errors
@@ -65,16 +65,11 @@ impl Animators {
                     scene[id].set_placement(placement);
                 }
             }
-            if settles {
-                // One last store takes overrides and mirrors out of the nodes, which still give the winding.
-                let was_stored = member.is_stored;
-                if let Err(error) = member.settle(scene, &mut known_bounds, !self.stores_only_if_needed) {
-                    failure.get_or_insert_with(|| of_instance(id, &error));
-                }
-                if was_stored || member.is_stored {
-                    self.to_store.push(place, member, scene);
-                    self.to_store.flush_if_full(&mut self.members, scene);
-                }
+            if settles
+                && !member.follows
+                && let Err(error) = self.settle_member(place, scene, &mut known_bounds)
+            {
+                failure.get_or_insert_with(|| of_instance(id, &error));
             }
             place += 1;
         }
@@ -86,8 +81,29 @@ impl Animators {
             return Ok(());
         }
         self.to_store.flush(&mut self.members, scene);
-        let followed = self.attachments.follow(&mut self.members, &mut self.to_store, scene);
-        failure.map_or(followed, Err)
+        let mut outcome = self.attachments.follow(&mut self.members, &mut self.to_store, scene);
+        if !self.leaders.is_empty() {
+            // A leader may ride on a bone, and a follower may carry riders.
+            outcome = outcome.and(self.settle_followers(scene, &mut known_bounds));
+            if self.attachments.has_carrier(|carrier| self.members.get(carrier).is_some_and(|member| member.follows)) {
+                outcome = outcome.and(self.attachments.follow(&mut self.members, &mut self.to_store, scene));
+            }
+        }
+        failure.map_or(outcome, Err)
+    }
+
+    /// Its instance must be in `scene`.
+    #[inline(always)]
+    pub(super) fn settle_member(&mut self, place: usize, scene: &mut Scene, known: &mut KnownBounds) -> Result<()> {
+        let member = &mut self.members.list[place];
+        // One last store takes overrides and mirrors out of the nodes, which still give the winding.
+        let was_stored = member.is_stored;
+        let outcome = member.settle(scene, known, !self.stores_only_if_needed);
+        if was_stored || member.is_stored {
+            self.to_store.push(place, member, scene);
+            self.to_store.flush_if_full(&mut self.members, scene);
+        }
+        outcome
     }
 }
 
@@ -100,6 +116,7 @@ impl Member {
         }
         let instance = &scene[self.id];
         let bound = self.animator.bind(instance);
+        self.animator.swing_springs(instance);
         let Some(binding) = self.animator.binding(instance.nodes()) else {
             scene[self.id].set_animated_bounds(None);
             return bound;
@@ -127,7 +144,7 @@ impl Member {
 }
 
 /// The bounds of the bodies met in one frame, by their ids, since asking a body takes locks.
-struct KnownBounds([(u64, Bounds); Self::SLOTS]);
+pub(super) struct KnownBounds([(u64, Bounds); Self::SLOTS]);
 
 impl KnownBounds {
     /// Ids count up, so bodies that were made together take different slots.

@@ -13,7 +13,7 @@ use crate::animator_error::Result;
 use crate::simd::STORED;
 use crate::{AnimatorError, AnimatorErrorKind, BoneSelector};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 struct Attachment {
     rider: InstanceId,
     carrier: InstanceId,
@@ -71,6 +71,17 @@ impl Animators {
 }
 
 impl Attachments {
+    pub fn restore(&mut self, saved: &Self) {
+        if self.by_rider != saved.by_rider {
+            self.by_rider.clone_from(&saved.by_rider);
+            self.ordered.clear();
+        }
+    }
+
+    pub fn has_carrier(&self, is_wanted: impl Fn(InstanceId) -> bool) -> bool {
+        self.ordered.iter().any(|attachment| is_wanted(attachment.carrier))
+    }
+
     /// `first`, then its carrier, and so on.
     fn carriers_from(&self, first: InstanceId) -> impl Iterator<Item = InstanceId> {
         std::iter::successors(Some(first), |rider| Some(self.by_rider.get(rider)?.carrier))

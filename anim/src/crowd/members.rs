@@ -17,6 +17,9 @@ pub(super) struct Member {
     pub is_measured: bool,
     /// Whether its nodes hold its pose, and nothing has had the chance to change the animator since.
     pub is_up_to_date: bool,
+    /// Whether it follows another's skeleton, and whether one was ever asked to follow its own.
+    pub follows: bool,
+    pub has_led: bool,
     pub held: Option<Box<HeldPose>>,
     pub animator: Animator,
 }
@@ -99,8 +102,10 @@ impl Members {
 
     pub fn insert(&mut self, id: InstanceId, rig: &Rig) -> &mut Member {
         if let Some(place) = self.place(id) {
-            self.list[place].animator.restart(rig);
-            return self.list[place].touched();
+            let member = self.list[place].touched();
+            member.animator.restart(rig);
+            (member.follows, member.has_led) = (false, false);
+            return member;
         }
         self.places.resize(self.places.len().max(id.index() + 1), NOWHERE);
         let fresh = Member {
@@ -108,6 +113,8 @@ impl Members {
             is_stored: false,
             is_measured: false,
             is_up_to_date: false,
+            follows: false,
+            has_led: false,
             held: None,
             animator: Animator::new(rig),
         };

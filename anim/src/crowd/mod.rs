@@ -4,14 +4,17 @@ mod advance;
 mod attachments;
 mod distant;
 mod evaluate;
+mod followers;
 mod members;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod recipes;
+mod restore;
 mod store;
 
 use attachments::Attachments;
 use distant::Distant;
+use followers::Leaders;
 use members::Members;
 use recipes::KnownTables;
 use rigwork_scene::{InstanceId, Scene};
@@ -31,6 +34,7 @@ use crate::{Animator, AnimatorError, Event, Rig};
 pub struct Animators {
     members: Members,
     attachments: Attachments,
+    leaders: Leaders,
     distant: Distant,
     tables: KnownTables,
     to_store: StoreQueue,

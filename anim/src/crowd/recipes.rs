@@ -98,7 +98,7 @@ impl RecipeWriter for Writer<'_> {
 impl Animators {
     /// Lets a renderer's GPU pose the characters that use no more than clips, blend spaces, layers, root motion and
     /// morph weights. Each then costs the CPU a few numbers. Call [`evaluate`](Self::evaluate) afterwards for the others:
-    /// those with IK, overrides, a written pose or edited transforms.
+    /// those with IK, overrides, springs, an inertial switch under way, a followed or written pose, or edited transforms.
     ///
     /// Only what is drawn comes from the GPU, so questions, attachments, events and ray casts are not affected. The GPU
     /// poses every joint on every frame, whatever is [set for distant characters](Self::set_distant_interval).

@@ -45,7 +45,7 @@ impl Graph {
         let plan = Plan {
             layers: layers.into(),
             rig: rig.clone(),
-            settings: (!settings.0.is_empty()).then(|| Arc::new(settings)),
+            settings: (!settings.0.is_empty()).then(|| rig.data.shared.share(Arc::new(settings))),
             spaces,
             states_by_name: states,
             description,
@@ -214,7 +214,7 @@ impl Compiler<'_> {
         let layout = SpaceLayout::new(&space, Library { settings: Some(&self.settings), ..of_rig })?;
 
         let index = self.spaces.len();
-        self.spaces.push(Arc::new(layout));
+        self.spaces.push(self.rig.data.shared.share(Arc::new(layout)));
         self.settings.of_mut(self.rig.clip_count() + index).name = Some(state.name.as_str().into());
         Ok(Source::Space { index, axes, glide })
     }

@@ -16,7 +16,7 @@ pub enum LoopMode {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Stage {
+pub(super) enum Stage {
     /// No update has seen it, so it may yet start from either end.
     New,
     /// It was put at its time, where events have not fired.
@@ -30,10 +30,10 @@ enum Stage {
 pub(crate) struct Clock {
     pub time: f32,
     pub paused: bool,
-    mode: LoopMode,
-    stage: Stage,
+    pub(super) mode: LoopMode,
+    pub(super) stage: Stage,
     /// On the way back of a ping-pong.
-    returning: bool,
+    pub(super) returning: bool,
 }
 
 /// Where a clock went in one update. Events and root motion are worked out from this when asked for, so a step may
@@ -48,7 +48,7 @@ pub(crate) struct Travel {
     /// The way that it set out.
     pub forward: bool,
     pub moved: bool,
-    includes_start: bool,
+    pub(super) includes_start: bool,
 }
 
 /// A stretch of a [`Travel`] without a wrap or a turn.

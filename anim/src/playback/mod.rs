@@ -8,6 +8,7 @@ mod library;
 mod mixer;
 mod settings;
 mod step;
+mod stored;
 mod voice;
 mod warp;
 

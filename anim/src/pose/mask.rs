@@ -33,7 +33,7 @@ impl JointMask {
         let zeros = |count: usize| vec![Floats16::default(); count.div_ceil(STORED)];
         let data = MaskData {
             skeleton: skeleton.clone(),
-            joints: zeros(skeleton.joint_count()),
+            joints: zeros(skeleton.data.by_place.len()),
             morph_weights: zeros(skeleton.data.weight_count),
             selection: Selection::NONE,
         };
@@ -90,6 +90,10 @@ impl JointMask {
     /// The skeleton that it was made for.
     pub fn skeleton(&self) -> &Skeleton {
         &self.data.skeleton
+    }
+
+    pub(crate) fn weight(&self, joint: usize) -> f32 {
+        bytemuck::cast_slice(&self.data.joints)[self.skeleton().place(joint)]
     }
 
     /// The weights for each tile of a plane.

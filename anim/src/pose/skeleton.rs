@@ -1,5 +1,6 @@
 //! A joint hierarchy with its rest pose, and what a palette of it holds.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
 
 use super::order::{self, Branch, LEAST_SPANS, TIERS};
 use super::{Extent, Importance, Planes, Step, Tree, TreeJoint};
-use crate::simd::quaternion;
+use crate::simd::{STORED, quaternion};
 use crate::{AnimatorError, AnimatorErrorKind, DataError, DataErrorKind};
 
 /// Describes one joint of a [`Skeleton`].
@@ -65,10 +66,18 @@ pub struct Skeleton {
     pub(crate) data: Arc<SkeletonData>,
 }
 
+/// In a skeleton that takes its places from another, stands for a joint that only the other has.
+const VACANT: u32 = u32::MAX;
+
+/// The joint at each place, and where each tier ends.
+type Arrangement = (Vec<u32>, [usize; TIERS]);
+
 pub(crate) struct SkeletonData {
     pub tree: Tree,
-    /// The joint at each place.
-    pub order: Vec<u32>,
+    /// The joint at each place, or [`VACANT`].
+    pub by_place: Vec<u32>,
+    /// The same without the vacant places.
+    order: Vec<u32>,
     /// By joint.
     places: Vec<u32>,
     tier_ends: [usize; TIERS],
@@ -113,7 +122,9 @@ impl Skeleton {
         if let Some(joint) = (0..joints.len()).find(|&joint| tree.step(joint).is_none()) {
             return Err(DataError::new(DataErrorKind::Cycle, "its parents form a loop").within("joint", joint));
         }
-        Ok(Self { data: Arc::new(SkeletonData::new(tree, joints, rest_weights, |_| Importance::default())) })
+        Ok(Self {
+            data: Arc::new(SkeletonData::new(tree, joints, rest_weights, by_importance(|_| Importance::default()))),
+        })
     }
 
     /// A skeleton with a joint for each node id, whose rest pose is the nodes as they stand.
@@ -125,6 +136,24 @@ impl Skeleton {
     }
 
     pub(crate) fn from_weighed_nodes(nodes: &Nodes, importance: impl Fn(usize) -> Importance) -> Self {
+        Self::from_arranged_nodes(nodes, by_importance(importance))
+    }
+
+    /// As [`from_nodes`](Self::from_nodes), with the `counterparts` of `other`'s joints in their places. Those must
+    /// include their ancestors.
+    pub(crate) fn in_places_of(nodes: &Nodes, other: &Self, counterparts: &[Option<NodeId>]) -> Self {
+        Self::from_arranged_nodes(nodes, |tree, _| {
+            let counterpart = |place| Some(counterparts[other.data.joint_at(place)?]?.index() as u32);
+            // A clip holds values for whole tiles, so no further joint may share a tile with those.
+            let places = 0..other.data.by_place.len().next_multiple_of(STORED);
+            let mut order: Vec<u32> = places.map(|place| counterpart(place).unwrap_or(VACANT)).collect();
+            let placed: HashSet<u32> = order.iter().copied().collect();
+            order.extend(tree.steps.iter().map(|step| step.joint).filter(|joint| !placed.contains(joint)));
+            (order, other.data.tier_ends)
+        })
+    }
+
+    fn from_arranged_nodes(nodes: &Nodes, arrange: impl FnOnce(&Tree, &[Mat3x4]) -> Arrangement) -> Self {
         let mut joints = vec![Joint::new(None, Transform::IDENTITY); nodes.id_count()];
         let mut weight_ranges = vec![0..0; nodes.id_count()];
         for node in nodes.iter() {
@@ -132,13 +161,13 @@ impl Skeleton {
             joints[node.id().index()] = Joint { matrix: node.matrix(), ..joint };
             weight_ranges[node.id().index()] = node.morph_weight_range();
         }
-        let data = SkeletonData::new(Tree::of_nodes(nodes), &joints, nodes.morph_weights(), importance);
+        let data = SkeletonData::new(Tree::of_nodes(nodes), &joints, nodes.morph_weights(), arrange);
         Self { data: Arc::new(SkeletonData { weight_ranges, ..data }) }
     }
 
     /// The number of joints.
     pub fn joint_count(&self) -> usize {
-        self.data.order.len()
+        self.data.places.len()
     }
 
     /// The number of matrices in one character's palette.
@@ -196,9 +225,28 @@ impl Skeleton {
     }
 }
 
+/// Arranges a tree whose steps have these model-space matrices at rest.
+fn by_importance(importance: impl Fn(usize) -> Importance) -> impl FnOnce(&Tree, &[Mat3x4]) -> Arrangement {
+    move |tree, globals| {
+        let branches = tree.steps.iter().zip(globals).map(|(step, global)| Branch {
+            parent: step.parent(),
+            position: global.translation(),
+            is_drawn: step.is_drawn,
+            importance: importance(step.joint as usize),
+        });
+        let (steps_in_order, tier_ends) = order::arrange(branches.collect());
+        (steps_in_order.into_iter().map(|step| tree.steps[step].joint).collect(), tier_ends)
+    }
+}
+
 impl SkeletonData {
     /// `tree` must have all of `joints`.
-    fn new(mut tree: Tree, joints: &[Joint], rest_weights: &[f32], importance: impl Fn(usize) -> Importance) -> Self {
+    fn new(
+        mut tree: Tree,
+        joints: &[Joint],
+        rest_weights: &[f32],
+        arrange: impl FnOnce(&Tree, &[Mat3x4]) -> Arrangement,
+    ) -> Self {
         let unit_rest = |joint: usize| {
             let rest = joints[joint].rest;
             Transform { rotation: Quat::from_array(quaternion::unit(rest.rotation.to_array())), ..rest }
@@ -207,24 +255,17 @@ impl SkeletonData {
         // The order depends on where the joints lie at rest.
         tree.set_joints(|joint| TreeJoint::Fixed(joints[joint].matrix.unwrap_or_else(|| unit_rest(joint).into())));
         let globals = tree.still_globals();
-        let branches = tree.steps.iter().zip(&globals).map(|(step, global)| Branch {
-            parent: step.parent(),
-            position: global.translation(),
-            is_drawn: step.is_drawn,
-            importance: importance(step.joint as usize),
-        });
-        let (steps_in_order, tier_ends) = order::arrange(branches.collect());
+        let (order, tier_ends) = arrange(&tree, &globals);
 
-        let mut order = Vec::with_capacity(joints.len());
         let mut places = vec![0; joints.len()];
         let mut fronts = vec![Vec3::Z; joints.len()];
-        let mut rest = Planes::identity(joints.len(), rest_weights.len());
-        for (place, step) in steps_in_order.into_iter().enumerate() {
-            let joint = tree.steps[step].joint as usize;
-            order.push(joint as u32);
-            places[joint] = place as u32;
-            fronts[joint] = globals[step].try_inverse().unwrap_or_default().transform_vector(Vec3::Z);
-            rest.set_transform(place, &unit_rest(joint));
+        let mut rest = Planes::identity(order.len(), rest_weights.len());
+        for (place, &joint) in order.iter().enumerate().filter(|&(_, &joint)| joint != VACANT) {
+            places[joint as usize] = place as u32;
+            rest.set_transform(place, &unit_rest(joint as usize));
+        }
+        for (step, global) in tree.steps.iter().zip(&globals) {
+            fronts[step.joint as usize] = global.try_inverse().unwrap_or_default().transform_vector(Vec3::Z);
         }
         rest.morph_weights_mut()[..rest_weights.len()].copy_from_slice(rest_weights);
 
@@ -234,7 +275,8 @@ impl SkeletonData {
         });
         Self {
             tree,
-            order,
+            order: order.iter().copied().filter(|&joint| joint != VACANT).collect(),
+            by_place: order,
             places,
             tier_ends,
             rest,
@@ -249,11 +291,16 @@ impl SkeletonData {
         self.places[joint] as usize
     }
 
+    #[inline]
+    pub fn joint_at(&self, place: usize) -> Option<usize> {
+        self.by_place.get(place).filter(|&&joint| joint != VACANT).map(|&joint| joint as usize)
+    }
+
     /// The step of the joint whose index is a bone's id.
     #[inline]
     pub fn joint_step(&self, bone: NodeId) -> Result<&Step, AnimatorError> {
         self.tree.step(bone.index()).ok_or_else(|| {
-            let message = format_args!("there is no joint {}; the skeleton has {}", bone.index(), self.order.len());
+            let message = format_args!("there is no joint {}; the skeleton has {}", bone.index(), self.places.len());
             AnimatorError::new(AnimatorErrorKind::NotFound, message)
         })
     }
@@ -261,7 +308,7 @@ impl SkeletonData {
     /// Every joint and morph weight.
     #[inline]
     pub fn whole(&self) -> Extent {
-        Extent::new(self.order.len(), self.weight_count)
+        Extent::new(self.by_place.len(), self.weight_count)
     }
 
     /// How many places hold the joints that are ranked by size: those that are drawn, and were known to move.
@@ -274,7 +321,7 @@ impl SkeletonData {
     pub fn places_spanning(&self, share: f32) -> usize {
         match LEAST_SPANS.iter().position(|&least| least <= share) {
             Some(tier) => self.tier_ends[tier],
-            None => self.order.len(),
+            None => self.by_place.len(),
         }
     }
 }

@@ -215,6 +215,14 @@ impl Tree {
         Some(self.steps[self.step(joint)?.parent()?].joint as usize)
     }
 
+    /// The ancestors of the joint at step `bottom`, from its parent up to the one at step `top`.
+    #[inline]
+    pub fn ancestors_up_to(&self, bottom: usize, top: usize) -> impl Iterator<Item = &Step> {
+        // Steps are depth first, so those above the top come before it.
+        let indices = std::iter::successors(self.steps[bottom].parent(), |&below| self.steps[below].parent());
+        indices.take_while(move |&index| index >= top).map(|index| &self.steps[index])
+    }
+
     /// The steps of a joint and its descendants.
     #[inline]
     pub fn branch(&self, joint: usize) -> Range<usize> {

@@ -39,7 +39,7 @@ pub(super) struct Compressor<'a> {
     globals: [Vec<Mat3x4>; 2],
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Levers {
     translation: f32,
     rotation: f32,
@@ -52,8 +52,7 @@ impl<'a> Compressor<'a> {
             let least = LEAST_SHELL * rest_radius / reach.stretch(joint);
             if least.is_finite() { radius.max(least) } else { radius }
         };
-        let levers = |&joint: &u32| {
-            let joint = joint as usize;
+        let levers = |joint: usize| {
             let branch = with_least(flesh.branch[joint], joint);
             Levers {
                 translation: reach.stretch_above(joint),
@@ -66,7 +65,9 @@ impl<'a> Compressor<'a> {
             skeleton,
             error: error * (1.0 - RESERVE),
             shells: flesh.own.iter().enumerate().map(|(joint, &own)| with_least(own, joint)).collect(),
-            levers: skeleton.order().iter().map(levers).collect(),
+            levers: (0..skeleton.data.by_place.len())
+                .map(|place| skeleton.data.joint_at(place).map(levers).unwrap_or_default())
+                .collect(),
             block: Block::default(),
             globals: Default::default(),
         }
@@ -149,7 +150,7 @@ impl<'a> Compressor<'a> {
             for (posed, globals) in [clip, exact].into_iter().zip(&mut self.globals) {
                 self.block.begin(path, skeleton, &skeleton.tree);
                 for &time in moments {
-                    let joints = Scope::first(skeleton.order.len(), 0);
+                    let joints = Scope::first(skeleton.by_place.len(), 0);
                     self.block.add(skeleton, joints).blend(std::iter::once(Sample::new(posed, time, 1.0)));
                 }
                 self.block.write_globals(skeleton, &skeleton.tree, globals);

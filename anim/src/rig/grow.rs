@@ -42,6 +42,7 @@ impl Rig {
         }
         data.reach = Arc::new(reach);
         data.measure_clips();
+        data.fingerprint.take();
         data.root_paths = Arc::default();
         data.renew_bodies();
         Ok(Self { data: Arc::new(data) })

@@ -7,6 +7,7 @@ mod compress;
 mod envelope;
 mod flesh;
 mod grow;
+mod lend;
 mod margin;
 mod morphs;
 mod options;
@@ -19,7 +20,7 @@ mod tables;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub(crate) use binding::Binding;
 use body::SharedBodies;
@@ -70,6 +71,8 @@ pub(crate) struct RigData {
     /// The joints of clips that were added may lie past those that the skeleton ranks by size. A distant character
     /// samples at least this many places.
     pub least_places: usize,
+    /// What a saved animator knows it by.
+    pub fingerprint: OnceLock<u64>,
     /// What the bounds of further clips are worked out from.
     survey: Arc<Survey>,
     flesh: Arc<Flesh>,
@@ -99,16 +102,23 @@ impl Rig {
         RigOptions::new().prepare_instance(instance)
     }
 
-    fn prepare(model_key: Stamp, nodes: &Nodes, assets: &Assets, options: &RigOptions) -> Self {
-        // What the clips do and what the joints carry decides the order of the skeleton.
+    fn prepare(
+        model_key: Stamp,
+        nodes: &Nodes,
+        assets: &Assets,
+        options: &RigOptions,
+        skeleton: Option<Skeleton>,
+    ) -> Self {
+        // What the clips do and what the joints carry decides the order of the skeleton, unless one is given.
         let survey = Survey::new(nodes, assets.clips());
         let reach = Reach::new(nodes, &survey);
         let flesh = Flesh::new(nodes, assets);
-        let skeleton = Skeleton::from_weighed_nodes(nodes, |joint| Importance {
+        let importance = |joint: usize| Importance {
             span: flesh.own[joint] * reach.stretch(joint) + survey.nodes[joint].shift * reach.stretch_above(joint),
             // A model without clips is waiting for them.
             is_animated: survey.nodes[joint].has_track || assets.clips().is_empty(),
-        });
+        };
+        let skeleton = skeleton.unwrap_or_else(|| Skeleton::from_weighed_nodes(nodes, importance));
 
         let rest_radius = rest_radius(nodes, assets);
         let clip_error = options.clip_error(rest_radius);
@@ -130,6 +140,7 @@ impl Rig {
             reach: Arc::new(reach),
             shared: Arc::default(),
             least_places: 0,
+            fingerprint: OnceLock::new(),
             survey: Arc::new(survey),
             flesh: Arc::new(flesh),
             rest_radius,

@@ -16,7 +16,7 @@ const DEFAULT_ERROR: f32 = 0.5e-3;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct RigOptions {
     /// In metres.
-    clip_error: Option<f32>,
+    pub(super) clip_error: Option<f32>,
 }
 
 impl RigOptions {
@@ -39,12 +39,12 @@ impl RigOptions {
 
     /// As [`Rig::new`].
     pub fn prepare(&self, model: &Model) -> Rig {
-        Rig::prepare(model.key(), model.nodes(), model.assets(), self)
+        Rig::prepare(model.key(), model.nodes(), model.assets(), self, None)
     }
 
     /// As [`Rig::from_instance`].
     pub fn prepare_instance(&self, instance: &ModelInstance) -> Rig {
-        Rig::prepare(instance.model_key(), instance.nodes(), &instance.assets(), self)
+        Rig::prepare(instance.model_key(), instance.nodes(), &instance.assets(), self, None)
     }
 
     /// In metres.

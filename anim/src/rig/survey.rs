@@ -76,6 +76,35 @@ impl Survey {
         self.clips.push(found);
     }
 
+    /// Adds the clips of another model's survey, whose nodes have these `counterparts` here.
+    pub fn add_lent(&mut self, lent: &Self, counterparts: &[Option<NodeId>], has_same_morphs: bool) {
+        for (node, counterpart) in lent.nodes.iter().zip(counterparts) {
+            let Some(own) = counterpart.map(|own| &mut self.nodes[own.index()]) else { continue };
+            own.has_track |= node.has_track;
+            own.freedom = own.freedom.into_iter().chain(node.freedom).reduce(f32::max);
+            own.shift = own.shift.max(node.shift);
+        }
+        for clip in &lent.clips {
+            let own = |node: NodeId| counterparts[node.index()];
+            self.clips.push(ClipSurvey {
+                shifts: clip.shifts.iter().filter_map(|&(node, distance)| Some((own(node)?, distance))).collect(),
+                scalings: clip
+                    .scalings
+                    .iter()
+                    .filter_map(|&lent| Some(Scaling { node: own(lent.node)?, ..lent }))
+                    .collect(),
+                ..*clip
+            });
+        }
+        if has_same_morphs {
+            let [lows, highs] = &mut self.weights;
+            for (weight, (low, high)) in lows.iter_mut().zip(highs).enumerate() {
+                *low = low.min(lent.weights[0][weight]);
+                *high = high.max(lent.weights[1][weight]);
+            }
+        }
+    }
+
     /// For the morph weights from `first` on, which have these values at `rest`.
     fn add_weights(&mut self, first: usize, rest: &[f32], envelope: &Envelope, clip: &mut ClipSurvey) {
         clip.weight_change = clip.weight_change.max(envelope.furthest_component(rest));

@@ -13,7 +13,7 @@ use crate::pose::Property;
 impl RigData {
     /// Its clips, and after them one without tracks. `None` if they are too large for a table.
     pub fn clip_table(&self) -> Option<Table> {
-        let places = self.skeleton.joint_count();
+        let places = self.skeleton.data.by_place.len();
         let of_joints = (0..places).flat_map(|place| Property::OF_JOINTS.map(|property| (property, place)));
         let weights = (0..self.skeleton.data.weight_count).map(|index| (Property::MorphWeight, index));
         let values: Vec<_> = of_joints.chain(weights).collect();
@@ -60,6 +60,6 @@ impl RigData {
             let step = tree.step_index(slot.joint as usize).expect("a slot's joint is in its tree");
             slots[slot.index as usize] = (joint_of_step[step], slot.offset);
         }
-        Tables::new(&joints, &slots, self.skeleton.rest_morph_weights(), clips, self.skeleton.joint_count())
+        Tables::new(&joints, &slots, self.skeleton.rest_morph_weights(), clips, self.skeleton.data.by_place.len())
     }
 }

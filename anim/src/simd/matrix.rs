@@ -76,6 +76,25 @@ pub(crate) fn transform_point<L: Register>(matrix: &WideMatrix<L>, point: Vector
     L::mul_add_all(column(matrix, 2), point[2], along_y)
 }
 
+#[inline(always)]
+pub(crate) fn transform_vector<L: Register>(matrix: &WideMatrix<L>, vector: Vector<L>) -> Vector<L> {
+    transform_point(&without_translation(matrix), vector)
+}
+
+#[inline(always)]
+pub(crate) fn untransform_vector<L: Register>(matrix: &WideMatrix<L>, vector: Vector<L>) -> Vector<L> {
+    untransform_point(&without_translation(matrix), vector)
+}
+
+#[inline(always)]
+fn without_translation<L: Register>(matrix: &WideMatrix<L>) -> WideMatrix<L> {
+    let mut linear = *matrix;
+    for row in &mut linear {
+        row[3] = L::zeroed();
+    }
+    linear
+}
+
 /// The point that `matrix` takes to `point`, by Cramer's rule. It is not finite where the matrix flattens space.
 #[inline(always)]
 pub(crate) fn untransform_point<L: Register>(matrix: &WideMatrix<L>, point: Vector<L>) -> Vector<L> {

@@ -14,8 +14,8 @@ use crate::SimdPath;
 use crate::pose::{Extent, Groups, Planes, Property, Selection, SkeletonData, Tree};
 use crate::simd::{Floats16, Register, STORED, Stage, quaternion};
 
-/// Room for two feet, two hands, a head and two eyes, so that setting a goal later allocates nothing here.
-const USUAL_GOALS: usize = 8;
+/// Room for two placed feet, two hands, a head and two eyes, so that setting a goal later allocates nothing here.
+const USUAL_GOALS: usize = 9;
 
 /// All calls between two of [`begin`](Self::begin) must be for the same skeleton.
 #[derive(Debug, Clone, Default)]
@@ -94,14 +94,12 @@ impl Block {
 
     /// Gives the character that was added last a goal, in the space that `placement` leads to.
     #[inline]
-    pub fn add_goal(&mut self, skeleton: &SkeletonData, goal: &Goal, placement: &Mat3x4) {
+    pub fn add_goal(&mut self, skeleton: &SkeletonData, tree: &Tree, goal: &Goal, placement: &Mat3x4) {
         let character = &mut self.characters[self.count - 1];
         character.goals.push(*goal);
         character.placement = *placement;
         let mut turned = Extent::NOTHING;
-        for &joint in goal.turned_joints() {
-            turned.include(Property::Rotation, skeleton.place(joint as usize));
-        }
+        goal.visit_turned(tree, |joint| turned.include(Property::Rotation, skeleton.place(joint)));
         character.pose.cover(&skeleton.rest, turned.in_whole_registers(self.path.width()));
     }
 

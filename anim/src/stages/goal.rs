@@ -1,113 +1,75 @@
-//! Goals for inverse kinematics: as a game describes them, and checked against a skeleton.
+//! Goals that have been checked against a skeleton, in the form that is solved.
 
 use std::f32::consts::PI;
 
 use glam::Vec3;
 use rigwork_scene::NodeId;
 
+use super::{ChainIk, JointLimit, LookAt, TwoBoneIk};
 use crate::animator_error::{Result, finite_vector, not_negative, require, unit_weight};
 use crate::pose::Tree;
-use crate::{AnimatorError, Skeleton};
+use crate::stored::{Input, check, stored_choice, stored_struct};
+use crate::{AnimatorError, Skeleton, same_bits};
 
-/// A goal for [`Animator::set_two_bone_ik`](crate::Animator::set_two_bone_ik): a foot on the ground, a hand on a lever.
-///
-/// Bones keep their lengths, so a limb points straight at a target that it cannot reach.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct TwoBoneIk {
-    pub(crate) tip: NodeId,
-    pub(crate) joints: Option<[NodeId; 2]>,
-    target: Vec3,
-    pole: Option<Vec3>,
-    weight: f32,
-    keeps_tip_rotation: bool,
-}
-
-impl TwoBoneIk {
-    /// Brings the origin of `tip` to `target`, which is in world space, by turning its parent and grandparent.
-    pub fn new(tip: NodeId, target: Vec3) -> Self {
-        Self { tip, joints: None, target, pole: None, weight: 1.0, keeps_tip_rotation: false }
-    }
-
-    /// Turns these two ancestors instead, for a limb with twist bones in between.
-    #[must_use]
-    pub fn with_bones(self, upper: NodeId, middle: NodeId) -> Self {
-        Self { joints: Some([upper, middle]), ..self }
-    }
-
-    /// Points the knee or elbow toward `pole`, which is in world space. Without one it bends the way the clips bend it.
-    #[must_use]
-    pub fn with_pole(self, pole: Vec3) -> Self {
-        Self { pole: Some(pole), ..self }
-    }
-
-    /// Turns the bones only this much of the way, from 0 to 1.
-    #[must_use]
-    pub fn with_weight(self, weight: f32) -> Self {
-        Self { weight, ..self }
-    }
-
-    /// Keeps the tip facing as the clips have it, so that a foot stays flat. By default it turns with its parent.
-    #[must_use]
-    pub fn keeping_tip_rotation(self) -> Self {
-        Self { keeps_tip_rotation: true, ..self }
-    }
-}
-
-/// A goal for [`Animator::set_look_at`](crate::Animator::set_look_at): a head, an eye or a turret that faces a point.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct LookAt {
-    pub(crate) bone: NodeId,
-    target: Vec3,
-    forward: Option<Vec3>,
-    limit: f32,
-    weight: f32,
-}
-
-impl LookAt {
-    /// Turns `bone` the shortest way to face `target`, which is in world space.
-    pub fn new(bone: NodeId, target: Vec3) -> Self {
-        Self { bone, target, forward: None, limit: PI, weight: 1.0 }
-    }
-
-    /// Sets the direction in the bone's own space that faces the target. By default it is the one that points along
-    /// the model's +Z in the rest pose, which is the way that glTF models face.
-    #[must_use]
-    pub fn with_forward(self, forward: Vec3) -> Self {
-        Self { forward: Some(forward), ..self }
-    }
-
-    /// Turns it no more than `radians` from where the clips have it.
-    #[must_use]
-    pub fn with_limit(self, radians: f32) -> Self {
-        Self { limit: radians, ..self }
-    }
-
-    /// Turns it only this much of the way, from 0 to 1.
-    #[must_use]
-    pub fn with_weight(self, weight: f32) -> Self {
-        Self { weight, ..self }
-    }
-}
-
-/// How many numbers a goal has. They are its target and its weight, and then a pole and whether there is one, or a
-/// forward direction and a limit.
+/// How many numbers a goal has: a vector, its weight, and four more. Each [`Kind`] says what they are.
 pub(super) const NUMBERS: usize = 8;
-const WEIGHT: usize = 3;
+pub(super) const WEIGHT: usize = 3;
 
-/// A [`TwoBoneIk`] or a [`LookAt`] that has been checked against a [`Skeleton`], for
+/// A [`TwoBoneIk`], [`ChainIk`], [`LookAt`] or [`JointLimit`] that has been checked against a [`Skeleton`], for
 /// [`Poser::solve`](crate::Poser::solve) and [`PoseBatch`](crate::PoseBatch). A bone's id is its joint's index.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Goal {
     pub(super) kind: Kind,
-    /// The upper bone, the middle one and the tip. A look-at has its bone in each place.
+    /// The top joint, a limb's middle one, and the one that it is known by. The last stands in for any that it lacks.
     pub(super) joints: [u32; 3],
     pub(super) numbers: [f32; NUMBERS],
+    /// For a spread look-at; zero if it has none.
+    pub(super) up: [f32; 3],
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
+    /// A target, and then a pole and whether there is one.
     TwoBone { keeps_tip: bool },
+    /// A target.
+    Chain { keeps_tip: bool },
+    /// A target, and then a forward direction and a limit.
     LookAt,
+    /// The same, with helping ancestors or an up direction.
+    SpreadLookAt,
+    /// A direction, and then the one that it is turned to.
+    Tilt,
+    /// A unit axis, and then the sine and cosine of half the swing, and the sines of half the least and the most twist.
+    Limit,
+}
+
+stored_choice!(
+    Kind,
+    [
+        Kind::TwoBone { keeps_tip: false },
+        Kind::TwoBone { keeps_tip: true },
+        Kind::Chain { keeps_tip: false },
+        Kind::Chain { keeps_tip: true },
+        Kind::LookAt,
+        Kind::SpreadLookAt,
+        Kind::Tilt,
+        Kind::Limit,
+    ]
+);
+stored_struct!(Goal { kind, joints, numbers, up });
+
+/// A joint has one goal of each.
+#[derive(PartialEq)]
+enum Role {
+    Reach,
+    Look,
+    Tilt,
+    Limit,
+}
+
+fn check_direction(what: &str, direction: Vec3) -> Result<Vec3> {
+    let is_direction = direction.length_squared() > 0.0 && direction.length_squared().is_finite();
+    require(what, direction, is_direction, "finite and not zero")
 }
 
 impl Goal {
@@ -134,6 +96,7 @@ impl Goal {
             kind: Kind::TwoBone { keeps_tip: keeps_tip_rotation },
             joints: [upper, middle, tip_joint],
             numbers: [x, y, z, unit_weight(weight)?, toward.x, toward.y, toward.z, f32::from(pole.is_some())],
+            up: [0.0; 3],
         };
         if joints.is_some() {
             goal.check(tree)?;
@@ -141,21 +104,77 @@ impl Goal {
         Ok(goal)
     }
 
+    /// A chain that reaches for a point. It keeps to any [limits](Self::limit) that are solved with it.
+    ///
+    /// # Errors
+    /// A joint does not exist, the tip is not under the top, or a number is not finite or out of range.
+    pub fn chain(skeleton: &Skeleton, ik: ChainIk) -> Result<Self> {
+        let ChainIk { top, tip, target, weight, keeps_tip_rotation } = ik;
+        let tip = skeleton.data.joint_step(tip)?.joint;
+        let Vec3 { x, y, z } = finite_vector("a target", target)?;
+        let goal = Self {
+            kind: Kind::Chain { keeps_tip: keeps_tip_rotation },
+            joints: [skeleton.data.joint_step(top)?.joint, tip, tip],
+            numbers: [x, y, z, unit_weight(weight)?, 0.0, 0.0, 0.0, 0.0],
+            up: [0.0; 3],
+        };
+        goal.check(&skeleton.data.tree).map(|()| goal)
+    }
+
     /// A bone that faces a point.
     ///
     /// # Errors
-    /// The joint does not exist, or a number is not finite or out of range.
+    /// A joint does not exist, the bone is not under the one that it is spread from, or a number is not finite or out of
+    /// range.
     #[inline]
     pub fn look_at(skeleton: &Skeleton, look_at: LookAt) -> Result<Self> {
-        let LookAt { bone, target, forward, limit, weight } = look_at;
+        let LookAt { bone, target, forward, up, top, limit, weight } = look_at;
         let joint = skeleton.data.joint_step(bone)?.joint;
         let Vec3 { x, y, z } = finite_vector("a target", target)?;
-        let forward = forward.unwrap_or(skeleton.data.fronts[bone.index()]);
-        let is_direction = forward.length_squared() > 0.0 && forward.length_squared().is_finite();
-        let forward = require("a forward direction", forward, is_direction, "finite and not zero")?;
+        let forward = check_direction("a forward direction", forward.unwrap_or(skeleton.data.fronts[bone.index()]))?;
         let limit = not_negative("an angle limit", limit)?;
         let numbers = [x, y, z, unit_weight(weight)?, forward.x, forward.y, forward.z, limit];
-        Ok(Self { kind: Kind::LookAt, joints: [joint; 3], numbers })
+        let mut goal = Self { kind: Kind::LookAt, joints: [joint; 3], numbers, up: [0.0; 3] };
+        if up.is_some() || top.is_some() {
+            goal.kind = Kind::SpreadLookAt;
+            goal.joints[0] = skeleton.data.joint_step(top.unwrap_or(bone))?.joint;
+            goal.up = up.map_or(Ok(Vec3::ZERO), |up| check_direction("an up direction", up))?.into();
+            goal.check(&skeleton.data.tree)?;
+        }
+        Ok(goal)
+    }
+
+    /// Brings a joint back within a limit. Solve it after the goals that turn that joint.
+    ///
+    /// # Errors
+    /// The joint does not exist, the axis is no direction, or an angle is out of range.
+    pub fn limit(skeleton: &Skeleton, limit: JointLimit) -> Result<Self> {
+        let JointLimit { bone, axis, swing, twist } = limit;
+        let Vec3 { x, y, z } = check_direction("an axis", axis)?.normalize_or(Vec3::Y);
+        require("a swing", swing, (0.0..=PI).contains(&swing), "from 0 to π")?;
+        let is_range = -PI <= twist[0] && twist[0] <= twist[1] && twist[1] <= PI;
+        require("a twist", format_args!("{twist:?}"), is_range, "a rising range within -π to π")?;
+        let (sine, cosine) = same_bits::sin_cos(0.5 * swing);
+        let [least, most] = twist.map(|angle| same_bits::sin_cos(0.5 * angle).0);
+        let joints = [skeleton.data.joint_step(bone)?.joint; 3];
+        Ok(Self { kind: Kind::Limit, joints, numbers: [x, y, z, 1.0, sine, cosine, least, most], up: [0.0; 3] })
+    }
+
+    /// Turns a bone that exists as the least rotation between two directions of the world does.
+    pub(crate) fn tilt(bone: NodeId, from: Vec3, to: Vec3, weight: f32) -> Self {
+        let numbers = [from.x, from.y, from.z, weight, to.x, to.y, to.z, 0.0];
+        Self { kind: Kind::Tilt, joints: [bone.index() as u32; 3], numbers, up: [0.0; 3] }
+    }
+
+    pub(crate) fn take_checked(input: &mut Input, skeleton: &Skeleton) -> Result<Self> {
+        let goal: Self = input.take()?;
+        unit_weight(goal.numbers[WEIGHT])?;
+        let has_joints = goal.joints.iter().all(|&joint| (joint as usize) < skeleton.joint_count());
+        let has_own_middle = matches!(goal.kind, Kind::TwoBone { .. }) || goal.joints[1] == goal.joints[2];
+        let has_own_top =
+            goal.role() == Role::Reach || goal.kind == Kind::SpreadLookAt || goal.joints[0] == goal.joints[2];
+        check(has_joints && has_own_middle && has_own_top && goal.fits(&skeleton.data.tree), "a goal's bone")
+            .map(|()| goal)
     }
 
     /// The joint that it is known by: the tip, or the one that looks.
@@ -170,13 +189,46 @@ impl Goal {
         self.joints[0] as usize
     }
 
+    /// Calls `visit` with each joint that it turns. It must fit `tree`.
     #[inline]
-    pub(crate) fn turned_joints(&self) -> &[u32] {
+    pub(crate) fn visit_turned(&self, tree: &Tree, mut visit: impl FnMut(usize)) {
+        let [top, middle, last] = self.joints.map(|joint| joint as usize);
         match self.kind {
-            Kind::TwoBone { keeps_tip: true } => &self.joints,
-            Kind::TwoBone { keeps_tip: false } => &self.joints[..2],
-            Kind::LookAt => &self.joints[..1],
+            Kind::TwoBone { .. } => {
+                visit(top);
+                visit(middle);
+            }
+            Kind::Chain { .. } | Kind::SpreadLookAt => {
+                let [bottom, top] = [last, top].map(|joint| tree.branch(joint).start);
+                for step in tree.ancestors_up_to(bottom, top).filter(|step| step.is_posed()) {
+                    visit(step.joint as usize);
+                }
+            }
+            Kind::LookAt | Kind::Tilt | Kind::Limit => {}
         }
+        if !matches!(self.kind, Kind::TwoBone { keeps_tip: false } | Kind::Chain { keeps_tip: false }) {
+            visit(last);
+        }
+    }
+
+    #[inline]
+    fn role(&self) -> Role {
+        match self.kind {
+            Kind::TwoBone { .. } | Kind::Chain { .. } => Role::Reach,
+            Kind::LookAt | Kind::SpreadLookAt => Role::Look,
+            Kind::Tilt => Role::Tilt,
+            Kind::Limit => Role::Limit,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_limit(&self) -> bool {
+        self.kind == Kind::Limit
+    }
+
+    /// Whether it is of a kind that foot placement sets, and for this joint.
+    pub(crate) fn places_foot(&self, foot: usize) -> bool {
+        self.joint() == foot && matches!(self.role(), Role::Reach | Role::Tilt)
     }
 
     #[inline]
@@ -186,7 +238,7 @@ impl Goal {
 
     #[inline]
     pub(crate) fn replaces(&self, earlier: &Self) -> bool {
-        self.joint() == earlier.joint() && (self.kind == Kind::LookAt) == (earlier.kind == Kind::LookAt)
+        self.joint() == earlier.joint() && self.role() == earlier.role()
     }
 
     #[inline(always)]
@@ -199,21 +251,26 @@ impl Goal {
     pub(crate) fn fits(&self, tree: &Tree) -> bool {
         let [upper, middle, tip] = self.joints.map(|joint| joint as usize);
         match self.kind {
-            Kind::LookAt => tree.step(tip).is_some(),
+            Kind::LookAt | Kind::Tilt | Kind::Limit => tree.step(tip).is_some(),
+            Kind::SpreadLookAt => tree.carries(upper, tip),
+            Kind::Chain { .. } => upper != tip && tree.carries(upper, tip),
             Kind::TwoBone { .. } => {
                 upper != middle && middle != tip && tree.carries(upper, middle) && tree.carries(middle, tip)
             }
         }
     }
 
-    /// Fails for a limb that has come apart. A look-at whose bone is gone moves nothing, which is no fault.
+    /// Fails for a limb or a chain that has come apart. A goal for one bone that is gone moves nothing, which is no fault.
     pub(crate) fn check(&self, tree: &Tree) -> Result<()> {
-        if self.kind == Kind::LookAt || self.fits(tree) {
-            return Ok(());
-        }
         let [upper, middle, tip] = self.joints.map(|joint| NodeId::new(joint as usize));
-        Err(AnimatorError::invalid(format_args!(
-            "two-bone IK needs {tip} to be under {middle}, and that under {upper}"
-        )))
+        match self.kind {
+            _ if self.fits(tree) => Ok(()),
+            Kind::TwoBone { .. } => Err(AnimatorError::invalid(format_args!(
+                "two-bone IK needs {tip} to be under {middle}, and that under {upper}"
+            ))),
+            Kind::Chain { .. } => Err(AnimatorError::invalid(format_args!("a chain needs {tip} to be under {upper}"))),
+            _ if upper != tip => Err(AnimatorError::invalid(format_args!("a look-at needs {tip} to be under {upper}"))),
+            _ => Ok(()),
+        }
     }
 }

@@ -147,9 +147,10 @@ fn gentler<R: Register>(first: R, second: R) -> R {
     first.min(second).max(R::zeroed()) + first.max(second).min(R::zeroed())
 }
 
+/// Zero has no sign here, so a saved animator can leave it out.
 #[inline(always)]
 fn finite_or_zero<R: Register>(value: R) -> R {
-    value.abs().if_less(R::splat(f32::INFINITY), value, R::zeroed())
+    value.abs().if_less(R::splat(f32::INFINITY), value + R::zeroed(), R::zeroed())
 }
 
 struct Add<'a> {

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! each character, a joint in each lane       a block of characters, one in each lane
-//! sample > layers > inertia > overrides >    goals > hierarchy > palettes
+//! sample > layers > inertia > overrides >    goals > springs > hierarchy > palettes
 //! ```
 //!
 //! Sampling is widest across joints, whose keys lie side by side. The hierarchy is widest across characters, which do
@@ -12,9 +12,12 @@
 mod additive;
 mod batch;
 mod block;
+mod chain;
 mod goal;
+mod ik;
 mod inertia;
 mod layer;
+mod limit;
 mod look_at;
 mod posed;
 mod poser;
@@ -29,7 +32,8 @@ mod walk;
 pub(crate) use batch::Palettes;
 pub use batch::PoseBatch;
 pub(crate) use block::Block;
-pub use goal::{Goal, LookAt, TwoBoneIk};
+pub use goal::Goal;
+pub use ik::{ChainIk, JointLimit, LookAt, TwoBoneIk};
 pub(crate) use inertia::{MOMENT, Moments, Offsets};
 pub use layer::LayerBlend;
 pub(crate) use layer::LayerShare;

@@ -195,7 +195,7 @@ impl Block {
         }
         self.add(skeleton, Scope::whole(skeleton)).start_from(&pose.planes, skeleton.whole());
         for goal in goals.iter().filter(|goal| goal.counts()) {
-            self.add_goal(skeleton, goal, placement);
+            self.add_goal(skeleton, &skeleton.tree, goal, placement);
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The stage that pulls a pose toward values from outside: one bone's, a morph weight, or a ragdoll's whole pose.
 
+use glam::Quat;
 use rigwork_scene::Transform;
 
 use super::Staging;
@@ -20,6 +21,27 @@ impl Staging<'_> {
         }
     }
 
+    /// Adds this much of `offset`: its translation in the parent's space, or its rotation in the joint's own.
+    pub fn offset(&mut self, place: usize, property: Property, offset: &Transform, weight: f32) {
+        self.cover_value(property, place);
+        if property == Property::Rotation {
+            let turn = toward(quaternion::identity(), offset.rotation.to_array(), weight);
+            self.pose.set_value(property, place, &quaternion::multiply(self.pose.value(property, place), turn));
+        } else if property == Property::Translation {
+            let moved = f32::mul_add_all(offset.translation.into(), weight, self.pose.value(property, place));
+            self.pose.set_value(property, place, &moved);
+        }
+    }
+
+    /// Turns a joint by a rotation in its parent's space, unless it is too small a joint to be wanted.
+    pub fn turn(&mut self, place: usize, by: Quat) {
+        if place < self.scope.limit[Property::Rotation] as usize {
+            self.cover_value(Property::Rotation, place);
+            let turned = quaternion::multiply(by.to_array(), self.pose.value(Property::Rotation, place));
+            self.pose.set_value(Property::Rotation, place, &turned);
+        }
+    }
+
     pub fn set_morph_weight(&mut self, index: usize, value: f32) {
         self.cover_value(Property::MorphWeight, index);
         self.pose.morph_weights_mut()[index] = value;
@@ -27,7 +49,7 @@ impl Staging<'_> {
 
     /// Takes every joint this much of the way to `target`, which is in full.
     pub fn pull_all(&mut self, target: &Planes, weight: f32) {
-        let extent = self.extent_for(Extent::new(self.skeleton.order.len(), 0));
+        let extent = self.extent_for(Extent::new(self.skeleton.by_place.len(), 0));
         self.cover(extent);
         self.path.run_stage(PullAll { pose: self.pose, target, weight, extent, selection: self.scope.selection });
     }

@@ -20,14 +20,14 @@ impl Globals<'_> {
     #[inline(always)]
     fn write<R: Register>(self, multiply: impl Fn(&Mat3x4, &Mat3x4) -> Mat3x4) {
         let Self { skeleton, pose, out } = self;
-        for (group, joints) in skeleton.order.chunks(R::WIDTH).enumerate() {
+        for (group, joints) in skeleton.by_place.chunks(R::WIDTH).enumerate() {
             let tile = group * R::WIDTH / STORED;
             let translation = R::read_all(&pose.tiles(Property::Translation)[tile], group);
             let rotation = R::read_all(&pose.tiles(Property::Rotation)[tile], group);
             let scale = R::read_all(&pose.tiles(Property::Scale)[tile], group);
             R::split_matrices(&matrix::compose(translation, rotation, scale), |lane, local| {
-                if let Some(&joint) = joints.get(lane) {
-                    out[joint as usize] = local;
+                if let Some(out) = joints.get(lane).and_then(|&joint| out.get_mut(joint as usize)) {
+                    *out = local;
                 }
             });
         }

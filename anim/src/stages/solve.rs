@@ -5,7 +5,7 @@
 
 use super::goal::{Kind, NUMBERS};
 use super::posed::Posed;
-use super::{Block, look_at, two_bone};
+use super::{Block, chain, limit, look_at, two_bone};
 use crate::pose::{SkeletonData, Tree};
 use crate::simd::matrix::WideMatrix;
 use crate::simd::{Floats16, Register, STORED, Stage};
@@ -42,12 +42,16 @@ impl Stage for Solve<'_> {
         let placement: WideMatrix<R> = bytemuck::cast(R::read_all(&elements, 0));
 
         let mut solved = [0; STORED];
+        let mut ups = [Floats16::default(); 3];
         while let Some(&leader) = (0..count).find_map(|lane| posed.characters[lane].goals.get(solved[lane])) {
             // The other lanes keep a weight of zero.
             let mut numbers = [Floats16::default(); NUMBERS];
             for (lane, character) in posed.characters[..count].iter().enumerate() {
                 if let Some(goal) = character.goals.get(solved[lane]).filter(|goal| goal.is_solved_like(&leader)) {
                     set_lane(&mut numbers, lane, &goal.numbers);
+                    if leader.kind == Kind::SpreadLookAt {
+                        set_lane(&mut ups, lane, &goal.up);
+                    }
                     solved[lane] += 1;
                 }
             }
@@ -56,13 +60,36 @@ impl Stage for Solve<'_> {
             match leader.kind {
                 Kind::LookAt => look_at::solve(&mut posed, steps[2], &placement, numbers),
                 Kind::TwoBone { keeps_tip } => two_bone::solve(&mut posed, steps, keeps_tip, &placement, numbers),
+                _ => solve_rare(&mut posed, leader.kind, steps, &placement, numbers, R::read_all(&ups, 0)),
             }
         }
     }
 }
 
+/// In a function of its own, which keeps these out of the code that most crowds run.
 #[inline(always)]
-fn set_lane(stored: &mut [Floats16], lane: usize, values: &[f32]) {
+fn solve_rare<R: Register>(
+    posed: &mut Posed,
+    kind: Kind,
+    steps: [usize; 3],
+    placement: &WideMatrix<R>,
+    numbers: [R; NUMBERS],
+    up: [R; 3],
+) {
+    R::apart(
+        #[inline(always)]
+        || match kind {
+            Kind::Chain { keeps_tip } => chain::solve(posed, steps, keeps_tip, placement, numbers),
+            Kind::SpreadLookAt => look_at::solve_spread(posed, steps, placement, numbers, up),
+            Kind::Tilt => look_at::tilt(posed, steps[2], placement, numbers),
+            Kind::Limit => limit::solve(posed, &posed.tree.steps[steps[2]], numbers),
+            Kind::LookAt | Kind::TwoBone { .. } => {}
+        },
+    );
+}
+
+#[inline(always)]
+pub(super) fn set_lane(stored: &mut [Floats16], lane: usize, values: &[f32]) {
     for (stored, &value) in stored.iter_mut().zip(values) {
         stored.0[lane % STORED] = value;
     }

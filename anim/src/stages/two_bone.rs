@@ -128,7 +128,7 @@ fn part_of<R: Register>(turn: Quaternion<R>, share: R) -> Quaternion<R> {
 
 /// The rotation that the limb gives to the space of the foot's parent.
 #[inline(always)]
-fn carrier<R: Register>(posed: &Posed, [hip, _, foot]: [usize; 3]) -> Quaternion<R> {
+pub(super) fn carrier<R: Register>(posed: &Posed, [hip, _, foot]: [usize; 3]) -> Quaternion<R> {
     let mut product = quaternion::identity();
     let mut next = posed.tree.steps[foot].parent();
     // Steps are depth first, so those above the hip come before it.

@@ -5,10 +5,6 @@ use rigwork_scene::{Channel, Clip, Model, ModelBuilder, Node, NodeId, Property};
 
 use crate::puppet::*;
 
-fn vector(rng: &mut Rng) -> Vec3 {
-    Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0
-}
-
 /// Each bone with its parent, its position and its partner. The fingers' names do not tell their sides.
 const BODY: [(&str, Option<usize>, [f32; 3], usize); 8] = [
     ("Hips", None, [0.0, 1.0, 0.0], 0),
@@ -26,7 +22,7 @@ fn symmetric_body(rng: &mut Rng, facing: Quat) -> Model {
     let mut builder = ModelBuilder::new();
     let mut globals: Vec<Mat3x4> = Vec::new();
     for (name, parent, position, _) in BODY {
-        let rotation = Quat::from_scaled_axis(vector(rng) * 2.0);
+        let rotation = Quat::from_scaled_axis(random_vector(rng) * 2.0);
         globals.push(Transform { translation: facing * Vec3::from(position), rotation, scale: Vec3::ONE }.into());
         let above = parent.map_or(Mat3x4::IDENTITY, |parent| globals[parent].try_inverse().unwrap());
         let mut node =
@@ -42,8 +38,8 @@ fn wild_clip(rng: &mut Rng, interpolation: Interpolation) -> Clip {
     let mut channels = Vec::new();
     for node in (0..BODY.len()).map(NodeId::new) {
         let times = [0.2, 0.5, 1.0, 1.5 + node.index() as f32 * 0.1];
-        let turns: Vec<_> = (0..groups).flat_map(|_| Quat::from_scaled_axis(vector(rng)).to_array()).collect();
-        let shifts: Vec<_> = (0..groups).flat_map(|_| vector(rng).to_array()).collect();
+        let turns: Vec<_> = (0..groups).flat_map(|_| Quat::from_scaled_axis(random_vector(rng)).to_array()).collect();
+        let shifts: Vec<_> = (0..groups).flat_map(|_| random_vector(rng).to_array()).collect();
         channels.push(Channel::new(node, Property::Rotation, interpolation, times, turns));
         channels.push(Channel::new(node, Property::Translation, interpolation, times, shifts));
     }

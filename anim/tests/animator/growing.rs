@@ -1,9 +1,9 @@
 //! Clips added to a rig, and shared with other models.
 
-use rigwork_anim::glam::{Vec2, Vec3};
+use rigwork_anim::glam::{Quat, Vec2, Vec3};
 use rigwork_anim::graph::{Description, Graph, Layer, State};
-use rigwork_anim::{BlendSpace, Rig, RootMotion};
-use rigwork_scene::Clip;
+use rigwork_anim::{Animator, BlendSpace, BoneMask, LayerBlend, Rig, RootMotion, Transform};
+use rigwork_scene::{Clip, ClipId, Model, ModelBuilder, Node, NodeId};
 
 use crate::crowd::assert_bounded;
 use crate::puppet::*;
@@ -57,4 +57,55 @@ fn a_faulty_clip_is_refused_by_name() {
     let broken = Clip::new("Broken", vec![slide(ROOT, 1.0, &[[f32::NAN; 3]])]);
     let message = Rig::new(&model()).with_clips([&broken]).unwrap_err().to_string();
     assert!(message.starts_with(r#"clip "Broken": channel 0"#), "{message}");
+}
+
+/// The puppet's bones in another order and without Prop, beside a cape with a clip of its own.
+fn cousin(spine_height: f32) -> Model {
+    let mut builder = ModelBuilder::new();
+    let at = |name: &str, position: Vec3| Node::new(name).with_transform(Transform::from_translation(position));
+    let cape = builder.add_node(at("Cape", Vec3::NEG_Z).with_parent(NodeId::new(5)));
+    for (name, parent, mut position) in BONES[..7].iter().copied().rev() {
+        position[1] = if name == "Spine" { spine_height } else { position[1] };
+        let mut node = at(if name == "Root" { "Armature" } else { name }, position.into());
+        node.parent = parent.map(|parent| NodeId::new(7 - parent.index()));
+        builder.add_node(node);
+    }
+    builder.add_clip(Clip::new("Flutter", vec![turn(cape, 1.0, Vec3::Y, &[0.0, 1.0])]));
+    builder.build().unwrap()
+}
+
+#[test]
+fn another_model_with_the_same_bones_plays_a_rig_s_clips_beside_its_own() {
+    let (mut lender, cousin_model) = (Puppet::new(), cousin(0.5));
+    let rig = lender.animator.rig().share_with(&cousin_model).unwrap();
+    assert_eq!((rig.clip_count(), rig.skeleton().order().len()), (8, 8));
+    let mut borrower = Puppet { animator: Animator::new(&rig), instance: cousin_model.instance() };
+    for puppet in [&mut lender, &mut borrower] {
+        let mask = BoneMask::new(puppet.animator.rig()).with_branch("Spine", 1.0).unwrap();
+        let layer = puppet.animator.add_layer(LayerBlend::Additive, Some(&mask)).unwrap();
+        puppet.animator.layer_mut(layer).unwrap().play("Bow").unwrap();
+        for clip in ["Grin", "Lean", "Corner"] {
+            puppet.animator.inertialize(clip, 0.5).unwrap();
+            puppet.step(0.2);
+        }
+    }
+    for bone in 1..7 {
+        assert!(borrower.world(NodeId::new(7 - bone)).abs_diff_eq(&lender.world(NodeId::new(bone)), 1e-5));
+    }
+    let saved = borrower.animator.save();
+    borrower.animator.load(&saved).unwrap();
+    borrower.animator.start("Flutter", 1.0, 0.0).unwrap();
+    borrower.step(0.5).assert_turned(NodeId::new(0), Quat::from_rotation_y(0.5));
+
+    let message = lender.animator.rig().share_with(&cousin(0.6)).unwrap_err().to_string();
+    assert_eq!(message, r#"the skeletons differ: bone "Spine" or an ancestor has another rest pose"#);
+}
+
+#[test]
+fn shared_keys_take_no_more_memory() {
+    let angles: Vec<f32> = (0..5000).map(|key| (key as f32).sin() * 0.3).collect();
+    let rig = Rig::new(&model_with(vec![Clip::new("Shiver", vec![turn(SPINE, 100.0, Vec3::X, &angles)])]));
+    let (cousin, mut kept) = (cousin(0.5), None);
+    let bytes = allocation_counter::measure(|| kept = rig.share_with(&cousin).ok()).bytes_current;
+    assert!(kept.is_some() && (bytes as usize) < rig.clip(ClipId::new(0)).unwrap().size_in_bytes() / 2, "{bytes}");
 }

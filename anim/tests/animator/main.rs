@@ -3,9 +3,12 @@
 mod allocation;
 mod blend_spaces;
 mod bones;
+mod chains;
 mod crowd;
 mod editing;
 mod events;
+mod feet;
+mod following;
 mod graph;
 #[cfg(feature = "json")]
 mod graph_files;
@@ -18,7 +21,10 @@ mod playback;
 mod pointers;
 mod puppet;
 mod random_calls;
+mod random_graphs;
 mod retargeting;
 mod root_motion;
+mod saving;
+mod springs;
 mod sync;
 mod unstored;

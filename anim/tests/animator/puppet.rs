@@ -235,3 +235,24 @@ pub fn event_names(animator: &Animator) -> Vec<String> {
     };
     animator.events().map(|event| name(event.kind)).collect()
 }
+
+/// `count` bones called 0, 1 and so on, each `step` from the one before, with the first at the origin.
+pub fn rope(count: usize, step: Vec3, clips: Vec<Clip>) -> Model {
+    let mut builder = ModelBuilder::new();
+    let part = NodePart::new(builder.add_mesh(triangle(&[])), builder.add_material(Material::new("plain")));
+    for index in 0..count {
+        let offset = Transform::from_translation(if index == 0 { Vec3::ZERO } else { step });
+        let mut node = Node::new(index.to_string()).with_transform(offset).with_part(part.clone());
+        node.parent = index.checked_sub(1).map(NodeId::new);
+        builder.add_node(node);
+    }
+    for clip in clips {
+        builder.add_clip(clip);
+    }
+    builder.build().unwrap()
+}
+
+/// Each component from -1 to 1.
+pub fn random_vector(rng: &mut fastrand::Rng) -> Vec3 {
+    Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0
+}

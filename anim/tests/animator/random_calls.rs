@@ -27,7 +27,7 @@ fn bone(rng: &mut Rng) -> NodeId {
 }
 
 /// Ends as it starts, so that looping is smooth, and drives some of the bones.
-fn cycle(rng: &mut Rng) -> Clip {
+pub fn cycle(rng: &mut Rng) -> Clip {
     let (seconds, mut channels) = (0.5 + rng.f32(), Vec::new());
     for _ in 0..4 {
         let [start, middle] = [vector(rng), vector(rng)];
@@ -109,18 +109,18 @@ fn edit_nodes(rng: &mut Rng, instance: &mut ModelInstance) {
     };
 }
 
-struct Snapshot {
+pub struct Snapshot {
     locals: Vec<Transform>,
     weights: Vec<f32>,
 }
 
 impl Snapshot {
-    fn of(instance: &ModelInstance) -> Self {
+    pub fn of(instance: &ModelInstance) -> Self {
         Self { locals: instance.nodes().transforms().to_vec(), weights: instance.nodes().morph_weights().to_vec() }
     }
 
     /// The furthest that any one value has moved.
-    fn distance(&self, other: &Self) -> f32 {
+    pub fn distance(&self, other: &Self) -> f32 {
         let bones = self.locals.iter().zip(&other.locals).flat_map(|(a, b)| {
             let turn = (a.rotation - b.rotation).length().min((a.rotation + b.rotation).length());
             [a.translation.distance(b.translation), turn, a.scale.distance(b.scale)]
