@@ -138,7 +138,9 @@ impl Output {
             constants: [variant.bits(), 0],
             ..plain
         })?;
-        Ok(self.pipelines.push_mut(((variant, format), pipeline)).1.raw())
+        let raw = pipeline.raw();
+        self.pipelines.push(((variant, format), pipeline));
+        Ok(raw)
     }
 }
 

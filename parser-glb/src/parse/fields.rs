@@ -174,7 +174,9 @@ impl<'a, T: Field<'a> + Default> Field<'a> for Vec<T> {
                     _ => {}
                 }
             }
-            items.push_mut(T::default()).read_in_place(reader, context)
+            let index = items.len();
+            items.push(T::default());
+            items[index].read_in_place(reader, context)
         })?;
         Ok(items)
     }

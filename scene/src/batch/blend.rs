@@ -73,10 +73,11 @@ impl Blended {
         let mut last_key = None;
         for (item, &(_, run)) in (first_item..).zip(self.in_order()) {
             let run = &self.runs[run as usize];
-            let batch = match batches.last_mut() {
-                Some(last) if last_key == Some(&run.key) => last,
-                _ => batches.push_mut(run.key.batch_at(item)),
-            };
+            if last_key != Some(&run.key) {
+                batches.push(run.key.batch_at(item));
+            }
+            let last = batches.len() - 1;
+            let batch = &mut batches[last];
             last_key = Some(&run.key);
             batch.visible.end += 1;
             run.mark(batch);
