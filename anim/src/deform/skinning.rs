@@ -1,6 +1,6 @@
 //! Linear blend skinning, eight vertices at a time.
 
-use bytemuck::{Pod, cast, cast_ref};
+use bytemuck::{Pod, cast_ref};
 use glam::Vec3;
 
 use super::skin_palette::{JointMatrix, Matrices};
@@ -61,21 +61,21 @@ impl Kernel for Skin<'_> {
                 GroupData::Own(sets) => blend_own(matrices, sets),
             };
             if let Some((source, out)) = positions.group(index) {
-                *out = join_vectors(transform_points(&blended, split_vectors(source)));
+                L::join_vectors(transform_points(&blended, L::split_vectors(source)), out);
             }
             if let Some((source, out)) = tangents.group(index) {
                 *out = transform_tangents(&blended, source);
             }
             if let Some((source, _)) = normals.group(index) {
-                let turned = transform_directions(&blended, split_vectors(source));
+                let turned = transform_directions(&blended, L::split_vectors(source));
                 if let Some((_, out)) = index.checked_sub(1).and_then(|previous| normals.group(previous)) {
-                    *out = join_vectors(L::normalize(previous_normals));
+                    L::join_vectors(L::normalize(previous_normals), out);
                 }
                 previous_normals = turned;
             }
         }
         if let Some((_, out)) = skin.groups.len().checked_sub(1).and_then(|last| normals.group(last)) {
-            *out = join_vectors(L::normalize(previous_normals));
+            L::join_vectors(L::normalize(previous_normals), out);
         }
         positions.finish();
         normals.finish();
@@ -210,27 +210,4 @@ fn transform_tangents<L: Lanes>(matrix: &WideMatrix<L>, tangents: &[[f32; 4]; LA
         [tangents[lane], tangents[lane + 4]] = pair.to_halves();
     }
     tangents
-}
-
-/// From eight vectors to their `x`s, `y`s and `z`s. Each half of a register handles four of them.
-#[inline(always)]
-fn split_vectors<L: Lanes>(vectors: &[[f32; 3]; LANES]) -> [L; 3] {
-    let quarters: &[[f32; 4]; 6] = cast_ref(vectors);
-    let xyzx = L::from_halves(&quarters[0], &quarters[3]);
-    let yzxy = L::from_halves(&quarters[1], &quarters[4]);
-    let zxyz = L::from_halves(&quarters[2], &quarters[5]);
-    let (yzyz, xyxy) = (xyzx.shuffle::<0b01_00_10_01>(yzxy), yzxy.shuffle::<0b10_01_11_10>(zxyz));
-    [xyzx.shuffle::<0b10_00_11_00>(xyxy), yzyz.shuffle::<0b11_01_10_00>(xyxy), yzyz.shuffle::<0b11_00_11_01>(zxyz)]
-}
-
-/// Undoes [`split_vectors`].
-#[inline(always)]
-fn join_vectors<L: Lanes>([x, y, z]: [L; 3]) -> [[f32; 3]; LANES] {
-    let xxyy = x.shuffle::<0b10_00_10_00>(y);
-    let yyzz = y.shuffle::<0b11_01_11_01>(z);
-    let zzxx = z.shuffle::<0b11_01_10_00>(x);
-    let xyzx = xxyy.shuffle::<0b10_00_10_00>(zzxx).to_halves();
-    let yzxy = yyzz.shuffle::<0b11_01_10_00>(xxyy).to_halves();
-    let zxyz = zzxx.shuffle::<0b11_01_11_01>(yyzz).to_halves();
-    cast([xyzx[0], yzxy[0], zxyz[0], xyzx[1], yzxy[1], zxyz[1]])
 }

@@ -12,7 +12,7 @@ use std::ops::{Add, Div, Mul, Sub};
 use bytemuck::{Pod, Zeroable, cast, cast_ref};
 use rigwork_scene::Mat3x4;
 
-use super::lanes::EXPANSIONS;
+use super::expansions::{EXPANSIONS, SHORT_SHUFFLES};
 use super::{Floats8, Kernel, LANES, Lanes, Register, STORED, Stage, matrix};
 
 /// Proof that this CPU has AVX2, FMA and POPCNT.
@@ -92,21 +92,6 @@ operator!(Sub, sub, _mm256_sub_ps);
 operator!(Mul, mul, _mm256_mul_ps);
 operator!(Div, div, _mm256_div_ps);
 
-/// [`EXPANSIONS`] as byte shuffles that put each short in the high half of its lane. A set top bit gives a zero.
-static SHORT_EXPANSIONS: [[u32; LANES]; 256] = {
-    let mut table = [[0x8080_8080; LANES]; 256];
-    let mut entry = 0;
-    while entry < 256 * LANES {
-        let source = EXPANSIONS[entry / LANES][entry % LANES];
-        if source >= 0 {
-            let low_byte = source as u8 * 2;
-            table[entry / LANES][entry % LANES] = u32::from_le_bytes([0x80, 0x80, low_byte, low_byte + 1]);
-        }
-        entry += 1;
-    }
-    table
-};
-
 impl Register for Avx2 {
     const WIDTH: usize = LANES;
 
@@ -151,7 +136,7 @@ impl Register for Avx2 {
     #[inline(always)]
     fn expand_shorts(values: &[i16; STORED], lanes: u16) -> Self {
         let first = cast(cast_ref::<_, [[i16; LANES]; 2]>(values)[0]);
-        let sources = cast(SHORT_EXPANSIONS[usize::from(lanes as u8)]);
+        let sources = cast(SHORT_SHUFFLES[usize::from(lanes as u8)]);
         Self(intrinsic!(_mm256_cvtepi32_ps(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(first), sources))))
     }
 

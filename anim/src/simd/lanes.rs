@@ -1,6 +1,6 @@
 //! The shuffles on exactly eight floats that the kernels for vertices and single matrices are written in.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast, cast_ref};
 
 use super::Register;
 
@@ -57,19 +57,27 @@ pub(crate) trait Lanes: Register {
         [rows[0], rows[1], rows[2], rows[3]] = Self::transpose_halves(halves[0]);
         [rows[4], rows[5], rows[6], rows[7]] = Self::transpose_halves(halves[1]);
     }
-}
 
-/// For each set of eight lanes, which packed value each lane takes. It is negative for a lane outside the set.
-pub(super) static EXPANSIONS: [[i32; LANES]; 256] = {
-    let mut table = [[-1; LANES]; 256];
-    let mut entry = 0;
-    while entry < 256 * LANES {
-        let lanes = entry / LANES;
-        let bit = 1 << (entry % LANES);
-        if lanes & bit != 0 {
-            table[lanes][entry % LANES] = (lanes & (bit - 1)).count_ones() as i32;
-        }
-        entry += 1;
+    /// From eight vectors to their `x`s, `y`s and `z`s. Each half of a register handles four of them.
+    #[inline(always)]
+    fn split_vectors(vectors: &[[f32; 3]; LANES]) -> [Self; 3] {
+        let quarters: &[[f32; 4]; 6] = cast_ref(vectors);
+        let xyzx = Self::from_halves(&quarters[0], &quarters[3]);
+        let yzxy = Self::from_halves(&quarters[1], &quarters[4]);
+        let zxyz = Self::from_halves(&quarters[2], &quarters[5]);
+        let (yzyz, xyxy) = (xyzx.shuffle::<0b01_00_10_01>(yzxy), yzxy.shuffle::<0b10_01_11_10>(zxyz));
+        [xyzx.shuffle::<0b10_00_11_00>(xyxy), yzyz.shuffle::<0b11_01_10_00>(xyxy), yzyz.shuffle::<0b11_00_11_01>(zxyz)]
     }
-    table
-};
+
+    /// Undoes [`split_vectors`](Self::split_vectors).
+    #[inline(always)]
+    fn join_vectors([x, y, z]: [Self; 3], out: &mut [[f32; 3]; LANES]) {
+        let xxyy = x.shuffle::<0b10_00_10_00>(y);
+        let yyzz = y.shuffle::<0b11_01_11_01>(z);
+        let zzxx = z.shuffle::<0b11_01_10_00>(x);
+        let xyzx = xxyy.shuffle::<0b10_00_10_00>(zzxx).to_halves();
+        let yzxy = yyzz.shuffle::<0b11_01_10_00>(xxyy).to_halves();
+        let zxyz = zzxx.shuffle::<0b11_01_11_01>(yyzz).to_halves();
+        *out = cast([xyzx[0], yzxy[0], zxyz[0], xyzx[1], yzxy[1], zxyz[1]]);
+    }
+}

@@ -1,9 +1,10 @@
-//! Chooses between the scalar, portable, AVX2 and AVX-512 versions of each kernel.
+//! Chooses between the scalar, portable, NEON, AVX2 and AVX-512 versions of each kernel.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod expansions;
 mod lanes;
 pub(crate) mod matrix;
 mod portable;
@@ -19,8 +20,8 @@ pub(crate) use register::{Floats16, Register, SHORT_FACTOR, STORED};
 
 /// The instructions that the kernels run on. A value exists only for a path that this CPU has.
 ///
-/// Paths differ in rounding. One path always gives the same bits for the same call, so the peers of a lockstep game
-/// pin [`SimdPath::PORTABLE`].
+/// Paths differ in rounding. [`SimdPath::PORTABLE`] gives the same bits on x86-64, aarch64 and WebAssembly, so the peers
+/// of a lockstep game pin it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SimdPath(Instructions);
 
@@ -28,6 +29,8 @@ pub struct SimdPath(Instructions);
 enum Instructions {
     Scalar,
     Portable,
+    #[cfg(target_arch = "aarch64")]
+    Neon,
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Detected),
     #[cfg(target_arch = "x86_64")]
@@ -37,8 +40,16 @@ enum Instructions {
 impl SimdPath {
     /// Plain loops, one value at a time.
     pub const SCALAR: Self = Self(Instructions::Scalar);
-    /// glam's 128-bit vectors: SSE2, NEON or WebAssembly SIMD.
+    /// 128-bit vectors that never fuse a product with a sum: SSE2, NEON, or WebAssembly's SIMD128 in a build that has it on.
     pub const PORTABLE: Self = Self(Instructions::Portable);
+
+    /// NEON with fused multiply-add, or `None` on a CPU other than aarch64.
+    pub fn neon() -> Option<Self> {
+        #[cfg(target_arch = "aarch64")]
+        return Some(Self(Instructions::Neon));
+        #[cfg(not(target_arch = "aarch64"))]
+        None
+    }
 
     /// AVX2 with FMA, or `None` if this CPU lacks either.
     pub fn avx2() -> Option<Self> {
@@ -63,12 +74,12 @@ impl SimdPath {
         if let Some(widest) = Self::avx512().filter(|_| avx512::keeps_its_clock()) {
             return widest;
         }
-        Self::avx2().unwrap_or(Self::PORTABLE)
+        Self::avx2().or(Self::neon()).unwrap_or(Self::PORTABLE)
     }
 
     /// Every path that this CPU has, narrowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        [Self::SCALAR, Self::PORTABLE].into_iter().chain(Self::avx2()).chain(Self::avx512())
+        [Self::SCALAR, Self::PORTABLE].into_iter().chain(Self::neon()).chain(Self::avx2()).chain(Self::avx512())
     }
 
     /// The [`Register::WIDTH`] of its stages.
@@ -77,6 +88,8 @@ impl SimdPath {
         match self.0 {
             Instructions::Scalar => 1,
             Instructions::Portable => LANES,
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon => LANES,
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(_) => LANES,
             #[cfg(target_arch = "x86_64")]
@@ -88,7 +101,9 @@ impl SimdPath {
     pub(crate) fn run(self, kernel: impl Kernel) {
         match self.0 {
             Instructions::Scalar => kernel.scalar(),
-            Instructions::Portable => portable::run(kernel),
+            Instructions::Portable => portable::run::<false>(kernel),
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon => portable::run::<true>(kernel),
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(detected) | Instructions::Avx512(_, detected) => detected.run(kernel),
         }
@@ -98,7 +113,9 @@ impl SimdPath {
     pub(crate) fn run_stage(self, stage: impl Stage) {
         match self.0 {
             Instructions::Scalar => scalar::run_stage(stage),
-            Instructions::Portable => portable::run_stage(stage),
+            Instructions::Portable => portable::run_stage::<false>(stage),
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon => portable::run_stage::<true>(stage),
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(detected) => detected.run_stage(stage),
             #[cfg(target_arch = "x86_64")]
@@ -118,6 +135,8 @@ impl fmt::Display for SimdPath {
         f.write_str(match self.0 {
             Instructions::Scalar => "scalar",
             Instructions::Portable => "portable",
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon => "neon",
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]

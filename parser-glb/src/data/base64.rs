@@ -6,7 +6,7 @@ pub(crate) const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklm
 
 const INVALID: u8 = 0xFF;
 
-static VALUES: [u8; 256] = {
+pub(crate) static VALUES: [u8; 256] = {
     let (mut table, mut value) = ([INVALID; 256], 0);
     while value < 64 {
         table[ALPHABET[value] as usize] = value as u8;

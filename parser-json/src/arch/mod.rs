@@ -1,16 +1,23 @@
 //! Scanning sixteen bytes at a time, and all of the crate's `unsafe` code.
 //!
-//! SSE2 is part of x86-64, so nothing is detected at run time. Other CPUs use 64-bit words.
+//! SSE2 is part of x86-64 and NEON of aarch64, and WebAssembly's SIMD128 is chosen by the build, so nothing is detected
+//! at run time. Other CPUs use 64-bit words.
 
-#[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
+#[cfg_attr(all(target_arch = "x86_64", target_feature = "sse2"), path = "sse2.rs")]
+#[cfg_attr(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"), path = "neon.rs")]
+#[cfg_attr(all(target_arch = "wasm32", target_feature = "simd128"), path = "wasm.rs")]
+#[cfg_attr(
+    not(any(
+        all(target_arch = "x86_64", target_feature = "sse2"),
+        all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+        all(target_arch = "wasm32", target_feature = "simd128")
+    )),
+    path = "portable.rs"
+)]
+mod chosen;
+#[cfg(test)]
+#[allow(clippy::duplicate_mod, reason = "it is tested on every CPU, and chosen on some")]
 mod portable;
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-mod sse2;
-
-#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
-use portable as chosen;
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-use sse2 as chosen;
 
 pub(crate) use chosen::{blank_prefix, digit_mask, fraction_prefix};
 

@@ -89,10 +89,14 @@ pub struct Chunk {
 impl Chunk {
     /// Replaces the contents with those of `text`.
     pub fn read(&mut self, text: &[u8], limit: usize) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = super::avx2::Avx2::detect() {
-            self.read_with(text, limit, |chunk, cursor| avx2.read_common_lines(chunk, cursor));
-            self.summaries = self.corners.each_ref().map(|corners| avx2.summarize(corners));
+        #[cfg(any(
+            target_arch = "x86_64",
+            all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+            all(target_arch = "wasm32", target_feature = "simd128")
+        ))]
+        if let Some(detected) = super::common::Detected::new() {
+            self.read_with(text, limit, |chunk, cursor| detected.read_common_lines(chunk, cursor));
+            self.summaries = self.corners.each_ref().map(|corners| detected.summarize(corners));
             return;
         }
         self.read_portably(text, limit);

@@ -1,13 +1,17 @@
 //! OBJ text to an [`Obj`].
 //!
 //! The text is cut at statement boundaries into pieces that fit a core's cache (`split`). Each is read on its own into
-//! a `chunk`, by `avx2` for common lines and by `statement` for any line. `merge` joins the chunks in order, and
+//! a `chunk`, by `common` for the usual lines and by `statement` for any line. `merge` joins the chunks in order, and
 //! `schedule` lets several threads share that work.
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-mod avx2;
 mod chunk;
+#[cfg(any(
+    target_arch = "x86_64",
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+    all(target_arch = "wasm32", target_feature = "simd128")
+))]
+#[allow(unsafe_code)]
+mod common;
 mod merge;
 mod schedule;
 mod split;

@@ -7,12 +7,27 @@
 #[cfg(target_arch = "x86_64")]
 mod avx;
 mod lanes;
+#[cfg(any(
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+    all(target_arch = "wasm32", target_feature = "simd128")
+))]
+mod pair;
 
 use std::ops::Range;
 
-use glam::{Mat3, Vec3, Vec4};
+#[cfg(not(any(
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+    all(target_arch = "wasm32", target_feature = "simd128")
+)))]
+use glam::Vec4 as Baseline;
+use glam::{Mat3, Vec3};
 
 use self::lanes::Lanes;
+#[cfg(any(
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"),
+    all(target_arch = "wasm32", target_feature = "simd128")
+))]
+use self::pair::Pair as Baseline;
 use super::View;
 use crate::Projection;
 use crate::digest::{BLOCK, BlockSpheres, OCTET, ROUNDING};
@@ -137,7 +152,7 @@ impl Lens {
         if let Some(measures) = avx::measure(self, spheres, ranges) {
             return measures;
         }
-        self.measure_with::<Vec4>(spheres, ranges)
+        self.measure_with::<Baseline>(spheres, ranges)
     }
 
     #[inline(always)]
@@ -188,7 +203,7 @@ mod tests {
             ranges.set(lane, 0.1..0.2);
         }
         let scalar = lens.measure_with::<f32>(&spheres, &ranges);
-        assert_eq!(lens.measure_with::<Vec4>(&spheres, &ranges), scalar);
+        assert_eq!(lens.measure_with::<Baseline>(&spheres, &ranges), scalar);
         assert_eq!(lens.measure(&spheres, &ranges), scalar);
         for mask in [scalar.outside, scalar.too_small, scalar.in_range] {
             assert!((4..60).contains(&mask.count_ones()), "{scalar:?}");

@@ -36,11 +36,11 @@ proptest! {
 
 #[test]
 fn takes_plain_lines() {
-    let Some(avx2) = Avx2::detect() else { return eprintln!("SKIPPED takes_plain_lines: no AVX2") };
+    let Some(detected) = Detected::new() else { return eprintln!("SKIPPED takes_plain_lines: no AVX2") };
     let long_face = " 123456/123456/123456".repeat(9);
     let lines = format!("v -1.5 2 3.25\r\nvt 0.5 1\nvn  0 0 -1 \nf 1 2 3 4\nf 1/2 3/4 5/6\nf{long_face}\n");
     let text = format!("# margin\n{lines}{}", "#".repeat(80));
     let mut cursor = Cursor { text: text.as_bytes(), at: 9, line: 2 };
-    avx2.read_common_lines(&mut Chunk::default(), &mut cursor);
+    detected.read_common_lines(&mut Chunk::default(), &mut cursor);
     assert_eq!((cursor.at, cursor.line), (9 + lines.len(), 8));
 }
