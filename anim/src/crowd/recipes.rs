@@ -58,7 +58,7 @@ impl KnownTables {
                 clips
             }
         };
-        let tables = clips.map(|clips| Arc::new(rig.data.tables(body, clips)));
+        let tables = clips.and_then(|clips| rig.data.tables(body, clips)).map(Arc::new);
         self.indices.insert(body.id, self.bodies.len());
         self.bodies.push(KnownBody { id: body.id, body: Arc::downgrade(body), tables });
         self.bodies.len() - 1

@@ -10,6 +10,9 @@ use rigwork_scene::internal::{ClipTableBuilder, JointSource, Table, TableJoint, 
 use super::{Body, RigData};
 use crate::pose::Property;
 
+/// On the GPU each joint walks up to the root by itself, which in a longer chain than this is more work than it saves.
+const MOST_HEIGHT: usize = 1024;
+
 impl RigData {
     /// Its clips, and after them one without tracks. `None` if they are too large for a table.
     pub fn clip_table(&self) -> Option<Table> {
@@ -41,9 +44,9 @@ impl RigData {
         Some(builder.build())
     }
 
-    /// The tables of one of its bodies, which leave out the joints that no palette depends on.
-    pub fn tables(&self, body: &Body, clips: Arc<Table>) -> Tables {
-        let tree = &body.tree;
+    /// The tables of one of its bodies, which leave out the joints that no palette depends on. `None` if it is too tall.
+    pub fn tables(&self, body: &Body, clips: Arc<Table>) -> Option<Tables> {
+        let tree = Some(&body.tree).filter(|tree| tree.height <= MOST_HEIGHT)?;
         let mut joints = Vec::new();
         let mut joint_of_step = vec![0; tree.steps.len()];
         for (index, step) in tree.steps.iter().enumerate().filter(|(_, step)| step.is_drawn) {
@@ -60,6 +63,6 @@ impl RigData {
             let step = tree.step_index(slot.joint as usize).expect("a slot's joint is in its tree");
             slots[slot.index as usize] = (joint_of_step[step], slot.offset);
         }
-        Tables::new(&joints, &slots, self.skeleton.rest_morph_weights(), clips, self.skeleton.data.by_place.len())
+        Some(Tables::new(&joints, &slots, self.skeleton.rest_morph_weights(), clips, self.skeleton.data.by_place.len()))
     }
 }

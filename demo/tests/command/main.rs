@@ -2,6 +2,7 @@
 
 mod borrowing;
 mod convert;
+mod drawing;
 mod harness;
 mod info;
 #[cfg(feature = "lua")]

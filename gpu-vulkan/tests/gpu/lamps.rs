@@ -76,6 +76,19 @@ fn of_a_thousand_lights_none_is_dropped() {
         scene.lamps_mut().add(Lamp::new(bulb(0.25, Some(range))).at(position));
     }
 
+    let light_along = |(start, ray): (Vec3, Vec3)| {
+        let point = start - ray * (start.y / ray.y);
+        let mut sum = 0.0;
+        for &(position, range) in &lamps {
+            if (position.x - point.x).abs() < range && position.distance(point) < range {
+                let (toward, distance) = (position - point).normalize_and_length();
+                sum +=
+                    0.25 * (1.0 - (distance / range).powi(4)) / distance.powi(2) * matte_between(Vec3::Y, toward, -ray);
+            }
+        }
+        sum
+    };
+
     // The camera stands among them, so some lie behind it and some around it.
     bench.view.look_at(Vec3::new(1.0, 2.5, 6.0), Vec3::new(0.0, 0.0, 2.0));
     let orthographic = bench.view.projection;
@@ -84,20 +97,17 @@ fn of_a_thousand_lights_none_is_dropped() {
         let picture = bench.picture(&scene);
         let mut lit = 0;
         for (index, pixel) in picture.pixels().iter().enumerate().filter(|(_, pixel)| pixel[3] > 0) {
-            let place = (Vec2::new((index % 64) as f32, (index / 64) as f32) + 0.5) / 64.0;
-            let (start, ray) = bench.view.ray_through(place, 1.0);
-            let point = start - ray * (start.y / ray.y);
-            let mut sum = 0.0;
-            for &(position, range) in lamps.iter().filter(|(position, range)| position.distance(point) < *range) {
-                let (toward, distance) = (position - point).normalize_and_length();
-                sum +=
-                    0.25 * (1.0 - (distance / range).powi(4)) / distance.powi(2) * matte_between(Vec3::Y, toward, -ray);
-            }
+            // A device may put a vertex a sixteenth of a pixel out, which far away is centimetres of the floor.
+            let around = [Vec2::NEG_ONE, Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)].map(|corner| {
+                let place = Vec2::new((index % 64) as f32, (index / 64) as f32) + 0.5 + corner / 16.0;
+                srgb(light_along(bench.view.ray_through(place / 64.0, 1.0)).min(1.0)) * 255.0
+            });
+            let [least, most] = [f32::min, f32::max].map(|pick| around.into_iter().fold(around[0], pick));
             assert!(
-                (f32::from(pixel[0]) - srgb(sum.min(1.0)) * 255.0).abs() < 4.0,
-                "pixel {index} is {pixel:?}, for {sum}"
+                (least - 3.0..most + 3.0).contains(&f32::from(pixel[0])),
+                "pixel {index} is {pixel:?}, for {around:?}"
             );
-            lit += usize::from(sum > 0.05);
+            lit += usize::from(pixel[0] > 64);
         }
         assert!(lit > 1500, "{lit}");
     }
