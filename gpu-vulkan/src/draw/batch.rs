@@ -31,7 +31,7 @@ impl Drawer {
         let has_ids = picks || self.settings.ids || self.settings.channel == PictureChannel::Id;
         self.write_items(scene, has_ids)?;
         self.write_uniforms(picture)?;
-        self.list_draws(has_ids)?;
+        self.list_draws()?;
         self.vertices.prepare(&self.resources.gpu, scene, &self.batcher, &self.list, &mut self.resources.pipelines)?;
         self.ready_shadows()?;
         self.count(scene);
@@ -99,8 +99,8 @@ impl Drawer {
             counted(stats, buffers.paint.room(room.paint)?),
         );
         if has_ids {
-            // Every pass fetches ids, but only the viewports' are read.
-            let ids = buffers.ids.room(room.items)?;
+            // The viewports' items come first, and shadows need no ids.
+            let ids = buffers.ids.room(batcher.items_of(self.cameras.len() - 1).end)?;
             for view in 0..self.cameras.len() {
                 batcher.write_ids(scene, view, counted(stats, &mut ids[batcher.items_of(view)]));
             }
@@ -145,12 +145,10 @@ impl Drawer {
         Ok(())
     }
 
-    fn list_draws(&mut self, has_ids: bool) -> Result<()> {
+    fn list_draws(&mut self) -> Result<()> {
         let buffers = &mut self.buffers[self.slot];
         buffers.check_sets(&self.device_poses, &self.maps);
-        // Without ids something must still be bound in their place, and the items are long enough.
-        let streams = [&buffers.items.buffer, if has_ids { &buffers.ids.buffer } else { &buffers.items.buffer }]
-            .map(|buffer| buffer.raw());
+        let streams = [buffers.items.buffer.raw(), buffers.ids.buffer.raw()];
         let (sizes, layouts) = (self.batcher.window_sizes(), &self.resources.pipelines.layouts);
         let mut set =
             |windows, transmits| buffers.set((windows, transmits), sizes, layouts, &self.device_poses, &self.maps);

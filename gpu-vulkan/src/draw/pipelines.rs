@@ -197,7 +197,7 @@ impl Pipelines {
 
     fn build_for_vertices(&self, key: PipelineKey) -> Result<Owned<vk::Pipeline>> {
         let vertex = shaders::POSED_VERTICES_VERTEX.load(&self.gpu)?;
-        let (bindings, attributes) = vertex_input(false);
+        let (bindings, attributes) = vertex_input(key);
         gpu::graphics_pipeline(&GraphicsDescription {
             constants: key.constants(),
             input: vk::PipelineVertexInputStateCreateInfo::default()
@@ -230,7 +230,7 @@ impl Pipelines {
             DepthDirection::Forward => (vk::CompareOp::LESS_OR_EQUAL, -1.0),
         };
         let blend = key.variant.contains(Variant::BLEND) || key.purpose == Purpose::Wire;
-        let (bindings, attributes) = vertex_input(key.variant.contains(Variant::WIDE_UVS));
+        let (bindings, attributes) = vertex_input(key);
         gpu::graphics_pipeline(&GraphicsDescription {
             layout: custom.map_or(self.layout(key.slots), |custom| custom.layout.raw()),
             vertex: custom.and_then(|custom| custom.vertex.as_ref()).unwrap_or(&self.vertex),
@@ -263,14 +263,20 @@ impl Pipelines {
 }
 
 /// The streams of a `PackedMesh`, and then the items and their ids.
-fn vertex_input(wide_uvs: bool) -> ([vk::VertexInputBindingDescription; 7], [vk::VertexInputAttributeDescription; 10]) {
+fn vertex_input(
+    key: PipelineKey,
+) -> (Vec<vk::VertexInputBindingDescription>, [vk::VertexInputAttributeDescription; 10]) {
     use vk::{Format as F, VertexInputRate as Rate};
     let strides = [12, size_of::<SurfaceVertex>(), 16, 4, size_of::<SkinVertex>(), size_of::<Item>(), 8];
-    let bindings = std::array::from_fn(|binding| vk::VertexInputBindingDescription {
-        binding: binding as u32,
-        stride: strides[binding] as u32,
-        input_rate: if binding as u32 >= ITEM_BINDING { Rate::INSTANCE } else { Rate::VERTEX },
-    });
+    // Tiled GPUs are slower with a second stream for instances, so ids that are not read are fetched from the items.
+    let id_binding = ITEM_BINDING + u32::from(key.features.contains(Features::IDS));
+    let describe = |(binding, stride): (u32, usize)| vk::VertexInputBindingDescription {
+        binding,
+        stride: stride as u32,
+        input_rate: if binding >= ITEM_BINDING { Rate::INSTANCE } else { Rate::VERTEX },
+    };
+    let bindings = (0..=id_binding).zip(strides).map(describe).collect();
+    let wide_uvs = key.variant.contains(Variant::WIDE_UVS);
     let sources = [
         (0, F::R32G32B32_SFLOAT, 0),
         (1, F::A2B10G10R10_UNORM_PACK32, offset_of!(SurfaceVertex, normal)),
@@ -281,7 +287,7 @@ fn vertex_input(wide_uvs: bool) -> ([vk::VertexInputBindingDescription; 7], [vk:
         (4, F::R16G16B16A16_UINT, offset_of!(SkinVertex, joints)),
         (4, F::R16G16B16A16_UNORM, offset_of!(SkinVertex, weights)),
         (ITEM_BINDING, F::R32G32B32A32_UINT, 0),
-        (ITEM_BINDING + 1, F::R32G32_UINT, 0),
+        (id_binding, F::R32G32_UINT, 0),
     ];
     let attributes = std::array::from_fn(|location| {
         let (binding, format, offset) = sources[location];

@@ -130,6 +130,8 @@ pub(super) fn create_view(
 }
 
 pub(crate) fn sampler(gpu: &Arc<Gpu>, info: &vk::SamplerCreateInfo) -> Result<Owned<vk::Sampler>> {
+    // No image has a third axis, and Arm's GPUs sample faster where all three wrap alike.
+    let info = &info.address_mode_w(info.address_mode_v);
     // SAFETY: callers ask for anisotropy only where it is enabled; nothing else in a sampler is optional.
     Ok(Owned::new(gpu, unsafe { gpu.device().create_sampler(info, None) }.during("create a sampler")?))
 }

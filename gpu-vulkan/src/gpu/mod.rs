@@ -17,6 +17,7 @@ mod image;
 mod instance;
 mod memory;
 mod object;
+mod outputs;
 mod pipeline;
 mod pipeline_cache;
 mod queue;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use super::outputs::without_outputs;
 use super::{Gpu, Owned};
 use crate::error::{During, Error, Result};
 use crate::shaders::shared;
@@ -75,23 +76,38 @@ impl Attachments {
     }
 }
 
-pub(crate) struct Shader(Owned<vk::ShaderModule>);
+pub(crate) struct Shader {
+    module: Owned<vk::ShaderModule>,
+    name: String,
+    words: Vec<u32>,
+}
 
 impl Shader {
     /// Loads SPIR-V that is ours, or that the caller of an unsafe function vouched for.
     pub(crate) fn new(gpu: &Arc<Gpu>, name: &str, spirv: &[u8]) -> Result<Self> {
         let words = ash::util::read_spv(&mut Cursor::new(spirv))
             .map_err(|error| Error::Invalid(format!("the shader {name:?} is not SPIR-V: {error}")))?;
-        // SAFETY: the code is valid, as said above.
+        Self::from_words(gpu, name, words)
+    }
+
+    fn from_words(gpu: &Arc<Gpu>, name: &str, words: Vec<u32>) -> Result<Self> {
+        // SAFETY: the code is valid, as said above, and taking out an output keeps it so.
         let module =
             unsafe { gpu.device().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
         let module = Owned::new(gpu, module.during("create a shader module")?);
         gpu.set_name(module.raw(), name);
-        Ok(Self(module))
+        Ok(Self { module, name: name.to_owned(), words })
+    }
+
+    /// A fragment shader without the further outputs that `attachments` have no place for, if it has any.
+    fn fitted_to(&self, attachments: Attachments) -> Result<Option<Self>> {
+        let unused = (1..).zip([attachments.has_motion(), attachments.has_ids()]).filter(|(_, is_there)| !is_there);
+        let words = without_outputs(&self.words, unused.map(|(location, _)| location));
+        words.map(|words| Self::from_words(&self.module.gpu, &self.name, words)).transpose()
     }
 
     fn stage(&self, stage: vk::ShaderStageFlags) -> vk::PipelineShaderStageCreateInfo<'_> {
-        vk::PipelineShaderStageCreateInfo::default().stage(stage).module(self.0.raw()).name(c"main")
+        vk::PipelineShaderStageCreateInfo::default().stage(stage).module(self.module.raw()).name(c"main")
     }
 }
 
@@ -182,10 +198,12 @@ pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Own
     ];
     let variant =
         vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&description.constants));
-    let stages: Vec<_> = [(Some(description.vertex), Stage::VERTEX), (description.fragment, Stage::FRAGMENT)]
-        .into_iter()
-        .filter_map(|(shader, stage)| Some(shader?.stage(stage).specialization_info(&variant)))
-        .collect();
+    let fitted = description.fragment.map_or(Ok(None), |fragment| fragment.fitted_to(description.attachments))?;
+    let stages: Vec<_> =
+        [(Some(description.vertex), Stage::VERTEX), (fitted.as_ref().or(description.fragment), Stage::FRAGMENT)]
+            .into_iter()
+            .filter_map(|(shader, stage)| Some(shader?.stage(stage).specialization_info(&variant)))
+            .collect();
     let attachments = description.attachments;
     let formats = [attachments.color, attachments.motion, attachments.ids];
     let color_count = formats.iter().rposition(|&format| format != vk::Format::UNDEFINED).map_or(0, |last| last + 1);
@@ -221,7 +239,7 @@ pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Own
         .dynamic_state(&dynamic)
         .layout(description.layout)
         .push_next(&mut rendering);
-    let gpu = &description.vertex.0.gpu;
+    let gpu = &description.vertex.module.gpu;
     // SAFETY: the description is complete, and everything that it points to outlives the call.
     adopt(gpu, unsafe { gpu.device().create_graphics_pipelines(gpu.pipeline_cache, &[info], None) })
 }
@@ -229,7 +247,7 @@ pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Own
 pub(crate) fn compute_pipeline(layout: vk::PipelineLayout, shader: &Shader) -> Result<Owned<vk::Pipeline>> {
     let info =
         vk::ComputePipelineCreateInfo::default().stage(shader.stage(vk::ShaderStageFlags::COMPUTE)).layout(layout);
-    let gpu = &shader.0.gpu;
+    let gpu = &shader.module.gpu;
     // SAFETY: the shader and the layout are alive.
     adopt(gpu, unsafe { gpu.device().create_compute_pipelines(gpu.pipeline_cache, &[info], None) })
 }

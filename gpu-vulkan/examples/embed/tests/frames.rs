@@ -23,8 +23,6 @@ fn motion_and_ids_are_written_beside_the_colour() -> Result<()> {
 
         (renderer.settings_mut().motion, renderer.settings_mut().ids) = (true, true);
         finish(engine, renderer.begin(&scene, &mut view, ASPECT)?, &only_ids)?;
-        // Debian 12's validation layer takes the null attachment, which Vulkan allows, for one of the wrong type.
-        assert!(engine.log.take().iter().all(|message| message.contains("Attachment 1 of type `VK_FORMAT_UNDEFINED`")));
         scene[ids[0]].set_position(Vec3::Y * 0.5);
         finish(engine, renderer.begin(&scene, &mut view, ASPECT)?, &both)?;
         // The wall has risen by a quarter of the picture behind the veil, which has the id.
