@@ -317,14 +317,17 @@ impl Animator {
     }
 
     /// Takes up any edits to the instance, so that its [`binding`](Self::binding) is known.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bind(&mut self, instance: &ModelInstance) -> Result<()> {
-        if self.binding(instance.nodes()).is_none() {
-            self.check_model(instance)?;
-            let rig = &*self.rig.data;
-            let binding = self.binding.get_or_insert_with(|| Box::new(rig.binding.clone()));
-            binding.follow(rig, instance.nodes(), Record::find(instance.nodes(), self.author));
-        }
+        if self.binding(instance.nodes()).is_some() { Ok(()) } else { self.bind_anew(instance) }
+    }
+
+    #[inline(never)]
+    fn bind_anew(&mut self, instance: &ModelInstance) -> Result<()> {
+        self.check_model(instance)?;
+        let rig = &*self.rig.data;
+        let binding = self.binding.get_or_insert_with(|| Box::new(rig.binding.clone()));
+        binding.follow(rig, instance.nodes(), Record::find(instance.nodes(), self.author));
         Ok(())
     }
 

@@ -45,9 +45,25 @@ impl Animator {
         })
     }
 
+    /// The clip and its time, if one at full weight is all that it uses, as most of a crowd does.
+    #[inline(always)]
+    pub(crate) fn lone_clip(&self) -> Option<(usize, f32)> {
+        match self.base.voices.as_slice() {
+            [voice] if voice.weight.value == 1.0 && self.advanced.is_none() => Some((voice.clip(), voice.clock.time)),
+            _ => None,
+        }
+    }
+
     /// Adds its steps. It must [fit](Self::fits_recipe), and have the rig's rest pose.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_recipe<'a>(&'a self, recipes: &mut Recipes, masks: &mut WrittenMasks<'a>) {
+        let Some((clip, time)) = self.lone_clip() else { return self.write_steps(recipes, masks) };
+        recipes.add_sample(clip, time, 1.0, None);
+        recipes.end_base();
+    }
+
+    #[inline(never)]
+    fn write_steps<'a>(&'a self, recipes: &mut Recipes, masks: &mut WrittenMasks<'a>) {
         if self.base.is_overfull() {
             // Its weights are scaled down value by value, as a layer's are.
             recipes.end_base();

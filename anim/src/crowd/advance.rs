@@ -1,12 +1,13 @@
 //! The start of a frame: clocks, root motion and bounds for every character, without posing any.
 
-use rigwork_scene::{ModelInstance, Scene};
+use rigwork_scene::{ModelInstance, Scene, Sphere};
 
 use super::members::{LOOKAHEAD, Member, prefetch_animators};
 use super::{Animators, of_instance};
+use crate::Animator;
 use crate::animator::check_step;
 use crate::animator_error::Result;
-use crate::rig::{Body, Bounds, RigData};
+use crate::rig::{Binding, Bounds};
 
 impl Animators {
     /// Lets `seconds` pass for every character: clocks, fades, events, root motion, bounds and attachments.
@@ -122,17 +123,10 @@ impl Member {
             return bound;
         };
 
-        let margin = self.animator.margin(binding);
-        let bounds = known.get(&self.animator.rig().data, &binding.body, instance);
-        let sphere = bounds.sphere(&margin);
-        self.is_measured = !sphere.radius.is_finite();
+        let Room { sphere, radius, mirrors } = known.room(&self.animator, binding, instance);
+        self.is_measured = sphere.is_none();
         self.is_stored =
-            self.is_measured || margin.mirrors || stores_steered && (binding.is_edited || self.animator.is_steered());
-
-        // The scene measures nodes that were resized by hand as they stand.
-        let keeps_rig_size = binding.rest.is_none() && binding.margin.growth == 1.0 && !self.is_measured;
-        let radius = keeps_rig_size.then(|| bounds.rest_radius.max(margin.scaled_radius));
-        let sphere = (!self.is_measured).then_some(sphere);
+            self.is_measured || mirrors || stores_steered && (binding.is_edited || self.animator.is_steered());
         // The scene has work to do for an instance that changes, and bounds seldom do.
         if instance.animated_bounds() != sphere || instance.animated_radius() != radius {
             let instance = &mut scene[self.id];
@@ -143,26 +137,64 @@ impl Member {
     }
 }
 
-/// The bounds of the bodies met in one frame, by their ids, since asking a body takes locks.
-pub(super) struct KnownBounds([(u64, Bounds); Self::SLOTS]);
+/// The room that a character takes.
+#[derive(Clone, Copy, Default)]
+struct Room {
+    /// `None` if only its pose can tell.
+    sphere: Option<Sphere>,
+    /// For picking its level of detail.
+    radius: Option<f32>,
+    mirrors: bool,
+}
+
+/// What one frame has worked out so far.
+pub(super) struct KnownBounds {
+    /// By the body's id, since asking a body takes locks.
+    bodies: [(u64, Bounds); Self::SLOTS],
+    /// Of unedited characters that play one clip, by the body's id and the clip.
+    rooms: [((u64, usize), Room); Self::ROOM_SLOTS],
+}
 
 impl KnownBounds {
     /// Ids count up, so bodies that were made together take different slots.
     const SLOTS: usize = 251;
+    const ROOM_SLOTS: usize = 64;
+
+    #[inline(always)]
+    fn room(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
+        let Some((clip, _)) = animator.lone_clip().filter(|_| !binding.is_edited) else {
+            return self.measure(animator, binding, instance);
+        };
+        let key = (binding.body.id, clip);
+        // The factor leaves a few slots for the clips of each body.
+        let slot = (binding.body.id as usize).wrapping_mul(7).wrapping_add(clip) % Self::ROOM_SLOTS;
+        if self.rooms[slot].0 != key {
+            self.rooms[slot] = (key, self.measure(animator, binding, instance));
+        }
+        self.rooms[slot].1
+    }
 
     #[inline]
-    fn get(&mut self, rig: &RigData, body: &Body, instance: &ModelInstance) -> &Bounds {
-        let (id, bounds) = &mut self.0[(body.id % Self::SLOTS as u64) as usize];
-        if *id != body.id {
-            *id = body.id;
-            *bounds = body.bounds(rig, instance.nodes(), &instance.assets());
+    fn measure(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
+        let (id, bounds) = &mut self.bodies[(binding.body.id % Self::SLOTS as u64) as usize];
+        if *id != binding.body.id {
+            *id = binding.body.id;
+            *bounds = binding.body.bounds(&animator.rig().data, instance.nodes(), &instance.assets());
         }
-        bounds
+        let margin = animator.margin(binding);
+        let sphere = Some(bounds.sphere(&margin)).filter(|sphere| sphere.radius.is_finite());
+        // The scene measures nodes that were resized by hand as they stand.
+        let keeps_rig_size = binding.rest.is_none() && binding.margin.growth == 1.0 && sphere.is_some();
+        Room {
+            sphere,
+            radius: keeps_rig_size.then(|| bounds.rest_radius.max(margin.scaled_radius)),
+            mirrors: margin.mirrors,
+        }
     }
 }
 
 impl Default for KnownBounds {
     fn default() -> Self {
-        Self([Default::default(); Self::SLOTS])
+        Self { bodies: [Default::default(); Self::SLOTS], rooms: [Default::default(); Self::ROOM_SLOTS] }
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-use rigwork_scene::internal::{RecipeRequest, RecipeWriter, Recipes, Table, Tables};
+use rigwork_scene::internal::{RecipeRequest, RecipeWriter, Recipes, Table, Tables, prefetch_at};
 use rigwork_scene::{RecipeTargets, Scene};
 
 use super::Animators;
-use super::members::{Members, prefetch_animators};
+use super::members::{LOOKAHEAD, Members, prefetch_animators};
 use crate::Rig;
 use crate::animator::WrittenMasks;
 use crate::rig::{Body, RigData};
@@ -76,8 +76,11 @@ impl RecipeWriter for Writer<'_> {
     #[inline(always)]
     fn write(&mut self, request: RecipeRequest, recipes: &mut Recipes) -> Option<&Arc<Tables>> {
         let place = self.members.place(request.instance)?;
-        prefetch_animators(&self.members.list, |turns| Some(place + turns));
         let animator = &self.members.list[place].animator;
+        prefetch_at(&self.members.list, place + LOOKAHEAD);
+        if animator.lone_clip().is_none() {
+            prefetch_animators(&self.members.list, |turns| Some(place + turns));
+        }
 
         // Most of a crowd has the rig's own nodes, which the stamps show without a look at the instance.
         let of_rig = &animator.rig().data.binding;

@@ -149,12 +149,12 @@ impl Recipes {
     }
 
     /// Makes a recipe of the steps since the last, unless the device could not take it. Says whether it did.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn finish(&mut self, tables: &Arc<Tables>, windows: [u32; 2], offsets: [u32; 2]) -> bool {
         let step_count = self.steps.len() - self.first_step;
         let fits = step_count <= MOST_STEPS
             && self.steps.len() + self.extras.len() + self.count < self.most_quads
-            && tables.largest_part() <= self.most_quads;
+            && tables.largest_part <= self.most_quads;
         if !fits {
             self.steps.truncate(self.first_step);
             return false;
@@ -170,6 +170,7 @@ impl Recipes {
         true
     }
 
+    #[inline(never)]
     fn switch_list(&mut self, tables: &Arc<Tables>, windows: [u32; 2]) {
         self.last_list = *self.list_indices.entry((tables.skeleton.stamp, windows)).or_insert_with(|| {
             let jobs = self.spare_jobs.pop().unwrap_or_default();

@@ -50,6 +50,8 @@ pub struct Tables {
     pub weight_count: u32,
     /// In the clips.
     pub place_count: u32,
+    /// The quads in the larger of the two tables.
+    pub(super) largest_part: usize,
 }
 
 fn bits(numbers: [f32; 4]) -> Quad {
@@ -83,6 +85,7 @@ impl Tables {
         quads.extend(rest_weights.iter().map(|&weight| bits([weight, 0.0, 0.0, 0.0])));
         quads.resize(quads.len().max(1), [0; 4]);
         Self {
+            largest_part: quads.len().max(clips.quads.len()),
             skeleton: Arc::new(Table { stamp: Stamp::fresh(), quads }),
             clips,
             joint_count: joints.len() as u32,
@@ -90,12 +93,6 @@ impl Tables {
             weight_count: rest_weights.len() as u32,
             place_count: place_count as u32,
         }
-    }
-
-    /// In quads.
-    #[inline]
-    pub(super) fn largest_part(&self) -> usize {
-        self.skeleton.quads.len().max(self.clips.quads.len())
     }
 }
 
