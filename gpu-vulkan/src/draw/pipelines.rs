@@ -254,7 +254,8 @@ impl Pipelines {
                 _ => 0.0,
             },
             color_write: matches!(key.purpose, Purpose::Color | Purpose::Wire | Purpose::Pick),
-            further_writes: [!blend, true].map(|writes| writes && key.purpose == Purpose::Color),
+            further_writes: [!blend && key.attachments.has_motion(), true]
+                .map(|writes| writes && key.purpose == Purpose::Color),
             rasterizes: true,
             // Glass writes its depth, and blends only as far as it has no picture of the scene to show.
             blend: blend || transmits,
