@@ -15,8 +15,8 @@ pub(super) struct StoreQueue(Vec<(u64, usize)>);
 
 impl Animators {
     /// Whether [`advance`](Self::advance) keeps a character's pose in its nodes, seen or not, when it has bone overrides,
-    /// IK, an additive layer, a written pose, a morph weight set outside 0 to 1, or nodes that differ from its rig's. By
-    /// default it does.
+    /// IK, springs, an additive layer, a written or followed pose, a morph weight set outside 0 to 1, or nodes that differ
+    /// from its rig's. By default it does.
     ///
     /// Turned off, such a character is posed only when it is drawn or asked about, which is several times faster. Read
     /// its bones through [`Animator::world_transform`](crate::Animator::world_transform), or call

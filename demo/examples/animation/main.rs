@@ -1,4 +1,4 @@
-//! Four short scenes on the built-in character. Each writes its frames side by side to a PNG in the current folder.
+//! Five short scenes on the built-in character. Each writes its frames side by side to a PNG in the current folder.
 //!
 //! `cargo run --example animation`
 
@@ -7,6 +7,7 @@ mod locomotion;
 mod look_at;
 mod planted_feet;
 mod studio;
+mod uneven_ground;
 
 use std::path::Path;
 
@@ -15,11 +16,12 @@ use studio::Studio;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Example = fn(&mut Studio) -> Result;
 
-const EXAMPLES: [(&str, Example); 4] = [
+const EXAMPLES: [(&str, Example); 5] = [
     ("locomotion", locomotion::run),
     ("look_at", look_at::run),
     ("face", face::run),
     ("planted_feet", planted_feet::run),
+    ("uneven_ground", uneven_ground::run),
 ];
 
 fn run_all(folder: &Path, frame_size: u32) -> Result {

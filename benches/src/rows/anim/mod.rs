@@ -2,6 +2,7 @@
 
 mod figure;
 pub(super) mod game;
+mod graph;
 mod morph;
 pub(super) mod plain;
 mod pose;
@@ -21,6 +22,7 @@ pub const ROWS: &[Row] = &[
     Row { name: "pose-many-clips", target: Some(7.0), prepare: pose::many_clips },
     Row { name: "pose-game", target: Some(7.0), prepare: game::generated },
     Row { name: "pose-game-real", target: Some(6.0), prepare: game::real },
+    Row { name: "graph", target: Some(4.0), prepare: graph::generated },
     Row { name: "skin", target: Some(1.8), prepare: skin::generated },
     Row { name: "skin-real", target: Some(2.5), prepare: skin::real },
     Row { name: "morph", target: Some(4.0), prepare: morph::real },

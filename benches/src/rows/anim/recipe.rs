@@ -314,21 +314,30 @@ pub struct Palettes {
 impl Palettes {
     /// With room for each character of `crowd`.
     pub fn new(crowd: &Crowd, scene: &Scene) -> Self {
-        let layout = scene[crowd.ids[0]].nodes().layout();
+        Self::for_instances(&crowd.ids, scene)
+    }
+
+    /// The instances must be of one model.
+    pub(super) fn for_instances(ids: &[InstanceId], scene: &Scene) -> Self {
+        let layout = scene[ids[0]].nodes().layout();
         let request =
             |(index, &id)| PoseRequest::new(id, index * layout.palette_len(), index * layout.weight_count(), 1.0);
         Self {
-            requests: crowd.ids.iter().enumerate().map(request).collect(),
-            matrices: vec![Mat3x4::IDENTITY; crowd.ids.len() * layout.palette_len()],
-            weights: vec![0.0; crowd.ids.len() * layout.weight_count()],
+            requests: ids.iter().enumerate().map(request).collect(),
+            matrices: vec![Mat3x4::IDENTITY; ids.len() * layout.palette_len()],
+            weights: vec![0.0; ids.len() * layout.weight_count()],
         }
     }
 
     /// Asks for every pose.
     pub fn fill(&mut self, crowd: &mut Crowd, scene: &Scene) {
+        self.fill_from(&mut crowd.animators, scene);
+    }
+
+    pub(super) fn fill_from(&mut self, animators: &mut Animators, scene: &Scene) {
         for request in &mut self.requests {
             request.written = false;
         }
-        crowd.animators.evaluate(PoseTargets::new(scene, &mut self.requests, &mut self.matrices, &mut self.weights));
+        animators.evaluate(PoseTargets::new(scene, &mut self.requests, &mut self.matrices, &mut self.weights));
     }
 }
