@@ -38,6 +38,7 @@ impl Error {
         let ends_line = |at: usize| before[at] == b'\n' || (before[at] == b'\r' && input.get(at + 1) != Some(&b'\n'));
         let line = 1 + (0..before.len()).filter(|&at| ends_line(at)).count();
         let line_start = (0..before.len()).rfind(|&at| ends_line(at)).map_or(0, |at| at + 1);
+        // Every byte of UTF-8 starts a character, except those of the form 10xxxxxx.
         let column = 1 + before[line_start..].iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
         Self(Box::new(Details { kind, cause: cause.to_owned(), offset: before.len(), line, column }))
     }

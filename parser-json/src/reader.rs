@@ -3,8 +3,13 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use crate::scan::{self, byte_at};
+use crate::scan::number::{HALFWAY, NARROWED_BITS};
+use crate::scan::{self, LOWER_CASE, byte_at};
 use crate::{Error, ErrorKind, Number, Options, Tokenizer};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+/// Known keys are compared within so many bytes, a fixed length that needs one bounds check. Longer ones go the slow way.
+const KEY_WINDOW: usize = 32;
 
 /// What a value's first character says that it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,7 +31,7 @@ pub enum ValueKind {
 /// A member's name, as [`Reader::object_with_keys`] reports it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Key<'k> {
-    /// The known key at this place in the list.
+    /// The known key at this index in the list.
     Known(usize),
     /// Any other key.
     Other(&'k str),
@@ -34,7 +39,7 @@ pub enum Key<'k> {
 
 /// Pulls one value after another from JSON text, with no tree in between.
 ///
-/// Each method reads the next value, and fails if that is malformed or of another kind. After an error the place is
+/// Each method reads the next value, and fails if that is malformed or of another kind. After an error the offset is
 /// unspecified; clone the reader first to try again. End with [`finish`](Self::finish) to check that nothing follows.
 #[derive(Clone)]
 pub struct Reader<'a> {
@@ -52,7 +57,8 @@ impl<'a> Reader<'a> {
 
     /// Starts reading with other limits or tolerances. A byte order mark is skipped.
     pub fn with_options(input: &'a [u8], options: Options) -> Self {
-        Self { input, at: if input.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 }, depth: 0, options }
+        let at = if input.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        Self { input, at, depth: 0, options }
     }
 
     /// How many bytes have been read.
@@ -85,7 +91,7 @@ impl<'a> Reader<'a> {
     pub fn take_null(&mut self) -> bool {
         let found = self.next_byte() == b'n' && self.input[self.at..].starts_with(b"null");
         if found {
-            self.at += 4;
+            self.at += b"null".len();
         }
         found
     }
@@ -122,7 +128,8 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn any_i64(&mut self) -> Result<i64, Error> {
         self.next_byte();
-        let (input, start) = (self.input, self.at);
+        let input = self.input;
+        let start = self.at;
         let other = || Error::new(ErrorKind::Unexpected, "expected a whole number that fits 64 bits", input, start);
         self.number_here()?.as_i64().ok_or_else(other)
     }
@@ -144,7 +151,8 @@ impl<'a> Reader<'a> {
         self.next_byte();
         let start = self.at;
         let wide = self.number_here()?.as_f64();
-        let halfway = wide.to_bits() & ((1 << 29) - 1) == 1 << 28;
+        // Rounding twice can err only from exactly halfway. That lies elsewhere for a subnormal, which has fewer bits.
+        let halfway = wide.to_bits() & NARROWED_BITS == HALFWAY;
         if halfway || (wide.abs() < f64::from(f32::MIN_POSITIVE) && wide != 0.0) {
             return Ok(scan::number::parse(&self.input[start..self.at]).unwrap_or(wide as f32));
         }
@@ -201,7 +209,7 @@ impl<'a> Reader<'a> {
         while more {
             let text;
             let key = match self.known_key(known) {
-                Some(place) => Key::Known(place),
+                Some(index) => Key::Known(index),
                 None => {
                     text = self.key_out_of_line()?;
                     known.iter().position(|&key| key == text).map_or(Key::Other(&text), Key::Known)
@@ -219,11 +227,11 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn known_key<const N: usize>(&mut self, known: &[&str; N]) -> Option<usize> {
         self.next_byte();
-        let text = self.input.get(self.at..)?.first_chunk::<32>()?.strip_prefix(b"\"")?;
-        for (place, key) in known.iter().enumerate() {
+        let text = self.input.get(self.at..)?.first_chunk::<KEY_WINDOW>()?.strip_prefix(b"\"")?;
+        for (index, key) in known.iter().enumerate() {
             if text.strip_prefix(key.as_bytes()).is_some_and(|rest| rest.starts_with(b"\":")) {
-                self.at += key.len() + 3;
-                return Some(place);
+                self.at += key.len() + b"\"\":".len();
+                return Some(index);
             }
         }
         None
@@ -359,7 +367,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(crate) fn at_non_finite(&self, byte: u8) -> bool {
         let second = byte_at(self.input, self.at + 1);
-        self.options.non_finite && matches!([byte | 0x20, second | 0x20], [b'n', b'a'] | [b'i', b'n'])
+        self.options.non_finite && matches!([byte | LOWER_CASE, second | LOWER_CASE], [b'n', b'a'] | [b'i', b'n'])
     }
 
     #[inline(always)]

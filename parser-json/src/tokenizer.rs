@@ -96,6 +96,7 @@ impl<'a> Tokenizer<'a> {
 
     #[inline(always)]
     fn step(&mut self) -> Result<Option<Token<'a>>, Error> {
+        // Pass the comma that is due, or close the array or object that ends here.
         let wants_key = match self.expect {
             Expect::Value => false,
             Expect::NextMember if self.reader.separator(b'}', "`,` or `}`")? => true,
@@ -143,7 +144,8 @@ impl<'a> Tokenizer<'a> {
     fn enter(&mut self, first: Expect, after_value: Expect) -> Result<(), Error> {
         self.reader.open()?;
         self.outer.push(self.after_value);
-        (self.expect, self.after_value) = (first, after_value);
+        self.expect = first;
+        self.after_value = after_value;
         Ok(())
     }
 

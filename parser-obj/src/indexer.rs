@@ -1,4 +1,7 @@
 //! Turns corners with separate indices into vertices with one index.
+//!
+//! Most positions have one vertex or a few. So a corner is looked up by its position index and then along a short list,
+//! and is hashed only where very many share a position.
 
 use std::collections::HashMap;
 
@@ -7,6 +10,8 @@ use crate::Corner;
 /// How many vertices of one position are searched in a list before the rest go to a hash map.
 const LONGEST_CHAIN: usize = 12;
 const END: u32 = u32::MAX;
+/// Positions mostly come in order, so the table grows by many at a time.
+const GROWTH: usize = 1024;
 
 /// Gives each distinct [`Corner`] one vertex index, in order of first use.
 ///
@@ -33,6 +38,7 @@ pub struct Indexer {
     first: Vec<u32>,
     /// By vertex: the next one with the same position.
     next: Vec<u32>,
+    /// The vertices that did not fit the list of their position.
     crowded: HashMap<Corner, u32>,
 }
 
@@ -52,7 +58,7 @@ impl Indexer {
     pub fn index(&mut self, corner: Corner) -> u32 {
         let position = corner.position as usize;
         if position >= self.first.len() {
-            self.first.resize(position + 1024, END);
+            self.first.resize(position + GROWTH, END);
         }
         let first = self.first[position];
         match self.vertices.get(first as usize) {
@@ -78,6 +84,7 @@ impl Indexer {
         self.crowded = HashMap::new();
     }
 
+    /// Looks among the vertices that follow `vertex` at its position, and adds `corner` if it is not there.
     fn index_after(&mut self, mut vertex: u32, corner: Corner) -> u32 {
         let fresh = self.vertices.len() as u32;
         for _ in 0..LONGEST_CHAIN {

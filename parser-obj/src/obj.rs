@@ -206,7 +206,8 @@ impl Obj {
         self.texcoords.resize(if has_texcoords { self.positions.len() } else { 0 }, [0.0; 2]);
         self.normals.resize(if has_normals { self.positions.len() } else { 0 }, [0.0; 3]);
         for indices in self.indices.iter_mut().filter(|indices| !indices.is_empty()) {
-            (indices.texcoords, indices.normals) = (texcoords.clone(), normals.clone());
+            indices.texcoords = texcoords.clone();
+            indices.normals = normals.clone();
         }
         self
     }
@@ -221,7 +222,9 @@ impl Obj {
         shorten(&mut self.polygons, polygons);
         let mut counts = [0; 3];
         for (indices, end) in self.indices.iter_mut().zip(ends) {
-            indices.arrays_mut().for_each(|array| shorten(array, end));
+            for array in indices.arrays_mut() {
+                shorten(array, end);
+            }
             let reach = indices.reach();
             counts = std::array::from_fn(|attribute| reach[attribute].max(counts[attribute]));
         }

@@ -1,4 +1,4 @@
-//! The lexical layer: each function takes the input and a place, and returns what stands there and where it ends.
+//! The lexical layer: each function takes the input and an offset, and returns what stands there and where it ends.
 
 pub(crate) mod digits;
 mod float;
@@ -7,6 +7,9 @@ pub(crate) mod string;
 
 use crate::Error;
 use crate::arch::{BLOCK, blank_prefix};
+
+/// Or-ing this into an ASCII letter gives its lower case.
+pub(crate) const LOWER_CASE: u8 = 0x20;
 
 #[inline(always)]
 pub(crate) fn is_blank(byte: u8) -> bool {
@@ -19,7 +22,7 @@ pub(crate) fn byte_at(input: &[u8], at: usize) -> u8 {
     input.get(at).copied().unwrap_or(0)
 }
 
-/// The first place from `at` that is not white space.
+/// The first offset from `at` that is not white space.
 #[inline(always)]
 pub(crate) fn skip_blanks(input: &[u8], at: usize) -> usize {
     match input.get(at..).and_then(<[u8]>::first_chunk).map(blank_prefix) {

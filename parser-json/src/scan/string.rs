@@ -1,10 +1,18 @@
 //! Strings: borrowed unless they hold an escape.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::byte_at;
 use crate::arch::plain_text;
 use crate::{Error, ErrorKind, Options};
+
+/// The length of `\uXXXX`.
+const UNICODE_ESCAPE: usize = 6;
+/// UTF-16 spells a character from [`FIRST_PAIRED`] on as one of each, with ten bits in either.
+const HIGH_SURROGATES: Range<u32> = 0xD800..0xDC00;
+const LOW_SURROGATES: Range<u32> = 0xDC00..0xE000;
+const FIRST_PAIRED: u32 = 0x1_0000;
 
 /// The string whose opening quote is at `at`, and its end.
 #[inline(always)]
@@ -68,11 +76,14 @@ fn escape(input: &[u8], at: usize, half_surrogates: bool) -> Result<(char, usize
 }
 
 fn unicode_escape(input: &[u8], at: usize, half_surrogates: bool) -> Result<(char, usize), Error> {
-    let (mut code, mut end) = (code_unit(input, at)?, at + 6);
-    if (0xD800..0xDC00).contains(&code) && b"\\u".starts_with(&input[end..input.len().min(end + 2)]) {
+    let mut code = code_unit(input, at)?;
+    let mut end = at + UNICODE_ESCAPE;
+    // A text that is cut off where the second half would stand is truncated, and not unpaired.
+    if HIGH_SURROGATES.contains(&code) && b"\\u".starts_with(&input[end..input.len().min(end + 2)]) {
         let low = code_unit(input, end)?;
-        if (0xDC00..0xE000).contains(&low) {
-            (code, end) = (0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00), end + 6);
+        if LOW_SURROGATES.contains(&low) {
+            code = FIRST_PAIRED + ((code - HIGH_SURROGATES.start) << 10) + (low - LOW_SURROGATES.start);
+            end += UNICODE_ESCAPE;
         }
     }
     let unpaired = || Error::new(ErrorKind::InvalidEscape, "half of a surrogate pair", input, at);
@@ -82,8 +93,8 @@ fn unicode_escape(input: &[u8], at: usize, half_surrogates: bool) -> Result<(cha
 
 /// The value of the `\uXXXX` at `at`.
 fn code_unit(input: &[u8], at: usize) -> Result<u32, Error> {
-    (at + 2..at + 6).try_fold(0, |code, place| {
-        let &byte = input.get(place).ok_or_else(|| Error::expected("a hexadecimal digit", input, place))?;
+    (at + 2..at + UNICODE_ESCAPE).try_fold(0, |code, offset| {
+        let &byte = input.get(offset).ok_or_else(|| Error::expected("a hexadecimal digit", input, offset))?;
         let invalid = || Error::new(ErrorKind::InvalidEscape, "invalid escape", input, at);
         Ok(code << 4 | char::from(byte).to_digit(16).ok_or_else(invalid)?)
     })

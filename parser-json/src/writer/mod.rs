@@ -158,7 +158,11 @@ impl ObjectWriter<'_> {
 
     /// Adds an array of the given values.
     pub fn values(&mut self, key: &str, values: impl IntoIterator<Item: ToJson>) -> &mut Self {
-        self.array(key, |array| values.into_iter().for_each(|value| array.item(value)));
+        self.array(key, |array| {
+            for value in values {
+                array.item(value);
+            }
+        });
         self
     }
 
@@ -169,7 +173,11 @@ impl ObjectWriter<'_> {
         sources: impl IntoIterator<Item = T>,
         mut members: impl FnMut(&mut ObjectWriter<'_>, T),
     ) -> &mut Self {
-        self.array(key, |array| sources.into_iter().for_each(|source| array.object(|object| members(object, source))));
+        self.array(key, |array| {
+            for source in sources {
+                array.object(|object| members(object, source));
+            }
+        });
         self
     }
 

@@ -92,6 +92,7 @@ macro_rules! numbers_to_json {
 numbers_to_json!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize => |value, writer| writer.display(value));
 
 numbers_to_json!(f32, f64 => |value, writer| {
+    // Outside this range, the zeros would be longer than an exponent.
     if value == 0.0 || (1e-5..1e15).contains(&value.abs()) {
         writer.display(value);
     } else if value.is_finite() {
@@ -114,7 +115,11 @@ impl ToJson for Value {
             Self::String(text) => text.write_json(writer),
             Self::Array(items) => items.write_json(writer),
             Self::Object(members) => {
-                writer.object(|object| members.iter().for_each(|(key, value)| object.member(key, value).end()));
+                writer.object(|object| {
+                    for (key, value) in members {
+                        object.member(key, value);
+                    }
+                });
             }
         }
     }
@@ -126,7 +131,11 @@ impl ToJson for Value {
 
 impl<T: ToJson> ToJson for [T] {
     fn write_json(&self, writer: ValueWriter<'_>) {
-        writer.array(|array| self.iter().for_each(|item| array.item(item)));
+        writer.array(|array| {
+            for item in self {
+                array.item(item);
+            }
+        });
     }
 }
 

@@ -150,8 +150,11 @@ impl Map {
 
     /// Options may stand before and after the path. Gives `None` if there is no path.
     pub(super) fn parse(kind: MapKind, text: &[u8], line: usize) -> Option<Self> {
-        let (mut map, mut cursor) = (Self::new(kind), Cursor::new(text));
+        let mut map = Self::new(kind);
+        let mut cursor = Cursor::new(text);
         while map.read_option(&mut cursor) {}
+
+        // The path may hold spaces, so it takes one word after another until an option follows.
         let start = cursor.at;
         let mut end = start;
         while end < text.len() {

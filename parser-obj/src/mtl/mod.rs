@@ -33,9 +33,11 @@ impl Mtl {
     pub fn parse(bytes: &[u8]) -> Self {
         let transcoded = Utf16::detect(bytes).map(|encoding| encoding.to_utf8(bytes));
         let mut cursor = Cursor::new(transcoded.as_deref().unwrap_or(bytes));
-        let (mut mtl, mut rest) = (Self::default(), Vec::new());
+        let mut mtl = Self::default();
+        let mut rest = Vec::new();
         while !cursor.is_finished() {
-            let (word, line) = (cursor.first_word(), cursor.line);
+            let word = cursor.first_word();
+            let line = cursor.line;
             if !word.is_empty() {
                 rest.clear();
                 cursor.take_rest(&mut rest);

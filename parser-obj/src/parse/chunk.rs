@@ -11,6 +11,9 @@ use crate::{Error, ErrorKind, remainder};
 /// An index is 0 where it is absent, and otherwise counts from one, or from [`RELATIVE_ORIGIN`].
 pub type RawCorner = [u32; 4];
 
+/// Where a [`RawCorner`] has its line.
+pub const LINE_LANE: usize = 3;
+
 /// Leaves the upper part of `u32` free for relative indices.
 pub const MOST_ELEMENTS: usize = 1 << 30;
 /// Larger raw indices are relative.
@@ -22,6 +25,7 @@ pub const NEVER_VALID: u32 = LARGEST_ABSOLUTE + 1;
 
 pub const WHITE: [f32; 3] = [1.0; 3];
 
+/// The lists of corners, by their index wherever there is one thing for each.
 pub const TRIANGLES: usize = 0;
 pub const LINES: usize = 1;
 pub const POINTS: usize = 2;
@@ -36,6 +40,7 @@ pub enum Setting {
     SmoothingGroup(u32),
 }
 
+/// A setting, and where among the corners it takes effect.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
     pub setting: Setting,
@@ -135,7 +140,9 @@ impl Chunk {
         }
         self.remainders.clear();
         self.texcoords.clear();
-        self.corners.iter_mut().for_each(Vec::clear);
+        for corners in &mut self.corners {
+            corners.clear();
+        }
         self.polygons.clear();
         self.events.clear();
         self.names.clear();

@@ -1,6 +1,11 @@
 //! Joins chunks, in file order, into an [`Obj`].
+//!
+//! A chunk was read without knowing what came before it. This is where its relative indices, its line numbers and its
+//! current object, group and material get their meaning, and where indices are checked.
 
-use super::chunk::{Chunk, LARGEST_ABSOLUTE, RELATIVE_ORIGIN, RawCorner, Setting, Summary, TRIANGLES, WHITE};
+use super::chunk::{
+    Chunk, LARGEST_ABSOLUTE, LINE_LANE, RELATIVE_ORIGIN, RawCorner, Setting, Summary, TRIANGLES, WHITE,
+};
 use crate::indices::Stream;
 use crate::name::NameTable;
 use crate::obj::State;
@@ -16,6 +21,8 @@ struct Suspect {
 
 /// Marks a [`Suspect`] that no later element can make valid.
 const BEFORE_THE_FIRST: u32 = u32::MAX;
+/// With more unknown statements than this and no position, text that fails is taken for something other than OBJ.
+const MOST_UNKNOWN_STATEMENTS: usize = 2;
 
 #[derive(Debug, Default)]
 pub struct Merger {
@@ -45,17 +52,23 @@ impl Merger {
             return Err(self.explain(failure, chunk));
         }
         self.check_limit(chunk)?;
+
+        // What counts corners goes first, while the lists still end where this chunk begins.
         let counts_before = self.counts();
         self.append_vertices(chunk);
         self.apply_settings(chunk);
         let first = self.obj.indices[TRIANGLES].len() as u32;
         self.obj.polygons.extend(chunk.polygons.iter().map(|corners| first + corners.start..first + corners.end));
+
+        // Make every index absolute. The summary tells whether there is a relative one.
         for (corners, summary) in chunk.corners.iter_mut().zip(&mut chunk.summaries) {
-            if summary.largest[..3].iter().any(|&index| index > LARGEST_ABSOLUTE) {
+            if summary.largest[..LINE_LANE].iter().any(|&index| index > LARGEST_ABSOLUTE) {
                 resolve_relative(corners, counts_before);
                 *summary = Summary::of(corners);
             }
         }
+
+        // Note the indices that are out of range so far, and copy the corners.
         self.note_suspects(chunk);
         for ((indices, corners), summary) in self.obj.indices.iter_mut().zip(&chunk.corners).zip(&chunk.summaries) {
             append_corners(indices, corners, summary);
@@ -74,13 +87,18 @@ impl Merger {
         self.judge_suspects()?;
         self.end_part(self.obj.indices.each_ref().map(Indices::len));
         let mut obj = self.obj;
+
+        // Either every position has a colour, or none.
         if obj.colors.is_empty() {
             obj.colors = self.painted_colors;
         }
         if !obj.colors.is_empty() {
             obj.colors.resize(obj.positions.len(), WHITE);
         }
-        let (positions, triangles) = (&obj.positions[..], &mut obj.indices[TRIANGLES]);
+
+        // Now that all positions are known, the fans that spill outside their polygons are cut again.
+        let positions = &obj.positions[..];
+        let triangles = &mut obj.indices[TRIANGLES];
         let is_complete = if obj.remainders.is_empty() {
             triangulate(|index| positions[index as usize].map(f64::from), &obj.polygons, triangles)
         } else {
@@ -105,7 +123,7 @@ impl Merger {
         let unknown = warnings.filter(|warning| matches!(warning.kind(), WarningKind::UnknownStatement(_)));
         if self.obj.positions.is_empty()
             && chunk.positions.is_empty()
-            && unknown.map(|it| it.count()).sum::<usize>() > 2
+            && unknown.map(|it| it.count()).sum::<usize>() > MOST_UNKNOWN_STATEMENTS
         {
             return Error { kind: ErrorKind::NotObj, line: None };
         }
@@ -165,6 +183,7 @@ impl Merger {
             return;
         }
         let mut starts = std::mem::replace(&mut self.covered, ends);
+        // A setting that changed nothing starts no new part.
         if let Some(last) = self.obj.parts.pop_if(|last| last.state == self.state) {
             starts = last.ranges.map(|range| range.start);
         }
@@ -180,11 +199,11 @@ impl Merger {
             }
             // Triangles, lines and points are kept apart, but the first fault in the file is the one to report.
             let mut beyond: Vec<_> = chunk.corners.iter().flatten().filter(|corner| corner[lane] > largest).collect();
-            beyond.sort_by_key(|corner| corner[3]);
+            beyond.sort_by_key(|corner| corner[LINE_LANE]);
             for corner in beyond {
                 if corner[lane] > largest {
                     largest = corner[lane];
-                    suspects.push(Suspect { index: largest, line: self.lines + corner[3] as usize });
+                    suspects.push(Suspect { index: largest, line: self.lines + corner[LINE_LANE] as usize });
                 }
             }
         }
@@ -200,6 +219,7 @@ impl Merger {
                 let kind = ErrorKind::IndexOutOfRange { attribute, index, count };
                 return Err(Error { kind, line: Some(suspect.line) });
             }
+            // Indices of an attribute that the file has none of are dropped.
             self.obj.warnings.add(WarningKind::AbsentAttribute(attribute), Some(suspect.line));
             for indices in &mut self.obj.indices {
                 let stream = if attribute == Attribute::Normal { &mut indices.normals } else { &mut indices.texcoords };
@@ -210,6 +230,7 @@ impl Merger {
     }
 }
 
+/// Leaves absolute indices alone. Both outcomes are worked out for each, so that the loop has no branch.
 fn resolve_relative(corners: &mut [RawCorner], counts_before: [usize; 3]) {
     let origins = counts_before.map(|count| RELATIVE_ORIGIN - count as u32);
     for corner in corners {
@@ -234,7 +255,9 @@ fn append_corners(indices: &mut Indices, corners: &[RawCorner], summary: &Summar
 }
 
 fn append_stream<const LANE: usize>(stream: &mut Stream, positions: &[u32], corners: &[RawCorner], summary: &Summary) {
-    let (is_absent, is_same) = (summary.largest[LANE] == 0, summary.difference[LANE] == 0);
+    let is_absent = summary.largest[LANE] == 0;
+    let is_same = summary.difference[LANE] == 0;
+    // A stream gets an array of its own only once it is neither wholly absent nor a copy of the positions.
     match stream {
         Stream::Absent if is_absent => {}
         Stream::Absent if is_same && positions.is_empty() => *stream = Stream::SameAsPositions,

@@ -27,8 +27,14 @@ pub fn parse(
     spread: impl FnOnce(&(dyn Fn() + Sync)),
 ) -> Result<(), Error> {
     let limit = merger.limit;
-    let (ready, merger) = (BTreeMap::new(), Some(merger));
-    let queue = Mutex::new(Queue { next_to_read: 0, next_to_merge: 0, ready, spare, merger, failure: None });
+    let queue = Mutex::new(Queue {
+        next_to_read: 0,
+        next_to_merge: 0,
+        ready: BTreeMap::new(),
+        spare,
+        merger: Some(merger),
+        failure: None,
+    });
     let work = || work(&queue, pieces, limit);
     if pieces.len() > 1 {
         spread(&work);
@@ -41,6 +47,7 @@ fn lock<'m, 'a>(queue: &'m Mutex<Queue<'a>>) -> MutexGuard<'m, Queue<'a>> {
     queue.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Claims a piece under the lock, and reads it outside.
 fn work(shared: &Mutex<Queue<'_>>, pieces: &[&[u8]], limit: usize) {
     let mut queue = lock(shared);
     while queue.failure.is_none() && queue.next_to_read < pieces.len() {

@@ -15,7 +15,7 @@ fn ends_statement(text: &[u8], last: usize) -> bool {
     trim_end(line).last().is_some_and(|&byte| byte != b'\\')
 }
 
-/// The first place after `from` at which a statement surely starts.
+/// The first offset after `from` at which a statement surely starts.
 pub fn next_boundary(text: &[u8], from: usize) -> Option<usize> {
     (from..text.len()).find(|&last| ends_statement(text, last)).map(|last| last + 1)
 }

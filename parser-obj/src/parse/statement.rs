@@ -64,7 +64,8 @@ impl Chunk {
         attribute: Attribute,
         fewest: usize,
     ) -> Result<([f32; N], usize), ErrorKind> {
-        let (mut values, mut count) = ([0.0; N], 0);
+        let mut values = [0.0; N];
+        let mut count = 0;
         while cursor.has_word() {
             let value = cursor.number().map_err(|word| ErrorKind::InvalidNumber(excerpt(word)))?;
             if let Some(slot) = values.get_mut(count) {
@@ -134,12 +135,14 @@ impl Chunk {
         Ok(Some(corner))
     }
 
+    /// Comments mean nothing, except the ones in which ZBrush keeps its paint.
     fn read_comment(&mut self, cursor: &Cursor<'_>) {
-        if !cursor.rest().starts_with(b"#MRGB ") {
+        const PAINT: &[u8] = b"#MRGB ";
+        if !cursor.rest().starts_with(PAINT) {
             return;
         }
         // Each vertex has a mask, red, green and blue, in two hexadecimal digits each.
-        let entries = trim(&cursor.rest_of_line()[6..]).as_chunks::<8>().0.iter();
+        let entries = trim(&cursor.rest_of_line()[PAINT.len()..]).as_chunks::<8>().0.iter();
         let values = entries.map_while(|entry| u32::from_str_radix(str::from_utf8(entry).ok()?, 16).ok());
         self.painted_colors
             .extend(values.map(|value| [16, 8, 0].map(|shift| f32::from((value >> shift) as u8) / 255.0)));
@@ -192,6 +195,7 @@ fn read_index(cursor: &mut Cursor<'_>, count: usize, for_zero: u32) -> u32 {
     } else if sign == b'-' && value > MOST_ELEMENTS as u64 {
         NEVER_VALID
     } else if sign == b'-' {
+        // -1 is the last element so far, which lies `count` past the origin.
         (RELATIVE_ORIGIN + 1 - value as u32).saturating_add(count as u32)
     } else {
         value.min(LARGEST_ABSOLUTE.into()) as u32

@@ -33,19 +33,24 @@ fn before_continuation(line: &[u8]) -> Option<&[u8]> {
     (!ends_character).then_some(piece)
 }
 
+/// More than any keyword of OBJ or MTL has.
+const LONGEST_KEYWORD: usize = 24;
+
 /// A keyword in lower case. One too long to be known is empty.
 #[derive(Debug)]
 pub struct Keyword {
-    letters: [u8; 24],
+    letters: [u8; LONGEST_KEYWORD],
     length: usize,
 }
 
 impl Keyword {
     #[inline]
     pub fn new(word: &[u8]) -> Self {
-        let mut letters = [0; 24];
+        let mut letters = [0; LONGEST_KEYWORD];
         let length = if word.len() <= letters.len() { word.len() } else { 0 };
-        letters.iter_mut().zip(word).for_each(|(letter, byte)| *letter = byte.to_ascii_lowercase());
+        for (letter, byte) in letters.iter_mut().zip(word) {
+            *letter = byte.to_ascii_lowercase();
+        }
         Self { letters, length }
     }
 
@@ -55,7 +60,7 @@ impl Keyword {
     }
 }
 
-/// A place in the text. A backslash at the end of a line counts as a blank.
+/// An offset in the text, with its line. A backslash at the end of a line counts as a blank.
 #[derive(Debug, Clone)]
 pub struct Cursor<'a> {
     pub text: &'a [u8],
@@ -87,6 +92,7 @@ impl<'a> Cursor<'a> {
     /// Moves to the next word and says whether the statement has one before its end or a comment.
     #[inline(always)]
     pub fn has_word(&mut self) -> bool {
+        // Nearly always one space is followed by a number or a letter, or the line ends.
         self.at += usize::from(self.peek() == b' ');
         match self.peek() {
             b'-'..=b'9' | b'a'..=b'z' => true,
@@ -191,7 +197,8 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn next_statement(&mut self) {
         if self.text.get(self.at) == Some(&b'\n') {
-            (self.at, self.line) = (self.at + 1, self.line + 1);
+            self.at += 1;
+            self.line += 1;
         } else {
             self.skip_statement();
         }

@@ -47,5 +47,6 @@ pub fn decode_leniently(bytes: &[u8]) -> Cow<'_, str> {
 
 /// The start of `bytes`, short enough to quote in a message.
 pub fn excerpt(bytes: &[u8]) -> String {
-    decode_leniently(&bytes[..bytes.len().min(40)]).into_owned()
+    const LONGEST: usize = 40;
+    decode_leniently(&bytes[..bytes.len().min(LONGEST)]).into_owned()
 }

@@ -43,10 +43,13 @@ impl EarClipper {
     pub fn clip(&mut self, points: &[Point]) -> bool {
         self.start(points);
         let budget = points.len().saturating_mul(STEPS_PER_CORNER_AND_LEVEL * points.len().ilog2() as usize);
-        let (wanted, mut steps) = (points.len() - 2, 0);
-        let (mut cut_at_last_round, mut rounds_left) = (None, FEWEST_ROUNDS + REVISITED_CORNERS / points.len());
+        let wanted = points.len() - 2;
+        let mut steps = 0;
+        let mut cut_at_last_round = None;
+        let mut rounds_left = FEWEST_ROUNDS + REVISITED_CORNERS / points.len();
         while self.triangles.len() + 1 < wanted && steps < budget && rounds_left > 0 {
             steps += 1;
+            // Cut the next queued corner if it is an ear.
             if let Some((corner, version)) = self.queue.pop_front() {
                 let link = self.links[corner as usize];
                 if !link.is_cut && link.version == version && self.is_ear(points, corner, &mut steps) {
@@ -54,6 +57,8 @@ impl EarClipper {
                 }
                 continue;
             }
+
+            // The queue is empty. Queue every corner again, or force a cut if the last such round made none.
             steps += wanted - self.triangles.len();
             rounds_left -= 1;
             if cut_at_last_round.replace(self.triangles.len()) == Some(self.triangles.len()) {
@@ -62,6 +67,8 @@ impl EarClipper {
                 self.queue.extend(ring(&self.links, self.survivor).map(|at| (at, self.links[at as usize].version)));
             }
         }
+
+        // What is left is the last triangle, or becomes a fan.
         let is_complete = self.triangles.len() + 1 >= wanted;
         while self.triangles.len() < wanted {
             self.cut(self.survivor);
@@ -69,6 +76,7 @@ impl EarClipper {
         is_complete
     }
 
+    /// Links the corners in a ring.
     fn start(&mut self, points: &[Point]) {
         let count = points.len() as u32;
         self.triangles.clear();
