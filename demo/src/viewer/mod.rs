@@ -9,7 +9,7 @@ mod ui;
 mod window;
 
 use std::mem;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rigwork_anim::Animators;
 use rigwork_scene::Scene;
@@ -35,11 +35,11 @@ pub struct Show<'a> {
 }
 
 /// Shows `paths` one at a time, or the built-in character, and returns the last frame's statistics as JSON.
-pub fn view(paths: &[PathBuf], flags: &DrawingFlags, frames: Option<u32>) -> Result<String> {
+pub fn view(paths: &[PathBuf], graph: Option<&Path>, flags: &DrawingFlags, frames: Option<u32>) -> Result<String> {
     check_display()?;
     let mut viewer = Viewer::new(flags)?;
     // Nobody reads the window of a run that closes itself, so there every failure ends it.
-    viewer.files = Some(Files::open(paths, flags, frames.is_some())?);
+    viewer.files = Some(Files::open(paths, graph, flags, frames.is_some())?);
     window::run(&mut viewer, flags, frames, None)
 }
 

@@ -7,6 +7,7 @@ mod editing;
 #[cfg(target_os = "linux")]
 mod faults;
 mod files;
+mod graphs;
 mod input;
 mod models;
 mod panels;

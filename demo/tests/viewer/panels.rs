@@ -1,13 +1,49 @@
 //! The side panel, in a window that fills the screen.
 
 use crate::desktop::Desktop;
-use crate::models::write_texture;
-use crate::picture::GREEN;
+use crate::models::{GREEN_PAINT, MAGENTA_PAINT, write_texture};
+use crate::picture::{GREEN, MAGENTA};
 
 const MATERIALS_TAB: [usize; 2] = [765, 66];
 pub const CROWD_TAB: [usize; 2] = [900, 66];
 pub const GENERATE_LEVELS: [usize; 2] = [740, 262];
 const FIRST_TEXTURE: [usize; 2] = [705, 631];
+
+const MATERIAL_ROWS: [[usize; 2]; 2] = [[900, 139], [900, 173]];
+
+#[test]
+fn a_click_chooses_the_material_that_is_seen_there() {
+    // One node has a magenta and a green part.
+    let mut desktop = Desktop::new();
+    desktop.write("both.mtl", &(MAGENTA_PAINT.to_owned() + &GREEN_PAINT.replace("paint", "green")));
+    desktop.write(
+        "both.obj",
+        "mtllib both.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nusemtl paint\nf 1 2 3\nusemtl green\nf 1 3 4\n",
+    );
+    desktop.view("both.obj", "both.obj");
+    desktop.widen();
+    desktop.click(MATERIALS_TAB);
+    let screen = desktop.wait_to_see("the materials", |screen| screen.is_chosen_at(MATERIAL_ROWS[0]));
+    for (color, row) in [(GREEN, 1), (MAGENTA, 0)] {
+        desktop.click(screen.patch(color).center);
+        desktop.wait_to_see("its material chosen", |screen| screen.is_chosen_at(MATERIAL_ROWS[row]));
+    }
+    desktop.quit();
+}
+
+#[test]
+fn a_click_passes_through_a_masked_hole() {
+    let mut desktop = Desktop::new();
+    let veiled = desktop.read("pair.gltf").replace("[1.2, 0, 0]", "[-0.2, -0.2, 0.01], \"scale\": [2, 2, 2]");
+    desktop.write("pair.gltf", &veiled.replace("[0, 1, 0, 1]}", "[0, 1, 0, 0]}, \"alphaMode\": \"MASK\""));
+    desktop.view("pair.gltf", "pair.gltf");
+    let start = desktop.wait_to_see("the triangle behind", |screen| screen.shows(MAGENTA)).patch(MAGENTA);
+    desktop.click(start.center);
+    desktop.wait_to_see("it selected", |screen| screen.patch(MAGENTA) != start);
+    desktop.act("key h");
+    desktop.wait_to_see("it hidden", |screen| !screen.shows(MAGENTA));
+    desktop.quit();
+}
 
 #[test]
 fn a_texture_opens_with_a_pixel_for_each_texel() {

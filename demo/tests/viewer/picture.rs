@@ -8,6 +8,7 @@ pub const GREEN: Color = [0, 255, 0];
 /// The viewer's own colours.
 const BAR: Color = [24, 26, 31];
 const PANEL: Color = [30, 33, 39];
+const CHOSEN: Color = [41, 64, 98];
 const ACCENT: Color = [104, 170, 255];
 
 pub struct Picture {
@@ -43,6 +44,11 @@ impl Picture {
             }
         }
         Patch { area, center: sums.map(|sum| sum / area.max(1)) }
+    }
+
+    /// Whether a row of a list is highlighted there.
+    pub fn is_chosen_at(&self, [x, y]: [usize; 2]) -> bool {
+        self.pixels[y * self.width + x] == CHOSEN
     }
 
     pub fn shows(&self, color: Color) -> bool {

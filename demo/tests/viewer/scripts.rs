@@ -1,6 +1,7 @@
 //! `scene:show`, from Lua.
 
-use crate::desktop::Desktop;
+use crate::desktop::{Desktop, PLAIN};
+use crate::picture::MAGENTA;
 
 const SCRIPT: &str = r#"
 local hero, frames, seconds = Model(scene), 0, 0
@@ -19,6 +20,22 @@ print(frames, seconds > 0, math.abs(run.time / run.speed - seconds) < 1e-4)
 
 scene:show(function() hero:playAnimation("Fly") end)
 "#;
+
+#[test]
+fn the_window_follows_the_scripts_camera() {
+    let script = "Model(scene):loadModel('square.obj')
+        scene:setCamera(Vector3(0.5, 0.5, 10), Vector3(0.5, 0.5, 0))
+        scene:show(function() if os.remove('zoom') then scene:setFieldOfView(math.rad(15)) end end)";
+    let mut desktop = Desktop::new();
+    desktop.write("zoom.lua", script);
+    desktop.start(&format!("run zoom.lua {PLAIN}"), &[]);
+    desktop.wait_for_title("script");
+    let wide = desktop.wait_to_see("the square", |screen| screen.shows(MAGENTA)).patch(MAGENTA).area;
+    desktop.write("zoom", "");
+    desktop
+        .wait_to_see("it twice as wide", |screen| (wide * 7 / 2..wide * 9 / 2).contains(&screen.patch(MAGENTA).area));
+    desktop.quit();
+}
 
 #[test]
 fn a_script_drives_the_window_gets_its_scene_back_and_hears_of_its_mistakes() {

@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use rigwork_anim::Rig;
+use rigwork_anim::graph::Description;
+use rigwork_anim::{Graph, Rig, Springs};
 use rigwork_scene::Model;
 
 use crate::flags::DrawingFlags;
-use crate::stage::{Motion, Stage};
-use crate::{Result, inputs};
+use crate::stage::{self, Motion, Stage};
+use crate::{Result, about, inputs};
+
+/// Springs are swung for every instance, seen or not, which a larger crowd cannot afford.
+const MOST_SWINGING: usize = 100;
 
 #[derive(Debug, Clone)]
 pub struct Request {
@@ -16,11 +20,13 @@ pub struct Request {
     pub flags: DrawingFlags,
     /// The files whose clips the user has added since it was opened.
     pub added_clips: Vec<PathBuf>,
+    /// The file of the graph that it runs.
+    pub graph: Option<PathBuf>,
 }
 
 impl Request {
     pub fn new(path: Option<&Path>, flags: &DrawingFlags) -> Self {
-        Self { path: path.map(Path::to_owned), flags: flags.clone(), added_clips: Vec::new() }
+        Self { path: path.map(Path::to_owned), flags: flags.clone(), added_clips: Vec::new(), graph: None }
     }
 
     pub fn is_for(&self, file: &Path) -> bool {
@@ -37,6 +43,7 @@ impl Request {
 pub struct Document {
     pub request: Request,
     pub model: Model,
+    pub graph: Option<Description>,
 }
 
 impl Document {
@@ -46,11 +53,28 @@ impl Document {
         let flags = &self.request.flags;
         let mut stage = Stage::new(model, flags, Motion::Playing)?;
         let has_morphs = model.assets().meshes().iter().any(|mesh| !mesh.morph_names().is_empty());
-        if stage.animators.is_empty() && (has_morphs || !model.assets().clips().is_empty()) {
+        let swinging =
+            model.avatar().filter(|avatar| !avatar.springs().is_empty() && stage.scene.len() <= MOST_SWINGING);
+        let can_move = has_morphs || !model.assets().clips().is_empty() || swinging.is_some() || self.graph.is_some();
+        if stage.animators.is_empty() && can_move {
             let rig = Rig::new(model);
             for (id, _) in stage.scene.iter() {
                 stage.animators.attach(id, &rig);
             }
+        }
+        if let Some(rig) = stage.animators.get(stage.first).map(|animator| animator.rig().clone()) {
+            let springs = swinging.map(|avatar| Springs::of_avatar(&rig, avatar)).transpose()?;
+            let graph = self.graph.clone().map(|description| Graph::new(&rig, description)).transpose();
+            let graph = graph.map_err(|error| about(self.request.graph.as_deref(), error.into()))?;
+            for (id, animator) in stage.animators.iter_mut() {
+                animator.set_springs(springs.as_ref())?;
+                if let Some(graph) = &graph {
+                    animator.set_graph(Some(graph))?;
+                    // Up to a second's lead keeps a crowd out of step.
+                    animator.advance(stage::phase_of(id.index() as u32))?;
+                }
+            }
+            stage.animators.settle(&mut stage.scene)?;
         }
         if let Some(variant) = flags.loading.variant(model)? {
             for (_, instance) in stage.scene.iter_mut() {

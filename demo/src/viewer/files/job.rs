@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use rigwork_anim::graph::Description;
 use rigwork_scene::{FileData, Loader, Model, Resolver};
 
 use super::document::{Document, Request};
@@ -110,7 +111,13 @@ fn load(request: Request, purpose: Purpose, progress: &Progress) -> Result<Box<L
         borrowings.push(borrow(&mut model, &source, path).map_err(|failure| about(Some(path), failure))?);
     }
 
-    let mut document = Document { request, model };
+    let read_graph = |path: &PathBuf| {
+        let read = || -> Result<_> { Ok(Description::from_json(&*resolver().read(path)?)?) };
+        read().map_err(|failure| about(Some(path), failure))
+    };
+    let graph = request.graph.as_ref().map(read_graph).transpose()?;
+
+    let mut document = Document { request, model, graph };
     if purpose == Purpose::Reload {
         document.forget_what_is_gone();
     }

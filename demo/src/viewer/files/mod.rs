@@ -41,13 +41,21 @@ pub enum News {
 
 impl Files {
     /// Starts to load the first of `paths`, or the built-in character.
-    pub fn open(paths: &[PathBuf], flags: &DrawingFlags, failures_are_fatal: bool) -> Result<Self> {
+    pub fn open(
+        paths: &[PathBuf],
+        graph: Option<&Path>,
+        flags: &DrawingFlags,
+        failures_are_fatal: bool,
+    ) -> Result<Self> {
         let mut list: Vec<_> = paths.iter().map(|path| Request::new(Some(path), flags)).collect();
         let mut general_flags = for_any_model(flags);
         if list.is_empty() {
             list.push(Request::new(None, flags));
             // Those are for the built-in crowd, and would slow the loading of every file.
             general_flags.loading.lods = None;
+        }
+        for request in &mut list {
+            request.graph = graph.map(Path::to_owned);
         }
         let mut job = Job::start(list[0].clone(), Purpose::Open);
         if list.len() == 1 || failures_are_fatal {
@@ -94,8 +102,14 @@ impl Files {
     }
 
     /// The entry that was last asked for, and how many there are.
-    pub fn place(&self) -> (usize, usize) {
+    pub fn position_and_count(&self) -> (usize, usize) {
         (self.position, self.list.len())
+    }
+
+    /// Goes back to the entry of the shown model, when the user has decided against another.
+    pub fn stay(&mut self) {
+        let shown = self.shown.as_ref().map(|shown| &shown.request.path);
+        self.position = self.list.iter().position(|request| Some(&request.path) == shown).unwrap_or(self.position);
     }
 
     /// Moves along the list, and round its ends.
@@ -119,6 +133,7 @@ impl Files {
             request.flags.loading = job.request.flags.loading.clone();
             request.flags.loading.variant = variant;
             request.added_clips.clone_from(&job.request.added_clips);
+            request.graph.clone_from(&job.request.graph);
         }
         change(&mut request);
         self.start(request, Purpose::Reload);

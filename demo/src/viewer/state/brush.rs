@@ -3,7 +3,7 @@
 use rigwork_anim::RayHit;
 use rigwork_scene::Brush;
 
-use super::World;
+use super::world::World;
 use crate::Result;
 
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use glam::{EulerRot, Quat, Vec2, Vec3};
 use rigwork_scene::{Aabb, LodSettings, Projection, View};
 
-use super::World;
+use super::world::World;
 use crate::flags::CameraFlags;
 use crate::stage::Subject;
 
@@ -14,9 +14,12 @@ const GLIDE_TIME: f32 = 0.07;
 /// In radians a second.
 const TURNTABLE_SPEED: f32 = 0.5;
 /// As a share of the distance to the target. Depth is reversed, so it costs no precision.
-const NEAR: f32 = 0.005;
+const NEAR_PLANE: f32 = 0.005;
 /// How near and how far the camera can be, in radii of the scene.
-const ZOOM_LIMITS: (f32, f32) = (1e-4, 1e3);
+const NEAREST: f32 = 1e-4;
+const FARTHEST: f32 = 1e3;
+/// In radians, or as a share of the distance: about a pixel.
+const UNSEEN_MOVE: f32 = 1e-3;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Orbit {
@@ -39,8 +42,11 @@ impl Orbit {
 
     /// Goes `share` of the way to `goal`, and all of it once the rest could not be seen.
     fn toward(self, goal: Self, share: f32) -> Self {
-        let (turn, tilt) = ((goal.yaw - self.yaw + PI).rem_euclid(TAU) - PI, goal.pitch - self.pitch);
-        let (zoom, travel) = ((goal.distance / self.distance).ln(), goal.target - self.target);
+        // It turns the shorter way round, and its distance changes by equal factors.
+        let turn = (goal.yaw - self.yaw + PI).rem_euclid(TAU) - PI;
+        let tilt = goal.pitch - self.pitch;
+        let zoom = (goal.distance / self.distance).ln();
+        let travel = goal.target - self.target;
         let next = Self {
             target: self.target + travel * share,
             yaw: self.yaw + turn * share,
@@ -49,7 +55,7 @@ impl Orbit {
         };
         let left = (turn.abs() + tilt.abs() + zoom.abs() + travel.length() / goal.distance) * (1.0 - share);
         // Far from the origin, rounding can stop it short.
-        if left > 1e-3 && next != self { next } else { goal }
+        if left > UNSEEN_MOVE && next != self { next } else { goal }
     }
 }
 
@@ -77,10 +83,10 @@ pub struct Camera {
 impl Camera {
     pub fn new(flags: &CameraFlags) -> Self {
         let (view, target) = Subject::from(Aabb::EMPTY).view(flags, 1.0, false);
-        let (now, flags) = (Orbit::of(&view, target), flags.clone());
+        let now = Orbit::of(&view, target);
         Self {
             view,
-            flags,
+            flags: flags.clone(),
             is_turning: false,
             now,
             goal: now,
@@ -103,6 +109,8 @@ impl Camera {
         if self.is_turning {
             self.orbit(Vec2::X * TURNTABLE_SPEED * seconds);
         }
+
+        // Find the goal, and then glide toward it.
         let setting = (world.subject.bounds, aspect, self.flags.fov);
         match self.framing {
             // Fitting visits every vertex, so it is done only when something has changed.
@@ -118,7 +126,7 @@ impl Camera {
         self.now = if jumps { self.goal } else { self.now.toward(self.goal, 1.0 - (-seconds / GLIDE_TIME).exp()) };
         self.view.rotation = self.now.rotation();
         self.view.eye = self.now.target - self.view.forward() * self.now.distance;
-        let near = self.now.distance * NEAR;
+        let near = self.now.distance * NEAR_PLANE;
         self.view.projection = Projection::Perspective { fov_y: self.flags.fov, aspect: None, near, far: None };
     }
 
@@ -139,7 +147,8 @@ impl Camera {
 
     fn framing_of(&self, bounds: &Aabb, aspect: f32) -> Orbit {
         let mut view = View::default();
-        (view.rotation, view.projection) = (self.goal.rotation(), Projection::perspective(self.flags.fov));
+        view.rotation = self.goal.rotation();
+        view.projection = Projection::perspective(self.flags.fov);
         let target = view.frame(bounds, aspect);
         Orbit { target, distance: Orbit::of(&view, target).distance, ..self.goal }
     }
@@ -159,7 +168,8 @@ impl Camera {
     }
 
     fn take_over(&mut self, framing: Framing) {
-        (self.framing, self.flags.camera) = (framing, None);
+        self.framing = framing;
+        self.flags.camera = None;
     }
 
     /// Turns the scene with the hand, by radians to the right and down.
@@ -176,14 +186,14 @@ impl Camera {
         self.take_over(Framing::Free);
         let height = 2.0 * self.now.distance * (self.flags.fov * 0.5).tan();
         let shift = self.now.rotation() * Vec3::new(-by.x, by.y, 0.0) * height;
-        (self.now.target, self.goal.target) = (self.now.target + shift, self.goal.target + shift);
+        self.now.target += shift;
+        self.goal.target += shift;
     }
 
     /// Magnifies by `factor`, and keeps in place what is `from_middle` heights of the picture to the right and down.
     pub fn zoom(&mut self, factor: f32, from_middle: Vec2) {
         self.take_over(Framing::Free);
-        let (nearest, farthest) = (self.scene_radius * ZOOM_LIMITS.0, self.scene_radius * ZOOM_LIMITS.1);
-        let distance = (self.goal.distance / factor).max(nearest).min(farthest);
+        let distance = (self.goal.distance / factor).max(self.scene_radius * NEAREST).min(self.scene_radius * FARTHEST);
         let across = from_middle * 2.0 * (self.flags.fov * 0.5).tan() * (self.goal.distance - distance);
         self.goal.target += self.goal.rotation() * Vec3::new(across.x, -across.y, 0.0);
         self.goal.distance = distance;
@@ -192,7 +202,7 @@ impl Camera {
     /// Brings `point` to the middle, and orbits it from now on.
     pub fn center_on(&mut self, point: Vec3) {
         self.take_over(Framing::Free);
-        let distance = self.view.eye.distance(point).max(self.scene_radius * ZOOM_LIMITS.0);
+        let distance = self.view.eye.distance(point).max(self.scene_radius * NEAREST);
         self.goal = Orbit { target: point, distance, ..self.goal };
     }
 

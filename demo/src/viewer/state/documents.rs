@@ -98,6 +98,7 @@ impl Viewer {
         self.edit(|playback, world| {
             let previous = mem::replace(world, World::on_stage(stage));
             world.take_edits_of(previous, unmerged)?;
+            playback.restore_parameters(world);
             if let Some(first) = new_borrowings.first() {
                 playback.play(world, Some(first.first_clip))?;
             }
@@ -109,6 +110,21 @@ impl Viewer {
         if new_borrowings.is_empty() {
             self.notices.tell(format!("Reloaded {}", self.title));
         }
+    }
+
+    /// Runs a graph file, or passes the files on to be opened or to give their clips.
+    pub fn take_dropped(&mut self, paths: Vec<PathBuf>) {
+        let is_graph = |path: &&PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+        if let Some(graph) = paths.first().filter(is_graph) {
+            self.run_graph(graph.clone());
+        } else if let Some(files) = &mut self.files {
+            files.take_dropped(paths);
+        }
+    }
+
+    pub fn run_graph(&mut self, path: PathBuf) {
+        self.playback.is_paused = false;
+        self.reload(|request| request.graph = Some(path));
     }
 
     /// Retargets the clips of `paths` to the shown model, and plays the first.
@@ -139,6 +155,7 @@ impl Viewer {
         self.edit(|playback, world| {
             let previous = mem::replace(world, World::on_stage(staged?));
             world.take_edits_of(previous, None)?;
+            playback.restore_parameters(world);
             playback.apply_looping(world)
         });
     }
@@ -148,7 +165,7 @@ impl Viewer {
         let Some((first, instance)) = self.world.scene.iter().next() else { return };
         let assets = document.model.assets();
         let flags = &mut document.request.flags;
-        let clip = self.world.animators.get(first).and_then(current_clip);
+        let clip = self.world.animators.get(first).filter(|animator| animator.graph().is_none()).and_then(current_clip);
         // A name outlasts a change in the order of clips, but need not be unique, and may read as an index.
         flags.posing.clip = clip.as_ref().map(|clip| match assets.find_clip(clip.name()) {
             Some(found) if found == clip.id() && clip.name().parse::<usize>().is_err() => clip.name().to_owned(),

@@ -37,11 +37,13 @@ impl Meter {
         self.intervals.extend(interval.map(|interval| interval.as_secs_f32()));
         self.intervals.drain(..self.intervals.len().saturating_sub(Self::KEPT_FRAMES));
 
+        // The figures are renewed at the first frame after a rest, and then once for each reading time.
         let reading = self.reading.filter(|_| interval.is_some()).map(|(start, frames)| (start, frames + 1));
         self.reading = reading;
         if reading.is_none_or(|(start, _)| start.elapsed() >= READING_TIME) {
             let rate = reading.map(|(start, frames)| frames as f32 / start.elapsed().as_secs_f32());
-            (self.frames_per_second, self.times) = (rate, Some(FrameTimes::new(stats, advance)));
+            self.frames_per_second = rate;
+            self.times = Some(FrameTimes::new(stats, advance));
             self.reading = Some((Instant::now(), 0));
         }
     }
@@ -49,7 +51,8 @@ impl Meter {
     /// The picture stands still, and `stats` are final for it.
     pub fn rest(&mut self, stats: &Stats) {
         self.is_behind = self.reading.take().is_some();
-        (self.frames_per_second, self.times) = (None, Some(FrameTimes::new(stats, self.advance)));
+        self.frames_per_second = None;
+        self.times = Some(FrameTimes::new(stats, self.advance));
     }
 
     /// A frame shows the figures of the one before, so one that changes them needs another after it.

@@ -4,6 +4,7 @@ mod brush;
 mod camera;
 mod documents;
 mod edits;
+mod graph;
 mod history;
 mod meter;
 mod notices;
@@ -16,6 +17,7 @@ mod world;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use glam::Vec2;
 use rigwork_anim::Animators;
 use rigwork_scene::{Pixels, Scene};
 use rigwork_vulkan::{Ground, Settings};
@@ -68,6 +70,8 @@ pub struct Viewer {
     pub meter: Meter,
     /// Since it was last drawn. Every change to it goes through [`advance`](Self::advance) or [`edit`](Self::edit).
     pub has_scene_changed: bool,
+    /// Where the user has clicked, from (0, 0) at the picture's top left to (1, 1). The next frame says what is there.
+    pub click: Option<Vec2>,
     pub wants_screenshot: bool,
     pub wants_fullscreen_toggled: bool,
     pub is_done: bool,
@@ -91,6 +95,7 @@ impl Viewer {
             question: None,
             meter: Meter::default(),
             has_scene_changed: true,
+            click: None,
             wants_screenshot: false,
             wants_fullscreen_toggled: false,
             is_done: false,

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use rigwork_anim::graph::Value;
 use rigwork_anim::{Animator, Animators, ClipState, LoopMode};
 
-use super::World;
+use super::world::World;
 use crate::flags::DrawingFlags;
 use crate::{Result, stage};
 
@@ -19,14 +20,24 @@ pub struct Playback {
     pub is_mixed: bool,
     /// The morph weights that the user holds against the clips.
     pub held_morphs: BTreeMap<String, f32>,
+    /// The values that the user has given to a graph's parameters.
+    pub(super) held_parameters: BTreeMap<String, Value>,
     /// Stands for the times and weights of the last frame.
     fingerprint: u64,
 }
 
 impl Default for Playback {
     fn default() -> Self {
-        let held_morphs = BTreeMap::new();
-        Self { is_paused: false, speed: 1.0, is_looping: true, fade: 0.3, is_mixed: false, held_morphs, fingerprint: 0 }
+        Self {
+            is_paused: false,
+            speed: 1.0,
+            is_looping: true,
+            fade: 0.3,
+            is_mixed: false,
+            held_morphs: BTreeMap::new(),
+            held_parameters: BTreeMap::new(),
+            fingerprint: 0,
+        }
     }
 }
 
@@ -41,7 +52,9 @@ pub fn current_clip(animator: &Animator) -> Option<ClipState<'_>> {
 impl Playback {
     /// Takes on the choices that a new model was staged with.
     pub fn start_from(&mut self, flags: &DrawingFlags) {
-        (self.is_paused, self.is_mixed) = (false, flags.crowd.all_clips);
+        self.is_paused = false;
+        self.is_mixed = flags.crowd.all_clips;
+        self.held_parameters.clear();
         self.held_morphs = flags.posing.morph.iter().cloned().collect();
     }
 
@@ -50,21 +63,29 @@ impl Playback {
         if self.is_paused { 0.0 } else { seconds * self.speed }
     }
 
-    /// Whether any pose differs from that at the call before.
+    /// Whether any pose differs from that at the call before, or may by the next.
     pub fn has_moved(&mut self, animators: &Animators) -> bool {
         let samples = animators.iter().flat_map(|(_, animator)| animator.samples());
+        // A polynomial hash, by any large odd factor.
         let mix = |sum: u64, value: f32| sum.wrapping_mul(1_000_003).wrapping_add(value.to_bits().into());
         let fingerprint = samples.fold(0, |sum, sample| mix(mix(sum, sample.time), sample.weight));
+        let moves_by_itself = |animator: &Animator| animator.graph().is_some() || animator.are_springs_moving();
         std::mem::replace(&mut self.fingerprint, fingerprint) != fingerprint
+            || !self.is_paused && animators.iter().any(|(_, animator)| moves_by_itself(animator))
     }
 
-    /// Whether the focused instance's clip is running.
+    /// Whether the focused instance's clip or graph is running.
     pub fn is_running(&self, world: &World) -> bool {
-        !self.is_paused && world.animator().and_then(current_clip).is_some_and(|clip| clip.is_playing())
+        let plays_clip = world.animator().and_then(current_clip).is_some_and(|clip| clip.is_playing());
+        !self.is_paused && (plays_clip || world.graph().is_some())
     }
 
     /// Pauses or resumes. With nothing to resume, it starts the clip that has ended, or else the first.
     pub fn toggle(&mut self, world: &mut World) -> Result<()> {
+        if world.graph().is_some() {
+            self.is_paused ^= true;
+            return Ok(());
+        }
         let Some(animator) = world.animator().filter(|animator| animator.clip_count() > 0) else { return Ok(()) };
         match current_clip(animator).map(|clip| (clip.id().index(), clip.is_finished())) {
             Some((_, false)) => {
@@ -90,7 +111,7 @@ impl Playback {
 
     fn start(&mut self, world: &mut World, clip_of: impl Fn(u32, usize) -> Option<usize>) -> Result<()> {
         self.is_paused = false;
-        for (member, animator) in world.troupe() {
+        for (member, animator) in world.clip_players() {
             let Some(clip) = clip_of(member, animator.clip_count()) else {
                 animator.stop_all(self.fade)?;
                 continue;
@@ -116,12 +137,15 @@ impl Playback {
     /// Pauses with the focused instance at `time`. The rest of a looping crowd moves by as much, and so keeps its phases.
     pub fn seek(&mut self, world: &mut World, time: f32) -> Result<()> {
         let Some(focused) = world.animator().and_then(current_clip) else { return Ok(()) };
-        let (time, focus) = (time.clamp(0.0, focused.duration()), world.focus.map(|id| id.index() as u32));
+        let time = time.clamp(0.0, focused.duration());
+        let focus = world.focus.map(|id| id.index() as u32);
         let shift = time - focused.time();
         self.is_paused = true;
-        for (member, animator) in world.troupe() {
+        for (member, animator) in world.clip_players() {
             let Some(clip) = current_clip(animator) else { continue };
-            let (id, duration, shifted) = (clip.id(), clip.duration(), clip.time() + shift);
+            let id = clip.id();
+            let duration = clip.duration();
+            let shifted = clip.time() + shift;
             let keeps_phase = Some(member) != focus && self.is_looping && duration > 0.0;
             // A paused fade would leave the clip showing only in part.
             animator.crossfade(id, 0.0)?;
@@ -136,7 +160,7 @@ impl Playback {
     }
 
     pub fn apply_looping(&self, world: &mut World) -> Result<()> {
-        for (_, animator) in world.troupe() {
+        for (_, animator) in world.clip_players() {
             let differing = current_clip(animator).filter(|clip| clip.loop_mode() != self.loop_mode());
             if let Some(clip) = differing.map(|clip| clip.id()) {
                 animator.set_loop_mode(clip, self.loop_mode())?;
@@ -151,14 +175,19 @@ impl Playback {
 
     pub fn hold_morph(&mut self, world: &mut World, name: &str, weight: f32) -> Result<()> {
         self.held_morphs.insert(name.to_owned(), weight);
-        Ok(world.troupe().try_for_each(|(_, animator)| animator.set_morph_weight(name, weight))?)
+        for (_, animator) in world.troupe() {
+            animator.set_morph_weight(name, weight)?;
+        }
+        Ok(())
     }
 
     /// Hands every held morph back to the clips.
     pub fn release_morphs(&mut self, world: &mut World) -> Result<()> {
         for name in std::mem::take(&mut self.held_morphs).keys() {
             // In a script's scene, it may have been held on another model.
-            world.troupe().for_each(|(_, animator)| _ = animator.clear_morph_weight(name));
+            for (_, animator) in world.troupe() {
+                _ = animator.clear_morph_weight(name);
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use rigwork_scene::{Glb, InstanceId};
+use rigwork_scene::{Compression, Glb, InstanceId};
 
 use super::{Question, Viewer};
 use crate::Result;
@@ -14,6 +14,8 @@ pub struct SaveOrder {
     pub path: PathBuf,
     /// Whether the nodes that the user has hidden are hidden in the file too.
     pub keeps_hidden: bool,
+    /// As `convert --compress` does.
+    pub compresses: bool,
 }
 
 impl Viewer {
@@ -61,7 +63,7 @@ impl Viewer {
                 nodes.set_visible(node, false)?;
             }
         }
-        Ok(model.to_glb()?)
+        Ok(if order.compresses { model.to_compressed_glb(&Compression::default())? } else { model.to_glb()? })
     }
 
     fn write(&mut self, glb: &Glb, order: &SaveOrder) -> Result<()> {

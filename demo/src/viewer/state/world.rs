@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 use rigwork_anim::{Animator, Animators, PosedMeshes, RayHit};
-use rigwork_scene::{Aabb, InstanceId, ModelInstance, NodeId, Scene, VariantId};
+use rigwork_scene::{Aabb, InstanceId, MaterialId, ModelInstance, NodeId, Picked, Scene, VariantId};
 
 use super::history::History;
 use super::paint::Paint;
@@ -23,6 +23,8 @@ pub struct World {
     pub focus: Option<InstanceId>,
     /// One of its nodes.
     pub selected: Option<NodeId>,
+    /// What the last click met.
+    picked: Option<Picked>,
     /// The nodes that the user has hidden.
     pub(super) hidden: BTreeSet<(InstanceId, NodeId)>,
     pub history: History,
@@ -40,6 +42,7 @@ impl Default for World {
             subject: Aabb::EMPTY.into(),
             focus: None,
             selected: None,
+            picked: None,
             hidden: BTreeSet::new(),
             history: History::default(),
             before_stroke: Vec::new(),
@@ -88,9 +91,14 @@ impl World {
         members.map(|(id, animator)| (id.index() as u32, animator))
     }
 
+    /// Those of the [`troupe`](Self::troupe) whose clips no graph chooses.
+    pub fn clip_players(&mut self) -> impl Iterator<Item = (u32, &mut Animator)> {
+        self.troupe().filter(|(_, animator)| animator.graph().is_none())
+    }
+
     /// Brings bounds and nodes up to date after a change to the animators.
     pub fn settle(&mut self) -> Result<()> {
-        self.animators.advance(0.0, &mut self.scene)?;
+        self.animators.settle(&mut self.scene)?;
         self.store_focused_pose();
         Ok(())
     }
@@ -153,10 +161,20 @@ impl World {
         self.meshes.raycast_animated(&self.scene, ray, |targets| self.animators.evaluate(targets)).ok()?
     }
 
-    pub fn select(&mut self, hit: Option<RayHit>) {
-        self.focus = hit.map(|hit| hit.instance).or(self.focus);
-        self.selected = hit.map(|hit| hit.node);
+    pub fn select(&mut self, picked: Option<Picked>) {
+        self.focus = picked.map(|picked| picked.instance).or(self.focus);
+        self.selected = picked.map(|picked| picked.node);
+        self.picked = picked;
         self.store_focused_pose();
+    }
+
+    /// That of the part that was clicked, or else of the selected node's first.
+    pub fn selected_material(&self) -> Option<MaterialId> {
+        let instance = self.instance()?;
+        let node = self.selected?;
+        let clicked = self.picked.filter(|picked| Some(picked.instance) == self.focus && picked.node == node);
+        let first = || instance.nodes().layout().parts(0).iter().find(|part| part.node == node);
+        clicked.map(|picked| picked.material).or_else(|| first().map(|part| instance.material_of(part)))
     }
 
     /// Dresses every instance of the focused model.
@@ -165,6 +183,8 @@ impl World {
         for (_, instance) in self.scene.iter_mut().filter(|(_, instance)| Some(instance.model_key()) == model) {
             instance.set_variant(variant)?;
         }
+        // The part that was clicked may have another material now.
+        self.picked = None;
         Ok(())
     }
 }

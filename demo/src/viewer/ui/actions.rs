@@ -16,6 +16,7 @@ pub enum Action {
     Open,
     Save,
     AddClips,
+    RunGraph,
     SearchClips,
     Undo,
     Redo,
@@ -101,6 +102,7 @@ pub const GROUPS: [(&str, &[Binding]); 6] = [
         &[
             (Action::Open, &[Key::O], "Open a model"),
             (Action::AddClips, &[Key::A], "Add the clips of a file"),
+            (Action::RunGraph, &[Key::J], "Run a graph file"),
             (Action::Save, &[Key::S], "Save as a GLB"),
             (Action::Reload, &[Key::R], "Reload"),
             (Action::PreviousFile, &[Key::ArrowLeft], "Previous file"),
@@ -195,6 +197,7 @@ impl Interface {
         match action {
             Action::Open => self.browse(Errand::Open, viewer),
             Action::AddClips => self.browse(Errand::AddClips, viewer),
+            Action::RunGraph => self.browse(Errand::RunGraph, viewer),
             Action::Save => self.browse(Errand::Save, viewer),
             Action::Undo => viewer.edit(|_, world| world.retrace(Direction::Undo)),
             Action::Redo => viewer.edit(|_, world| world.retrace(Direction::Redo)),
@@ -267,7 +270,11 @@ fn step_files(viewer: &mut Viewer, by: isize) {
 }
 
 fn step_time(viewer: &mut Viewer, by: f32) {
-    if let Some(time) = viewer.world.animator().and_then(current_clip).map(|clip| clip.time()) {
+    if viewer.world.graph().is_some() {
+        // A graph cannot go back.
+        viewer.playback.is_paused = true;
+        viewer.edit(|_, world| Ok(world.animators.advance(by.max(0.0), &mut world.scene)?));
+    } else if let Some(time) = viewer.world.animator().and_then(current_clip).map(|clip| clip.time()) {
         viewer.edit(|playback, world| playback.seek(world, time + by));
     }
 }

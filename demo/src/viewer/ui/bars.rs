@@ -70,7 +70,7 @@ fn divider(ui: &mut Ui) {
 
 fn file_controls(ui: &mut Ui, interface: &mut Interface, viewer: &Viewer, is_wide: bool) {
     let word = |text| if is_wide { text } else { "" };
-    if let Some((position, count)) = viewer.files.as_ref().map(|files| files.place()) {
+    if let Some((position, count)) = viewer.files.as_ref().map(|files| files.position_and_count()) {
         action_button(ui, &mut interface.pending, Action::Open, (Icon::FOLDER, word("Open")), false);
         action_button(ui, &mut interface.pending, Action::Save, (Icon::SAVE, word("Save")), false);
         divider(ui);

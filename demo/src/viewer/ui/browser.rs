@@ -18,6 +18,7 @@ const ENTRY_HEIGHT: f32 = 28.0;
 pub enum Errand {
     Open,
     AddClips,
+    RunGraph,
     Save,
 }
 
@@ -38,6 +39,7 @@ pub struct Browser {
     /// Why there are no entries.
     excuse: String,
     keeps_hidden: bool,
+    compresses: bool,
 }
 
 impl Browser {
@@ -53,6 +55,7 @@ impl Browser {
             entries: Vec::new(),
             excuse: String::new(),
             keeps_hidden: false,
+            compresses: false,
         };
         browser.enter(folder);
         browser
@@ -69,9 +72,13 @@ impl Browser {
             self.typed.clear();
         }
 
-        let endings: &[&str] = if self.errand == Errand::Save { &WRITTEN_ENDINGS } else { &READ_ENDINGS };
+        let endings: &[&str] = match self.errand {
+            Errand::Open | Errand::AddClips => &READ_ENDINGS,
+            Errand::RunGraph => &["json"],
+            Errand::Save => &WRITTEN_ENDINGS,
+        };
         self.entries.clear();
-        self.excuse = "No models here".to_owned();
+        self.excuse = "No such files here".to_owned();
         match self.folder.read_dir() {
             Ok(entries) => self.entries.extend(entries.flatten().filter_map(|entry| listed(entry.path(), endings))),
             Err(error) => self.excuse = error.to_string(),
@@ -81,7 +88,7 @@ impl Browser {
 
     /// Returns whether it stays open.
     pub fn show(&mut self, context: &Context, viewer: &mut Viewer) -> bool {
-        let size = (context.content_rect().size() - vec2(80.0, 250.0)).clamp(Vec2::splat(100.0), vec2(560.0, 364.0));
+        let size = (context.content_rect().size() - vec2(80.0, 260.0)).clamp(vec2(100.0, 60.0), vec2(560.0, 364.0));
         let mut chosen = None;
         let dialog = Modal::new(Id::new("browser")).frame(theme::floating(18)).show(context, |ui| {
             ui.set_width(size.x);
@@ -107,6 +114,7 @@ impl Browser {
         match self.errand {
             Errand::Open => "Open a model",
             Errand::AddClips => "Add the clips of a file",
+            Errand::RunGraph => "Run a graph",
             Errand::Save => "Save as a GLB",
         }
     }
@@ -116,11 +124,12 @@ impl Browser {
             (_, None) => {}
             (Errand::Open, Some(files)) => files.open_later(&[path]),
             (Errand::AddClips, _) => viewer.add_clips(&[path]),
+            (Errand::RunGraph, _) => viewer.run_graph(path),
             (Errand::Save, _) => {
                 if path.extension().is_none() {
                     path.set_extension("glb");
                 }
-                viewer.save(SaveOrder { path, keeps_hidden: self.keeps_hidden });
+                viewer.save(SaveOrder { path, keeps_hidden: self.keeps_hidden, compresses: self.compresses });
             }
         }
     }
@@ -159,6 +168,7 @@ impl Browser {
             let entered = self.field(ui, ui.available_width() - BUTTON_WIDTH);
             entered.or(ui.button("Save").clicked().then(|| self.typed_path()))
         });
+        kit::switch(ui, "Compress", &mut self.compresses);
         if viewer.instance_to_save().is_some_and(|id| viewer.world.hidden_in(id).next().is_some()) {
             kit::switch(ui, "Save the hidden nodes as hidden", &mut self.keeps_hidden);
         }

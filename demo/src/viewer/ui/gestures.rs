@@ -116,9 +116,8 @@ impl Gestures {
         self.drag_to(at, picture, viewer);
         viewer.world.end_stroke();
         if self.drag.take_if(|drag| drag.button == button).is_some_and(|drag| drag.is_click) {
-            let hit = surface_at(at, picture, viewer);
-            viewer.world.select(hit);
-            if let Some(hit) = hit.filter(|_| is_double) {
+            viewer.click = Some(share_of(at, picture));
+            if is_double && let Some(hit) = surface_at(at, picture, viewer) {
                 viewer.camera.center_on(hit.point);
             }
         }
@@ -141,8 +140,13 @@ fn heights(offset: egui::Vec2, picture: Rect) -> Vec2 {
 }
 
 fn surface_at(at: Pos2, picture: Rect, viewer: &mut Viewer) -> Option<RayHit> {
+    viewer.world.hit(viewer.camera.ray_through(share_of(at, picture)))
+}
+
+/// From (0, 0) at the picture's top left to (1, 1).
+fn share_of(at: Pos2, picture: Rect) -> Vec2 {
     let share = (at - picture.min) / picture.size();
-    viewer.world.hit(viewer.camera.ray_through(Vec2::new(share.x, share.y)))
+    Vec2::new(share.x, share.y)
 }
 
 /// Returns whether there was anything there to paint.

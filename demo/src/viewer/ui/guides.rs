@@ -14,6 +14,8 @@ use crate::viewer::state::{Viewer, World};
 /// Of a larger crowd, only the instances nearest the camera get guides.
 const MOST_BOXES: usize = 400;
 const MOST_JOINTS: usize = 6000;
+/// Of a selected node's axes, as a share of the picture's height.
+const AXIS_LENGTH: f32 = 0.08;
 const BONE: Color32 = Color32::from_rgb(255, 214, 110);
 const OUTLINE: Color32 = Color32::from_black_alpha(140);
 const BOX: Color32 = Color32::from_rgb(126, 224, 178);
@@ -22,7 +24,8 @@ const AXES: [Color32; 3] = [Color32::from_rgb(255, 99, 99), Color32::from_rgb(13
 pub fn draw(painter: &Painter, picture: Rect, viewer: &mut Viewer, under_brush: Option<RayHit>) {
     let view = &viewer.camera.view;
     let to_clip = view.projection_matrix(picture.aspect_ratio(), DepthDirection::Forward) * view.view_matrix();
-    let (pen, world) = (Pen { painter, picture, to_clip }, &mut viewer.world);
+    let pen = Pen { painter, picture, to_clip };
+    let world = &mut viewer.world;
     if viewer.shows_bounds || viewer.shows_skeleton {
         let mut joints_left = if viewer.shows_skeleton { MOST_JOINTS } else { 0 };
         for id in nearest_instances(world, &pen, view.eye) {
@@ -59,11 +62,12 @@ pub fn compass(painter: &Painter, picture: Rect, view: &View) {
 
 /// Those in or near the picture, nearest first.
 fn nearest_instances(world: &World, pen: &Pen<'_>, eye: Vec3) -> Vec<InstanceId> {
-    let places = world.scene.iter().map(|(id, instance)| (id, instance.placement().translation()));
+    let positions = world.scene.iter().map(|(id, instance)| (id, instance.placement().translation()));
     let surroundings = pen.picture.expand2(pen.picture.size() * 0.5);
-    let is_near_picture = |place: Vec3| pen.point(place).is_some_and(|at| surroundings.contains(at));
+    let is_near_picture = |position: Vec3| pen.point(position).is_some_and(|at| surroundings.contains(at));
+    // The bits of a distance sort as it does.
     let mut ranked: Vec<_> =
-        places.map(|(id, place)| (!is_near_picture(place), place.distance(eye).to_bits(), id)).collect();
+        positions.map(|(id, position)| (!is_near_picture(position), position.distance(eye).to_bits(), id)).collect();
     if ranked.len() > MOST_BOXES {
         ranked.select_nth_unstable(MOST_BOXES);
         ranked.truncate(MOST_BOXES);
@@ -93,7 +97,9 @@ impl Pen<'_> {
     fn segment(&self, from: Vec3, to: Vec3) -> Option<[Pos2; 2]> {
         let [from, to] = [from, to].map(|point| self.to_clip * point.extend(1.0));
         let margins = |clip: Vec4| [clip.z, clip.w - clip.x, clip.w + clip.x, clip.w - clip.y, clip.w + clip.y];
-        let (mut start, mut end) = (0f32, 1f32);
+        // Each side of the view that the segment crosses cuts a share off its start or its end.
+        let mut start = 0f32;
+        let mut end = 1f32;
         for (before, after) in margins(from).into_iter().zip(margins(to)) {
             match (before < 0.0, after < 0.0) {
                 (true, true) => return None,
@@ -114,23 +120,28 @@ impl Pen<'_> {
     fn outline(&self, bounds: &Aabb, share: f32, stroke: Stroke) {
         for corner in bounds.corners().into_iter().filter(|_| !bounds.is_empty()) {
             let across = (bounds.center() - corner) * 2.0 * share;
-            Vec3::AXES.into_iter().for_each(|axis| self.line(corner, corner + across * axis, stroke));
+            for axis in Vec3::AXES {
+                self.line(corner, corner + across * axis, stroke);
+            }
         }
     }
 
     /// The joints of its skins, or every node if it has none. Returns how many that is.
     fn skeleton(&self, instance: &ModelInstance) -> usize {
-        let (nodes, assets) = (instance.nodes(), instance.assets());
+        let nodes = instance.nodes();
+        let assets = instance.assets();
         let is_joint = if assets.skins().is_empty() { vec![true; nodes.id_count()] } else { joints(nodes, &assets) };
-        let place = |index: usize| instance.placement().transform_point(nodes.globals()[index].translation());
+        let position = |index: usize| instance.placement().transform_point(nodes.globals()[index].translation());
         let joints = || nodes.iter().filter(|node| is_joint[node.id().index()] && node.is_in_scene()).take(MOST_JOINTS);
         let bones = joints().filter_map(|joint| Some((joint.parent()?.index(), joint.id().index())));
         for (parent, child) in bones.filter(|&(parent, _)| is_joint[parent]) {
-            self.line(place(parent), place(child), Stroke::new(3.5, OUTLINE));
-            self.line(place(parent), place(child), Stroke::new(1.5, BONE));
+            self.line(position(parent), position(child), Stroke::new(3.5, OUTLINE));
+            self.line(position(parent), position(child), Stroke::new(1.5, BONE));
         }
-        let dots = joints().filter_map(|joint| self.point(place(joint.id().index())));
-        dots.for_each(|at| _ = self.painter.circle(at, 2.0, theme::BRIGHT, Stroke::new(1.0, OUTLINE)));
+        let dots = joints().filter_map(|joint| self.point(position(joint.id().index())));
+        for at in dots {
+            self.painter.circle(at, 2.0, theme::BRIGHT, Stroke::new(1.0, OUTLINE));
+        }
         joints().count()
     }
 
@@ -147,7 +158,8 @@ impl Pen<'_> {
         };
         let origin = to_world.translation();
         // The same size on screen at any distance.
-        let length = 0.16 * (self.to_clip * origin.extend(1.0)).w / self.to_clip.row(1).truncate().length();
+        let length =
+            2.0 * AXIS_LENGTH * (self.to_clip * origin.extend(1.0)).w / self.to_clip.row(1).truncate().length();
         for (axis, color) in Vec3::AXES.into_iter().zip(AXES) {
             let tip = origin + to_world.transform_vector(axis).normalize_or_zero() * length;
             self.line(origin, tip, Stroke::new(4.0, OUTLINE));

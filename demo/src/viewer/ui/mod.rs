@@ -106,9 +106,7 @@ impl Interface {
 }
 
 fn take_dropped_files(context: &Context, viewer: &mut Viewer) {
-    if let Some(files) = &mut viewer.files {
-        files.take_dropped(
-            context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect()),
-        );
-    }
+    viewer.take_dropped(
+        context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect()),
+    );
 }

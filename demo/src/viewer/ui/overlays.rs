@@ -27,12 +27,12 @@ pub fn show(context: &Context, picture: Rect, interface: &Interface, viewer: &mu
     if let Some(job) = viewer.files.as_ref().and_then(|files| files.loading()) {
         context.request_repaint_after(PROGRESS_INTERVAL);
         if job.started.elapsed() >= PROGRESS_DELAY {
-            let place = if viewer.is_ready() {
+            let anchor = if viewer.is_ready() {
                 (Align2::CENTER_TOP, inner.center_top())
             } else {
                 (Align2::CENTER_CENTER, inner.center())
             };
-            kit::card(context, "progress", place, 280.0, |ui| progress(ui, job));
+            kit::card(context, "progress", anchor, 280.0, |ui| progress(ui, job));
         }
     }
     if viewer.brush.is_active {
@@ -51,7 +51,7 @@ pub fn show(context: &Context, picture: Rect, interface: &Interface, viewer: &mu
         painter.text(
             inner.center(),
             Align2::CENTER_CENTER,
-            "Drop a model to open it, or clips to add them",
+            "Drop a model, clips or a graph",
             theme::TITLE,
             theme::BRIGHT,
         );
@@ -62,14 +62,19 @@ pub fn show(context: &Context, picture: Rect, interface: &Interface, viewer: &mu
 
 /// How much is left cannot be known, so the bar only shows that work goes on.
 fn progress(ui: &mut Ui, job: &Job) {
+    const LAPS_A_SECOND: f32 = 0.7;
+    /// The share of the rail that is lit.
+    const RUNNER: f32 = 0.3;
     let (step, bytes) = job.progress();
     ui.add(Label::new(format!("Loading {}", output::printable(&job.request.name()))).truncate());
     let (_, room) = ui.allocate_space(vec2(ui.available_width(), 12.0));
     let rail = room.shrink2(vec2(0.0, 4.0));
-    let start = rail.left() + rail.width() * ((job.started.elapsed().as_secs_f32() * 0.7).fract() * 1.3 - 0.3);
+    // The runner comes in from beyond the left end.
+    let lap = (job.started.elapsed().as_secs_f32() * LAPS_A_SECOND).fract();
+    let start = rail.left() + rail.width() * (lap * (1.0 + RUNNER) - RUNNER);
     ui.painter().rect_filled(rail, 2, theme::RAIL);
     ui.painter().rect_filled(
-        rail.intersect(rail.with_min_x(start).with_max_x(start + rail.width() * 0.3)),
+        rail.intersect(rail.with_min_x(start).with_max_x(start + rail.width() * RUNNER)),
         2,
         theme::ACCENT,
     );
@@ -83,9 +88,9 @@ fn notices(context: &Context, inner: Rect, list: &mut Vec<Notice>) {
         context.request_repaint_after(soonest - now);
     }
     if !list.is_empty() {
-        let (place, width) =
-            ((Align2::CENTER_BOTTOM, inner.center_bottom()), (inner.width() - 24.0).clamp(160.0, 480.0));
-        kit::card(context, "notices", place, width, |ui| list.retain(|notice| show_notice(ui, notice)));
+        let anchor = (Align2::CENTER_BOTTOM, inner.center_bottom());
+        let width = (inner.width() - 24.0).clamp(160.0, 480.0);
+        kit::card(context, "notices", anchor, width, |ui| list.retain(|notice| show_notice(ui, notice)));
     }
 }
 
@@ -145,7 +150,7 @@ fn brush(ui: &mut Ui, viewer: &mut Viewer) {
 fn timings(ui: &mut Ui, meter: &Meter) {
     let stats = &meter.stats;
     kit::note(ui, &stats.device);
-    graph(ui, meter);
+    intervals(ui, meter);
     kit::fact(
         ui,
         "Instances in view",
@@ -157,16 +162,19 @@ fn timings(ui: &mut Ui, meter: &Meter) {
         if !steps.is_empty() {
             kit::heading(ui, name, None);
         }
-        steps.iter().for_each(|(step, time)| kit::fact(ui, step, &format!("{:.2} ms", time.as_secs_f32() * 1e3)));
+        for (step, time) in steps {
+            kit::fact(ui, step, &format!("{:.2} ms", time.as_secs_f32() * 1e3));
+        }
     }
 }
 
 /// The time between frames, newest at the right.
-fn graph(ui: &mut Ui, meter: &Meter) {
+fn intervals(ui: &mut Ui, meter: &Meter) {
     let (_, area) = ui.allocate_space(vec2(ui.available_width(), 36.0));
     ui.painter().rect_filled(area, 4, theme::BAR);
     let longest = meter.intervals.iter().copied().fold(1.0 / 30.0, f32::max);
-    let (plot, step) = (area.shrink(3.0), (area.width() - 6.0) / Meter::KEPT_FRAMES as f32);
+    let plot = area.shrink(3.0);
+    let step = plot.width() / Meter::KEPT_FRAMES as f32;
     for (age, interval) in meter.intervals.iter().rev().enumerate() {
         let foot = pos2(plot.right() - age as f32 * step, plot.bottom());
         ui.painter().line_segment([foot, foot - Vec2::Y * plot.height() * (interval / longest)], (1.0, theme::ACCENT));

@@ -32,8 +32,12 @@ pub fn show(context: &Context, viewer: &mut Viewer, pending: &mut Vec<Action>) {
             }
         }
         (Question::Discard(departure), Some(Answer::Discard)) => viewer.leave_unasked(departure),
-        (_, Some(Answer::Save)) => pending.push(Action::Save),
-        _ => {}
+        (_, answer) => {
+            if let Some(files) = &mut viewer.files {
+                files.stay();
+            }
+            pending.extend(matches!(answer, Some(Answer::Save)).then_some(Action::Save));
+        }
     }
 }
 

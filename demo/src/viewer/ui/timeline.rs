@@ -1,6 +1,7 @@
 //! The transport under the picture: play, change clip, scrub and loop.
 
 use egui::{Align, Align2, Layout, Panel, Ui, vec2};
+use rigwork_anim::LayerId;
 
 use super::Action;
 use super::bars::action_button;
@@ -10,7 +11,7 @@ use crate::viewer::state::{Viewer, current_clip};
 pub fn show(ui: &mut Ui, viewer: &mut Viewer, pending: &mut Vec<Action>) {
     let has_clips = viewer.world.animator().is_some_and(|animator| animator.clip_count() > 0);
     let is_scripted = viewer.files.is_none();
-    if !has_clips && !is_scripted {
+    if !has_clips && !is_scripted && viewer.world.graph().is_none() {
         return;
     }
     let is_running = if is_scripted { !viewer.playback.is_paused } else { viewer.playback.is_running(&viewer.world) };
@@ -26,7 +27,9 @@ pub fn show(ui: &mut Ui, viewer: &mut Viewer, pending: &mut Vec<Action>) {
                     (if is_running { Icon::PAUSE } else { Icon::PLAY }, ""),
                     false,
                 );
-                if has_clips {
+                if viewer.world.graph().is_some() {
+                    states(ui, viewer);
+                } else if has_clips {
                     action_button(ui, pending, Action::PreviousClip, (Icon::PREVIOUS, ""), false);
                     action_button(ui, pending, Action::NextClip, (Icon::NEXT, ""), false);
                     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -39,6 +42,17 @@ pub fn show(ui: &mut Ui, viewer: &mut Viewer, pending: &mut Vec<Action>) {
     );
 }
 
+/// The state that each layer of the graph is in.
+fn states(ui: &Ui, viewer: &Viewer) {
+    let Some((animator, graph)) = viewer.world.animator().zip(viewer.world.graph()) else { return };
+    let names = graph.description().layers.iter().enumerate().filter_map(|(index, layer)| {
+        let state = animator.graph_status(LayerId::new(index))?.state;
+        Some(kit::name_or(&layer.states[state].name, "State", state))
+    });
+    let room = ui.available_rect_before_wrap().shrink2(vec2(8.0, 0.0));
+    kit::paint_text(ui, room, Align2::LEFT_CENTER, &names.collect::<Vec<_>>().join("  ·  "), theme::BODY, theme::TEXT);
+}
+
 /// From right to left: the time, the rail and the clip's name.
 fn progress(ui: &mut Ui, viewer: &mut Viewer) {
     let Some(clip) = viewer.world.animator().and_then(current_clip) else {
@@ -48,7 +62,8 @@ fn progress(ui: &mut Ui, viewer: &mut Viewer) {
         kit::paint_text(ui, room, Align2::LEFT_CENTER, &text, theme::BODY, theme::MUTED);
         return;
     };
-    let (time, duration) = (clip.time(), clip.duration());
+    let time = clip.time();
+    let duration = clip.duration();
     let (_, room) = ui.allocate_space(vec2(104.0, kit::ROW_HEIGHT));
     kit::paint_text(
         ui,

@@ -47,15 +47,19 @@ impl Redraw {
             settings: viewer.settings_for_frame(),
         };
         let has_changed = mem::take(&mut viewer.has_scene_changed) || self.drawn.as_ref() != Some(&look);
+        // A picture that the next frame will replace may be a draft. One that is dragged stays so while the button is held.
         let is_passing = activity.is_moving || activity.is_dragging && (has_changed || self.was_draft);
         let is_draft = is_passing && self.is_slow && viewer.allows_drafts && !activity.is_for_the_record;
-        if mem::replace(&mut self.was_draft, is_draft) == is_draft && !has_changed && !activity.is_for_the_record {
+        let has_other_quality = mem::replace(&mut self.was_draft, is_draft) != is_draft;
+        if !(has_changed || has_other_quality || activity.is_for_the_record) {
             return None;
         }
         let mut settings = self.drawn.insert(look).settings.clone();
         if is_draft {
             settings.samples = 1;
-            settings.shadows.iter_mut().for_each(|shadows| shadows.size = shadows.size.min(DRAFT_SHADOW_SIZE));
+            if let Some(shadows) = &mut settings.shadows {
+                shadows.size = shadows.size.min(DRAFT_SHADOW_SIZE);
+            }
         }
         Some(settings)
     }
@@ -83,10 +87,12 @@ mod tests {
 
     #[test]
     fn a_slow_device_drafts_what_moves_and_finishes_it_once_at_rest() {
-        let (mut viewer, mut redraw) = (Viewer::new(&crate::flags::from_words(&[])).unwrap(), Redraw::default());
+        let mut viewer = Viewer::new(&crate::flags::from_words(&[])).unwrap();
+        let mut redraw = Redraw::default();
         assert_eq!(redraw.plan(&mut viewer, MOVING).map(|settings| settings.samples), Some(4));
 
-        let (mut stats, mut times) = (Stats::default(), GpuTimes::default());
+        let mut stats = Stats::default();
+        let mut times = GpuTimes::default();
         times.main = SLOW * 2;
         stats.gpu = Some(times);
         redraw.learn_from(&stats);

@@ -37,6 +37,8 @@ pub struct Session {
     interface: Interface,
     redraw: Redraw,
     recovery: Recovery,
+    /// The picture's width and height in pixels.
+    picture_size: glam::Vec2,
     title: String,
     frames_left: Option<u32>,
     /// The shortest time between frames, for displays that do not hold us to their own rate.
@@ -69,6 +71,7 @@ impl Session {
             window,
             redraw: Redraw::default(),
             recovery: Recovery::new(frames.is_some()),
+            picture_size: glam::Vec2::ONE,
             title: String::new(),
             frames_left: frames,
             // Nine tenths of the display's period, so that one with a rate of its own is never missed.
@@ -147,6 +150,7 @@ impl Session {
         let is_dragging =
             self.input.egui_ctx().input(|input| input.pointer.any_down() && input.pointer.is_decidedly_dragging());
         let activity = Activity { is_moving, is_dragging, is_for_the_record: is_counting || viewer.wants_screenshot };
+        viewer.has_scene_changed |= viewer.click.is_some();
         let was_shown = match self.redraw.plan(viewer, activity) {
             Some(settings) => {
                 let was_shown = self.present(viewer, settings)?;
@@ -191,7 +195,9 @@ impl Session {
         let mut output = context.run_ui(input, |ui| picture = self.interface.show(ui, viewer, step));
         let scale = output.pixels_per_point;
         self.input.handle_platform_output(&self.window, output.platform_output);
-        self.renderer.set_viewport(Some(in_pixels(picture * scale)));
+        let viewport = in_pixels(picture * scale);
+        self.renderer.set_viewport(Some(viewport));
+        self.picture_size = glam::uvec2(viewport.extent.width, viewport.extent.height).as_vec2();
         let primitives = context.tessellate(output.shapes, scale);
         self.painter.prepare(&mut self.renderer, &mut output.textures_delta, primitives, scale)?;
         Ok(output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay))
@@ -201,11 +207,18 @@ impl Session {
     fn present(&mut self, viewer: &mut Viewer, settings: Settings) -> Result<bool> {
         *self.renderer.settings_mut() = settings;
         let mut frame = self.renderer.begin(&viewer.world.scene, &mut viewer.camera.view)?;
+        if let Some(share) = viewer.click {
+            frame.pick((share * self.picture_size).as_uvec2().into());
+        }
         viewer.world.animators.write_recipes(frame.recipes());
         viewer.world.animators.evaluate(frame.poses());
         let mut painted = None;
         frame.draw_with_overlay(|overlay| painted = Some(paint(&mut self.painter, &self.window, overlay)))?;
-        Ok(painted.transpose()?.is_some())
+        let was_shown = painted.transpose()?.is_some();
+        if was_shown && viewer.click.take().is_some() {
+            viewer.world.select(self.renderer.picked(&viewer.world.scene)?);
+        }
+        Ok(was_shown)
     }
 
     /// As [`present`](Self::present), with the last picture under the new interface.

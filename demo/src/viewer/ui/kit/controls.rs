@@ -94,7 +94,9 @@ pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, opti
         let menu = ComboBox::from_id_salt("menu").width(ui.available_width()).truncate().selected_text(chosen);
         let menu = menu.icon(|ui, area, _, _| Icon::DOWN.paint(ui.painter(), area.center(), 14.0, theme::MUTED));
         menu.show_ui(ui, |ui| {
-            options.iter().for_each(|(option, name)| _ = ui.selectable_value(value, *option, name.as_ref()))
+            for (option, name) in options {
+                ui.selectable_value(value, *option, name.as_ref());
+            }
         });
     });
     *value != before

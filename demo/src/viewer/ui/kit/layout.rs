@@ -70,7 +70,9 @@ pub fn list_rows(
                 let top = ui.cursor().min + Vec2::Y * (index as f32 - rows.start as f32) * height;
                 ui.scroll_to_rect(Rect::from_min_size(top, Vec2::splat(height)).expand2(Vec2::Y * height), None);
             }
-            rows.for_each(|index| _ = ui.push_id(index, |ui| row(ui, index)));
+            for index in rows {
+                ui.push_id(index, |ui| row(ui, index));
+            }
         });
     });
 }

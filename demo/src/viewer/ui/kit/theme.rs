@@ -37,8 +37,11 @@ pub fn install(context: &Context) {
         style.spacing.combo_height = 360.0;
         // A thin bar that is always there, in the margin, says that a list goes on.
         let scroll = &mut style.spacing.scroll;
-        (scroll.fade.strength, scroll.dormant_handle_opacity, scroll.floating_width) = (0.0, 0.35, 3.0);
-        (scroll.bar_width, scroll.floating_allocated_width) = (6.0, 8.0);
+        scroll.fade.strength = 0.0;
+        scroll.dormant_handle_opacity = 0.35;
+        scroll.floating_width = 3.0;
+        scroll.bar_width = 6.0;
+        scroll.floating_allocated_width = 8.0;
         style.interaction.selectable_labels = false;
         // Each frame of a fade would draw the whole scene again.
         style.animation_time = 0.0;
@@ -48,9 +51,13 @@ pub fn install(context: &Context) {
 }
 
 fn paint(visuals: &mut Visuals) {
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, BAR);
-    (visuals.window_stroke, visuals.weak_text_color) = (Stroke::new(1.0, HOVERED), Some(MUTED));
-    (visuals.selection.bg_fill, visuals.selection.stroke) = (CHOSEN, Stroke::new(1.0, ACCENT));
+    visuals.panel_fill = PANEL;
+    visuals.window_fill = PANEL;
+    visuals.extreme_bg_color = BAR;
+    visuals.window_stroke = Stroke::new(1.0, HOVERED);
+    visuals.weak_text_color = Some(MUTED);
+    visuals.selection.bg_fill = CHOSEN;
+    visuals.selection.stroke = Stroke::new(1.0, ACCENT);
     visuals.popup_shadow = Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(70) };
     visuals.text_cursor.blink = false;
     let widgets = &mut visuals.widgets;
@@ -61,8 +68,11 @@ fn paint(visuals: &mut Visuals) {
         (&mut widgets.active, RAIL, BRIGHT),
         (&mut widgets.open, HOVERED, BRIGHT),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.expansion) = (fill, fill, 0.0);
-        (widget.bg_stroke, widget.fg_stroke) = (Stroke::NONE, Stroke::new(1.0, text));
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.expansion = 0.0;
+        widget.bg_stroke = Stroke::NONE;
+        widget.fg_stroke = Stroke::new(1.0, text);
         widget.corner_radius = CornerRadius::same(ROUNDING);
     }
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, LINE);

@@ -4,7 +4,7 @@ use std::mem;
 
 use egui::{Key, ScrollArea, TextEdit, Ui};
 
-use crate::viewer::state::{Viewer, current_clip};
+use crate::viewer::state::{Playback, Viewer, current_clip};
 use crate::viewer::ui::Action;
 use crate::viewer::ui::kit::{self, ROW_HEIGHT, Scale};
 
@@ -43,7 +43,7 @@ impl AnimationTab {
             self.search_field(ui, viewer, clips);
             let room = (ui.available_height() - FIXED_HEIGHT).max(3.0 * ROW_HEIGHT);
             self.clips(ui, viewer, clips, room - (morphs as f32 * MORPH_HEIGHT + 20.0).min(room / 2.0));
-            playback(ui, viewer);
+            playback(ui, viewer, pending);
         }
         if kit::heading(ui, "Morphs", (!viewer.playback.held_morphs.is_empty()).then_some("Reset")) {
             viewer.edit(|playback, world| playback.release_morphs(world));
@@ -130,14 +130,20 @@ fn describe(entry: Entry, viewer: &Viewer) -> (String, String) {
     }
 }
 
-fn playback(ui: &mut Ui, viewer: &mut Viewer) {
+fn playback(ui: &mut Ui, viewer: &mut Viewer, pending: &mut Vec<Action>) {
+    if kit::heading(ui, "Playback", viewer.document().map(|_| "Run a graph")) {
+        pending.push(Action::RunGraph);
+    }
     let playback = &mut viewer.playback;
-    kit::heading(ui, "Playback", None);
-    kit::slider(ui, "Speed", &mut playback.speed, Scale::Logarithmic(0.1, 4.0, 0.05), |speed| format!("{speed:.2}×"));
+    speed(ui, playback);
     kit::slider(ui, "Crossfade", &mut playback.fade, Scale::Linear(0.0, 2.0, 0.05), |fade| format!("{fade:.2} s"));
     if kit::switch(ui, "Loop", &mut playback.is_looping) {
         viewer.edit(|playback, world| playback.apply_looping(world));
     }
+}
+
+pub fn speed(ui: &mut Ui, playback: &mut Playback) {
+    kit::slider(ui, "Speed", &mut playback.speed, Scale::Logarithmic(0.1, 4.0, 0.05), |speed| format!("{speed:.2}×"));
 }
 
 fn morph(ui: &mut Ui, viewer: &mut Viewer, index: usize) {

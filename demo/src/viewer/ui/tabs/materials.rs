@@ -1,7 +1,7 @@
 //! The Materials tab: variants, the list of materials and the chosen one's factors and textures.
 
 use egui::{Align2, Color32, CursorIcon, Rect, Rgba, ScrollArea, Sense, Ui, Vec2};
-use rigwork_scene::{AlphaMode, Assets, Image, Material, MaterialFactor, NodeId, TextureSlot, VariantId};
+use rigwork_scene::{AlphaMode, Assets, Image, Material, MaterialFactor, MaterialId, NodeId, TextureSlot, VariantId};
 
 use super::thumbnails::Thumbnails;
 use crate::viewer::state::Viewer;
@@ -40,8 +40,8 @@ const LAYERS: &[&[(MaterialFactor, &str)]] = {
 #[derive(Default)]
 pub struct MaterialsTab {
     chosen: usize,
-    /// The node whose material was last chosen for the user.
-    followed: Option<NodeId>,
+    /// The selection whose material was last chosen for the user.
+    followed: Option<(NodeId, MaterialId)>,
     thumbnails: Thumbnails,
     pub opened: Option<TextureDialog>,
 }
@@ -50,13 +50,16 @@ impl MaterialsTab {
     pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer) {
         variants(ui, viewer);
         let Some(instance) = viewer.world.instance() else { return };
-        let (assets, parts) = (instance.assets(), instance.nodes().layout().parts(0));
-        let is_new = std::mem::replace(&mut self.followed, viewer.world.selected) != self.followed;
-        let selected_part = parts.iter().find(|part| is_new && Some(part.node) == self.followed);
-        let reveal = selected_part.map(|part| instance.material_of(part).index());
+        let assets = instance.assets();
+        let parts = instance.nodes().layout().parts(0);
+        let selection = viewer.world.selected.zip(viewer.world.selected_material());
+        let is_new = std::mem::replace(&mut self.followed, selection) != selection;
+        let reveal = selection.filter(|_| is_new).map(|(_, material)| material.index());
         self.chosen = reveal.unwrap_or(self.chosen);
         let mut is_drawn = vec![false; assets.materials().len()];
-        parts.iter().for_each(|part| is_drawn[instance.material_of(part).index()] = true);
+        for part in parts {
+            is_drawn[instance.material_of(part).index()] = true;
+        }
 
         kit::heading(ui, &kit::counted(is_drawn.len() as u64, "material"), None);
         if let Some(material) = assets.materials().get(self.chosen) {
@@ -65,8 +68,8 @@ impl MaterialsTab {
         }
         let area = ScrollArea::vertical().id_salt("materials").auto_shrink(false);
         kit::list_rows(ui, area, (is_drawn.len(), ENTRY_HEIGHT), reveal, |ui, index| {
-            let (material, (row, response)) =
-                (&assets.materials()[index], kit::list_row(ui, ENTRY_HEIGHT, index == self.chosen));
+            let material = &assets.materials()[index];
+            let (row, response) = kit::list_row(ui, ENTRY_HEIGHT, index == self.chosen);
             let [red, green, blue, _] = material.base_color.map(|value| value.clamp(0.0, 1.0));
             let image = material.texture(TextureSlot::BaseColor).map(|texture| &assets.images()[texture.image.index()]);
             let swatch = Align2::LEFT_CENTER.align_size_within_rect(Vec2::splat(24.0), row);
@@ -107,8 +110,8 @@ impl MaterialsTab {
             AlphaMode::Blend => "Blended".to_owned(),
             _ => "Opaque".to_owned(),
         };
-        let (sides, light) =
-            (if material.double_sided { ", double-sided" } else { "" }, if material.unlit { ", unlit" } else { "" });
+        let sides = if material.double_sided { ", double-sided" } else { "" };
+        let light = if material.unlit { ", unlit" } else { "" };
         kit::fact(ui, "Surface", &format!("{coverage}{sides}{light}"));
 
         kit::heading(ui, &kit::counted(material.textures().count() as u64, "texture"), None);
@@ -138,7 +141,8 @@ fn variants(ui: &mut Ui, viewer: &mut Viewer) {
     let Some(instance) = viewer.world.instance().filter(|instance| !instance.assets().variants().is_empty()) else {
         return;
     };
-    let (assets, mut variant) = (instance.assets(), instance.variant());
+    let assets = instance.assets();
+    let mut variant = instance.variant();
     let named = assets
         .variants()
         .iter()

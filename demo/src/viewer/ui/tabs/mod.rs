@@ -3,6 +3,7 @@
 mod animation;
 mod crowd;
 mod display;
+mod graph;
 mod materials;
 mod scene;
 mod thumbnails;
@@ -41,6 +42,7 @@ pub struct Sidebar {
     tab: Option<Tab>,
     /// What the tabs' memory is about.
     model: Option<Stamp>,
+    had_graph: bool,
     scene: scene::SceneTab,
     materials: materials::MaterialsTab,
     animation: animation::AnimationTab,
@@ -68,9 +70,15 @@ impl Sidebar {
             let is_playing = viewer.playback.is_running(&viewer.world);
             let tab = self.tab.or(Some(if is_playing { Tab::Animation } else { Tab::Scene }));
             let wants_search = self.animation.wants_search;
-            *self = Self { tab, model, ..Self::default() };
+            *self = Self { tab, model, had_graph: self.had_graph, ..Self::default() };
             self.animation.wants_search = wants_search;
         }
+        // A graph that starts is shown at once.
+        let has_graph = viewer.world.graph().is_some();
+        if has_graph && !self.had_graph {
+            self.tab = Some(Tab::Animation);
+        }
+        self.had_graph = has_graph;
         let panel = Panel::right("sidebar").frame(theme::docked(theme::PANEL, 14, 0));
         panel.default_size(330.0).size_range(310.0..=560.0).show(ui, |ui| {
             self.strip(ui);
@@ -78,7 +86,10 @@ impl Sidebar {
             match self.tab.unwrap_or(Tab::Scene) {
                 Tab::Scene => self.scene.show(ui, viewer),
                 Tab::Materials => self.materials.show(ui, viewer),
-                Tab::Animation => self.animation.show(ui, viewer, pending),
+                Tab::Animation => match viewer.world.graph().cloned() {
+                    Some(graph) => _ = scrolling.id_salt("graph").show(ui, |ui| graph::show(ui, viewer, &graph)),
+                    None => self.animation.show(ui, viewer, pending),
+                },
                 Tab::Crowd => _ = scrolling.id_salt("crowd").show(ui, |ui| crowd::show(ui, viewer)),
                 Tab::Display => _ = scrolling.id_salt("display").show(ui, |ui| display::show(ui, viewer)),
             }

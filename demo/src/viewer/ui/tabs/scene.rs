@@ -2,7 +2,7 @@
 
 use egui::{Label, RichText, ScrollArea, Ui};
 use glam::{EulerRot, Vec3};
-use rigwork_scene::{Assets, DrawPart, ModelInstance, NodeRef, Transform, Warning};
+use rigwork_scene::{Assets, DrawPart, MaterialId, ModelInstance, NodeRef, Transform, Warning};
 
 use super::tree::Tree;
 use crate::output;
@@ -26,7 +26,7 @@ impl SceneTab {
         let Some(instance) = viewer.world.instance() else { return };
         summary(ui, viewer, instance);
         if let Some(node) = viewer.world.selected.and_then(|id| instance.nodes().get(id).ok()) {
-            super::footer(ui, "node", 144.0, |ui| details(ui, node, instance));
+            super::footer(ui, "node", 144.0, |ui| details(ui, node, instance, viewer.world.selected_material()));
         }
         scene_choice(ui, viewer);
         if let Some(document) = viewer.document() {
@@ -71,7 +71,8 @@ impl SceneTab {
 }
 
 fn summary(ui: &mut Ui, viewer: &Viewer, instance: &ModelInstance) {
-    let (assets, parts) = (instance.assets(), instance.nodes().layout().parts(0));
+    let assets = instance.assets();
+    let parts = instance.nodes().layout().parts(0);
     let vertices =
         parts.iter().map(|part| (assets.meshes()[part.mesh.index()].vertex_count() * part.copy_count()) as u64);
     kit::heading(ui, "Model", None);
@@ -99,7 +100,7 @@ fn scene_choice(ui: &mut Ui, viewer: &mut Viewer) {
     }
 }
 
-fn details(ui: &mut Ui, node: NodeRef<'_>, instance: &ModelInstance) {
+fn details(ui: &mut Ui, node: NodeRef<'_>, instance: &ModelInstance, material: Option<MaterialId>) {
     let Transform { translation, rotation, scale } = Transform::from_matrix_lossy(&node.local());
     let (yaw, pitch, roll) = rotation.to_euler(EulerRot::YXZ);
     let three = |values: Vec3| values.to_array().map(brief).join(",  ");
@@ -114,7 +115,7 @@ fn details(ui: &mut Ui, node: NodeRef<'_>, instance: &ModelInstance) {
 
     let assets = instance.assets();
     let parts = || instance.nodes().layout().parts(0).iter().filter(|part| part.node == node.id());
-    if let Some(material) = parts().next().map(|part| instance.material_of(part).index()) {
+    if let Some(material) = material.map(MaterialId::index) {
         let count = kit::counted(parts().count() as u64, "part");
         kit::fact(ui, "Draws", &format!("{} in {count}", kit::counted(triangles_in(parts(), &assets), "triangle")));
         kit::fact(ui, "Material", &kit::name_or(&assets.materials()[material].name, "Material", material));

@@ -26,13 +26,17 @@ impl Thumbnails {
 }
 
 fn shrink(pixels: &Pixels) -> ColorImage {
-    let (width, height, texels) = (pixels.width() as usize, pixels.height() as usize, pixels.rgba().as_chunks::<4>().0);
+    let width = pixels.width() as usize;
+    let height = pixels.height() as usize;
+    let texels = pixels.rgba().as_chunks::<4>().0;
     let average = |index: usize| {
         let mut sum = [0; 3];
         for sample in 0..SAMPLES * SAMPLES {
             let x = (index % SIDE * SAMPLES + sample % SAMPLES) * width / (SIDE * SAMPLES);
             let y = (index / SIDE * SAMPLES + sample / SAMPLES) * height / (SIDE * SAMPLES);
-            sum.iter_mut().zip(texels[y * width + x]).for_each(|(sum, value)| *sum += usize::from(value));
+            for (sum, value) in sum.iter_mut().zip(texels[y * width + x]) {
+                *sum += usize::from(value);
+            }
         }
         let [red, green, blue] = sum.map(|sum| (sum / (SAMPLES * SAMPLES)) as u8);
         Color32::from_rgb(red, green, blue)

@@ -30,11 +30,9 @@ struct Row<'a> {
 
 impl Tree {
     pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer) {
-        let Some((nodes, assets)) =
-            viewer.world.instance().map(|instance| (instance.nodes().clone(), instance.assets()))
-        else {
-            return;
-        };
+        let Some(instance) = viewer.world.instance() else { return };
+        let nodes = instance.nodes().clone();
+        let assets = instance.assets();
         if nodes.len() > FEW_NODES {
             ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY).margin(5));
         }
@@ -43,7 +41,8 @@ impl Tree {
         let parent_of = |id: &NodeId| nodes.get(*id).ok()?.parent();
         self.opened.extend(std::iter::successors(newly_selected, parent_of).skip(1).map(|id| (id, true)));
 
-        let (rows, is_joint) = (self.rows(&nodes), joints(&nodes, &assets));
+        let rows = self.rows(&nodes);
+        let is_joint = joints(&nodes, &assets);
         let reveal = newly_selected.and_then(|id| rows.iter().position(|row| row.node.id() == id));
         let area = ScrollArea::vertical().id_salt("tree").auto_shrink(false);
         kit::list_rows(ui, area, (rows.len(), ROW_HEIGHT), reveal, |ui, index| {
@@ -72,7 +71,8 @@ impl Tree {
     }
 
     fn row(&mut self, ui: &mut Ui, &Row { node, depth, is_open }: &Row<'_>, is_joint: bool, viewer: &mut Viewer) {
-        let (id, is_selected) = (node.id(), viewer.world.selected == Some(node.id()));
+        let id = node.id();
+        let is_selected = viewer.world.selected == Some(id);
         let (row, response) = kit::list_row(ui, ROW_HEIGHT, is_selected);
         if response.clicked() {
             viewer.world.selected = Some(id);
@@ -117,7 +117,9 @@ fn small_button(ui: &Ui, center: egui::Pos2, icon: Icon, name: &str) -> bool {
 pub fn joints(nodes: &Nodes, assets: &Assets) -> Vec<bool> {
     let mut is_joint = vec![false; nodes.id_count()];
     for joint in assets.skins().iter().flat_map(|skin| &skin.joints) {
-        is_joint.get_mut(joint.index()).into_iter().for_each(|is_joint| *is_joint = true);
+        if let Some(is_joint) = is_joint.get_mut(joint.index()) {
+            *is_joint = true;
+        }
     }
     is_joint
 }
