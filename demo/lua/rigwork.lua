@@ -216,7 +216,8 @@ function model:loadShared(other) end
 
 ---Writes it as a GLB, in its rest pose, with its materials, hidden bones, merges, levels and added animations.
 ---@param path string Relative to the script. It must not be a file that the script has read.
-function model:save(path) end
+---@param options? { compress: boolean? } As `convert --compress`.
+function model:save(path, options) end
 
 ---Bakes static nodes into one part for each material, in every model that shares these meshes.
 function model:mergeStaticMeshes() end
@@ -333,10 +334,16 @@ function model:getAnimation(index) end
 ---@return Animation?
 function model:findAnimation(name) end
 
+---@alias Blend
+---| "crossfade" # The default.
+---| "inStep" # Starts at the same phase, or between the same sync markers, and shares its pace meanwhile.
+---| "inertial" # Switches at once, and lets the difference from the old pose die away.
+
 ---Fades one animation in, and the others of the base layer out.
 ---@param animation AnimationKey
 ---@param fade? number By default the animation's `defaultFadeTime`.
-function model:playAnimation(animation, fade) end
+---@param blend? Blend
+function model:playAnimation(animation, fade, blend) end
 
 ---Fades out everything, on every layer.
 ---@param fade? number By default zero.
@@ -358,6 +365,102 @@ function model:addAnimationsFrom(path, options) end
 ---@return Layer
 function model:addLayer(options) end
 
+---The base layer is 0. A graph's layers follow in its order.
+---@param index integer
+---@return Layer?
+function model:getLayer(index) end
+
+---Hands the choice of animations to a graph. Its layers, blend spaces and markers replace the model's.
+---@param path? string A graph's JSON file, relative to the script. Nil stops the graph.
+function model:setGraph(path) end
+
+---@param name string
+---@return number|boolean|nil
+function model:getParameter(name) end
+
+---The next update acts on it.
+---@param name string
+---@param value number|boolean
+function model:setParameter(name, value) end
+
+---Turns a trigger on until a transition takes it.
+---@param name string
+function model:trigger(name) end
+
+---Sets out for a state by the fewest transitions, whatever their conditions say.
+---@param state string
+function model:travel(state) end
+
+---Fades straight to a state at the next update.
+---@param state string
+---@param fade? number
+function model:jumpTo(state, fade) end
+
+---Whether the graph is in that state, or in one inside it.
+---@param state string
+---@return boolean
+function model:isInState(state) end
+
+---@param layer? integer By default the base layer.
+---@return string? state
+---@return number? progress How many of its cycles have played.
+function model:getState(layer) end
+
+---@class FootPlacement
+---@field pelvis BoneKey
+---@field feet BoneKey[]
+---@field ground Model|fun(foot: Vector3): { point: Vector3, normal: Vector3? }? What lies under each foot.
+---@field maxStep? number How far above or below the model's floor a foot follows the ground.
+---@field maxTilt? number How far a foot turns to meet a slope.
+---@field smoothing? number The seconds that it takes to follow a sudden change.
+---@field weight? number
+
+---Has each update lower the pelvis, and put and turn the feet on the ground.
+---@param placement? FootPlacement Nil gives the legs back to the animations.
+function model:setFootPlacement(placement) end
+
+---@class Collider
+---@field bone BoneKey
+---@field radius number
+---@field center? Vector3 In the bone's space; by default its origin.
+---@field tail? Vector3 Makes it a capsule from `center` to here.
+
+---@class SpringChain
+---@field first BoneKey
+---@field last BoneKey
+---@field stiffness? number How hard it pulls back to where the animations have it.
+---@field drag? number The share of its speed that it loses in a sixtieth of a second.
+---@field gravity? Vector3 A steady pull in the world.
+---@field radius? number How far it keeps from colliders.
+---@field center? BoneKey It swings only by motion relative to this bone.
+---@field colliders? Collider[]
+
+---Makes chains of bones swing.
+---@param chains? SpringChain[] Nil stops them.
+function model:setSprings(chains) end
+
+---Swings the spring bones that its VRM file describes.
+function model:useAvatarSprings() end
+
+---Puts the springs at rest, as for a cut.
+function model:resetSprings() end
+
+---Takes the place and the pose of another model, for the bones whose names they share.
+---@param leader? Model Nil ends it.
+function model:followSkeleton(leader) end
+
+---All that it is playing, as bytes. Its place in the world is not among them.
+---@return string
+function model:saveState() end
+
+---The model must have the same bones, animations, graph and springs as the one that was saved.
+---@param state string
+function model:loadState(state) end
+
+---Mixes a VRM avatar's face. Expressions that are not named get no weight.
+---@param weights table<string, number>
+function model:setExpressions(weights) end
+
 ---Adds an animation that blends others, in phase, by a position among them.
 ---@param name string
 ---@param entries [AnimationKey, number, number?][] Each animation with its x, and on a plane its y.
@@ -370,9 +473,9 @@ function model:addBlendSpace(name, entries) end
 function model:setRootMotion(bone, options) end
 
 ---@class Event
----@field type "marker"|"loop"|"end"
----@field name? string A marker's name.
----@field animation Animation
+---@field type "marker"|"loop"|"end"|"enter"|"leave"
+---@field name? string A marker's or a state's name.
+---@field animation Animation? Nil only for a state that plays nothing.
 ---@field layer Layer
 ---@field weight number The animation's weight during the update.
 
@@ -398,7 +501,7 @@ function model:setMorphWeight(morph, weight) end
 ---@param morph integer|string
 function model:clearMorphWeight(morph) end
 
----Stops every animation, and clears every override, IK goal and morph weight.
+---Stops every animation, the graph, foot placement and springs, and clears every override, IK goal and morph weight.
 function model:resetToBindPose() end
 
 ---A change to it shows on every model that draws with it. A colour is read as a copy, so assign a whole one.
@@ -480,6 +583,33 @@ function animation:setLoop(on) end
 ---@param name string
 function animation:addMarker(time, name) end
 
+---Names its footfalls, so that it blends in step with others that have the same names.
+---@param markers [number, string][] Each a time and a name.
+function animation:setSyncMarkers(markers) end
+
+---Loops between two of its times, after playing what lies before them once.
+---@param from? number Nil loops all of it again.
+---@param to? number By default its end.
+function animation:setLoopRange(from, to) end
+
+---Adds its mirror image to the model.
+---@param name string
+---@return Animation
+function animation:mirrored(name) end
+
+---Adds a stretch of it to the model.
+---@param name string
+---@param from number
+---@param to number
+---@return Animation
+function animation:trimmed(name, from, to) end
+
+---Adds a copy in which a bone does not travel along the ground.
+---@param name string
+---@param bone BoneKey
+---@return Animation
+function animation:inPlace(name, bone) end
+
 ---Glides to a position in a blend space.
 ---@param x number
 ---@param y? number
@@ -491,7 +621,23 @@ local layer = {}
 
 ---@param animation AnimationKey
 ---@param fade? number
-function layer:playAnimation(animation, fade) end
+---@param blend? Blend
+function layer:playAnimation(animation, fade, blend) end
+
+---Plays an animation once from its start, and then lets the layers below show again. Not for the base layer.
+---@param animation AnimationKey
+---@param fadeIn? number By default the animation's `defaultFadeTime`.
+---@param fadeOut? number By default as long as `fadeIn`.
+function layer:playOnce(animation, fadeIn, fadeOut) end
+
+---@param animation AnimationKey
+---@return number? time Nil unless it plays on this layer.
+function layer:getTime(animation) end
+
+---Seeks on this layer alone.
+---@param animation AnimationKey
+---@param time number
+function layer:setTime(animation, time) end
 
 ---@param fade? number
 function layer:stopAnimations(fade) end
@@ -537,7 +683,25 @@ function bone:getWorldPosition() end
 ---@return Quaternion
 function bone:getWorldRotation() end
 
----Hands it back to the animations.
+---Moves it from where the animations have it, in its parent's space. It replaces an earlier offset.
+---@param offset Vector3
+---@param weight? number
+function bone:offsetPosition(offset, weight) end
+
+---Turns it about its own axes from where the animations have it. It replaces an earlier offset.
+---@param offset Quaternion
+---@param weight? number
+function bone:offsetRotation(offset, weight) end
+
+---@class JointLimit
+---@field axis Vector3 In its own space.
+---@field swing? number How far the axis may lean; by default not at all, as in a hinge.
+---@field twist? [number, number] The least and the most that it turns about the axis; by default any amount.
+
+---@param limit? JointLimit Nil removes it.
+function bone:setLimit(limit) end
+
+---Ends its overrides and offsets.
 function bone:clearOverrides() end
 
 ---Shows or hides the meshes on it and below it.
@@ -545,6 +709,7 @@ function bone:clearOverrides() end
 function bone:setVisible(visible) end
 
 ---@class ReachOptions
+---@field from? BoneKey Turns every bone from this ancestor down, for a tail or a spine. A chain has no pole.
 ---@field pole? Vector3 The point in the world that the knee or elbow bends toward.
 ---@field weight? number
 ---@field keepRotation? boolean Keeps this bone facing as it was, so that a foot stays flat.
@@ -555,6 +720,8 @@ function bone:setVisible(visible) end
 function bone:reach(target, options) end
 
 ---@class LookAtOptions
+---@field from? BoneKey Shares the turn among the bones from this ancestor down.
+---@field up? Vector3 Keeps it upright toward this direction in the world.
 ---@field limit? number The most that it turns from its animated pose.
 ---@field weight? number
 ---@field forward? Vector3 In its own space; by default what points along +Z at rest.
@@ -566,3 +733,40 @@ function bone:lookAt(target, options) end
 
 ---Ends `reach` and `lookAt`.
 function bone:clearIK() end
+
+---It shines beside the sun.
+---@class Light
+---@field color Color White at first. It is read as a copy.
+---@field intensity number In lux for a directional light, else in candela; 1 at first.
+---@field range number? The distance at which it has faded out; nil for no limit.
+local light = {}
+
+---A light at the origin, shining down.
+---@param scene Scene
+---@param type? "point"|"spot"|"directional" By default a point.
+---@return Light
+function Light(scene, type) end
+
+---@return Vector3
+function light:getPosition() end
+
+---@param position Vector3
+function light:setPosition(position) end
+
+---@return Vector3
+function light:getDirection() end
+
+---@param direction Vector3 The way that it shines.
+function light:setDirection(direction) end
+
+---A spot fades between these angles from its axis.
+---@param inner number
+---@param outer number
+function light:setCone(inner, outer) end
+
+---Only a spot can.
+---@param on boolean
+function light:setCastShadows(on) end
+
+---Takes it out of the scene.
+function light:remove() end

@@ -6,9 +6,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rigwork_anim::Rig;
+use rigwork_anim::graph::Description;
+use rigwork_anim::{Graph, Rig};
 use rigwork_scene::{
-    Geometry, Image, ImageId, Material, Mesh, Model, ModelBuilder, ModelInstance, Node, NodePart, Resolver,
+    Avatar, Geometry, Image, ImageId, Material, Mesh, Model, ModelBuilder, ModelInstance, Node, NodePart, Resolver,
 };
 
 use crate::flags::LoadingFlags;
@@ -27,11 +28,18 @@ pub struct Asset {
     /// The clips that each file has given, so that asking again adds none.
     borrowed: HashMap<(PathBuf, BonePairs), Range<usize>>,
     images: HashMap<PathBuf, ImageId>,
+    graphs: HashMap<PathBuf, Graph>,
 }
 
 impl Asset {
     pub fn share(model: Model) -> SharedAsset {
-        Rc::new(RefCell::new(Self { rig: Rig::new(&model), model, borrowed: HashMap::new(), images: HashMap::new() }))
+        Rc::new(RefCell::new(Self {
+            rig: Rig::new(&model),
+            model,
+            borrowed: HashMap::new(),
+            images: HashMap::new(),
+            graphs: HashMap::new(),
+        }))
     }
 
     /// One node that draws `geometry` in plain white.
@@ -53,7 +61,6 @@ impl Asset {
         let first = self.model.assets().clips().len();
         let report = borrow_clips(&mut self.model, &source, &key.1).map_err(|failure| about(Some(path), failure))?;
         output::note(format_args!("{}: {report}", path.display()));
-        self.rig = Rig::new(&self.model);
         Ok(self.borrowed.entry(key).or_insert(first..self.model.assets().clips().len()).clone())
     }
 
@@ -71,6 +78,22 @@ impl Asset {
         let id = self.model.add_image(read().map_err(|failure| about(Some(path), failure))?);
         self.images.insert(path.to_owned(), id);
         Ok(id)
+    }
+
+    /// The graph in a file, which all animators of one rig share.
+    pub fn graph(&mut self, path: &Path, rig: &Rig, flags: &LoadingFlags) -> Result<Graph> {
+        if let Some(known) = self.graphs.get(path).filter(|known| known.rig() == rig) {
+            return Ok(known.clone());
+        }
+        let read =
+            || -> Result<Graph> { Ok(Graph::new(rig, Description::from_json(&*Disk(flags.disk()).read(path)?)?)?) };
+        let graph = read().map_err(|failure| about(Some(path), failure))?;
+        self.graphs.insert(path.to_owned(), graph.clone());
+        Ok(graph)
+    }
+
+    pub fn avatar(&self) -> Result<&Avatar> {
+        Ok(self.model.avatar().ok_or("this model is no VRM avatar")?)
     }
 
     /// Gives an instance the parts and the new nodes that the model has now. All else about it stays.

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use rigwork_scene::{Model, ModelInstance};
+use rigwork_scene::{Compression, Model, ModelInstance};
 
 use super::world::World;
 use crate::output::{self, Format, OutputFile};
@@ -10,7 +10,7 @@ use crate::{Result, about};
 
 impl World {
     /// In its rest pose at the origin, with the materials that it wears and the nodes that the script has hidden.
-    pub fn save(&self, actor: usize, path: &str) -> Result<()> {
+    pub fn save(&self, actor: usize, path: &str, compresses: bool) -> Result<()> {
         let path = self.path(path);
         let file = OutputFile::create(&path, Format::Glb)?;
         let instance = &self.scene[self.instance_of(actor)?];
@@ -22,7 +22,8 @@ impl World {
         }
         drop(nodes);
 
-        let glb = model.to_glb().map_err(|error| about(Some(&path), error.into()))?;
+        let glb = if compresses { model.to_compressed_glb(&Compression::default()) } else { model.to_glb() };
+        let glb = glb.map_err(|error| about(Some(&path), error.into()))?;
         output::warn(glb.warnings());
         file.file().write_all(glb.bytes()).map_err(|error| file.failure(error))?;
         file.finish()

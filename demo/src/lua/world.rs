@@ -8,11 +8,11 @@ use rigwork_anim::{Animator, Animators, PosedMeshes, Ray, RayHit, Rig};
 use rigwork_scene::{Aabb, InstanceId, Mat3x4, Model, ModelInstance, NodeId, Nodes, Scene, Transform};
 use rigwork_vulkan::Renderer;
 
-use super::asset::SharedAsset;
+use super::asset::{Asset, SharedAsset};
 use super::library::{Library, Source};
 use super::scenery::Scenery;
 use crate::Result;
-use crate::flags::{DrawingFlags, close_renderer};
+use crate::flags::{DrawingFlags, LoadingFlags, close_renderer};
 
 /// A script's `Model`, which has a place and a tint before anything is loaded into it.
 pub struct Actor {
@@ -26,6 +26,15 @@ pub struct Actor {
     tint: [f32; 4],
     carrier: Option<(InstanceId, NodeId)>,
     pub on_event: Option<mlua::Function>,
+    /// What its feet are placed on.
+    pub terrain: Option<Terrain>,
+}
+
+#[derive(Clone)]
+pub enum Terrain {
+    Actor(usize),
+    /// Is given where a foot is, and says what lies under it.
+    Function(mlua::Function),
 }
 
 pub struct World {
@@ -87,6 +96,7 @@ impl World {
             tint: [1.0; 4],
             carrier: None,
             on_event: None,
+            terrain: None,
         });
         self.actors.len() - 1
     }
@@ -113,6 +123,7 @@ impl World {
         self.detach(actor);
         self.actors[actor].transform = self.transform(actor);
         self.actors[actor].asset = None;
+        self.actors[actor].terrain = None;
         self.actors[actor].visibility.clear();
         if let Some(id) = self.actors[actor].instance.take() {
             self.actors_by_instance.remove(&id);
@@ -145,12 +156,45 @@ impl World {
         }
         // The animators that there are follow the edit. Later ones get a rig that needs no following.
         asset.rig = Rig::new(&asset.model);
-        let sharers =
-            self.actors.iter().filter(|other| other.asset.as_ref().is_some_and(|own| Rc::ptr_eq(own, &shared)));
-        for id in sharers.filter_map(|sharer| sharer.instance) {
+        for id in self.instances_of(&shared) {
             asset.update_parts_of(&mut self.scene[id])?;
         }
         Ok(())
+    }
+
+    /// Adds clips to an actor's asset, and lets every actor that shares it play on with them.
+    pub fn add_clips<T>(
+        &mut self,
+        actor: usize,
+        add: impl FnOnce(&mut Asset, &LoadingFlags) -> Result<T>,
+    ) -> Result<T> {
+        let shared = self.asset_of(actor)?;
+        let mut asset = shared.borrow_mut();
+        let known = asset.model.assets().clips().len();
+        let added = add(&mut asset, &self.flags.loading);
+        let clips = &asset.model.assets().clips()[known..];
+        if clips.is_empty() {
+            return added;
+        }
+
+        // Actors that were loaded before a merge have an earlier rig. Each rig is grown once.
+        let mut grown = vec![(asset.rig.clone(), asset.rig.with_clips(clips)?)];
+        for id in self.instances_of(&shared) {
+            let (animator, _) = self.character(id)?;
+            if grown.iter().all(|(old, _)| old != animator.rig()) {
+                grown.push((animator.rig().clone(), animator.rig().with_clips(clips)?));
+            }
+        }
+        for (_, rig) in &grown {
+            self.animators.set_rig(rig);
+        }
+        asset.rig = grown.swap_remove(0).1;
+        added
+    }
+
+    fn instances_of(&self, asset: &SharedAsset) -> Vec<InstanceId> {
+        let sharers = self.actors.iter().filter(|actor| actor.asset.as_ref().is_some_and(|own| Rc::ptr_eq(own, asset)));
+        sharers.filter_map(|sharer| sharer.instance).collect()
     }
 
     pub fn set_visible(&mut self, instance: InstanceId, node: NodeId, is_visible: bool) -> Result<()> {
@@ -215,7 +259,7 @@ impl World {
 
     /// Brings bounds and attachments up to date with what the script has changed, without letting time pass.
     pub fn settle(&mut self) -> Result<()> {
-        Ok(self.animators.advance(0.0, &mut self.scene)?)
+        Ok(self.animators.settle(&mut self.scene)?)
     }
 
     /// The nearest surface along `ray`, of the whole scene or of `only` one actor.

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use crate::harness::{Desk, SQUARE};
+use crate::harness::{Desk, SLIDER, SQUARE};
 
 const NO_DRIVER: [(&str, &str); 2] = [("VK_ICD_FILENAMES", "absent.json"), ("VK_DRIVER_FILES", "absent.json")];
 const SMALL: &str = "--size 64x64 --msaa 1 --no-shadows --validate";
@@ -34,6 +34,63 @@ fn a_script_builds_edits_and_saves_models() {
         .map(|node| !node.is_visible())
         .collect::<Vec<_>>();
     assert_eq!(hidden, [false, true]);
+}
+
+#[test]
+fn a_script_drives_graphs_feet_and_springs() {
+    let graph = r#"{"rigwork_graph": 1,
+        "parameters": [{"name": "push", "type": "trigger"}, {"name": "keys", "type": "int"}, {"name": "pace", "type": "float"}],
+        "layers": [{"name": "Gate",
+            "states": [{"name": "Shut"}, {"name": "Open", "clip": "Slide", "speed_parameter": "pace"}],
+            "transitions": [
+                {"from": "Shut", "to": "Open", "when": ["push", ["keys", "==", 2]], "fade": 0},
+                {"from": "Open", "to": "Shut", "travel_only": true, "fade": 0}
+            ]}]}"#;
+    let desk = Desk::new();
+    desk.write("gate.json", graph);
+    desk.write("motion.lua", include_str!("scripts/motion.lua"));
+    let outcome = desk.run_with("run motion.lua", &NO_DRIVER);
+    assert_eq!((outcome.code, outcome.stdout.as_str()), (Some(0), "passed\n"), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_script_makes_an_avatar_smile_and_swing() {
+    // The triangle stands in for a face, which turns red when it is happy, and the camera for a strand of hair.
+    let vrm = r#""extensionsUsed": ["VRMC_vrm", "VRMC_springBone"], "extensions": {
+        "VRMC_vrm": {"specVersion": "1.0", "humanoid": {"humanBones": {}}, "expressions": {"preset": {"happy":
+            {"materialColorBinds": [{"material": 0, "type": "color", "targetValue": [1, 0, 0, 1]}]}}}},
+        "VRMC_springBone": {"specVersion": "1.0", "springs": [{"joints": [{"node": 0, "gravityPower": 5}, {"node": 1}]}]},"#;
+    let desk = Desk::new();
+    desk.write(
+        "avatar.gltf",
+        SLIDER.replacen(r#""extensions": {"#, vrm, 1).replacen(r#""mesh": 0"#, r#""mesh": 0, "children": [1]"#, 1),
+    );
+    let script = "avatar = Model(scene) assert(avatar:loadModel('avatar.gltf')) shoot()
+        avatar:setExpressions({ happy = 1 }) shoot()
+        avatar:useAvatarSprings()
+        for _ = 1, 60 do scene:update(1 / 60) end
+        assert(avatar:getBone(1):getWorldPosition().y < -1)";
+    let shots = shots(&desk, script, "--channel base-color --background black");
+    let is_red = |shot: usize| shots[shot].contains(&[255, 0, 0, 255]);
+    assert_eq!([0, 1].map(is_red), [false, true]);
+}
+
+#[test]
+fn lights_shine_beside_the_sun_until_they_are_removed() {
+    let script = "floor = Model(scene) floor:loadPlane(4, 4) scene:setCamera(Vector3(0, 5, 0.1), Vector3())
+        scene:setEnvironmentIntensity(0) scene:setSun({ color = { 0, 0, 1 }, intensity = 1 }) shoot()
+        lamp = Light(scene, 'spot') lamp:setPosition(Vector3(0, 1, 0)) lamp:setCone(0.2, 0.3)
+        lamp.color, lamp.intensity, lamp.range = { 1, 0, 0 }, 2, 10 shoot()
+        assert(lamp.color[1] == 1 and lamp.intensity == 2 and lamp:getDirection() == Vector3(0, -1, 0))
+        lamp:setDirection(Vector3(1, -1, 0)) shoot()
+        lamp:remove() shoot()";
+    let shots = shots(&Desk::new(), script, "");
+    let is_red_at = |shot: usize, x: usize| shots[shot][32 * 64 + x][0] > 80;
+    assert_eq!(
+        [0, 1, 2].map(|shot| [32, 55].map(|x| is_red_at(shot, x))),
+        [[false, false], [true, false], [false, true]]
+    );
+    assert!(shots[1][32 * 64 + 32][2] > 80 && shots[3] == shots[0]);
 }
 
 /// Runs `script`, and gives the picture that it takes at each call of `shoot`.
@@ -104,6 +161,15 @@ fn a_mistake_gives_its_file_line_and_cause() {
         ("model:save('slider.obj')", "name it .glb"),
         ("scene:setFieldOfView(60)", "radians"),
         ("scene:raycast(Vector3(), Vector3())", "direction"),
+        ("model:setGraph('slider.gltf')", "slider.gltf: "),
+        ("model:trigger('jump')", "no graph"),
+        ("model:playAnimation(0, 1, 'smooth')", "the blends are crossfade, inStep, inertial"),
+        ("model:setSprings({ { first = 0 } })", r#"the option "last" is missing"#),
+        ("model:setExpressions({})", "no VRM avatar"),
+        ("model:getAnimation(0):setSyncMarkers({ { 1, 'left' }, { 1, 'right' } })", "sync marker"),
+        ("model:loadState('junk')", "saved"),
+        ("Light(scene):setCastShadows(true)", "only a spot light"),
+        ("Light(scene).intensity = -1", "from 0 expected"),
         ("error({})", "table"),
         ("model:onEvent(function() error('stumbled') end) model:playAnimation(0) scene:update(3)", "stumbled"),
         ("local function deeper() return 1 + deeper() end deeper()", "stack overflow"),
@@ -142,7 +208,7 @@ fn the_annotations_and_the_api_name_the_same_methods() {
     let checks: String = declared.map(|name| format!("assert({}, '{name}')\n", name.replace(':', "."))).collect();
     let objects =
         "model = Model(scene) model:loadModel('slider.gltf') bone, animation = model:getBone(0), model:getAnimation(0)
-        material = model:getMaterial(0) layer, vector, quaternion = model:addLayer(), Vector3(), Quaternion.identity()";
+        material, light = model:getMaterial(0), Light(scene) layer, vector, quaternion = model:addLayer(), Vector3(), Quaternion.identity()";
     desk.write("declared.lua", format!("{objects}\n{checks}"));
     desk.succeed("run declared.lua");
 
@@ -169,6 +235,18 @@ fn the_examples_draw_frames_that_differ() {
         let frames: Vec<_> = (1..=count).map(|shot| desk.frames(&format!("{name}-{shot}.png"))).collect();
         assert!(frames.windows(2).all(|pair| pair[0] != pair[1]), "{name} stands still");
     }
+}
+
+#[test]
+fn a_character_walks_over_uneven_ground() {
+    let desk = Desk::new();
+    for file in ["lua/uneven_ground.lua", "animation/walker.json"] {
+        std::fs::create_dir(desk.path(file).parent().unwrap()).unwrap();
+        std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(file), desk.path(file)).unwrap();
+    }
+    // The script itself checks where the feet end up.
+    desk.succeed(&format!("run lua/uneven_ground.lua {SMALL}"));
+    assert_ne!(desk.frames("lua/uneven_ground-1.png"), desk.frames("lua/uneven_ground-2.png"));
 }
 
 #[test]

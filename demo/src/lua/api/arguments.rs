@@ -77,7 +77,7 @@ impl FromLua for Choice {
                 Ok(as_index(number).map_or_else(|| Self::Name(number.to_string()), Self::Index))
             }
             _ => {
-                let clip = object::<Animation>(&value).map(|animation| animation.clip.index());
+                let clip = object::<Animation>(&value).map(|animation| animation.index(lua)).transpose()?;
                 let index = clip.or_else(|| object::<Bone>(&value).map(|bone| bone.node.index()));
                 index.map(Self::Index).ok_or_else(|| expected("index or name", &value))
             }
@@ -159,6 +159,10 @@ impl Options {
     pub fn get<T: FromLua>(&self, name: &str) -> Result<Option<T>> {
         let value = self.0.as_ref().map_or(Ok(None), |table| table.get(name));
         value.map_err(|error| Error::runtime(format!("option {name:?}: {}", crate::lua::errors::cause_of(&error))))
+    }
+
+    pub fn require<T: FromLua>(&self, name: &str) -> Result<T> {
+        self.get(name)?.ok_or_else(|| Error::runtime(format!("the option {name:?} is missing")))
     }
 
     /// A builder, changed by `apply` if the option is there.

@@ -1,11 +1,11 @@
 //! One node of one model.
 
 use glam::{Quat, Vec3};
-use mlua::{Lua, Result, Table, UserData, UserDataFields, UserDataMethods};
-use rigwork_anim::{LookAt, TwoBoneIk};
+use mlua::{Error, Lua, Result, Table, UserData, UserDataFields, UserDataMethods};
+use rigwork_anim::{ChainIk, JointLimit, LookAt, TwoBoneIk};
 use rigwork_scene::{InstanceId, Mat3x4, NodeId, NodeRef, Transform};
 
-use super::arguments::{Options, Switch, add_equality, pass_by_value};
+use super::arguments::{Choice, Options, Switch, add_equality, pass_by_value};
 use super::math::{Quaternion, Vector3};
 use super::{with_animator, with_world};
 
@@ -36,8 +36,22 @@ impl Bone {
         })
     }
 
+    /// Another bone of the same model, which an option may name.
+    fn relative(&self, lua: &Lua, options: &Options, name: &str) -> Result<Option<NodeId>> {
+        let find = |bone: Choice| with_animator(lua, self.instance, |animator| animator.rig().bone(bone.selector()));
+        options.get(name)?.map(find).transpose()
+    }
+
     fn reach(&self, lua: &Lua, target: Vec3, options: Option<Table>) -> Result<()> {
-        let options = Options::new(options, &["pole", "weight", "keepRotation"])?;
+        let options = Options::new(options, &["pole", "weight", "keepRotation", "from"])?;
+        if let Some(top) = self.relative(lua, &options, "from")? {
+            if options.get::<Vector3>("pole")?.is_some() {
+                return Err(Error::runtime("a chain has no pole; give its bones limits instead"));
+            }
+            let ik = options.apply("weight", ChainIk::new(top, self.node, target), ChainIk::with_weight)?;
+            let ik = options.switch("keepRotation", ik, ChainIk::keeping_tip_rotation)?;
+            return with_animator(lua, self.instance, |animator| animator.set_chain_ik(ik));
+        }
         let ik =
             options.apply("pole", TwoBoneIk::new(self.node, target), |ik, pole: Vector3| ik.with_pole(pole.into()))?;
         let ik = options.apply("weight", ik, TwoBoneIk::with_weight)?;
@@ -46,11 +60,27 @@ impl Bone {
     }
 
     fn look_at(&self, lua: &Lua, target: Vec3, options: Option<Table>) -> Result<()> {
-        let options = Options::new(options, &["limit", "weight", "forward"])?;
+        let options = Options::new(options, &["limit", "weight", "forward", "up", "from"])?;
         let goal = options.apply("limit", LookAt::new(self.node, target), LookAt::with_limit)?;
         let goal = options.apply("weight", goal, LookAt::with_weight)?;
         let goal = options.apply("forward", goal, |goal, forward: Vector3| goal.with_forward(forward.into()))?;
+        let mut goal = options.apply("up", goal, |goal, up: Vector3| goal.with_up(up.into()))?;
+        if let Some(top) = self.relative(lua, &options, "from")? {
+            goal = goal.spread_from(top);
+        }
         with_animator(lua, self.instance, |animator| animator.set_look_at(goal))
+    }
+
+    /// A hinge is a cone that cannot swing.
+    fn set_limit(&self, lua: &Lua, options: Option<Table>) -> Result<()> {
+        if options.is_none() {
+            return with_animator(lua, self.instance, |animator| animator.clear_joint_limit(self.node));
+        }
+        let options = Options::new(options, &["axis", "swing", "twist"])?;
+        let axis = options.require::<Vector3>("axis")?.into();
+        let cone = JointLimit::cone(self.node, axis, options.get("swing")?.unwrap_or(0.0));
+        let limit = options.apply("twist", cone, |cone, [least, most]: [f32; 2]| cone.with_twist(least..=most))?;
+        with_animator(lua, self.instance, |animator| animator.set_joint_limit(limit))
     }
 }
 
@@ -86,6 +116,15 @@ impl UserData for Bone {
             let weight = weight.unwrap_or(1.0);
             with_animator(lua, this.instance, |animator| animator.override_scale(this.node, scale.into(), weight))
         });
+        methods.add_method("offsetPosition", |lua, this, (offset, weight): (Vector3, Option<f32>)| {
+            let weight = weight.unwrap_or(1.0);
+            with_animator(lua, this.instance, |animator| animator.offset_translation(this.node, offset.into(), weight))
+        });
+        methods.add_method("offsetRotation", |lua, this, (offset, weight): (Quaternion, Option<f32>)| {
+            let weight = weight.unwrap_or(1.0);
+            with_animator(lua, this.instance, |animator| animator.offset_rotation(this.node, offset.into(), weight))
+        });
+        methods.add_method("setLimit", |lua, this, options| this.set_limit(lua, options));
         methods.add_method("clearOverrides", |lua, this, ()| {
             with_animator(lua, this.instance, |animator| animator.clear_overrides(this.node))
         });

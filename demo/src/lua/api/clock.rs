@@ -2,13 +2,17 @@
 
 use mlua::{Lua, Result};
 
-use super::{events, with_world};
+use super::{events, feet, with_world};
 
 /// Lets `seconds` pass, and then calls the script's event handlers.
 pub fn update(lua: &Lua, seconds: f32) -> Result<()> {
-    let pending = with_world(lua, |world| {
+    with_world(lua, |world| {
         world.updates += 1;
-        world.animators.advance(seconds, &mut world.scene)?;
+        Ok(world.animators.advance_clocks(seconds, &mut world.scene)?)
+    })?;
+    feet::place_all(lua)?;
+    let pending = with_world(lua, |world| {
+        world.settle()?;
         Ok(events::pending(world))
     })?;
     for events in pending {

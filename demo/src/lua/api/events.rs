@@ -32,10 +32,14 @@ impl Pending {
                 EventKind::Marker(name) => ("marker", Some(name)),
                 EventKind::Loop => ("loop", None),
                 EventKind::End => ("end", None),
+                EventKind::Enter(state) => ("enter", Some(state)),
+                EventKind::Leave(state) => ("leave", Some(state)),
                 _ => continue,
             };
             let table = lua.create_table_from([("type", Some(kind)), ("name", name)])?;
-            table.set("animation", Animation { instance: self.instance, clip: event.clip })?;
+            // A state may play nothing.
+            let clip = self.animator.clip(event.clip).ok();
+            table.set("animation", clip.map(|clip| Animation::new(self.instance, &self.animator, clip.id())))?;
             table.set("layer", Layer { instance: self.instance, id: event.layer })?;
             table.set("weight", event.weight)?;
             self.handler.call::<()>(table)?;

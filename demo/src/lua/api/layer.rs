@@ -20,6 +20,20 @@ const MODES: [(&str, LayerBlend); 3] = [
     ("additiveFromRest", LayerBlend::AdditiveFromRest),
 ];
 
+/// How one animation gives way to the next.
+#[derive(Clone, Copy)]
+enum Change {
+    Crossfade,
+    InStep,
+    Inertial,
+}
+
+const CHANGES: [(&str, Change); 3] =
+    [("crossfade", Change::Crossfade), ("inStep", Change::InStep), ("inertial", Change::Inertial)];
+
+/// An animation, its fade time, and the name of a [`Change`].
+type Cue = (Choice, Option<f32>, Option<String>);
+
 impl Layer {
     pub fn add(lua: &Lua, instance: InstanceId, options: Option<Table>) -> Result<Self> {
         let options = Options::new(options, &["mode", "bones", "except"])?;
@@ -38,18 +52,37 @@ impl Layer {
         })
     }
 
-    pub fn play(&self, lua: &Lua, clip: &Choice, fade: Option<f32>) -> Result<()> {
+    pub fn play(&self, lua: &Lua, (clip, fade, change): Cue) -> Result<()> {
+        let change = change.map_or(Ok(Change::Crossfade), |name| one_of("blend", &name, &CHANGES))?;
         with_animator(lua, self.instance, |animator| {
             let clip = animator.clip(clip.selector())?.id();
             let fade = fade_or_default(animator, clip, fade)?;
-            animator.layer_mut(self.id)?.crossfade(clip, fade)
+            let mut layer = animator.layer_mut(self.id)?;
+            match change {
+                Change::Crossfade => layer.crossfade(clip, fade),
+                Change::InStep => layer.crossfade_in_step(clip, fade),
+                Change::Inertial => layer.inertialize(clip, fade),
+            }
         })
     }
 }
 
 impl UserData for Layer {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_method("playAnimation", |lua, this, (clip, fade): (Choice, _)| this.play(lua, &clip, fade));
+        methods.add_method("playAnimation", |lua, this, cue| this.play(lua, cue));
+        methods.add_method("playOnce", |lua, this, (clip, fade_in, fade_out): (Choice, Option<f32>, Option<f32>)| {
+            with_animator(lua, this.instance, |animator| {
+                let clip = animator.clip(clip.selector())?.id();
+                let fade_in = fade_or_default(animator, clip, fade_in)?;
+                animator.layer_mut(this.id)?.play_once(clip, fade_in, fade_out.unwrap_or(fade_in))
+            })
+        });
+        methods.add_method("getTime", |lua, this, clip: Choice| {
+            with_animator(lua, this.instance, |animator| Ok(animator.layer_mut(this.id)?.time(clip.selector()).ok()))
+        });
+        methods.add_method("setTime", |lua, this, (clip, time): (Choice, f32)| {
+            with_animator(lua, this.instance, |animator| animator.layer_mut(this.id)?.seek(clip.selector(), time))
+        });
         methods.add_method("stopAnimations", |lua, this, fade: Option<f32>| {
             with_animator(lua, this.instance, |animator| animator.layer_mut(this.id)?.stop_all(fade.unwrap_or(0.0)))
         });

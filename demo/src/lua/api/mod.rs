@@ -5,7 +5,10 @@ mod arguments;
 mod bone;
 mod clock;
 mod events;
+mod feet;
+mod graph;
 mod layer;
+mod light;
 mod material;
 mod math;
 mod meshes;
@@ -14,6 +17,7 @@ mod rays;
 mod scene;
 #[cfg(feature = "viewer")]
 mod show;
+mod springs;
 
 use mlua::{Lua, Value, Variadic};
 use rigwork_anim::{Animator, AnimatorError};
@@ -26,6 +30,7 @@ pub fn install(lua: &Lua) -> mlua::Result<()> {
     let globals = lua.globals();
     globals.set("scene", scene::Scene)?;
     globals.set("Model", lua.create_function(model::create)?)?;
+    globals.set("Light", lua.create_function(light::create)?)?;
     globals.set("Log", lua.create_table_from([("info", logger(lua, "")?), ("error", logger(lua, "error: ")?)])?)?;
     math::install(lua)
 }

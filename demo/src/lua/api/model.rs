@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec2, Vec3};
 use mlua::{Function, Lua, Result, Table, UserData, UserDataMethods};
 use rigwork_anim::{Animator, AnimatorError, BlendSpace, LayerId, RootMotion};
-use rigwork_scene::{ClipId, InstanceId, ModelInstance, Transform};
+use rigwork_scene::{ClipId, InstanceId, ModelInstance, NodeId, Transform};
 
 use super::animation::Animation;
-use super::arguments::{Choice, Options, Switch, add_equality, pass_by_value};
+use super::arguments::{Choice, Options, Switch, Whole, add_equality, pass_by_value};
 use super::bone::Bone;
 use super::layer::Layer;
 use super::math::{Quaternion, Vector3, as_written};
 use super::scene::Scene;
-use super::{material, meshes, rays, with_animator, with_world};
+use super::{feet, graph, material, meshes, rays, springs, with_animator, with_world};
 use crate::lua::library::{Format, Source};
 use crate::lua::world::World;
 use crate::output;
@@ -41,6 +41,10 @@ impl Model {
         with_animator(lua, self.instance(lua)?, work)
     }
 
+    pub fn node(&self, lua: &Lua, bone: &Choice) -> Result<NodeId> {
+        self.drive(lua, |animator| animator.rig().bone(bone.selector()))
+    }
+
     /// Gives nothing when nothing is loaded, as for anything else that is not found.
     pub fn look_up<T>(
         &self,
@@ -59,7 +63,7 @@ impl Model {
     }
 
     /// A change that cannot fail.
-    fn change(&self, lua: &Lua, change: impl FnOnce(&mut World, usize)) -> Result<()> {
+    pub fn change(&self, lua: &Lua, change: impl FnOnce(&mut World, usize)) -> Result<()> {
         with_world(lua, |world| {
             change(world, self.0);
             Ok(())
@@ -83,14 +87,13 @@ impl Model {
     fn add_animations_from(&self, lua: &Lua, path: &str, options: Option<Table>) -> Result<Vec<Animation>> {
         let pairs: Option<BTreeMap<String, String>> = Options::new(options, &["bones"])?.get("bones")?;
         let instance = self.instance(lua)?;
-        with_world(lua, |world| {
-            let asset = world.asset_of(self.0)?;
-            let mut asset = asset.borrow_mut();
-            let clips =
-                asset.borrow_clips(&world.path(path), pairs.into_iter().flatten().collect(), &world.flags.loading)?;
-            world.animators.attach(instance, &asset.rig);
-            Ok(clips.map(|index| Animation { instance, clip: ClipId::new(index) }).collect())
-        })
+        let clips = with_world(lua, |world| {
+            let path = world.path(path);
+            world.add_clips(self.0, |asset, flags| {
+                asset.borrow_clips(&path, pairs.into_iter().flatten().collect(), flags)
+            })
+        });
+        Ok(clips?.map(|index| Animation::of_clip(instance, ClipId::new(index))).collect())
     }
 
     fn add_blend_space(&self, lua: &Lua, name: String, entries: Vec<Table>) -> Result<Animation> {
@@ -98,15 +101,17 @@ impl Model {
             |entry: &Table| Ok((entry.get(1)?, Vec2::new(entry.get(2)?, entry.get::<Option<f32>>(3)?.unwrap_or(0.0))));
         let clips: Vec<(Choice, Vec2)> = entries.iter().map(read).collect::<Result<_>>()?;
         let space = BlendSpace::plane(clips.iter().map(|(clip, position)| (clip.selector(), *position)));
-        let clip = self.drive(lua, |animator| animator.add_blend_space(name, &space))?;
-        Ok(Animation { instance: self.instance(lua)?, clip })
+        let instance = self.instance(lua)?;
+        self.drive(lua, |animator| {
+            let id = animator.add_blend_space(name, &space)?;
+            Ok(Animation::new(instance, animator, id))
+        })
     }
 
     fn set_root_motion(&self, lua: &Lua, bone: Option<Choice>, options: Option<Table>) -> Result<()> {
         let Some(bone) = bone else { return self.drive(lua, |animator| animator.set_root_motion(None)) };
         let options = Options::new(options, &["turning", "vertical"])?;
-        let motion =
-            RootMotion::new(self.drive(lua, |animator| animator.rig().bone(bone.selector()))?).moving_instance();
+        let motion = RootMotion::new(self.node(lua, &bone)?).moving_instance();
         let motion = options.switch("turning", motion, RootMotion::with_turning)?;
         let motion = options.switch("vertical", motion, RootMotion::with_vertical)?;
         self.drive(lua, |animator| animator.set_root_motion(Some(motion)))
@@ -119,6 +124,10 @@ impl UserData for Model {
         add_placing(methods);
         add_playback(methods);
         add_bones_and_morphs(methods);
+        add_state(methods);
+        feet::add_to_model(methods);
+        graph::add_to_model(methods);
+        springs::add_to_model(methods);
         material::add_to_model(methods);
         meshes::add_to_model(methods);
         methods.add_method("raycast", |lua, this, ray| rays::cast(lua, Some(this.0), ray));
@@ -137,7 +146,10 @@ fn add_loading(methods: &mut impl UserDataMethods<Model>) {
     methods.add_method("loadShared", |lua, this, other: Model| {
         with_world(lua, |world| world.put(this.0, world.asset_of(other.0)?)).map(|()| true)
     });
-    methods.add_method("save", |lua, this, path: String| with_world(lua, |world| world.save(this.0, &path)));
+    methods.add_method("save", |lua, this, (path, options): (String, _)| {
+        let compresses = Options::new(options, &["compress"])?.get("compress")?.is_some_and(|Switch(on)| on);
+        with_world(lua, |world| world.save(this.0, &path, compresses))
+    });
     methods.add_method("remove", |lua, this, ()| this.change(lua, World::unload));
 }
 
@@ -170,21 +182,32 @@ fn add_placing(methods: &mut impl UserDataMethods<Model>) {
         with_world(lua, |world| world.attach(this.0, bone.instance, bone.node))
     });
     methods.add_method("detach", |lua, this, ()| this.change(lua, World::detach));
+    methods.add_method("followSkeleton", |lua, this, leader: Option<Model>| {
+        let follower = this.instance(lua)?;
+        let leader = leader.map(|leader| leader.instance(lua)).transpose()?;
+        with_world(lua, |world| {
+            match leader {
+                Some(leader) => world.animators.follow_skeleton(follower, leader)?,
+                None => _ = world.animators.stop_following(follower),
+            }
+            world.settle()
+        })
+    });
 }
 
 fn add_playback(methods: &mut impl UserDataMethods<Model>) {
     for name in ["getAnimation", "findAnimation"] {
         methods.add_method(name, |lua, this, clip: Choice| {
             this.look_up(lua, |instance, animator, _| {
-                Some(Animation { instance, clip: animator.clip(clip.selector()).ok()?.id() })
+                Some(Animation::new(instance, animator, animator.clip(clip.selector()).ok()?.id()))
             })
         });
     }
     methods.add_method("getAnimationCount", |lua, this, ()| {
         Ok(this.look_up(lua, |_, animator, _| Some(animator.clip_count()))?.unwrap_or(0))
     });
-    methods.add_method("playAnimation", |lua, this, (clip, fade): (Choice, _)| {
-        Layer { instance: this.instance(lua)?, id: LayerId::BASE }.play(lua, &clip, fade)
+    methods.add_method("playAnimation", |lua, this, cue| {
+        Layer { instance: this.instance(lua)?, id: LayerId::BASE }.play(lua, cue)
     });
     methods.add_method("stopAnimations", |lua, this, fade: Option<f32>| {
         this.drive(lua, |animator| animator.stop_all(fade.unwrap_or(0.0)))
@@ -192,12 +215,24 @@ fn add_playback(methods: &mut impl UserDataMethods<Model>) {
     methods.add_method("addAnimationsFrom", |lua, this, (path, options): (String, _)| {
         this.add_animations_from(lua, &path, options)
     });
+    methods.add_method("getLayer", |lua, this, Whole(index)| {
+        this.look_up(lua, |instance, animator, _| {
+            (index < animator.layer_count()).then(|| Layer { instance, id: LayerId::new(index) })
+        })
+    });
     methods.add_method("addLayer", |lua, this, options| Layer::add(lua, this.instance(lua)?, options));
     methods.add_method("addBlendSpace", |lua, this, (name, entries)| this.add_blend_space(lua, name, entries));
     methods.add_method("setRootMotion", |lua, this, (bone, options)| this.set_root_motion(lua, bone, options));
     methods.add_method("onEvent", |lua, this, handler: Option<Function>| {
         this.change(lua, |world, actor| world.actors[actor].on_event = handler)
     });
+}
+
+fn add_state(methods: &mut impl UserDataMethods<Model>) {
+    methods
+        .add_method("saveState", |lua, this, ()| lua.create_string(this.drive(lua, |animator| Ok(animator.save()))?));
+    methods
+        .add_method("loadState", |lua, this, state: mlua::BString| this.drive(lua, |animator| animator.load(&state)));
 }
 
 fn add_bones_and_morphs(methods: &mut impl UserDataMethods<Model>) {
@@ -216,6 +251,11 @@ fn add_bones_and_morphs(methods: &mut impl UserDataMethods<Model>) {
     });
     methods.add_method("clearMorphWeight", |lua, this, morph: Choice| {
         this.drive(lua, |animator| animator.clear_morph_weight(morph.selector()))
+    });
+    methods.add_method("setExpressions", |lua, this, weights: BTreeMap<String, f32>| {
+        let weights: Vec<_> = weights.iter().map(|(name, &weight)| (name.as_str(), weight)).collect();
+        let asset = with_world(lua, |world| world.asset_of(this.0))?;
+        this.edit_instance(lua, |instance| Ok(asset.borrow().avatar()?.express(instance, &weights)?))
     });
     methods.add_method("resetToBindPose", |lua, this, ()| {
         this.drive(lua, |animator| {

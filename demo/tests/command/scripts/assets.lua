@@ -104,7 +104,8 @@ do -- Levels and borrowed animations, on a character that is playing.
     hero:playAnimation(run, 0)
     run.time = 0.2
     assert((foot:getWorldPosition() - before):length() < 0.005)
-    hero:save("twice.glb")
+    hero:save("twice.glb", { compress = true })
+    assert(io.open("twice.glb", "rb"):read("a"):find("meshopt_compression", 1, true))
     local saved = loaded("twice.glb")
     assert(saved:getLodCount() == 3 and saved:getAnimationCount() == 2 * own)
 end
