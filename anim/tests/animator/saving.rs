@@ -1,7 +1,13 @@
 use fastrand::Rng;
-use rigwork_anim::{Animator, AnimatorErrorKind, Animators, LayerId, SimdPath};
+use rigwork_anim::glam::Vec3;
+use rigwork_anim::graph::*;
+use rigwork_anim::{
+    Animator, AnimatorErrorKind, Animators, FootPlacement, Ground, LayerId, RootMotion, SimdPath, Spring, SpringChain,
+    Springs,
+};
 
 use crate::puppet::*;
+use crate::random_calls::Snapshot;
 use crate::random_graphs::{Cast, play};
 
 /// Gives changed bytes a right digest, so that the checks behind that are reached.
@@ -111,4 +117,40 @@ fn a_warm_crowd_with_every_stage_allocates_nothing_even_as_it_rolls_back() {
     }
     round(&mut crowd);
     assert_eq!(allocation_counter::measure(|| round(&mut crowd)).count_total, 0);
+}
+
+/// With something of every part of the format in use.
+fn showpiece() -> Puppet {
+    let mut puppet = Puppet::new();
+    let rig = puppet.animator.rig().clone();
+    let states = [State::clip("A", "Slide"), State::line("B", "x", [("Lift", 0.0), ("March", 1.0)], 0.5)];
+    let inertial = Transition::new("A", "B", 1.0).with_exit_time(0.25).with_blend(Blend::Inertial);
+    let base = Layer::new("Base").with_states(states).with_transitions([inertial]);
+    let upper = Layer::new("Upper").with_branch("Spine", 0.5).with_states([State::clip("C", "Bow")]);
+    let description = Description::new([Parameter::new("x", 0.0)], [base, upper]);
+    let graph = Graph::new(&rig, description.with_markers([ClipMarker::sync("Lift", 0.1, "left")])).unwrap();
+    let chain = SpringChain::between(&rig, SPINE, HEAD, Spring::default()).unwrap();
+    puppet.animator.set_graph(Some(&graph)).unwrap();
+    puppet.animator.set_springs(Some(&Springs::new(&rig, &[chain]).unwrap())).unwrap();
+    puppet
+}
+
+#[test]
+fn bytes_of_version_1_still_load() {
+    let mut lived = showpiece();
+    let animator = &mut lived.animator;
+    animator.set_parameter("x", 0.5).unwrap();
+    animator.set_root_motion(Some(RootMotion::new(HIPS))).unwrap();
+    animator.set_foot_placement(Some(FootPlacement::new(HIPS, [FOOT]))).unwrap();
+    animator.place_feet(&lived.instance, |foot| Some(Ground::new(foot + Vec3::Y * 0.1, Vec3::Y))).unwrap();
+    animator.offset_translation(ROOT, Vec3::X, 0.5).unwrap();
+    animator.set_morph_weight("Blink", 0.75).unwrap();
+    animator.write_pose(lived.instance.nodes().transforms()).unwrap();
+    animator.fade_written_pose(0.5, 4.0).unwrap();
+    lived.step(0.6);
+    lived.step(0.2);
+
+    let mut loaded = showpiece();
+    loaded.animator.load(include_bytes!("saved-1.bin")).unwrap();
+    assert!(Snapshot::of(&loaded.step(0.1).instance).distance(&Snapshot::of(&lived.step(0.1).instance)) < 1e-4);
 }
