@@ -5,6 +5,7 @@ mod frame;
 mod game;
 mod ours;
 mod plain;
+mod through_c;
 
 use self::frame::Playing;
 use crate::Row;
@@ -16,6 +17,7 @@ pub const ROWS: &[Row] = &[
     Row { name: "frame", target: Some(5.0), prepare: || frame::crowd(Playing::TwoClips) },
     Row { name: "frame-one-clip", target: None, prepare: || frame::crowd(Playing::OneClip) },
     Row { name: "frame-game", target: Some(8.0), prepare: game::frame },
+    Row { name: "pose-through-c", target: Some(0.95), prepare: through_c::pose },
     Row { name: "game-threads", target: Some(1.7), prepare: game::on_all_cores },
     Row { name: "crowd-threads", target: None, prepare: frame::crowd_on_all_cores },
 ];
