@@ -37,7 +37,7 @@ pub use crate::graph::Graph;
 pub use crate::playback::{BlendSpace, Event, EventKind, LoopMode};
 pub use crate::pose::{Joint, JointMask, PaletteSlot, Pose, Skeleton};
 pub use crate::query::{PosedMeshes, PosedPart, Ray, RayHit, Surface};
-pub use crate::retarget::*;
+pub use crate::retarget::Retarget;
 pub use crate::rig::{Rig, RigOptions};
 pub use crate::selector::{BoneSelector, ClipSelector, MorphSelector, Selector};
 pub use crate::simd::SimdPath;
