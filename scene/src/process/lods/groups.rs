@@ -70,6 +70,9 @@ pub(super) fn of(model: &Model) -> Result<(Vec<Group<'_>>, f32)> {
     let sizes = groups.iter().map(|group| group.bounds().size().length() * group.stretch);
     let model_size = sizes.fold(model.bounds().size().length(), f32::max).min(f32::MAX);
     for group in &mut groups {
+        for member in &mut group.members {
+            member.look = member.look.settled(member.geometry);
+        }
         // What a scale of zero hides may be shown again by the game.
         if !group.stretch.is_normal() {
             group.stretch = 1.0;

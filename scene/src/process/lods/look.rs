@@ -1,20 +1,28 @@
 //! What a mesh's UVs mean for its picture, which decides whether a seam in them must be kept.
 
+use std::collections::HashSet;
+
 use glam::{Vec2, Vec4};
 
-use crate::{Assets, Image, MaterialId, NodePart, Texture, TextureSlot};
+use crate::process::fingerprint::bits;
+use crate::{Assets, Geometry, Image, MaterialId, NodePart, Texture, TextureSlot};
 
 /// How many texels are read on the way from one side of a seam to the other.
 const SAMPLES_ACROSS_A_SEAM: u32 = 16;
 /// The most that their sRGB channels may differ, of 1, for the seam to be invisible.
-const SAME_COLOR: f32 = 0.05;
-/// A palette's swatch is no wider than this in UV. Islands further apart only happen to have one colour.
-const WIDEST_SWATCH: f32 = 0.25;
+const SAME_COLOR: f32 = 0.08;
+/// Islands further apart than this in UV may only happen to have one colour.
+const WIDEST_SEAM: f32 = 0.03;
+
+/// An unwrapped mesh has fewer, on average. One with more was projected face by face.
+const MOST_UVS_A_POSITION: f32 = 1.3;
 
 #[derive(Clone, Copy)]
 pub(super) enum Look<'a> {
-    /// No texture reads them.
+    /// No texture reads them, though a game may yet give the mesh one.
     Plain,
+    /// No texture reads them, and they are cut into too many pieces to be meant for one.
+    Unmapped,
     /// They only pick colours from one image.
     Colored(&'a Image, &'a Texture),
     Detailed,
@@ -48,8 +56,20 @@ impl<'a> Look<'a> {
         };
     }
 
+    /// Once all the uses of `geometry` are known.
+    pub fn settled(self, geometry: &Geometry) -> Self {
+        let (Self::Plain, Some(uvs)) = (self, geometry.uv_sets.first().filter(|uvs| !uvs.is_empty())) else {
+            return self;
+        };
+        let used = geometry.triangles().flatten().map(|vertex| vertex as usize);
+        let split: HashSet<_> =
+            used.map(|vertex| (geometry.positions[vertex].map(bits), uvs[vertex].map(bits))).collect();
+        let whole: HashSet<_> = split.iter().map(|&(position, _)| position).collect();
+        if split.len() as f32 > whole.len() as f32 * MOST_UVS_A_POSITION { Self::Unmapped } else { self }
+    }
+
     /// The sRGB colour and the alpha that `uv` picks.
-    pub fn color_at(self, uv: Vec2) -> Option<Vec4> {
+    fn color_at(self, uv: Vec2) -> Option<Vec4> {
         let Self::Colored(image, texture) = self else { return None };
         let pixels = image.pixels().ok()?;
         let at = texture.transform.to_affine().transform_point2(uv).fract_gl();
@@ -59,13 +79,12 @@ impl<'a> Look<'a> {
     }
 
     /// Whether a triangle may have corners on both sides of a seam between these UVs.
-    pub fn hides_seam(self, from: Vec2, to: Vec2, is_hard_edge: bool) -> bool {
+    pub fn hides_seam(self, from: Vec2, to: Vec2) -> bool {
         match self {
-            // A game may yet give it a texture, so only the seams that come with faceting are given up.
-            Self::Plain => is_hard_edge,
-            Self::Detailed => false,
+            Self::Unmapped => true,
+            Self::Plain | Self::Detailed => false,
             Self::Colored(..) => {
-                let Some(first) = self.color_at(from).filter(|_| from.distance(to) <= WIDEST_SWATCH) else {
+                let Some(first) = self.color_at(from).filter(|_| from.distance(to) <= WIDEST_SEAM) else {
                     return false;
                 };
                 let color = |step: u32| self.color_at(from.lerp(to, step as f32 / SAMPLES_ACROSS_A_SEAM as f32));

@@ -19,11 +19,21 @@ use crate::process::order::{TriangleOrder, failure, workspace};
 use crate::{Geometry, Mesh, Result};
 
 // How much a change of 1 in each attribute counts, against a move by the group's whole extent.
-const NORMAL_WEIGHT: f32 = 0.05;
+const NORMAL_WEIGHT: f32 = 0.2;
+/// More for the normals of a faceted surface, where a corner that moves changes the shading of whole faces.
+const FACET_WEIGHT: f32 = 1.5;
 const COLOR_WEIGHT: f32 = 0.1;
 const SKIN_WEIGHT: f32 = 0.05;
-/// UVs count as far as the image slides over the surface, but a palette's tiny patches would count without limit.
-const MOST_UV_WEIGHT: f32 = 2.0;
+/// An image that slides over the surface changes more pixels than a surface that moves as far, which shows at its outline.
+const SLIDE_WEIGHT: f32 = 4.0;
+/// A palette's tiny patches would count without limit.
+const MOST_UV_WEIGHT: f32 = 8.0;
+
+/// How far an edge may bend, as a share of the group's extent, and count as straight.
+const STRAIGHT: f32 = 4e-4;
+/// A result with this share of the triangles that it may have is not worth improving on.
+const NEAR_ENOUGH: f32 = 0.97;
+const MOST_GENTLER_ATTEMPTS: usize = 4;
 
 /// The normal, UV, colour, and a summary each of the skin weights and the morph offsets, each times its weight.
 type Traits = [[f32; 3]; 5];
@@ -34,21 +44,33 @@ pub(super) struct Simplifier<'a> {
     surface: Surface<'a>,
     pieces: Pieces,
     options: SimplifyOptions,
+    /// The longest side of the box around the group.
+    extent: f32,
     // By point.
     flags: Vec<VertexFlags>,
+    /// With all locked but the points at which members meet.
+    join_flags: Option<Vec<VertexFlags>>,
     traits: Vec<Traits>,
+    /// One for each trait that some point has, and zero for the others, which then cost nothing.
+    weights: [f32; TRAIT_COUNT],
 }
 
 impl<'a> Simplifier<'a> {
     pub fn new(group: &'a Group<'a>, lock_borders: bool) -> Self {
         let surface = Surface::new(group);
         let extent = group.bounds().size().max_element();
-        let members: Vec<_> = group.members.iter().map(|member| MemberTraits::new(member, extent)).collect();
-        let traits = surface.points.iter().map(|point| members[point.member].of(point)).collect();
+        let normal_weight = NORMAL_WEIGHT + FACET_WEIGHT * surface.faceted_share();
+        let members: Vec<_> =
+            group.members.iter().map(|member| MemberTraits::new(member, extent, normal_weight)).collect();
+        let traits: Vec<Traits> = surface.points.iter().map(|point| members[point.member].of(point)).collect();
+        let is_used = |at: usize| traits.iter().any(|traits| traits.as_flattened()[at] != 0.0);
+        let weights = std::array::from_fn(|at| f32::from(is_used(at)));
+        let flags = flags(group, &surface);
+        let join_flags = join_flags(&surface, &flags);
         // Permissive mode lets edges collapse where more than two triangles meet. Seams are protected from it.
         let borders = if lock_borders { SimplifyOptions::LOCK_BORDER } else { SimplifyOptions::EMPTY };
         let options = SimplifyOptions::PERMISSIVE | SimplifyOptions::ERROR_ABSOLUTE | borders;
-        Self { pieces: Pieces::new(&surface), flags: flags(group, &surface), surface, options, traits }
+        Self { pieces: Pieces::new(&surface), flags, join_flags, extent, surface, options, traits, weights }
     }
 
     pub fn pieces(&self) -> &Pieces {
@@ -69,20 +91,65 @@ impl<'a> Simplifier<'a> {
 
     /// As few triangles, down to `triangles`, as stay within `error`.
     pub fn simplify(&self, triangles: usize, error: f32) -> Result<SimplifiedMesh> {
-        let indices = &self.surface.indices;
-        let settings = SimplifySettings {
-            target_index_count: (triangles * 3).min(indices.len()),
-            target_error: error.min(f32::MAX),
-            options: self.options,
+        let attempt = |triangles: usize| {
+            let settings = self.settings(triangles.min(self.triangle_count()), error);
+            let mut simplified = self.collapse(&self.surface.indices, &self.flags, &self.weights, settings)?;
+            self.straighten_joins(&mut simplified.indices).map(|()| simplified)
         };
+        // What straightening saves for nothing need not be taken from the shape, so look for the gentlest target that
+        // still ends with few enough.
+        let mut best = attempt(triangles)?;
+        let mut targets = triangles..self.triangle_count();
+        for _ in 0..MOST_GENTLER_ATTEMPTS {
+            if self.join_flags.is_none() || (best.indices.len() / 3) as f32 >= triangles as f32 * NEAR_ENOUGH {
+                break;
+            }
+            let middle = targets.start.midpoint(targets.end);
+            let gentler = attempt(middle)?;
+            if gentler.indices.len() / 3 <= triangles {
+                best = gentler;
+                targets.start = middle;
+            } else {
+                targets.end = middle;
+            }
+        }
+        Ok(best)
+    }
+
+    /// Removes the vertices in the middle of straight edges between members. Where more than two triangles share such an
+    /// edge they cannot move on the whole surface. They can on each member alone, which opens no gap.
+    fn straighten_joins(&self, indices: &mut Vec<u32>) -> Result<()> {
+        let Some(flags) = &self.join_flags else { return Ok(()) };
+        let mut triangles = std::mem::take(indices).as_chunks::<3>().0.to_vec();
+        let member_of = |triangle: &[u32; 3]| self.surface.points[triangle[0] as usize].member;
+        triangles.sort_by_key(member_of);
+        // The mean normals at the corners of a flat face differ, though nothing in it does.
+        let mut weights = self.weights;
+        weights[..3].fill(0.0);
+        let mut settings = self.settings(1, STRAIGHT * self.extent);
+        settings.options = settings.options | SimplifyOptions::SPARSE;
+        for own in triangles.chunk_by(|a, b| member_of(a) == member_of(b)) {
+            indices.extend(self.collapse(own.as_flattened(), flags, &weights, settings)?.indices);
+        }
+        Ok(())
+    }
+
+    fn settings(&self, triangles: usize, error: f32) -> SimplifySettings {
+        SimplifySettings { target_index_count: 3 * triangles, target_error: error.min(f32::MAX), options: self.options }
+    }
+
+    fn collapse(
+        &self,
+        indices: &[u32],
+        flags: &[VertexFlags],
+        weights: &[f32],
+        settings: SimplifySettings,
+    ) -> Result<SimplifiedMesh> {
         let positions = Positions::from_packed(&self.surface.positions);
         let traits = self.traits.as_flattened().as_flattened();
-        // A trait that no point has costs nothing at a weight of zero.
-        let weights: [f32; TRAIT_COUNT] =
-            std::array::from_fn(|at| f32::from(traits.iter().skip(at).step_by(TRAIT_COUNT).any(|&value| value != 0.0)));
         let traits =
             Attributes::from_interleaved(traits, self.traits.len(), TRAIT_COUNT, TRAIT_COUNT, 0).map_err(failure)?;
-        simplify_with_attributes(indices, positions, traits, &weights, Some(&self.flags), settings, &mut workspace())
+        simplify_with_attributes(indices, positions, traits, weights, Some(flags), settings, &mut workspace())
             .map_err(failure)
     }
 
@@ -128,9 +195,22 @@ fn flags(group: &Group<'_>, surface: &Surface<'_>) -> Vec<VertexFlags> {
     flags
 }
 
+/// `None` if no two members meet, or if an edge that is straight now may bend.
+fn join_flags(surface: &Surface<'_>, flags: &[VertexFlags]) -> Option<Vec<VertexFlags>> {
+    let mut is_join = vec![false; flags.len()];
+    for point in &surface.points {
+        is_join[point.first_here as usize] |= point.member != surface.points[point.first_here as usize].member;
+    }
+    let is_rigid = |member: &Member<'_>| member.mesh.joint_count() == 0 && member.mesh.morph_names().is_empty();
+    let flag = |(point, &flag): (&Point, _)| if is_join[point.first_here as usize] { flag } else { VertexFlags::LOCK };
+    (is_join.contains(&true) && surface.members.iter().all(is_rigid))
+        .then(|| surface.points.iter().zip(flags).map(flag).collect())
+}
+
 /// What it takes to give the traits of one member's points.
 struct MemberTraits<'a> {
     member: &'a Member<'a>,
+    normal_weight: f32,
     uv_weight: f32,
     /// By vertex; empty without morph targets.
     morphs: Vec<Vec3>,
@@ -138,12 +218,12 @@ struct MemberTraits<'a> {
 
 impl<'a> MemberTraits<'a> {
     /// `extent` is the longest side of the box around the group.
-    fn new(member: &'a Member<'a>, extent: f32) -> Self {
+    fn new(member: &'a Member<'a>, extent: f32, normal_weight: f32) -> Self {
         let uv_weight = match member.look {
-            Look::Plain => 0.0,
-            _ => (metres_per_uv(member.geometry) / extent).min(MOST_UV_WEIGHT),
+            Look::Plain | Look::Unmapped => 0.0,
+            _ => (SLIDE_WEIGHT * metres_per_uv(member.geometry) / extent).min(MOST_UV_WEIGHT),
         };
-        Self { member, uv_weight, morphs: morph_summaries(member.geometry, extent) }
+        Self { member, normal_weight, uv_weight, morphs: morph_summaries(member.geometry, extent) }
     }
 
     fn of(&self, point: &Point) -> Traits {
@@ -155,7 +235,7 @@ impl<'a> MemberTraits<'a> {
             member.geometry.influences_of(vertex as usize).map(|(joint, share)| scattered(joint) * share).sum();
         let morph = self.morphs.get(vertex as usize).copied().unwrap_or_default();
         let uv = member.uv(vertex).extend(0.0);
-        [normal * NORMAL_WEIGHT, uv * self.uv_weight, color * COLOR_WEIGHT, skin * SKIN_WEIGHT, morph]
+        [normal * self.normal_weight, uv * self.uv_weight, color * COLOR_WEIGHT, skin * SKIN_WEIGHT, morph]
             .map(|vector| if vector.is_finite() { vector.to_array() } else { [0.0; 3] })
     }
 }

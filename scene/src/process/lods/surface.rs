@@ -16,8 +16,6 @@ use crate::process::fingerprint::{Fingerprints, bits};
 const MOST_RIVALS: usize = 8;
 /// Likewise for the vertices of a point, when a corner picks one.
 const MOST_CHOICES: usize = 32;
-/// Normals further apart than this cosine make a hard edge.
-const SMOOTH: f32 = 0.999;
 
 pub(super) struct Point {
     /// Its place in the group.
@@ -60,9 +58,8 @@ impl Member<'_> {
 
     fn may_join(&self, first: u32, second: u32) -> bool {
         let handedness = |vertex: u32| self.geometry.tangents.get(vertex as usize).map(|tangent| tangent[3] < 0.0);
-        let is_hard_edge = self.normal(first).dot(self.normal(second)) < SMOOTH;
         (self.uv(first) == self.uv(second) && handedness(first) == handedness(second))
-            || self.look.hides_seam(self.uv(first), self.uv(second), is_hard_edge)
+            || self.look.hides_seam(self.uv(first), self.uv(second))
     }
 }
 
@@ -128,6 +125,15 @@ impl<'a> Surface<'a> {
         on_seam
     }
 
+    /// The share of the points that lie on a hard edge.
+    pub fn faceted_share(&self) -> f32 {
+        let is_hard = |point: &&Point| {
+            let normal = |vertex: u32| self.members[point.member].normal(vertex);
+            point.vertices.iter().any(|&vertex| normal(vertex) != normal(point.vertices[0]))
+        };
+        self.points.iter().filter(is_hard).count() as f32 / self.points.len().max(1) as f32
+    }
+
     /// Twice the area, along the normal.
     pub fn cross(&self, triangle: [u32; 3]) -> Vec3 {
         let [a, b, c] = triangle.map(|point| Vec3::from(self.positions[point as usize]));
@@ -142,7 +148,7 @@ impl<'a> Surface<'a> {
 
         // Take the normals that are nearest the triangle's own. Among like ones, take UVs that lie close together.
         let mut chosen = points.map(|point| point.vertices[0]);
-        for uv_weight in [0.0, if matches!(member.look, Look::Plain) { 0.0 } else { 1.0 }] {
+        for uv_weight in [0.0, if matches!(member.look, Look::Unmapped) { 0.0 } else { 1.0 }] {
             for (corner, point) in points.iter().enumerate().filter(|(_, point)| point.vertices.len() > 1) {
                 let others = [1, 2].map(|step| member.uv(chosen[(corner + step) % 3]));
                 let spread = |vertex: u32| others.iter().map(|&uv| uv.distance(member.uv(vertex))).sum::<f32>();
