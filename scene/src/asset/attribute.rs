@@ -20,7 +20,7 @@ pub struct Attribute {
 
 /// One of glTF's component types.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[cfg_attr(not(any(feature = "gltf", feature = "export")), expect(dead_code))]
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
 pub(crate) enum Component {
     I8 = 5120,
     U8 = 5121,

@@ -19,6 +19,7 @@ pub struct Texture {
     /// Application data.
     pub extras: Extras,
     /// Its index in the model's file, by which export finds its name and its fallback images.
+    #[cfg_attr(not(feature = "export"), allow(dead_code))]
     pub(crate) source_index: Option<u32>,
 }
 

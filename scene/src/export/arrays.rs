@@ -236,11 +236,10 @@ impl<'a> Document<'a> {
             let zero = vec![0.0; if vertices.len() < count { width } else { 0 }];
             notes.bounds = Some(bounds(&[&numbers[..], &zero].concat(), width));
         }
-        let elements = self.packing.offsets(mesh, meaning, &numbers, width);
         if is_sparse {
-            self.buffer.add_sparse(count, &vertices, elements, &notes)
+            self.buffer.add_sparse(count, &vertices, self.packing.offsets(mesh, meaning, &numbers, width), &notes)
         } else {
-            self.buffer.add(elements, Usage::Vertices, &notes)
+            self.buffer.add(self.packing.dense_offsets(mesh, meaning, &numbers, width), Usage::Vertices, &notes)
         }
     }
 }

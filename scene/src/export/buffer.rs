@@ -32,7 +32,7 @@ struct View {
     index: usize,
     bytes: Vec<u8>,
     target: Option<u32>,
-    /// Stated only where a reader could not work it out.
+    /// Stated for vertices, whose accessors may not share a view without it.
     stride: Option<usize>,
     stream: Option<Stream>,
 }
@@ -157,8 +157,7 @@ impl<'a> Buffer<'a> {
         let is_vertices = usage == Usage::Vertices;
         let is_indices = matches!(usage, Usage::Triangles | Usage::Indices | Usage::SparseIndices);
         let place = if !(self.is_compressed && (is_indices || stride.is_multiple_of(4))) {
-            let is_padded = stride != width * storage.component.size();
-            Place { view: self.push_view(bytes, usage.target(), is_padded.then_some(stride), None), offset: 0 }
+            Place { view: self.push_view(bytes, usage.target(), is_vertices.then_some(stride), None), offset: 0 }
         } else if let Some(&view) = self.streams.get(&layout) {
             self.views[view].bytes.extend(bytes);
             Place { view, offset: self.views[view].bytes.len() - length }

@@ -83,6 +83,8 @@ impl Storage {
     /// Whether this type of integer holds every one of `values` exactly.
     pub(super) fn holds(self, values: &[f32]) -> bool {
         let [least, most] = self.component.range();
+        // Normalised, the least integer stands for minus one, as the next does.
+        let least = if self.normalized { least.max(-most) } else { least };
         let is_exact = |&value: &f32| (value * self.one()).round().clamp(least, most) / self.one() == value;
         self.component.size() < 4 && values.iter().all(is_exact)
     }

@@ -74,6 +74,16 @@ impl Packing {
         }
     }
 
+    /// As [`offsets`](Self::offsets), for those that are given for every vertex, and so may be padded.
+    pub fn dense_offsets(&self, mesh: &Mesh, meaning: Meaning, values: &[f32], width: usize) -> Elements {
+        // Small offsets keep changing sign, which costs least in a single byte.
+        let bytes = Storage::unit(Component::I8);
+        if !self.is_exact() && meaning == Meaning::Direction && bytes.holds(values) {
+            return Elements::rounded(values, width, bytes);
+        }
+        self.offsets(mesh, meaning, values, width)
+    }
+
     /// The joints and the weights of each set. Each vertex's weights must sum to one.
     pub fn influences(&self, sets: Vec<InfluenceSet>) -> Vec<[Elements; 2]> {
         let sets = match self {

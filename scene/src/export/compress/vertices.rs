@@ -53,14 +53,17 @@ impl Quantizer {
 
     fn round(&self, geometry: &mut Geometry, treatment: Treatment) {
         let round = |meaning, numbers: &mut [f32]| self.grid_for(treatment, meaning).round(numbers);
+        // As a normalised integer of that many bits has.
+        let direction_steps = ((1 << (self.settings.normal_bits.max(8) - 1)) - 1) as f32;
         round(Meaning::Position, geometry.positions.as_flattened_mut());
         for uvs in &mut geometry.uv_sets {
             round(Meaning::Uv, uvs.as_flattened_mut());
         }
         for target in &mut geometry.morph_targets {
             round(Meaning::Position, target.positions.as_flattened_mut());
-            round(Meaning::Direction, target.normals.as_flattened_mut());
-            round(Meaning::Direction, target.tangents.as_flattened_mut());
+            for number in target.normals.as_flattened_mut().iter_mut().chain(target.tangents.as_flattened_mut()) {
+                *number = (*number * direction_steps).round() / direction_steps;
+            }
             round(Meaning::Color, target.colors.as_flattened_mut());
             for uvs in &mut target.uv_sets {
                 round(Meaning::Uv, uvs.as_flattened_mut());

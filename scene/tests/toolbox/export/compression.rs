@@ -64,6 +64,22 @@ fn vertices_and_sparse_offsets_are_within_their_steps() {
 }
 
 #[test]
+fn offsets_to_normals_come_back_whether_or_not_a_byte_holds_them() {
+    for reach in [0.5, 1.9] {
+        let mut ball = numbered(shapes::sphere(1.0, 8));
+        let mut target = MorphTarget::new("", ball.positions.clone());
+        target.normals = ball.normals.iter().map(|normal| normal.map(|number| -number * reach)).collect();
+        ball.morph_targets.push(target);
+        let copy = compressed(&builder_of(ball.clone(), Material::new("")).0.build().unwrap());
+        let copy = copy.assets().meshes()[0].geometry().unwrap();
+        for (own, original) in pairs(copy) {
+            let offset = Vec3::from(copy.morph_targets[0].normals[own]);
+            assert!(offset.abs_diff_eq(ball.morph_targets[0].normals[original].into(), 0.01));
+        }
+    }
+}
+
+#[test]
 fn a_cup_in_a_landscape_and_a_rock_far_from_the_origin_keep_their_shapes() {
     let mut rock = numbered(shapes::sphere(1.0, 8));
     for position in &mut rock.positions {
