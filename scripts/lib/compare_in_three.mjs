@@ -16,7 +16,7 @@ function distances(points, reference) {
   const size = new three.Box3().setFromPoints(reference).getSize(new three.Vector3()).length();
   if (!(size > 0)) return [];
   const cell = size / CELLS_ACROSS;
-  const key = (point, x, y, z) => [point.x / cell + x, point.y / cell + y, point.z / cell + z].map(Math.floor).join();
+  const key = (point, x, y, z) => [x, y, z].map((step, axis) => Math.floor(point.getComponent(axis) / cell) + step).join();
   const grid = new Map();
   for (const point of reference) {
     const place = key(point, 0, 0, 0);

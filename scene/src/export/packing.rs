@@ -86,10 +86,11 @@ impl Packing {
 
     /// The joints and the weights of each set. Each vertex's weights must sum to one.
     pub fn influences(&self, sets: Vec<InfluenceSet>) -> Vec<[Elements; 2]> {
+        #[cfg(feature = "compress")]
         let sets = match self {
-            Self::Exact => sets,
-            #[cfg(feature = "compress")]
-            Self::Compressed(_) => super::compress::with_weights_in_bytes(sets),
+            // Whoever gives a vertex more than four joints wants small weights to count.
+            Self::Compressed(_) if sets.len() == 1 => super::compress::with_weights_in_bytes(sets),
+            _ => sets,
         };
         // Integer weights must sum to exactly one.
         let fits = |storage: &Storage| {
