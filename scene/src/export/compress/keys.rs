@@ -58,13 +58,8 @@ impl Quantizer {
     pub(in crate::export) fn key_values(&self, keys: &Keys, node: NodeRef<'_>, property: Property) -> Result<Elements> {
         if property == Property::Rotation && keys.interpolation != Interpolation::CubicSpline {
             let (storage, stride) = (Storage::unit(Component::I16), 8);
-            let bytes = encode_filter_quat(
-                keys.times.len(),
-                stride,
-                self.settings.rotation_bits,
-                &keys.values,
-                &mut workspace(),
-            );
+            let bytes =
+                encode_filter_quat(keys.times.len(), stride, self.rotation_bits(), &keys.values, &mut workspace());
             return Ok(Elements {
                 bytes: bytes.map_err(failure)?,
                 stride,
@@ -77,15 +72,19 @@ impl Quantizer {
         Ok(self.key_grid(keys, node, property).elements(&keys.values, width))
     }
 
+    fn rotation_bits(&self) -> u32 {
+        self.settings.rotation_bits + self.more_key_bits
+    }
+
     fn key_grid(&self, keys: &Keys, node: NodeRef<'_>, property: Property) -> Grid {
-        let bits = self.settings.position_bits + MORE_TRANSLATION_BITS;
+        let bits = self.settings.position_bits + MORE_TRANSLATION_BITS + self.more_key_bits;
         let largest = keys.values.iter().fold(0.0, |most: f32, value| most.max(value.abs()));
         match property {
             // A file of clips alone has no size to go by.
             Property::Translation if !self.reaches[node.id().index()].is_normal() => Grid::across(largest, bits),
             Property::Translation => Grid::across(self.reaches[node.id().index()], bits),
             Property::Scale => Grid::across(largest, bits - 1),
-            Property::Rotation => Grid::across(1.0, self.settings.rotation_bits - 1),
+            Property::Rotation => Grid::across(1.0, self.rotation_bits() - 1),
             Property::MorphWeights => Grid::across(1.0, WEIGHT_BITS),
         }
     }

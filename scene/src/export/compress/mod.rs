@@ -21,6 +21,11 @@ const BITS_LOST_BY_SMALL_NODES: u32 = 4;
 /// The UVs of a material that span less than this, as on a palette, are as fine as if they spanned this much.
 const LEAST_UV_SPAN: f32 = 1.0 / 16.0;
 
+/// A humanoid's fingertip is about this far down its tree. Keys get one more bit each time that a model doubles it.
+const USUAL_DEPTH: u32 = 16;
+/// All that the quaternion filter holds.
+const MOST_ROTATION_BITS: u32 = 16;
+
 /// Settings for [`Model::to_compressed_glb`]. Each is a number of bits, and one more halves that error.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -62,6 +67,8 @@ pub(super) struct Quantizer {
     usual: Treatment,
     /// By node id, the longest side of the model in the units of the node's translation.
     reaches: Vec<f32>,
+    /// What keys get beyond the settings, since the errors of a long chain of joints add up.
+    more_key_bits: u32,
 }
 
 impl Quantizer {
@@ -71,7 +78,7 @@ impl Quantizer {
             ("position", position_bits, 8..=22),
             ("UV", uv_bits, 8..=22),
             ("normal", normal_bits, 4..=16),
-            ("rotation", rotation_bits, 8..=16),
+            ("rotation", rotation_bits, 8..=MOST_ROTATION_BITS),
         ] {
             ensure!(range.contains(&bits), "{name} bits must be from {} to {}, not {bits}", range.start(), range.end());
         }
@@ -84,10 +91,15 @@ impl Quantizer {
         let stretches = Stretches::new(model);
         let size = longest_side(model.bounds());
         let mut reaches = vec![size; model.nodes().id_count()];
-        for node in model.nodes().iter() {
+        let mut depths = vec![1_u32; reaches.len()];
+        for node in model.nodes().parents_first() {
+            depths[node.id().index()] += node.parent().map_or(0, |parent| depths[parent.index()]);
             reaches[node.id().index()] /= node.parent().map_or(1.0, |parent| stretches.of_node(parent));
         }
-        let mut quantizer = Self { settings: settings.clone(), treatments: HashMap::new(), usual, reaches };
+        let doublings = (depths.into_iter().max().unwrap_or(0) / USUAL_DEPTH).checked_ilog2().unwrap_or(0);
+        let more_key_bits = doublings.min(MOST_ROTATION_BITS - rotation_bits);
+        let mut quantizer =
+            Self { settings: settings.clone(), treatments: HashMap::new(), usual, reaches, more_key_bits };
         quantizer.refine_positions(model, &stretches, size);
         quantizer.follow_materials(model);
         Ok(quantizer)
