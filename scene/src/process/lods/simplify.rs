@@ -127,7 +127,7 @@ impl<'a> Simplifier<'a> {
         let mut weights = self.weights;
         weights[..3].fill(0.0);
         let mut settings = self.settings(1, STRAIGHT * self.extent);
-        settings.options = settings.options | SimplifyOptions::SPARSE;
+        settings.options |= SimplifyOptions::SPARSE;
         for own in triangles.chunk_by(|a, b| member_of(a) == member_of(b)) {
             indices.extend(self.collapse(own.as_flattened(), flags, &weights, settings)?.indices);
         }
