@@ -20,7 +20,7 @@ macro_rules! pages {
     };
 }
 
-pages!(animation architecture c command embedding formats lights loading lua materials migrating performance start toolbox viewer);
+pages!(animation architecture c command embedding formats lights loading lua materials migrating performance platforms start toolbox viewer);
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,5 +1,5 @@
 #![doc = include_str!("../README.md")]
-#![deny(unsafe_code)]
+#![deny(unsafe_code, clippy::disallowed_methods)]
 
 mod animator;
 mod animator_error;

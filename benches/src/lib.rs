@@ -1,6 +1,7 @@
 //! Workloads shared by the criterion targets and the `ratios` table.
 
 mod corpus;
+pub mod host;
 pub mod inputs;
 mod row;
 pub mod rows;

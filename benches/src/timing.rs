@@ -1,8 +1,9 @@
 //! Times the sides of a case in alternation, so that a busy machine slows them alike.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::Case;
+use crate::host::Instant;
 
 const BUDGET: Duration = Duration::from_millis(800);
 const FEWEST_ROUNDS: usize = 3;

@@ -7,6 +7,7 @@ use super::{Animator, Wanted, Workspace};
 use crate::animator_error::{Result, finite_vector, require, unit_weight};
 use crate::pose::Property;
 use crate::rig::{Binding, Margin, RigData, find_bone};
+use crate::same_bits::{self, Rotation};
 use crate::simd::STORED;
 use crate::{BoneSelector, ChainIk, Goal, JointLimit, LookAt, TwoBoneIk};
 
@@ -270,6 +271,6 @@ impl Animator {
 }
 
 pub(super) fn unit_rotation(rotation: Quat) -> Result<Quat> {
-    let is_valid = rotation.length_squared().is_normal();
-    require("a rotation", rotation, is_valid, "finite and not zero").map(Quat::normalize)
+    let is_valid = same_bits::dot(rotation, rotation).is_normal();
+    require("a rotation", rotation, is_valid, "finite and not zero").map(Rotation::unit)
 }

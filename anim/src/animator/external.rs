@@ -12,6 +12,7 @@ use crate::playback::Fade;
 use crate::pose::Planes;
 use crate::reuse::clone_by_field;
 use crate::rig::{Margin, RigData};
+use crate::same_bits::Rotation;
 
 #[derive(Debug, Default)]
 pub(super) struct ExternalPose {
@@ -67,7 +68,7 @@ impl Animator {
         let at_rest = || Box::new(Written { planes: rig.skeleton.data.rest.clone(), margin: Margin::NONE });
         let written = written.get_or_insert_with(at_rest);
         for (joint, local) in locals.iter().enumerate() {
-            let local = Transform { rotation: local.rotation.normalize(), ..*local };
+            let local = Transform { rotation: local.rotation.unit(), ..*local };
             written.planes.set_transform(rig.skeleton.place(joint), &local);
         }
         written.measure_margin(rig);

@@ -9,6 +9,7 @@ use super::timeline::{Between, Timeline};
 use super::{ClipData, PreparedClip, Sample};
 use crate::animator_error::Result;
 use crate::pose::Property;
+use crate::same_bits::Rotation;
 use crate::simd::STORED;
 use crate::stored::stored_struct;
 use crate::{AnimatorError, same_bits};
@@ -143,7 +144,7 @@ impl RootPath {
         let locals: Vec<_> = (0..times.len()).map(|row| clip.data.sample_place(place, moment(&times, row))).collect();
 
         let start = clip.data.sample_place(place, 0.0);
-        let turns: Vec<_> = locals.iter().map(|local| local.rotation * start.rotation.conjugate()).collect();
+        let turns: Vec<_> = locals.iter().map(|local| local.rotation.after(start.rotation.conjugate())).collect();
         let headings = if turning { headings(&times, &turns, up) } else { vec![0.0; times.len()] };
         let point = |(local, heading): (&Transform, f32)| {
             (to_model.transform_vector(local.translation - start.translation) * axes).extend(heading)
@@ -254,7 +255,7 @@ fn headings(times: &[f32], turns: &[Quat], up: Vec3) -> Vec<f32> {
     const NEARLY_UPRIGHT: f32 = 0.866;
     const OVERTURNED: f32 = -0.5;
 
-    let uprightness: Vec<f32> = turns.iter().map(|&turn| (turn * up).dot(up)).collect();
+    let uprightness: Vec<f32> = turns.iter().map(|&turn| turn.turn(up).dot(up)).collect();
     let mut is_trusted = vec![true; turns.len()];
     let mut start = 0;
     for stretch in uprightness.chunk_by(|&a, &b| (a < NEARLY_UPRIGHT) == (b < NEARLY_UPRIGHT)) {

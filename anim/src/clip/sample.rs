@@ -4,6 +4,7 @@ use glam::{Quat, Vec3, Vec4};
 use rigwork_scene::Transform;
 
 use super::{PreparedClip, RootPath, slerp};
+use crate::same_bits::Rotation;
 use crate::{DataError, Skeleton};
 
 /// One clip's share of a pose.
@@ -41,7 +42,7 @@ impl<'a> Sample<'a> {
             && let Some(hold) = root.hold(self.time, self.clip.data.table.timeline.locate(self.time))
         {
             local.translation -= hold.shift;
-            local.rotation = hold.turn.unwrap_or_default().conjugate() * local.rotation;
+            local.rotation = hold.turn.unwrap_or_default().conjugate().after(local.rotation);
         }
         local
     }

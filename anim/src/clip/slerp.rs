@@ -5,6 +5,7 @@
 
 use glam::Vec4;
 
+use crate::same_bits;
 use crate::simd::Register;
 
 /// One minus the cosine of the longest arc that the series is used on: a turn of 46 degrees.
@@ -20,17 +21,18 @@ pub(super) fn weight_series<R: Register>(fraction: R) -> [R; 3] {
 
 /// One minus the cosine of the short way between two unit quaternions.
 pub(crate) fn arc(from: Vec4, to: Vec4) -> f32 {
-    0.5 * from.distance_squared(on_side_of(from, to))
+    let chord = from - on_side_of(from, to);
+    0.5 * same_bits::dot(chord, chord)
 }
 
 /// The one of `rotation` and its negative that is nearer to `reference`.
 pub(crate) fn on_side_of(reference: Vec4, rotation: Vec4) -> Vec4 {
-    if reference.dot(rotation) < 0.0 { -rotation } else { rotation }
+    if same_bits::dot(reference, rotation) < 0.0 { -rotation } else { rotation }
 }
 
 /// A unit quaternion. One too short to have a direction becomes the identity.
 pub(crate) fn unit(rotation: Vec4) -> Vec4 {
-    rotation.normalize_or(Vec4::W)
+    same_bits::try_unit(rotation).unwrap_or(Vec4::W)
 }
 
 /// Interpolates unit quaternions the short way, at constant speed.

@@ -1,7 +1,7 @@
 //! The matrices that one mesh uses, copied to where they load fastest.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3A, Vec4};
+use glam::Vec3;
 use rigwork_scene::Mat3x4;
 
 /// A matrix's three rows and a row of zeros: one cache line.
@@ -37,8 +37,8 @@ impl JointMatrix {
     }
 
     #[inline]
-    fn linear_rows(&self) -> [Vec3A; 3] {
-        [0, 1, 2].map(|row| Vec3A::from_vec4(Vec4::from(self.0[row])))
+    fn linear_rows(&self) -> [Vec3; 3] {
+        [0, 1, 2].map(|row| Vec3::from_slice(&self.0[row]))
     }
 
     /// Whether it only turns, mirrors and scales evenly. Such a matrix serves for normals as it is.
@@ -54,7 +54,7 @@ impl JointMatrix {
     pub(super) fn for_normals(&self) -> Self {
         let [x, y, z] = self.linear_rows();
         let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
-        let size = |rows: [Vec3A; 3]| rows.iter().map(|row| row.length_squared()).sum::<f32>().sqrt();
+        let size = |rows: [Vec3; 3]| rows.iter().map(|row| row.length_squared()).sum::<f32>().sqrt();
         let ratio = size([x, y, z]) / size(cofactors);
         if !ratio.is_finite() {
             // Everything is squashed onto a line or a point, where any normal will do.

@@ -9,6 +9,7 @@ use glam::{Mat3, Quat, Vec3};
 use rigwork_scene::{Channel, ChannelTarget, Interpolation, Mat3x4, NodeId, Nodes, Property, Transform};
 
 use super::pairs::Pairs;
+use crate::same_bits::Rotation;
 
 pub(super) struct Mirror<'a> {
     nodes: &'a Nodes,
@@ -39,8 +40,8 @@ impl<'a> Mirror<'a> {
             Property::Rotation => {
                 // The second factor takes rest to rest.
                 let before = rotation_of(above);
-                let after = (before * from.rotation).conjugate() * to.rotation;
-                map_keys(channel, |key, _| (before * Quat::from_array(key) * after).to_array())
+                let after = before.after(from.rotation).conjugate().after(to.rotation);
+                map_keys(channel, |key, _| before.after(Quat::from_array(key)).after(after).to_array())
             }
             Property::Scale => {
                 // Each axis takes the growth of the partner's axis that lies along its image.

@@ -8,6 +8,7 @@ use super::face::Face;
 use super::fit::Fit;
 use super::player::Player;
 use crate::pose;
+use crate::same_bits;
 
 /// A difference from the saved pose that rounding explains, relative to the value's size.
 const ROUNDING: f32 = 1e-5;
@@ -30,7 +31,7 @@ pub(super) fn channels(fit: &Fit<'_>, mut face: Face<'_>, mut player: Player, ti
         for (bone, track) in bones.iter().zip(&mut tracks) {
             let mut local = target.local(bone.id());
             // Neighbouring keys get the same sign, for players that do not take the short arc.
-            if track.last().is_some_and(|last| last.rotation.dot(local.rotation) < 0.0) {
+            if track.last().is_some_and(|last| same_bits::dot(last.rotation, local.rotation) < 0.0) {
                 local.rotation = -local.rotation;
             }
             track.push(local);

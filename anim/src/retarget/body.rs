@@ -13,6 +13,7 @@ use super::humanoid::{Humanoid, Limb, roots};
 use super::matching::Matching;
 use super::stance::{Stance, swing, twist_about};
 use crate::rig::lineage;
+use crate::same_bits::Rotation;
 
 /// The heights, in leg lengths, between which a foot goes from planted to free.
 const LIFT_OFF: [f32; 2] = [0.05, 0.3];
@@ -50,7 +51,7 @@ impl Body {
         let [source_rest, target_rest] = rests;
         // Where a leg of the target reaches once it points as the source's does.
         let aligned = |bone: NodeId, next| {
-            links[bone.index()].map_or(Quat::IDENTITY, |link| link.alignment) * target_rest.span(bone, next)
+            links[bone.index()].map_or(Quat::IDENTITY, |link| link.alignment).turn(target_rest.span(bone, next))
         };
         let reach = |leg: &Limb| aligned(leg.upper, leg.lower) + aligned(leg.lower, leg.tip());
         let source_height: f32 = source.legs.iter().map(|leg| source_rest.span(leg.upper, leg.tip()).y).sum();
@@ -134,12 +135,12 @@ impl Body {
         // The offset turns with the foot, and so stands still while the foot does.
         let turn = target.turn_since(target_rest, leg.tip());
         let heading = twist_about(turn, Vec3::Y);
-        let mut goal = self.scaled(source.position(leader.tip())) + heading * offset;
+        let mut goal = self.scaled(source.position(leader.tip())) + heading.turn(offset);
         // With the heel raised it is the toes that stand still, and a longer foot has to lift its ankle further.
         if let Some((leader_toes, toes)) = leader.toes.zip(leg.toes).filter(|_| toe_lift < heel_lift) {
             let longer =
                 target_rest.span(leg.tip(), toes) - source_rest.span(leader.tip(), leader_toes) * self.size_ratio;
-            goal += heading * longer - turn * longer;
+            goal += heading.turn(longer) - turn.turn(longer);
         }
 
         let [planted, free] = LIFT_OFF;
@@ -161,9 +162,9 @@ impl Body {
 
         // The knee goes on bending the way that it does, and a straight one bends forward.
         let bulge = thigh.reject_from_normalized((thigh + shin).normalize_or_zero());
-        let forward = stance.turn_since(rest, leg.upper) * Vec3::Z;
+        let forward = stance.turn_since(rest, leg.upper).turn(Vec3::Z);
         let bulge = bulge + forward * 2.0 * (NEARLY_STRAIGHT * length - bulge.length()).max(0.0);
-        let outward = (swing(thigh + shin, along) * bulge).reject_from_normalized(along).normalize_or_zero();
+        let outward = swing(thigh + shin, along).turn(bulge).reject_from_normalized(along).normalize_or_zero();
 
         let span = to_goal.length().min(length);
         let ahead = ((thigh.length_squared() - shin.length_squared() + span * span) / (2.0 * span)).min(thigh.length());
@@ -174,7 +175,7 @@ impl Body {
         self.carry_loose_bones(rest, stance);
         stance.turn(leg.lower, swing(stance.span(leg.lower, foot), goal - stance.position(leg.lower)));
         self.carry_loose_bones(rest, stance);
-        stance.turn(foot, foot_rotation * stance.rotation(foot).inverse());
+        stance.turn(foot, foot_rotation.after(stance.rotation(foot).inverse()));
     }
 }
 

@@ -9,6 +9,7 @@ use rigwork_scene::NodeId;
 use super::humanoid::Humanoid;
 use super::player::Player;
 use super::stance::{Stance, swing, twist_about};
+use crate::same_bits::Rotation;
 
 /// The heights, in leg lengths, at which the lowest joint of a figure that stands on the ground can be.
 const ON_THE_GROUND: std::ops::Range<f32> = -0.1..0.6;
@@ -62,9 +63,9 @@ pub(super) fn level_feet(humanoid: &Humanoid, rest: &mut Stance, player: &mut Pl
         let typical = player.seek(planted[planted.len() / 2].0);
         let heading = twist_about(typical.turn_since(rest, foot), Vec3::Y);
         // A dancer who stays on tiptoe has not shown what flat is.
-        if (typical.turn_since(rest, foot) * Vec3::Y).y > NEARLY_FLAT {
+        if typical.turn_since(rest, foot).turn(Vec3::Y).y > NEARLY_FLAT {
             for joint in [foot, toes] {
-                rest.turn(joint, heading.inverse() * typical.turn_since(rest, joint));
+                rest.turn(joint, heading.inverse().after(typical.turn_since(rest, joint)));
             }
         }
     }

@@ -4,7 +4,7 @@ use rigwork_scene::{NodeId, Nodes};
 
 use super::stance::Stance;
 use crate::pose::Property;
-use crate::{Pose, Poser, PreparedClip, Sample, Skeleton};
+use crate::{Pose, Poser, PreparedClip, Sample, SimdPath, Skeleton};
 
 pub(super) struct Player {
     clip: PreparedClip,
@@ -17,7 +17,9 @@ pub(super) struct Player {
 impl Player {
     /// `clip` must have been prepared for `skeleton`, which must be that of `nodes`.
     pub fn new(nodes: &Nodes, skeleton: &Skeleton, clip: PreparedClip) -> Self {
-        Self { clip, poser: Poser::new(), pose: Pose::new(skeleton), stance: Stance::saved(nodes) }
+        // Lockstep peers that each retarget a clip must get the same one.
+        let poser = Poser::with_path(SimdPath::PORTABLE);
+        Self { clip, poser, pose: Pose::new(skeleton), stance: Stance::saved(nodes) }
     }
 
     pub fn seek(&mut self, time: f32) -> &Stance {

@@ -3,10 +3,11 @@
 //! Exporters often save the nodes as they happened to stand, in mid-motion. The inverse bind matrices still say how the
 //! joints stood relative to each other, but in the space of the mesh, which a file need not relate to the model's.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use rigwork_scene::{Mat3x4, NodeId, NodeRef, Nodes, Skin, Transform};
 
 use super::stance::Stance;
+use crate::same_bits::{self, Rotation};
 
 /// Bones keep their lengths in any pose. Bind matrices that change them by more than this share describe something else.
 const MOST_STRETCH: f32 = 0.25;
@@ -89,8 +90,8 @@ fn mesh_to_model(nodes: &Nodes, joints: &[BoundJoint], mesh_space: Mat3x4) -> Op
     let armature = top.parent().map_or(Mat3x4::IDENTITY, |parent| nodes.globals()[parent.index()]);
     let usual = [Mat3x4::IDENTITY, mesh_space, armature].map(|space| Transform::from_matrix_lossy(&space));
     let has_unit = |space: &Transform| (space.scale / moved.scale).abs_diff_eq(Vec3::ONE, SAME_UNIT);
-    let tilt = |space: &Transform| 1.0 - (moved.rotation * space.rotation.inverse() * Vec3::Y).y;
-    let turn = |space: &Transform| 1.0 - Quat::dot(moved.rotation, space.rotation).abs();
+    let tilt = |space: &Transform| 1.0 - moved.rotation.after(space.rotation.inverse()).turn(Vec3::Y).y;
+    let turn = |space: &Transform| 1.0 - same_bits::dot(moved.rotation, space.rotation).abs();
     // A space of another unit, as a quantised mesh has, is as far off as one that lies on its side.
     let distance = |space: &Transform| tilt(space) + turn(space) + f32::from(!has_unit(space));
     let nearest = usual.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;

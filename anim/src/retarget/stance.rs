@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 use rigwork_scene::{Mat3x4, NodeId, NodeRef, Nodes, Transform};
 
+use crate::same_bits::{self, Rotation};
 use crate::simd::quaternion::least_turn;
 
 #[derive(Debug, Clone)]
@@ -78,7 +79,7 @@ impl Stance {
 
     /// How a node has turned since `rest`.
     pub fn turn_since(&self, rest: &Self, node: NodeId) -> Quat {
-        self.rotation(node) * rest.rotation(node).inverse()
+        self.rotation(node).after(rest.rotation(node).inverse())
     }
 
     /// Where a `point` of `rest` is now, if `carrier` has taken it along.
@@ -94,7 +95,7 @@ impl Stance {
     /// Turns a node in model space, with all that is below it.
     pub fn turn(&mut self, node: NodeId, turn: Quat) {
         self.change(node, |local, parent, stance| {
-            local.rotation = (stance.rotation(parent).inverse() * turn * stance.rotation(node)).normalize();
+            local.rotation = stance.rotation(parent).inverse().after(turn).after(stance.rotation(node)).unit();
         });
     }
 
@@ -123,7 +124,7 @@ impl Stance {
         let index = node.id().index();
         let local = self.locals[index];
         self.matrices[index] = self.matrix(node.parent()) * node.matrix().unwrap_or_else(|| local.into());
-        self.rotations[index] = (self.rotation(node.parent()) * local.rotation).normalize();
+        self.rotations[index] = self.rotation(node.parent()).after(local.rotation).unit();
     }
 }
 
@@ -135,5 +136,5 @@ pub(super) fn swing(from: Vec3, to: Vec3) -> Quat {
 /// The part of `turn` that is about the unit vector `axis`, the short way round.
 pub(super) fn twist_about(turn: Quat, axis: Vec3) -> Quat {
     let twist = (axis * turn.xyz().dot(axis)).extend(turn.w) * turn.w.signum();
-    twist.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+    same_bits::try_unit(twist).map_or(Quat::IDENTITY, Quat::from_vec4)
 }

@@ -9,6 +9,7 @@ use super::humanoid::Humanoid;
 use super::humanoid::words::{Meaning, Word};
 use super::matching::Matching;
 use super::stance::{Stance, twist_about};
+use crate::same_bits::Rotation;
 
 #[derive(Clone, Copy)]
 pub(super) struct Twist {
@@ -26,8 +27,8 @@ impl Twist {
     /// Its turn from the rest pose, given that of other bones.
     pub fn turn(&self, turn_of: impl Fn(NodeId) -> Option<Quat>) -> Option<Quat> {
         let limb = turn_of(self.limb)?;
-        let wringing = twist_about(limb.inverse() * turn_of(self.neighbour)?, self.axis);
-        Some(limb * Quat::IDENTITY.lerp(wringing, self.share))
+        let wringing = twist_about(limb.inverse().after(turn_of(self.neighbour)?), self.axis);
+        Some(limb.after(wringing.part(self.share)))
     }
 }
 

@@ -11,6 +11,7 @@ use super::Reach;
 use super::flesh::Flesh;
 use crate::clip::{Column, Constant, Draft, Precision, slerp};
 use crate::pose::Property;
+use crate::same_bits;
 use crate::stages::{Block, Scope};
 use crate::{PreparedClip, Sample, SimdPath, Skeleton};
 
@@ -108,7 +109,8 @@ impl<'a> Compressor<'a> {
         let mut thinned = draft.clone();
         thinned.main.columns.retain(|column| {
             let first = column.values[0];
-            let holds = column.values.iter().all(|value| value.distance(first) <= self.tolerance(column, error));
+            let holds =
+                column.values.iter().all(|&value| same_bits::distance(value, first) <= self.tolerance(column, error));
             if holds {
                 thinned.constants.push(Constant { property: column.property, index: column.index, value: first });
             }
@@ -165,14 +167,14 @@ impl<'a> Compressor<'a> {
 fn spans(column: &Column, times: &[f32], from: usize, to: usize, tolerance: f32) -> bool {
     let [start, end] = [column.values[from], column.values[to]];
     let is_rotation = column.property == Property::Rotation;
-    if is_rotation && (start.dot(end) < 0.0 || slerp::arc(start, end) > slerp::SHORT_ARC) {
+    if is_rotation && (same_bits::dot(start, end) < 0.0 || slerp::arc(start, end) > slerp::SHORT_ARC) {
         return false;
     }
     (from + 1..to).all(|row| {
         let fraction = (times[row] - times[from]) / (times[to] - times[from]);
         let is_jump = times[row] == times[row - 1] || times[row] == times[row + 1];
         let between = || if is_rotation { slerp::slerp(start, end, fraction) } else { start.lerp(end, fraction) };
-        !is_jump && between().distance(column.values[row]) <= tolerance
+        !is_jump && same_bits::distance(between(), column.values[row]) <= tolerance
     })
 }
 

@@ -5,6 +5,7 @@ use std::ops::Mul;
 use glam::{Quat, Vec3};
 use rigwork_scene::{Mat3x4, Transform};
 
+use crate::same_bits::Rotation;
 use crate::stored::stored_struct;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -22,23 +23,23 @@ impl Rigid {
     }
 
     pub fn apply(&self, point: Vec3) -> Vec3 {
-        self.rotation * point + self.position
+        self.rotation.turn(point) + self.position
     }
 
     pub fn inverse(&self) -> Self {
         let rotation = self.rotation.conjugate();
-        Self { rotation, position: -(rotation * self.position) }
+        Self { rotation, position: -rotation.turn(self.position) }
     }
 
     /// About this `share` of it, and exactly so at 0 and 1.
     pub fn part(&self, share: f32) -> Self {
-        Self { rotation: Quat::IDENTITY.lerp(self.rotation, share), position: self.position * share }
+        Self { rotation: self.rotation.part(share), position: self.position * share }
     }
 
     /// What leads from the space of `other` to this one's. Subtracting first keeps precision far from the origin.
     pub fn toward(&self, other: &Self) -> Self {
         let back = self.rotation.conjugate();
-        Self { rotation: (back * other.rotation).normalize(), position: back * (other.position - self.position) }
+        Self { rotation: back.after(other.rotation).unit(), position: back.turn(other.position - self.position) }
     }
 
     pub fn is_finite(&self) -> bool {
@@ -51,6 +52,6 @@ impl Mul for Rigid {
 
     /// `self` after `first`.
     fn mul(self, first: Self) -> Self {
-        Self { rotation: self.rotation * first.rotation, position: self.apply(first.position) }
+        Self { rotation: self.rotation.after(first.rotation), position: self.apply(first.position) }
     }
 }

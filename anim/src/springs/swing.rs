@@ -15,6 +15,7 @@ use super::rigid::Rigid;
 use crate::animator_error::Result;
 use crate::pose::Tree;
 use crate::reuse::clone_by_field;
+use crate::same_bits::Rotation;
 use crate::simd::quaternion;
 use crate::stored::{Input, Stored, check, stored_struct};
 use crate::{AnimatorError, AnimatorErrorKind, same_bits};
@@ -221,7 +222,7 @@ fn swing_chain(
             let left_behind = after.toward(&before);
             for particle in &mut *particles {
                 particle.tip = left_behind.apply(particle.tip);
-                particle.velocity = left_behind.rotation * particle.velocity;
+                particle.velocity = left_behind.rotation.turn(particle.velocity);
             }
         }
         scratch.take_step(particles, step, fastest);
@@ -230,9 +231,10 @@ fn swing_chain(
     // Turn the tips into rotations that the pose can take, each in the space of its bone's parent.
     for ((joint, bone), particle) in joints.iter().zip(&scratch.bones).zip(particles) {
         let [above, own] = bone.carried;
-        let swung = above.rotation.conjugate() * (own.rotation * bone.axis);
+        let swung = above.rotation.conjugate().turn(own.rotation.turn(bone.axis));
         particle.turn = stance.matrix(stance.tree.parent(joint.bone)).try_inverse().map_or(Quat::IDENTITY, |inverse| {
-            let [from, to] = [bone.axis, swung].map(|direction| inverse.transform_vector(posed.rotation * direction));
+            let [from, to] =
+                [bone.axis, swung].map(|direction| inverse.transform_vector(posed.rotation.turn(direction)));
             least_turn(from, to)
         });
         scratch.carried.push(anchor * own * posed.inverse());
@@ -256,7 +258,7 @@ impl SwingScratch {
                 radius: joint.spring.radius * stance.scale,
                 kept,
                 stiffness: joint.spring.stiffness * gain,
-                gravity: from_world.rotation * joint.spring.gravity * gain,
+                gravity: from_world.rotation.turn(joint.spring.gravity) * gain,
                 carried: Default::default(),
             });
         }
@@ -271,7 +273,7 @@ impl SwingScratch {
         let mut above = Rigid::default();
         for (bone, particle) in self.bones.iter_mut().zip(particles) {
             let head = above.apply(bone.head);
-            let axis = above.rotation * bone.axis;
+            let axis = above.rotation.turn(bone.axis);
             let at_length = |point: Vec3| head + (point - head).try_normalize().map_or(axis, |way| way * axis.length());
 
             let velocity = particle.velocity * bone.kept + axis.normalize_or_zero() * bone.stiffness + bone.gravity;
@@ -286,8 +288,8 @@ impl SwingScratch {
             particle.velocity = ((tip - particle.tip) / step).clamp_length_max(fastest);
             particle.tip = tip;
 
-            let rotation = (least_turn(axis, tip - head) * above.rotation).normalize();
-            bone.carried = [above, Rigid { rotation, position: head - rotation * bone.head }];
+            let rotation = least_turn(axis, tip - head).after(above.rotation).unit();
+            bone.carried = [above, Rigid { rotation, position: head - rotation.turn(bone.head) }];
             above = bone.carried[1];
         }
     }

@@ -5,6 +5,7 @@ use glam::{Quat, Vec3};
 use super::{LayerShare, Staging};
 use crate::clip::{AtTime, Between, ClipData, Hold, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};
 use crate::pose::{Extent, Groups, PerProperty, Planes, Property, Selection, Tile};
+use crate::same_bits::Rotation;
 use crate::simd::{Floats16, Register, STORED, Stage};
 use crate::{RootPath, Sample, SimdPath};
 
@@ -97,7 +98,7 @@ impl Sums<'_> {
 
     fn turn(&mut self, place: usize, by: Quat) {
         if place < self.pose.extent[Property::Rotation] as usize {
-            let turned = by * Quat::from_array(self.pose.value(Property::Rotation, place));
+            let turned = by.after(Quat::from_array(self.pose.value(Property::Rotation, place)));
             self.pose.set_value(Property::Rotation, place, turned.as_ref());
         }
     }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use rigwork_benches::{Case, Row, rows, timing};
+use rigwork_benches::{Case, Row, host, rows, timing};
 
 struct Measured {
     case: Case,
@@ -26,7 +26,7 @@ impl Measured {
         let mut remarks: Vec<_> =
             further_peers.map(|(index, peer)| format!("{} {:.3} ms", peer.name, millis(index + 1))).collect();
         remarks.extend(self.case.remark.clone());
-        println!(
+        host::print_line(&format!(
             "| {} | {} | {:.3} | {} {:.3} | {:.2}x | {target} | {} |",
             row.name,
             self.case.input,
@@ -35,7 +35,7 @@ impl Measured {
             millis(1),
             self.ratio(),
             remarks.join("; ")
-        );
+        ));
     }
 
     fn json_member(&self, row: &Row) -> String {
@@ -71,8 +71,8 @@ fn main() -> ExitCode {
             rows::all().filter(chosen).filter_map(|row| Some(lowest(row)?.json_member(row))).collect();
         println!("{{{}}}", members.join(", "));
     } else {
-        println!("| row | input | Rigwork, ms | peer, ms | ratio | target | beside |");
-        println!("| --- | --- | --- | --- | --- | --- | --- |");
+        host::print_line("| row | input | Rigwork, ms | peer, ms | ratio | target | beside |");
+        host::print_line("| --- | --- | --- | --- | --- | --- | --- |");
         for row in rows::all().filter(chosen) {
             measure(row).iter().for_each(|measured| measured.print_line(row));
         }

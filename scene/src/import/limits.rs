@@ -121,5 +121,6 @@ fn past_limit(message: std::fmt::Arguments<'_>) -> Error {
 /// Gives the new total, which saturates.
 #[inline]
 fn add(total: &AtomicU64, bytes: u64) -> u64 {
-    total.update(Relaxed, Relaxed, |total| total.saturating_add(bytes)).saturating_add(bytes)
+    let (Ok(before) | Err(before)) = total.fetch_update(Relaxed, Relaxed, |total| Some(total.saturating_add(bytes)));
+    before.saturating_add(bytes)
 }

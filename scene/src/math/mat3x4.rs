@@ -65,7 +65,9 @@ impl Mat3x4 {
     #[inline]
     pub fn determinant(&self) -> f32 {
         let [top, middle, bottom] = self.linear_rows();
-        bottom.dot(top.cross(middle))
+        // glam's own cross and dot products round differently on NEON, and lockstep play needs the same bits.
+        let products = bottom * (top.yzx() * middle.zxy() - top.zxy() * middle.yzx());
+        products.x + products.y + products.z
     }
 
     /// The inverse, unless the transform flattens space.

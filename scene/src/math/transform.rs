@@ -70,7 +70,7 @@ impl Default for Transform {
 /// is not finite stays so, to be reported.
 pub(crate) fn unit_rotation(written: [f32; 4]) -> Quat {
     let vector = glam::Vec4::from(written);
-    let is_unit = (vector.length_squared() - 1.0).abs() <= 1e-6 && vector.abs().max_element() <= 1.0;
+    let is_unit = (length_squared(written) - 1.0).abs() <= 1e-6 && vector.abs().max_element() <= 1.0;
     if is_unit || !vector.is_finite() {
         return Quat::from_vec4(vector);
     }
@@ -92,5 +92,11 @@ fn rotation_along(columns: [Vec3; 3]) -> Quat {
         .unwrap_or_else(|| lead.any_orthonormal_vector());
     let mut axes = [lead; 3];
     (axes[second], axes[third]) = (next, lead.cross(next));
-    Quat::from_mat3(&Mat3::from_cols(axes[0], axes[1], axes[2])).normalize()
+    let rotation = Quat::from_mat3(&Mat3::from_cols(axes[0], axes[1], axes[2]));
+    rotation / length_squared(rotation.to_array()).sqrt()
+}
+
+/// In one order on every CPU, which glam's is not, since lockstep play needs the same bits.
+fn length_squared([x, y, z, w]: [f32; 4]) -> f32 {
+    (x * x + z * z) + (y * y + w * w)
 }

@@ -16,6 +16,7 @@ use super::matching::Matching;
 use super::player::Player;
 use super::stance::{Stance, swing};
 use super::twist::{self, Twist};
+use crate::same_bits::Rotation;
 
 pub(super) struct Fit<'a> {
     pub nodes: &'a Nodes,
@@ -97,11 +98,11 @@ impl<'a> Fit<'a> {
         let mut local = self.target_rest.local(bone);
         let turn = |bone: NodeId| {
             let link = self.links[bone.index()]?;
-            Some(source.turn_since(&self.source_rest, link.leader) * link.alignment)
+            Some(source.turn_since(&self.source_rest, link.leader).after(link.alignment))
         };
         if let Some(turn) = turn(bone).or_else(|| self.twists.get(&bone)?.turn(turn)) {
             local.rotation =
-                (above.rotation(node.parent()).inverse() * turn * self.target_rest.rotation(bone)).normalize();
+                above.rotation(node.parent()).inverse().after(turn).after(self.target_rest.rotation(bone)).unit();
         }
 
         if let Some(link) = self.links[bone.index()].filter(|link| link.stretches) {
@@ -121,7 +122,7 @@ fn alignments(matching: &Matching, rests: &Rests, tree: &MatchedTree) -> Vec<Qua
     // Goes on from the turn that the bone has inherited, until it points at `next` as its leader does.
     let aimed = |inherited: Quat, bone: NodeId, next: NodeId| {
         let Some((leader, next_leader)) = matching.leader(bone).zip(matching.leader(next)) else { return inherited };
-        swing(inherited * rests.target.span(bone, next), rests.source.span(leader, next_leader)) * inherited
+        swing(inherited.turn(rests.target.span(bone, next)), rests.source.span(leader, next_leader)).after(inherited)
     };
 
     // Every humanoid rests upright on flat feet, wherever its rigger put the joints of the back. So only its limbs are

@@ -8,6 +8,7 @@ use crate::retarget::humanoid::Humanoid;
 use crate::retarget::matching::Matching;
 use crate::retarget::player::Player;
 use crate::retarget::stance::Stance;
+use crate::same_bits;
 
 /// Two skeletons are of one build if their joints' offsets agree within this share of the mean bone.
 const SAME_BUILD: f32 = 0.02;
@@ -114,7 +115,7 @@ fn imitate(matching: &Matching, source: &mut Stance, target: &Stance, ratio: f32
     let followers = matching.followers();
     source.pose(|node, above| {
         let shares_axes = |&bone: &NodeId| {
-            let parents = above.rotation(node.parent()).dot(target.rotation(matching.target.parent(bone)));
+            let parents = same_bits::dot(above.rotation(node.parent()), target.rotation(matching.target.parent(bone)));
             matching.target.is_bone(bone)
                 && (is_jointed_alike(matching, node.id(), bone) || parents.abs() > SAME_ROTATION)
         };

@@ -10,6 +10,7 @@ use glam::{Quat, Vec3};
 use rigwork_scene::{Model, NodeId};
 
 use super::stance::{Stance, swing};
+use crate::same_bits::{self, Rotation};
 
 /// The cosine of 45 degrees: what leans less than that from an axis counts as along it.
 const ALONG: f32 = std::f32::consts::FRAC_1_SQRT_2;
@@ -131,13 +132,13 @@ impl Humanoid {
     pub fn facing(&self, stance: &Stance) -> Option<Quat> {
         let upright = swing(self.up(stance)?, Vec3::Y);
         let across = |limbs: &[Limb; 2]| stance.span(limbs[1].upper, limbs[0].upper);
-        let mut left = (upright * (across(&self.legs) + across(&self.arms))).with_y(0.0).try_normalize()?;
+        let mut left = upright.turn(across(&self.legs) + across(&self.arms)).with_y(0.0).try_normalize()?;
         if left.dot(nearest_axis(left)) > SQUARELY_ALONG {
             left = nearest_axis(left);
         }
         // The half-angle form of a turn about Y, which is all zeros for a half turn.
-        let yaw = glam::Vec4::new(0.0, left.z, 0.0, 1.0 + left.x).normalize_or(glam::Vec4::Y);
-        Some(Quat::from_vec4(yaw) * upright)
+        let yaw = same_bits::try_unit(glam::Vec4::new(0.0, left.z, 0.0, 1.0 + left.x)).unwrap_or(glam::Vec4::Y);
+        Some(Quat::from_vec4(yaw).after(upright))
     }
 }
 

@@ -9,10 +9,9 @@ mod pose;
 pub mod recipe;
 mod skin;
 
-use std::time::Instant;
-
 use rigwork_scene::Model;
 
+use crate::host::Instant;
 use crate::{Row, Skipped, corpus_path};
 
 /// The rows of this group.
