@@ -18,3 +18,4 @@ jobs:
           fetch-depth: 0 # The API is compared with the released commit.
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
       - run: scripts/test
+      - run: scripts/test semver benchmarks
