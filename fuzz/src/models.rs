@@ -34,6 +34,6 @@ pub fn load_and_pose(loader: &Loader, bytes: &[u8]) {
         meshes.surface(&instance).expect("a posed model can be measured");
     }
     if let Some(clip) = model.assets().clips().first() {
-        _ = Retarget::new(&model, &model).clip(clip);
+        _ = Retarget::by_roles(&model, &model).clip(clip);
     }
 }

@@ -11,23 +11,33 @@ use super::humanoid::Humanoid;
 pub(super) struct Matching {
     pub source: Figure,
     pub target: Figure,
+    /// Whether the caller asked for two humanoids to be treated as such, and not only turned to face alike.
+    pub uses_roles: bool,
     /// By target node.
     leaders: Vec<Option<NodeId>>,
 }
 
 impl Matching {
+    pub fn by_names(source: Figure, target: Figure) -> Self {
+        let leaders = vec![None; target.nodes.id_count()];
+        Self { source, target, uses_roles: false, leaders }.completed_by_names()
+    }
+
     /// Roles come before names, since one name means different bones in different conventions.
-    pub fn new(source: Figure, target: Figure) -> Self {
+    pub fn by_roles(source: Figure, target: Figure) -> Self {
         let mut leaders = vec![None; target.nodes.id_count()];
         if let (Some(source), Some(target)) = (&source.humanoid, &target.humanoid) {
             for (leader, bone) in source.pairs_with(target) {
                 leaders[bone.index()] = Some(leader);
             }
         }
-        let mut matching = Self { source, target, leaders };
-        matching.match_names(str::to_owned);
-        matching.match_names(plain_name);
-        matching
+        Self { source, target, uses_roles: true, leaders }.completed_by_names()
+    }
+
+    fn completed_by_names(mut self) -> Self {
+        self.match_names(str::to_owned);
+        self.match_names(plain_name);
+        self
     }
 
     /// Pairs the bones that are still free and have the same `spelling`. Those that share one pair up in order.

@@ -32,15 +32,14 @@ use crate::{AnimatorError, BoneSelector, PreparedClip, Skeleton};
 /// Matches the bones of two models, and rewrites clips of the first for the second.
 ///
 /// Each matched bone turns in model space as its counterpart does, whatever their own axes, and keeps its own length.
-/// Two humanoids may also differ in their names, their facing and their number of spine bones, and feet that are planted
-/// stay planted. Morph targets are matched by name, and a VRMA file's expressions by the target's VRM data. The results
-/// are ordinary clips, so they cost nothing extra to play and can be exported.
+/// Two humanoids may face different ways. Morph targets are matched by name, and a VRMA file's expressions by the target's
+/// VRM data. The results are ordinary clips, so they cost nothing extra to play and can be exported.
 ///
 /// ```
 /// # use rigwork_anim::{Retarget, Rig};
 /// # use rigwork_scene::Model;
 /// # fn lend(library: &Model, mut hero: Model) -> Result<Rig, Box<dyn std::error::Error>> {
-/// let retarget = Retarget::new(library, &hero).with_pair("pelvis", "Hips")?;
+/// let retarget = Retarget::by_roles(library, &hero).with_pair("pelvis", "Hips")?;
 /// println!("left at rest: {:?}", retarget.unmatched_target_bones());
 /// for clip in library.assets().clips() {
 ///     hero.add_clip(retarget.clip(clip)?)?;
@@ -57,11 +56,23 @@ pub struct Retarget {
 }
 
 impl Retarget {
-    /// Matches the bones of two humanoids by their roles, which it takes from VRM data, else from the usual names, else
-    /// from the skeleton's shape. Other bones are matched by name. Where no name is equal, it ignores case, punctuation
-    /// and a prefix such as `mixamorig:`.
+    /// Matches bones by name alone. Where no name is equal, it ignores case, punctuation and a prefix such as `mixamorig:`.
+    ///
+    /// The rest poses are those that the nodes were saved in, and every bone points as its counterpart does.
     pub fn new(source: &Model, target: &Model) -> Self {
-        let matching = Matching::new(Figure::new(source), Figure::new(target));
+        Self::with_matching(source, Matching::by_names(Figure::new(source), Figure::new(target)))
+    }
+
+    /// Matches the bones of two humanoids by their roles, which it takes from VRM data, else from the usual names, else
+    /// from the skeleton's shape. Other bones, and other creatures, are matched as by [`new`](Self::new).
+    ///
+    /// The rest poses are those of the skins' bind matrices. Two humanoids may differ in their number of spine and twist
+    /// bones and in their hierarchy, and feet that are planted stay planted.
+    pub fn by_roles(source: &Model, target: &Model) -> Self {
+        Self::with_matching(source, Matching::by_roles(Figure::new(source), Figure::new(target)))
+    }
+
+    fn with_matching(source: &Model, matching: Matching) -> Self {
         Self { matching, skeleton: Skeleton::from_nodes(source.nodes()), keeps_stance: false }
     }
 
@@ -84,15 +95,15 @@ impl Retarget {
     /// Takes the poses that the two models' nodes were saved in to mean the same, so that a character keeps its own
     /// stance, such as a stoop.
     ///
-    /// By default the rest poses are those of the skins' bind matrices, and limbs are first pointed the way that the
-    /// source's point, so that clips made for a T-pose also fit a character whose arms rest at its sides.
+    /// By default limbs are first pointed the way that the source's point, so that clips made for a T-pose also fit a
+    /// character whose arms rest at its sides.
     #[must_use]
     pub fn keeping_stance(self) -> Self {
         Self { keeps_stance: true, ..self }
     }
 
     /// Whether the hips, both arms and both legs of a humanoid are matched. If not, both models should face the same
-    /// way, and feet may slide.
+    /// way.
     pub fn is_humanoid(&self) -> bool {
         self.matching.humanoids().is_some()
     }

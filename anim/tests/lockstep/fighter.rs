@@ -51,7 +51,7 @@ pub fn fighter(dice: &mut Dice) -> Model {
     let mut made = [
         editor.mirrored(punch).unwrap(),
         editor.in_place(&trimmed, RootMotion::new(bone("Hips")).with_turning()).unwrap(),
-        Retarget::new(&giant, &plain).clip(&giant.assets().clips()[1]).unwrap(),
+        Retarget::by_roles(&giant, &plain).clip(&giant.assets().clips()[1]).unwrap(),
     ];
     for (clip, name) in made.iter_mut().zip(&MOVES[5..]) {
         clip.name = (*name).into();

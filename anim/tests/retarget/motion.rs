@@ -53,6 +53,24 @@ fn a_character_dances_the_way_that_it_faces_and_at_its_own_size() {
 }
 
 #[test]
+fn matching_by_name_turns_the_motion_too_and_points_every_bone_alike() {
+    let plain = Person::new();
+    let turn = Quat::from_rotation_y(FRAC_PI_2);
+    let short_shins = Person::new()
+        .moved(|bone| turn * if bone.position.y == 0.5 { bone.position.with_y(0.3) } else { bone.position });
+    let clip =
+        rigwork_anim::Retarget::new(&plain.model(), &short_shins.model()).clip(&plain.dance(Vec3::Y, 1.0)).unwrap();
+    let wanted = pose(&plain.model(), plain.dance(Vec3::Y, 1.0), 0.2);
+    let actual = pose(&short_shins.model(), clip, 0.2);
+    for (from, to) in [("RightUpLeg", "RightLeg"), ("RightLeg", "RightFoot"), ("Spine", "Spine1")] {
+        let way = |pose: &[Mat3x4]| {
+            (pose[plain.id(to).index()].translation() - pose[plain.id(from).index()].translation()).normalize()
+        };
+        assert_near(way(&actual), turn * way(&wanted), from);
+    }
+}
+
+#[test]
 fn arms_that_rest_lower_are_raised_first() {
     let a_pose = Person::new().with_odd_axes().moved(|bone| {
         let past_shoulder = (bone.position.x.abs() - 0.2).max(0.0);
@@ -171,8 +189,9 @@ fn a_skeleton_with_no_size_gives_finite_keys() {
     let collapsed = Person::new().moved(|_| Vec3::ZERO);
     let shinless = Person::new().moved(|bone| bone.position.with_y(bone.position.y.max(0.5)));
     for (source, target) in [(&plain, &collapsed), (&collapsed, &plain), (&plain, &shinless), (&shinless, &plain)] {
-        let clip =
-            rigwork_anim::Retarget::new(&source.model(), &target.model()).clip(&source.dance(Vec3::Y, 1.0)).unwrap();
+        let clip = rigwork_anim::Retarget::by_roles(&source.model(), &target.model())
+            .clip(&source.dance(Vec3::Y, 1.0))
+            .unwrap();
         assert!(pose(&target.model(), clip, 0.5).iter().all(Mat3x4::is_finite));
     }
 }

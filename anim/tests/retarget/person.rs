@@ -162,7 +162,7 @@ pub fn pose(model: &Model, clip: Clip, time: f32) -> Vec<Mat3x4> {
 
 /// The pose of `target` at `time` of a clip of `source`.
 pub fn borrowed_pose(source: &Model, clip: &Clip, target: &Model, time: f32) -> Vec<Mat3x4> {
-    let retarget = Retarget::new(source, target);
+    let retarget = Retarget::by_roles(source, target);
     assert!(retarget.is_humanoid());
     pose(target, retarget.clip(clip).unwrap(), time)
 }

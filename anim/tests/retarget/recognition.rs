@@ -19,7 +19,7 @@ fn named(names: &str, sides: [&str; 2]) -> Person {
 
 /// For each matched bone of `target`, its role and its leader's.
 fn matches(source: &Person, target: &Person) -> Vec<(String, String)> {
-    let pairs = Retarget::new(&source.model(), &target.model()).matched_bones().into_iter();
+    let pairs = Retarget::by_roles(&source.model(), &target.model()).matched_bones().into_iter();
     pairs
         .map(|(leader, bone)| (target.bones[bone.index()].role.clone(), source.bones[leader.index()].role.clone()))
         .collect()
@@ -79,13 +79,19 @@ fn the_shape_gives_the_roles_where_names_do_not() {
 }
 
 #[test]
+fn matching_by_name_alone_guesses_no_role() {
+    let unnamed = Person::new().renamed(|_| String::new());
+    assert!(Retarget::new(&Person::new().model(), &unnamed.model()).matched_bones().is_empty());
+}
+
+#[test]
 fn a_four_legged_animal_is_no_humanoid() {
     let on_all_fours = Person::new().renamed(|_| String::new()).moved(|bone| match bone.position {
         arm if arm.x.abs() > 0.15 => vec3(0.1 * arm.x.signum(), 1.2 - 1.5 * arm.x.abs(), 0.6),
         trunk if trunk.y > 1.0 => vec3(trunk.x, 1.0, trunk.y - 1.0),
         leg => leg,
     });
-    assert!(!Retarget::new(&Person::new().model(), &on_all_fours.model()).is_humanoid());
+    assert!(!Retarget::by_roles(&Person::new().model(), &on_all_fours.model()).is_humanoid());
 }
 
 #[test]
@@ -123,7 +129,7 @@ fn pairs_made_by_hand_make_a_humanoid_of_what_was_not_recognised() {
         .renamed(|_| String::new())
         .moved(|bone| Vec3::from_array([0, 2, 1].map(|axis| bone.position[axis])));
     let target: Model = lying.model();
-    let mut retarget = Retarget::new(&source.model(), &target);
+    let mut retarget = Retarget::by_roles(&source.model(), &target);
     assert!(!retarget.is_humanoid());
     for bone in &source.bones {
         retarget = retarget.with_pair(&bone.name, lying.id(&bone.role)).unwrap();

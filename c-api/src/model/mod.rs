@@ -201,7 +201,7 @@ pub extern "C" fn rigwork_model_generate_lods(model: RigworkModel, options: In<R
 pub extern "C" fn rigwork_model_borrow_clips(model: RigworkModel, source: RigworkModel) -> RigworkResult {
     guard(|| {
         let clips = source.read(|source| {
-            let retarget = model.read(|model| Ok(Retarget::new(source, model)))?;
+            let retarget = model.read(|model| Ok(Retarget::by_roles(source, model)))?;
             Ok(source.assets().clips().iter().map(|clip| retarget.clip(clip)).collect::<Result<Vec<_>, _>>()?)
         })?;
         model.write(|model| Ok(clips.into_iter().try_for_each(|clip| model.add_clip(clip).map(drop))?))

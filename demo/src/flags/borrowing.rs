@@ -43,7 +43,7 @@ pub fn borrow_clips(model: &mut Model, source: &Model, pairs: &[(String, String)
     if clips.is_empty() {
         return Err("it has no clip to lend".into());
     }
-    let mut retarget = Retarget::new(source, model);
+    let mut retarget = Retarget::by_roles(source, model);
     for (from, to) in pairs {
         retarget = match (find(source, from), find(model, to)) {
             (Some(from), Some(to)) => retarget.with_pair(from, to),

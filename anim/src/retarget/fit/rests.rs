@@ -20,7 +20,7 @@ const SAME_ROTATION: f32 = 0.999_96;
 pub(super) struct Rests {
     pub source: Stance,
     pub target: Stance,
-    /// The source and the target, if both are humanoids that stand. Both stances then face +Z.
+    /// The source and the target, if both are humanoids that stand and are matched by role. Both stances then face +Z.
     pub humanoids: Option<[Humanoid; 2]>,
     /// How far the source's rest pose is below the floor of the clip.
     pub rise: f32,
@@ -28,20 +28,26 @@ pub(super) struct Rests {
 
 impl Rests {
     pub fn new(matching: &Matching, keeps_stance: bool, player: &mut Player, times: &[f32]) -> Self {
-        let [source, target] = match keeps_stance {
+        let [source, target] = match keeps_stance || !matching.uses_roles {
             true => [&matching.source, &matching.target].map(|figure| Stance::saved(&figure.nodes)),
             false => bound_stances(matching),
         };
         let mut rests = Self { source, target, humanoids: None, rise: 0.0 };
         let Some([source, target]) = matching.humanoids() else { return rests };
         let Some(target_facing) = target.facing(&rests.target) else { return rests };
-        let standing = standing(&source, &rests.source, player.seek(0.0));
+        let standing = match matching.uses_roles {
+            true => standing(&source, &rests.source, player.seek(0.0)),
+            false => rests.source.clone(),
+        };
         let Some(source_facing) = source.facing(&standing) else { return rests };
 
         rests.source = standing;
         rests.source.set_facing(source_facing);
         rests.target.set_facing(target_facing);
         player.stance.set_facing(source_facing);
+        if !matching.uses_roles {
+            return rests;
+        }
         if !floor::is_on_the_ground(&source, &rests.source) {
             if matching.source.bound.is_none() && !keeps_stance {
                 floor::close_legs(&source, &mut rests.source);
