@@ -13,7 +13,8 @@ use crate::{Interpolation, NodeRef, Property, Result};
 
 /// A bone's translation adds to those of all its ancestors, so it gets this many more bits than a position.
 const MORE_TRANSLATION_BITS: u32 = 2;
-const WEIGHT_BITS: u32 = 9;
+/// A target may move a vertex by the model's whole size, so a weight has to be nearly as fine as a position.
+const WEIGHT_BITS: u32 = 12;
 /// About what it costs, in bytes, for a channel to have times of its own: for the accessor, and for each key.
 const COST_OF_OWN_TIMES: [usize; 2] = [120, 3];
 
