@@ -92,7 +92,8 @@ impl Channel {
             ChannelTarget::Node { property: Property::Rotation, .. } => 4,
             _ => self.width().max(1),
         };
-        let (given, needed) = (self.values.len(), keys * self.groups_per_key() * width);
+        let given = self.values.len();
+        let needed = keys * self.groups_per_key() * width;
         ensure!(given == needed, "has {given} numbers for {keys} keys, and needs {needed}");
         if let ChannelTarget::Node { node, .. } = self.target {
             ensure!(node.index() < node_count, "drives {node}, but there are {node_count} nodes");

@@ -137,15 +137,21 @@ impl Geometry {
             attribute("UVs", uvs.len(), uvs.as_flattened())?;
         }
         for set in &self.influences {
-            let (joints, weights) = (set.joints.len(), set.weights.len());
+            let joints = set.joints.len();
+            let weights = set.weights.len();
             let complete = joints == vertices && weights == vertices;
             ensure!(complete, "has {joints} joint entries and {weights} weight entries for {vertices} vertices");
         }
-        self.attributes.iter().try_for_each(|attribute| attribute.validate(vertices))?;
+        for attribute in &self.attributes {
+            attribute.validate(vertices)?;
+        }
         if let Some(highest) = self.indices.as_ref().and_then(|indices| indices.iter().copied().max()) {
             ensure!((highest as usize) < vertices, "index {highest} is past its {vertices} vertices");
         }
-        self.morph_targets.iter().try_for_each(|target| target.validate(vertices))
+        for target in &self.morph_targets {
+            target.validate(vertices)?;
+        }
+        Ok(())
     }
 
     /// Makes each vertex's weights sum to one, and points unused influences at joint 0 so that any may be read.
@@ -160,14 +166,16 @@ impl Geometry {
             for set in &mut self.influences {
                 for (joint, weight) in set.joints[vertex].iter_mut().zip(&mut set.weights[vertex]) {
                     if !(*weight > 0.0 && weight.is_finite()) {
-                        (*joint, *weight) = (0, 0.0);
+                        *joint = 0;
+                        *weight = 0.0;
                     }
                     sum += f64::from(*weight);
                 }
             }
             if sum == 0.0 {
                 let first = &mut self.influences[0];
-                (first.joints[vertex][0], first.weights[vertex][0]) = (first_joint, 1.0);
+                first.joints[vertex][0] = first_joint;
+                first.weights[vertex][0] = 1.0;
             } else if (sum - 1.0).abs() > 2e-7 {
                 for weight in self.influences.iter_mut().flat_map(|set| &mut set.weights[vertex]) {
                     *weight = (f64::from(*weight) / sum) as f32;

@@ -55,7 +55,9 @@ impl Mesh {
         geometry.validate()?;
         geometry.normalize_weights();
         let vertex_count = geometry.positions.len();
-        geometry.morph_targets.iter_mut().for_each(|target| target.compact(vertex_count));
+        for target in &mut geometry.morph_targets {
+            target.compact(vertex_count);
+        }
         let summary = Summary {
             stamp: Stamp::fresh(),
             vertex_count,
@@ -107,7 +109,8 @@ impl Mesh {
             Arrays::Own(geometry) => Ok(geometry),
             Arrays::Shared(shared) => {
                 let vertices = shared.owner.geometry()?;
-                let (mode, indices) = (PrimitiveMode::Triangles, &shared.indices);
+                let mode = PrimitiveMode::Triangles;
+                let indices = &shared.indices;
                 Ok(shared.whole.get_or_init(|| Geometry { mode, indices: Some(indices.clone()), ..vertices.clone() }))
             }
             Arrays::Released => {
@@ -155,7 +158,8 @@ impl Mesh {
     pub fn morph_reach(&self, weights: &[f32]) -> Aabb {
         let mut total = Aabb { min: Vec3::ZERO, max: Vec3::ZERO };
         for (reach, &weight) in self.summary.morph_reach.iter().zip(weights) {
-            let (low, high) = (reach.min * weight, reach.max * weight);
+            let low = reach.min * weight;
+            let high = reach.max * weight;
             total = Aabb { min: total.min + low.min(high), max: total.max + low.max(high) };
         }
         total

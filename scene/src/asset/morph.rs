@@ -79,7 +79,9 @@ impl MorphTarget {
             ensure!(in_range, "morph target {name:?} moves a vertex past the {vertex_count} that there are");
         }
         let entries = self.vertices.as_ref().map_or(vertex_count, Vec::len);
-        self.attributes.iter().try_for_each(|offsets| offsets.validate(entries))?;
+        for offsets in &self.attributes {
+            offsets.validate(entries)?;
+        }
         for (numbers, width) in self.arrays() {
             let given = numbers.len() / width;
             ensure!(given == 0 || given == entries, "morph target {name:?} has {given} offsets for {entries} vertices");

@@ -26,7 +26,8 @@ impl Skin {
     }
 
     pub(crate) fn validate(&self, node_count: usize) -> Result<()> {
-        let (joints, matrices) = (self.joints.len(), self.inverse_binds.len());
+        let joints = self.joints.len();
+        let matrices = self.inverse_binds.len();
         ensure!(joints == matrices, "has {joints} joints but {matrices} inverse bind matrices");
         ensure!(self.inverse_binds.iter().all(Mat3x4::is_finite), "an inverse bind matrix is not finite");
         for node in self.joints.iter().chain(&self.root) {

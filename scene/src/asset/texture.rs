@@ -35,8 +35,14 @@ impl PartialEq for Texture {
 impl Texture {
     /// Reads `image` through the first UV set, trilinear and repeating.
     pub fn new(image: ImageId) -> Self {
-        let (sampler, transform, extras) = Default::default();
-        Self { image, sampler, uv_set: 0, transform, extras, source_index: None }
+        Self {
+            image,
+            sampler: Sampler::default(),
+            uv_set: 0,
+            transform: UvTransform::IDENTITY,
+            extras: Extras::default(),
+            source_index: None,
+        }
     }
 }
 
@@ -58,8 +64,13 @@ pub struct Sampler {
 
 impl Default for Sampler {
     fn default() -> Self {
-        let (linear, repeat) = (Filter::Linear, Wrap::Repeat);
-        Self { mag_filter: linear, min_filter: linear, mip_filter: Some(linear), wrap_u: repeat, wrap_v: repeat }
+        Self {
+            mag_filter: Filter::Linear,
+            min_filter: Filter::Linear,
+            mip_filter: Some(Filter::Linear),
+            wrap_u: Wrap::Repeat,
+            wrap_v: Wrap::Repeat,
+        }
     }
 }
 

@@ -73,7 +73,11 @@ use crate::{InstanceId, Mat3x4, PoseTargets, Result, Scene, Visibility};
 /// // These last from frame to frame. The vectors stand for your GPU buffers.
 /// let mut batcher = Batcher::new();
 /// let mut record_state = RecordState::new();
-/// let (mut records, mut palettes, mut weights, mut items, mut paint) = (vec![], vec![], vec![], vec![], vec![]);
+/// let mut records = Vec::new();
+/// let mut palettes = Vec::new();
+/// let mut weights = Vec::new();
+/// let mut items = Vec::new();
+/// let mut paint = Vec::new();
 ///
 /// let visibility = view.cull(&scene, 16.0 / 9.0);
 /// let room = batcher.group(&visibility)?;

@@ -327,7 +327,8 @@ impl Poses {
 }
 
 fn write_standing(nodes: &Nodes, palette: &mut [Mat3x4], weights: &mut [f32]) {
-    let (layout, globals) = (nodes.layout(), nodes.globals());
+    let layout = nodes.layout();
+    let globals = nodes.globals();
     let slots = layout.slot_nodes().iter().zip(layout.slot_offsets());
     for (out, (node, &offset)) in palette[..layout.palette_len()].iter_mut().zip(slots) {
         *out = globals[node.index()] * offset;

@@ -53,12 +53,14 @@ impl RecordState {
         records: &mut [T],
         mut make: impl FnMut(Record) -> T,
     ) {
-        let (scene, seen) = (visibility.scene, poses.seen());
+        let scene = visibility.scene;
+        let seen = poses.seen();
         self.catch_up(visibility);
         let record = |index, slot: usize, fade| {
             let points = has_lane(pointing[slot / BLOCK], slot % BLOCK);
             let pose = if points { poses.of_slot(slot) } else { Default::default() };
-            let (id, instance) = (scene.id_at(slot), scene.instance_at(slot));
+            let id = scene.id_at(slot);
+            let instance = scene.instance_at(slot);
             Record { index, id, instance, fade, matrix: pose.palette.offset, weights: pose.weights.offset }
         };
         let wanted = |block: usize| {

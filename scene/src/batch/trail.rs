@@ -49,7 +49,8 @@ impl Trail {
         self.from_this_frame.clear();
         self.sightings.resize(scene.slot_count(), None);
         for slot in poses.seen_slots() {
-            let (id, instance) = (scene.id_at(slot), scene.instance_at(slot));
+            let id = scene.id_at(slot);
+            let instance = scene.instance_at(slot);
             let topology = instance.nodes().topology_stamp();
             let pose = poses.indices(poses.of_slot(slot));
             let shape = poses.shape(slot);

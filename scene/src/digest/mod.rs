@@ -114,7 +114,8 @@ impl Digest {
     /// Returns which of the `touched` slots are [reshaped](Changes::reshaped).
     #[inline]
     fn read_block(&mut self, slots: &Slots, block: usize, touched: u64) -> u64 {
-        let (spheres, numbers) = (&mut self.spheres[block], &mut self.shape_numbers[block]);
+        let spheres = &mut self.spheres[block];
+        let numbers = &mut self.shape_numbers[block];
         let flags = &mut self.flags[block];
         let mut reshaped = flags.adjusted & touched;
         for mask in [&mut flags.drawn, &mut flags.casts, &mut flags.adjusted, &mut flags.layered, &mut flags.lit] {

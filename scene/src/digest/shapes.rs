@@ -90,7 +90,8 @@ pub(crate) struct Shape {
 
 impl Shape {
     fn new(key: ShapeKey, instance: &ModelInstance) -> Self {
-        let (assets, layout) = (instance.assets(), instance.nodes().layout());
+        let assets = instance.assets();
+        let layout = instance.nodes().layout();
         Self {
             bounds: if matches!(key.stance, Stance::Shared(_)) { standing_bounds(instance, &assets) } else { None },
             key,

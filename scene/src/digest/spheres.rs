@@ -26,7 +26,8 @@ pub(crate) struct BlockSpheres(pub [Spheres; BLOCK / OCTET]);
 impl BlockSpheres {
     #[inline]
     pub fn sphere(&self, lane: usize) -> Sphere {
-        let (octet, index) = (&self.0[lane / OCTET], lane % OCTET);
+        let octet = &self.0[lane / OCTET];
+        let index = lane % OCTET;
         Sphere {
             center: Vec3::from_array(octet.centers.each_ref().map(|axis| axis[index])),
             radius: octet.radii[index],
@@ -40,7 +41,8 @@ impl BlockSpheres {
 
     #[inline(always)]
     pub(super) fn set(&mut self, lane: usize, sphere: Sphere, size: f32) {
-        let (octet, index) = (&mut self.0[lane / OCTET], lane % OCTET);
+        let octet = &mut self.0[lane / OCTET];
+        let index = lane % OCTET;
         for axis in 0..3 {
             octet.centers[axis][index] = sphere.center[axis];
         }

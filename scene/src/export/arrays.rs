@@ -271,7 +271,9 @@ fn unit_normals(geometry: &Geometry) -> Vec<[f32; 3]> {
         let mut sums = vec![Vec3::ZERO; geometry.positions.len()];
         for triangle in geometry.triangles() {
             let [a, b, c] = triangle.map(|vertex| Vec3::from(geometry.positions[vertex as usize]));
-            triangle.into_iter().for_each(|vertex| sums[vertex as usize] += (b - a).cross(c - a));
+            for vertex in triangle {
+                sums[vertex as usize] += (b - a).cross(c - a);
+            }
         }
         sums
     });
@@ -312,10 +314,14 @@ fn distinct_influences(geometry: &Geometry) -> Vec<InfluenceSet> {
         if let Some(largest) = shares.iter_mut().max_by(|a, b| a.2.total_cmp(&b.2)) {
             largest.2 = (largest.2 + if shortfall.abs() > f32::EPSILON { shortfall } else { 0.0 }).min(1.0);
         }
-        sets.iter_mut().for_each(|set| (set.joints[vertex], set.weights[vertex]) = Default::default());
+        for set in sets.iter_mut() {
+            set.joints[vertex] = [0; 4];
+            set.weights[vertex] = [0.0; 4];
+        }
         for &(slot, joint, weight) in &shares {
             let set = &mut sets[slot / 4];
-            (set.joints[vertex][slot % 4], set.weights[vertex][slot % 4]) = (joint, weight);
+            set.joints[vertex][slot % 4] = joint;
+            set.weights[vertex][slot % 4] = weight;
         }
     }
     sets

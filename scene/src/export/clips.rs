@@ -70,7 +70,8 @@ impl Document<'_> {
 
     fn tracks<'c>(&mut self, id: ClipId, clip: &'c Clip, hierarchy: &Hierarchy<'_>) -> Vec<Track<'c>> {
         // Of two channels with one target, the later wins.
-        let (mut tracks, mut driven) = (Vec::new(), HashSet::new());
+        let mut tracks = Vec::new();
+        let mut driven = HashSet::new();
         for channel in clip.channels.iter().rev() {
             if channel.times[0] < 0.0 {
                 self.warn(WarningKind::Approximated, id, "its keys before time zero were replaced by one at zero");

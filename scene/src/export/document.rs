@@ -85,7 +85,8 @@ impl<'a> Document<'a> {
     }
 
     pub fn warn(&mut self, kind: WarningKind, place: impl Display, message: impl Into<String>) {
-        let (place, message) = (place.to_string(), message.into());
+        let place = place.to_string();
+        let message = message.into();
         if self.warned.insert((place.clone(), message.clone())) {
             self.warnings.push(Warning::new(kind, message).at(place));
         }

@@ -96,7 +96,11 @@ impl Document<'_> {
         }
         extensions.extend(additions.extensions.iter().map(|(name, json)| (name.as_str(), json.as_str())));
         if !extensions.is_empty() {
-            to.object("extensions", |all| extensions.iter().for_each(|(name, json)| all.member(name, Raw(json)).end()));
+            to.object("extensions", |all| {
+                for (name, json) in &extensions {
+                    all.member(name, Raw(json));
+                }
+            });
             self.extensions.used.extend(extensions.into_keys().map(str::to_owned));
         }
         self.write_application_data(to, extras.json(), place, additions.extra);

@@ -68,7 +68,9 @@ impl<'a> Hierarchy<'a> {
     pub fn new(model: &'a Model, moves: &mut Moves) -> Result<Self> {
         let sources = model.nodes();
         let mut index_of = vec![None; sources.id_count()];
-        sources.iter().enumerate().for_each(|(index, node)| index_of[node.id().index()] = Some(index));
+        for (index, node) in sources.iter().enumerate() {
+            index_of[node.id().index()] = Some(index);
+        }
         let written_levels = WrittenLevels::of(model, moves);
         if let Some(removed) = index_of.iter().position(Option::is_none) {
             let reason = format_args!("node {removed} was removed, which moves the later nodes");
@@ -237,7 +239,8 @@ impl<'a> Hierarchy<'a> {
         for (index, carrier) in carriers.iter_mut().enumerate() {
             if let Some(draw) = self.nodes[index].draw.take_if(|draw| is_unwanted(index, draw.owner.id())) {
                 *carrier = self.add_child(index, "parts");
-                (self.nodes[*carrier].draw, self.nodes[*carrier].hidden) = (Some(draw), true);
+                self.nodes[*carrier].draw = Some(draw);
+                self.nodes[*carrier].hidden = true;
             }
         }
         let morphed = self.morphed.values_mut().flatten().map(|(carrier, _)| carrier);
@@ -272,7 +275,8 @@ fn animated_nodes(assets: &Assets) -> HashSet<NodeId> {
 
 fn group_parts<'a>(parts: &'a [NodePart], assets: &Assets) -> Vec<Group<'a>> {
     let level_count = parts.iter().map(|part| part.levels.len()).max().unwrap_or(0);
-    let (mut groups, mut places) = (Vec::<Group>::new(), HashMap::new());
+    let mut groups = Vec::<Group>::new();
+    let mut places = HashMap::new();
     for part in parts {
         let shape_of = |PartLevel { mesh, .. }| {
             let mesh = Some(&assets.meshes()[mesh.index()]).filter(|mesh| draws_something(mesh))?;

@@ -30,7 +30,8 @@ impl Keys {
         keys.start_at_zero();
         keys.separate_times();
         if keys.is_cubic() && keys.times.len() == 1 {
-            (keys.interpolation, keys.values) = (Interpolation::Step, keys.values[width..2 * width].to_vec());
+            keys.interpolation = Interpolation::Step;
+            keys.values = keys.values[width..2 * width].to_vec();
         }
         keys
     }

@@ -44,7 +44,8 @@ impl<'a> Document<'a> {
     /// Decides which of the file's meshes are written, and what is in each. One that an edit has put out of use is left
     /// out, unless an extension may still name it.
     pub fn plan_meshes(&mut self, hierarchy: &Hierarchy<'a>) {
-        let (source, meshes) = (self.source, self.model.assets().meshes());
+        let source = self.source;
+        let meshes = self.model.assets().meshes();
         // The first node that still draws a mesh says what its materials are now.
         let mut drawn: Vec<Option<Vec<Primitive>>> = vec![None; source.meshes.len()];
         for (index, draw) in hierarchy.nodes.iter().filter_map(|node| node.source_mesh.zip(node.draw.as_ref())) {
@@ -118,7 +119,8 @@ impl<'a> Document<'a> {
             primitives.iter().map(|&primitive| self.primitive(primitive)).collect::<Result<_>>()?;
         let first = primitives[0].drawn.mesh;
         let mesh = &self.model.assets().meshes()[first.index()];
-        let (geometry, names) = (mesh.vertices()?, mesh.morph_names());
+        let geometry = mesh.vertices()?;
+        let names = mesh.morph_names();
         let mut additions = Additions::default();
         if names.iter().any(|name| !name.is_empty()) {
             additions.extra = Some(("targetNames", write_value(Style::Compact, names)));
@@ -178,7 +180,8 @@ impl<'a> Document<'a> {
 
 /// Where a variant is listed twice, the first counts.
 fn write_mappings(extension: &mut ObjectWriter<'_>, variants: &[(VariantId, MaterialId)]) {
-    let (mut by_material, mut seen) = (BTreeMap::<usize, Vec<usize>>::new(), HashSet::new());
+    let mut by_material = BTreeMap::<usize, Vec<usize>>::new();
+    let mut seen = HashSet::new();
     for (variant, material) in variants.iter().filter(|(variant, _)| seen.insert(*variant)) {
         by_material.entry(material.index()).or_default().push(variant.index());
     }

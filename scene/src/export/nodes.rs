@@ -18,7 +18,9 @@ impl<'a> Document<'a> {
     pub fn add_nodes(&mut self, hierarchy: &Hierarchy<'a>, skins: &[Option<usize>]) -> Result<()> {
         let mut children = vec![Vec::new(); hierarchy.nodes.len()];
         for (index, node) in hierarchy.nodes.iter().enumerate() {
-            node.parent.into_iter().for_each(|parent| children[parent].push(index));
+            if let Some(parent) = node.parent {
+                children[parent].push(index);
+            }
         }
         for (node, children) in hierarchy.nodes.iter().zip(children) {
             let mesh = node.draw.as_ref().map(|draw| self.add_mesh(draw, node.source_mesh)).transpose()?;

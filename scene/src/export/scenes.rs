@@ -15,7 +15,8 @@ use crate::{ModelScene, NodeId, Nodes, Skin, SkinId, WarningKind};
 
 impl Document<'_> {
     pub fn note_lost_skins(&mut self) {
-        let (nodes, skins) = (self.model.nodes(), self.model.assets().skins());
+        let nodes = self.model.nodes();
+        let skins = self.model.assets().skins();
         let is_lost =
             |skin: &Skin| skin.joints.is_empty() || skin.joints.iter().any(|&joint| nodes.get(joint).is_err());
         if let Some(lost) = skins.iter().position(is_lost) {
@@ -26,7 +27,8 @@ impl Document<'_> {
 
     /// Returns each skin's index in the file. One that has lost a joint is in no use, and is left out.
     pub fn add_skins(&mut self, hierarchy: &mut Hierarchy<'_>) -> Vec<Option<usize>> {
-        let (skins, spans) = (self.model.assets().skins(), subtree_spans(self.model.nodes()));
+        let skins = self.model.assets().skins();
+        let spans = subtree_spans(self.model.nodes());
         let joints: Vec<_> = skins.iter().map(|skin| distinct_joints(skin, hierarchy)).collect();
         join_roots(hierarchy, joints.iter().flatten());
 
@@ -66,7 +68,8 @@ impl Document<'_> {
         let forest = Forest::new(self, hierarchy, &scenes);
         let mut listed_anywhere = HashSet::<usize>::new();
         for (index, scene) in scenes.iter().enumerate() {
-            let (place, listed) = (format!("scene {index}"), forest.true_roots(scene, hierarchy));
+            let place = format!("scene {index}");
+            let listed = forest.true_roots(scene, hierarchy);
             if listed.iter().map(|&root| forest.drawing[root]).sum::<usize>() > forest.drawing_in(scene) {
                 let message = "it lists only true roots now, and so shows more nodes than it did";
                 self.warn(WarningKind::Approximated, &place, message);
@@ -141,7 +144,9 @@ fn leader(leaders: &mut [usize], mut tree: usize) -> usize {
 /// For each node id, whether one of `scenes` lists it or an ancestor.
 fn in_some_scene(nodes: &Nodes, scenes: &[ModelScene]) -> Vec<bool> {
     let mut held = vec![false; nodes.id_count()];
-    scenes.iter().flat_map(|scene| &scene.roots).for_each(|root| held[root.index()] = true);
+    for root in scenes.iter().flat_map(|scene| &scene.roots) {
+        held[root.index()] = true;
+    }
     for node in nodes.parents_first() {
         held[node.id().index()] |= node.parent().is_some_and(|parent| held[parent.index()]);
     }
@@ -163,11 +168,14 @@ struct Forest {
 
 impl Forest {
     fn new(document: &Document<'_>, hierarchy: &Hierarchy<'_>, scenes: &[ModelScene]) -> Self {
-        let (nodes, skins) = (document.model.nodes(), document.model.assets().skins());
+        let nodes = document.model.nodes();
+        let skins = document.model.assets().skins();
         let roots = hierarchy.roots();
         let root_of = |id: NodeId| hierarchy.index(id).map(|index| roots[index]);
-        let (mut joint_trees, mut drawing) = (HashMap::<_, BTreeSet<_>>::new(), vec![0; roots.len()]);
-        let (in_some_scene, mut drawing_before) = (in_some_scene(nodes, scenes), vec![0]);
+        let mut joint_trees = HashMap::<_, BTreeSet<_>>::new();
+        let mut drawing = vec![0; roots.len()];
+        let in_some_scene = in_some_scene(nodes, scenes);
+        let mut drawing_before = vec![0];
         for (node, root) in nodes.parents_first().filter_map(|node| Some((node, root_of(node.id())?))) {
             let draws = usize::from(!node.parts().is_empty() && in_some_scene[node.id().index()]);
             drawing[root] += draws;

@@ -11,12 +11,15 @@ const SWEEPS: usize = 12;
 /// The transforms of a parent and its child that together are `matrix`.
 pub(super) fn split(matrix: &Mat3x4) -> (Transform, Transform) {
     // Turning the input space until the columns are at right angles leaves a plain rotation and scale.
-    let (mut columns, mut turn) = (matrix.linear().as_dmat3(), DMat3::IDENTITY);
+    let mut columns = matrix.linear().as_dmat3();
+    let mut turn = DMat3::IDENTITY;
     for (first, second) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(3 * SWEEPS) {
-        let (a, b) = (columns.col(first), columns.col(second));
+        let a = columns.col(first);
+        let b = columns.col(second);
         let (sine, cosine) = (0.5 * (2.0 * a.dot(b)).atan2(a.length_squared() - b.length_squared())).sin_cos();
         for turned in [&mut columns, &mut turn] {
-            let (a, b) = (turned.col(first), turned.col(second));
+            let a = turned.col(first);
+            let b = turned.col(second);
             *turned.col_mut(first) = a * cosine + b * sine;
             *turned.col_mut(second) = b * cosine - a * sine;
         }

@@ -191,7 +191,9 @@ impl<'a> Document<'a> {
         let extras = if is_of_reference { &texture.extras } else { &Extras::default() };
         parent.object(key, |reference| {
             reference.member("index", index).optional("texCoord", unless(self.uv_set(texture.uv_set.into()), 0));
-            factor.into_iter().for_each(|(name, factor)| reference.optional(name, unless(factor, 1.0)).end());
+            if let Some((name, factor)) = factor {
+                reference.optional(name, unless(factor, 1.0));
+            }
             self.write_extras(reference, extras, path, additions);
         });
     }

@@ -15,7 +15,8 @@ pub(super) struct WrittenLevels<'a> {
 
 impl<'a> WrittenLevels<'a> {
     pub fn of(model: &'a Model, moves: &mut Moves) -> Self {
-        let (levels, nodes) = (&model.notes.source.levels, model.nodes());
+        let levels = &model.notes.source.levels;
+        let nodes = model.nodes();
         let parent_of = |id: NodeId| nodes.get(id).ok().map(|node| node.parent());
         let is_unchanged = |joined: &JoinedNode| {
             let is_in_place = match joined.role {

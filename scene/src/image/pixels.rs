@@ -19,7 +19,8 @@ impl Pixels {
     /// # Errors
     /// When a side is zero or `rgba` has another length.
     pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self> {
-        let (given, needed) = (rgba.len() as u128, u128::from(width) * u128::from(height) * 4);
+        let given = rgba.len() as u128;
+        let needed = u128::from(width) * u128::from(height) * 4;
         ensure!(needed > 0, "an image of {width}x{height} has no pixels");
         ensure!(given == needed, "an image of {width}x{height} needs {needed} bytes, not {given}");
         Ok(Self { width, height, rgba })

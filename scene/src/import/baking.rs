@@ -14,11 +14,13 @@ pub(super) struct Spot {
 impl Spot {
     /// The pixel of `source` that covers the same place, whatever its size.
     pub fn in_image(self, source: &Pixels) -> [u8; 4] {
-        let (width, height) = (source.width(), source.height());
+        let width = source.width();
+        let height = source.height();
         let scale = |at: u32, from: u32, to: u32| {
             if from == to { at as usize } else { (u64::from(at) * u64::from(to) / u64::from(from)) as usize }
         };
-        let (x, y) = (scale(self.x, self.size[0], width), scale(self.y, self.size[1], height));
+        let x = scale(self.x, self.size[0], width);
+        let y = scale(self.y, self.size[1], height);
         source.rgba().as_chunks().0[y * width as usize + x]
     }
 }

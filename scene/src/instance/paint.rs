@@ -105,7 +105,8 @@ impl ModelInstance {
     }
 
     fn paint_posed(&mut self, brush: &Brush, palette: impl Iterator<Item = Mat3x4>, weights: &[f32]) -> Result<usize> {
-        let (assets, nodes) = (self.assets(), self.nodes.clone());
+        let assets = self.assets();
+        let nodes = self.nodes.clone();
         let layout = nodes.layout();
         // Counting from the brush keeps the shape of what is far from the origin.
         let to_brush = Mat3x4::from_translation(-brush.center) * self.placement;
@@ -128,7 +129,9 @@ impl ModelInstance {
             let strokes = strokes(brush, part, mesh.geometry()?, &near, weights);
             if !strokes.is_empty() {
                 let mut colors = self.current_colors(&assets, part.node, part.mesh)?;
-                strokes.iter().for_each(|&(vertex, coverage)| brush.apply(&mut colors[vertex], coverage));
+                for &(vertex, coverage) in strokes.iter() {
+                    brush.apply(&mut colors[vertex], coverage);
+                }
                 self.overrides_mut().paint.insert((part.node, part.mesh), PaintLayer::new(mesh, colors));
                 touched += strokes.len();
             }
@@ -152,9 +155,11 @@ impl ModelInstance {
     /// # Errors
     /// When there is no such part, `colors` has not one entry a vertex, or the model has released its CPU copies.
     pub fn set_vertex_colors(&mut self, node: NodeId, part: usize, colors: &[[u8; 4]]) -> Result<()> {
-        let (assets, meshes) = (self.assets(), self.meshes_of(node, part)?);
+        let assets = self.assets();
+        let meshes = self.meshes_of(node, part)?;
         let finest = &assets.meshes[meshes[0].index()];
-        let (given, needed) = (colors.len(), finest.vertex_count());
+        let given = colors.len();
+        let needed = finest.vertex_count();
         ensure!(given == needed, "part {part} of {node} has {needed} vertices, and {given} colours were given");
         let mut layers = vec![((node, meshes[0]), PaintLayer::new(finest, colors.to_vec()))];
         if meshes.len() > 1 {

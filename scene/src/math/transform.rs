@@ -41,7 +41,8 @@ impl Transform {
         let mut columns = [linear.x_axis, linear.y_axis, linear.z_axis];
         let mut scale = Vec3::from_array(columns.map(|column| column.as_dvec3().length() as f32));
         if linear.as_dmat3().determinant() < 0.0 {
-            (scale.x, columns[0]) = (-scale.x, -columns[0]);
+            scale.x = -scale.x;
+            columns[0] = -columns[0];
         }
         Self { translation: matrix.translation(), rotation: rotation_along(columns), scale }
     }
@@ -49,7 +50,8 @@ impl Transform {
     /// Splits `matrix`, unless it is sheared by more than rounding explains.
     pub fn try_from_matrix(matrix: &Mat3x4) -> Option<Self> {
         let split = Self::from_matrix_lossy(matrix);
-        let (given, rebuilt) = (matrix.linear(), Mat3x4::from(split).linear());
+        let given = matrix.linear();
+        let rebuilt = Mat3x4::from(split).linear();
         let agrees = |axis: usize| given.col(axis).abs_diff_eq(rebuilt.col(axis), 2e-6 * split.scale[axis].abs());
         (0..3).all(agrees).then_some(split)
     }
@@ -83,7 +85,8 @@ fn rotation_along(columns: [Vec3; 3]) -> Quat {
     let Some((first, lead)) = (0..3).find_map(|axis| Some((axis, directions[axis]?))) else {
         return Quat::IDENTITY;
     };
-    let (second, third) = ((first + 1) % 3, (first + 2) % 3);
+    let second = (first + 1) % 3;
+    let third = (first + 2) % 3;
     let across = |direction: Option<Vec3>| {
         Some(direction?.reject_from_normalized(lead)).filter(|rest| rest.length_squared() > 1e-8).map(Vec3::normalize)
     };
@@ -91,7 +94,8 @@ fn rotation_along(columns: [Vec3; 3]) -> Quat {
         .or_else(|| across(directions[third]).map(|last| last.cross(lead)))
         .unwrap_or_else(|| lead.any_orthonormal_vector());
     let mut axes = [lead; 3];
-    (axes[second], axes[third]) = (next, lead.cross(next));
+    axes[second] = next;
+    axes[third] = lead.cross(next);
     let rotation = Quat::from_mat3(&Mat3::from_cols(axes[0], axes[1], axes[2]));
     rotation / length_squared(rotation.to_array()).sqrt()
 }

@@ -120,7 +120,9 @@ impl Shift {
     }
 
     fn moved_skin(&self, mut skin: Skin) -> Skin {
-        skin.joints.iter_mut().chain(&mut skin.root).for_each(|node| *node = self.node(*node));
+        for node in skin.joints.iter_mut().chain(&mut skin.root) {
+            *node = self.node(*node);
+        }
         skin
     }
 
@@ -158,7 +160,8 @@ impl Shift {
                 level.material = self.material(level.material);
             }
             for (variant, material) in &mut part.variants {
-                (*variant, *material) = (self.variants[variant.index()], self.material(*material));
+                *variant = self.variants[variant.index()];
+                *material = self.material(*material);
             }
         }
         node

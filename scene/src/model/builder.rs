@@ -36,8 +36,13 @@ pub(super) fn push_clip(clips: &mut Vec<Clip>, mut clip: Clip) -> ClipId {
 impl ModelBuilder {
     /// An empty model.
     pub fn new() -> Self {
-        let (nodes, scenes, chosen_scene, notes) = Default::default();
-        Self { assets: Assets::new(), nodes, scenes, chosen_scene, notes }
+        Self {
+            assets: Assets::new(),
+            nodes: Vec::new(),
+            scenes: Vec::new(),
+            chosen_scene: None,
+            notes: Notes::default(),
+        }
     }
 
     /// Adds a node.

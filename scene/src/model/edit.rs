@@ -47,7 +47,9 @@ impl Model {
             for (index, part) in node.parts().iter().enumerate() {
                 let Some(material) = part.material_under(variant) else { continue };
                 let mut part = part.clone();
-                part.levels.iter_mut().flatten().for_each(|level| level.material = material);
+                for level in part.levels.iter_mut().flatten() {
+                    level.material = material;
+                }
                 nodes.replace_part(node.id(), index, part)?;
             }
         }
@@ -81,9 +83,11 @@ impl Model {
     /// morph targets as the old one, have skin weights just when that had, and use no joint that a skin of it lacks.
     pub fn replace_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<()> {
         let old = self.assets.meshes.get(id.index()).ok_or_else(|| Error::not_found(id))?;
-        let (before, after) = (old.morph_names().len(), mesh.morph_names().len());
+        let before = old.morph_names().len();
+        let after = mesh.morph_names().len();
         ensure!(before == after, "{id} has {before} morph targets, and its replacement has {after}");
-        let (before, after) = (old.joint_count(), mesh.joint_count());
+        let before = old.joint_count();
+        let after = mesh.joint_count();
         ensure!((before == 0) == (after == 0), "only one of {id} and its replacement has skin weights");
         if after > before {
             // An instance may have paired the mesh with any skin that was large enough for it.
@@ -94,7 +98,10 @@ impl Model {
                 "the replacement of {id} needs {after} joints, and a skin for it has {smallest}"
             );
         }
-        self.edit_assets(|assets| (assets.meshes[id.index()], assets.geometry_stamp) = (mesh, Stamp::fresh()));
+        self.edit_assets(|assets| {
+            assets.meshes[id.index()] = mesh;
+            assets.geometry_stamp = Stamp::fresh();
+        });
         Ok(())
     }
 
@@ -131,8 +138,12 @@ impl Model {
     pub fn release_cpu_copies(&mut self) {
         self.notes.source = Default::default();
         self.edit_assets(|assets| {
-            assets.meshes.iter_mut().for_each(Mesh::release);
-            assets.images.iter_mut().for_each(Image::release);
+            for mesh in &mut assets.meshes {
+                mesh.release();
+            }
+            for image in &mut assets.images {
+                image.release();
+            }
         });
     }
 }

@@ -77,7 +77,9 @@ impl Shared {
         // Set first, so that nothing joins the list after it is taken. No lock is held while user code runs.
         self.disposed.store(true, Ordering::SeqCst);
         let managed = std::mem::take(&mut *self.lock_managed());
-        managed.into_iter().rev().for_each(Disposable::dispose);
+        for disposable in managed.into_iter().rev() {
+            disposable.dispose();
+        }
     }
 
     #[inline]

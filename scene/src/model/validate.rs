@@ -14,7 +14,10 @@ pub(super) fn each<T, Id: Display>(
     id: impl Fn(usize) -> Id,
     check: impl Fn(&T) -> Result<()>,
 ) -> Result<()> {
-    table.iter().enumerate().try_for_each(|(index, item)| check(item).map_err(|error| error.at(id(index))))
+    for (index, item) in table.iter().enumerate() {
+        check(item).map_err(|error| error.at(id(index)))?;
+    }
+    Ok(())
 }
 
 pub(super) fn assets(assets: &Assets, node_count: usize) -> Result<()> {
@@ -96,7 +99,9 @@ impl Model {
 
     fn validate_layout(&self) -> Result<()> {
         let layout = self.nodes.layout();
-        layout.slot_nodes().iter().try_for_each(|&node| self.nodes.get(node).map(drop))?;
+        for &node in layout.slot_nodes().iter() {
+            self.nodes.get(node)?;
+        }
         ensure!(layout.weight_count() == self.nodes.morph_weights().len(), "the layout miscounts the morph weights");
         for part in (0..layout.level_count()).flat_map(|level| layout.parts(level)) {
             let joints = if part.skinned { self.assets.meshes[part.mesh.index()].joint_count() } else { 1 };

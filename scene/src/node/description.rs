@@ -87,6 +87,9 @@ impl Node {
         if let Some(light) = self.light.filter(|light| light.index() >= assets.lights.len()) {
             return Err(Error::not_found(light));
         }
-        self.parts.iter().try_for_each(|part| part.validate(assets))
+        for part in &self.parts {
+            part.validate(assets)?;
+        }
+        Ok(())
     }
 }

@@ -90,8 +90,11 @@ impl<'a> NodesMut<'a> {
         let assets = self.shared.assets();
         node.validate(&assets)?;
         node.parent.map(|parent| self.nodes.get(parent)).transpose()?;
-        node.parts.iter().try_for_each(|part| self.require_joints(part, &assets))?;
-        let (id, parent) = (NodeId::new(self.nodes.id_count()), node.parent);
+        for part in &node.parts {
+            self.require_joints(part, &assets)?;
+        }
+        let id = NodeId::new(self.nodes.id_count());
+        let parent = node.parent;
         self.push(Some(node), &assets);
         self.link(id, parent)?;
         Ok(id)
@@ -111,7 +114,9 @@ impl<'a> NodesMut<'a> {
             return Err(Error::invalid(format!("cannot remove {id}: {joint} is a joint of a skin that is in use")));
         }
         self.unlink(id)?;
-        doomed.into_iter().for_each(|node| self.erase(node));
+        for node in doomed {
+            self.erase(node);
+        }
         Ok(())
     }
 
@@ -252,7 +257,10 @@ impl<'a> NodesMut<'a> {
             if needed.contains(&id) {
                 let entry = self.entry_mut(id)?;
                 entry.children.retain(|child| needed.contains(child));
-                (entry.parts, entry.camera, entry.light, entry.visible) = (Vec::new(), None, None, true);
+                entry.parts = Vec::new();
+                entry.camera = None;
+                entry.light = None;
+                entry.visible = true;
             } else {
                 self.erase(id);
             }
@@ -361,8 +369,11 @@ impl<'a> NodesMut<'a> {
     }
 
     fn require_joints(&self, part: &NodePart, assets: &Assets) -> Result<()> {
-        let mut joints = part.skin.iter().flat_map(|skin| &assets.skins[skin.index()].joints);
-        joints.try_for_each(|&joint| self.nodes.get(joint).map(drop))
+        let joints = part.skin.iter().flat_map(|skin| &assets.skins[skin.index()].joints);
+        for &joint in joints {
+            self.nodes.get(joint)?;
+        }
+        Ok(())
     }
 
     fn require_part(&self, id: NodeId, index: usize) -> Result<()> {

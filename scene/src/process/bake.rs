@@ -52,7 +52,8 @@ fn append_attributes(baked: &mut Geometry, source: &Geometry) {
             baked.attributes.push(given.select(&[]));
         }
     }
-    let (vertex_count, added) = (baked.positions.len(), source.positions.len());
+    let vertex_count = baked.positions.len();
+    let added = source.positions.len();
     for attribute in &mut baked.attributes {
         let filler = f32::from(attribute.name.starts_with("COLOR_"));
         let width = attribute.width;

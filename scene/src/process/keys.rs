@@ -27,7 +27,8 @@ impl Curve<'_> {
         let mut from = 0;
         while from < last {
             // Double the span while it fits, and then bisect, so that a long straight run is not checked key by key.
-            let (mut fitting, mut failing) = (from + 1, last + 1);
+            let mut fitting = from + 1;
+            let mut failing = last + 1;
             while fitting + 1 < failing {
                 let to = if failing > last { (2 * fitting - from).min(last) } else { fitting.midpoint(failing) };
                 if (from + 1..to).all(|key| self.miss(from, to, key) <= tolerance) {

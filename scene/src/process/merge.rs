@@ -64,7 +64,8 @@ impl Model {
     /// changes then.
     pub fn merge_static(&mut self) -> Result<()> {
         let groups = affordable(self.group_static_parts()?, self.assets());
-        let (mut meshes, mut merged) = (Vec::new(), Vec::new());
+        let mut meshes = Vec::new();
+        let mut merged = Vec::new();
         for (key, members) in &groups {
             merged.push(((key.anchor, key.cell), merged_part(key, members, self.assets(), &mut meshes)?));
         }
@@ -74,7 +75,9 @@ impl Model {
         let mut taken: Vec<_> =
             groups.iter().flat_map(|(_, members)| members).map(|member| (member.node, member.index)).collect();
         taken.sort_unstable();
-        taken.into_iter().rev().try_for_each(|(node, index)| nodes.remove_part(node, index).map(drop))?;
+        for (node, index) in taken.into_iter().rev() {
+            nodes.remove_part(node, index)?;
+        }
         merged.sort_by_key(|&(spot, _)| spot);
         for siblings in merged.chunk_by(|a, b| a.0 == b.0) {
             let parts = siblings.iter().map(|(_, part)| part.clone()).collect();
@@ -87,11 +90,13 @@ impl Model {
 
     /// The sets of two or more parts that can be one, in the order of their first members.
     fn group_static_parts(&self) -> Result<Vec<(GroupKey, Vec<Member>)>> {
-        let (assets, moving) = (self.assets(), moving_nodes(self.assets()));
+        let assets = self.assets();
+        let moving = moving_nodes(self.assets());
         let frames = self.frames(&moving);
         let level_count =
             self.nodes().iter().flat_map(|node| node.parts()).map(|part| part.levels.len()).max().unwrap_or(0);
-        let (mut groups, mut places) = (Vec::new(), HashMap::new());
+        let mut groups = Vec::new();
+        let mut places = HashMap::new();
         for node in self.nodes().iter().filter(|node| !moving.contains(&node.id()) && node.copies().is_empty()) {
             let Frame { anchor, matrix } = frames[node.id().index()];
             if anchor.is_none() && !node.is_in_scene() {
@@ -171,7 +176,8 @@ fn is_rigid(part: &NodePart, assets: &Assets) -> bool {
 
 fn look(PartLevel { mesh, material }: PartLevel, assets: &Assets) -> Result<Look> {
     let geometry = assets.meshes()[mesh.index()].geometry().map_err(|error| error.at(mesh))?;
-    let (mode, has_normals) = (list_mode(geometry.mode), !geometry.normals.is_empty());
+    let mode = list_mode(geometry.mode);
+    let has_normals = !geometry.normals.is_empty();
     let uses_tangents = assets.materials()[material.index()].tangent_uv_set().is_some();
     let has_directions = match mode {
         PrimitiveMode::Triangles => uses_tangents && has_normals && !geometry.tangents.is_empty(),

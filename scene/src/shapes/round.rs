@@ -53,7 +53,8 @@ fn clamped(segments: u32) -> u32 {
 }
 
 fn frustum(name: &str, top_radius: f32, bottom_radius: f32, height: f32, segments: u32) -> Geometry {
-    let (top, bottom) = (Vec2::new(top_radius, height / 2.0), Vec2::new(bottom_radius, -height / 2.0));
+    let top = Vec2::new(top_radius, height / 2.0);
+    let bottom = Vec2::new(bottom_radius, -height / 2.0);
     let normal = (bottom - top).perp().normalize_or(Vec2::X);
     let mut shape = empty_shape(name);
     add_side(&mut shape, &[top, bottom].map(|position| Ring { position, normal }), segments);
@@ -79,7 +80,8 @@ fn add_side(shape: &mut Geometry, profile: &[Ring], segments: u32) {
     }
     let total = distances[distances.len() - 1].max(f32::MIN_POSITIVE);
     add_grid(shape, segments, profile.len() as u32 - 1, |column, row| {
-        let (ring, outward) = (profile[row as usize], outward(column, segments));
+        let ring = profile[row as usize];
+        let outward = outward(column, segments);
         let turned = |point: Vec2| outward * point.x + Vec3::Y * point.y;
         let uv = Vec2::new(column as f32 / segments as f32, distances[row as usize] / total);
         Vertex { position: turned(ring.position), normal: turned(ring.normal), tangent: Vec3::Y.cross(outward), uv }

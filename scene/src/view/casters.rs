@@ -44,7 +44,8 @@ impl Casters {
         to_light: Mat3,
         distance: f32,
     ) -> Option<CasterBounds> {
-        let (digest, eye) = (&*seen.digest, seen.view.eye);
+        let digest = &*seen.digest;
+        let eye = seen.view.eye;
         let axes = [to_light.row(0), to_light.row(1), to_light.row(2), seen.view.forward()];
         let mut least = [Vec4::INFINITY; 4];
         let mut most = [Vec4::NEG_INFINITY; 4];
@@ -84,7 +85,8 @@ impl Casters {
         }
 
         let count: u32 = self.masks.iter().map(|mask| mask.count_ones()).sum();
-        let (least, most) = (least.map(Vec4::min_element), most.map(Vec4::max_element));
+        let least = least.map(Vec4::min_element);
+        let most = most.map(Vec4::max_element);
         (count > 0).then(|| CasterBounds {
             bounds: Aabb { min: Vec3::from_slice(&least), max: Vec3::from_slice(&most) },
             nearest: least[3],

@@ -39,7 +39,8 @@ impl Frustum {
     /// False only when the sphere surely stays outside as it travels on along `direction`, as its shadow does.
     #[inline]
     pub fn may_see_swept(&self, sphere: &Sphere, direction: Vec3) -> bool {
-        let (mut enters, mut leaves) = (0.0f32, f32::INFINITY);
+        let mut enters = 0.0f32;
+        let mut leaves = f32::INFINITY;
         for [x, y, z, distance] in self.groups {
             let inside = x * sphere.center.x + y * sphere.center.y + z * sphere.center.z + distance + sphere.radius;
             let rate = x * direction.x + y * direction.y + z * direction.z;

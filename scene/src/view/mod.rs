@@ -72,14 +72,15 @@ impl View {
     pub fn look_at(&mut self, eye: Vec3, target: Vec3) {
         let back = (eye - target).normalize_or(Vec3::Z);
         let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
-        (self.eye, self.rotation) =
-            (eye, Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)).normalize());
+        self.eye = eye;
+        self.rotation = Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)).normalize();
     }
 
     /// Puts the camera where `to_world` puts a camera node, ignoring scale.
     pub fn set_placement(&mut self, to_world: &Mat3x4) {
         let Transform { translation, rotation, .. } = Transform::from_matrix_lossy(to_world);
-        (self.eye, self.rotation) = (translation, rotation);
+        self.eye = translation;
+        self.rotation = rotation;
     }
 
     /// Takes a camera's projection for a picture whose width over height is `aspect`. Where the picture is narrower than
@@ -137,9 +138,13 @@ impl View {
         let reach = (depth.abs() + sphere.radius).max(1e-12);
         match &mut self.projection {
             Projection::Perspective { near, far, .. } => {
-                (*near, *far) = (((depth - sphere.radius) * 0.25).max(reach * 1e-5), None);
+                *near = ((depth - sphere.radius) * 0.25).max(reach * 1e-5);
+                *far = None;
             }
-            Projection::Orthographic { near, far, .. } => (*near, *far) = (0.0, reach * 2.0),
+            Projection::Orthographic { near, far, .. } => {
+                *near = 0.0;
+                *far = reach * 2.0;
+            }
         }
     }
 

@@ -71,8 +71,10 @@ impl<'a> Visibility<'a> {
     /// `slot` must be seen.
     #[inline]
     pub(crate) fn describe(&self, slot: usize) -> Visible {
-        let (block, lane) = (slot / BLOCK, slot % BLOCK);
-        let (sight, state) = (self.sights()[block], self.view.memory.states[block][lane]);
+        let block = slot / BLOCK;
+        let lane = slot % BLOCK;
+        let sight = self.sights()[block];
+        let state = self.view.memory.states[block][lane];
         let level = state.level.into();
         let transition = has_lane(sight.changing, lane).then_some(state.transition);
         Visible {

@@ -79,9 +79,12 @@ impl World {
 
     fn edit_instance(&mut self) {
         let Some(id) = self.any_id() else { return };
-        let (placement, local, point) = (self.transform(12.0), self.transform(2.0), self.point(1.0));
+        let placement = self.transform(12.0);
+        let local = self.transform(2.0);
+        let point = self.point(1.0);
         let replacement = self.any_instance();
-        let (random, instance) = (&mut self.random, &mut self.scene[id]);
+        let random = &mut self.random;
+        let instance = &mut self.scene[id];
         let node = NodeId::new(random.random_range(0..instance.nodes().id_count()));
         let on = random.random_bool(0.5);
         match random.random_range(0..16) {
@@ -107,7 +110,8 @@ impl World {
 
     fn edit_model(&mut self) {
         let index = self.random.random_range(0..self.models.len());
-        let (random, model) = (&mut self.random, &mut self.models[index]);
+        let random = &mut self.random;
+        let model = &mut self.models[index];
         let size = random.random_range(0.1..0.4);
         match random.random_range(0..3) {
             0 => model.set_lod_screen_sizes(&[1.0, size, size * 0.6]).unwrap(),
@@ -128,7 +132,8 @@ impl World {
     }
 
     fn edit_view(&mut self) {
-        let (eye, target) = (self.point(20.0), self.point(3.0));
+        let eye = self.point(20.0);
+        let target = self.point(3.0);
         let random = &mut self.random;
         let view = &mut self.views[random.random_range(0..2)].0;
         match random.random_range(0..9) {
@@ -191,7 +196,8 @@ fn random_edits_are_drawn_as_the_oracle_draws_them() {
             for (index, (view, oracle)) in world.views.iter_mut().enumerate().take(view_count) {
                 let drawn = world.engines[(index + frame / 30) % 2].draw(&world.scene, view);
                 assert!(drawn.iter().filter(|part| !part.is_shadow).is_sorted_by_key(|part| part.phase));
-                let (drawn, expected) = (sorted(drawn), sorted(oracle.draw(&world.scene, view)));
+                let drawn = sorted(drawn);
+                let expected = sorted(oracle.draw(&world.scene, view));
                 for (part, expected) in drawn.iter().zip(&expected) {
                     assert_eq!(part, expected, "seed {seed}, frame {frame}, view {index}");
                     let kinds =
@@ -295,7 +301,8 @@ fn a_scene_that_was_drawn_keeps_no_model_alive() {
             String::new()
         }
     }
-    let (model, token) = (chain(), std::sync::Arc::new(()));
+    let model = chain();
+    let token = std::sync::Arc::new(());
     model.manage(Token(token.clone())).unwrap();
     let (mut scene, _, mut view) = row(&model, 3);
     Engine::default().draw(&scene, &mut view);

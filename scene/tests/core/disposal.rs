@@ -17,7 +17,8 @@ impl Disposable for Witness {
 }
 
 fn model_with_two() -> (Model, Sender<&'static str>, Receiver<&'static str>) {
-    let (model, (sender, released)) = (chain(), channel());
+    let model = chain();
+    let (sender, released) = channel();
     model.manage(Witness("older", sender.clone())).unwrap();
     model.instance().manage(Witness("newer", sender.clone())).unwrap();
     assert_eq!(model.managed(), ["older", "newer"]);
@@ -39,7 +40,8 @@ fn dispose_releases_once_newest_first() {
 #[test]
 fn the_last_instance_releases_what_its_model_managed() {
     let (model, _, released) = model_with_two();
-    let (instance, snapshot) = (model.instance(), model.instance().assets());
+    let instance = model.instance();
+    let snapshot = model.instance().assets();
     drop(model);
     assert_eq!(released.try_iter().count(), 0);
     drop(instance);
@@ -50,7 +52,9 @@ fn the_last_instance_releases_what_its_model_managed() {
 #[test]
 fn released_cpu_copies_leave_bounds_and_stamps() {
     let mut model = chain();
-    let (instance, stamp, bounds) = (model.instance(), model.assets().meshes()[0].stamp(), model.bounds());
+    let instance = model.instance();
+    let stamp = model.assets().meshes()[0].stamp();
+    let bounds = model.bounds();
     model.release_cpu_copies();
     let assets = instance.assets();
     assert_eq!(assets.meshes()[0].geometry().unwrap_err().kind(), ErrorKind::Disposed);

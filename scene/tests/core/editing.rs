@@ -10,7 +10,8 @@ fn origin(nodes: &Nodes, id: NodeId) -> Vec3 {
 #[test]
 fn editing_one_instance_changes_no_other() {
     let model = chain();
-    let (mut edited, other) = (model.instance(), model.instance());
+    let mut edited = model.instance();
+    let other = model.instance();
     let mut nodes = edited.nodes_mut();
     nodes.transform_mut(ARM).unwrap().translation.x = 5.0;
     nodes.set_name(HAND, "claw").unwrap();
@@ -30,11 +31,13 @@ fn editing_one_instance_changes_no_other() {
 #[test]
 fn posing_keeps_the_topology_shared_and_renaming_keeps_the_pose() {
     let model = chain();
-    let (mut posed, mut renamed) = (model.instance(), model.instance());
+    let mut posed = model.instance();
+    let mut renamed = model.instance();
     posed.nodes_mut().transforms_mut()[1].scale = Vec3::splat(2.0);
     renamed.nodes_mut().set_name(ARM, "wing").unwrap();
     let shares = |instance: &ModelInstance| {
-        let (own, original) = (instance.nodes(), model.nodes());
+        let own = instance.nodes();
+        let original = model.nodes();
         (own.topology_stamp() == original.topology_stamp(), own.pose_stamp() == original.pose_stamp())
     };
     assert_eq!((shares(&posed), shares(&renamed)), ((true, false), (false, true)));
@@ -144,7 +147,8 @@ fn a_subtree_instance_keeps_what_moves_it() {
 
 #[test]
 fn appending_shifts_every_reference() {
-    let (mut model, mut rider) = (chain(), skinned());
+    let mut model = chain();
+    let mut rider = skinned();
     let channel = Channel::new(HAND, Property::Scale, Interpolation::Step, [0.0], [2.0; 3]);
     rider.add_clip(Clip::new("", vec![channel])).unwrap();
     assert_eq!(model.append(&rider, Some(HAND)).unwrap(), NodeId::new(3));
@@ -185,7 +189,8 @@ fn a_variant_picks_the_slot_and_an_override_fills_it() {
 
 #[test]
 fn scene_ids_outlive_other_removals_and_never_come_back() {
-    let (model, mut scene) = (chain(), Scene::new());
+    let model = chain();
+    let mut scene = Scene::new();
     let [first, second] = [1.0, 2.0].map(|x| scene.add(model.instance().at(Vec3::X * x)));
     assert!(scene.remove(first).is_some());
     let third = scene.add(model.instance());
@@ -234,7 +239,8 @@ fn a_written_pose_is_the_instances_own_and_is_measured_anew() {
     let model = chain();
     let mut instance = model.instance();
     for height in [5.0, 9.0] {
-        let (stamp, top) = (instance.nodes().pose_stamp(), instance.bounds().max.y);
+        let stamp = instance.nodes().pose_stamp();
+        let top = instance.bounds().max.y;
         rigwork_scene::internal::write_pose(&mut instance).globals[HAND.index()] = moved(0.0, height, 0.0).into();
         assert!(instance.nodes().pose_stamp() != stamp && top < height);
         assert_eq!(instance.bounds().max.y, height + 1.0);

@@ -40,7 +40,8 @@ proptest! {
     fn bounds_hold_under_shear(a in transforms(), b in transforms()) {
         let matrix = Mat3x4::from(a) * Mat3x4::from(b);
         let cube = Aabb { min: Vec3::NEG_ONE, max: Vec3::splat(2.0) };
-        let (sphere, around) = (cube.sphere().transformed(&matrix), cube.transformed(&matrix));
+let sphere = cube.sphere().transformed(&matrix);
+let around = cube.transformed(&matrix);
         for corner in cube.corners().map(|corner| matrix.transform_point(corner)) {
             prop_assert!(corner.distance(sphere.center) <= sphere.radius * 1.0001 + 1e-4);
             prop_assert!(corner.cmple(around.max + 1e-2).all() && corner.cmpge(around.min - 1e-2).all());

@@ -76,7 +76,8 @@ fn next_level(instance: &ModelInstance, settings: &LodSettings, size: f32, befor
 
 /// `passes` says whether it is in view, and whether it casts.
 fn draw_level(instance: &ModelInstance, level: usize, fade: f32, passes: [bool; 2], drawn: &mut Vec<Drawn>) {
-    let (assets, nodes) = (instance.assets(), instance.nodes());
+    let assets = instance.assets();
+    let nodes = instance.nodes();
     let standing = || (nodes.palette().collect(), nodes.morph_weights().to_vec());
     let (palette, weights) = instance.animated_bounds().and_then(|_| animated_pose(instance)).unwrap_or_else(standing);
     for part in nodes.layout().parts(level) {

@@ -37,7 +37,8 @@ fn a_brush_paints_one_node_of_one_instance_in_world_space() {
 fn falloff_and_channel_mask_limit_a_stroke() {
     let mut instance = chain().instance();
     let mut brush = red_brush(Vec3::ZERO, 2.0);
-    (brush.falloff, brush.channels) = (1.0, [true, true, false, true]);
+    brush.falloff = 1.0;
+    brush.channels = [true, true, false, true];
     instance.paint(&brush).unwrap();
     let half = [255, 128, 255, 255];
     assert_eq!(instance.vertex_colors(BODY, 0).unwrap(), [[255, 0, 255, 255], half, half]);

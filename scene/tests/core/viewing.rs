@@ -40,7 +40,8 @@ impl Approach {
 
 #[test]
 fn instances_outside_the_frustum_are_culled() {
-    let (model, mut scene) = (chain(), Scene::new());
+    let model = chain();
+    let mut scene = Scene::new();
     for [x, y, z] in [[0.0, 0.0, -10.0], [0.0, 0.0, 10.0], [30.0, 0.0, -10.0], [0.0, -30.0, -10.0], [0.0, 0.0, -1e7]] {
         scene.add(model.instance().at(Vec3::new(x, y, z)));
     }
@@ -50,7 +51,8 @@ fn instances_outside_the_frustum_are_culled() {
 
 #[test]
 fn a_pose_that_leaves_the_rest_box_is_still_seen() {
-    let (mut view, mut scene) = (square_view(), Scene::new());
+    let mut view = square_view();
+    let mut scene = Scene::new();
     let id = scene.add(skinned().instance().at(Vec3::new(50.0, 0.0, -5.0)));
     let resting = scene[id].clone();
     assert!(seen(&mut view, &scene).is_empty());
@@ -107,7 +109,9 @@ fn seven_levels(side: f32) -> (Model, Sphere) {
 #[test]
 fn a_mixed_scene_is_culled_as_each_instance_would_be_alone() {
     let models: Vec<_> = (1..=40).map(|step| seven_levels(step as f32 * 0.1)).collect();
-    let (mut scene, mut view, mut expected) = (Scene::new(), square_view(), Vec::new());
+    let mut scene = Scene::new();
+    let mut view = square_view();
+    let mut expected = Vec::new();
     let frustum = Frustum::new(&view.projection_matrix(1.0, DepthDirection::Reversed));
     for index in 0..301 {
         let wave = |rate: f32| (index as f32 * rate).sin();
@@ -125,7 +129,9 @@ fn a_mixed_scene_is_culled_as_each_instance_would_be_alone() {
         }
     }
     let gaps: Vec<_> = scene.iter().map(|(id, _)| id).step_by(11).collect();
-    gaps.into_iter().for_each(|id| drop(scene.remove(id)));
+    for id in gaps {
+        drop(scene.remove(id));
+    }
     assert!((0..7).skip(2).all(|level| expected.iter().any(|found| found.1 == level)));
     for _frame in 0..2 {
         let found = seen(&mut view, &scene);

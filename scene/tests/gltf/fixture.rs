@@ -38,7 +38,8 @@ impl Fixture {
 
     fn array(self, kind: &str, shape: &str, numbers: usize, bytes: &[u8]) -> Self {
         let width = [("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)].into_iter().find(|(name, _)| *name == shape);
-        let (view, count) = (self.views.len(), numbers / width.map_or(1, |(_, width)| width));
+        let view = self.views.len();
+        let count = numbers / width.map_or(1, |(_, width)| width);
         self.view(bytes).accessor(&format!(r#""bufferView": {view}, "type": "{shape}", "count": {count}, {kind}"#))
     }
 
@@ -62,7 +63,9 @@ impl Fixture {
 
     /// A GLB with these top-level members besides the asset and the storage.
     pub fn glb(&self, members: &str) -> Vec<u8> {
-        let (length, views, accessors) = (self.binary.len(), self.views.join(","), self.accessors.join(","));
+        let length = self.binary.len();
+        let views = self.views.join(",");
+        let accessors = self.accessors.join(",");
         let json = format!(
             r#"{{"asset": {{"version": "2.0"}}, "buffers": [{{"byteLength": {length}}}], "bufferViews": [{views}],
             "accessors": [{accessors}], {members}}}"#

@@ -15,7 +15,8 @@ fn with_extensions(extensions: &str) -> Model {
 fn an_extension_fills_the_fields_without_a_warning_and_keeps_its_text() {
     let model = with_extensions(&format!(r#""{COAT}": {{"clearcoatFactor": 1}}, "KHR_materials_volume": {{}}"#));
     let mut expected = Material::new("");
-    (expected.metallic, expected.clearcoat) = (1.0, 1.0);
+    expected.metallic = 1.0;
+    expected.clearcoat = 1.0;
     let material = &model.assets().materials()[0];
     assert_eq!(*material, expected);
     assert_eq!(material.extras.extension(COAT), Some(r#"{"clearcoatFactor": 1}"#));

@@ -99,7 +99,7 @@ proptest! {
     ) {
         let mut file = skinned_and_animated();
         let places: Vec<usize> = (20..file.len()).filter(|&place| file[place].is_ascii_digit()).collect();
-        digits.into_iter().for_each(|(place, digit)| file[*place.get(&places)] = digit);
+for (place, digit) in digits { file[*place.get(&places)] = digit; }
         let place = file.len() - from_end;
         file[place] = byte;
         if let Err(error) = load_with(small_loader(), &file) {

@@ -98,7 +98,8 @@ fn cameras_and_lights_are_read_and_made_usable() {
         "cameras": [{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0, "aspectRatio": 2}}],
         "extensions": {"KHR_lights_punctual": {"lights": [{"type": "spot", "range": 0, "spot": {"outerConeAngle": 0.5}}]}}"#,
     );
-    let (camera, light) = (&model.assets().cameras()[0], &model.assets().lights()[0]);
+    let camera = &model.assets().cameras()[0];
+    let light = &model.assets().lights()[0];
     assert_eq!(camera.projection, Projection::Perspective { fov_y: 0.5, aspect: Some(2.0), near: 0.01, far: None });
     assert_eq!((light.kind, light.range), (LightKind::Spot { inner_angle: 0.0, outer_angle: 0.5 }, None));
     assert!(node(&model, 0).camera.is_some() && node(&model, 0).light.is_some());

@@ -73,7 +73,8 @@ fn a_level_of_the_wrong_length_is_an_error() {
 /// The file with one key and value, at its end.
 fn with_key(mut file: Vec<u8>, key: &str, value: &str) -> Vec<u8> {
     let entry = format!("{key}\0{value}\0");
-    let (start, length) = (file.len() as u32, 4 + entry.len().next_multiple_of(4));
+    let start = file.len() as u32;
+    let length = 4 + entry.len().next_multiple_of(4);
     file[56..64].copy_from_slice([start, length as u32].map(u32::to_le_bytes).as_flattened());
     file.extend((entry.len() as u32).to_le_bytes().iter().chain(entry.as_bytes()));
     file.resize(start as usize + length + 4, 0);

@@ -13,7 +13,8 @@ fn grey(value: u8) -> [u8; 4] {
 }
 
 fn paint_with(loader: Loader, statements: &str) -> Model {
-    let (obj, mtl) = (painted_triangle("model.mtl"), format!("newmtl paint\n{statements}"));
+    let obj = painted_triangle("model.mtl");
+    let mtl = format!("newmtl paint\n{statements}");
     let files: [(&str, &[u8]); 8] = [
         ("art/model.obj", obj.as_bytes()),
         ("art/model.mtl", mtl.as_bytes()),
@@ -125,7 +126,8 @@ fn an_opacity_map_becomes_alpha() {
 /// The alpha mode and first alpha that `statements` give, where a.png is red with these alphas in rows of `width`.
 fn transparency(statements: &str, width: usize, alphas: &[u8]) -> (AlphaMode, u8) {
     let pixels: Vec<_> = alphas.iter().map(|&alpha| [255, 0, 0, alpha]).collect();
-    let (obj, mtl) = (painted_triangle("a.mtl"), format!("newmtl paint\n{statements}"));
+    let obj = painted_triangle("a.mtl");
+    let mtl = format!("newmtl paint\n{statements}");
     let files = [("a.obj", obj.as_bytes()), ("a.mtl", mtl.as_bytes()), ("a.png", &png(width, &pixels))];
     let model = load_with(Loader::new(), &files).unwrap();
     (material(&model).alpha_mode, map(&model, TextureSlot::BaseColor)[0][3])
@@ -136,7 +138,9 @@ fn only_what_is_translucent_is_blended() {
     const MASK: AlphaMode = AlphaMode::Mask { cutoff: 0.5 };
     let soft_edge = [[0; 7].as_slice(), &[80, 160], &[255; 7]].concat().repeat(16);
     let mut window = soft_edge.clone();
-    window.chunks_mut(16).take(5).for_each(|row| row[11..].fill(128));
+    for row in window.chunks_mut(16).take(5) {
+        row[11..].fill(128);
+    }
     for (width, alphas, with_map_d, without) in [
         (2, &[255, 255][..], AlphaMode::Opaque, AlphaMode::Opaque),
         (2, &[255, 0], MASK, MASK),

@@ -21,7 +21,9 @@ fn loads(obj: &[u8], mtl: &[u8]) -> bool {
 
 fn damaged(bytes: &[u8], damage: &[(Index, u8)]) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
-    damage.iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
+    for (place, byte) in damage.iter() {
+        *place.get_mut(&mut bytes) = *byte;
+    }
     bytes
 }
 
@@ -67,8 +69,8 @@ proptest! {
         faces in prop::collection::vec(([0..6usize, 0..6usize, 0..6usize], 0..3u8), 1..12),
     ) {
         let mut text = String::new();
-        positions.iter().for_each(|[x, y, z]| writeln!(text, "v {x} {y} {z}").unwrap());
-        faces.iter().for_each(|([a, b, c], group)| writeln!(text, "s {group}\nf {} {} {}", a + 1, b + 1, c + 1).unwrap());
+for [x, y, z] in positions.iter() { writeln!(text, "v {x} {y} {z}").unwrap(); }
+for ([a, b, c], group) in faces.iter() { writeln!(text, "s {group}\nf {} {} {}", a + 1, b + 1, c + 1).unwrap(); }
         let model = load_obj(&text);
         let geometry = geometry(&model, 0);
         let read = geometry.triangles().map(|triangle| triangle.map(|vertex| geometry.positions[vertex as usize]));

@@ -33,7 +33,8 @@ fn load(loader: Loader, extras: &str, more: &[(&str, &[u8])]) -> Result<Model> {
     let positions = [1.0, 2.0, 3.0, -1.0, 0.0, 2.0, 0.0, 5.0, -4.0];
     let inverse_bind = [0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 7.0, 8.0, 9.0, 1.0];
     let numbers = [&positions[..], &[0.0, 1.0, 0.0, 0.0].repeat(3), &inverse_bind].concat();
-    let (gltf, buffer) = (unit(extras), numbers.into_iter().flat_map(f32::to_le_bytes).collect::<Vec<u8>>());
+    let gltf = unit(extras);
+    let buffer = numbers.into_iter().flat_map(f32::to_le_bytes).collect::<Vec<u8>>();
     load_with(loader, &[&[("tank.gltf", gltf.as_bytes()), ("tank.bin", &buffer)], more].concat())
 }
 
@@ -46,7 +47,8 @@ fn with_lua(lua: &[u8]) -> Result<Model> {
 }
 
 fn posed_vertices(model: &Model) -> Vec<Vec3> {
-    let (geometry, joint) = (geometry(model, 0), model.nodes().palette().next().unwrap());
+    let geometry = geometry(model, 0);
+    let joint = model.nodes().palette().next().unwrap();
     let morphed = geometry.positions.iter().zip(&geometry.morph_targets[0].positions);
     morphed.map(|(&position, &offset)| joint.transform_point(Vec3::from(position) + 0.5 * Vec3::from(offset))).collect()
 }
@@ -57,7 +59,8 @@ fn the_change_of_axes_is_baked_into_everything() {
     let changes: [(&str, Change); 2] =
         [("{}", |v| Vec3::new(v.x, v.z, -v.y)), (r#"{"s3ocompat":1}"#, |v| Vec3::new(-v.x, v.z, v.y))];
     for (extras, change) in changes {
-        let (source, model) = (load(Loader::new(), extras, &[]).unwrap(), load(recoil(), extras, &[]).unwrap());
+        let source = load(Loader::new(), extras, &[]).unwrap();
+        let model = load(recoil(), extras, &[]).unwrap();
         let expected: Vec<Vec3> = posed_vertices(&source).into_iter().map(change).collect();
         assert!(posed_vertices(&model).iter().zip(&expected).all(|(a, b)| a.abs_diff_eq(*b, 1e-4)));
         assert!(model.recoil().unwrap().mins.abs_diff_eq(expected.iter().copied().reduce(Vec3::min).unwrap(), 1e-4));
@@ -189,7 +192,8 @@ fn textures_are_the_way_up_that_the_engine_shows_and_vertex_colours_are_dropped(
 
 #[test]
 fn textures_are_baked_into_maps() {
-    let (tex1, tex2) = (png(1, &[[200, 100, 50, 55]]), png(2, &[[255, 0, 0, 255], [0, 255, 0, 0]]));
+    let tex1 = png(1, &[[200, 100, 50, 55]]);
+    let tex2 = png(2, &[[255, 0, 0, 255], [0, 255, 0, 0]]);
     let textured = |switches: &str| {
         let extras = format!(r#"{{"tex1":"a.png","tex2":"b.png"{switches}}}"#);
         load(recoil().recoil_textures("skins"), &extras, &[("skins/a.png", &tex1), ("skins/b.png", &tex2)]).unwrap()

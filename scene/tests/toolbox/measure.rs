@@ -24,7 +24,8 @@ pub fn assert_frames_fit(geometry: &Geometry) {
         let along_v = ((c - a) * (u1 - u0) - (b - a) * (u2 - u0)) / uv_area;
         for vertex in triangle.map(|vertex| vertex as usize) {
             let [x, y, z, sign] = geometry.tangents[vertex];
-            let (normal, tangent) = (Vec3::from(geometry.normals[vertex]), Vec3::new(x, y, z));
+            let normal = Vec3::from(geometry.normals[vertex]);
+            let tangent = Vec3::new(x, y, z);
             let place = format!("{} vertex {vertex}", geometry.name);
             assert!(normal.is_normalized() && tangent.is_normalized() && normal.dot(tangent).abs() < 1e-4, "{place}");
             assert!(normal.dot((b - a).cross(c - a).normalize()) > 0.9, "normal of {place}");

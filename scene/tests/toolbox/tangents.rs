@@ -105,7 +105,8 @@ fn a_morphed_tangent_is_that_of_the_morphed_mesh() {
         }
         morphed.generate_tangents(0).unwrap();
         for (ours, theirs) in sphere.triangles().flatten().zip(morphed.triangles().flatten()) {
-            let (ours, theirs) = (tangents[ours as usize], Vec3::from_slice(&morphed.tangents[theirs as usize]));
+            let ours = tangents[ours as usize];
+            let theirs = Vec3::from_slice(&morphed.tangents[theirs as usize]);
             assert!(ours.abs_diff_eq(theirs, 1e-3), "{}: {ours} is not {theirs}", target.name);
         }
     }
@@ -116,7 +117,8 @@ fn a_morphed_tangent_is_that_of_the_morphed_mesh() {
 fn collapsed_triangles_are_passed_over() {
     const COLLAPSED: u32 = 200_000;
     let mut sphere = shapes::sphere(1.0, 200);
-    let (first, whole) = (sphere.positions.len() as u32, sphere.triangle_count());
+    let first = sphere.positions.len() as u32;
+    let whole = sphere.triangle_count();
     for step in 0..COLLAPSED {
         sphere.positions.push([2.0, step as f32, 0.0]);
         sphere.indices.as_mut().unwrap().extend([first + step; 3]);

@@ -24,14 +24,15 @@ fn carried(material: &Material) -> impl Iterator<Item = (&str, &str)> {
 
 /// The texture that a reference in an extension's text means.
 fn referred_texture<'m>(material: &'m Material, reference: &Value) -> Option<&'m Texture> {
-    let (written, known) = (reference.get("index")?.as_u64()?, &material.extension_textures);
+    let written = reference.get("index")?.as_u64()?;
+    let known = &material.extension_textures;
     Some(&known[known.binary_search_by_key(&written, |&(index, _)| index.into()).ok()?].1)
 }
 
 fn all_textures(material: &Material) -> Vec<&Texture> {
     let mut textures: Vec<&Texture> = material.textures().map(|(_, texture)| texture).collect();
     for mut extension in carried(material).filter_map(|(_, json)| parse(json)) {
-        for_each_reference(&mut extension, &mut |reference| textures.extend(referred_texture(material, reference)));
+        visit_references(&mut extension, &mut |reference| textures.extend(referred_texture(material, reference)));
     }
     textures
 }
@@ -57,7 +58,7 @@ impl Document<'_> {
         let material = &self.model.assets().materials()[material.index()];
         let mut highest = material.textures().map(|(_, texture)| self.uv_set(texture.uv_set.into())).max();
         for mut extension in carried(material).filter_map(|(_, json)| parse(json)) {
-            for_each_reference(&mut extension, &mut |reference| {
+            visit_references(&mut extension, &mut |reference| {
                 let overriding = reference.get("extensions").and_then(|all| all.get("KHR_texture_transform"));
                 let sets = overriding.into_iter().chain([&*reference]).filter_map(|at| at.get("texCoord")?.as_u64());
                 highest = highest.max(Some(self.uv_set(sets.max().unwrap_or(0))));
@@ -108,7 +109,9 @@ impl Document<'_> {
             });
         }
         let mut extras = Extras::default();
-        material.extras.json().into_iter().for_each(|json| extras.set_json(json));
+        if let Some(json) = material.extras.json() {
+            extras.set_json(json);
+        }
         self.write_extras(entry, &extras, id, additions);
     }
 
@@ -130,14 +133,14 @@ impl Document<'_> {
         for (name, json) in carried(material) {
             let mut extension = parse(json).unwrap_or_default();
             let mut without_textures = extension.clone();
-            for_each_reference(&mut without_textures, &mut |reference| *reference = Value::Null);
+            visit_references(&mut without_textures, &mut |reference| *reference = Value::Null);
             let needs_tangents =
                 name == "KHR_materials_anisotropy" || extension.get("clearcoatNormalTexture").is_some();
             if needs_tangents && !self.admit_with_tangents(name, id, material) {
                 continue;
             }
             if self.admit_extension(name, json, &without_textures, id) {
-                for_each_reference(&mut extension, &mut |reference| {
+                visit_references(&mut extension, &mut |reference| {
                     *reference = self.moved_reference(reference, material).unwrap_or_else(|| {
                         self.warn(WarningKind::Skipped, id, format!("a missing texture of {name:?} was left out"));
                         Value::Null
@@ -161,29 +164,36 @@ impl Document<'_> {
     /// `reference` with the index that its texture has now.
     fn moved_reference(&mut self, reference: &Value, material: &Material) -> Option<Value> {
         let texture = referred_texture(material, reference)?;
-        let (index, uv_set) = (self.add_texture(texture)?, reference.get("texCoord").and_then(Value::as_u64));
+        let index = self.add_texture(texture)?;
+        let uv_set = reference.get("texCoord").and_then(Value::as_u64);
         let inner = reference.get("extensions").and_then(Value::as_object).unwrap_or_default();
         self.extensions.used.extend(inner.iter().map(|(name, _)| name.clone()));
         parse(&object(|moved| {
             moved.member("index", index).optional("texCoord", uv_set.map(|set| self.uv_set(set)));
             let others =
                 reference.as_object().unwrap_or_default().iter().filter(|(key, _)| key != "index" && key != "texCoord");
-            others.for_each(|(key, value)| moved.member(key, value).end());
+            for (key, value) in others {
+                moved.member(key, value);
+            }
         }))
     }
 }
 
 /// Visits each `"someTexture": {"index": n}`, and removes those that `visit` makes null. The depth of a `Value` is
 /// capped by its parser.
-fn for_each_reference(value: &mut Value, visit: &mut impl FnMut(&mut Value)) {
+fn visit_references(value: &mut Value, visit: &mut impl FnMut(&mut Value)) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| for_each_reference(item, visit)),
+        Value::Array(items) => {
+            for item in items {
+                visit_references(item, visit);
+            }
+        }
         Value::Object(members) => members.retain_mut(|(key, member)| {
             let is_reference = key.ends_with("Texture") && member.get("index").is_some();
             if is_reference {
                 visit(member)
             } else {
-                for_each_reference(member, visit)
+                visit_references(member, visit)
             }
             !is_reference || *member != Value::Null
         }),

@@ -29,7 +29,8 @@ impl BlockFormat {
         let block_rows = data.chunks_exact(width.div_ceil(4) * self.block_bytes());
         for (rows, blocks) in pixels.chunks_mut(4 * width).zip(block_rows) {
             for (block, left) in blocks.chunks_exact(self.block_bytes()).zip((0..).step_by(4)) {
-                let (texels, columns) = (self.decode_block(block), (width - left).min(4));
+                let texels = self.decode_block(block);
+                let columns = (width - left).min(4);
                 for (row, texels) in rows.chunks_exact_mut(width).zip(texels.chunks_exact(4)) {
                     row[left..left + columns].copy_from_slice(&texels[..columns]);
                 }
@@ -51,7 +52,8 @@ impl BlockFormat {
             Self::Bc7 => bcdec_rs::bc7,
             Self::Bc4 => return single_channel(block).map(|grey| [grey, grey, grey, u8::MAX]),
             Self::Bc5 => {
-                let (red, green) = (single_channel(&block[..8]), single_channel(&block[8..]));
+                let red = single_channel(&block[..8]);
+                let green = single_channel(&block[8..]);
                 return std::array::from_fn(|texel| normal_from(red[texel], green[texel]));
             }
         };

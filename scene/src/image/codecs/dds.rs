@@ -32,7 +32,9 @@ impl<'a> Surface<'a> {
             let field = bytes.get(at..).and_then(<[u8]>::first_chunk).ok_or_else(|| damaged("the DDS is truncated"))?;
             Ok::<_, Error>(u32::from_le_bytes(*field))
         };
-        let (flags, four_cc, bits) = (field(80)?, field(84)?.to_le_bytes(), field(88)?);
+        let flags = field(80)?;
+        let four_cc = field(84)?.to_le_bytes();
+        let bits = field(88)?;
         let (layout, start) = if flags & HAS_FOUR_CC == 0 {
             ensure!(matches!(bits, 8 | 16 | 24 | 32), "a DDS of {bits} bits a pixel is not supported");
             let [red, green, blue] = if flags & IS_LUMINANCE == 0 { [92, 96, 100] } else { [92; 3] }.map(field);

@@ -28,7 +28,8 @@ fn read_size(bytes: &[u8]) -> Result<[u32; 2]> {
 
 /// Walks the chunks without reading them, which finds an interrupted download at next to no cost.
 fn has_whole_data(bytes: &[u8]) -> bool {
-    let (mut rest, mut has_data) = (bytes.get(8..).unwrap_or_default(), false);
+    let mut rest = bytes.get(8..).unwrap_or_default();
+    let mut has_data = false;
     while let Some((&[a, b, c, d, kind @ ..], body)) = rest.split_first_chunk::<8>() {
         let is_data = &kind == b"IDAT";
         if has_data && !is_data {
@@ -37,7 +38,8 @@ fn has_whole_data(bytes: &[u8]) -> bool {
         let Some(after) = body.get((u32::from_be_bytes([a, b, c, d]) as usize).saturating_add(4)..) else {
             return false;
         };
-        (rest, has_data) = (after, is_data);
+        rest = after;
+        has_data = is_data;
     }
     has_data
 }

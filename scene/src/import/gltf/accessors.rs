@@ -50,7 +50,8 @@ impl<'d> Accessors<'d> {
     pub fn gather<T: Element>(&self, index: AccessorIndex, places: &[u32], context: &Context<'_>) -> Result<Vec<T>> {
         spend_on::<T>(context, places.len())?;
         let pick = |all: &[T]| places.iter().map(|&place| all[place as usize]).collect();
-        let (mut converted, key) = (self.converted.borrow_mut(), (index, TypeId::of::<T>()));
+        let mut converted = self.converted.borrow_mut();
+        let key = (index, TypeId::of::<T>());
         if let Some(all) = converted.get(&key).and_then(|all| all.downcast_ref::<Vec<T>>()) {
             return Ok(pick(all));
         }

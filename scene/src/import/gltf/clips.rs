@@ -127,7 +127,8 @@ impl Importer<'_, '_> {
         shared_times: &mut SharedTimes,
         place: Arguments<'_>,
     ) -> Result<Option<Channel>> {
-        let (accessors, count) = (self.accessors, self.value_count(sampler));
+        let accessors = self.accessors;
+        let count = self.value_count(sampler);
         if count == 0 || width == 0 {
             let message = "a channel with no keys, or with weights for a node that has no morph targets, is skipped";
             self.warn(WarningKind::Skipped, place, message);
@@ -135,7 +136,8 @@ impl Importer<'_, '_> {
         }
         let Times { seconds: times, are_finite } = self.times(sampler.input, shared_times, place)?;
         let numbers = accessors.read_floats(sampler.output, self.context)?;
-        let (given, needed) = (numbers.len(), count.saturating_mul(width));
+        let given = numbers.len();
+        let needed = count.saturating_mul(width);
         let is_weights = matches!(target, ChannelTarget::Node { property: Property::MorphWeights, .. });
         let values: Arc<[f32]> = if given == needed {
             numbers.into()

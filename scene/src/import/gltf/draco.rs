@@ -52,7 +52,8 @@ impl<'i> DracoMesh<'i> {
         let Some(id) = self.ids.get(semantic) else { return Ok(None) };
         let missing = || Error::invalid(format!("the Draco stream has no attribute {id} for {semantic}"));
         let attribute = self.mesh.attribute_by_unique_id(id).ok_or_else(missing)?;
-        let (stored, needed) = (usize::from(attribute.num_components()), accessor.shape.components());
+        let stored = usize::from(attribute.num_components());
+        let needed = accessor.shape.components();
         ensure!(stored == needed, "the Draco stream has {stored} components for {semantic}, not {needed}");
         let mut numbers = attribute.read_f32s(self.vertex_count(), needed);
         let one = match accessor.component_type {
@@ -63,7 +64,9 @@ impl<'i> DracoMesh<'i> {
             _ => return Ok(Some(numbers)),
         };
         if accessor.normalized && attribute.data_type() != draco_core::DataType::Float32 {
-            numbers.iter_mut().for_each(|number| *number = (*number / one).max(-1.0));
+            for number in numbers.iter_mut() {
+                *number = (*number / one).max(-1.0);
+            }
         }
         Ok(Some(numbers))
     }

@@ -20,7 +20,9 @@ struct Forecast<'d> {
 pub(super) fn check(document: &Document<'_>, context: &Context<'_>) -> Result<()> {
     let mut forecast = Forecast { document, seen: vec![false; document.accessors.len()], copied: 0, referenced: 0 };
     for (mesh, described) in document.meshes.iter().enumerate() {
-        described.primitives.iter().for_each(|primitive| forecast.add_primitive(primitive));
+        for primitive in &described.primitives {
+            forecast.add_primitive(primitive);
+        }
         forecast.check(context).map_err(|error| error.at(format_args!("/meshes/{mesh}")))?;
     }
     for (clip, animation) in document.animations.iter().enumerate() {
@@ -39,7 +41,8 @@ impl Forecast<'_> {
         let Some(positions) = primitive.attributes.get(&Semantic::Position) else { return };
         let mut vertices = u64::from(document[positions].count);
         if let Some(indices) = primitive.indices {
-            let (corners, is_copied) = (u64::from(document[indices].count), self.is_first_use(indices));
+            let corners = u64::from(document[indices].count);
+            let is_copied = self.is_first_use(indices);
             self.add(4 * corners, is_copied);
             vertices = vertices.min(corners);
         }

@@ -41,7 +41,9 @@ impl Importer<'_, '_> {
             self.merge_levels(node)?;
         }
         let merged: HashSet<NodeIndex> = bare.iter().flat_map(|&node| &document[node].lods).copied().collect();
-        merged.iter().for_each(|node| self.builder.nodes[node.get()].parts.clear());
+        for node in merged.iter() {
+            self.builder.nodes[node.get()].parts.clear();
+        }
         // The layout lists every part at every level.
         let parts: usize = self.builder.nodes.iter().map(|node| node.parts.len()).sum();
         spend_on::<DrawPart>(self.context, parts.saturating_mul(most_levels))?;
@@ -86,17 +88,22 @@ impl Importer<'_, '_> {
             self.builder.nodes[owner.get()].extras = with_members(&described.extra, members);
         }
         // `min` also replaces a size that is NaN.
-        (1..sizes.len()).for_each(|level| sizes[level] = sizes[level].min(sizes[level - 1]));
+        for level in 1..sizes.len() {
+            sizes[level] = sizes[level].min(sizes[level - 1]);
+        }
         if sizes.len() > 1 {
             self.builder.set_lod_screen_sizes(&sizes);
         }
     }
 
     fn has_bare_stand_ins(&self, owner: NodeIndex) -> bool {
-        let (document, nodes) = (self.document, &self.builder.nodes);
-        let (described, node) = (&document[owner], &nodes[owner.get()]);
+        let document = self.document;
+        let nodes = &self.builder.nodes;
+        let described = &document[owner];
+        let node = &nodes[owner.get()];
         described.lods.iter().all(|&index| {
-            let (other, stand_in) = (&document[index], &nodes[index.get()]);
+            let other = &document[index];
+            let stand_in = &nodes[index.get()];
             let same_place = stand_in.transform == node.transform && stand_in.matrix == node.matrix;
             let same_skin = other.skin == described.skin || other.mesh.is_none();
             let is_loose = other.children.is_empty() && other.lods.is_empty() && document.parent(index).is_none();
@@ -208,7 +215,9 @@ impl Importer<'_, '_> {
 /// The extensions of `extra`, with `members` as the extras.
 fn with_members(extra: &glb::Extra<'_>, members: Vec<(String, Value)>) -> Extras {
     let mut extras = Extras::default();
-    extra.extensions().for_each(|(name, json)| extras.add_extension(name, json));
+    for (name, json) in extra.extensions() {
+        extras.add_extension(name, json);
+    }
     if !members.is_empty() {
         extras.set_json(Value::Object(members).to_string());
     }

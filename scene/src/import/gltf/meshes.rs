@@ -49,7 +49,8 @@ impl Recipe<'_> {
     }
 
     fn has_vertices_of(&self, other: &Self) -> bool {
-        let (ours, theirs) = (self.primitive, other.primitive);
+        let ours = self.primitive;
+        let theirs = other.primitive;
         (&self.group.name, self.tangent_uvs) == (&other.group.name, other.tangent_uvs)
             && (&ours.attributes, &ours.targets, ours.mode) == (&theirs.attributes, &theirs.targets, theirs.mode)
             && (&ours.draco, &ours.extra) == (&theirs.draco, &theirs.extra)
@@ -115,7 +116,8 @@ impl<'i> Importer<'i, '_> {
         }
         let made: Vec<Mesh> = meshes.made.into_iter().flatten().collect();
         for (mesh, &positions) in made.iter().zip(&meshes.positions) {
-            let (bounds, is_whole) = (mesh.bounds(), meshes.uses[positions.get()] == 1);
+            let bounds = mesh.bounds();
+            let is_whole = meshes.uses[positions.get()] == 1;
             self.check_stated_range(positions, bounds.min.as_ref(), bounds.max.as_ref(), is_whole);
         }
         self.builder.assets.meshes = made;
@@ -153,7 +155,8 @@ impl<'i> Importer<'i, '_> {
     ) -> Result<MeshId> {
         let Recipe { primitive, positions, .. } = recipe;
         spend_on::<u8>(self.context, recipe.group.name.as_deref().map_or(0, str::len))?;
-        let (id, shared) = (MeshId::new(meshes.made.len()), meshes.uses[positions.get()] > 1);
+        let id = MeshId::new(meshes.made.len());
+        let shared = meshes.uses[positions.get()] > 1;
         if shared {
             let key = (positions, primitive.indices);
             match meshes.latest.get(&key) {
@@ -171,7 +174,8 @@ impl<'i> Importer<'i, '_> {
         let takes_subset = shared && !meshes.wanted_whole.remove(&positions);
         let mut geometry = self.read_geometry(primitive, positions, takes_subset, &group.target_names, place)?;
         geometry.name = text(&recipe.group.name);
-        (geometry.extras, geometry.group_extras) = (extras(&primitive.extra), group.extras.clone());
+        geometry.extras = extras(&primitive.extra);
+        geometry.group_extras = group.extras.clone();
         for (semantic, accessor) in primitive.attributes.iter() {
             add_accessor_label(&mut geometry.extras, semantic, &self.document[accessor]);
         }

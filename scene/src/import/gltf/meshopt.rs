@@ -23,7 +23,8 @@ pub(super) fn decompress(
 
 /// Calls the codec and the filter apart, because the crate's one call for both knows only the EXT form.
 fn decode(stream: &Meshopt<'_>, source: &[u8]) -> Result<Vec<u8>, meshoptimizer_rs::Error> {
-    let (count, stride) = (stream.count as usize, stream.byte_stride as usize);
+    let count = stream.count as usize;
+    let stride = stream.byte_stride as usize;
     let workspace = &mut Workspace::default();
     let mut bytes = match stream.mode {
         MeshoptMode::Triangles => codec::decode_index_buffer(count, stride, source, workspace)?,

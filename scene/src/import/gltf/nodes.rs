@@ -76,7 +76,8 @@ impl Importer<'_, '_> {
             matrix = Some(matrix_as_written(node)).filter(|matrix| !animated && matrix.is_finite());
         }
         let Some(matrix) = matrix.map(Mat3x4::from_mat4) else {
-            let (translation, scale) = (Vec3::from(node.translation), Vec3::from(node.scale));
+            let translation = Vec3::from(node.translation);
+            let scale = Vec3::from(node.scale);
             return (Transform { translation, rotation: unit_rotation(node.rotation), scale }, None);
         };
         if let Some(transform) = Transform::try_from_matrix(&matrix) {
@@ -95,7 +96,8 @@ impl Importer<'_, '_> {
         mesh: &glb::Mesh<'_>,
         read: &MeshParts,
     ) -> Result<()> {
-        let (assets, parts) = (&self.builder.assets, &read.parts);
+        let assets = &self.builder.assets;
+        let parts = &read.parts;
         spend_on::<(NodePart, DrawPart)>(self.context, parts.len())?;
         spend_on::<u64>(self.context, parts.iter().map(|part| part.variants.len()).sum())?;
         node.parts = parts.to_vec();
@@ -110,7 +112,9 @@ impl Importer<'_, '_> {
             let meshes = parts.iter().filter_map(|part| part.level(0)).map(|level| &assets.meshes[level.mesh.index()]);
             let needed = meshes.map(|mesh| mesh.joint_count()).max().unwrap_or(0);
             ensure!(needed <= given, "its mesh uses joint {}, but skin {skin} has {given} joints", needed - 1);
-            node.parts.iter_mut().for_each(|part| part.skin = Some(SkinId::new(skin.get())));
+            for part in &mut node.parts {
+                part.skin = Some(SkinId::new(skin.get()));
+            }
         }
         if let Some(attributes) = described.instancing.as_ref().filter(|attributes| attributes.iter().len() > 0) {
             node.copies = self.copies(attributes)?;
@@ -136,7 +140,9 @@ impl Importer<'_, '_> {
             };
             let numbers = self.accessors.read_floats(accessor, self.context)?;
             let elements = numbers.chunks_exact(self.document[accessor].shape.components());
-            copies.iter_mut().zip(elements).for_each(|(copy, numbers)| set(copy, numbers));
+            for (copy, numbers) in copies.iter_mut().zip(elements) {
+                set(copy, numbers);
+            }
         }
         ensure!(copies.iter().all(Transform::is_finite), "the transform of a copy is not finite");
         Ok(copies)
@@ -144,7 +150,8 @@ impl Importer<'_, '_> {
 
     fn keep_copy_attributes(&mut self, node: NodeId, attributes: &glb::Attributes) -> Result<()> {
         for (semantic, accessor) in attributes.iter() {
-            let (name, described) = (semantic.to_string(), &self.document[accessor]);
+            let name = semantic.to_string();
+            let described = &self.document[accessor];
             let width = described.shape.components();
             if width <= 4 && Attribute::is_allowed(&name, width) {
                 let values = self.accessors.read_floats(accessor, self.context)?.into_owned();

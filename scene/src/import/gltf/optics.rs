@@ -52,7 +52,8 @@ fn usable(projection: Projection) -> Projection {
         Projection::Perspective { fov_y, aspect, near, far } => {
             let near = or(near, near > 0.0, 0.01);
             let fov_y = or(fov_y, fov_y > 0.0 && fov_y < PI, 40_f32.to_radians());
-            let (aspect, far) = (aspect.filter(|&aspect| aspect > 0.0), far.filter(|&far| far > near));
+            let aspect = aspect.filter(|&aspect| aspect > 0.0);
+            let far = far.filter(|&far| far > near);
             Projection::Perspective { fov_y, aspect, near, far }
         }
         Projection::Orthographic { half_width, half_height, near, far } => Projection::Orthographic {

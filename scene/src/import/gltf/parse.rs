@@ -48,7 +48,9 @@ pub(super) fn document<'a>(
         }
     };
     let document = document.map_err(glb_error)?;
-    document.warnings().iter().for_each(|warning| context.warn(glb_warning(warning)));
+    for warning in document.warnings().iter() {
+        context.warn(glb_warning(warning));
+    }
     check_codecs(&document, context)?;
     Ok(document)
 }
@@ -71,7 +73,8 @@ fn check_codecs(document: &Document<'_>, context: &mut Context<'_>) -> Result<()
     for (extension, feature, enabled) in CODECS {
         let place = document.extensions_required.iter().position(|name| name == extension);
         let Some(place) = place.filter(|_| !enabled) else { continue };
-        let (error, place) = (feature_needed(extension, feature), format!("/extensionsRequired/{place}"));
+        let error = feature_needed(extension, feature);
+        let place = format!("/extensionsRequired/{place}");
         if !context.options.best_effort {
             return Err(error.at(place));
         }

@@ -20,7 +20,9 @@ pub(super) fn repair(geometry: &mut Geometry, mut report: impl FnMut(&'static st
         report("tangents that are zero or not finite are replaced");
         replace_zero_tangents(geometry);
     }
-    geometry.tangents.iter_mut().for_each(|tangent| tangent[3] = if tangent[3] < 0.0 { -1.0 } else { 1.0 });
+    for tangent in &mut geometry.tangents {
+        tangent[3] = if tangent[3] < 0.0 { -1.0 } else { 1.0 };
+    }
 
     for target in &mut geometry.morph_targets {
         if geometry.normals.is_empty() {
@@ -47,7 +49,9 @@ pub(super) fn repair(geometry: &mut Geometry, mut report: impl FnMut(&'static st
     let arrays = offsets.chain(uvs).chain([geometry.colors.as_flattened_mut()]).chain(others);
     for numbers in arrays.filter(|numbers| !all_finite(numbers)) {
         report("UVs, colours or morph offsets that are not finite are set to zero");
-        numbers.iter_mut().filter(|number| !number.is_finite()).for_each(|number| *number = 0.0);
+        for number in numbers.iter_mut().filter(|number| !number.is_finite()) {
+            *number = 0.0;
+        }
     }
 }
 
@@ -71,7 +75,9 @@ fn replace_zero_normals(geometry: &mut Geometry) {
     for triangle in geometry.triangles() {
         let corners = triangle.map(|vertex| geometry.positions.get(vertex as usize).copied().map(Vec3::from));
         if let [Some(a), Some(b), Some(c)] = corners {
-            triangle.into_iter().for_each(|vertex| sums[vertex as usize] += (b - a).cross(c - a));
+            for vertex in triangle {
+                sums[vertex as usize] += (b - a).cross(c - a);
+            }
         }
     }
     for (normal, sum) in geometry.normals.iter_mut().zip(sums).filter(|(normal, _)| **normal == [0.0; 3]) {

@@ -13,7 +13,8 @@ use crate::model::source::{SourceAccessor, SourceMesh};
 
 impl Importer<'_, '_> {
     pub(super) fn keep_source(&mut self, meshes: Vec<MeshParts>) -> Result<()> {
-        let (document, source) = (self.document, &mut self.source);
+        let document = self.document;
+        let source = &mut self.source;
         let kept = |(read, mesh): (MeshParts, &glb::Mesh<'_>)| SourceMesh {
             parts: read.parts,
             weights: mesh.weights.clone(),
@@ -61,7 +62,8 @@ impl Importer<'_, '_> {
     /// `None` for one that has no elements.
     fn copy_accessor(&self, index: AccessorIndex) -> Result<Option<SourceAccessor>> {
         let accessor = &self.document[index];
-        let (count, size) = (accessor.count as usize, accessor.element_size());
+        let count = accessor.count as usize;
+        let size = accessor.element_size();
         let (storage, bytes) = match accessor.buffer_view.filter(|_| accessor.sparse.is_none()) {
             _ if count == 0 => return Ok(None),
             Some(view) => {
@@ -79,7 +81,8 @@ impl Importer<'_, '_> {
         };
         let is_as_stored = storage == storage_of(accessor);
         let bounds = [&accessor.min, &accessor.max].map(|bound| if is_as_stored { bound.to_vec() } else { Vec::new() });
-        let (label, shape) = (label(&accessor.name, &accessor.extra), accessor.shape.to_string());
+        let label = label(&accessor.name, &accessor.extra);
+        let shape = accessor.shape.to_string();
         Ok(Some(SourceAccessor { label, storage, shape, count, bytes, bounds }))
     }
 }

@@ -19,7 +19,8 @@ impl Importer<'_, '_> {
         let extent = low.iter().zip(high).map(|(low, high)| high - low).fold(0.0, f32::max);
         let is_wrong = |stated: &[f32], measured: &[f32], outward: f32| {
             stated.iter().zip(measured).any(|(stated, measured)| {
-                let (beyond, slack) = ((measured - stated) * outward, SLACK * extent.max(SLACK * measured.abs()));
+                let beyond = (measured - stated) * outward;
+                let slack = SLACK * extent.max(SLACK * measured.abs());
                 beyond > slack || (whole && -beyond > slack)
             })
         };

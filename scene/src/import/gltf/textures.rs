@@ -78,7 +78,8 @@ impl Textures {
         if let Some(&known) = self.images.get(&index) {
             return Ok(known);
         }
-        let (document, place) = (importer.document, format!("/images/{index}"));
+        let document = importer.document;
+        let place = format!("/images/{index}");
         let described = &document[index];
         let id = self.read_image(importer, described, &place).map_err(|error| error.at(&place))?.map(|mut image| {
             if described.name.is_some() || described.buffer_view.is_some() {
@@ -97,7 +98,8 @@ impl Textures {
         image: &glb::Image<'_>,
         place: &str,
     ) -> Result<Option<Image>> {
-        let (context, locate) = (&mut *importer.context, |warning: Warning| warning.at(place));
+        let context = &mut *importer.context;
+        let locate = |warning: Warning| warning.at(place);
         let name = image.name.as_deref().unwrap_or_default();
         if let Some(view) = image.buffer_view {
             if let Some(known) = self.views.get(&view) {
@@ -105,7 +107,9 @@ impl Textures {
             }
             let bytes = importer.accessors.buffers.view(view).map_err(glb_error)?;
             let mut read = context.image_from_bytes(name, bytes, locate)?;
-            read.iter_mut().for_each(|image| image.name.clear());
+            if let Some(image) = &mut read {
+                image.name.clear();
+            }
             self.views.insert(view, read.clone());
             return Ok(read);
         }
@@ -204,6 +208,7 @@ fn sampler(sampler: &glb::Sampler<'_>) -> Sampler {
         glb::Wrap::MirroredRepeat => Wrap::MirroredRepeat,
         _ => Wrap::Repeat,
     };
-    let ((mag_filter, _), (min_filter, mip_filter)) = (filters(sampler.mag_filter), filters(sampler.min_filter));
+    let (mag_filter, _) = filters(sampler.mag_filter);
+    let (min_filter, mip_filter) = filters(sampler.min_filter);
     Sampler { mag_filter, min_filter, mip_filter, wrap_u: wrap(sampler.wrap_s), wrap_v: wrap(sampler.wrap_t) }
 }

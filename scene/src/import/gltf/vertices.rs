@@ -38,7 +38,8 @@ impl<'i> Importer<'i, '_> {
         #[cfg(feature = "draco")]
         if let Some(stream) = &primitive.draco {
             let mesh = DracoMesh::decode(self, primitive, stream, count as u64)?;
-            (geometry.mode, geometry.indices) = (PrimitiveMode::Triangles, Some(mesh.indices()));
+            geometry.mode = PrimitiveMode::Triangles;
+            geometry.indices = Some(mesh.indices());
             return Ok((geometry, Source { primitive, count: mesh.vertex_count(), subset: None, draco: Some(mesh) }));
         }
         #[cfg(not(feature = "draco"))]
@@ -91,8 +92,8 @@ impl<'i> Importer<'i, '_> {
                         Shape::Vec3 => self.floats::<3>(source, semantic, accessor)?.into_flattened(),
                         _ => self.floats::<4>(source, semantic, accessor)?.into_flattened(),
                     };
-                    let (width, storage) =
-                        (self.document[accessor].shape.components(), storage_of(&self.document[accessor]));
+                    let width = self.document[accessor].shape.components();
+                    let storage = storage_of(&self.document[accessor]);
                     geometry.attributes.push(Attribute { name: semantic.to_string(), width, values, storage });
                 }
                 _ => {
@@ -119,7 +120,8 @@ impl<'i> Importer<'i, '_> {
 
     /// The source's vertices of an accessor that is not in a Draco stream.
     pub(super) fn elements<T: Element>(&self, source: &Source<'_>, accessor: AccessorIndex) -> Result<Vec<T>> {
-        let (given, needed) = (self.document[accessor].count as usize, source.count);
+        let given = self.document[accessor].count as usize;
+        let needed = source.count;
         ensure!(given >= needed, "accessor {accessor} has {given} elements for {needed} vertices");
         if let Some(subset) = &source.subset {
             return self.accessors.gather(accessor, subset, self.context);
@@ -191,17 +193,25 @@ fn renumber(indices: &mut [u32], count: usize) -> Option<Vec<u32>> {
         let mut used = indices.to_vec();
         used.sort_unstable();
         used.dedup();
-        indices.iter_mut().for_each(|index| *index = used.partition_point(|vertex| vertex < index) as u32);
+        for index in indices.iter_mut() {
+            *index = used.partition_point(|vertex| vertex < index) as u32;
+        }
         return Some(used);
     }
     let mut numbers = vec![0; span];
-    indices.iter().for_each(|index| numbers[(index - lowest) as usize] = 1);
+    for index in indices.iter() {
+        numbers[(index - lowest) as usize] = 1;
+    }
     let used: Vec<u32> = (lowest..=highest).filter(|vertex| numbers[(vertex - lowest) as usize] == 1).collect();
     if used.len() == count {
         return None;
     }
-    (0..).zip(&used).for_each(|(number, vertex)| numbers[(vertex - lowest) as usize] = number);
-    indices.iter_mut().for_each(|index| *index = numbers[(*index - lowest) as usize]);
+    for (number, vertex) in (0..).zip(&used) {
+        numbers[(vertex - lowest) as usize] = number;
+    }
+    for index in indices.iter_mut() {
+        *index = numbers[(*index - lowest) as usize];
+    }
     Some(used)
 }
 

@@ -54,8 +54,8 @@ impl Meshing {
         indexer: &mut Indexer,
         context: &Context<'_>,
     ) -> Result<Vec<Mesh>> {
-        let (name, material) =
-            (&builder.nodes[batch.node.index()].name, &builder.assets.materials[batch.material.index()]);
+        let name = &builder.nodes[batch.node.index()].name;
+        let material = &builder.assets.materials[batch.material.index()];
         let finish = |geometry: Geometry| {
             context.spend(OVERHEAD_BYTES + name.len() as u64)?;
             Mesh::new(Geometry { name: name.clone(), ..geometry })
@@ -87,7 +87,8 @@ impl Meshing {
                 }
                 Vertices::Run(run) => self.gather(obj, run.corners(), batch.origin, has_normals, material, context),
             }?;
-            (geometry.mode, geometry.indices) = (mode, Some(indices));
+            geometry.mode = mode;
+            geometry.indices = Some(indices);
             if let Some(map) = material.texture(TextureSlot::Normal) {
                 geometry.generate_tangents_under(0, map.transform)?;
             }
@@ -97,7 +98,8 @@ impl Meshing {
     }
 
     fn choose_normals(&self, obj: &Obj, batch: &Batch, material: &Material) -> Normals<'_> {
-        let (triangles, parts) = (obj.triangles(), batch.parts.iter().map(|&part| &obj.parts()[part]));
+        let triangles = obj.triangles();
+        let parts = batch.parts.iter().map(|&part| &obj.parts()[part]);
         let authored =
             || triangles.normals().into_iter().flat_map(|all| parts.clone().map(|part| &all[part.triangles()]));
         let is_complete =

@@ -91,7 +91,8 @@ fn index_by_position(
     // Indices fit an `i32`, which every x86 can compare four at a time.
     let widen = |(low, high): (i32, i32), &index: &u32| (low.min(index as i32), high.max(index as i32));
     let (first, last) = runs().fold((i32::MAX, 0), |span, run| run.iter().fold(span, widen));
-    let (first, span) = (first as u32, usize::try_from(last - first).ok()? + 1);
+    let span = usize::try_from(last - first).ok()? + 1;
+    let first = first as u32;
     // Many small meshes that each reach across the file would make this quadratic.
     if span > 4 * indices.capacity() {
         return None;

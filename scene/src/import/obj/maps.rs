@@ -89,7 +89,9 @@ impl<'a, 'c> Maps<'a, 'c> {
             (TextureSlot::Occlusion, self.color(TextureSlot::Occlusion, of(MapKind::Occlusion))?),
             (TextureSlot::Emissive, self.color(TextureSlot::Emissive, of(MapKind::Emissive))?),
         ];
-        textures.into_iter().for_each(|(slot, texture)| *material.texture_mut(slot) = texture);
+        for (slot, texture) in textures {
+            *material.texture_mut(slot) = texture;
+        }
         Ok(found.iter().map(|found| found.map.kind).collect())
     }
 
@@ -240,14 +242,17 @@ fn locate(map: &Map, library: &Path) -> impl FnOnce(Warning) -> Warning {
 
 fn texture(map: &Map, image: ImageId) -> Texture {
     let mut texture = Texture::new(image);
-    let ([scale_u, scale_v, _], [offset_u, offset_v, _]) = (map.scale, map.offset);
+    let [scale_u, scale_v, _] = map.scale;
+    let [offset_u, offset_v, _] = map.offset;
     // The options act on V before it is flipped.
     let offset = Vec2::new(offset_u, 1.0 - scale_v - offset_v);
     if offset.is_finite() {
-        (texture.transform.scale, texture.transform.offset) = (Vec2::new(scale_u, scale_v), offset);
+        texture.transform.scale = Vec2::new(scale_u, scale_v);
+        texture.transform.offset = offset;
     }
     if map.clamp {
-        (texture.sampler.wrap_u, texture.sampler.wrap_v) = (Wrap::ClampToEdge, Wrap::ClampToEdge);
+        texture.sampler.wrap_u = Wrap::ClampToEdge;
+        texture.sampler.wrap_v = Wrap::ClampToEdge;
     }
     texture
 }

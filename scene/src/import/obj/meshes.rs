@@ -21,9 +21,11 @@ pub(super) fn add_meshes(
 ) -> Result<()> {
     let meshing = Meshing::new(&obj, batches, builder, context)?;
     let round_corners = (obj.triangles().len() / ROUNDS).max(SMALLEST_ROUND);
-    let (mut left, mut rounds) = (batches, Vec::new());
+    let mut left = batches;
+    let mut rounds = Vec::new();
     while !left.is_empty() {
-        let (mut start, mut corners) = (left.len(), 0);
+        let mut start = left.len();
+        let mut corners = 0;
         while start > 0 && corners < round_corners {
             start -= 1;
             corners += left[start].parts.iter().map(|&part| obj.parts()[part].triangles().len()).sum::<usize>();

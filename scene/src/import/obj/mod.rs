@@ -70,7 +70,9 @@ fn spread(work: &(dyn Fn() + Sync), threads: usize) {
     #[cfg(feature = "rayon")]
     if threads > 1 {
         return rayon::in_place_scope(|scope| {
-            (1..threads).for_each(|_| scope.spawn(|_| work()));
+            for _ in 1..threads {
+                scope.spawn(|_| work());
+            }
             work();
         });
     }

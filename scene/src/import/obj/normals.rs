@@ -58,12 +58,14 @@ impl Generator<'_> {
     }
 
     fn smooth(&mut self) {
-        let (obj, mut indexer) = (self.obj, Indexer::new());
+        let obj = self.obj;
+        let mut indexer = Indexer::new();
         for (part, group) in obj.parts().iter().filter_map(|part| Some((part, part.smoothing_group()?))) {
             for first in part.triangles().step_by(3) {
                 let edges = self.edges(first);
                 let area = edges[0].cross(edges[1]);
-                let (normal, length) = (area.normalize_or_zero(), area.length());
+                let normal = area.normalize_or_zero();
+                let length = area.length();
                 for (side, corner) in (first..first + 3).enumerate() {
                     if self.indices[corner] != Corner::NONE {
                         continue;
@@ -87,7 +89,9 @@ impl Generator<'_> {
                 let areas =
                     face.clone().step_by(3).map(|first| self.edges(first)).map(|edges| edges[0].cross(edges[1]));
                 self.sums.push(areas.sum());
-                self.indices[face].iter_mut().filter(|it| **it == Corner::NONE).for_each(|it| *it = index);
+                for it in self.indices[face].iter_mut().filter(|it| **it == Corner::NONE) {
+                    *it = index;
+                }
             }
         }
     }

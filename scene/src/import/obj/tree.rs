@@ -29,13 +29,17 @@ pub(super) fn add_nodes(obj: &Obj, builder: &mut ModelBuilder, context: &Context
         add_node(&object.to_text(), None, builder, context)?;
     }
     let material_id = |index: Option<usize>| MaterialId::new(index.unwrap_or(obj.materials().len()));
-    let (mut node_of, mut batch_of, mut batches) = (HashMap::new(), HashMap::new(), Vec::new());
+    let mut node_of = HashMap::new();
+    let mut batch_of = HashMap::new();
+    let mut batches = Vec::new();
     let mut has_node = vec![false; obj.groups().len()];
     for (index, part) in obj.parts().iter().enumerate() {
         let key = (part.object(), part.group());
         let node = node_of.get(&key).copied().map_or_else(|| node_for(part, obj, builder, context), Ok)?;
         node_of.insert(key, node);
-        part.group().into_iter().for_each(|group| has_node[group] = true);
+        if let Some(group) = part.group() {
+            has_node[group] = true;
+        }
         let material = material_id(part.material());
         let batch = *batch_of.entry((node, material)).or_insert_with(|| {
             batches.push(Batch { node, material, parts: Vec::new(), origin: DVec3::ZERO });

@@ -50,7 +50,9 @@ impl Change {
         for vector in offsets.chain([&mut geometry.positions, &mut geometry.normals]).flatten() {
             *vector = self.vector(*vector);
         }
-        geometry.tangents.iter_mut().for_each(|tangent| *tangent = self.vector_and_scalar(*tangent));
+        for tangent in &mut geometry.tangents {
+            *tangent = self.vector_and_scalar(*tangent);
+        }
     }
 
     /// The change is linear, so it serves a cubic key's tangents too.
@@ -82,15 +84,21 @@ pub(super) fn convert(builder: &mut ModelBuilder, s3o_compat: bool, context: &Co
             }
         };
     }
-    builder.assets.skins.iter_mut().flat_map(|skin| &mut skin.inverse_binds).for_each(|matrix| change.matrix(matrix));
+    for matrix in builder.assets.skins.iter_mut().flat_map(|skin| &mut skin.inverse_binds) {
+        change.matrix(matrix);
+    }
     for channel in builder.assets.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
         // Channels that shared their values no longer do.
         context.spend(size_of_val(&*channel.values) as u64)?;
         change.channel(channel);
     }
     for node in &mut builder.nodes {
-        node.copies.iter_mut().chain([&mut node.transform]).for_each(|transform| change.transform(transform));
-        node.matrix.iter_mut().for_each(|matrix| change.matrix(matrix));
+        for transform in node.copies.iter_mut().chain([&mut node.transform]) {
+            change.transform(transform);
+        }
+        if let Some(matrix) = &mut node.matrix {
+            change.matrix(matrix);
+        }
     }
     keep_aim(builder, change);
     Ok(())
@@ -101,7 +109,8 @@ fn keep_aim(builder: &mut ModelBuilder, change: Change) {
     let turn = Transform::from_rotation(Quat::from_mat3(&change.rotation()));
     for index in 0..builder.nodes.len() {
         let node = &mut builder.nodes[index];
-        let (camera, light) = (node.camera.take(), node.light.take());
+        let camera = node.camera.take();
+        let light = node.light.take();
         if camera.is_some() || light.is_some() {
             let child = Node::new(format!("{} aim", node.name)).with_parent(NodeId::new(index)).with_transform(turn);
             builder.add_node(Node { camera, light, ..child });

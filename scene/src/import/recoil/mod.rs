@@ -51,7 +51,8 @@ pub(super) fn finish(model: &mut Model, settings: Settings) -> Result<()> {
 fn add_root(builder: &mut ModelBuilder, scene: usize) {
     let name = Some(builder.scenes[scene].name.as_str()).filter(|name| !name.is_empty()).unwrap_or(DEFAULT_SCENE_NAME);
     let root = builder.add_node(Node::new(name));
-    let (nodes, roots) = (&mut builder.nodes, &mut builder.scenes[scene].roots);
+    let nodes = &mut builder.nodes;
+    let roots = &mut builder.scenes[scene].roots;
     // A listed node that has a parent of its own keeps it, and stays listed.
     roots.retain(|id| nodes.get_mut(id.index()).is_none_or(|node| *node.parent.get_or_insert(root) != root));
     roots.insert(0, root);

@@ -72,8 +72,10 @@ impl Settings {
                 Err(error) => return Err(error),
             };
             let set_all = |fields: Vec<lua::Field>| {
-                let mut fields = fields.into_iter();
-                fields.try_for_each(|it| self.set(&it.key, &it.value).map_err(|message| lua::error(it.line, message)))
+                for field in fields {
+                    self.set(&field.key, &field.value).map_err(|message| lua::error(field.line, message))?;
+                }
+                Ok(())
             };
             let outcome = lua::parse(&file.data, context.limits().max_depth).and_then(set_all);
             return outcome.map_err(|error| error.in_file(file.path.display()));
@@ -117,7 +119,8 @@ impl Settings {
 
     pub(super) fn complete(self, measure: impl FnOnce() -> Result<Aabb>) -> Result<RecoilProperties> {
         let rest = self.mins.zip(self.maxs).map_or_else(measure, |(min, max)| Ok(Aabb { min, max }))?;
-        let (mins, maxs) = (self.mins.unwrap_or(rest.min), self.maxs.unwrap_or(rest.max));
+        let mins = self.mins.unwrap_or(rest.min);
+        let maxs = self.maxs.unwrap_or(rest.max);
         Ok(RecoilProperties {
             mins,
             maxs,

@@ -13,7 +13,9 @@ pub(super) fn measure(model: &Model) -> Result<Aabb> {
         let geometry = model.assets().meshes()[part.mesh.index()].geometry()?;
         let matrices = &palette[part.palette.clone()];
         let mut is_drawn = vec![geometry.indices.is_none(); geometry.positions.len()];
-        geometry.indices.iter().flatten().for_each(|&vertex| is_drawn[vertex as usize] = true);
+        for &vertex in geometry.indices.iter().flatten() {
+            is_drawn[vertex as usize] = true;
+        }
         let positions = morphed(geometry, &nodes.morph_weights()[part.weights.clone()]);
         for (vertex, position) in positions.into_iter().enumerate().filter(|&(vertex, _)| is_drawn[vertex]) {
             bounds = if part.skinned {

@@ -21,7 +21,8 @@ pub(super) fn apply(
     if unit.tex1.is_empty() {
         context.warn(Warning::new(WarningKind::MissingFile, "the unit names no tex1"));
     }
-    let (tex1, tex2) = (load(&unit.tex1, folder, context)?, load(&unit.tex2, folder, context)?);
+    let tex1 = load(&unit.tex1, folder, context)?;
+    let tex2 = load(&unit.tex2, folder, context)?;
     if tex1.is_none() && tex2.is_none() {
         return Ok(());
     }
@@ -33,12 +34,18 @@ pub(super) fn apply(
     drop_vertex_colors(builder)?;
     // The engine draws a whole unit with one pair of textures, whatever materials the file has.
     for material in &mut builder.assets.materials {
-        (material.base_color, material.metallic, material.roughness, material.unlit) = ([1.0; 4], 0.0, 1.0, false);
-        (material.emissive, material.emissive_strength) = ([if tex2.is_some() { 1.0 } else { 0.0 }; 3], 1.0);
+        material.base_color = [1.0; 4];
+        material.metallic = 0.0;
+        material.roughness = 1.0;
+        material.unlit = false;
+        material.emissive = [if tex2.is_some() { 1.0 } else { 0.0 }; 3];
+        material.emissive_strength = 1.0;
         material.alpha_mode = if tex2.is_some() { AlphaMode::Mask { cutoff: 0.5 } } else { AlphaMode::Opaque };
         *material.texture_mut(TextureSlot::MetallicRoughness) = None;
         *material.texture_mut(TextureSlot::Emissive) = None;
-        textures.iter().for_each(|(slot, texture)| *material.texture_mut(*slot) = Some(texture.clone()));
+        for (slot, texture) in textures.iter() {
+            *material.texture_mut(*slot) = Some(texture.clone());
+        }
     }
     Ok(())
 }

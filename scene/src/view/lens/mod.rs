@@ -161,7 +161,8 @@ impl Lens {
         let eye = splat::<L>(self.eye);
         for step in 0..BLOCK / L::WIDTH {
             let lane = step * L::WIDTH;
-            let (octet, [starts, ends]) = (&spheres.0[lane / OCTET], &ranges.0[lane / OCTET]);
+            let octet = &spheres.0[lane / OCTET];
+            let [starts, ends] = &ranges.0[lane / OCTET];
             let first = lane % OCTET;
             let [x, y, z] = &octet.centers;
             let offset = [L::load(&x[first..]) - eye[0], L::load(&y[first..]) - eye[1], L::load(&z[first..]) - eye[2]];
@@ -191,7 +192,8 @@ mod tests {
         let mut view = View::looking_at(Vec3::new(1.0, 2.0, 9.0), Vec3::ZERO);
         view.lod.min_screen_size = 0.1;
         let lens = Lens::new(&view, 1.5);
-        let (mut spheres, mut ranges) = (BlockSpheres::default(), BlockRanges::default());
+        let mut spheres = BlockSpheres::default();
+        let mut ranges = BlockRanges::default();
         for lane in 0..BLOCK {
             let wave = |rate: f32| (lane as f32 * rate).sin();
             let octet = &mut spheres.0[lane / OCTET];

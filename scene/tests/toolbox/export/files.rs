@@ -15,7 +15,8 @@ fn empty_folder(name: &str) -> PathBuf {
 #[test]
 fn a_save_replaces_the_file_and_a_failed_one_leaves_it() {
     let folder = empty_folder("export-replaces");
-    let (path, mut model) = (folder.join("box.glb"), builder_of_box().0.build().unwrap());
+    let path = folder.join("box.glb");
+    let mut model = builder_of_box().0.build().unwrap();
     fs::write(&path, "old").unwrap();
     model.save_glb(&path).unwrap();
     let saved = model.to_glb().unwrap().into_bytes();
@@ -38,7 +39,8 @@ fn a_link_stays_a_link_and_permissions_stay() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = empty_folder("export-links");
-    let (file, link) = (folder.join("file.glb"), folder.join("link.glb"));
+    let file = folder.join("file.glb");
+    let link = folder.join("link.glb");
     fs::write(&file, "old").and_then(|()| fs::set_permissions(&file, PermissionsExt::from_mode(0o640))).unwrap();
     symlink(&file, &link).unwrap();
     builder_of_box().0.build().unwrap().save_glb(&link).unwrap();

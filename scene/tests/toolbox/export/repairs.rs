@@ -12,8 +12,9 @@ use crate::measure::{assert_same_triangles, drawn, sheared};
 #[test]
 fn vertices_and_rotations_are_renormalised() {
     let mut geometry = shapes::cuboid(Vec3::ONE);
-    (geometry.normals[0], geometry.normals[1], geometry.tangents[0]) =
-        ([0.0; 3], [0.0, 0.0, 5.0], [3.0, 0.0, 0.0, -0.5]);
+    geometry.normals[0] = [0.0; 3];
+    geometry.normals[1] = [0.0, 0.0, 5.0];
+    geometry.tangents[0] = [3.0, 0.0, 0.0, -0.5];
     geometry.colors = vec![[2.0, -1.0, 0.5, 1.0]; 24];
     geometry.influences =
         vec![InfluenceSet { joints: vec![[1, 0, 1, 7]; 24], weights: vec![[1.0, 2.0, 1.0, 0.0]; 24] }];
@@ -107,8 +108,8 @@ fn parts_that_one_gltf_mesh_cannot_hold_move_to_children() {
 #[test]
 fn joints_get_a_common_root_and_scenes_list_true_roots() {
     let (mut builder, first, _) = builder_of_box();
-    let (child, apart) =
-        (builder.add_node(Node::new("child").with_parent(first)), builder.add_node(Node::new("apart")));
+    let child = builder.add_node(Node::new("child").with_parent(first));
+    let apart = builder.add_node(Node::new("apart"));
     let mut skin = Skin::new("", vec![child, apart, apart], vec![Mat3x4::IDENTITY; 3]);
     skin.root = Some(child);
     builder.add_skin(skin);

@@ -19,11 +19,18 @@ fn with_json(json: &str) -> Extras {
 fn rich_material() -> Material {
     let mut texture = Texture::new(ImageId::new(0));
     texture.transform = UvTransform { offset: Vec2::X, rotation: 0.5, scale: Vec2::splat(2.0) };
-    (texture.sampler.min_filter, texture.sampler.wrap_v) = (Filter::Nearest, Wrap::MirroredRepeat);
+    texture.sampler.min_filter = Filter::Nearest;
+    texture.sampler.wrap_v = Wrap::MirroredRepeat;
     let mut material = Material::new("a \"quoted\"\nname").with_base_color([0.1, 0.2, 0.3, 0.4]);
-    TextureSlot::ALL.iter().for_each(|&slot| *material.texture_mut(slot) = Some(texture.clone()));
-    (material.emissive, material.emissive_strength, material.normal_scale) = ([0.5; 3], 4.0, 0.5);
-    (material.alpha_mode, material.double_sided, material.lod_dither) = (AlphaMode::Mask { cutoff: 0.25 }, true, true);
+    for &slot in TextureSlot::ALL.iter() {
+        *material.texture_mut(slot) = Some(texture.clone());
+    }
+    material.emissive = [0.5; 3];
+    material.emissive_strength = 4.0;
+    material.normal_scale = 0.5;
+    material.alpha_mode = AlphaMode::Mask { cutoff: 0.25 };
+    material.double_sided = true;
+    material.lod_dither = true;
     material.extras = with_json(r#"{"cost":3}"#);
     material
 }
@@ -50,7 +57,8 @@ fn rich_model() -> Model {
     let skin = builder.add_skin(Skin::new("skin", vec![first, bone], vec![Mat3x4::from_translation(Vec3::X); 2]));
     let mut skinned = Node::new("skinned").with_part(part.with_skin(skin));
     skinned.parts[0].variants = vec![(builder.add_variant("plain"), builder.add_material(Material::new("plain")))];
-    (skinned.morph_weights, skinned.extras) = (vec![0.5, 0.0], with_json("[1]"));
+    skinned.morph_weights = vec![0.5, 0.0];
+    skinned.extras = with_json("[1]");
     skinned.camera = Some(builder.add_camera(Camera::default()));
     skinned.light = Some(builder.add_light(Light::new(LightKind::Spot { inner_angle: 0.1, outer_angle: 0.5 })));
     let skinned = builder.add_node(skinned);
@@ -75,7 +83,8 @@ fn everything_comes_back() {
     let model = rich_model();
     assert_eq!(model.to_glb().unwrap().warnings(), []);
     let copy = reloaded(&model);
-    let (ours, theirs) = (model.assets(), copy.assets());
+    let ours = model.assets();
+    let theirs = copy.assets();
     assert_eq!((ours.materials(), ours.skins(), ours.clips()), (theirs.materials(), theirs.skins(), theirs.clips()));
     assert_eq!(
         (ours.cameras(), ours.lights(), ours.variants()),
@@ -86,7 +95,8 @@ fn everything_comes_back() {
     assert_eq!((model.copyright(), model.extras()), (copy.copyright(), copy.extras()));
     assert_eq!(model.nodes().len(), copy.nodes().len());
     for (node, twin) in model.nodes().iter().zip(copy.nodes().iter()) {
-        let (node, mut twin) = (node.to_node(), twin.to_node());
+        let node = node.to_node();
+        let mut twin = twin.to_node();
         for (part, twin_part) in node.parts.iter().zip(&mut twin.parts) {
             let mut geometry = theirs.meshes()[twin_part.level(0).unwrap().mesh.index()].geometry().unwrap().clone();
             geometry.group_extras = Extras::default();

@@ -153,8 +153,8 @@ fn transcode(bytes: &[u8], header: &Header, format: TexelFormat, count: usize) -
     };
     let transcoder = Transcoder::new(bytes).map_err(failed)?;
     let read_level = |level| {
-        let (size, bytes) =
-            (level_size(header, level as usize), transcoder.transcode(level, target, flags).map_err(failed)?);
+        let size = level_size(header, level as usize);
+        let bytes = transcoder.transcode(level, target, flags).map_err(failed)?;
         let expected = match format {
             TexelFormat::Rgba8 => 4 * u64::from(size[0]) * u64::from(size[1]),
             TexelFormat::Bc7 => BlockFormat::Bc7.image_bytes(size),

@@ -58,8 +58,10 @@ impl Importer<'_, '_> {
         let unused = glb::MetallicRoughness::default();
         let pbr = if described.specular_glossiness.is_some() { &unused } else { &described.pbr };
         material.base_color = pbr.base_color_factor;
-        (material.metallic, material.roughness) = (pbr.metallic_factor, pbr.roughness_factor);
-        (material.emissive, material.emissive_strength) = (described.emissive_factor, described.emissive_strength);
+        material.metallic = pbr.metallic_factor;
+        material.roughness = pbr.roughness_factor;
+        material.emissive = described.emissive_factor;
+        material.emissive_strength = described.emissive_strength;
         material.normal_scale = described.normal_texture.as_ref().map_or(1.0, |info| info.scale);
         material.occlusion_strength = described.occlusion_texture.as_ref().map_or(1.0, |info| info.strength);
         material.alpha_mode = match described.alpha_mode {
@@ -67,7 +69,8 @@ impl Importer<'_, '_> {
             glb::AlphaMode::Blend => AlphaMode::Blend,
             _ => AlphaMode::Opaque,
         };
-        (material.double_sided, material.unlit) = (described.double_sided, described.unlit.is_some());
+        material.double_sided = described.double_sided;
+        material.unlit = described.unlit.is_some();
         material.extras = extras_except(&described.extra, Some(OWN_EXTENSION));
         add_inner(&mut material.extras, "pbrMetallicRoughness", &described.pbr.extra);
         for (slot, info) in [
@@ -125,5 +128,7 @@ fn texture_indices(tree: &Value, found: &mut BTreeSet<u32>) {
         found.extend(index.and_then(|index| u32::try_from(index).ok()));
         texture_indices(value, found);
     }
-    tree.as_array().unwrap_or_default().iter().for_each(|item| texture_indices(item, found));
+    for item in tree.as_array().unwrap_or_default().iter() {
+        texture_indices(item, found);
+    }
 }
