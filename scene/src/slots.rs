@@ -5,9 +5,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::digest::{BLOCK, has_lane, set_lane};
-use crate::model::Shared;
+use crate::mask::{BLOCK, has_lane, set_lane};
 use crate::prefetch::prefetch_at;
+use crate::shared::Shared;
 use crate::{Assets, ModelInstance, Nodes};
 
 static BLANK: LazyLock<ModelInstance> =

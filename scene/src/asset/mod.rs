@@ -3,13 +3,14 @@
 pub(crate) mod attribute;
 mod camera;
 mod clip;
-mod factor;
+
 #[cfg(any(feature = "gltf", feature = "export"))]
 pub(crate) mod foreign;
 mod geometry;
 #[cfg(any(feature = "gltf", feature = "export"))]
 pub(crate) mod layer;
 mod light;
+mod live;
 mod material;
 mod mesh;
 mod morph;
@@ -23,10 +24,11 @@ mod texture;
 pub use attribute::Attribute;
 pub use camera::{Camera, Projection};
 pub use clip::{Channel, ChannelTarget, Clip, Interpolation, Property};
-pub use factor::MaterialFactor;
+
 pub use geometry::{Geometry, InfluenceSet, PrimitiveMode};
 pub use light::{Light, LightKind};
-pub use material::{AlphaMode, Material};
+pub(crate) use live::LiveAssets;
+pub use material::{AlphaMode, Material, MaterialFactor};
 pub use mesh::Mesh;
 pub use morph::MorphTarget;
 pub use parameter::Parameter;

@@ -8,7 +8,7 @@ pub use expression::Expression;
 pub(crate) use expression::{FACE_AREAS, MorphShare, Suppression};
 pub use spring::{AvatarCollider, AvatarSpring, AvatarSpringJoint};
 
-use crate::{Model, NodeId};
+use crate::NodeId;
 
 /// The humanoid bones, expressions and spring bones of a VRM 0.x, VRM 1.0 or VRMA file, all in the terms of VRM 1.0.
 ///
@@ -51,12 +51,5 @@ impl Avatar {
     /// What the springs keep out of.
     pub fn colliders(&self) -> &[AvatarCollider] {
         &self.colliders
-    }
-}
-
-impl Model {
-    /// Its VRM data, if its file had any.
-    pub fn avatar(&self) -> Option<&Avatar> {
-        self.notes.avatar.as_deref()
     }
 }

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::group::Group;
+use super::input::Input;
 use super::picked::id_of;
-use super::plan::Input;
 use super::run::Run;
 use super::{Batch, Item};
 use crate::{Mesh, View};

@@ -6,9 +6,9 @@
 use std::ops::Range;
 
 use super::models::Models;
-use super::poses::PosePosition;
+use super::window::PosePosition;
 use crate::Visibility;
-use crate::digest::{BLOCK, lanes};
+use crate::mask::{BLOCK, lanes};
 use crate::prefetch::prefetch;
 
 /// The passes that draw an item. A batch's items are in this order, so that those in view and those that cast shadows

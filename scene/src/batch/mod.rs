@@ -6,6 +6,7 @@
 mod blend;
 mod copies;
 mod group;
+mod input;
 mod models;
 mod output;
 mod picked;
@@ -14,6 +15,7 @@ mod poses;
 mod recipe_targets;
 mod records;
 mod run;
+mod span;
 mod trail;
 mod window;
 
@@ -23,17 +25,18 @@ pub use copies::{PoseCopies, PoseCopy};
 pub use models::DrawnModel;
 pub use output::{Batch, BatchOptions, GroupRoom, Item, ItemRoom, Phase};
 pub use picked::Picked;
-pub use recipe_targets::{RecipeRequest, RecipeTargets, RecipeWriter};
+pub use recipe_targets::RecipeTargets;
 pub use records::{Record, RecordState};
 pub use trail::Trail;
 pub use window::{WindowSizes, Windows};
 
 use self::group::{ExtraRecord, Groups};
+use self::input::Input;
 use self::models::Models;
-use self::plan::{Input, Plan};
+use self::plan::Plan;
 use self::poses::Poses;
 use self::window::Cursor;
-use crate::digest::{BLOCK, set_lane};
+use crate::mask::{BLOCK, set_lane};
 use crate::recipe::Recipes;
 use crate::{InstanceId, Mat3x4, PoseTargets, Result, Scene, Visibility};
 

@@ -5,90 +5,14 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::blend::Blended;
-use super::group::{Fade, Group, Groups, Section};
-use super::models::Models;
+use super::group::{Fade, Section};
+use super::input::Input;
 use super::picked::part_code;
-use super::poses::Poses;
 use super::run::{BatchKey, Run};
+use super::span::Span;
 use super::window::{Cursor, Position};
-use super::{Batch, BatchOptions, Item, Phase, WindowSizes, Windows};
-use crate::{
-    AlphaMode, Assets, DrawPart, Error, ErrorKind, Mat3x4, Material, MeshId, ModelInstance, NodeId, Result, Scene, View,
-};
-
-/// What the earlier steps of a frame found.
-pub(super) struct Input<'a> {
-    pub scene: &'a Scene,
-    pub models: &'a Models,
-    pub groups: &'a Groups,
-    pub poses: &'a Poses,
-    pub sizes: WindowSizes,
-}
-
-impl Input<'_> {
-    fn assets(&self, model: u32) -> &Assets {
-        &self.models.drawn()[model as usize].assets
-    }
-
-    /// One matrix of the instance in `slot`: as animated if that is known, and otherwise as its nodes stand.
-    #[inline]
-    pub fn matrix(&self, slot: usize, matrix: usize) -> Mat3x4 {
-        let standing = || self.scene.instance_at(slot).nodes().palette_slot(matrix);
-        self.poses.animated_matrix(slot, matrix).unwrap_or_else(standing)
-    }
-
-    /// Whether each member must be wound by its own animated pose.
-    fn winds_each(&self, group: &Group) -> bool {
-        group.animated && self.models.drawn()[group.model as usize].traits.clips_mirror
-    }
-
-    fn windows_of(&self, group: &Group, member: u32) -> Windows {
-        let pose = group.pose.unwrap_or_else(|| self.poses.own(self.groups.slot_of(member)));
-        let records = member / self.sizes.records;
-        Windows { records, matrices: pose.palette.window, weights: pose.weights.window, paint: 0 }
-    }
-
-    /// The span of `group` that starts at the member `start`.
-    fn span<'a>(&'a self, group: &'a Group, start: u32) -> Span<'a> {
-        let rest = self.groups.members_in(&(start..group.members.end));
-        let windows = self.windows_of(group, rest[0]);
-        let shares_windows = |member: &u32| self.windows_of(group, *member) == windows;
-        let is_alone = group.painted || self.winds_each(group);
-        let count = if is_alone {
-            1
-        } else if rest.last().is_some_and(shares_windows) {
-            rest.len()
-        } else {
-            // Windows rise with the members.
-            rest.partition_point(shares_windows)
-        };
-        let slot = if is_alone { self.groups.slot_of(rest[0]) } else { group.example as usize };
-        Span { group, members: start..start + count as u32, windows, slot, instance: self.scene.instance_at(slot) }
-    }
-}
-
-/// Consecutive members of a group that can share runs. It is the whole group, but for paint and device limits.
-struct Span<'a> {
-    group: &'a Group,
-    members: Range<u32>,
-    windows: Windows,
-    /// An instance that stands for all of them.
-    slot: usize,
-    instance: &'a ModelInstance,
-}
-
-impl Span<'_> {
-    /// Whether the copy of `part` whose matrix is `matrix` has clockwise front faces.
-    fn is_mirrored(&self, input: &Input, part: &DrawPart, matrix: usize) -> bool {
-        let nodes = self.instance.nodes();
-        let in_model = if !part.skinned && input.winds_each(self.group) {
-            input.matrix(self.slot, matrix).determinant() < 0.0
-        } else {
-            nodes.is_mirrored(part, matrix)
-        };
-        in_model != self.group.mirrored
-    }
-}
+use super::{Batch, BatchOptions, Item, Phase, Windows};
+use crate::{AlphaMode, DrawPart, Error, ErrorKind, Material, MeshId, NodeId, Result, View};
 
 /// A run whose items need no sorting among themselves.
 #[derive(Debug)]
@@ -158,7 +82,7 @@ impl Plan {
         for group in &input.groups.list {
             let mut start = group.members.start;
             while start < group.members.end {
-                let span = input.span(group, start);
+                let span = Span::starting_at(input, group, start);
                 for part in span.instance.nodes().layout().parts(group.key.level.into()).iter().enumerate() {
                     self.add_part(input, options, &span, part, paint)?;
                 }

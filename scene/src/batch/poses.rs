@@ -13,23 +13,17 @@ use super::WindowSizes;
 use super::copies::PoseCopies;
 use super::group::Groups;
 use super::models::{Models, Traits};
-use super::recipe_targets::{RecipeRequest, RecipeWriter};
-use super::window::{Cursor, Position};
-use crate::digest::{BLOCK, Digest, Shape, has_lane, lanes, set_lane, slots_of};
-use crate::recipe::Recipes;
+
+use super::window::{Cursor, PosePosition};
+use crate::digest::{Digest, Shape};
+use crate::mask::{BLOCK, has_lane, lanes, set_lane, slots_of};
+use crate::recipe::{RecipeRequest, RecipeWriter, Recipes};
 use crate::view::Lens;
 use crate::{Mat3x4, Nodes, PoseRequest, PoseTargets, Result, Scene, Visibility};
 
 /// Sorting blended parts by their animated positions takes a copy of the frame's palettes, which is made for at most
 /// this many animated instances. In a larger crowd they are sorted as their nodes stand.
 const MOST_POSES_COPIED_FOR_SORTING: usize = 1024;
-
-/// Where a pose lies in the frame's buffers.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct PosePosition {
-    pub palette: Position,
-    pub weights: Position,
-}
 
 #[derive(Debug)]
 pub(super) struct Poses {

@@ -1,32 +1,16 @@
 //! Offers an animator the characters that a GPU could pose.
 
 use std::fmt;
-use std::sync::Arc;
 
 use super::poses::Poses;
-use crate::recipe::{Recipes, Tables};
-use crate::{InstanceId, Scene, Stamp};
+use crate::Scene;
+use crate::recipe::{RecipeWriter, Recipes};
 
 /// A renderer's offer to pose characters on its GPU. Hand it to the animators before asking them for
 /// [matrices](crate::PoseTargets), which are then needed only for the characters that they could not describe.
 pub struct RecipeTargets<'a> {
     scene: &'a Scene,
     offer: Option<(&'a mut Poses, &'a mut Recipes)>,
-}
-
-/// One character that could have a recipe.
-#[derive(Debug, Clone, Copy)]
-pub struct RecipeRequest {
-    /// Which.
-    pub instance: InstanceId,
-    /// The stamps of its topology and its pose, where they are known without reading the instance.
-    pub stamps: Option<[Stamp; 2]>,
-}
-
-/// What an animator does with each request. It is a trait so that the tables can be borrowed from it.
-pub trait RecipeWriter {
-    /// Adds the character's steps and returns its tables, or adds nothing.
-    fn write(&mut self, request: RecipeRequest, recipes: &mut Recipes) -> Option<&Arc<Tables>>;
 }
 
 impl<'a> RecipeTargets<'a> {

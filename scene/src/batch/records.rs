@@ -5,7 +5,8 @@
 
 use super::group::ExtraRecord;
 use super::poses::Poses;
-use crate::digest::{BLOCK, LOOKAHEAD, has_lane, lanes};
+use crate::digest::LOOKAHEAD;
+use crate::mask::{BLOCK, has_lane, lanes};
 use crate::prefetch::prefetch_at;
 use crate::scene::prefetch_instance;
 use crate::{InstanceId, ModelInstance, Stamp, Visibility};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::input::Input;
 use super::picked::id_of;
-use super::plan::Input;
 use super::{Batch, Item, Phase, Windows};
 use crate::{MaterialId, MeshId};
 

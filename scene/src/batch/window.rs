@@ -65,6 +65,13 @@ pub(super) struct Position {
     pub offset: u32,
 }
 
+/// Where a pose lies in the frame's buffers.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct PosePosition {
+    pub palette: Position,
+    pub weights: Position,
+}
+
 /// Hands out consecutive runs of a buffer.
 #[derive(Debug)]
 pub(super) struct Cursor {

@@ -5,7 +5,7 @@
 //! and the next frame reads the noted instances again.
 
 mod history;
-mod mask;
+mod levels;
 mod shapes;
 mod spheres;
 
@@ -13,11 +13,12 @@ use std::sync::Arc;
 
 use glam::Mat4;
 pub(crate) use history::{Changes, History};
-pub(crate) use mask::{BLOCK, has_lane, lanes, set_lane, slots_of};
+
 pub(crate) use shapes::{Shape, Shapes};
 pub(crate) use spheres::{BlockSpheres, OCTET};
 
 use self::shapes::{NO_SHAPE, Stance, standing_bounds};
+use crate::mask::{BLOCK, lanes, set_lane};
 use crate::prefetch::prefetch_at;
 use crate::slots::Slots;
 use crate::{ModelInstance, Sphere};

@@ -8,9 +8,10 @@ use std::sync::{Arc, Weak};
 use rustc_hash::FxHashMap;
 
 use super::ROUNDING;
+use super::levels::Levels;
 use crate::instance::MaterialChoice;
-use crate::model::Shared;
-use crate::view::Levels;
+use crate::shared::Shared;
+
 use crate::{Assets, ModelInstance, Nodes, Sphere, Stamp};
 
 /// The shape of an empty slot.

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::BLOCK;
 use crate::Sphere;
+use crate::mask::BLOCK;
 
 /// The slots in an *octet*: as many as the widest vectors that culling uses hold.
 pub(crate) const OCTET: usize = 8;

@@ -6,10 +6,10 @@ use std::collections::HashMap;
 use glam::Vec3;
 use rigwork_json::{ObjectWriter, Raw};
 
+use super::Document;
 use super::buffer::Notes;
-use super::document::Document;
-use super::elements::{Elements, Usage, bounds};
-use super::packing::{Meaning, Prepared};
+use super::elements::{Elements, Meaning, Prepared, Usage, bounds};
+
 use super::table::object;
 use crate::asset::attribute::Storage;
 use crate::{Attribute, Geometry, InfluenceSet, Mesh, MeshId, MorphTarget, PrimitiveMode, Result, Stamp, WarningKind};

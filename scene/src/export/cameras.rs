@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use rigwork_json::ObjectWriter;
 
-use super::document::Document;
+use super::Document;
 use super::extras::Additions;
 use super::table::{object, unless};
 use crate::{Camera, CameraId, Light, LightId, LightKind, Projection};

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Document;
 use super::buffer::Notes;
-use super::document::Document;
 use super::elements::{Elements, Usage, bounds, element_type};
 use super::extras::Additions;
 use super::hierarchy::Hierarchy;

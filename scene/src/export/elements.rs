@@ -1,5 +1,8 @@
-//! The bytes of one accessor, with what it takes to read them.
+//! The bytes of one accessor: what they are made from, and what it takes to read them.
 
+use std::borrow::Cow;
+
+use crate::Geometry;
 use crate::asset::attribute::{Component, Storage};
 
 /// What the elements of an accessor are for.
@@ -24,6 +27,25 @@ impl Usage {
             Self::SparseIndices | Self::Keys | Self::Other => None,
         }
     }
+}
+
+/// What the numbers of a vertex attribute, or of its morph offsets, mean.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Meaning {
+    Position,
+    /// A normal or a tangent.
+    Direction,
+    Uv,
+    Color,
+    /// Unknown, and so never rounded. It has the type that its file gave it.
+    Other(Storage),
+}
+
+/// A mesh as it is to be written.
+pub(super) struct Prepared<'a> {
+    pub geometry: Cow<'a, Geometry>,
+    /// The triangles of the levels that were given with it.
+    pub levels: Vec<Cow<'a, [u32]>>,
 }
 
 /// A filter of `EXT_meshopt_compression`, which turns the stored bytes into those that the accessor describes.

@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
-use std::ops::Range;
 
 use rigwork_json::{ObjectWriter, Raw, Value};
 
-use super::document::Document;
+use super::Document;
 use super::table::{object, unless};
 use crate::asset::foreign::{is_foreign, parse, possible_indices};
 use crate::extras::Label;
@@ -53,29 +52,6 @@ impl Extensions {
         let is_required = |name: &&String| self.needed.contains(name.as_str()) || required.contains(name);
         root.optional("extensionsUsed", unless(self.used.iter().collect(), Vec::new()));
         root.optional("extensionsRequired", unless(self.used.iter().filter(is_required).collect(), Vec::new()));
-    }
-}
-
-/// The indices, into any table, that no longer name what they did.
-#[derive(Default)]
-pub(super) struct Moves {
-    /// By index, a place in `reasons`.
-    moved: BTreeMap<usize, usize>,
-    reasons: Vec<String>,
-}
-
-impl Moves {
-    pub fn add(&mut self, indices: Range<usize>, reason: impl Display) {
-        for index in indices {
-            self.moved.entry(index).or_insert(self.reasons.len());
-        }
-        self.reasons.push(reason.to_string());
-    }
-
-    /// Why an extension that holds these numbers may have come to mean something else.
-    fn objection_to(&self, numbers: &[usize]) -> Option<String> {
-        let (number, &reason) = numbers.iter().find_map(|number| self.moved.get_key_value(number))?;
-        Some(format!("its number {number} may be an index, and {}", self.reasons[reason]))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::extras::Moves;
+use super::moves::Moves;
 use super::shear;
 use super::written_levels::WrittenLevels;
 use crate::error::ensure;

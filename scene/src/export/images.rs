@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
-use super::document::Document;
+use super::Document;
 use super::table::{Table, object};
 use crate::extras::Label;
 use crate::image::encode::encode_png;

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rigwork_json::{ObjectWriter, Raw, Style, write_value};
 
+use super::Document;
 use super::buffer::Notes;
-use super::document::Document;
 use super::elements::Elements;
 use super::extras::Additions;
 use super::hierarchy::{Draw, Hierarchy, draws_something};

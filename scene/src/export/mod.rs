@@ -1,4 +1,10 @@
 //! Writes a model as one self-contained, valid GLB.
+//!
+//! A `Document` holds the file as it grows: JSON text in tables, and bytes in a buffer. Each module here adds one kind
+//! of glTF object to it, in the order that `Document::write_chunks` gives. Two rules decide most of what they do:
+//!
+//! - What came from a glTF file keeps its index, because an extension that Rigwork does not know may name it.
+//! - Where a model allows more than glTF does, the output is mended, with a warning if that shows.
 
 mod arrays;
 mod buffer;
@@ -6,15 +12,16 @@ mod cameras;
 mod clips;
 #[cfg(feature = "compress")]
 mod compress;
-mod document;
 mod elements;
 mod extras;
 pub(crate) mod file;
+mod glb;
 mod hierarchy;
 mod images;
 mod keys;
 mod materials;
 mod meshes;
+mod moves;
 mod nodes;
 mod packing;
 mod scenes;
@@ -23,124 +30,233 @@ mod table;
 mod textures;
 mod written_levels;
 
-use std::fmt;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fmt::Display;
 
+use self::arrays::Arrays;
+use self::buffer::{Buffer, MESHOPT};
 #[cfg(feature = "compress")]
 pub use self::compress::Compression;
-use self::document::Document;
-use self::extras::Refusals;
+use self::extras::{Additions, Extensions, Refusals};
+pub use self::glb::Glb;
 use self::hierarchy::Hierarchy;
+use self::images::Images;
+use self::meshes::Meshes;
+use self::moves::Moves;
 use self::packing::Packing;
-use crate::{Error, ErrorKind, Model, Result, Warning};
+use self::table::{Table, object, unless};
+use self::textures::Textures;
+use crate::asset::foreign::is_foreign;
+use crate::model::source::Source;
+use crate::{ChannelTarget, MaterialId, Model, NodeId, Result, Stamp, VariantId, Warning, WarningKind};
 
-/// A model in the GLB format.
-#[derive(Clone)]
-pub struct Glb {
-    bytes: Vec<u8>,
+/// Hash maps here only answer look-ups. Whatever decides the order of the output is ordered.
+struct Document<'a> {
+    model: &'a Model,
+    source: &'a Source,
+    packing: &'a Packing,
+    buffer: Buffer<'a>,
+    moves: Moves,
+    images: Images,
+    extensions: Extensions,
+    textures: Textures,
+    tables: Tables,
+    /// By the stamp of the mesh that owns the vertices.
+    written_arrays: HashMap<Stamp, Arrays>,
+    /// The accessors of each node's copies, which all its levels and helpers share.
+    written_copies: HashMap<NodeId, Vec<(String, usize)>>,
+    meshes: Meshes<'a>,
+    /// The material that import made up, if a reader would make up the same.
+    implied_material: Option<MaterialId>,
+    /// The materials of primitives that have no tangents.
+    lacking_tangents: HashSet<MaterialId>,
+    /// The most UV sets that any mesh has.
+    uv_set_count: usize,
     warnings: Vec<Warning>,
+    warned: HashSet<(String, String)>,
+    animated_pointers: BTreeSet<&'a str>,
 }
 
-impl Glb {
-    /// The content of the file.
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+#[derive(Default)]
+struct Tables {
+    scenes: Table,
+    nodes: Table,
+    skins: Table,
+    materials: Table,
+    animations: Table,
+    cameras: Table,
+    lights: Table,
+}
+
+impl<'a> Document<'a> {
+    fn new(model: &'a Model, packing: &'a Packing, refused: Refusals) -> Self {
+        let assets = model.assets();
+        let channels = assets.clips().iter().flat_map(|clip| &clip.channels);
+        let pointers = channels.filter_map(|channel| match &channel.target {
+            ChannelTarget::Pointer(pointer) => Some(pointer.as_str()),
+            ChannelTarget::Node { .. } => None,
+        });
+        let geometries = assets.meshes().iter().filter_map(|mesh| mesh.vertices().ok());
+        Self {
+            model,
+            source: &model.notes.source,
+            packing,
+            buffer: Buffer::new(!packing.is_exact()),
+            moves: Moves::default(),
+            images: Images::default(),
+            extensions: Extensions { refused, ..Extensions::default() },
+            implied_material: implied_material(model),
+            textures: Textures::default(),
+            tables: Tables::default(),
+            written_arrays: HashMap::new(),
+            written_copies: HashMap::new(),
+            meshes: Meshes::default(),
+            lacking_tangents: HashSet::new(),
+            uv_set_count: geometries.map(|geometry| geometry.uv_sets.len()).max().unwrap_or(0),
+            warnings: Vec::new(),
+            warned: HashSet::new(),
+            animated_pointers: pointers.collect(),
+        }
     }
 
-    /// Takes the content of the file.
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.bytes
+    /// Returns the JSON and the binary chunk.
+    fn write_chunks(&mut self) -> Result<(String, Vec<u8>)> {
+        // Plan first: no extension can be judged before it is known which indices have moved.
+        let mut hierarchy = Hierarchy::new(self.model, &mut self.moves)?;
+        self.note_lost_skins();
+        self.plan_meshes(&hierarchy);
+
+        // Reserve the indices of accessors and views, before anything else can take them.
+        self.hold_source_storage();
+
+        // Skins and scenes may add helper nodes, and the stand-ins for levels of detail must be the last.
+        let skins = self.add_skins(&mut hierarchy);
+        self.add_scenes(&mut hierarchy);
+        hierarchy.add_stand_ins();
+
+        // The file's meshes keep their indices, and nodes add any others.
+        self.add_source_meshes()?;
+        self.add_nodes(&hierarchy, &skins)?;
+
+        // What a material may have depends on its meshes' tangents.
+        self.add_materials()?;
+        self.add_cameras_and_lights();
+
+        // A clip may point only into extensions that are written, so clips come last.
+        self.foresee_root_extensions();
+        self.add_clips(&hierarchy)?;
+        self.finish()
     }
 
-    /// What had to be changed or left out to make it valid glTF.
-    pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
+    /// Each warning is given once for each place.
+    fn warn(&mut self, kind: WarningKind, place: impl Display, message: impl Into<String>) {
+        let place = place.to_string();
+        let message = message.into();
+        if self.warned.insert((place.clone(), message.clone())) {
+            self.warnings.push(Warning::new(kind, message).at(place));
+        }
     }
 
-    /// Writes it to a file, whole or not at all.
-    ///
-    /// # Errors
-    /// When the file cannot be written. An existing file then stays as it was, and no other is left behind.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        file::replace(path, &self.bytes).map_err(|error| {
-            Error::new(ErrorKind::Io, format!("cannot be written: {error}")).in_file(path.display()).with_source(error)
-        })
+    /// `value` within what glTF allows, with a warning if it was not. NaN becomes `low`.
+    fn clamp(&mut self, place: impl Display, what: &str, value: f32, [low, high]: [f32; 2]) -> f32 {
+        let clamped = value.max(low).min(high);
+        if clamped != value {
+            self.warn(WarningKind::Repaired, place, format!("its {what} was brought into the range that glTF allows"));
+        }
+        clamped
+    }
+
+    /// Whether a pointer channel drives a member of the object at `path`, which must then be written even if it
+    /// holds only defaults.
+    fn is_animated(&self, path: impl Display) -> bool {
+        if self.animated_pointers.is_empty() {
+            return false;
+        }
+        let prefix = format!("{path}/");
+        self.animated_pointers.range(prefix.as_str()..).next().is_some_and(|pointer| pointer.starts_with(&prefix))
+    }
+
+    /// Gives the accessors and views that an extension may name the indices that they had.
+    fn hold_source_storage(&mut self) {
+        let source = self.source;
+        for (index, bytes) in &source.views {
+            self.buffer.hold_view(*index, bytes);
+        }
+        for (index, accessor) in &source.accessors {
+            let label = self.label_text(&accessor.label, format_args!("/accessors/{index}"));
+            self.buffer.hold_accessor(*index, accessor, label);
+        }
+    }
+
+    /// Lays out the buffer, and writes the top level around the tables.
+    fn finish(&mut self) -> Result<(String, Vec<u8>)> {
+        let model = self.model;
+        let chunk = std::mem::take(&mut self.buffer).finish()?;
+        if chunk.decoded_length > 0 {
+            self.extensions.need(MESHOPT);
+        }
+        let json = object(|root| {
+            root.object("asset", |asset| {
+                asset.member("version", "2.0").member("generator", "Rigwork");
+                asset.optional("copyright", unless(model.copyright(), ""));
+                self.write_extras(asset, model.asset_extras(), "asset", Additions::default());
+            });
+            let additions = self.root_extensions();
+            self.write_extras(root, model.extras(), "model", additions);
+            self.extensions.write(root, &self.source.required_extensions);
+
+            let tables = &self.tables;
+            root.optional("scene", (!tables.scenes.is_empty()).then(|| model.chosen_scene().unwrap_or(0)));
+            tables.scenes.write(root, "scenes");
+            tables.nodes.write(root, "nodes");
+            self.meshes.table.write(root, "meshes");
+            tables.skins.write(root, "skins");
+            tables.animations.write(root, "animations");
+            tables.cameras.write(root, "cameras");
+            tables.materials.write(root, "materials");
+            self.textures.write(root);
+            self.images.table.write(root, "images");
+            chunk.write(root);
+        });
+        Ok((json, chunk.bytes))
+    }
+
+    /// Notes the foreign extensions of the document as a whole, which are written last and which clips may point into.
+    fn foresee_root_extensions(&mut self) {
+        let names = self.model.extras().extensions().map(|(name, _)| name);
+        let kept = names.filter(|&name| is_foreign(name) && !self.extensions.refused.contains_key(name));
+        self.extensions.used.extend(kept.map(str::to_owned));
+    }
+
+    fn root_extensions(&mut self) -> Additions {
+        let mut additions = Additions::default();
+        if !self.tables.lights.is_empty() {
+            additions.extension("KHR_lights_punctual", |extension| self.tables.lights.write(extension, "lights"));
+        }
+        let variants = self.model.assets().variants();
+        if !variants.is_empty() {
+            additions.extension("KHR_materials_variants", |extension| {
+                extension.objects("variants", variants.iter().enumerate(), |variant, (index, name)| {
+                    variant.member("name", name);
+                    if let Some(extras) = self.source.variant_extras.get(index) {
+                        self.write_extras(variant, extras, VariantId::new(index), Additions::default());
+                    }
+                });
+            });
+        }
+        additions
     }
 }
 
-impl fmt::Debug for Glb {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Glb").field("len", &self.bytes.len()).field("warnings", &self.warnings).finish()
-    }
-}
-
-impl Model {
-    /// Writes the model as a GLB that needs no other file. The same model always gives the same bytes.
-    ///
-    /// What was loaded from glTF keeps its index, unless something before it was removed. Meshes and images that an
-    /// edit has put out of use, or that were built and never used, are left out.
-    ///
-    /// # Errors
-    /// [`Disposed`](ErrorKind::Disposed) after [`release_cpu_copies`](Self::release_cpu_copies),
-    /// [`Limit`](ErrorKind::Limit) past the format's 4 GiB, and when a node's transform is not finite.
-    pub fn to_glb(&self) -> Result<Glb> {
-        write_glb(self, &Packing::Exact)
-    }
-
-    /// As [`to_glb`](Self::to_glb), with geometry and keys welded, ordered, rounded and encoded. Nodes, names and indices
-    /// are the same. A reader needs `EXT_meshopt_compression` and `KHR_mesh_quantization`.
-    ///
-    /// # Errors
-    /// As `to_glb`, and when a setting is out of range.
-    #[cfg(feature = "compress")]
-    pub fn to_compressed_glb(&self, settings: &Compression) -> Result<Glb> {
-        write_glb(self, &Packing::Compressed(compress::Quantizer::new(self, settings)?))
-    }
-
-    /// Writes [`to_glb`](Self::to_glb) to a file, and returns its warnings.
-    ///
-    /// # Errors
-    /// As `to_glb`, and when the file cannot be written. An existing file then stays as it was.
-    pub fn save_glb(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
-        let path = path.as_ref();
-        let glb = self.to_glb().map_err(|error| error.in_file(path.display()))?;
-        glb.save(path)?;
-        Ok(glb.warnings)
-    }
-}
-
-fn write_glb(model: &Model, packing: &Packing) -> Result<Glb> {
-    let mut document = Document::new(model, packing, Refusals::new());
-    let mut chunks = write_chunks(&mut document)?;
-    if document.extensions.some_kept_in_part() {
-        // The objects of one extension may refer to each other, so it is kept everywhere or nowhere.
-        document = Document::new(model, packing, document.extensions.refused);
-        chunks = write_chunks(&mut document)?;
-    }
-    let (json, binary) = chunks;
-    let bytes = rigwork_glb::write_glb(json.as_bytes(), &binary);
-    Ok(Glb {
-        bytes: bytes.map_err(|error| Error::new(ErrorKind::Limit, error.to_string()))?,
-        warnings: document.warnings,
-    })
-}
-
-fn write_chunks(document: &mut Document<'_>) -> Result<(String, Vec<u8>)> {
-    // No extension is judged before it is known which indices have moved.
-    let mut hierarchy = Hierarchy::new(document.model, &mut document.moves)?;
-    document.note_lost_skins();
-    document.plan_meshes(&hierarchy);
-
-    document.hold_source_storage();
-    let skins = document.add_skins(&mut hierarchy);
-    document.add_scenes(&mut hierarchy);
-    hierarchy.add_stand_ins();
-    document.add_source_meshes()?;
-    document.add_nodes(&hierarchy, &skins)?;
-    document.add_materials()?;
-    document.add_cameras_and_lights();
-    document.foresee_root_extensions();
-    document.add_clips(&hierarchy)?;
-    document.finish()
+/// The default material, as long as it is unchanged, is still the last, and is not named by a variant or a clip.
+fn implied_material(model: &Model) -> Option<MaterialId> {
+    let (id, loaded) = model.notes.source.default_material.as_ref()?;
+    let assets = model.assets();
+    let mut variants = model.nodes().iter().flat_map(|node| node.parts()).flat_map(|part| &part.variants);
+    let mut channels = assets.clips().iter().flat_map(|clip| &clip.channels);
+    let path = format!("/materials/{}/", id.index());
+    let is_named = variants.any(|(_, material)| material == id)
+        || channels
+            .any(|channel| matches!(&channel.target, ChannelTarget::Pointer(pointer) if pointer.starts_with(&path)));
+    (assets.materials().get(id.index()..)? == [loaded.clone()] && !is_named).then_some(*id)
 }

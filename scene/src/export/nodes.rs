@@ -3,8 +3,8 @@
 use glam::{Quat, Vec3};
 use rigwork_json::{ObjectWriter, Style, write_value};
 
+use super::Document;
 use super::buffer::Notes;
-use super::document::Document;
 use super::elements::{Elements, Usage};
 use super::extras::Additions;
 use super::hierarchy::{Draw, Hierarchy, PlannedNode};

@@ -4,36 +4,17 @@ use std::borrow::Cow;
 
 #[cfg(feature = "compress")]
 use super::compress::Quantizer;
-use super::elements::Elements;
+use super::elements::{Elements, Meaning, Prepared};
 use crate::asset::attribute::{Component, Storage};
-use crate::{Geometry, InfluenceSet, Mesh, Result};
+use crate::{InfluenceSet, Mesh, Result};
 
 /// The types that hold a number from 0 to 1, narrowest first.
 const UNIT_TYPES: [Storage; 2] = [Storage::unit(Component::U8), Storage::unit(Component::U16)];
-
-/// What the numbers of a vertex attribute, or of its morph offsets, mean.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Meaning {
-    Position,
-    /// A normal or a tangent.
-    Direction,
-    Uv,
-    Color,
-    /// Unknown, and so never rounded. It has the type that its file gave it.
-    Other(Storage),
-}
 
 pub(super) enum Packing {
     Exact,
     #[cfg(feature = "compress")]
     Compressed(Quantizer),
-}
-
-/// A mesh as it is to be written.
-pub(super) struct Prepared<'a> {
-    pub geometry: Cow<'a, Geometry>,
-    /// The triangles of the levels that were given with it.
-    pub levels: Vec<Cow<'a, [u32]>>,
 }
 
 #[cfg_attr(not(feature = "compress"), expect(unused_variables))]

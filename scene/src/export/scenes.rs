@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use glam::Mat4;
 
+use super::Document;
 use super::buffer::Notes;
-use super::document::Document;
 use super::elements::{Elements, Usage};
 use super::extras::Additions;
 use super::hierarchy::{Hierarchy, PlannedNode};

@@ -9,7 +9,7 @@ use std::fmt::Display;
 use glam::Vec2;
 use rigwork_json::ObjectWriter;
 
-use super::document::Document;
+use super::Document;
 use super::extras::Additions;
 use super::images::WrittenImage;
 use super::table::{Table, object, unless};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::extras::Moves;
+use super::moves::Moves;
 use crate::model::source::{JoinedNode, Role, SourceLevels};
 use crate::{Model, NodeId, NodePart, NodeRef, Nodes, Result};
 

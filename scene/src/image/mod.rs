@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 use self::codecs::Header;
 pub use self::format::ImageFormat;
 pub use self::pixels::{MipLevel, Pixels, TexelFormat};
-use crate::{Error, ErrorKind, Extras, ImageId, Model, Result, Stamp, Warning, WarningKind};
+use crate::{Error, ErrorKind, Extras, ImageId, Result, Stamp, Warning, WarningKind};
 
 /// An image. Its content never changes, and a clone shares it.
 #[derive(Debug, Clone)]
@@ -116,7 +116,7 @@ impl Image {
     /// The pixels, decoded on the first call. Grey becomes RGB, 16 bits become 8, and colour profiles are ignored.
     ///
     /// # Errors
-    /// When the image cannot be decoded, or after [`Model::release_cpu_copies`].
+    /// When the image cannot be decoded, or after [`Model::release_cpu_copies`](crate::Model::release_cpu_copies).
     pub fn pixels(&self) -> Result<&Pixels> {
         let released = || Error::new(ErrorKind::Disposed, "the model has released its CPU copy of this image");
         match self.content.as_deref().ok_or_else(released)? {
@@ -147,14 +147,6 @@ impl Image {
     pub(crate) fn warning(name: &str, error: &Error) -> Warning {
         let name = if name.is_empty() { String::new() } else { format!(" {name}") };
         Warning::new(WarningKind::BadImage, format!("image{name} cannot be decoded: {}", error.message()))
-    }
-}
-
-impl Model {
-    /// Decodes every image now, so that later calls of [`Image::pixels`] return at once. With the `rayon` feature this
-    /// uses every core. Gives a warning for each image that cannot be decoded.
-    pub fn decode_images(&self) -> Vec<Warning> {
-        decode_all(self.assets().images()).into_iter().map(|(_, warning)| warning).collect()
     }
 }
 

@@ -7,15 +7,25 @@ use std::path::{Path, PathBuf};
 
 use super::format::refuse_lfs_pointer;
 use super::limits::Budget;
-use super::{FileData, Limits, Loader, Resolver, reference};
+use super::{FileData, Limits, Resolver, reference};
 use crate::{Error, ErrorKind, Image, Result, Warning, WarningKind};
 
 /// A damaged file could otherwise make millions.
 const MOST_WARNINGS: usize = 1000;
 
+/// The settings of a loader that importers read.
+#[derive(Clone, Default)]
+pub(super) struct Options {
+    pub limits: Limits,
+    pub best_effort: bool,
+    pub invert_tr: bool,
+    #[cfg(feature = "recoil")]
+    pub recoil_textures: Option<PathBuf>,
+}
+
 /// One load in progress. The model's file is added to errors and warnings that name none.
 pub(super) struct Context<'a> {
-    pub options: &'a Loader,
+    pub options: &'a Options,
     /// The model's file.
     pub path: &'a Path,
     resolver: &'a dyn Resolver,
@@ -34,7 +44,7 @@ pub(super) struct SideFile {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(options: &'a Loader, resolver: &'a dyn Resolver, path: &'a Path, size: usize) -> Self {
+    pub fn new(options: &'a Options, resolver: &'a dyn Resolver, path: &'a Path, size: usize) -> Self {
         let budget = Budget::new(options.limits);
         budget.note_input(size);
         Self { options, path, resolver, budget, warnings: Vec::new(), warnings_left_out: 0, images: HashMap::new() }

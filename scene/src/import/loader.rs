@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::context::Options;
 use super::{Context, DiskResolver, FileData, Format, Limits, Resolver};
 use crate::image::decode_all;
 use crate::{Error, ErrorKind, Model, ModelBuilder, Result, TextureSlot, Warning};
@@ -46,12 +47,8 @@ pub struct Loader {
     scene: Option<usize>,
     strict: bool,
     decode_images: bool,
-    pub(super) limits: Limits,
-    pub(super) best_effort: bool,
-    pub(super) invert_tr: bool,
     profile: Profile,
-    #[cfg(feature = "recoil")]
-    pub(super) recoil_textures: Option<PathBuf>,
+    options: Options,
 }
 
 impl Loader {
@@ -63,12 +60,8 @@ impl Loader {
             scene: None,
             strict: false,
             decode_images: false,
-            limits: Limits::default(),
-            best_effort: false,
-            invert_tr: false,
             profile: Profile::Standard,
-            #[cfg(feature = "recoil")]
-            recoil_textures: None,
+            options: Options::default(),
         }
     }
 
@@ -106,17 +99,17 @@ impl Loader {
 
     /// Sets the limits.
     pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+        Self { options: Options { limits, ..self.options }, ..self }
     }
 
     /// Loads what it can, with a warning, of a glTF file that requires an extension which Rigwork lacks.
     pub fn best_effort(self, best_effort: bool) -> Self {
-        Self { best_effort, ..self }
+        Self { options: Options { best_effort, ..self.options }, ..self }
     }
 
     /// Reads an MTL file's `Tr` as opacity, as some exporters mean it, and not as transparency.
     pub fn invert_tr(self, invert_tr: bool) -> Self {
-        Self { invert_tr, ..self }
+        Self { options: Options { invert_tr, ..self.options }, ..self }
     }
 
     /// Sets the profile.
@@ -128,7 +121,7 @@ impl Loader {
     /// is then its team colour.
     #[cfg(feature = "recoil")]
     pub fn recoil_textures(self, folder: impl Into<PathBuf>) -> Self {
-        Self { recoil_textures: Some(folder.into()), ..self }
+        Self { options: Options { recoil_textures: Some(folder.into()), ..self.options }, ..self }
     }
 
     /// Loads the model at `path`, with the files that it refers to.
@@ -171,7 +164,7 @@ impl Loader {
 
     /// `file` holds `bytes`, if the resolver gave them.
     fn load_source(&self, bytes: &[u8], file: Option<&FileData>, path: &Path) -> Result<Model> {
-        let mut context = Context::new(self, &*self.resolver, path, bytes.len());
+        let mut context = Context::new(&self.options, &*self.resolver, path, bytes.len());
         let mut builder = self.import(bytes, file, &mut context)?;
         if let Some(scene) = self.scene.filter(|&scene| scene > 0 || !builder.scenes.is_empty()) {
             builder.choose_scene(scene);
@@ -269,9 +262,9 @@ impl fmt::Debug for Loader {
             .field("scene", &self.scene)
             .field("strict", &self.strict)
             .field("decode_images", &self.decode_images)
-            .field("limits", &self.limits)
-            .field("best_effort", &self.best_effort)
-            .field("invert_tr", &self.invert_tr)
+            .field("limits", &self.options.limits)
+            .field("best_effort", &self.options.best_effort)
+            .field("invert_tr", &self.options.invert_tr)
             .field("profile", &self.profile)
             .finish_non_exhaustive()
     }

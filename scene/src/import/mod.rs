@@ -30,6 +30,5 @@ use context::Context;
 pub use format::Format;
 pub use limits::Limits;
 pub use loader::{Loader, Profile};
-#[cfg(feature = "recoil")]
-pub use recoil::RecoilProperties;
+
 pub use resolver::{DiskResolver, FileData, MemoryResolver, Resolver};

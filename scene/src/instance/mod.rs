@@ -15,8 +15,8 @@ use paint::PaintLayer;
 use parameters::OwnValues;
 pub use parameters::{model_has_own_values, write_pointers};
 
-use crate::model::Shared;
 use crate::node::PoseMut;
+use crate::shared::Shared;
 use crate::{Aabb, Assets, Disposable, Mat3x4, MeshId, NodeId, Nodes, NodesMut, Result, Sphere, Stamp};
 
 const LOD_BIAS_STEPS: f32 = 256.0;
@@ -112,7 +112,7 @@ impl ModelInstance {
 
     /// Edits its nodes.
     pub fn nodes_mut(&mut self) -> NodesMut<'_> {
-        NodesMut::of_instance(&mut self.nodes, &self.shared)
+        NodesMut::new(&mut self.nodes, &self.shared.assets, Some(&self.shared.topologies))
     }
 
     /// Its model's [`key`](crate::Model::key).

@@ -7,8 +7,7 @@ use glam::{Vec3, Vec4};
 use super::nearest::NearestPoints;
 use crate::error::ensure;
 use crate::{
-    Aabb, Assets, DrawPart, Error, Geometry, InstanceId, Mat3x4, Mesh, MeshId, ModelInstance, NodeId, NodePart,
-    PoseRequest, PoseTargets, Result, Scene, Stamp,
+    Aabb, Assets, DrawPart, Error, Geometry, Mat3x4, Mesh, MeshId, ModelInstance, NodeId, NodePart, Result, Stamp,
 };
 
 /// A sphere that paints the vertices inside it.
@@ -104,7 +103,12 @@ impl ModelInstance {
         self.paint_posed(brush, nodes.palette(), nodes.morph_weights())
     }
 
-    fn paint_posed(&mut self, brush: &Brush, palette: impl Iterator<Item = Mat3x4>, weights: &[f32]) -> Result<usize> {
+    pub(crate) fn paint_posed(
+        &mut self,
+        brush: &Brush,
+        palette: impl Iterator<Item = Mat3x4>,
+        weights: &[f32],
+    ) -> Result<usize> {
         let assets = self.assets();
         let nodes = self.nodes.clone();
         let layout = nodes.layout();
@@ -196,34 +200,6 @@ impl ModelInstance {
         let geometry = assets.meshes[mesh.index()].geometry()?;
         let own = |vertex| geometry.colors.get(vertex).map_or(Vec4::ONE, |&color| Vec4::from_array(color));
         Ok((0..geometry.positions.len()).map(own).map(quantize).collect())
-    }
-}
-
-impl Scene {
-    /// As [`ModelInstance::paint`], in the pose that the instance is drawn in. As a renderer does, it asks `pose` for that
-    /// if the instance has [animated bounds](ModelInstance::set_animated_bounds).
-    ///
-    /// # Errors
-    /// When there is no such instance, or its model has released its CPU copies.
-    pub fn paint_animated(
-        &mut self,
-        id: InstanceId,
-        brush: &Brush,
-        pose: impl FnOnce(PoseTargets<'_>),
-    ) -> Result<usize> {
-        let instance = self.get(id).ok_or_else(|| Error::not_found(format_args!("instance {}", id.index())))?;
-        let layout = instance.nodes().layout();
-        let mut requests = [PoseRequest::new(id, 0, 0, f32::INFINITY)];
-        let mut palette = vec![Mat3x4::IDENTITY; layout.palette_len()];
-        let mut weights = vec![0.0; layout.weight_count()];
-        if instance.animated_bounds().is_some() {
-            pose(PoseTargets::new(self, &mut requests, &mut palette, &mut weights));
-        }
-        if requests[0].written {
-            self[id].paint_posed(brush, palette.into_iter(), &weights)
-        } else {
-            self[id].paint(brush)
-        }
     }
 }
 

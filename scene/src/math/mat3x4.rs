@@ -5,8 +5,6 @@ use std::ops::Mul;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat3, Mat4, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
-use crate::Transform;
-
 /// An affine transform in 48 bytes: three rows of `[x, y, z, translation]`. `a * b` applies `b` first.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -118,15 +116,6 @@ impl Mul for Mat3x4 {
     fn mul(self, first: Self) -> Self {
         let [x, y, z] = first.rows.map(Vec4::from_array);
         Self { rows: self.rows.map(|row| (x * row[0] + y * row[1] + z * row[2] + Vec4::W * row[3]).to_array()) }
-    }
-}
-
-impl From<Transform> for Mat3x4 {
-    #[inline]
-    fn from(Transform { translation, rotation, scale }: Transform) -> Self {
-        let Mat3 { x_axis, y_axis, z_axis } = Mat3::from_quat(rotation);
-        let linear = Mat3::from_cols(x_axis * scale.x, y_axis * scale.y, z_axis * scale.z);
-        Self::from_linear_translation(linear, translation)
     }
 }
 

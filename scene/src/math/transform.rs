@@ -68,6 +68,15 @@ impl Default for Transform {
     }
 }
 
+impl From<Transform> for Mat3x4 {
+    #[inline]
+    fn from(Transform { translation, rotation, scale }: Transform) -> Self {
+        let Mat3 { x_axis, y_axis, z_axis } = Mat3::from_quat(rotation);
+        let linear = Mat3::from_cols(x_axis * scale.x, y_axis * scale.y, z_axis * scale.z);
+        Self::from_linear_translation(linear, translation)
+    }
+}
+
 /// `written` at unit length. One that has it already keeps its bits, so that export writes what was read, and one that
 /// is not finite stays so, to be reported.
 pub(crate) fn unit_rotation(written: [f32; 4]) -> Quat {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Notes, Shared, validate};
+use super::{Notes, validate};
+use crate::shared::Shared;
 use crate::{
     Assets, Camera, CameraId, Clip, ClipId, Extras, Image, ImageId, Light, LightId, Material, MaterialId, Mesh, MeshId,
     Model, ModelScene, Node, NodeId, Nodes, Result, Skin, SkinId, VariantId,

@@ -10,7 +10,7 @@ use crate::{
 
 impl Model {
     pub(crate) fn edit_assets<R>(&mut self, change: impl FnOnce(&mut Assets) -> R) -> R {
-        self.shared.edit(&mut self.assets, change)
+        self.shared.assets.edit(&mut self.assets, change)
     }
 
     /// Adds a material, for new parts or to override a slot with.

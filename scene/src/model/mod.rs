@@ -4,7 +4,8 @@ mod append;
 mod builder;
 mod edit;
 mod painted;
-mod shared;
+#[cfg(feature = "recoil")]
+mod recoil;
 pub(crate) mod source;
 mod validate;
 
@@ -12,10 +13,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use builder::ModelBuilder;
-pub use shared::Disposable;
-pub(crate) use shared::Shared;
+#[cfg(feature = "recoil")]
+pub use recoil::RecoilProperties;
 
-use crate::{Aabb, Assets, Extras, ModelInstance, NodeId, Nodes, NodesMut, Result, Stamp, Warning};
+use crate::image::decode_all;
+use crate::shared::Shared;
+use crate::{Aabb, Assets, Avatar, Disposable, Extras, ModelInstance, NodeId, Nodes, NodesMut, Result, Stamp, Warning};
 
 /// One of the arrangements that a file offers.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -62,9 +65,9 @@ pub(crate) struct Notes {
     pub source: Arc<source::Source>,
     /// The name and text of each extension that came with an appended model, and counts in that one's indices.
     pub displaced_extensions: HashSet<(String, String)>,
-    pub avatar: Option<Arc<crate::Avatar>>,
+    pub avatar: Option<Arc<Avatar>>,
     #[cfg(feature = "recoil")]
-    pub recoil: Option<crate::RecoilProperties>,
+    pub recoil: Option<RecoilProperties>,
 }
 
 impl Model {
@@ -101,7 +104,7 @@ impl Model {
 
     /// Edits the nodes that new instances start with.
     pub fn nodes_mut(&mut self) -> NodesMut<'_> {
-        NodesMut::new(&mut self.nodes, &self.shared)
+        NodesMut::new(&mut self.nodes, &self.shared.assets, None)
     }
 
     /// A box that holds what an instance at the origin draws. Around skinned and morphed meshes it is not tight.
@@ -169,6 +172,17 @@ impl Model {
     /// The application data of the file's `asset` object, where authors and licences are often named.
     pub fn asset_extras(&self) -> &Extras {
         &self.notes.asset_extras
+    }
+
+    /// Its VRM data, if its file had any.
+    pub fn avatar(&self) -> Option<&Avatar> {
+        self.notes.avatar.as_deref()
+    }
+
+    /// Decodes every image now, so that later calls of [`Image::pixels`](crate::Image::pixels) return at once. With the
+    /// `rayon` feature this uses every core. Gives a warning for each image that cannot be decoded.
+    pub fn decode_images(&self) -> Vec<Warning> {
+        decode_all(self.assets().images()).into_iter().map(|(_, warning)| warning).collect()
     }
 
     /// Hands the model something to release with it.

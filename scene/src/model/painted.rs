@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::Shared;
 use crate::error::ensure;
+use crate::shared::Shared;
 use crate::{Mesh, MeshId, Model, ModelInstance, NodeId, Result, Stamp};
 
 impl Model {

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use super::entry::Entry;
 use super::pointing::{HOVERABILITY, SELECTABILITY};
-use super::pool::Switch;
+use super::pool::TopologyPool;
 use super::pose::Pose;
-use super::topology::{Entry, Topology};
+use super::topology::{Switch, Topology};
+use crate::asset::LiveAssets;
 use crate::error::ensure;
-use crate::model::Shared;
 use crate::{Assets, Error, Extras, Mat3x4, Node, NodeId, NodePart, Nodes, Result, Transform};
 
 /// One guard remembers where its first few flips lead. Past them it edits one copy, as remembering takes a copy each.
@@ -26,23 +27,17 @@ const MOST_FLIPS_REMEMBERED: usize = 8;
 #[derive(Debug)]
 pub struct NodesMut<'a> {
     nodes: &'a mut Nodes,
-    shared: &'a Shared,
-    /// Whether the topology is looked up in the model's pool. A model's own has nothing to share with.
-    is_instance: bool,
+    assets: &'a LiveAssets,
+    /// Where an instance's edited topology is looked up. A model's own has nothing to share with.
+    pool: Option<&'a Mutex<TopologyPool>>,
     flips_remembered: usize,
     topology_changed: bool,
     pose_changed: bool,
 }
 
 impl<'a> NodesMut<'a> {
-    pub(crate) fn new(nodes: &'a mut Nodes, shared: &'a Shared) -> Self {
-        Self { nodes, shared, is_instance: false, flips_remembered: 0, topology_changed: false, pose_changed: false }
-    }
-
-    pub(crate) fn of_instance(nodes: &'a mut Nodes, shared: &'a Shared) -> Self {
-        let mut guard = Self::new(nodes, shared);
-        guard.is_instance = true;
-        guard
+    pub(crate) fn new(nodes: &'a mut Nodes, assets: &'a LiveAssets, pool: Option<&'a Mutex<TopologyPool>>) -> Self {
+        Self { nodes, assets, pool, flips_remembered: 0, topology_changed: false, pose_changed: false }
     }
 
     /// A node's translation, rotation and scale.
@@ -87,7 +82,7 @@ impl<'a> NodesMut<'a> {
     /// # Errors
     /// When it refers to something that does not exist, or holds a number that is not finite.
     pub fn add(&mut self, node: Node) -> Result<NodeId> {
-        let assets = self.shared.assets();
+        let assets = self.assets.snapshot();
         node.validate(&assets)?;
         node.parent.map(|parent| self.nodes.get(parent)).transpose()?;
         for part in &node.parts {
@@ -109,7 +104,7 @@ impl<'a> NodesMut<'a> {
         let topology = &self.nodes.topology;
         let doomed: HashSet<NodeId> = topology.subtrees(vec![id]).map(|(node, _)| node).collect();
         let remaining = topology.iter().filter(|(node, _)| !doomed.contains(node)).map(|(_, entry)| entry);
-        let needed = joints_used_by(remaining, &self.shared.assets());
+        let needed = joints_used_by(remaining, &self.assets.snapshot());
         if let Some(joint) = needed.intersection(&doomed).min() {
             return Err(Error::invalid(format!("cannot remove {id}: {joint} is a joint of a skin that is in use")));
         }
@@ -220,7 +215,7 @@ impl<'a> NodesMut<'a> {
 
     /// Adds nodes that were validated, and whose parents may come after them. `None` uses up an id.
     pub(crate) fn extend(&mut self, nodes: impl ExactSizeIterator<Item = Option<Node>>) -> Result<()> {
-        let assets = self.shared.assets();
+        let assets = self.assets.snapshot();
         let first = self.nodes.id_count();
         let mut parents = Vec::with_capacity(nodes.len());
         self.topology_mut().entries.reserve(nodes.len());
@@ -248,7 +243,7 @@ impl<'a> NodesMut<'a> {
         let topology = Arc::clone(&self.nodes.topology);
         topology.entry(root)?;
         let inside: HashSet<NodeId> = topology.subtrees(vec![root]).map(|(node, _)| node).collect();
-        let movers = joints_used_by(topology.subtrees(vec![root]).map(|(_, entry)| entry), &self.shared.assets());
+        let movers = joints_used_by(topology.subtrees(vec![root]).map(|(_, entry)| entry), &self.assets.snapshot());
         let mut needed = HashSet::new();
         for mover in movers.into_iter().chain([root]) {
             topology.lineage(mover).find(|&above| !needed.insert(above));
@@ -270,10 +265,11 @@ impl<'a> NodesMut<'a> {
     }
 
     fn flip(&mut self, switch: Switch) -> Result<()> {
-        if !self.is_instance || self.topology_changed {
+        // A topology with other edits pending is not one that the pool knows.
+        let Some(pool) = self.pool.filter(|_| !self.topology_changed) else {
             return self.topology_mut().flip(switch);
-        }
-        if let Some(known) = self.shared.topologies().flipped(&self.nodes.topology, switch) {
+        };
+        if let Some(known) = TopologyPool::lock(pool).flipped(&self.nodes.topology, switch) {
             self.nodes.topology = known;
             return Ok(());
         }
@@ -282,7 +278,7 @@ impl<'a> NodesMut<'a> {
         if self.flips_remembered < MOST_FLIPS_REMEMBERED {
             self.flips_remembered += 1;
             self.settle_topology();
-            self.shared.topologies().remember_flip(switch, &before, &self.nodes.topology);
+            TopologyPool::lock(pool).remember_flip(switch, &before, &self.nodes.topology);
         }
         Ok(())
     }
@@ -290,9 +286,9 @@ impl<'a> NodesMut<'a> {
     /// Brings what is derived from the topology up to date.
     fn settle_topology(&mut self) {
         let Nodes { topology, pose } = self.nodes;
-        Arc::make_mut(topology).refresh(&self.shared.assets(), pose.morph_weights.len());
-        if self.is_instance {
-            self.shared.topologies().share(topology);
+        Arc::make_mut(topology).refresh(&self.assets.snapshot(), pose.morph_weights.len());
+        if let Some(pool) = self.pool {
+            TopologyPool::lock(pool).share(topology);
         }
         self.topology_changed = false;
     }
@@ -354,7 +350,7 @@ impl<'a> NodesMut<'a> {
 
     /// Checks that the node can take `part`, and makes room for its morph weights.
     fn admit(&mut self, id: NodeId, part: &NodePart) -> Result<()> {
-        let assets = self.shared.assets();
+        let assets = self.assets.snapshot();
         let weights = self.nodes.get(id)?.morph_weights().to_vec();
         part.validate(&assets).map_err(|error| error.at(id))?;
         // A skin in use has all its joints, and checking them again for each part would be quadratic.

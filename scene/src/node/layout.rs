@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::topology::{Entry, Topology};
+use super::entry::Entry;
 use crate::{Aabb, Assets, LightId, Mat3x4, MaterialId, MeshId, NodeId, SkinId};
 
 /// The contract between animation and drawing for one node tree.
@@ -66,12 +66,16 @@ impl Layout {
         }
     }
 
-    pub(super) fn new(topology: &Topology, assets: &Assets, weight_count: usize) -> Self {
-        let shown = || topology.iter().filter(|(_, entry)| entry.is_shown());
-        let level_count = shown().flat_map(|(_, entry)| &entry.parts).map(|part| part.levels.len()).fold(1, usize::max);
+    pub(super) fn new<'a>(
+        shown: impl Iterator<Item = (NodeId, &'a Entry)> + Clone,
+        assets: &Assets,
+        weight_count: usize,
+    ) -> Self {
+        let level_count =
+            shown.clone().flat_map(|(_, entry)| &entry.parts).map(|part| part.levels.len()).fold(1, usize::max);
         let mut layout = Self { weight_count, levels: vec![Vec::new(); level_count], ..Self::empty() };
         let mut skin_slots = HashMap::new();
-        for (node, entry) in shown() {
+        for (node, entry) in shown {
             layout.lights.extend(entry.light.map(|light| (node, light)));
             layout.add_parts(node, entry, assets, &mut skin_slots);
         }

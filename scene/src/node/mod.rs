@@ -2,6 +2,7 @@
 
 mod description;
 mod edit;
+mod entry;
 mod layout;
 mod node_ref;
 mod nodes;

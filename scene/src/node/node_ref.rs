@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::entry::Entry;
 use super::pose::Pose;
-use super::topology::Entry;
 use crate::{CameraId, Extras, LightId, Mat3x4, Node, NodeId, NodePart, Transform};
 
 /// A view of one node in a tree.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::entry::Entry;
 use super::pose::{Pose, PoseMut, PoseNote};
-use super::topology::{Entry, Topology};
+use super::topology::Topology;
 use crate::{Aabb, Assets, DrawPart, Layout, Mat3x4, NodeId, NodeRef, Result, Stamp, Transform};
 
 /// A tree of nodes in some pose. A clone shares everything until one side is edited.

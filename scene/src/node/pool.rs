@@ -5,10 +5,10 @@
 //! and over, so where each flip leads is remembered too, and flipping it again copies nothing.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use super::topology::Topology;
-use crate::{NodeId, Stamp};
+use super::topology::{Switch, Topology};
+use crate::Stamp;
 
 /// How many topologies outlive their last instance, so that flipping back finds them.
 const MOST_KEPT: usize = 32;
@@ -16,13 +16,6 @@ const MOST_KEPT: usize = 32;
 const MOST_KEPT_NODES: usize = 16_384;
 /// Tables smaller than this are not worth sweeping.
 const SMALLEST_SWEEP: usize = 64;
-
-/// Something in a topology that is on or off.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Switch {
-    Visible(NodeId),
-    PartEnabled(NodeId, usize),
-}
 
 #[derive(Debug)]
 struct Flip {
@@ -42,6 +35,10 @@ pub(crate) struct TopologyPool {
 }
 
 impl TopologyPool {
+    pub(super) fn lock(pool: &Mutex<Self>) -> MutexGuard<'_, Self> {
+        pool.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Swaps `topology` for an equal one if there is one, and otherwise offers it to later callers.
     pub(super) fn share(&mut self, topology: &mut Arc<Topology>) {
         let known = self.by_content.entry(topology.content_hash()).or_default();
@@ -103,7 +100,7 @@ mod tests {
             let visible = instance.nodes().get(node).unwrap().is_visible();
             instance.nodes_mut().set_visible(node, !visible).unwrap();
         }
-        let pool = instance.shared().topologies();
+        let pool = TopologyPool::lock(&instance.shared().topologies);
         assert_eq!(pool.kept.len(), MOST_KEPT);
         assert!(pool.by_content.len() + pool.flips.len() < 10 * MOST_KEPT);
     }

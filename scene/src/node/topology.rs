@@ -1,46 +1,15 @@
 //! The part of a node tree that animation leaves alone.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::ops::Range;
 
-use super::pool::Switch;
-use crate::{Assets, CameraId, Error, Extras, Layout, LightId, NodeId, NodePart, Result, Stamp, Transform};
+use super::entry::Entry;
+use crate::{Assets, Error, Layout, NodeId, Result, Stamp};
 
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Entry {
-    pub name: String,
-    pub parent: Option<NodeId>,
-    pub children: Vec<NodeId>,
-    pub parts: Vec<NodePart>,
-    /// Its place among the pose's morph weights.
-    pub weights: Range<u32>,
-    pub copies: Vec<Transform>,
-    pub camera: Option<CameraId>,
-    pub light: Option<LightId>,
-    pub extras: Extras,
-    pub visible: bool,
-    pub selectable: bool,
-    pub hoverable: bool,
-    /// Whether the chosen scene holds this node in its own right, not just through an ancestor.
-    pub listed: bool,
-    /// Derived: it or an ancestor is listed.
-    pub in_scene: bool,
-    /// Derived: it and all its ancestors are visible.
-    pub unhidden: bool,
-    /// Derived: it and all its ancestors are selectable.
-    pub can_be_selected: bool,
-    /// Derived: it and all its ancestors are hoverable.
-    pub can_be_hovered: bool,
-}
-
-impl Entry {
-    pub fn is_shown(&self) -> bool {
-        self.in_scene && self.unhidden
-    }
-
-    pub fn weight_range(&self) -> Range<usize> {
-        self.weights.start as usize..self.weights.end as usize
-    }
+/// Something in a topology that is on or off.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Switch {
+    Visible(NodeId),
+    PartEnabled(NodeId, usize),
 }
 
 #[derive(Debug, Clone)]
@@ -66,7 +35,7 @@ impl Topology {
         self.entries.get_mut(id.index()).and_then(Option::as_mut).ok_or_else(|| Error::not_found(id))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (NodeId, &Entry)> {
+    pub fn iter(&self) -> impl Iterator<Item = (NodeId, &Entry)> + Clone {
         self.entries.iter().enumerate().filter_map(|(index, entry)| Some((NodeId::new(index), entry.as_ref()?)))
     }
 
@@ -130,7 +99,7 @@ impl Topology {
                 entry.unhidden = unhidden && entry.visible;
             }
         }
-        self.layout = Layout::new(self, assets, weight_count);
+        self.layout = Layout::new(self.iter().filter(|(_, entry)| entry.is_shown()), assets, weight_count);
         self.stamp = Stamp::fresh();
     }
 }

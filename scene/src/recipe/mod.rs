@@ -11,7 +11,7 @@ use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
 pub use table::{ClipTableBuilder, JointSource, Table, TableJoint, Tables};
 
-use crate::Stamp;
+use crate::{InstanceId, Stamp};
 
 /// Four words.
 pub type Quad = [u32; 4];
@@ -33,6 +33,21 @@ pub enum StepKind {
     AdditiveFromRest = 2,
     /// Sets one morph weight.
     HeldWeight = 3,
+}
+
+/// One character that could have a recipe.
+#[derive(Debug, Clone, Copy)]
+pub struct RecipeRequest {
+    /// Which.
+    pub instance: InstanceId,
+    /// The stamps of its topology and its pose, where they are known without reading the instance.
+    pub stamps: Option<[Stamp; 2]>,
+}
+
+/// What an animator does with each request. It is a trait so that the tables can be borrowed from it.
+pub trait RecipeWriter {
+    /// Adds the character's steps and returns its tables, or adds nothing.
+    fn write(&mut self, request: RecipeRequest, recipes: &mut Recipes) -> Option<&Arc<Tables>>;
 }
 
 /// The characters that share tables and the windows of their poses, and so one dispatch.

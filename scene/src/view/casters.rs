@@ -4,7 +4,8 @@ use glam::{Mat3, Vec3, Vec4};
 
 use super::{Frustum, Visibility};
 use crate::Aabb;
-use crate::digest::{BLOCK, OCTET, lanes};
+use crate::digest::OCTET;
+use crate::mask::{BLOCK, lanes};
 
 /// For each set of four lanes as bits, which of them are in it.
 fn lane_mask(bits: u64) -> glam::BVec4A {

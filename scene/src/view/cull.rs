@@ -6,60 +6,13 @@
 
 use std::sync::Arc;
 
-use super::lens::{BlockRanges, Lens};
-use super::lod::{Transition, bias_factor};
+use super::lens::Lens;
+use super::lod::bias_factor;
+use super::memory::{LevelState, Memory, Sight};
 use super::{Casters, LodSettings, View, Visibility};
-use crate::digest::{BLOCK, Digest, Flags, has_lane, lanes};
-use crate::{InstanceId, ModelInstance, Scene, Sphere, Stamp};
-
-/// What a view last saw of the slots of one block. Each mask has a bit for each.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Sight {
-    /// It is in one of the view's layers and is not too small, wherever it stands.
-    pub shown: u64,
-    pub in_view: u64,
-    /// It goes into the shadow map.
-    pub casts: u64,
-    /// It is in the middle of a transition.
-    pub changing: u64,
-}
-
-impl Sight {
-    #[inline]
-    pub fn seen(&self) -> u64 {
-        self.in_view | self.casts
-    }
-}
-
-/// The level of detail of one instance.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct LevelState {
-    /// Tells whether this is about the instance that is in the slot now.
-    generation: u32,
-    pub level: u16,
-    pub transition: Transition,
-}
-
-/// What a view keeps between frames. Each vector has an entry for each block, and counts for the slots that are seen.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Memory {
-    pub sights: Vec<Sight>,
-    /// Each slot's shape and level as one number.
-    pub classes: Vec<[u32; BLOCK]>,
-    ranges: Vec<BlockRanges>,
-    pub(super) states: Vec<[LevelState; BLOCK]>,
-    /// The scene's revision and the settings that all this holds for.
-    made_for: Option<(Stamp, LodSettings)>,
-}
-
-impl Memory {
-    fn resize(&mut self, block_count: usize) {
-        self.sights.resize(block_count, Sight::default());
-        self.classes.resize(block_count, [0; BLOCK]);
-        self.ranges.resize(block_count, BlockRanges::default());
-        self.states.resize(block_count, [LevelState::default(); BLOCK]);
-    }
-}
+use crate::digest::{Digest, Flags};
+use crate::mask::{BLOCK, has_lane, lanes};
+use crate::{InstanceId, ModelInstance, Scene, Sphere};
 
 /// Asked of each shadow caster, with its world bounds and whether it is in view.
 type WantsShadow<'a> = &'a mut dyn FnMut(&Sphere, bool) -> bool;

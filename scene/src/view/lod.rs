@@ -1,9 +1,4 @@
-//! Picks a level of detail by screen size.
-
-use std::ops::Range;
-use std::sync::Arc;
-
-use crate::Assets;
+//! How a view picks levels of detail, and how an instance passes from one to the next.
 
 /// How a view picks levels of detail. A *screen size* is a bounding sphere's diameter over the picture's height.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,45 +20,6 @@ pub struct LodSettings {
 impl Default for LodSettings {
     fn default() -> Self {
         Self { bias: 0.0, forced_level: None, hysteresis: 0.1, min_screen_size: 0.0, transition_frames: 16 }
-    }
-}
-
-/// The levels of detail of one shape.
-#[derive(Debug, Clone)]
-pub(crate) struct Levels {
-    pub last: u16,
-    /// The model's, which may be fewer than the levels.
-    screen_sizes: Arc<[f32]>,
-}
-
-impl Levels {
-    pub fn new(count: usize, assets: &Assets) -> Self {
-        Self { last: u16::try_from(count - 1).unwrap_or(u16::MAX), screen_sizes: Arc::clone(&assets.lod_screen_sizes) }
-    }
-
-    pub fn hold_for(&self, assets: &Assets) -> bool {
-        self.screen_sizes == assets.lod_screen_sizes
-    }
-
-    /// The screen sizes at which an instance stays at `level`, when `scale` times each is what the model is asked.
-    #[inline]
-    pub(super) fn range(&self, level: u16, scale: f32, hysteresis: f32) -> Range<f32> {
-        let used_below = |level: u16| Assets::screen_size_among(&self.screen_sizes, level.into()) / scale;
-        let least = if level < self.last { used_below(level + 1) * (1.0 - hysteresis) } else { f32::NEG_INFINITY };
-        least..if level > 0 { used_below(level) * (1.0 + hysteresis) } else { f32::INFINITY }
-    }
-
-    /// The level nearest to `current` whose [`range`](Self::range) holds `size`.
-    #[inline]
-    pub(super) fn pick(&self, size: f32, current: u16, scale: f32, hysteresis: f32) -> u16 {
-        let mut level = current.min(self.last);
-        while size < self.range(level, scale, hysteresis).start {
-            level += 1;
-        }
-        while level > 0 && size >= self.range(level, scale, hysteresis).end {
-            level -= 1;
-        }
-        level
     }
 }
 

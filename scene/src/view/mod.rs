@@ -5,7 +5,7 @@ mod cull;
 mod frustum;
 mod lens;
 mod lod;
-mod pose_targets;
+mod memory;
 mod visibility;
 
 pub use casters::{CasterBounds, Casters};
@@ -13,11 +13,12 @@ pub use cull::Subset;
 pub use frustum::Frustum;
 use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 pub(crate) use lens::Lens;
-pub(crate) use lod::Levels;
+
 pub use lod::LodSettings;
-pub use pose_targets::{NodeRequest, PoseRequest, PoseTargets};
+
 pub use visibility::{Visibility, Visible};
 
+use self::memory::Memory;
 use crate::{Aabb, Mat3x4, Projection, Transform};
 
 /// Which end of the depth range, 0 to 1, is near.
@@ -44,7 +45,7 @@ pub struct View {
     pub lod: LodSettings,
     /// A bit for each of the [layers](crate::ModelInstance::set_layers) that it shows; by default, all.
     pub layers: u32,
-    pub(crate) memory: cull::Memory,
+    pub(crate) memory: Memory,
 }
 
 impl Default for View {
@@ -55,7 +56,7 @@ impl Default for View {
             projection: Projection::default(),
             lod: LodSettings::default(),
             layers: u32::MAX,
-            memory: cull::Memory::default(),
+            memory: Memory::default(),
         }
     }
 }

@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::View;
-use super::cull::Sight;
 use super::lens::Lens;
-use crate::digest::{BLOCK, Digest, has_lane, lanes};
+use super::memory::Sight;
+use crate::digest::Digest;
+use crate::mask::{BLOCK, has_lane, lanes};
 use crate::{InstanceId, Scene};
 
 /// What a view sees of a scene in one frame, as [`View::cull`] found it.

@@ -8,8 +8,7 @@ use super::grid::Grid;
 use super::{Quantizer, Treatment};
 use crate::asset::attribute::{Component, Storage};
 use crate::asset::foreign::is_foreign;
-use crate::export::elements::{Elements, Filter};
-use crate::export::packing::{Meaning, Prepared};
+use crate::export::elements::{Elements, Filter, Meaning, Prepared};
 use crate::process::order::{Renumbering, TriangleOrder, failure, workspace};
 use crate::{Geometry, InfluenceSet, Mesh, Result};
 

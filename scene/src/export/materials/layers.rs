@@ -4,7 +4,7 @@ use rigwork_json::{ObjectWriter, Value};
 
 use crate::asset::foreign::parse;
 use crate::asset::layer::LayerExtension;
-use crate::export::document::Document;
+use crate::export::Document;
 use crate::export::extras::Additions;
 use crate::{Extras, Material, MaterialFactor, MaterialId, TextureSlot};
 

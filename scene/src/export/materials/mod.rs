@@ -5,7 +5,7 @@ mod layers;
 use rigwork_json::{ObjectWriter, Value};
 
 use self::layers::follows_fields;
-use super::document::Document;
+use super::Document;
 use super::extras::{Additions, foreign_extensions};
 use super::table::{object, unless};
 use crate::asset::foreign::parse;

@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use rigwork_glb::{AccessorIndex, Buffers, Document, Element, SparseValues};
+use rigwork_glb::{Accessor, AccessorIndex, Buffers, ComponentType, Document, Element, SparseValues};
 
 use super::{glb_error, spend_on};
 use crate::Result;
+use crate::asset::attribute::{Component, Storage};
 use crate::import::Context;
 
 /// Each value is a `Vec` of its key's type.
@@ -64,4 +65,17 @@ impl<'d> Accessors<'d> {
         }
         Ok(picked)
     }
+}
+
+/// How an accessor stores each number.
+pub(super) fn storage_of(accessor: &Accessor<'_>) -> Storage {
+    let component = match accessor.component_type {
+        ComponentType::I8 => Component::I8,
+        ComponentType::U8 => Component::U8,
+        ComponentType::I16 => Component::I16,
+        ComponentType::U16 => Component::U16,
+        ComponentType::I32 | ComponentType::U32 => Component::U32,
+        _ => return Storage::FLOAT,
+    };
+    Storage { component, normalized: accessor.normalized }
 }

@@ -5,8 +5,8 @@ use std::fmt::Arguments;
 use glam::{Mat4, Quat, Vec3};
 use rigwork_glb::{self as glb, NodeIndex, Semantic};
 
+use super::accessors::storage_of;
 use super::meshes::MeshParts;
-use super::source::storage_of;
 use super::{Importer, add_accessor_label, extras, json_tree, spend_on, text};
 use crate::error::ensure;
 use crate::math::unit_rotation;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use rigwork_glb::{self as glb, AccessorIndex, BufferViewIndex, ComponentType};
+use rigwork_glb::{self as glb, AccessorIndex, BufferViewIndex};
 
+use super::accessors::storage_of;
 use super::meshes::MeshParts;
 use super::{Importer, extras, glb_error, json_tree, label};
 use crate::Result;
-use crate::asset::attribute::{Component, Storage};
+use crate::asset::attribute::Storage;
 use crate::asset::foreign::{may_name_storage, possible_indices};
 use crate::model::source::{SourceAccessor, SourceMesh};
 
@@ -85,18 +86,6 @@ impl Importer<'_, '_> {
         let shape = accessor.shape.to_string();
         Ok(Some(SourceAccessor { label, storage, shape, count, bytes, bounds }))
     }
-}
-
-pub(super) fn storage_of(accessor: &glb::Accessor<'_>) -> Storage {
-    let component = match accessor.component_type {
-        ComponentType::I8 => Component::I8,
-        ComponentType::U8 => Component::U8,
-        ComponentType::I16 => Component::I16,
-        ComponentType::U16 => Component::U16,
-        ComponentType::I32 | ComponentType::U32 => Component::U32,
-        _ => return Storage::FLOAT,
-    };
-    Storage { component, normalized: accessor.normalized }
 }
 
 fn extensible_objects<'d>(document: &'d glb::Document<'d>) -> impl Iterator<Item = &'d glb::Extra<'d>> {

@@ -2,9 +2,9 @@
 
 use rigwork_glb::{self as glb, AccessorIndex, Element, Semantic, Shape};
 
+use super::accessors::storage_of;
 #[cfg(feature = "draco")]
 use super::draco::DracoMesh;
-use super::source::storage_of;
 use super::{Importer, spend_on};
 use crate::error::ensure;
 use crate::{Attribute, Geometry, InfluenceSet, PrimitiveMode, Result, WarningKind};

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use super::lua::error;
-use crate::Result;
 use crate::import::text;
+use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Token<'a> {
@@ -28,6 +27,10 @@ impl fmt::Display for Token<'_> {
             Self::End => f.write_str("the end of the file"),
         }
     }
+}
+
+pub(super) fn error(line: usize, message: impl Into<String>) -> Error {
+    Error::invalid(message).at(format_args!("line {line}"))
 }
 
 /// Ends every line with `\n`, and drops the padding and the end-of-file mark that old editors leave.

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::rc::Rc;
 
-use super::lexer::{Lexer, Token, to_text};
+use super::lexer::{Lexer, Token, error, to_text};
 use super::values::{Entry, Key, Table, Value};
 use crate::{Error, ErrorKind, Result};
 
@@ -38,10 +38,6 @@ pub(super) struct Field {
     pub key: Rc<str>,
     pub value: Datum,
     pub line: usize,
-}
-
-pub(super) fn error(line: usize, message: impl Into<String>) -> Error {
-    Error::invalid(message).at(format_args!("line {line}"))
 }
 
 /// The fields, in the order that they were set.

@@ -9,20 +9,12 @@ mod rest_bounds;
 mod textures;
 mod values;
 
-pub use self::properties::RecoilProperties;
 pub(super) use self::properties::Settings;
 use super::Context;
 use crate::{Model, ModelBuilder, ModelScene, Node, NodeId, Result};
 
 /// The name of the new root when the scene has none.
 const DEFAULT_SCENE_NAME: &str = "Scene";
-
-impl Model {
-    /// The unit's properties, if it was loaded with [`Profile::Recoil`](crate::Profile::Recoil).
-    pub fn recoil(&self) -> Option<&RecoilProperties> {
-        self.notes.recoil.as_ref()
-    }
-}
 
 /// All that precedes building the model.
 pub(super) fn apply(builder: &mut ModelBuilder, context: &mut Context<'_>) -> Result<Settings> {

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::RecoilProperties;
 use crate::import::Context;
 use crate::import::baking::{Spot, bake};
 use crate::{
-    AlphaMode, Image, ImageFormat, Mesh, ModelBuilder, Pixels, Result, Texture, TextureSlot, Warning, WarningKind,
+    AlphaMode, Image, ImageFormat, Mesh, ModelBuilder, Pixels, RecoilProperties, Result, Texture, TextureSlot, Warning,
+    WarningKind,
 };
 
 /// The roughness that full shine takes away. A perfect mirror would show no highlight at all.

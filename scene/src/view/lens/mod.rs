@@ -30,7 +30,8 @@ use self::lanes::Lanes;
 use self::pair::Pair as Baseline;
 use super::View;
 use crate::Projection;
-use crate::digest::{BLOCK, BlockSpheres, OCTET, ROUNDING};
+use crate::digest::{BlockSpheres, OCTET, ROUNDING};
+use crate::mask::BLOCK;
 
 /// A pair of opposite sides of the frustum. A point is `|across| * cosine - depth * sine - offset` outside the nearer.
 #[derive(Debug, Clone, Copy)]

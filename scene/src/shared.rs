@@ -2,8 +2,9 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::asset::LiveAssets;
 use crate::node::TopologyPool;
 use crate::{Assets, Error, ErrorKind, Result, Stamp};
 
@@ -18,19 +19,19 @@ pub trait Disposable: Send + 'static {
 
 pub(crate) struct Shared {
     pub key: Stamp,
-    assets: RwLock<Arc<Assets>>,
+    pub assets: LiveAssets,
     managed: Mutex<Vec<Box<dyn Disposable>>>,
     disposed: AtomicBool,
     /// Whether any instance has ever had its own value for a parameter.
     has_own_values: AtomicBool,
-    topologies: Mutex<TopologyPool>,
+    pub topologies: Mutex<TopologyPool>,
 }
 
 impl Shared {
     pub fn new(assets: Arc<Assets>) -> Self {
         Self {
             key: Stamp::fresh(),
-            assets: RwLock::new(assets),
+            assets: LiveAssets::new(assets),
             managed: Mutex::default(),
             disposed: false.into(),
             has_own_values: false.into(),
@@ -38,24 +39,8 @@ impl Shared {
         }
     }
 
-    pub fn topologies(&self) -> MutexGuard<'_, TopologyPool> {
-        self.topologies.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn assets(&self) -> Arc<Assets> {
-        Arc::clone(&self.assets.read().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    /// Changes the published assets, and points `held`, the model's own reference, at the result.
-    pub fn edit<R>(&self, held: &mut Arc<Assets>, change: impl FnOnce(&mut Assets) -> R) -> R {
-        let mut published = self.assets.write().unwrap_or_else(PoisonError::into_inner);
-        // With the model's reference gone, the tables are copied only if someone else holds a snapshot.
-        *held = Arc::new(Assets::new());
-        let assets = Arc::make_mut(&mut published);
-        let result = change(assets);
-        assets.stamp = Stamp::fresh();
-        *held = Arc::clone(&published);
-        result
+        self.assets.snapshot()
     }
 
     pub fn manage(&self, disposable: Box<dyn Disposable>) -> Result<()> {

@@ -1,9 +1,13 @@
 //! A world of placed instances.
 
+mod paint;
+mod pose_targets;
+
 use std::fmt;
 use std::ops::{Index, IndexMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use self::pose_targets::{NodeRequest, PoseRequest, PoseTargets};
 use crate::digest::{Digest, Tracker};
 use crate::slots::Slots;
 use crate::{Aabb, Lamps, ModelInstance};

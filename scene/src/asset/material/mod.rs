@@ -1,7 +1,10 @@
 //! Metallic-roughness materials, with the layers that glTF's extensions add.
 
+mod factor;
+
+pub use self::factor::MaterialFactor;
 use crate::error::ensure;
-use crate::{Extras, MaterialFactor, Result, ShaderId, Texture, TextureSlot};
+use crate::{Extras, Result, ShaderId, Texture, TextureSlot};
 
 /// A glTF metallic-roughness material. Colours are linear, and each factor multiplies its texture.
 ///
