@@ -88,6 +88,121 @@ fn a_take_is_cut_to_its_range_and_an_empty_one_is_left_out() {
     assert_near(positions.last_chunk::<3>().unwrap(), &[0.0, 1.5, 0.0]);
 }
 
+fn from_maya(text: &str) -> String {
+    let application = r#"FBXVersion: 7400
+        SceneInfo: "SceneInfo::GlobalInfo", "UserData" {
+            Properties70:  {
+                P: "Original|ApplicationName", "KString", "", "", "Maya"
+            }
+        }"#;
+    text.replace("FBXVersion: 7400", application)
+}
+
+fn smoothed(text: &str, levels: u32) -> String {
+    text.replace("\t\tVertices: *12", &format!("Smoothness: 3\nPreviewDivisionLevels: {levels}\nVertices: *12"))
+}
+
+#[test]
+fn a_smoothed_mesh_is_subdivided_with_its_skin_and_shapes() {
+    let model = load(&from_maya(&smoothed(SAIL, 1)), &[]);
+    let sail = geometry(&model, 0);
+    assert_eq!((sail.positions.len(), sail.triangle_count()), (9, 8));
+
+    // On an open edge, a point keeps three quarters of itself and takes an eighth of each neighbour.
+    let corner = vertex_at(&model, [0.875, 1.75, 0.0]);
+    assert_near(&sail.uv_sets[0][corner], &[1.0, 0.25]);
+    assert_near(&sail.influences[0].weights[corner], &[0.875, 0.125, 0.0, 0.0]);
+    let billow = &sail.morph_targets[1];
+    let entry = billow.vertices.as_ref().unwrap().iter().position(|&vertex| vertex as usize == corner).unwrap();
+    assert_near(&[Vec3::from(billow.positions[entry]).length()], &[0.75 * 0.5]);
+
+    let asks_too_much = load(&from_maya(&smoothed(SAIL, 30)), &[]);
+    assert_eq!(geometry(&asks_too_much, 0).triangle_count(), 2 * 4 * 4 * 4);
+    assert!(warnings(&asks_too_much).iter().any(|warning| warning.contains("3 times where the file asks for 30")));
+    assert_eq!(geometry(&load(&smoothed(SAIL, 1), &[]), 0).triangle_count(), 2, "ZBrush marks every mesh so");
+    survives_damage(from_maya(&smoothed(SAIL, 2)).as_bytes(), 11);
+}
+
+#[test]
+fn the_tip_of_a_smoothed_cone_sinks_by_the_rule_for_its_edges() {
+    const SIDES: usize = 16;
+    let rim = (0..SIDES).map(|side| Vec2::from_angle(side as f32 / SIDES as f32 * std::f32::consts::TAU) * 100.0);
+    let points: String = rim.map(|at| format!(",{},{},0", at.x, at.y)).collect();
+    let sides: Vec<_> = (1..=SIDES).map(|side| format!("0,{side},-{}", side % SIDES + 2)).collect();
+    let text = from_maya(&smoothed(SAIL, 1))
+        .replace("*12 {\n\t\t\ta: 0,0,0,100,0,0,100,0,200,0,0,200", &format!("*51 {{\na: 0,0,100{points}"))
+        .replace("*4 {\n\t\t\ta: 0,1,2,-4", &format!("*48 {{\na: {}", sides.join(",")));
+    // (n - 2) / n of the tip, and 1 / n² of each of the n faces' middles, which are a third of the way up.
+    vertex_at(&load(&text, &[]), [0.0, 14.0 / 16.0 + 1.0 / 48.0, 0.0]);
+}
+
+#[test]
+fn a_skinned_mesh_that_maya_moved_after_binding_keeps_the_move_and_its_clips() {
+    let moved = r#"Pose: 20, "Pose::Bind", "BindPose" {
+        PoseNode:  {
+            Node: 1
+            Matrix: *16 {
+                a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1
+            }
+        }
+    }
+    Model: 1, "Model::Sail", "Mesh" {
+        Properties70:  {
+            P: "Lcl Translation", "Lcl Translation", "", "A",300,0,0
+        }"#;
+    let text = SAIL.replace(r#"Model: 1, "Model::Sail", "Mesh" {"#, moved);
+    let joint_of = |model: &Model| {
+        let joint = model.nodes().get(model.assets().skins()[0].joints[0]).unwrap();
+        (joint.name().to_owned(), joint.global().translation().x.round())
+    };
+    assert_eq!(joint_of(&load(&text, &[])), ("Mast".into(), 0.0));
+
+    let model = load(&from_maya(&text), &[]);
+    assert_eq!(joint_of(&model), ("Mast (for Sail)".into(), 3.0));
+    assert_eq!(keys(&model, "Mast (for Sail)", Property::Translation), keys(&model, "Mast", Property::Translation));
+
+    let both_in_one_group = from_maya(&text).replace(r#""OO",2,0"#, r#""OO",2,1"#);
+    assert_eq!(joint_of(&load(&both_in_one_group, &[])), ("Mast".into(), 3.0));
+}
+
+#[test]
+fn a_geometry_cache_plays_as_one_morph_target_a_frame() {
+    let objects = r#"Deformer: 20, "Deformer::", "VertexCacheDeformer" {
+    }
+    Cache: 21, "Cache::", "" {
+        Properties70:  {
+            P: "CacheFileName", "KString", "", "", "sail_fpc\wind.pc2"
+        }
+    }
+    Material: 4,"#;
+    let text = SAIL
+        .replace("Material: 4,", objects)
+        .replace(r#"C: "OO",1,0"#, "C: \"OO\",1,0\nC: \"OO\",20,3\nC: \"OO\",21,20");
+    // A version, 4 points, from frame 24, every 48 frames, twice. The second time the sail has blown 1 m away.
+    let header =
+        [1_u32.to_le_bytes(), 4_u32.to_le_bytes(), 24_f32.to_le_bytes(), 48_f32.to_le_bytes(), 2_u32.to_le_bytes()];
+    let frames =
+        [0.0, 100.0].map(|y| [0.0, y, 0.0, 100.0, y, 0.0, 100.0, y, 200.0, 0.0, y, 200.0].map(f32::to_le_bytes));
+    let cache = [b"POINTCACHE2\0", header.as_flattened(), frames.as_flattened().as_flattened()].concat();
+
+    let model = load(&text, &[("ship/sail_fpc/wind.pc2", &cache)]);
+    let sail = geometry(&model, 0);
+    assert_eq!(
+        (model.assets().meshes()[0].morph_names(), sail.influences.len()),
+        (&["Frame 0", "Frame 1"].map(String::from)[..], 0)
+    );
+    assert_near(sail.morph_targets[1].positions.as_flattened(), [[0.0, 1.0, 0.0]; 4].as_flattened());
+    let (times, weights) = keys(&model, "Sail", Property::MorphWeights);
+    assert_eq!((times, weights), (&[0.0, 2.0][..], &[1.0, 0.0, 0.0, 1.0][..]));
+
+    let cut_short = [("ship/sail_fpc/wind.pc2", &cache[..cache.len() - 4])];
+    for (files, cause) in [(&[][..], "wind.pc2 not found"), (&cut_short, "4 points at 3 s")] {
+        let model = load(&text, files);
+        assert!(warnings(&model).iter().any(|warning| warning.ends_with(cause)), "{:?}", model.warnings());
+        assert_eq!(model.assets().meshes()[0].morph_names(), ["Ripple", "Billow"]);
+    }
+}
+
 #[test]
 fn a_texture_is_found_beside_the_file_or_in_it_and_replaces_its_colour() {
     let missing = load(SAIL, &[]);

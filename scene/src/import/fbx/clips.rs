@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Importer, convert, morphs, parse, place};
+use super::{Importer, caches, convert, morphs, parse, place};
 use crate::{Channel, Clip, Interpolation, NodeId, Property, Result, Transform};
 
 /// Where a curve is not a straight line, it is sampled this often.
@@ -22,6 +22,13 @@ impl Importer<'_, '_> {
                 self.builder.add_clip(Clip::new(&*take.element.name, channels));
             }
         }
+        // A cache plays in every take, and by itself where there is none.
+        if self.builder.assets.clips.is_empty() && !self.cache_times.is_empty() {
+            let times = || self.cache_times.values().flatten().copied();
+            let mut timeline = Timeline::new(times().fold(f64::MAX, f64::min), times().fold(f64::MIN, f64::max));
+            let channels = self.cache_channels(&mut timeline)?;
+            self.builder.add_clip(Clip::new("Cache", channels));
+        }
         Ok(())
     }
 
@@ -38,11 +45,11 @@ impl Importer<'_, '_> {
         let baked = baked.map_err(|error| parse::convert_error(&error, self.context))?;
         self.context.spend(baked.metadata.result_memory_used as u64)?;
         // Some exporters state no range, and then the keys give it.
-        let mut timeline = Timeline { start: take.time_begin, end: take.time_end, last_times: Arc::from([]) };
-        if take.time_end <= take.time_begin {
-            timeline.start = baked.key_time_min;
-            timeline.end = baked.key_time_max;
-        }
+        let mut timeline = if take.time_begin < take.time_end {
+            Timeline::new(take.time_begin, take.time_end)
+        } else {
+            Timeline::new(baked.key_time_min, baked.key_time_max)
+        };
 
         let mut channels = Vec::new();
         let extrapolated = extrapolated_elements(take);
@@ -69,7 +76,24 @@ impl Importer<'_, '_> {
                 },
             ));
         }
+        self.key_bone_copies(&mut channels)?;
         self.add_weight_channels(&baked, &mut timeline, &mut channels)?;
+        if timeline.start < timeline.end {
+            channels.extend(self.cache_channels(&mut timeline)?);
+        }
+        Ok(channels)
+    }
+
+    fn cache_channels(&self, timeline: &mut Timeline) -> Result<Vec<Channel>> {
+        let mut channels = Vec::new();
+        for (&mesh, times) in &self.cache_times {
+            for node in &self.scene.meshes[mesh].element.instances {
+                self.spend(times.len() + 2, size_of::<f32>() * times.len(), "keys")?;
+                let push_weights = |time, values: &mut Vec<f32>| values.extend(caches::weights_at(times, time));
+                let id = convert::node_id(node);
+                channels.extend(timeline.channel(id, Property::MorphWeights, times.iter().copied(), push_weights));
+            }
+        }
         Ok(channels)
     }
 
@@ -105,7 +129,8 @@ impl Importer<'_, '_> {
         if curves.is_empty() {
             return Ok(());
         }
-        for mesh in self.scene.meshes.iter().filter(|mesh| mesh.num_triangles > 0) {
+        let is_cached = |mesh: &ufbx::Mesh| self.cache_times.contains_key(&(mesh.element.typed_id as usize));
+        for mesh in self.scene.meshes.iter().filter(|mesh| mesh.num_triangles > 0 && !is_cached(mesh)) {
             // Old files key a weight on the mesh, under the channel's name.
             let curve_of = |channel: &ufbx::BlendChannel| {
                 let places =
@@ -174,6 +199,10 @@ struct Timeline {
 }
 
 impl Timeline {
+    fn new(start: f64, end: f64) -> Self {
+        Self { start, end, last_times: Arc::from([]) }
+    }
+
     /// Keys at both ends of the range and at the rising `key_times` inside it, if there are any `key_times` at all.
     fn channel(
         &mut self,

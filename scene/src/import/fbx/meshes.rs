@@ -1,10 +1,11 @@
 //! FBX polygons to one indexed mesh for each material.
 //!
-//! FBX gives each corner its own normal, UVs and colour, and shares only the control point, which has the position,
-//! the skin weights and the blend shapes' offsets. Corners that agree in everything become one vertex.
+//! Corners that agree in their point and in all their own values become one vertex.
 
 use std::collections::HashMap;
 
+use super::morphs::Frame;
+use super::polygons::{Polygons, numbers_a_corner};
 use super::{Importer, convert, morphs, parse, place, skins};
 use crate::{
     ErrorKind, Geometry, Material, MaterialId, Mesh, NodePart, PrimitiveMode, Result, TextureSlot, WarningKind,
@@ -18,6 +19,14 @@ struct Welded {
     /// For each vertex, a corner that has its values.
     corners: Vec<usize>,
     indices: Vec<u32>,
+}
+
+/// What moves a mesh's control points: the frames of a cache, or else blend shapes and a skin.
+#[derive(Default)]
+struct Deformers<'a> {
+    frames: Vec<Frame>,
+    shapes: Vec<morphs::Shape<'a>>,
+    skin: Option<&'a ufbx::SkinDeformer>,
 }
 
 impl Importer<'_, '_> {
@@ -55,22 +64,31 @@ impl Importer<'_, '_> {
     /// `owner` is the object that nodes carry: the mesh itself, or the surface that it was made from.
     fn add_mesh(
         &mut self,
-        mesh: &ufbx::Mesh,
+        cage: &ufbx::Mesh,
         owner: &ufbx::Element,
         default_material: &mut Option<MaterialId>,
     ) -> Result<()> {
-        if mesh.num_point_faces + mesh.num_line_faces > 0 {
+        if cage.num_point_faces + cage.num_line_faces > 0 {
             self.warn(WarningKind::Skipped, place("mesh", owner), "faces of one or two corners are left out");
         }
-        let shapes = morphs::shapes(mesh);
-        let skins = self.add_skins(mesh, owner)?;
-        for part in mesh.material_parts.iter().filter(|part| part.num_triangles > 0) {
+        let deformers = self.deformers(cage)?;
+        let skins = deformers.skin.map_or(Ok(Vec::new()), |skin| self.add_skins(skin, cage, owner))?;
+        // A corner's own values, its key, and at worst a vertex of its own.
+        let corner_bytes = 3 * size_of::<u32>() * numbers_a_corner(cage);
+        self.spend(cage.num_indices.max(3 * cage.num_triangles), corner_bytes, "corners")?;
+        let polygons = self.smoothed(cage, Polygons::of(cage));
+        self.spend(polygons.points.len().saturating_sub(cage.num_indices), corner_bytes, "corners")?;
+
+        for (part, triangles) in cage.material_parts.iter().zip(&polygons.triangles) {
+            if triangles.is_empty() {
+                continue;
+            }
             let own_material = |node: &ufbx::Node| {
                 node.materials
                     .get(part.index as usize)
                     .map(|material| MaterialId::new(material.element.typed_id as usize))
             };
-            let mut geometry = self.geometry(mesh, part, &shapes)?;
+            let mut geometry = self.geometry(&polygons, triangles, &deformers)?;
             geometry.name = convert::name(owner).to_owned();
             let materials = owner.instances.iter().filter_map(|node| own_material(node));
             let mut normal_maps =
@@ -81,113 +99,76 @@ impl Importer<'_, '_> {
             let id = self.builder.add_mesh(Mesh::new(geometry)?);
 
             self.spend(owner.instances.len(), size_of::<[NodePart; 2]>(), "instances")?;
-            for (node, &skin) in owner.instances.iter().zip(&skins) {
+            for (instance, node) in owner.instances.iter().enumerate() {
                 let material = own_material(node).unwrap_or_else(|| {
                     *default_material.get_or_insert_with(|| self.builder.add_material(Material::new("default")))
                 });
                 let mut part = NodePart::new(id, material);
-                part.skin = skin;
+                part.skin = skins.get(instance).copied();
                 self.builder.nodes[convert::node_id(node).index()].parts.push(part);
             }
         }
-        self.spend(owner.instances.len(), size_of::<[f32; 2]>() * shapes.len(), "instances")?;
+        self.spend(
+            owner.instances.len(),
+            size_of::<[f32; 2]>() * (deformers.shapes.len() + deformers.frames.len()),
+            "instances",
+        )?;
         for node in &owner.instances {
-            let weights = shapes.iter().map(|shape| shape.weight_at(shape.channel.weight));
+            let weights = deformers.shapes.iter().map(|shape| shape.weight_at(shape.channel.weight));
             self.builder.nodes[convert::node_id(node).index()].morph_weights = weights.collect();
         }
         Ok(())
     }
 
-    fn geometry(&self, mesh: &ufbx::Mesh, part: &ufbx::MeshPart, shapes: &[morphs::Shape<'_>]) -> Result<Geometry> {
-        // A corner's key, and at worst a vertex of its own.
-        let corner_bytes = 2 * size_of::<u32>() * key_length(mesh);
-        self.spend(part.num_triangles * 3, corner_bytes, "corners")?;
-        let Welded { corners, indices } = weld(mesh, &triangulate(mesh, part));
-        let points: Vec<u32> = corners.iter().map(|&corner| mesh.vertex_indices[corner]).collect();
+    fn deformers<'a>(&mut self, cage: &'a ufbx::Mesh) -> Result<Deformers<'a>> {
+        let frames = self.cached_frames(cage)?;
+        if frames.is_empty() || cage.num_triangles == 0 {
+            return Ok(Deformers { frames, shapes: morphs::shapes(cage), skin: skins::deformer(cage) });
+        }
+        self.cache_times.insert(cage.element.typed_id as usize, frames.iter().map(|frame| frame.time).collect());
+        Ok(Deformers { frames, ..Deformers::default() })
+    }
 
-        let positions = corners.iter().map(|&corner| convert::vector(mesh.vertex_position[corner]).to_array());
+    fn geometry(&self, polygons: &Polygons, triangles: &[u32], deformers: &Deformers<'_>) -> Result<Geometry> {
+        let Welded { corners, indices } = weld(polygons, triangles);
+        let points: Vec<u32> = gather(&polygons.points, &corners);
+        let positions = points.iter().map(|&point| polygons.positions[point as usize].to_array());
         let mut geometry = Geometry::new(PrimitiveMode::Triangles, positions.collect());
         geometry.indices = Some(indices);
-        if mesh.vertex_normal.exists {
-            geometry.normals = corners.iter().map(|&corner| normal(mesh, corner)).collect();
+        geometry.normals = gather(&polygons.normals, &corners);
+        geometry.uv_sets = polygons.uv_sets.iter().map(|uvs| gather(uvs, &corners)).collect();
+        geometry.colors = gather(&polygons.colors, &corners);
+        if let Some(skin) = deformers.skin {
+            geometry.influences = self.influences(skin, polygons, &points)?;
         }
-        for set in uv_sets(mesh) {
-            geometry.uv_sets.push(corners.iter().map(|&corner| uv(set, corner)).collect());
-        }
-        if mesh.vertex_color.exists {
-            geometry.colors = corners.iter().map(|&corner| color(mesh, corner)).collect();
-        }
-        if let Some(deformer) = skins::deformer(mesh) {
-            geometry.influences = self.influences(deformer, &points)?;
-        }
-        geometry.morph_targets = self.morph_targets(shapes, &points)?;
+        geometry.morph_targets = self.morph_targets(&deformers.shapes, &deformers.frames, polygons, &points)?;
         Ok(geometry)
     }
 }
 
-/// Three of the mesh's corners for each triangle.
-fn triangulate(mesh: &ufbx::Mesh, part: &ufbx::MeshPart) -> Vec<u32> {
-    let mut corners = Vec::with_capacity(part.num_triangles * 3);
-    let mut of_face = Vec::new();
-    for &face in &part.face_indices {
-        let triangles = ufbx::triangulate_face_vec(&mut of_face, mesh, mesh.faces[face as usize]);
-        corners.extend(&of_face[..triangles as usize * 3]);
-    }
-    corners
+/// The `values` of these `corners`, or none if there are no values.
+fn gather<T: Copy + Into<U>, U>(values: &[T], corners: &[usize]) -> Vec<U> {
+    corners.iter().map_while(|&corner| values.get(corner)).map(|&value| value.into()).collect()
 }
 
-/// The control point, the normal, the colour and each UV.
-fn key_length(mesh: &ufbx::Mesh) -> usize {
-    1 + 3 * usize::from(mesh.vertex_normal.exists)
-        + 4 * usize::from(mesh.vertex_color.exists)
-        + 2 * uv_sets(mesh).count()
-}
-
-fn weld(mesh: &ufbx::Mesh, corners: &[u32]) -> Welded {
-    let key_length = key_length(mesh);
-    let mut keys = Vec::with_capacity(corners.len() * key_length);
-    for corner in corners.iter().map(|&corner| corner as usize) {
-        keys.push(mesh.vertex_indices[corner]);
-        if mesh.vertex_normal.exists {
-            keys.extend(normal(mesh, corner).map(f32::to_bits));
-        }
-        if mesh.vertex_color.exists {
-            keys.extend(color(mesh, corner).map(f32::to_bits));
-        }
-        keys.extend(uv_sets(mesh).flat_map(|set| uv(set, corner).map(f32::to_bits)));
+/// `triangles` has three corners for each, and is not empty.
+fn weld(polygons: &Polygons, triangles: &[u32]) -> Welded {
+    let mut keys = Vec::new();
+    for corner in triangles.iter().map(|&corner| corner as usize) {
+        let normal = polygons.normals.get(corner).into_iter().flat_map(|normal| normal.to_array());
+        let color = polygons.colors.get(corner).into_iter().flat_map(|color| color.to_array());
+        let uvs = polygons.uv_sets.iter().flat_map(|uvs| uvs[corner].to_array());
+        keys.push(polygons.points[corner]);
+        keys.extend(normal.chain(color).chain(uvs).map(f32::to_bits));
     }
 
-    let mut welded = Welded { corners: Vec::new(), indices: Vec::with_capacity(corners.len()) };
+    let mut welded = Welded { corners: Vec::new(), indices: Vec::with_capacity(triangles.len()) };
     let mut vertices: HashMap<&[u32], u32> = HashMap::new();
-    for (key, &corner) in keys.chunks_exact(key_length).zip(corners) {
+    for (key, &corner) in keys.chunks_exact(keys.len() / triangles.len()).zip(triangles) {
         welded.indices.push(*vertices.entry(key).or_insert_with(|| {
             welded.corners.push(corner as usize);
             welded.corners.len() as u32 - 1
         }));
     }
     welded
-}
-
-pub(super) fn uv_sets(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::UvSet> {
-    mesh.uv_sets.iter().filter(|set| set.vertex_uv.exists)
-}
-
-/// Exporters write NaN for the attributes of degenerate faces, where any value serves.
-fn finite_or_zero(number: f64) -> f32 {
-    Some(number as f32).filter(|number| number.is_finite()).unwrap_or(0.0)
-}
-
-fn normal(mesh: &ufbx::Mesh, corner: usize) -> [f32; 3] {
-    convert::vector(mesh.vertex_normal[corner]).normalize_or(glam::Vec3::Y).to_array()
-}
-
-/// FBX's V runs upward.
-fn uv(set: &ufbx::UvSet, corner: usize) -> [f32; 2] {
-    let uv = set.vertex_uv[corner];
-    [uv.x, 1.0 - uv.y].map(finite_or_zero)
-}
-
-fn color(mesh: &ufbx::Mesh, corner: usize) -> [f32; 4] {
-    let color = mesh.vertex_color[corner];
-    [color.x, color.y, color.z, color.w].map(|channel| finite_or_zero(channel).clamp(0.0, 1.0))
 }

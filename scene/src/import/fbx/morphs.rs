@@ -3,12 +3,22 @@
 //! An FBX channel has one weight, and may pass through in-between shapes on its way to its last. Each shape becomes a
 //! target of its own, whose weight rises from the shape before and falls toward the shape after.
 
-use std::collections::BTreeMap;
-
 use glam::Vec3;
 
+use super::polygons::Polygons;
 use super::{Importer, convert};
 use crate::{MorphTarget, Result};
+
+/// What a target adds to a position and to its normal.
+pub(super) type Offset = [Vec3; 2];
+
+/// One frame of a geometry cache.
+pub(super) struct Frame {
+    /// In seconds of the file's time.
+    pub time: f64,
+    /// By control point.
+    pub offsets: Vec<Offset>,
+}
 
 /// One shape of a channel.
 pub(super) struct Shape<'a> {
@@ -60,41 +70,84 @@ impl Shape<'_> {
     }
 }
 
+/// How much of a control point's offset goes to a vertex.
+struct Share {
+    point: u32,
+    vertex: u32,
+    weight: f32,
+}
+
 impl Importer<'_, '_> {
-    /// The targets of a mesh whose vertices have these control `points`.
-    pub(super) fn morph_targets(&self, shapes: &[Shape<'_>], points: &[u32]) -> Result<Vec<MorphTarget>> {
-        if shapes.is_empty() {
+    /// A target for each of `shapes` and then of `frames`, for vertices that have these `points` of `polygons`.
+    pub(super) fn morph_targets(
+        &self,
+        shapes: &[Shape<'_>],
+        frames: &[Frame],
+        polygons: &Polygons,
+        points: &[u32],
+    ) -> Result<Vec<MorphTarget>> {
+        if shapes.is_empty() && frames.is_empty() {
             return Ok(Vec::new());
         }
-        let mut vertices_by_point: Vec<(u32, u32)> = points.iter().copied().zip(0..).collect();
-        vertices_by_point.sort_unstable();
+        let mut shares = Vec::new();
+        for (vertex, &point) in (0..).zip(points) {
+            shares.extend(polygons.sources_of(point).map(|(point, weight)| Share { point, vertex, weight }));
+        }
+        shares.sort_by_key(|share| share.point);
 
         let mut targets = Vec::new();
         for shape in shapes {
             let source = &shape.channel.keyframes[shape.keyframe].shape;
             self.spend(source.num_offsets, size_of::<u32>(), "offsets")?;
-            // By vertex, its position's and its normal's offset.
-            let mut offsets: BTreeMap<u32, [Vec3; 2]> = BTreeMap::new();
-            for (entry, (&point, &position)) in source.offset_vertices.iter().zip(&source.position_offsets).enumerate()
-            {
-                let share = source.offset_weights.get(entry).map_or(1.0, |&share| share as f32);
-                let normal = source.normal_offsets.get(entry).map_or(Vec3::ZERO, |&normal| convert::vector(normal));
-                let first = vertices_by_point.partition_point(|&(other, _)| other < point);
-                for &(_, vertex) in vertices_by_point[first..].iter().take_while(|&&(other, _)| other == point) {
-                    self.context.spend(size_of::<(u32, [Vec3; 2])>() as u64)?;
-                    let sum = offsets.entry(vertex).or_default();
-                    sum[0] += convert::vector(position) * share;
-                    sum[1] += normal * share;
-                }
-            }
-            self.context.spend((size_of::<MorphTarget>() + shape.name().len()) as u64)?;
-            let mut target = MorphTarget::new(shape.name(), offsets.values().map(|sum| sum[0].to_array()).collect());
-            target.vertices = Some(offsets.keys().copied().collect());
-            if offsets.values().any(|sum| sum[1] != Vec3::ZERO) {
-                target.normals = offsets.values().map(|sum| sum[1].to_array()).collect();
-            }
-            targets.push(target);
+            targets.push(self.morph_target(shape.name(), offsets_of(source), &shares)?);
+        }
+        for (index, frame) in frames.iter().enumerate() {
+            let offsets = (0..).zip(frame.offsets.iter().copied());
+            targets.push(self.morph_target(&format!("Frame {index}"), offsets, &shares)?);
         }
         Ok(targets)
     }
+
+    /// `offsets` are those of control points, and `shares` are in the order of their points.
+    fn morph_target(
+        &self,
+        name: &str,
+        offsets: impl Iterator<Item = (u32, Offset)>,
+        shares: &[Share],
+    ) -> Result<MorphTarget> {
+        // Hand each offset to the vertices that have a share in it.
+        let mut handed: Vec<(u32, Offset)> = Vec::new();
+        for (point, offset) in offsets {
+            let from_point = &shares[shares.partition_point(|share| share.point < point)..];
+            let own = &from_point[..from_point.partition_point(|share| share.point == point)];
+            self.context.spend((own.len() * size_of::<(u32, Offset)>()) as u64)?;
+            handed.extend(own.iter().map(|share| (share.vertex, offset.map(|part| part * share.weight))));
+        }
+
+        // Sum them for each vertex.
+        handed.sort_by_key(|&(vertex, _)| vertex);
+        self.context.spend((size_of::<MorphTarget>() + name.len()) as u64)?;
+        let mut target = MorphTarget::new(name, Vec::new());
+        let mut vertices = Vec::new();
+        for of_vertex in handed.chunk_by(|a, b| a.0 == b.0) {
+            let sum = |part: usize| of_vertex.iter().map(|(_, offset)| offset[part]).sum::<Vec3>().to_array();
+            vertices.push(of_vertex[0].0);
+            target.positions.push(sum(0));
+            target.normals.push(sum(1));
+        }
+        target.vertices = Some(vertices);
+        if target.normals.iter().all(|&normal| normal == [0.0; 3]) {
+            target.normals = Vec::new();
+        }
+        Ok(target)
+    }
+}
+
+/// Each with its control point.
+fn offsets_of(shape: &ufbx::BlendShape) -> impl Iterator<Item = (u32, Offset)> {
+    shape.offset_vertices.iter().zip(&shape.position_offsets).enumerate().map(|(entry, (&point, &position))| {
+        let weight = shape.offset_weights.get(entry).map_or(1.0, |&weight| weight as f32);
+        let normal = shape.normal_offsets.get(entry).map_or(Vec3::ZERO, |&normal| convert::vector(normal));
+        (point, [convert::vector(position) * weight, normal * weight])
+    })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec2;
 
-use super::{meshes, place};
+use super::{place, polygons};
 use crate::import::Context;
 use crate::import::baking::{Spot, bake};
 use crate::import::coverage::Coverage;
@@ -41,7 +41,7 @@ pub(super) struct Textures<'a, 'c> {
 impl<'a, 'c> Textures<'a, 'c> {
     pub fn new(scene: &'a ufbx::Scene, builder: &'a mut ModelBuilder, context: &'a mut Context<'c>) -> Self {
         let mut uv_sets = HashMap::new();
-        for (set, index) in scene.meshes.iter().flat_map(|mesh| meshes::uv_sets(mesh).zip(0..)) {
+        for (set, index) in scene.meshes.iter().flat_map(|mesh| polygons::uv_sets(mesh).zip(0..)) {
             let lowest = uv_sets.entry(&*set.name).or_insert(index);
             *lowest = index.min(*lowest);
         }
