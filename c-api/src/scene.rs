@@ -64,7 +64,9 @@ impl World {
         count: usize,
     ) -> Result<&'a [RigworkInstance]> {
         let instances = instances.slice(count, "instances")?;
-        instances.iter().try_for_each(|&instance| self.instance(instance).map(drop))?;
+        for &instance in instances.iter() {
+            self.instance(instance).map(drop)?;
+        }
         Ok(instances)
     }
 

@@ -29,7 +29,8 @@ fn it_is_one_skinned_textured_part_with_a_face() {
     let model = rigwork::character();
     model.validate().unwrap();
     let [part] = model.nodes().layout().parts(0) else { panic!("a crowd should be one draw") };
-    let (mesh, material) = (&model.assets().meshes()[0], &model.assets().materials()[0]);
+    let mesh = &model.assets().meshes()[0];
+    let material = &model.assets().materials()[0];
     assert!(part.skinned && part.palette.len() >= 50);
     assert!((5000..6500).contains(&mesh.triangle_count()), "{}", mesh.triangle_count());
     assert_eq!(mesh.morph_names(), ["Smile", "Blink", "Wink", "Surprise", "Frown"]);
@@ -44,7 +45,8 @@ fn it_survives_export_and_the_loader() {
     assert_eq!(glb.warnings(), []);
     let copy = Loader::new().strict(true).load_bytes(glb.bytes(), "panda.glb").unwrap();
     copy.validate().unwrap();
-    let (ours, theirs) = (model.assets(), copy.assets());
+    let ours = model.assets();
+    let theirs = copy.assets();
     assert!(ours.materials() == theirs.materials() && ours.skins() == theirs.skins() && ours.clips() == theirs.clips());
     assert!(ours.images().iter().zip(theirs.images()).all(|(a, b)| a.pixels().unwrap() == b.pixels().unwrap()));
     let [ours, theirs] = [ours, theirs].map(|assets| assets.meshes()[0].geometry().unwrap());
@@ -55,7 +57,8 @@ fn it_survives_export_and_the_loader() {
 
 #[test]
 fn clips_loop_and_feet_neither_sink_nor_slide() {
-    let (model, mut meshes) = (rigwork::character(), PosedMeshes::new());
+    let model = rigwork::character();
+    let mut meshes = PosedMeshes::new();
     for (clip, speed) in [("Idle", 0.0), ("Wave", 0.0), ("Walk", 0.75), ("Run", 2.2)] {
         let (poses, step) = poses(&model, clip);
         assert_eq!(poses[0].nodes().transforms(), poses[STEPS].nodes().transforms(), "{clip} should loop");
@@ -93,7 +96,8 @@ fn its_triangles_suit_a_vertex_cache_and_its_vertices_come_in_order_of_use() {
     let model = rigwork::character();
     let geometry = model.assets().meshes()[0].geometry().unwrap();
     let mut cache = std::collections::VecDeque::new();
-    let (mut misses, mut seen) = (0, 0);
+    let mut misses = 0;
+    let mut seen = 0;
     for vertex in geometry.triangles().flatten() {
         assert!(vertex <= seen);
         seen = seen.max(vertex + 1);

@@ -14,7 +14,9 @@ pub fn split<'a>(input: &'a [u8], marker: &[u8]) -> (&'a [u8], Option<&'a [u8]>)
 /// A loader that reads nothing from disk, with limits that keep each run short.
 pub fn loader(files: MemoryResolver) -> Loader {
     let mut limits = Limits::default();
-    (limits.max_elements, limits.max_decoded_bytes, limits.max_image_side) = (1 << 16, 4 << 20, 256);
+limits.max_elements = 1 << 16;
+limits.max_decoded_bytes = 4 << 20;
+limits.max_image_side = 256;
     Loader::new().resolver(files).limits(limits).decode_images(true)
 }
 
@@ -23,7 +25,8 @@ pub fn load_and_pose(loader: &Loader, bytes: &[u8]) {
     let Ok(model) = loader.load_bytes(bytes, "model") else { return };
     model.validate().expect("a loaded model keeps its invariants");
     model.bounds();
-    let (mut instance, mut meshes) = (model.instance(), PosedMeshes::new());
+    let mut instance = model.instance();
+let mut meshes = PosedMeshes::new();
     meshes.surface(&instance).expect("a loaded model can be measured");
 
     let rig = Rig::new(&model);

@@ -77,7 +77,8 @@ pub(crate) const fn shared(name: &str) -> u32 {
         {
             let mut value = 0;
             while let [digit @ b'0'..=b'9', more @ ..] = rest {
-                (value, rest) = (value * 10 + (*digit - b'0') as u32, more);
+                value = value * 10 + (*digit - b'0') as u32;
+                rest = more;
             }
             return value;
         }

@@ -104,7 +104,8 @@ impl<'a> Container<'a> {
 
 impl std::fmt::Debug for Container<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (json, binary) = (self.json.len(), self.binary.map(<[u8]>::len));
+        let json = self.json.len();
+        let binary = self.binary.map(<[u8]>::len);
         f.debug_struct("Container").field("json_bytes", &json).field("binary_bytes", &binary).finish_non_exhaustive()
     }
 }

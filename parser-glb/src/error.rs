@@ -43,7 +43,8 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, pointer: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        let (pointer, cause) = (printable(pointer), printable(cause));
+        let pointer = printable(pointer);
+        let cause = printable(cause);
         Self(Box::new(Details { kind, pointer, offset: None, cause, source: None }))
     }
 

@@ -7,7 +7,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Some(path) => std::fs::read(path)?,
         None => br#"{"name": "Hips", "translation": [0, 0.9, 0]}"#.to_vec(),
     };
-    let (mut keys, mut strings, mut numbers) = (0, 0, 0);
+    let mut keys = 0;
+    let mut strings = 0;
+    let mut numbers = 0;
     for token in Tokenizer::new(&input) {
         match token.map_err(|error| error.to_string())? {
             Token::Key(_) => keys += 1,

@@ -204,7 +204,12 @@ pub extern "C" fn rigwork_model_borrow_clips(model: RigworkModel, source: Rigwor
             let retarget = model.read(|model| Ok(Retarget::by_roles(source, model)))?;
             Ok(source.assets().clips().iter().map(|clip| retarget.clip(clip)).collect::<Result<Vec<_>, _>>()?)
         })?;
-        model.write(|model| Ok(clips.into_iter().try_for_each(|clip| model.add_clip(clip).map(drop))?))
+        model.write(|model| {
+            for clip in clips {
+                model.add_clip(clip)?;
+            }
+            Ok(())
+        })
     })
 }
 

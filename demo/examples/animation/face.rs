@@ -10,13 +10,18 @@ const EXPRESSIONS: [&[(&str, f32)]; 4] =
 
 pub fn run(studio: &mut Studio) -> Result {
     let model = rigwork::character();
-    let (hero, mut animator) = (studio.scene.add(model.instance()), Animator::new(&Rig::new(&model)));
+    let hero = studio.scene.add(model.instance());
+    let mut animator = Animator::new(&Rig::new(&model));
     animator.play("Idle")?;
     for weights in EXPRESSIONS {
-        weights.iter().try_for_each(|&(name, weight)| animator.set_morph_weight(name, weight))?;
+        for &(name, weight) in weights.iter() {
+            animator.set_morph_weight(name, weight)?;
+        }
         animator.update(0.2, &mut studio.scene[hero])?;
         studio.shoot(Vec3::new(0.2, 1.25, 1.6), Vec3::Y * 1.2)?;
-        weights.iter().try_for_each(|&(name, _)| animator.clear_morph_weight(name))?;
+        for &(name, _) in weights.iter() {
+            animator.clear_morph_weight(name)?;
+        }
     }
     Ok(())
 }

@@ -7,7 +7,8 @@ use crate::{Result, Studio};
 
 pub fn run(studio: &mut Studio) -> Result {
     let model = rigwork::character();
-    let (hero, mut animator) = (studio.scene.add(model.instance()), Animator::new(&Rig::new(&model)));
+    let hero = studio.scene.add(model.instance());
+    let mut animator = Animator::new(&Rig::new(&model));
     animator.set_loop_mode("Wave", LoopMode::Once)?;
     animator.play("Idle")?;
 

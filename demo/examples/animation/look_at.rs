@@ -8,7 +8,8 @@ use crate::{Result, Studio};
 pub fn run(studio: &mut Studio) -> Result {
     let model = rigwork::character();
     let rig = Rig::new(&model);
-    let (hero, mut animator) = (studio.scene.add(model.instance()), Animator::new(&rig));
+    let hero = studio.scene.add(model.instance());
+    let mut animator = Animator::new(&rig);
     animator.play("Walk")?;
     let arm = BoneMask::new(&rig).with_branch("RightShoulder", 1.0)?;
     let waving = animator.add_layer(LayerBlend::Override, Some(&arm))?;

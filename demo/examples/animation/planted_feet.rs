@@ -8,7 +8,8 @@ use crate::{Result, Studio};
 pub fn run(studio: &mut Studio) -> Result {
     let model = rigwork::character();
     let rig = Rig::new(&model);
-    let (hero, mut animator) = (studio.scene.add(model.instance()), Animator::new(&rig));
+    let hero = studio.scene.add(model.instance());
+    let mut animator = Animator::new(&rig);
     animator.play("Idle")?;
     studio.add_box(Vec3::new(0.3, 0.15, 0.4), Vec3::new(0.18, 0.075, 0.2))?;
 

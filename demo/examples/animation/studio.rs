@@ -26,8 +26,8 @@ impl Studio {
 
     pub fn add_box(&mut self, size: Vec3, position: Vec3) -> Result<InstanceId> {
         let mut builder = ModelBuilder::new();
-        let (mesh, material) =
-            (builder.add_mesh(Mesh::new(shapes::cuboid(size))?), builder.add_material(Material::new("box")));
+        let mesh = builder.add_mesh(Mesh::new(shapes::cuboid(size))?);
+        let material = builder.add_material(Material::new("box"));
         builder.add_node(Node::new("Box").with_part(NodePart::new(mesh, material)));
         let id = self.scene.add(builder.build()?.instance().at(position));
         self.scene[id].set_tint([0.8, 0.4, 0.1, 1.0]);
@@ -48,7 +48,8 @@ impl Studio {
 
     /// Writes the frames so far, and clears the scene.
     pub fn finish(&mut self, path: &Path) -> Result {
-        let (frames, row_bytes) = (std::mem::take(&mut self.frames), self.frame_size as usize * 4);
+        let frames = std::mem::take(&mut self.frames);
+        let row_bytes = self.frame_size as usize * 4;
         let row = |row: usize| frames.iter().flat_map(move |frame| &frame.rgba()[row * row_bytes..][..row_bytes]);
         let strip: Vec<u8> = (0..self.frame_size as usize).flat_map(row).copied().collect();
         let mut encoder =

@@ -47,7 +47,8 @@ static TILES: [&Tile; 14] =
 impl Tile {
     /// `cells` is the column, row, width and height. A range of no length says that the paint does not vary that way.
     const fn new(cells: [u32; 4], across: [f32; 2], down: [f32; 2], paint: fn(Vec2) -> Paint) -> Self {
-        let (corner, size) = (uvec2(cells[0] * CELL, cells[1] * CELL), uvec2(cells[2] * CELL, cells[3] * CELL));
+        let corner = uvec2(cells[0] * CELL, cells[1] * CELL);
+        let size = uvec2(cells[2] * CELL, cells[3] * CELL);
         Self { corner, size, from: vec2(across[0], down[0]), to: vec2(across[1], down[1]), paint }
     }
 
@@ -75,7 +76,8 @@ pub fn pixels() -> Result<(Pixels, Pixels)> {
         for texel in (0..tile.size.y).flat_map(|y| (0..tile.size.x).map(move |x| uvec2(x, y))) {
             let [red, green, blue, tint] = tile.paint_texel(texel).to_bytes();
             let index = (tile.corner + texel).dot(uvec2(1, SIDE)) as usize;
-            (colors[index], mask[index]) = ([red, green, blue, 255], [tint, tint, tint, 255]);
+            colors[index] = [red, green, blue, 255];
+            mask[index] = [tint, tint, tint, 255];
         }
     }
     Ok((Pixels::new(SIDE, SIDE, colors.into_flattened())?, Pixels::new(SIDE, SIDE, mask.into_flattened())?))

@@ -36,13 +36,15 @@ impl Binding {
 
     /// The joints with a share at `along`. Changes overlap too little for there to be more than four.
     fn influences(&self, along: f32) -> ([u16; 4], [f32; 4]) {
-        let (mut joints, mut weights) = ([0; 4], [0.0; 4]);
+        let mut joints = [0; 4];
+        let mut weights = [0.0; 4];
         let mut remaining = 1.0;
         let backward =
             self.handovers.iter().rev().map(|&(joint, at, blend)| (joint, ramp(at - blend, at + blend, along)));
         for (slot, (joint, share)) in (0..4).zip(backward.chain([(self.first, 1.0)]).filter(|&(_, share)| share > 0.0))
         {
-            (joints[slot], weights[slot]) = (joint as u16, remaining * share);
+            joints[slot] = joint as u16;
+            weights[slot] = remaining * share;
             remaining *= 1.0 - share;
         }
         (joints, weights)
@@ -96,7 +98,8 @@ impl Surface {
 
     /// Adds a solid from `sample(row, angle)`, with angles from -π to π. The first and last rows are single points.
     pub fn add(&mut self, solid: &Solid, rows: usize, sample: impl Fn(usize, f32) -> Sample) {
-        let (first_vertex, first_triangle) = (self.positions.len(), self.triangles.len());
+        let first_vertex = self.positions.len();
+        let first_triangle = self.triangles.len();
         for row in 0..rows {
             let is_pole = row == 0 || row == rows - 1;
             for column in 0..if is_pole { 1 } else { solid.around } {
@@ -133,11 +136,14 @@ impl Surface {
     /// Winds the newest solid so that its volume is positive, whichever way it was described or mirrored, and gives
     /// its vertices the mean normal of their triangles.
     fn face_outward(&mut self, first_triangle: usize) {
-        let (positions, triangles) = (&self.positions, &mut self.triangles[first_triangle..]);
+        let positions = &self.positions;
+        let triangles = &mut self.triangles[first_triangle..];
         let origin = positions[positions.len() - 1];
         let corners = |triangle: &[u32; 3]| triangle.map(|vertex| positions[vertex as usize] - origin);
         if triangles.iter().map(corners).map(|[a, b, c]| a.dot(b.cross(c))).sum::<f32>() < 0.0 {
-            triangles.iter_mut().for_each(|triangle| triangle.reverse());
+            for triangle in triangles.iter_mut() {
+                triangle.reverse();
+            }
         }
         let first_vertex = self.normals.len();
         self.normals.resize(positions.len(), Vec3::ZERO);
@@ -150,7 +156,9 @@ impl Surface {
                     next.cross(previous) / (next.length_squared() * previous.length_squared());
             }
         }
-        self.normals[first_vertex..].iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Z));
+        for normal in &mut self.normals[first_vertex..] {
+            *normal = normal.normalize_or(Vec3::Z);
+        }
     }
 
     pub fn into_geometry(self, name: &str) -> Geometry {

@@ -45,7 +45,8 @@ fn add_folder(folder: &Path, mirror: &Path, out_dir: Option<&Path>, jobs: &mut V
     let mut entries = entries.map_err(|error| crate::about(Some(folder), error.into()))?;
     entries.sort_by_key(std::fs::DirEntry::file_name);
     for entry in entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
-        let (input, output) = (entry.path(), mirror.join(entry.file_name()));
+        let input = entry.path();
+        let output = mirror.join(entry.file_name());
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             if out_dir.is_none() || input.canonicalize().ok().as_deref() != out_dir {
                 add_folder(&input, &output, out_dir, jobs)?;
@@ -77,7 +78,8 @@ fn separate_outputs(jobs: &mut [Job], ending: &str) {
                 break;
             }
         }
-        let (input, output) = (job.input.display(), job.output.display());
+        let input = job.input.display();
+        let output = job.output.display();
         output::note(format_args!(
             "warning: {input} goes to {output}, since another input goes to {}",
             plain.display()
@@ -104,7 +106,8 @@ pub fn run(jobs: &[Job], done: &str, most_threads: usize, work: impl Fn(&Job) ->
         let mut failed = Vec::new();
         while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
             let result = make_folder_for(&job.output).and_then(|()| work(job));
-            let (count, input) = (progress.advance(), job.input.display());
+            let count = progress.advance();
+            let input = job.input.display();
             match result {
                 Ok(()) => output::note(format_args!("[{count}/{}] {input} -> {}", jobs.len(), job.output.display())),
                 Err(failure) => {

@@ -36,7 +36,8 @@ impl CameraFlags {
     /// Applies the flags to a view that frames everything and looks at `target`. Returns what it then looks at.
     /// A camera of the file's is placed by [`follow`](Self::follow).
     pub fn adjust(&self, view: &mut View, target: Vec3) -> Vec3 {
-        (view.lod.bias, view.lod.forced_level) = (self.lod_bias, self.force_lod);
+        view.lod.bias = self.lod_bias;
+        view.lod.forced_level = self.force_lod;
         match (self.orbit, self.target) {
             // Looking straight down, only the turn that the view has says which way is up.
             (Some(_), None) if self.eye.is_none() => {}
@@ -49,7 +50,8 @@ impl CameraFlags {
     /// Does what `--eye` and `--target` do.
     #[cfg(feature = "lua")]
     pub fn aim(&mut self, eye: Vec3, target: Vec3) {
-        (self.eye, self.target) = (Some(eye), Some(target));
+        self.eye = Some(eye);
+        self.target = Some(target);
     }
 
     pub fn uses_file_camera(&self) -> bool {

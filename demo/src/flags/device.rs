@@ -18,7 +18,8 @@ pub struct DeviceFlags {
 impl DeviceFlags {
     pub fn options(&self, [width, height]: [u32; 2]) -> RendererOptions {
         let mut options = RendererOptions::new(width, height);
-        (options.device, options.validate) = (self.device.clone().unwrap_or_default(), self.validate);
+        options.device = self.device.clone().unwrap_or_default();
+        options.validate = self.validate;
         options
     }
 }

@@ -155,7 +155,8 @@ impl PictureFlags {
         settings.exposure = self.exposure;
         settings.ground = self.ground.then(Ground::default);
         settings.shadows.take_if(|_| self.no_shadows);
-        (settings.wireframe, settings.lod_tint) = (self.wireframe, self.lod_tint);
+        settings.wireframe = self.wireframe;
+        settings.lod_tint = self.lod_tint;
         Ok(settings)
     }
 }

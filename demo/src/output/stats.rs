@@ -72,7 +72,9 @@ pub fn stats_json(stats: &Stats, times: &FrameTimes, setup: &[(&str, &str)]) -> 
         }
         for (key, steps) in [("cpu_ms", &times.cpu), ("gpu_ms", &times.gpu)] {
             object.object(key, |object| {
-                steps.iter().for_each(|(name, time)| object.member(name, time.as_micros() as f64 / 1e3).end());
+                for (name, time) in steps.iter() {
+                    object.member(name, time.as_micros() as f64 / 1e3).end();
+                }
             });
         }
     })

@@ -31,7 +31,9 @@ pub fn note(message: impl Display) {
 }
 
 pub fn warn<'a>(warnings: impl IntoIterator<Item = &'a Warning>) {
-    warnings.into_iter().for_each(|warning| note(format_args!("warning: {warning}")));
+    for warning in warnings {
+        note(format_args!("warning: {warning}"));
+    }
 }
 
 /// `text` with the characters that could drive a terminal, or reorder a line, written as escapes.

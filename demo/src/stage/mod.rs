@@ -47,7 +47,8 @@ pub enum Motion {
 
 impl Stage {
     pub fn new(model: &Model, flags: &DrawingFlags, motion: Motion) -> Result<Self> {
-        let (posing, count) = (&flags.posing, flags.crowd.instances.unwrap_or(1));
+        let posing = &flags.posing;
+        let count = flags.crowd.instances.unwrap_or(1);
         let clips = clips_to_deal(model, flags)?;
         let is_game = flags.crowd.workload == Workload::Game;
         // One model alone is there to be looked at, so it plays its own keys.
@@ -68,7 +69,8 @@ impl Stage {
         let outline = Outline::new(model, rig.as_ref(), if varies { 16 * clips.len() as u32 } else { 1 }, pose)?;
         let grid = Grid::new(count, &outline.bounds());
         let tints = tints::to_deal(model, &flags.crowd.tint);
-        let (mut scene, mut animators) = (Scene::new(), Animators::new());
+        let mut scene = Scene::new();
+        let mut animators = Animators::new();
         animators.set_storing_poses(false);
         for member in 0..count {
             let id = scene.add(model.instance().at(grid.position(member)));

@@ -20,7 +20,9 @@ impl Outline {
         samples: u32,
         pose: impl Fn(&mut Animator, u32) -> Result<()>,
     ) -> Result<Self> {
-        let (mut instance, mut meshes, mut outline) = (model.instance(), PosedMeshes::new(), Self(Vec::new()));
+        let mut instance = model.instance();
+        let mut meshes = PosedMeshes::new();
+        let mut outline = Self(Vec::new());
         let samples = if rig.is_some() { samples } else { 1 };
         let vertices = vertices_drawn(&instance);
         for sample in 0..samples {
@@ -41,7 +43,8 @@ impl Outline {
     /// Every instance of a scene, as its nodes stand.
     #[cfg(feature = "lua")]
     pub fn of_scene(scene: &rigwork_scene::Scene) -> Result<Self> {
-        let (mut meshes, mut outline) = (PosedMeshes::new(), Self(Vec::new()));
+        let mut meshes = PosedMeshes::new();
+        let mut outline = Self(Vec::new());
         for (_, instance) in scene.iter().filter(|(_, instance)| !instance.bounds().is_empty()) {
             if outline.0.len().saturating_add(vertices_drawn(instance)) <= MOST_VERTICES {
                 outline.add_vertices(instance, &mut meshes)?;
@@ -55,9 +58,12 @@ impl Outline {
     fn add_vertices(&mut self, instance: &ModelInstance, meshes: &mut PosedMeshes) -> Result<()> {
         Ok(meshes.for_each_part(instance, 0, |part| {
             // A vertex that no index names is not drawn, wherever it lies.
-            let (positions, indices) = (part.vertices.positions, part.geometry.indices.as_ref());
+            let positions = part.vertices.positions;
+            let indices = part.geometry.indices.as_ref();
             let mut is_drawn = vec![indices.is_none(); positions.len()];
-            indices.into_iter().flatten().for_each(|&vertex| is_drawn[vertex as usize] = true);
+            for &vertex in indices.into_iter().flatten() {
+                is_drawn[vertex as usize] = true;
+            }
             let drawn = positions.iter().zip(is_drawn).filter(|&(_, is_drawn)| is_drawn);
             self.0.extend(drawn.map(|(&position, _)| Vec3::from(position)).filter(|point| point.is_finite()));
         })?)

@@ -19,7 +19,8 @@ fn time_is_clamped_to_the_clip() {
 #[test]
 fn a_morph_changes_the_built_in_character() {
     let desk = Desk::new();
-    let (rest, surprised) = (desk.json("info --json"), desk.json("info --json --morph Surprise=1"));
+    let rest = desk.json("info --json");
+    let surprised = desk.json("info --json --morph Surprise=1");
     assert!(number(&rest, "skins/0/joints") >= 50.0 && number(&rest, "surface/triangles") >= 5000.0);
     assert_ne!(number(&rest, "surface/area"), number(&surprised, "surface/area"));
 }

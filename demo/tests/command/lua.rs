@@ -222,7 +222,8 @@ fn the_annotations_and_the_api_name_the_same_methods() {
 
 /// Copies an example to the desk, since it writes its pictures beside itself.
 fn desk_with_example(name: &str) -> Desk {
-    let (desk, examples) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/lua"));
+    let desk = Desk::new();
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/lua");
     desk.write("example.lua", std::fs::read(examples.join(name).with_extension("lua")).unwrap());
     desk
 }

@@ -8,7 +8,8 @@ const FLAT: &str = "-o out.png --size 64x64 --msaa 1 --channel base-color --back
 /// The first and last covered column, then row.
 fn covered(picture: &[[u8; 4]]) -> [usize; 4] {
     let places = || (0..picture.len()).filter(|&place| picture[place][3] > 0);
-    let (columns, rows) = (|| places().map(|place| place % SIDE), || places().map(|place| place / SIDE));
+    let columns = || places().map(|place| place % SIDE);
+    let rows = || places().map(|place| place / SIDE);
     [columns().min(), columns().max(), rows().min(), rows().max()].map(|edge| edge.expect("the picture is empty"))
 }
 
@@ -84,7 +85,9 @@ fn a_turntable_keeps_every_side_in_the_picture() {
     let desk = Desk::new();
     desk.succeed(&format!("render --frames 4 --turntable {FLAT}"));
     let frames = desk.frames("out.png");
-    frames.iter().for_each(|frame| assert_well_framed(frame));
+    for frame in frames.iter() {
+        assert_well_framed(frame);
+    }
     assert_eq!(frames.iter().collect::<HashSet<_>>().len(), 4);
 }
 
@@ -115,7 +118,8 @@ fn a_failure_leaves_the_old_picture_and_no_draft() {
 
 #[test]
 fn without_a_driver_only_drawing_fails() {
-    let (desk, no_driver) = (Desk::new(), [("VK_ICD_FILENAMES", "absent.json"), ("VK_DRIVER_FILES", "absent.json")]);
+    let desk = Desk::new();
+    let no_driver = [("VK_ICD_FILENAMES", "absent.json"), ("VK_DRIVER_FILES", "absent.json")];
     assert_eq!(desk.run_with("info square.obj", &no_driver).code, Some(0));
     let outcome = desk.run_with("render square.obj -o out.png", &no_driver);
     assert!(outcome.code == Some(1) && outcome.stderr.contains("install"), "{}", outcome.stderr);

@@ -15,7 +15,8 @@ fn baked(scene: &Scene) -> Scene {
     for (_, instance) in scene.iter() {
         let bake = |posed: rigwork_anim::PosedPart| {
             let mut geometry = posed.geometry.clone();
-            (geometry.positions, geometry.normals) = (posed.vertices.positions.into(), posed.vertices.normals.into());
+            geometry.positions = posed.vertices.positions.into();
+            geometry.normals = posed.vertices.normals.into();
             (geometry.influences, geometry.morph_targets) = Default::default();
             let mesh = builder.add_mesh(Mesh::new(geometry).unwrap());
             builder.add_node(Node::new("baked").with_part(NodePart::new(mesh, material)));
@@ -50,7 +51,9 @@ fn assert_agrees(renderer: &mut Renderer, view: &mut View, drawn: &Pixels, posed
 #[test]
 fn a_crowd_posed_into_gpu_memory_matches_the_cpu() {
     let model = rigwork::character();
-    let (rig, mut scene, mut animators) = (Rig::new(&model), Scene::new(), Animators::new());
+    let rig = Rig::new(&model);
+    let mut scene = Scene::new();
+    let mut animators = Animators::new();
     for (x, clip, morph) in [(-0.8, "Run", "Smile"), (0.0, "Wave", "Surprise"), (0.8, "Walk", "Blink")] {
         let animator = animators.attach(scene.add(model.instance().at(Vec3::X * x)), &rig);
         animator.play(clip).unwrap();

@@ -12,7 +12,8 @@ use crate::validated;
 fn pane() -> Model {
     let mut builder = ModelBuilder::new();
     let mut glass = Material::new("glass").with_base_color([1.0, 1.0, 1.0, 0.5]);
-    (glass.alpha_mode, glass.lod_dither) = (AlphaMode::Blend, true);
+    glass.alpha_mode = AlphaMode::Blend;
+    glass.lod_dither = true;
     let glass = builder.add_material(glass);
     builder.add_material(Material::new("board"));
     let [fine, coarse] =
@@ -23,8 +24,11 @@ fn pane() -> Model {
 
 #[test]
 fn a_warm_frame_allocates_nothing() {
-    let (character, pane) = (rigwork::character(), pane());
-    let (rig, mut scene, mut animators) = (Rig::new(&character), Scene::new(), Animators::new());
+    let character = rigwork::character();
+    let pane = pane();
+    let rig = Rig::new(&character);
+    let mut scene = Scene::new();
+    let mut animators = Animators::new();
     let slots = ["glass", "board"].map(|name| pane.assets().find_material(name).unwrap());
     for index in 0..9 {
         let spot = Vec3::new((index % 3) as f32 - 1.0, 0.0, (index / 3) as f32 - 1.0);
@@ -48,7 +52,8 @@ fn a_warm_frame_allocates_nothing() {
         renderer.settings_mut().ground = Some(Ground::default());
         renderer.settings_mut().background = Background::Environment;
         renderer.settings_mut().ambient_occlusion = Some(AmbientOcclusion::default());
-        (renderer.settings_mut().motion, renderer.settings_mut().ids) = (true, true);
+        renderer.settings_mut().motion = true;
+        renderer.settings_mut().ids = true;
         let mut view = View::looking_at(Vec3::new(0.0, 3.0, 7.0), Vec3::ZERO);
         view.lod.transition_frames = 2;
         let mut run = || {

@@ -42,7 +42,8 @@ fn bc7_stays_compressed_under_a_budget_and_keeps_its_levels() {
     let material = builder.add_material(Material::new("flat").with_texture(TextureSlot::BaseColor, texture));
     let mesh = builder.add_mesh(Mesh::new(shapes::plane(Vec2::splat(10.0), 1)).unwrap());
     builder.add_node(Node::new("floor").with_part(NodePart::new(mesh, material)));
-    let (model, mut scene) = (builder.build().unwrap(), Scene::new());
+    let model = builder.build().unwrap();
+    let mut scene = Scene::new();
     scene.add(model.instance());
 
     validated(64, PictureChannel::BaseColor, |renderer| {

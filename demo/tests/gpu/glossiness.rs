@@ -35,7 +35,8 @@ fn ball(material: &Material, images: &[rigwork_scene::Image]) -> Scene {
 #[test]
 fn its_factors_and_texture_win_over_the_fallback_and_survive_export() {
     let mut metal = Material::new("").with_base_color([1.0, 0.5, 0.0, 1.0]);
-    (metal.metallic, metal.roughness) = (1.0, 0.6);
+    metal.metallic = 1.0;
+    metal.roughness = 0.6;
     validated(32, PictureChannel::Shaded, |renderer| {
         renderer.settings_mut().lighting = Lighting::Reference;
         let mut view = View::looking_at(Vec3::new(1.0, 2.0, 2.0), Vec3::ZERO);

@@ -17,7 +17,9 @@ fn validated(side: u32, channel: PictureChannel, test: impl FnOnce(&mut Renderer
     options.validate = true;
     let mut renderer = Renderer::offscreen(&options).unwrap();
     let settings = renderer.settings_mut();
-    (settings.samples, settings.channel, settings.background) = (1, channel, Background::Transparent);
+    settings.samples = 1;
+    settings.channel = channel;
+    settings.background = Background::Transparent;
     test(&mut renderer);
     let log = renderer.validation_log();
     drop(renderer);

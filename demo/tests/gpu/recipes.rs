@@ -28,7 +28,8 @@ fn poses(
     scene: &Scene,
     animators: &mut Animators,
 ) -> (Vec<Mat3x4>, Vec<f32>, usize) {
-    (renderer.settings_mut().posing, renderer.settings_mut().motion) = (posing, true);
+    renderer.settings_mut().posing = posing;
+    renderer.settings_mut().motion = true;
     let mut view = View::default();
     view.projection = Projection::Orthographic { half_width: 1e9, half_height: 1e9, near: -1e9, far: 1e9 };
     let everything = Viewport::casters(&mut view, vk::Extent2D { width: 1, height: 1 }.into());
@@ -202,7 +203,8 @@ fn random_rigs_and_recipes_agree_among_characters_that_need_the_cpu() {
             let mut dice = Dice(0x9e37_79b9_7f4a_7c15_u64.wrapping_mul(seed));
             let model = dice.model(node_count);
             let rigs = [RigOptions::new().with_clip_error(0.0).prepare(&model), Rig::new(&model)];
-            let (mut scene, mut animators) = (Scene::new(), Animators::new());
+            let mut scene = Scene::new();
+            let mut animators = Animators::new();
             animators.set_storing_poses(seed % 2 == 0);
             scene.add(model.instance());
             for index in 0..24 {
@@ -258,7 +260,9 @@ fn every_clip_of_the_corpus_agrees() {
             for index in 0..model.assets().materials().len() {
                 model.edit_material(MaterialId::new(index), |material| *material = Material::new("plain")).unwrap();
             }
-            let (rig, mut scene, mut animators) = (Rig::new(&model), Scene::new(), Animators::new());
+            let rig = Rig::new(&model);
+            let mut scene = Scene::new();
+            let mut animators = Animators::new();
             animators.set_storing_poses(false);
             for (index, clip) in model.assets().clips().iter().enumerate() {
                 for phase in [0.0, 0.23, 0.61, 0.97] {
@@ -280,7 +284,9 @@ fn every_clip_of_the_corpus_agrees() {
 fn a_mixed_crowd_is_one_draw_and_looks_the_same_either_way() {
     let mut model = rigwork::character();
     model.generate_lods(&rigwork_scene::LodGeneration::new(2)).unwrap();
-    let (rig, mut scene, mut animators) = (Rig::new(&model), Scene::new(), Animators::new());
+    let rig = Rig::new(&model);
+    let mut scene = Scene::new();
+    let mut animators = Animators::new();
     animators.set_storing_poses(false);
     let head = rig.find_bone("Head").unwrap();
     for (index, clip) in ["Run", "Wave", "Walk"].into_iter().enumerate() {
@@ -293,7 +299,8 @@ fn a_mixed_crowd_is_one_draw_and_looks_the_same_either_way() {
     validated(128, PictureChannel::Motion, |renderer| {
         let [(cpu, cpu_bytes), (gpu, gpu_bytes)] = [(Posing::Cpu, 0), (Posing::Gpu, 2)].map(|(posing, on_gpu)| {
             renderer.settings_mut().posing = posing;
-            let (mut scene, mut animators) = (scene.clone(), animators.clone());
+            let mut scene = scene.clone();
+            let mut animators = animators.clone();
             let mut view = View::looking_at(Vec3::new(0.5, 1.2, 3.6), Vec3::Y * 0.75);
             view.lod.forced_level = Some(0);
             for seconds in [0.4, 0.03, 0.03] {
@@ -326,11 +333,13 @@ fn a_light_on_a_bone_follows_the_pose_without_it_being_stored() {
         Channel::new(torch, Property::Translation, Interpolation::Linear, [0.0, 1.0], [-3.0, 0.5, 0.0, 3.0, 0.5, 0.0]);
     builder.add_clip(Clip::new("Sweep", vec![sweep]));
     let model = builder.build().unwrap();
-    let (mut scene, mut animators) = (Scene::new(), Animators::new());
+    let mut scene = Scene::new();
+    let mut animators = Animators::new();
     animators.attach(scene.add(model.instance()), &Rig::new(&model)).play("Sweep").unwrap();
 
     validated(32, PictureChannel::Shaded, |renderer| {
-        (renderer.settings_mut().lighting, renderer.settings_mut().posing) = (Lighting::File, Posing::Gpu);
+        renderer.settings_mut().lighting = Lighting::File;
+        renderer.settings_mut().posing = Posing::Gpu;
         let mut view = View::looking_at(Vec3::Y * 5.0, Vec3::ZERO);
         view.projection = Projection::Orthographic { half_width: 4.0, half_height: 4.0, near: 0.0, far: 9.0 };
         for (seconds, column) in [(0.1875, 8), (0.5, 20)] {

@@ -28,7 +28,9 @@ impl Picture {
     /// Reads an X window dump of 32 bits a pixel, as Xvfb keeps its screen.
     pub fn from_xwd(dump: &[u8]) -> Self {
         let field = |index: usize| u32::from_be_bytes(dump.as_chunks().0[index]) as usize;
-        let (width, height, is_big_endian) = (field(4), field(5), field(7) == 1);
+        let width = field(4);
+        let height = field(5);
+        let is_big_endian = field(7) == 1;
         assert_eq!((field(11), field(12)), (32, width * 4), "the screen has an unexpected format");
         let pixels = &dump[field(0) + field(19) * 12..].as_chunks().0[..width * height];
         let color = |&[a, b, c, d]: &[u8; 4]| if is_big_endian { [b, c, d] } else { [c, b, a] };
@@ -36,7 +38,8 @@ impl Picture {
     }
 
     pub fn patch(&self, color: Color) -> Patch {
-        let (mut area, mut sums) = (0, [0, 0]);
+        let mut area = 0;
+        let mut sums = [0, 0];
         for (index, pixel) in self.pixels.iter().enumerate() {
             if pixel[0].abs_diff(color[0]) < 8 && pixel[1].abs_diff(color[1]) < 8 && pixel[2].abs_diff(color[2]) < 8 {
                 area += 1;

@@ -11,7 +11,9 @@ const GREY: &[u8] = include_bytes!("../../../scene/tests/loading/images/grey-2-b
 /// Blocks this short are never read with SIMD, so this also compares the two paths.
 fn parse_in_blocks(bytes: &[u8]) -> Result<Obj, Error> {
     let mut parser = Parser::new();
-    bytes.chunks(23).try_for_each(|block| parser.feed(block))?;
+    for block in bytes.chunks(23) {
+parser.feed(block)?;
+}
     parser.finish()
 }
 

@@ -56,7 +56,8 @@ impl Engine {
                 instance.create_device(physical, &info.enabled_features(&core).push_next(&mut vulkan_1_3), None)?;
             let pool =
                 device.create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(family), None)?;
-            let (queue, features) = (device.get_device_queue(family, 0), requirements.optional_features());
+            let queue = device.get_device_queue(family, 0);
+            let features = requirements.optional_features();
             let handles = DeviceHandles::new(instance, physical, device);
             Ok(Self { handles, features, queue, pool, messenger, entry, log: log.clone() })
         }

@@ -11,11 +11,14 @@ pub const MOMENTS: [f32; 3] = [0.0, 0.95, 1.0];
 /// A reed one metre tall. Its foot follows joint 0 and its tip joint 1.
 fn reed() -> Result<Model> {
     let mut geometry = shapes::sphere(0.5, 24);
-    geometry.positions.iter_mut().for_each(|[x, y, z]| (*x, *y, *z) = (*x * 0.25, *y + 0.5, *z * 0.25));
-    geometry
-        .normals
-        .iter_mut()
-        .for_each(|normal| *normal = (Vec3::from(*normal) * Vec3::new(4.0, 1.0, 4.0)).normalize().into());
+    for [x, y, z] in &mut geometry.positions {
+        *x = *x * 0.25;
+        *y = *y + 0.5;
+        *z = *z * 0.25;
+    }
+    for normal in &mut geometry.normals {
+        *normal = (Vec3::from(*normal) * Vec3::new(4.0, 1.0, 4.0)).normalize().into();
+    }
     let weights =
         geometry.positions.iter().map(|&[_, y, _]| y.clamp(0.0, 1.0)).map(|y| [1.0 - y, y, 0.0, 0.0]).collect();
     geometry.influences = vec![InfluenceSet { joints: vec![[0, 1, 0, 0]; geometry.positions.len()], weights }];
@@ -35,7 +38,8 @@ fn pond() -> Result<Model> {
     let mut builder = ModelBuilder::new();
     let mesh = builder.add_mesh(Mesh::new(shapes::cylinder(2.1, 0.16, 48))?);
     let mut water = Material::new("water").with_base_color([0.1, 0.35, 0.5, 0.45]);
-    (water.alpha_mode, water.roughness) = (AlphaMode::Blend, 0.2);
+    water.alpha_mode = AlphaMode::Blend;
+    water.roughness = 0.2;
     for (material, height) in [(Material::new("sand").with_base_color([0.6, 0.5, 0.35, 1.0]), -0.08), (water, 0.09)] {
         let part = NodePart::new(mesh, builder.add_material(material));
         builder
@@ -45,7 +49,8 @@ fn pond() -> Result<Model> {
 }
 
 pub fn scene() -> Result<(Scene, View)> {
-    let (reed, mut scene) = (reed()?, Scene::new());
+    let reed = reed()?;
+    let mut scene = Scene::new();
     scene.add(pond()?.instance());
     for index in 0..25 {
         let mut instance = reed.instance().at(Vec3::new((index % 5 - 2) as f32, 0.0, (index / 5 - 2) as f32) * 0.6);
@@ -57,7 +62,8 @@ pub fn scene() -> Result<(Scene, View)> {
 
     // The engine's own light, which shines beside the sun.
     let mut lantern = Light::new(LightKind::Spot { inner_angle: 0.3, outer_angle: 0.45 });
-    (lantern.color, lantern.intensity) = ([1.0, 0.45, 0.15], 14.0);
+    lantern.color = [1.0, 0.45, 0.15];
+    lantern.intensity = 14.0;
     scene.lamps_mut().add(Lamp::new(lantern).at(Vec3::new(2.5, 2.2, -0.5)).facing(Vec3::ZERO).with_shadow());
     Ok((scene, View::looking_at(Vec3::new(1.5, 2.4, 3.9), Vec3::ZERO)))
 }

@@ -117,7 +117,8 @@ impl<'a> Target<'a> {
         samples: vk::SampleCountFlags,
         direction: DepthDirection,
     ) -> Result<Self> {
-        let (color, depth) = (Layer::new(engine, size, COLOR, samples)?, Image::new(engine, size, DEPTH, samples)?);
+        let color = Layer::new(engine, size, COLOR, samples)?;
+        let depth = Image::new(engine, size, DEPTH, samples)?;
         Ok(Self { engine, size, samples, direction, color, motion: None, ids: None, depth })
     }
 
@@ -257,7 +258,8 @@ impl<'a> Target<'a> {
     }
 
     fn read_layer<T: bytemuck::Pod>(&self, layer: &Layer) -> Result<Vec<T>> {
-        let (device, count) = (&self.engine.handles.device, (self.size.width * self.size.height) as usize);
+        let device = &self.engine.handles.device;
+        let count = (self.size.width * self.size.height) as usize;
         let info = vk::BufferCreateInfo::default()
             .size((count * size_of::<T>()) as u64)
             .usage(vk::BufferUsageFlags::TRANSFER_DST);

@@ -50,7 +50,8 @@ fn draw(soaked: f32) -> Result<(Pixels, Stats)> {
     scene.add(wet);
 
     renderer.draw(&scene, &mut View::looking_at(Vec3::new(2.6, -0.9, 3.0), Vec3::new(0.3, -0.05, 0.0)))?;
-    let (drawn, log) = ((renderer.read_picture()?, renderer.stats().clone()), renderer.validation_log());
+    let drawn = (renderer.read_picture()?, renderer.stats().clone());
+    let log = renderer.validation_log();
     drop(renderer);
     common::check(&log).map(|()| drawn)
 }
@@ -63,7 +64,8 @@ fn main() -> Result<()> {
 
 #[test]
 fn only_the_painted_wall_gets_wet_and_both_share_a_draw() -> Result<()> {
-    let ((dry, _), (wet, stats)) = (draw(0.0)?, draw(1.0)?);
+    let (dry, _) = draw(0.0)?;
+    let (wet, stats) = draw(1.0)?;
     assert_eq!((stats.visible, stats.draw_calls), (2, 1));
     let pairs = dry.rgba().chunks(4).zip(wet.rgba().chunks(4)).enumerate();
     let changed: Vec<_> =

@@ -139,7 +139,8 @@ impl Drawer {
             next += uniforms.len();
         }
 
-        let (lights, masks) = (&self.clusters.lights, &self.clusters.masks);
+        let lights = &self.clusters.lights;
+        let masks = &self.clusters.masks;
         counted(&mut self.stats, buffers.lights.room(lights.len())?).copy_from_slice(lights);
         counted(&mut self.stats, buffers.light_masks.room(masks.len())?).copy_from_slice(masks);
         Ok(())
@@ -149,7 +150,8 @@ impl Drawer {
         let buffers = &mut self.buffers[self.slot];
         buffers.check_sets(&self.device_poses, &self.maps);
         let streams = [buffers.items.buffer.raw(), buffers.ids.buffer.raw()];
-        let (sizes, layouts) = (self.batcher.window_sizes(), &self.resources.pipelines.layouts);
+        let sizes = self.batcher.window_sizes();
+        let layouts = &self.resources.pipelines.layouts;
         let mut set =
             |windows, transmits| buffers.set((windows, transmits), sizes, layouts, &self.device_poses, &self.maps);
         let shaded = self.settings.channel == PictureChannel::Shaded;
@@ -169,7 +171,8 @@ impl Drawer {
     fn count(&mut self, scene: &Scene) {
         let stats = &mut self.stats;
         stats.visible_by_lod.clear();
-        (stats.draw_calls, stats.triangles) = (0, 0);
+        stats.draw_calls = 0;
+        stats.triangles = 0;
         for view in 0..self.cameras.len() {
             let levels = self.batcher.visible_by_level_of(view);
             stats.visible_by_lod.resize(stats.visible_by_lod.len().max(levels.len()), 0);
@@ -197,7 +200,8 @@ impl Drawer {
 
 /// A view's centre and half its size, as shares of a picture.
 fn share_of(camera: &Camera, [width, height]: [u32; 2]) -> [f32; 4] {
-    let (offset, extent) = (camera.area.offset, camera.area.extent);
+    let offset = camera.area.offset;
+    let extent = camera.area.extent;
     let half = [extent.width as f32 / 2.0 / width as f32, extent.height as f32 / 2.0 / height as f32];
     [offset.x as f32 / width as f32 + half[0], offset.y as f32 / height as f32 + half[1], half[0], half[1]]
 }

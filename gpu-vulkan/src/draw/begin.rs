@@ -71,7 +71,8 @@ impl Drawer {
     }
 
     fn cull_shadows(&mut self, first: &Visibility) -> Result<()> {
-        let (shadows, lights) = (&mut self.light.shadows, &mut self.light.punctuals);
+        let shadows = &mut self.light.shadows;
+        let lights = &mut self.light.punctuals;
         shadows.adopt_given(lights);
         let Some(settings) = self.settings.shadows.filter(|_| shadows.given.is_none()) else { return Ok(()) };
         shadows.add_spots(&self.cameras, lights, &settings);

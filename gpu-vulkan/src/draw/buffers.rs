@@ -41,7 +41,8 @@ pub(super) struct FrameBuffers {
 impl FrameBuffers {
     pub(super) fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
-        let (storage, upload) = (Usage::STORAGE_BUFFER, MemoryKind::Upload);
+        let storage = Usage::STORAGE_BUFFER;
+        let upload = MemoryKind::Upload;
         Ok(Self {
             uniforms: Stream::new(gpu, "uniforms", Usage::UNIFORM_BUFFER, upload)?,
             instances: Stream::new(gpu, "instance data", storage, upload)?,

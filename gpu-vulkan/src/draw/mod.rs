@@ -135,7 +135,8 @@ impl Drawer {
 
     /// The buffers of the palettes and of the morph weights, each with its length, if the frame keeps them on the device.
     pub(crate) fn poses_on_device(&self) -> Option<[(&Buffer, usize); 2]> {
-        let ([palettes, weights], lengths) = (self.device_poses.current.both(), self.pose_lengths());
+        let [palettes, weights] = self.device_poses.current.both();
+        let lengths = self.pose_lengths();
         self.device_poses.is_used.then_some([(palettes, lengths[0]), (weights, lengths[1])])
     }
 

@@ -75,7 +75,8 @@ pub(super) struct Draw {
 impl Draw {
     /// It has one item until it is [placed](Self::placed). The model's materials start at `first_material` in the uniforms.
     pub(super) fn new(part: PartState, model: &GpuModel, first_material: usize, shaded: bool) -> Self {
-        let (mesh, material) = (&model.meshes[part.mesh.index()], &model.materials.list[part.material.index()]);
+        let mesh = &model.meshes[part.mesh.index()];
+        let material = &model.materials.list[part.material.index()];
         let blended = part.blended;
         // Points and lines have no face to take a normal from.
         let unshadable = mesh.packed.shape != Shape::Triangles && !mesh.packed.variant.contains(Variant::NORMALS);

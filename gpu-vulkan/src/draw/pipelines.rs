@@ -44,8 +44,10 @@ pub(crate) struct SetLayouts {
 impl SetLayouts {
     fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         use vk::DescriptorType as Kind;
-        let (storage, texture) = (Kind::STORAGE_BUFFER, Kind::COMBINED_IMAGE_SAMPLER);
-        let (vertex, fragment) = (vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT);
+        let storage = Kind::STORAGE_BUFFER;
+        let texture = Kind::COMBINED_IMAGE_SAMPLER;
+        let vertex = vk::ShaderStageFlags::VERTEX;
+        let fragment = vk::ShaderStageFlags::FRAGMENT;
         // In the order of their bindings in shaders/rigwork.
         let frame = [
             [(Kind::UNIFORM_BUFFER_DYNAMIC, STAGES); 2].as_slice(),
@@ -185,7 +187,8 @@ impl Pipelines {
     }
 
     fn build_ground(&self, key: PipelineKey) -> Result<Owned<vk::Pipeline>> {
-        let (vertex, fragment) = (shaders::GROUND_VERTEX.load(&self.gpu)?, shaders::GROUND_FRAGMENT.load(&self.gpu)?);
+        let vertex = shaders::GROUND_VERTEX.load(&self.gpu)?;
+        let fragment = shaders::GROUND_FRAGMENT.load(&self.gpu)?;
         let plain = GraphicsDescription::new(self.layout(key.slots), &vertex, key.attachments);
         gpu::graphics_pipeline(&GraphicsDescription {
             fragment: Some(&fragment),

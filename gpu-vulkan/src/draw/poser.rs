@@ -79,7 +79,8 @@ pub(super) struct Poser {
 
 impl Poser {
     pub(super) fn new(gpu: &Arc<Gpu>, frames_in_flight: usize) -> Result<Self> {
-        let (storage, usage) = (vk::DescriptorType::STORAGE_BUFFER, vk::BufferUsageFlags::STORAGE_BUFFER);
+        let storage = vk::DescriptorType::STORAGE_BUFFER;
+        let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
         let frame_layout = gpu::set_layout(gpu, STAGE, &[storage; 4])?;
         let tables_layout = gpu::set_layout(gpu, STAGE, &[storage; 2])?;
         let layout = gpu::pipeline_layout::<DispatchData>(gpu, &[frame_layout.raw(), tables_layout.raw()], STAGE)?;

@@ -88,7 +88,8 @@ impl PosedVertices {
         self.jobs.clear();
         self.requested.retain(|&id| first.scene().get(id).is_some());
         self.requested.sort_unstable();
-        (self.view.lod.forced_level, self.view.lod.transition_frames) = (Some(0), 0);
+        self.view.lod.forced_level = Some(0);
+        self.view.lod.transition_frames = 0;
         self.draws = (!self.requested.is_empty()).then(|| {
             batcher.add_view(&self.view.cull_subset(first.scene(), Some(first), 1.0, Subset::Listed(&self.requested)))
         });

@@ -82,7 +82,8 @@ impl Pass {
 
     /// What its pipelines depend on, but for the frame's light.
     pub(super) fn plain_plan(&self, drawer: &Drawer) -> Result<PassPlan> {
-        let (attachments, settings) = (self.attachments, &drawer.settings);
+        let attachments = self.attachments;
+        let settings = &drawer.settings;
         let invalid = |reason: &str| Err(Error::Invalid(reason.to_owned()));
         if self.purpose == Purpose::Color && !attachments.has_color() {
             return invalid("a colour pass needs a colour attachment");
@@ -103,7 +104,8 @@ impl Pass {
 
     pub(super) fn plan(&self, drawer: &Drawer) -> Result<PassPlan> {
         let Some(camera) = drawer.cameras.get(self.view) else {
-            let (view, count) = (self.view, drawer.cameras.len());
+            let view = self.view;
+            let count = drawer.cameras.len();
             return Err(Error::Invalid(format!("a pass is for view {view}, and the frame has {count}")));
         };
         let plan = drawer.in_view(self.plain_plan(drawer)?, self.view);

@@ -78,7 +78,8 @@ fn image_barrier(
     from: Use,
     to: Use,
 ) -> vk::ImageMemoryBarrier2<'static> {
-    let ((from_stage, from_access, from_layout), (to_stage, to_access, to_layout)) = (from.scope(), to.scope());
+    let (from_stage, from_access, from_layout) = from.scope();
+    let (to_stage, to_access, to_layout) = to.scope();
     vk::ImageMemoryBarrier2::default()
         .src_stage_mask(from_stage)
         .src_access_mask(from_access)
@@ -95,7 +96,8 @@ fn image_barrier(
 impl Commands<'_> {
     /// Orders one use of buffers before another.
     pub(crate) fn buffer_barrier(&self, from: Use, to: Use) {
-        let ((src_stage_mask, src_access_mask, _), (dst_stage_mask, dst_access_mask, _)) = (from.scope(), to.scope());
+        let (src_stage_mask, src_access_mask, _) = from.scope();
+        let (dst_stage_mask, dst_access_mask, _) = to.scope();
         let barrier = vk::MemoryBarrier2 {
             src_stage_mask,
             src_access_mask,

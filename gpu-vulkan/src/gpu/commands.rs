@@ -99,15 +99,18 @@ impl<'a> Commands<'a> {
     }
 
     pub(crate) fn read_image(&self, source: &Image, target: &Buffer) {
-        let (region, layout) = (rows_region(source, 0, 0..source.size[1]), Use::CopySource.layout());
+        let region = rows_region(source, 0, 0..source.size[1]);
+        let layout = Use::CopySource.layout();
         // SAFETY: see `Commands`.
         unsafe { self.device.cmd_copy_image_to_buffer(self.raw, source.raw(), layout, target.raw(), &[region]) }
     }
 
     /// Fills the first level of `target`, which has the same size and format, with the mean of each pixel's samples.
     pub(crate) fn copy_image(&self, source: &Image, samples: u32, target: &Image) {
-        let (layers, extent) = (source.level_layers(0), area(source.size).extent.into());
-        let (from, to) = (Use::CopySource.layout(), Use::CopyTarget.layout());
+        let layers = source.level_layers(0);
+        let extent = area(source.size).extent.into();
+        let from = Use::CopySource.layout();
+        let to = Use::CopyTarget.layout();
         if samples == 1 {
             let region = vk::ImageCopy::default().src_subresource(layers).dst_subresource(layers).extent(extent);
             // SAFETY: see `Commands`.
@@ -146,7 +149,9 @@ impl<'a> Commands<'a> {
             dst_subresource: image.level_layers(level),
             dst_offsets: corners(level),
         };
-        let (raw, from, to) = (image.raw(), Use::CopySource.layout(), Use::CopyTarget.layout());
+        let raw = image.raw();
+        let from = Use::CopySource.layout();
+        let to = Use::CopyTarget.layout();
         // SAFETY: see `Commands`.
         unsafe { self.device.cmd_blit_image(self.raw, raw, from, raw, to, &[blit], vk::Filter::LINEAR) }
     }

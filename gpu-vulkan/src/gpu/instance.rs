@@ -77,7 +77,8 @@ fn create(entry: &ash::Entry, log: Option<&ValidationLog>, extra_extensions: &[&
     // SAFETY: these queries have no preconditions.
     let (layers, available) =
         unsafe { (entry.enumerate_instance_layer_properties(), entry.enumerate_instance_extension_properties(None)) };
-    let (layers, available) = (layers.during("list layers")?, available.during("list instance extensions")?);
+    let layers = layers.during("list layers")?;
+    let available = available.during("list instance extensions")?;
 
     let mut extensions: Vec<*const c_char> = extra_extensions.iter().map(|name| name.as_ptr()).collect();
     let application = vk::ApplicationInfo::default().engine_name(c"Rigwork").api_version(vk::API_VERSION_1_3);

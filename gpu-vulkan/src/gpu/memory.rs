@@ -50,7 +50,8 @@ pub(super) struct Backing {
 
 impl Backing {
     pub(super) fn new(gpu: &Arc<Gpu>, request: &MemoryRequest) -> Result<Self> {
-        let (name, size) = (request.name, request.requirements.size);
+        let name = request.name;
+        let size = request.requirements.size;
         let block = lock(&gpu.memory).allocate(request).map_err(|result| match result {
             vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => Error::OutOfMemory { what: format!("{name}, {size} bytes") },
             vk::Result::ERROR_OUT_OF_HOST_MEMORY => {

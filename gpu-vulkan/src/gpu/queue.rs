@@ -32,7 +32,8 @@ pub(crate) struct Submission {
 
 impl Submission {
     pub(crate) fn new(queue: &Queue) -> Result<Self> {
-        let (gpu, device) = (&queue.gpu, queue.gpu.device());
+        let gpu = &queue.gpu;
+        let device = queue.gpu.device();
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(queue.family);
         // SAFETY: the family is the queue's, and the buffer is freed with its pool.
         unsafe {
@@ -47,7 +48,8 @@ impl Submission {
     /// Waits for the last submission, and says whether there was one to wait for.
     pub(crate) fn wait(&mut self) -> Result<bool> {
         if self.pending {
-            let (device, fence) = (self.pool.gpu.device(), [self.fence.raw()]);
+            let device = self.pool.gpu.device();
+            let fence = [self.fence.raw()];
             // SAFETY: the fence was submitted, so the wait ends; after it the fence is no longer in use.
             unsafe {
                 device.wait_for_fences(&fence, true, u64::MAX).during("wait for a frame")?;

@@ -67,7 +67,8 @@ impl Clusters {
         let edges = [edges(right, divisor), edges(up, divisor)];
         self.reaches.clear();
         for (index, light) in lights.list.iter().enumerate() {
-            let (centre, radius) = (light.position - camera.eye, light.range.unwrap_or(f32::INFINITY));
+            let centre = light.position - camera.eye;
+            let radius = light.range.unwrap_or(f32::INFINITY);
             let depths = [-radius, radius].map(|side| camera.forward().dot(centre) + side);
             let is_behind = !camera.is_orthographic && depths[1] < 0.0;
             if !is_behind && let [Some(columns), Some(rows)] = [0, 1].map(|axis| cells(&edges[axis], centre, radius)) {

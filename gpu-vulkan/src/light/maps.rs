@@ -73,7 +73,9 @@ impl LightMaps {
     pub(crate) fn need_environment(&mut self, uploads: &mut Uploads, wanted: &Option<Environment>) -> Result<()> {
         if self.given_environment.is_none() && self.filtered.as_ref() != Some(wanted) {
             let (prefilter, cube) = Prefilter::new(&self.gpu, uploads, &Environment::or_studio(wanted))?;
-            (self.prefilter, self.environment, self.filtered) = (Some(prefilter), cube, Some(wanted.clone()));
+            self.prefilter = Some(prefilter);
+            self.environment = cube;
+            self.filtered = Some(wanted.clone());
             self.generation += 1;
             self.environment_generation += 1;
         }
@@ -85,7 +87,8 @@ impl LightMaps {
         let kept = if side == self.shadow_side { self.shadow.size } else { [0; 2] };
         let size = [0, 1].map(|axis| size[axis].max(kept[axis]));
         if self.shadow.size != size {
-            (self.shadow, self.shadow_use) = (shadow_map(&self.gpu, size)?, Use::Nothing);
+            self.shadow = shadow_map(&self.gpu, size)?;
+            self.shadow_use = Use::Nothing;
             self.generation += 1;
         }
         self.shadow_side = side;

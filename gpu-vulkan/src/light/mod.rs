@@ -125,7 +125,8 @@ impl FrameLight {
         data.exposure = settings.exposure;
         data.toward_sun = (-sun.direction.normalize_or(Vec3::NEG_Y)).into();
         data.sun_color = sun.color.map(|share| share * illuminance);
-        (data.environment_turn, data.environment_intensity) = ([cosine, sine], settings.environment_intensity);
+        data.environment_turn = [cosine, sine];
+        data.environment_intensity = settings.environment_intensity;
 
         self.variant = sources.variant(settings, self.shadows.given.is_some());
         self.ground =
@@ -152,7 +153,8 @@ impl FrameLight {
     /// All that the view with this `number` is told of the light. Its lights are added to `clusters`.
     pub(crate) fn describe(&self, number: usize, camera: &Camera, clusters: &mut Clusters) -> FrameData {
         let mut data = *self.data;
-        (data.eye, data.backward) = (camera.eye.into(), (-camera.forward()).into());
+        data.eye = camera.eye.into();
+        data.backward = (-camera.forward()).into();
         data.orthographic = camera.is_orthographic.into();
         data.ground_disc = self.ground.map_or([0.0; 4], |disc| (disc.center - camera.eye).extend(disc.radius).into());
         self.shadows.describe(number, camera, &self.punctuals, &mut data);

@@ -98,7 +98,8 @@ impl Punctuals {
         let mut found = false;
         for id in seen.lit_instances() {
             let instance = &seen.scene()[id];
-            let (nodes, placement) = (instance.nodes(), instance.placement());
+            let nodes = instance.nodes();
+            let placement = instance.placement();
             for &(node, light) in nodes.layout().lights() {
                 let Some(light) = instance.light(light) else { continue };
                 found = true;

@@ -108,9 +108,11 @@ impl FrameShadows {
         let view = &mut self.views[self.tiles.len() - 1];
         view.layers = camera.layers;
         view.lod = LodSettings::default();
-        (view.lod.bias, view.lod.forced_level) = (camera.lod.bias, camera.lod.forced_level);
+        view.lod.bias = camera.lod.bias;
+        view.lod.forced_level = camera.lod.forced_level;
         // A tile may be another's in the next frame, so its levels have no past.
-        (view.lod.hysteresis, view.lod.transition_frames) = (0.0, 0);
+        view.lod.hysteresis = 0.0;
+        view.lod.transition_frames = 0;
         view.lod.min_screen_size = LEAST_CASTER_TEXELS / side as f32;
         view
     }

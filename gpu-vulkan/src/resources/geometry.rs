@@ -72,7 +72,8 @@ impl Uploader<'_> {
         if packed.is_empty() {
             return Ok(());
         }
-        let (size, most) = (packer.storage.len().next_multiple_of(16), self.gpu.limits.max_storage_buffer_range);
+        let size = packer.storage.len().next_multiple_of(16);
+        let most = self.gpu.limits.max_storage_buffer_range;
         if size > most as usize {
             return Err(Error::Unsupported(format!(
                 "a mesh's morph targets take {size} bytes, and the device binds {most}"
@@ -95,7 +96,8 @@ impl Uploader<'_> {
     }
 
     fn buffer(&mut self, name: &str, bytes: &[u8], usage: vk::BufferUsageFlags) -> Result<Arc<Buffer>> {
-        let (size, usage) = (bytes.len() as u64, usage | vk::BufferUsageFlags::TRANSFER_DST);
+        let size = bytes.len() as u64;
+        let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
         let buffer =
             Arc::new(Buffer::new(self.gpu, &BufferDescription { name, size, usage, memory: MemoryKind::Device })?);
         if !bytes.is_empty() {

@@ -106,7 +106,8 @@ fn set_or_push<T>(list: &mut Vec<T>, index: usize, item: T) {
 impl Resources {
     pub(crate) fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let mut uploads = Uploads::new(gpu);
-        let (textures, pipelines) = (Textures::new(gpu, &mut uploads)?, Pipelines::new(gpu)?);
+        let textures = Textures::new(gpu, &mut uploads)?;
+        let pipelines = Pipelines::new(gpu)?;
         Ok(Self {
             gpu: gpu.clone(),
             uploads,
@@ -159,7 +160,9 @@ impl Resources {
     pub(crate) fn release_disposed(&mut self) {
         let mut released = lock(&self.released);
         if !released.is_empty() {
-            released.drain(..).for_each(|model| _ = self.models.remove(&model));
+            for model in released.drain(..) {
+                self.models.remove(&model);
+            }
             self.uploads.forget_cancelled();
         }
     }

@@ -90,7 +90,9 @@ fn put<T: Pod>(bytes: &mut [u8], start: usize, index: usize, item: T) {
 
 fn append<T: Pod>(bytes: &mut Vec<u8>, items: impl ExactSizeIterator<Item = T>) -> u64 {
     let start = reserve::<T>(bytes, items.len());
-    items.enumerate().for_each(|(index, item)| put(bytes, start, index, item));
+    for (index, item) in items.enumerate() {
+        put(bytes, start, index, item);
+    }
     start as u64
 }
 
@@ -175,10 +177,12 @@ impl Packer {
 
     /// The four heaviest influences go in a vertex stream, whose offset is returned, and the rest in storage.
     fn add_influences(&mut self, geometry: &Geometry, data: &mut MeshData) -> Option<u64> {
-        let (count, more_sets) = (geometry.positions.len(), geometry.influences.len().checked_sub(1)?);
+        let count = geometry.positions.len();
+        let more_sets = geometry.influences.len().checked_sub(1)?;
         let first = reserve::<SkinVertex>(&mut self.vertices, count);
         let more = reserve::<SkinVertex>(&mut self.storage, count * more_sets);
-        (data.more_joints, data.more_joint_sets) = ((more / 16) as u32, more_sets as u32);
+        data.more_joints = (more / 16) as u32;
+        data.more_joint_sets = more_sets as u32;
         let mut influences = Vec::new();
         for vertex in 0..count {
             quantize_influences(geometry, vertex, &mut influences);
@@ -196,7 +200,8 @@ impl Packer {
 
     fn add_more_uvs(&mut self, geometry: &Geometry, data: &mut MeshData) {
         let more = geometry.uv_sets.get(2..).unwrap_or_default();
-        (data.more_uvs, data.more_uv_sets) = ((reserve::<u8>(&mut self.storage, 0) / 4) as u32, more.len() as u32);
+        data.more_uvs = (reserve::<u8>(&mut self.storage, 0) / 4) as u32;
+        data.more_uv_sets = more.len() as u32;
         for set in 2..geometry.uv_sets.len() {
             let uvs = (0..geometry.positions.len()).map(|vertex| uv_of(geometry, set, vertex));
             self.storage.extend(uvs.flatten().flat_map(f32::to_ne_bytes));
@@ -218,9 +223,13 @@ impl Packer {
         }
         let changes_surface = of_surface().next().is_some();
         let mut starts = vec![0u32; if changes_surface { 2 * count } else { count } + 1];
-        all().for_each(|(list, _)| starts[list] += 1);
+        for (list, _) in all() {
+            starts[list] += 1;
+        }
         let mut total = 0;
-        starts.iter_mut().for_each(|start| total += std::mem::replace(start, total));
+        for start in starts.iter_mut() {
+            total += std::mem::replace(start, total);
+        }
         data.morph_starts = (append(&mut self.storage, starts.iter().copied()) / 4) as u32;
         let first = reserve::<MorphDelta>(&mut self.storage, total as usize);
         data.morph_deltas = (first / 16) as u32;

@@ -146,7 +146,8 @@ impl Uploads {
         let Some(granule) = target.granule() else { return Ok(bytes.len()) };
         let length = (allowed.min(LARGEST_PIECE) as usize / granule).max(1) * granule;
         let piece = start..bytes.len().min(start + length);
-        let (size, usage) = (piece.len() as u64, vk::BufferUsageFlags::TRANSFER_SRC);
+        let size = piece.len() as u64;
+        let usage = vk::BufferUsageFlags::TRANSFER_SRC;
         // This is plain system memory. The scarce kind on the device that the CPU can write is left for the frames.
         let description = BufferDescription { name: "staging", size, usage, memory: MemoryKind::Host };
         let mut staging = Buffer::new(&self.gpu, &description)?;

@@ -123,8 +123,8 @@ impl<'a> Frame<'a> {
         }
         let (passes, canvas, finish) = self.ready()?;
         let Renderer { drawer, queue, slots, output, picture, sky, .. } = &mut *self.renderer;
-        let (picture, pass) =
-            (Picture::of_size(picture, &queue.gpu, self.size)?, output.pass(finish, Picture::FORMAT)?);
+        let picture = Picture::of_size(picture, &queue.gpu, self.size)?;
+        let pass = output.pass(finish, Picture::FORMAT)?;
         let record = |commands: &Commands| picture.record(commands, &pass, &canvas);
         passes.submit(drawer, queue, &mut slots[self.slot], (&canvas, sky.as_ref()), None, record)?;
         self.keep(canvas, finish);

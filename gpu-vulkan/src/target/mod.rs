@@ -139,7 +139,8 @@ impl Renderer {
     /// # Errors
     /// As [`begin`](Self::begin), and when there is no view or more than [`Viewport::MOST`].
     pub fn begin_views<'a>(&'a mut self, scene: &'a Scene, viewports: &mut [Viewport]) -> Result<Frame<'a>> {
-        let (start, slot) = (Instant::now(), self.drawer.next_slot());
+        let start = Instant::now();
+        let slot = self.drawer.next_slot();
         self.wait_for_slot(slot)?;
         let size = self.target_size()?;
         self.drawer.stats.cpu.wait = start.elapsed();
@@ -246,8 +247,11 @@ impl Renderer {
     /// # Errors
     /// When the device is lost.
     pub fn wait(&mut self) -> Result<()> {
-        let (oldest, count) = (self.drawer.next_slot(), self.slots.len());
-        (0..count).try_for_each(|age| self.wait_for_slot((oldest + age) % count))?;
+        let oldest = self.drawer.next_slot();
+        let count = self.slots.len();
+        for age in 0..count {
+            self.wait_for_slot((oldest + age) % count)?;
+        }
         self.drawer.release_disposed();
         self.queue.gpu.wait_idle()
     }
@@ -346,7 +350,8 @@ fn read_back<T: bytemuck::Pod>(
     if count == 0 {
         return Ok(Vec::new());
     }
-    let (size, usage) = ((count * size_of::<T>()) as u64, ash::vk::BufferUsageFlags::TRANSFER_DST);
+    let size = (count * size_of::<T>()) as u64;
+    let usage = ash::vk::BufferUsageFlags::TRANSFER_DST;
     let mut buffer =
         Buffer::new(&queue.gpu, &BufferDescription { name: "read-back", size, usage, memory: MemoryKind::Host })?;
     submission.submit(queue, None, |commands| {

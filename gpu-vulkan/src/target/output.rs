@@ -130,7 +130,8 @@ impl Output {
     fn build(&mut self, (variant, format): (OutputVariant, vk::Format)) -> Result<vk::Pipeline> {
         let single_sample = (variant & OutputVariant::SAMPLES).bits() == 1;
         let fragment = if single_sample { shaders::OUTPUT_FRAGMENT } else { shaders::OUTPUT_MULTISAMPLED_FRAGMENT };
-        let (vertex, fragment) = (shaders::SCREEN_VERTEX.load(&self.gpu)?, fragment.load(&self.gpu)?);
+        let vertex = shaders::SCREEN_VERTEX.load(&self.gpu)?;
+        let fragment = fragment.load(&self.gpu)?;
         let plain =
             GraphicsDescription::new(self.layout.raw(), &vertex, Attachments::new(format, vk::Format::UNDEFINED));
         let pipeline = gpu::graphics_pipeline(&GraphicsDescription {

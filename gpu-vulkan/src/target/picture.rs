@@ -50,7 +50,8 @@ impl Picture {
         canvas: &Canvas,
     ) -> Result<Pixels> {
         let [width, height] = self.image.size;
-        let (size, usage) = (u64::from(width) * u64::from(height) * 4, vk::BufferUsageFlags::TRANSFER_DST);
+        let size = u64::from(width) * u64::from(height) * 4;
+        let usage = vk::BufferUsageFlags::TRANSFER_DST;
         let mut buffer =
             Buffer::new(&self.gpu, &BufferDescription { name: "read-back", size, usage, memory: MemoryKind::Host })?;
         submission.submit(queue, None, |commands| {

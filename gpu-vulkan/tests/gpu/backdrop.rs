@@ -18,7 +18,8 @@ fn quarters() -> Bench {
     let rgb: Vec<f32> = (0..64 * 32).flat_map(pixel).collect();
     let mut bench = untonemapped();
     bench.settings_mut().environment = Some(Environment::from_equirectangular(64, 32, &rgb).unwrap());
-    (bench.settings_mut().background, bench.settings_mut().sun.illuminance) = (Background::Environment, 0.0);
+    bench.settings_mut().background = Background::Environment;
+    bench.settings_mut().sun.illuminance = 0.0;
     bench
 }
 
@@ -40,7 +41,8 @@ fn the_background_is_the_environment_sharp_or_blurred() {
 fn the_background_turns_with_the_light() {
     let mut bench = quarters();
     let mut chrome = colored(WHITE);
-    (chrome.metallic, chrome.roughness) = (1.0, 0.0);
+    chrome.metallic = 1.0;
+    chrome.roughness = 0.0;
     let scene = scene_of([model(shapes::sphere(1.0, 32), chrome).instance()]);
     // A ball's rim mirrors what is behind it.
     for (turn, color) in [(FRAC_PI_2, GREEN), (-FRAC_PI_2, RED), (PI, RED)] {
@@ -55,7 +57,8 @@ fn the_background_turns_with_the_light() {
 #[test]
 fn ambient_occlusion_dims_the_ground_and_a_box_where_they_meet() {
     let mut bench = untonemapped();
-    (bench.settings_mut().sun.illuminance, bench.settings_mut().ground) = (0.0, Some(Ground::default()));
+    bench.settings_mut().sun.illuminance = 0.0;
+    bench.settings_mut().ground = Some(Ground::default());
     bench.settings_mut().background = Background::Color([128; 3]);
     bench.view.look_at(Vec3::new(0.0, 7.0, 7.0), Vec3::ZERO);
     let block = model(shapes::cuboid(Vec3::splat(2.0)), colored(WHITE));

@@ -32,8 +32,10 @@ fn nodes_copies_tints_and_edited_instances_are_one_draw() {
 fn two_levels(dither: bool) -> Model {
     let mut builder = ModelBuilder::new();
     let [mut red, mut blue] = [RED, BLUE].map(colored);
-    (red.lod_dither, blue.lod_dither) = (dither, dither);
-    let (mesh, material) = (builder.add_mesh(Mesh::new(square(2.0)).unwrap()), builder.add_material(blue));
+    red.lod_dither = dither;
+    blue.lod_dither = dither;
+    let mesh = builder.add_mesh(Mesh::new(square(2.0)).unwrap());
+    let material = builder.add_material(blue);
     let part = part(&mut builder, square(2.0), red).with_level(mesh, material);
     builder.add_node(Node::new("both").with_part(part));
     builder.build().unwrap()
@@ -53,7 +55,9 @@ fn instances_batch_per_level_and_can_be_tinted_by_it() {
     assert_eq!((&bench.stats().visible_by_lod[..], bench.stats().draw_calls), (&[1, 2][..], 2));
 
     bench.settings_mut().lod_tint = true;
-    let (tinted, low, high) = (bench.picture(&scene), srgb(0.06), srgb(0.8));
+    let tinted = bench.picture(&scene);
+    let low = srgb(0.06);
+    let high = srgb(0.8);
     tinted.assert_at(-1.0, 1.0, [low, high, low, 1.0]);
     tinted.assert_at(1.0, 1.0, [low, high, high, 1.0]);
 }
@@ -61,8 +65,10 @@ fn instances_batch_per_level_and_can_be_tinted_by_it() {
 #[test]
 fn a_dithered_transition_shares_out_the_pixels_and_a_plain_one_cuts() {
     for (dither, red_pixels) in [(true, [768, 512, 256, 0]), (false, [0; 4])] {
-        let (scene, mut bench) = (scene_of([two_levels(dither).instance()]), Bench::new());
-        (bench.view.lod.forced_level, bench.view.lod.transition_frames) = (Some(0), 4);
+        let scene = scene_of([two_levels(dither).instance()]);
+        let mut bench = Bench::new();
+        bench.view.lod.forced_level = Some(0);
+        bench.view.lod.transition_frames = 4;
         assert_eq!(bench.picture(&scene).count(RED), 1024);
         bench.view.lod.forced_level = Some(1);
         for red in red_pixels {

@@ -50,7 +50,8 @@ fn the_solid_texels_of_an_atlas_hide_and_the_others_do_not() {
 fn a_hollow_blended_mesh_shows_its_near_wall_over_its_far_one() {
     let mut material = blended(0.8);
     material.double_sided = true;
-    let (shell, mut bench) = (model(near_then_far(true), material), over_black());
+    let shell = model(near_then_far(true), material);
+    let mut bench = over_black();
     bench.picture_of(&shell).assert_at(0.0, 0.0, [srgb(0.8), srgb(0.16), 0.0, 1.0]);
     // The walls of two instances do not mix: from the front they are red, green, red, green.
     let pair = scene_of([shell.instance(), shell.instance().at(Vec3::Z * 3.0)]);

@@ -9,14 +9,17 @@ use crate::support::*;
 /// No light, so that only what shows through is seen.
 fn dark() -> Bench {
     let mut bench = untonemapped();
-    (bench.settings_mut().sun.illuminance, bench.settings_mut().environment_intensity) = (0.0, 0.0);
+    bench.settings_mut().sun.illuminance = 0.0;
+    bench.settings_mut().environment_intensity = 0.0;
     bench
 }
 
 /// It reflects nothing.
 fn glass(color: [f32; 4]) -> Material {
     let mut material = colored(color);
-    (material.transmission, material.roughness, material.specular) = (1.0, 0.0, 0.0);
+    material.transmission = 1.0;
+    material.roughness = 0.0;
+    material.specular = 0.0;
     material
 }
 
@@ -34,7 +37,8 @@ fn before_an_edge(bench: &mut Bench, pane: ModelInstance) -> Picture {
 fn glass_tints_what_is_behind_it_with_any_number_of_samples() {
     let mut bench = dark();
     for samples in [1, 4] {
-        (bench.settings_mut().samples, bench.settings_mut().exposure) = (samples, 0.5);
+        bench.settings_mut().samples = samples;
+        bench.settings_mut().exposure = 0.5;
         let picture = before_an_edge(&mut bench, placed(glass([1.0, 0.5, 0.0, 1.0]), Transform::IDENTITY));
         picture.assert_at(-0.1, 0.0, [srgb(0.5), srgb(0.25), 0.0, 1.0]);
         picture.assert_at(0.1, 0.0, grey(0.0));
@@ -55,7 +59,8 @@ fn roughness_blurs_the_scene() {
 fn a_volume_bends_splits_and_absorbs_as_deep_as_its_node_is_scaled() {
     let mut bench = dark();
     let mut block = glass(WHITE);
-    (block.attenuation_color, block.attenuation_distance) = ([0.5; 3], 1.0);
+    block.attenuation_color = [0.5; 3];
+    block.attenuation_distance = 1.0;
     let slanted = Transform { rotation: Quat::from_rotation_y(0.8), scale: Vec3::splat(2.0), ..Transform::IDENTITY };
     let thin = before_an_edge(&mut bench, placed(block.clone(), slanted));
     thin.assert_at(-0.1, 0.0, WHITE);
@@ -77,8 +82,8 @@ fn glass_shows_the_background_and_stays_clear_where_there_is_none() {
     let mut bench = dark();
     let pane = model(square(2.0), glass([1.0, 1.0, 1.0, 1.0]));
     bench.picture_of(&pane).assert_at(0.0, 0.0, NOTHING);
-    (bench.settings_mut().background, bench.settings_mut().tonemap) =
-        (Background::Color([40, 100, 200]), Tonemap::Neutral);
+    bench.settings_mut().background = Background::Color([40, 100, 200]);
+    bench.settings_mut().tonemap = Tonemap::Neutral;
     let picture = bench.picture_of(&pane);
     picture.assert_at(0.0, 0.0, picture.at(1.5, 0.0));
 }
@@ -94,8 +99,8 @@ fn glass_sees_the_solid_texels_of_blended_parts() {
 #[test]
 fn panes_share_a_draw_and_cast_no_shadow() {
     let mut bench = untonemapped();
-    (bench.settings_mut().sun.direction, bench.settings_mut().environment_intensity) =
-        (Vec3::new(0.0, -1.0, -1.0), 0.0);
+    bench.settings_mut().sun.direction = Vec3::new(0.0, -1.0, -1.0);
+    bench.settings_mut().environment_intensity = 0.0;
     let wall = model(square(4.0), colored(WHITE));
     for (metallic, is_shadowed) in [(0.0, false), (1.0, true)] {
         let mut material = glass(WHITE);

@@ -8,7 +8,8 @@ use crate::support::*;
 
 fn bulb(intensity: f32, range: Option<f32>) -> Light {
     let mut light = Light::new(LightKind::Point);
-    (light.intensity, light.range) = (intensity, range);
+    light.intensity = intensity;
+    light.range = range;
     light
 }
 
@@ -22,8 +23,10 @@ fn spot() -> Light {
 fn under_sun(lux: f32) -> Bench {
     let mut bench = untonemapped();
     let settings = bench.settings_mut();
-    (settings.environment_intensity, settings.sun.direction) = (0.0, Vec3::NEG_Z);
-    (settings.sun.illuminance, settings.sun.color) = (lux, [1.0; 3]);
+    settings.environment_intensity = 0.0;
+    settings.sun.direction = Vec3::NEG_Z;
+    settings.sun.illuminance = lux;
+    settings.sun.color = [1.0; 3];
     bench
 }
 
@@ -55,7 +58,8 @@ fn a_models_lights_replace_or_join_the_sun_and_light_the_ground() {
         bench.picture_of(&wall).assert_at(0.0, 0.0, grey(lux * matte(1.0)));
     }
 
-    (bench.settings_mut().lighting, bench.settings_mut().ground) = (Lighting::File, Some(Ground::default()));
+    bench.settings_mut().lighting = Lighting::File;
+    bench.settings_mut().ground = Some(Ground::default());
     bench.view.look_at(Vec3::Y * 10.0, Vec3::ZERO);
     let picture = bench.picture_of(&wall);
     assert!(picture.at(0.0, -1.5)[0] > 2.0 * picture.at(0.0, 1.5)[0] && picture.at(0.0, 1.5)[3] > 0.0);

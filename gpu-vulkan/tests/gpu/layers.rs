@@ -12,7 +12,9 @@ use crate::support::*;
 fn sunlit(direction: Vec3) -> Bench {
     let mut bench = untonemapped();
     let settings = bench.settings_mut();
-    (settings.sun.direction, settings.sun.color, settings.sun.illuminance) = (direction, [1.0; 3], 1.0);
+    settings.sun.direction = direction;
+    settings.sun.color = [1.0; 3];
+    settings.sun.illuminance = 1.0;
     settings.environment_intensity = 0.0;
     bench
 }
@@ -81,7 +83,9 @@ fn a_film_reflects_the_wavelengths_that_fit_it() {
     // Over a thinner medium a film is brightest where it is a quarter of a wave thick, and darkest at a half.
     let [fits_green, cancels_green] = [0.25, 0.5].map(|waves| {
         let film = changed([0.0, 0.0, 0.0, 1.0], |film| {
-            (film.iridescence, film.iridescence_ior, film.iridescence_thickness_max) = (1.0, 2.0, waves * 540.0 / 2.0);
+            film.iridescence = 1.0;
+            film.iridescence_ior = 2.0;
+            film.iridescence_thickness_max = waves * 540.0 / 2.0;
         });
         wall(&mut bench, film).at(0.0, 0.0)
     });
@@ -92,7 +96,9 @@ fn a_film_reflects_the_wavelengths_that_fit_it() {
 #[test]
 fn sheen_lights_the_rim_of_a_black_ball() {
     let velvet = changed([0.0, 0.0, 0.0, 1.0], |cloth| {
-        (cloth.specular, cloth.sheen_color, cloth.sheen_roughness) = (0.0, [1.0, 0.0, 0.0], 0.5);
+        cloth.specular = 0.0;
+        cloth.sheen_color = [1.0, 0.0, 0.0];
+        cloth.sheen_roughness = 0.5;
     });
     let picture = sunlit(Vec3::NEG_Z).picture_of(&model(shapes::sphere(2.0, 48), velvet));
     picture.assert_at(0.0, 0.0, grey(0.0));
@@ -105,8 +111,12 @@ fn white_balls_with_layers_vanish_in_an_even_environment() {
     bench.settings_mut().sun.illuminance = 0.0;
     bench.settings_mut().environment = Some(Environment::from_equirectangular(2, 1, &[0.5; 6]).unwrap());
     let layered = changed(WHITE, |all| {
-        (all.ior, all.clearcoat, all.sheen_color, all.sheen_roughness) = (2.0, 1.0, [1.0; 3], 0.6);
-        (all.anisotropy, all.diffuse_transmission) = (0.7, 0.5);
+        all.ior = 2.0;
+        all.clearcoat = 1.0;
+        all.sheen_color = [1.0; 3];
+        all.sheen_roughness = 0.6;
+        all.anisotropy = 0.7;
+        all.diffuse_transmission = 0.5;
     });
     let picture = bench.picture_of(&model(shapes::sphere(2.0, 32), layered));
     picture.assert_at(0.0, 0.0, grey(0.5));
@@ -117,9 +127,18 @@ fn white_balls_with_layers_vanish_in_an_even_environment() {
 fn each_texture_scales_its_factor_through_its_own_uv_set_and_transform() {
     use {MaterialFactor as Factor, TextureSlot as Slot};
     let everything = changed([0.8, 0.6, 0.4, 1.0], |all| {
-        (all.ior, all.clearcoat, all.clearcoat_roughness, all.sheen_color) = (2.5, 1.0, 0.6, [1.0; 3]);
-        (all.sheen_roughness, all.anisotropy, all.iridescence, all.iridescence_thickness_min) = (0.8, 0.9, 0.5, 0.0);
-        (all.transmission, all.thickness, all.attenuation_distance, all.attenuation_color) = (0.5, 1.0, 1.0, [0.3; 3]);
+        all.ior = 2.5;
+        all.clearcoat = 1.0;
+        all.clearcoat_roughness = 0.6;
+        all.sheen_color = [1.0; 3];
+        all.sheen_roughness = 0.8;
+        all.anisotropy = 0.9;
+        all.iridescence = 0.5;
+        all.iridescence_thickness_min = 0.0;
+        all.transmission = 0.5;
+        all.thickness = 1.0;
+        all.attenuation_distance = 1.0;
+        all.attenuation_color = [0.3; 3];
         all.diffuse_transmission = 0.5;
     });
     let mut ball = shapes::sphere(2.0, 24);
@@ -129,8 +148,10 @@ fn each_texture_scales_its_factor_through_its_own_uv_set_and_transform() {
     bench.settings_mut().exposure = 1.5;
     let plain = bench.picture_of(&model(ball.clone(), everything.clone()));
     // A fifth, in the channel that the slot reads; 124 is that in sRGB.
-    let (red, green, alpha, color) =
-        ([51, 255, 255, 255], [255, 51, 255, 255], [255, 255, 255, 51], [124, 124, 124, 255]);
+    let red = [51, 255, 255, 255];
+    let green = [255, 51, 255, 255];
+    let alpha = [255, 255, 255, 51];
+    let color = [124, 124, 124, 255];
     for (slot, factor, texel) in [
         (Slot::Specular, Factor::Specular, alpha),
         (Slot::SpecularColor, Factor::SpecularColor, color),
@@ -147,7 +168,9 @@ fn each_texture_scales_its_factor_through_its_own_uv_set_and_transform() {
     ] {
         let mut builder = ModelBuilder::new();
         let mut texture = Texture::new(builder.add_image(strip(&[[255; 4], texel])));
-        (texture.uv_set, texture.transform.offset, texture.sampler.mag_filter) = (2, Vec2::X * 0.6, Filter::Nearest);
+        texture.uv_set = 2;
+        texture.transform.offset = Vec2::X * 0.6;
+        texture.sampler.mag_filter = Filter::Nearest;
         let mapped = bench.picture_of(&finish(builder, ball.clone(), everything.clone().with_texture(slot, texture)));
         let mut scaled = everything.clone();
         for number in scaled.factor_mut(factor) {

@@ -26,7 +26,9 @@ fn two_hundred_rounds_of_load_draw_dispose_leave_nothing_behind() {
             model.dispose();
         }
     };
-    (0..2).for_each(|index| round(&mut bench, index));
+    for index in 0..2 {
+        round(&mut bench, index);
+    }
     bench.wait().unwrap();
     let before = bench.resources().memory_usage();
     for index in 0..200 {
@@ -40,7 +42,8 @@ fn two_hundred_rounds_of_load_draw_dispose_leave_nothing_behind() {
 
 #[test]
 fn either_side_may_go_first_with_frames_in_flight() {
-    let (kept, mut first) = (ball(4), Bench::new());
+    let kept = ball(4);
+    let mut first = Bench::new();
     let dropped = ball(4);
     first.try_draw(&scene_of([kept.instance(), dropped.instance().at(Vec3::X)])).unwrap();
     drop(dropped);
@@ -54,7 +57,8 @@ fn either_side_may_go_first_with_frames_in_flight() {
 
 #[test]
 fn a_disposed_model_is_an_error_and_the_renderer_goes_on() {
-    let (model, mut bench) = (ball(4), Bench::new());
+    let model = ball(4);
+    let mut bench = Bench::new();
     let scene = scene_of([model.instance()]);
     bench.try_draw(&scene).unwrap();
     model.dispose();
@@ -64,20 +68,25 @@ fn a_disposed_model_is_an_error_and_the_renderer_goes_on() {
 
 #[test]
 fn a_frame_that_is_given_up_loses_no_upload() {
-    let (scene, mut bench) = (scene_of([ball(8).instance()]), Bench::new());
+    let scene = scene_of([ball(8).instance()]);
+    let mut bench = Bench::new();
     let mut view = bench.view.clone();
-    (0..3).for_each(|_| drop(bench.begin(&scene, &mut view).unwrap()));
+    for _ in 0..3 {
+        drop(bench.begin(&scene, &mut view).unwrap());
+    }
     bench.picture(&scene).assert_at(0.0, 0.0, GREEN);
 }
 
 #[test]
 fn a_budget_spreads_an_upload_and_the_cpu_copies_can_go() {
     const BUDGET: u64 = 10_000;
-    let (mut model, mut bench) = (ball(128), Bench::new());
+    let mut model = ball(128);
+    let mut bench = Bench::new();
     bench.resources_mut().set_upload_budget(Some(BUDGET));
     bench.resources_mut().upload(&model).unwrap();
     model.release_cpu_copies();
-    let (scene, mut frames) = (scene_of([model.instance()]), 0);
+    let scene = scene_of([model.instance()]);
+    let mut frames = 0;
     while !bench.resources().is_resident(&model) {
         let picture = bench.picture(&scene);
         assert!((1..=BUDGET).contains(&bench.stats().uploaded_bytes));
@@ -92,7 +101,8 @@ fn a_budget_spreads_an_upload_and_the_cpu_copies_can_go() {
 
 #[test]
 fn running_out_of_memory_is_an_error_that_passes() {
-    let (scene, mut bench) = (scene_of([ball(256).instance()]), Bench::new());
+    let scene = scene_of([ball(256).instance()]);
+    let mut bench = Bench::new();
     let mut failures = 0;
     // Each step lets the frame get a little further.
     for limit in (0..).map(|step| step * 20_000) {
@@ -111,8 +121,11 @@ fn running_out_of_memory_is_an_error_that_passes() {
 
 #[test]
 fn disposing_of_a_model_makes_room_for_the_very_next_frame() {
-    let (first, mut bench) = (ball(256), Bench::new());
-    (0..2).for_each(|_| _ = bench.picture_of(&first));
+    let first = ball(256);
+    let mut bench = Bench::new();
+    for _ in 0..2 {
+        bench.picture_of(&first);
+    }
     bench.wait().unwrap();
     // Room for a second model's staging, but not for its image as well.
     let limit = bench.resources().memory_usage().bytes + 400_000;
@@ -125,7 +138,8 @@ fn disposing_of_a_model_makes_room_for_the_very_next_frame() {
 
 #[test]
 fn sizes_and_sample_counts_change_and_bad_ones_are_errors() {
-    let (scene, mut bench) = (scene_of([ball(4).instance()]), Bench::new());
+    let scene = scene_of([ball(4).instance()]);
+    let mut bench = Bench::new();
     assert!(matches!(bench.read_picture(), Err(Error::Invalid(_))));
     for (width, height, samples) in [(0, 8, 1), (1 << 20, 8, 1), (8, 8, 3)] {
         bench.resize(width, height);
@@ -172,7 +186,9 @@ fn validation_reports_a_missing_barrier_and_a_leak_to_the_caller() {
         let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
         let commands = device.allocate_command_buffers(&info).unwrap()[0];
         device.begin_command_buffer(commands, &Default::default()).unwrap();
-        (0..2).for_each(|value| device.cmd_fill_buffer(commands, buffer, 0, 16, value));
+        for value in 0..2 {
+            device.cmd_fill_buffer(commands, buffer, 0, 16, value);
+        }
     }
     let log = renderer.validation_log();
     assert!(log.take().iter().any(|message| message.contains("SYNC-HAZARD")));

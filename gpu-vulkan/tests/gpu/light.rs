@@ -31,8 +31,10 @@ fn point_and_spot_lights_fall_off() {
         (LightKind::Point, Some(2.4), 1.0 - (2.0f32 / 2.4).powi(4), 0.0),
         (spot, None, 1.0, 0.0),
     ] {
-        let (mut builder, mut light) = (ModelBuilder::new(), Light::new(kind));
-        (light.intensity, light.range) = (4.0, range);
+        let mut builder = ModelBuilder::new();
+        let mut light = Light::new(kind);
+        light.intensity = 4.0;
+        light.range = range;
         let mut lamp = Node::new("lamp").with_transform(Transform::from_translation(Vec3::Z * 2.0));
         lamp.light = Some(builder.add_light(light));
         builder.add_node(lamp);
@@ -49,9 +51,12 @@ fn white_balls_vanish_in_an_even_environment() {
     bench.settings_mut().environment = Some(Environment::from_equirectangular(2, 1, &[0.5; 6]).unwrap());
     for (metallic, roughness) in [(1.0, 0.0), (1.0, 0.5), (1.0, 1.0), (0.0, 0.3)] {
         let mut material = colored(WHITE);
-        (material.metallic, material.roughness) = (metallic, roughness);
+        material.metallic = metallic;
+        material.roughness = roughness;
         let picture = bench.picture_of(&model(shapes::sphere(2.0, 32), material));
-        [0.0, 1.7].into_iter().for_each(|x| picture.assert_at(x, 0.0, grey(0.5)));
+        for x in [0.0, 1.7] {
+            picture.assert_at(x, 0.0, grey(0.5));
+        }
     }
 }
 
@@ -59,7 +64,8 @@ fn white_balls_vanish_in_an_even_environment() {
 fn a_mirror_shows_each_side_of_the_environment_where_it_belongs() {
     // Red lies toward +X, green upward and blue toward +Z.
     let pixels = (0..64 * 32).flat_map(|index| {
-        let (around, down) = (((index % 64) as f32 + 0.5) / 32.0 * PI - PI, ((index / 64) as f32 + 0.5) / 32.0 * PI);
+        let around = ((index % 64) as f32 + 0.5) / 32.0 * PI - PI;
+        let down = ((index / 64) as f32 + 0.5) / 32.0 * PI;
         [around.sin() * down.sin(), down.cos(), -around.cos() * down.sin()].map(|toward| f32::from(toward > 0.8))
     });
     let mut bench = untonemapped();
@@ -67,7 +73,8 @@ fn a_mirror_shows_each_side_of_the_environment_where_it_belongs() {
     bench.settings_mut().environment =
         Some(Environment::from_equirectangular(64, 32, &Vec::from_iter(pixels)).unwrap());
     let mut chrome = colored(WHITE);
-    (chrome.metallic, chrome.roughness) = (1.0, 0.0);
+    chrome.metallic = 1.0;
+    chrome.roughness = 0.0;
     let ball = model(shapes::sphere(2.0, 48), chrome);
     let picture = bench.picture_of(&ball);
     for (x, y, color) in [(1.41, 0.0, RED), (0.0, 1.41, GREEN), (0.0, 0.0, BLUE), (-1.41, 0.0, grey(0.0))] {
@@ -81,8 +88,8 @@ fn a_mirror_shows_each_side_of_the_environment_where_it_belongs() {
 #[test]
 fn shadows_fall_from_off_screen_morphed_and_masked_casters() {
     let mut bench = untonemapped();
-    (bench.settings_mut().sun.direction, bench.settings_mut().environment_intensity) =
-        (Vec3::new(-1.0, 0.0, -1.0), 0.0);
+    bench.settings_mut().sun.direction = Vec3::new(-1.0, 0.0, -1.0);
+    bench.settings_mut().environment_intensity = 0.0;
     let wall = model(square(4.0), colored(WHITE));
     let mut geometry = square(2.0);
     geometry.colors = vec![NOTHING, WHITE, NOTHING, WHITE];
@@ -96,9 +103,9 @@ fn shadows_fall_from_off_screen_morphed_and_masked_casters() {
     let picture = bench.picture(&scene_of([wall.instance(), caster.clone(), beside]));
     let lit = picture.at(-1.5, -1.5);
     assert!(lit[0] > 0.5);
-    [(0.5, 1.0, grey(0.0)), (-0.5, 1.0, lit), (0.5, -0.5, lit)]
-        .into_iter()
-        .for_each(|(x, y, color)| picture.assert_at(x, y, color));
+    picture.assert_at(0.5, 1.0, grey(0.0));
+    picture.assert_at(-0.5, 1.0, lit);
+    picture.assert_at(0.5, -0.5, lit);
     assert_eq!((bench.stats().visible, bench.stats().draw_calls, bench.stats().shadow_draw_calls), (1, 1, 2));
 
     caster.set_casts_shadow(false);
@@ -111,7 +118,8 @@ fn a_clear_ground_shows_only_the_shadow() {
     let mut bench = untonemapped();
     let mut ground = Ground::default();
     ground.color[3] = 0.0;
-    (bench.settings_mut().ground, bench.settings_mut().sun.direction) = (Some(ground), Vec3::new(1.0, -1.0, 0.0));
+    bench.settings_mut().ground = Some(ground);
+    bench.settings_mut().sun.direction = Vec3::new(1.0, -1.0, 0.0);
     bench.view.look_at(Vec3::Y * 10.0, Vec3::ZERO);
     let picture = bench.picture_of(&model(shapes::cuboid(Vec3::ONE), colored(RED)));
     assert!(picture.at(0.8, 0.0)[3] > 0.2);

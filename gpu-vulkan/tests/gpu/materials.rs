@@ -60,7 +60,9 @@ fn a_mesh_may_skip_uv_sets() {
 #[test]
 fn uvs_too_far_out_for_half_floats_keep_their_precision() {
     let mut geometry = square(4.0);
-    geometry.uv_sets[0].iter_mut().for_each(|[u, _]| *u += 3000.5);
+    for [u, _] in &mut geometry.uv_sets[0] {
+        *u += 3000.5;
+    }
     let picture = Bench::new().picture_of(&textured(geometry, TextureSlot::BaseColor, &RED_GREEN, |_| {}));
     assert_halves(&picture, GREEN, RED);
 }
@@ -117,12 +119,15 @@ fn a_mask_cuts_at_its_cutoff() {
 fn blended_parts_go_back_to_front_and_batch_only_with_neighbours() {
     let glass = |[red, green, blue, _]: [f32; 4]| {
         let mut material = colored([red, green, blue, 0.5]);
-        (material.alpha_mode, material.unlit) = (AlphaMode::Blend, true);
+        material.alpha_mode = AlphaMode::Blend;
+        material.unlit = true;
         model(square(4.0), material)
     };
-    let (red, blue) = (glass(RED), glass(BLUE));
+    let red = glass(RED);
+    let blue = glass(BLUE);
     let mut bench = Bench::showing(PictureChannel::Shaded);
-    (bench.settings_mut().tonemap, bench.settings_mut().background) = (Tonemap::None, Background::Color([0; 3]));
+    bench.settings_mut().tonemap = Tonemap::None;
+    bench.settings_mut().background = Background::Color([0; 3]);
     let layers = [(&red, 3.0), (&red, 0.0), (&blue, 2.0), (&red, 1.0)];
     let picture = bench.picture(&scene_of(layers.map(|(model, z)| model.instance().at(Vec3::Z * z))));
     picture.assert_at(0.0, 0.0, [srgb(0.5 + 0.125 + 0.0625), 0.0, srgb(0.25), 1.0]);
@@ -143,9 +148,9 @@ fn slot_overrides_show_and_equal_ones_share_a_draw() {
     }));
     let mut bench = Bench::new();
     let picture = bench.picture(&scene);
-    [(-1.5, GREEN), (-0.5, RED), (0.5, RED), (1.5, GREEN)]
-        .into_iter()
-        .for_each(|(x, color)| picture.assert_at(x, 0.0, color));
+    for (x, color) in [(-1.5, GREEN), (-0.5, RED), (0.5, RED), (1.5, GREEN)] {
+        picture.assert_at(x, 0.0, color);
+    }
     assert_eq!(bench.stats().draw_calls, 2);
 }
 
@@ -154,9 +159,9 @@ fn paint_belongs_to_one_instance_and_splits_no_batch() {
     let model = model(square(0.9), colored(WHITE));
     let scene = scene_of([(-1.0, Some(RED)), (0.0, None), (1.0, Some(BLUE))].map(|(x, color)| {
         let mut instance = model.instance().at(Vec3::X * x);
-        color
-            .into_iter()
-            .for_each(|color| assert_eq!(instance.paint(&Brush::new(Vec3::X * x, 9.0, color)).unwrap(), 4));
+        if let Some(color) = color {
+            assert_eq!(instance.paint(&Brush::new(Vec3::X * x, 9.0, color)).unwrap(), 4);
+        }
         instance
     }));
     let mut bench = Bench::new();
@@ -172,7 +177,8 @@ fn a_tint_multiplies_unless_a_mask_makes_it_a_team_colour() {
     model.edit_material(MaterialId::new(0), |material| material.base_color = [1.0, 1.0, 0.0, 1.0]).unwrap();
     let mut instance = model.instance();
     instance.set_tint([0.0, 1.0, 1.0, 1.0]);
-    let (scene, mut bench) = (scene_of([instance]), Bench::new());
+    let scene = scene_of([instance]);
+    let mut bench = Bench::new();
     assert_halves(&bench.picture(&scene), [0.0, 1.0, 1.0, 1.0], [1.0, 1.0, 0.0, 1.0]);
 
     model.edit_material(MaterialId::new(0), |material| *material.texture_mut(TextureSlot::TintMask) = None).unwrap();
@@ -182,8 +188,11 @@ fn a_tint_multiplies_unless_a_mask_makes_it_a_team_colour() {
 #[test]
 fn a_replaced_image_shows_in_the_next_frame_and_the_old_one_goes() {
     let mut model = textured(square(4.0), TextureSlot::BaseColor, &RED_GREEN, |_| {});
-    let (scene, mut bench) = (scene_of([model.instance()]), Bench::new());
-    (0..2).for_each(|_| _ = bench.picture(&scene));
+    let scene = scene_of([model.instance()]);
+    let mut bench = Bench::new();
+    for _ in 0..2 {
+        bench.picture(&scene);
+    }
     bench.wait().unwrap();
     let before = bench.resources().memory_usage();
     model.replace_image(ImageId::new(0), strip(&[[0, 0, 255, 255], [255; 4]])).unwrap();

@@ -85,7 +85,9 @@ fn mirrored_instances_and_nodes_keep_their_front() {
     }));
     let mut bench = Bench::showing(PictureChannel::Normal);
     let picture = bench.picture(&scene);
-    cases.into_iter().for_each(|(x, ..)| picture.assert_at(x, 0.0, [0.5, 0.5, 1.0, 1.0]));
+    for (x, ..) in cases {
+        picture.assert_at(x, 0.0, [0.5, 0.5, 1.0, 1.0]);
+    }
     assert_eq!(bench.stats().draw_calls, 2);
 
     bench.view.look_at(Vec3::Z * -10.0, Vec3::ZERO);
@@ -112,15 +114,16 @@ fn a_written_pose_is_drawn_even_mirrored_and_an_unanswered_one_stands() {
     poses.requests[0].written = true;
     frame.draw().unwrap();
     let picture = Picture(bench.read_picture().unwrap());
-    [(-1.0, 1.0, RED), (-1.0, 0.0, NOTHING), (1.0, 0.0, RED)]
-        .into_iter()
-        .for_each(|(x, y, color)| picture.assert_at(x, y, color));
+    picture.assert_at(-1.0, 1.0, RED);
+    picture.assert_at(-1.0, 0.0, NOTHING);
+    picture.assert_at(1.0, 0.0, RED);
 }
 
 #[test]
 fn a_replaced_mesh_shows_in_the_next_frame() {
     let mut model = model(square(1.0), colored(RED));
-    let (scene, mut bench) = (scene_of([model.instance()]), Bench::new());
+    let scene = scene_of([model.instance()]);
+    let mut bench = Bench::new();
     assert_eq!(bench.picture(&scene).count(RED), 256);
     model.replace_mesh(MeshId::new(0), Mesh::new(square(2.0)).unwrap()).unwrap();
     assert_eq!(bench.picture(&scene).count(RED), 1024);
@@ -140,7 +143,8 @@ fn four_samples_smooth_an_edge_and_the_wireframe_marks_it() {
     assert!(partly_covered(&smooth) > 60);
     assert!(smooth.pixels().iter().all(|pixel| pixel[3] == 0 || pixel[0] == 255), "alpha is straight");
 
-    (bench.settings_mut().samples, bench.settings_mut().wireframe) = (1, true);
+    bench.settings_mut().samples = 1;
+    bench.settings_mut().wireframe = true;
     assert!((60..200).contains(&(plain.count(RED) - bench.picture(&scene).count(RED))));
 }
 

@@ -32,7 +32,8 @@ fn moving_skinned_and_morphed_instances_and_the_camera_each_give_their_motion() 
     for storage_range in [u32::MAX, 1] {
         let mut bench = Bench::showing(PictureChannel::Motion);
         bench.limit_storage_range(storage_range);
-        let (flag, mut scene) = (flag(), Scene::new());
+        let flag = flag();
+        let mut scene = Scene::new();
         // These come first among the poses, so all the others' positions change when they come and go.
         let mut small = flag.instance().with_placement(Transform::from_scale(Vec3::splat(0.01)));
         small.set_animated_bounds(Some(Sphere { center: Vec3::ZERO, radius: 1.0 }));
@@ -83,7 +84,8 @@ fn a_frame_that_is_given_up_leaves_no_trail() {
 
 #[test]
 fn posed_vertices_are_written_for_what_is_asked_even_out_of_view() {
-    let (mut bench, mut scene) = (Bench::new(), Scene::new());
+    let mut bench = Bench::new();
+    let mut scene = Scene::new();
     let ids: [InstanceId; 3] = [0.0, 1.0, 500.0].map(|x| scene.add(flag().instance().at(Vec3::X * x)));
     let turn = Quat::from_rotation_y(1.0);
     scene[ids[2]].nodes_mut().transforms_mut()[1].rotation = turn;

@@ -19,7 +19,8 @@ fn with(model: &Model, x: f32, parameter: Parameter, value: &[f32]) -> ModelInst
 fn instances_differ_in_one_draw_and_the_others_follow_the_model() {
     let mut builder = ModelBuilder::new();
     let mut texture = Texture::new(builder.add_image(strip(&[[255; 4], [255, 0, 0, 255]])));
-    (texture.sampler.mag_filter, texture.transform.scale.x) = (Filter::Nearest, 0.5);
+    texture.sampler.mag_filter = Filter::Nearest;
+    texture.transform.scale.x = 0.5;
     let mut material = colored(WHITE).with_texture(TextureSlot::BaseColor, texture);
     material.alpha_mode = AlphaMode::Mask { cutoff: 0.5 };
     let mut tile = finish(builder, square(0.9), material);
@@ -48,7 +49,8 @@ fn each_factor_of_an_instance_looks_as_it_would_in_the_material() {
     let mut bench = untonemapped();
     let ball = |material| model(shapes::sphere(2.0, 24), material);
     let mut plain = colored([0.8, 0.4, 0.2, 1.0]);
-    (plain.roughness, plain.sheen_roughness) = (0.4, 0.5);
+    plain.roughness = 0.4;
+    plain.sheen_roughness = 0.5;
     let shared = ball(plain.clone());
     let unchanged = bench.picture_of(&shared);
     use MaterialFactor::*;
@@ -66,11 +68,12 @@ fn each_factor_of_an_instance_looks_as_it_would_in_the_material() {
 #[test]
 fn an_instances_own_cutoff_reaches_its_shadow() {
     let mut bench = untonemapped();
-    (bench.settings_mut().sun.direction, bench.settings_mut().environment_intensity) =
-        (Vec3::new(0.0, -1.0, -1.0), 0.0);
+    bench.settings_mut().sun.direction = Vec3::new(0.0, -1.0, -1.0);
+    bench.settings_mut().environment_intensity = 0.0;
     let mut material = colored(WHITE);
     material.alpha_mode = AlphaMode::Mask { cutoff: 0.5 };
-    let (tile, wall) = (model(square(0.8), material), model(square(4.0), colored(WHITE)));
+    let tile = model(square(0.8), material);
+    let wall = model(square(4.0), colored(WHITE));
     let tiles = [(-1.0, 0.5), (1.0, 2.0)].map(|(x, cutoff)| {
         with(&tile, 0.0, Parameter::Material(FIRST, MaterialFactor::AlphaCutoff), &[cutoff]).at(Vec3::new(x, 1.0, 1.0))
     });

@@ -31,7 +31,8 @@ fn a_warmed_model_builds_no_pipeline_when_it_is_drawn() {
 
 #[test]
 fn a_saved_cache_is_restored_and_a_damaged_one_is_refused() {
-    let (mut bench, tile) = (Bench::new(), model(square(1.0), colored(RED)));
+    let mut bench = Bench::new();
+    let tile = model(square(1.0), colored(RED));
     let first = bench.picture_of(&tile);
     let saved = bench.resources().save_pipelines().unwrap();
     let mut bench = Bench::new();

@@ -8,7 +8,8 @@ use crate::support::*;
 /// A field with a plate one metre over its middle, and more plates for a kilometre behind it, seen from close by.
 fn field() -> (Bench, Scene) {
     let mut bench = untonemapped();
-    (bench.settings_mut().environment_intensity, bench.settings_mut().sun.direction) = (0.0, Vec3::NEG_Y);
+    bench.settings_mut().environment_intensity = 0.0;
+    bench.settings_mut().sun.direction = Vec3::NEG_Y;
     bench.view.projection = Projection::perspective(1.0);
     bench.view.look_at(Vec3::new(0.0, 0.8, 2.0), Vec3::ZERO);
     let mut floor = model(shapes::plane(Vec2::splat(3000.0), 1), colored(WHITE)).instance();

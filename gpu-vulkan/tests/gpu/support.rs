@@ -40,8 +40,9 @@ impl Bench {
         options.validate = true;
         let mut renderer = Renderer::offscreen(&options).unwrap();
         let settings = renderer.settings_mut();
-        (settings.samples, settings.channel, settings.background) =
-            (1, PictureChannel::BaseColor, Background::Transparent);
+        settings.samples = 1;
+        settings.channel = PictureChannel::BaseColor;
+        settings.background = Background::Transparent;
         let mut view = View::looking_at(Vec3::Z * 10.0, Vec3::ZERO);
         view.projection = Projection::Orthographic { half_width: 2.0, half_height: 2.0, near: 0.0, far: 20.0 };
         Self { _silence: Silence(renderer.validation_log()), renderer, view }
@@ -120,7 +121,9 @@ pub fn srgb(linear: f32) -> f32 {
 
 pub fn scene_of(instances: impl IntoIterator<Item = ModelInstance>) -> Scene {
     let mut scene = Scene::new();
-    instances.into_iter().for_each(|instance| _ = scene.add(instance));
+    for instance in instances {
+        scene.add(instance);
+    }
     scene
 }
 

@@ -52,7 +52,8 @@ fn each_view_has_its_own_camera_and_layers_and_poses_are_made_once() {
 #[test]
 fn a_lit_inset_with_glass_is_the_picture_that_its_view_draws_alone() {
     let mut glass = colored(WHITE);
-    (glass.transmission, glass.roughness) = (1.0, 0.0);
+    glass.transmission = 1.0;
+    glass.roughness = 0.0;
     let things = [(4.0, colored(WHITE), 0.0), (1.0, colored(RED), 1.0), (3.0, glass, 2.0)];
     let scene = scene_of(things.map(|(side, material, z)| model(square(side), material).instance().at(Vec3::Z * z)));
     let mut bench = untonemapped();
@@ -72,8 +73,10 @@ fn a_lit_inset_with_glass_is_the_picture_that_its_view_draws_alone() {
 fn shelf() -> Scene {
     let mut builder = ModelBuilder::new();
     let same = part(&mut builder, square(0.8), colored(RED));
-    let (mut masked, mut blended) = (colored(WHITE), colored([0.0, 0.0, 1.0, 0.2]));
-    (masked.alpha_mode, blended.alpha_mode) = (AlphaMode::Mask { cutoff: 0.5 }, AlphaMode::Blend);
+    let mut masked = colored(WHITE);
+    let mut blended = colored([0.0, 0.0, 1.0, 0.2]);
+    masked.alpha_mode = AlphaMode::Mask { cutoff: 0.5 };
+    blended.alpha_mode = AlphaMode::Blend;
     let mut half = square(1.0);
     half.colors = vec![NOTHING, WHITE, NOTHING, WHITE];
     for position in &mut half.positions {
@@ -101,7 +104,8 @@ const ON_SHELF: [([f32; 2], [usize; 4]); 5] = [
 
 #[test]
 fn a_pick_finds_the_instance_node_part_and_material() {
-    let (mut bench, scene) = (untonemapped(), shelf());
+    let mut bench = untonemapped();
+    let scene = shelf();
     bench.settings_mut().samples = 4;
     let mut view = bench.view.clone();
     let mut pick = |pixel| {

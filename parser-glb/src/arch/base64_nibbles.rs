@@ -7,7 +7,8 @@ use crate::data::BASE64_ALPHABET;
 
 /// For each low nibble, a bit for each high nibble that it forms a valid character with.
 pub(super) const VALID_HIGH_NIBBLES: [u8; 16] = {
-    let (mut table, mut value) = ([0; 16], 0);
+    let mut table = [0; 16];
+    let mut value = 0;
     while value < 64 {
         let character = BASE64_ALPHABET[value];
         table[(character & 15) as usize] |= 1 << (character >> 4);
@@ -21,7 +22,8 @@ pub(super) const HIGH_NIBBLE_BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0
 
 /// What to add to a character, by its high nibble. `/` shares a nibble with `+`, so it takes the place before.
 pub(super) const OFFSETS: [u8; 16] = {
-    let (mut table, mut value) = ([0; 16], 0);
+    let mut table = [0; 16];
+    let mut value = 0;
     while value < 64 {
         let character = BASE64_ALPHABET[value];
         table[(character >> 4) as usize - (character == b'/') as usize] = (value as u8).wrapping_sub(character);

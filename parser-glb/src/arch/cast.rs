@@ -19,7 +19,8 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 
 /// The whole values in `bytes`, if they are aligned and the CPU is little-endian.
 pub(crate) fn cast_slice<T: Plain>(bytes: &[u8]) -> Option<&[T]> {
-    let (start, count) = (bytes.as_ptr().cast::<T>(), bytes.len().checked_div(size_of::<T>())?);
+    let start = bytes.as_ptr().cast::<T>();
+    let count = bytes.len().checked_div(size_of::<T>())?;
     // SAFETY: `start` is aligned, `count` values lie within `bytes`, and any bits are a valid `T`.
     (cfg!(target_endian = "little") && start.is_aligned()).then(|| unsafe { std::slice::from_raw_parts(start, count) })
 }

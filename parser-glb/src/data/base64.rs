@@ -7,12 +7,14 @@ pub(crate) const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklm
 const INVALID: u8 = 0xFF;
 
 pub(crate) static VALUES: [u8; 256] = {
-    let (mut table, mut value) = ([INVALID; 256], 0);
+    let mut table = [INVALID; 256];
+    let mut value = 0;
     while value < 64 {
         table[ALPHABET[value] as usize] = value as u8;
         value += 1;
     }
-    (table[b'-' as usize], table[b'_' as usize]) = (62, 63);
+    table[b'-' as usize] = 62;
+    table[b'_' as usize] = 63;
     table
 };
 
@@ -24,7 +26,8 @@ pub(super) fn decode(text: &[u8]) -> Result<Vec<u8>, usize> {
 }
 
 fn decode_from(text: &[u8], mut at: usize, mut output: Vec<u8>) -> Result<Vec<u8>, usize> {
-    let (mut bits, mut pending) = (0_u32, 0);
+    let mut bits = 0_u32;
+    let mut pending = 0;
     loop {
         if pending == 0 {
             at += decode_groups(&text[at..], &mut output);

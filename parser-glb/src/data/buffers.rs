@@ -59,7 +59,8 @@ impl<'d> Buffers<'d> {
     /// # Errors
     /// Fails if they are fewer than the buffer's `byteLength`.
     pub fn set_buffer(&mut self, index: BufferIndex, bytes: impl Into<Cow<'d, [u8]>>) -> Result<(), Error> {
-        let (bytes, buffer) = (bytes.into(), &self.document[index]);
+        let bytes = bytes.into();
+        let buffer = &self.document[index];
         let name = buffer.uri.as_ref().and_then(|uri| uri.path()).unwrap_or("the data".into());
         long_enough(bytes.len(), buffer.byte_length, &name, format_args!("/buffers/{index}"))?;
         self.buffers[index.get()] = Some(bytes);

@@ -81,7 +81,8 @@ fn percent_decode(text: &[u8]) -> Cow<'_, [u8]> {
         return Cow::Borrowed(text);
     }
     let digit = |at: usize| char::from(*text.get(at)?).to_digit(16);
-    let (mut decoded, mut at) = (Vec::with_capacity(text.len()), 0);
+    let mut decoded = Vec::with_capacity(text.len());
+    let mut at = 0;
     while let Some(&byte) = text.get(at) {
         let (byte, length) = match (byte, digit(at + 1), digit(at + 2)) {
             (b'%', Some(high), Some(low)) => ((high << 4 | low) as u8, 3),

@@ -114,7 +114,8 @@ pub(crate) fn color<const N: usize>(reader: &mut Reader<'_>, context: &mut Conte
 /// The first `N` numbers of an array, padded with ones, and how many it has.
 #[inline(always)]
 fn numbers<const N: usize>(reader: &mut Reader<'_>) -> Result<([f32; N], usize), Error> {
-    let (mut values, mut count) = ([1.0; N], 0);
+    let mut values = [1.0; N];
+    let mut count = 0;
     reader.array(|reader| {
         let value = finite(reader)?;
         if let Some(slot) = values.get_mut(count) {

@@ -289,7 +289,8 @@ impl Deref for Bound {
 
 impl<'a> Field<'a> for Bound {
     fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
-        let (mut values, mut count) = ([0.0; 16], 0);
+        let mut values = [0.0; 16];
+        let mut count = 0;
         let mut valid = reader.peek()? == ValueKind::Array;
         if valid {
             reader.array(|reader| {

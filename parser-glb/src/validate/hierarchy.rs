@@ -26,7 +26,8 @@ pub(crate) fn hierarchy(tables: &mut Tables<'_>, warnings: &mut Warnings) -> Res
 fn link_parents(tables: &mut Tables<'_>, warnings: &mut Warnings) -> Result<Vec<Option<NodeIndex>>, Error> {
     let mut parents = vec![None; tables.nodes.len()];
     for (index, node) in tables.nodes.iter_mut().enumerate().filter(|(_, node)| !node.children.is_empty()) {
-        let (parent, pointer) = (NodeIndex::new(index), format_args!("/nodes/{index}/children"));
+        let parent = NodeIndex::new(index);
+        let pointer = format_args!("/nodes/{index}/children");
         let mut shared = None;
         node.children.retain(|&child| {
             let earlier = parents[child.get()].replace(parent);

@@ -41,7 +41,8 @@ fn binary_chunk(tables: &Tables<'_>, container: &Container<'_>, warnings: &mut W
     else {
         return Ok(());
     };
-    let (needed, length) = (buffer.byte_length, container.binary().map_or(0, <[u8]>::len) as u64);
+    let needed = buffer.byte_length;
+    let length = container.binary().map_or(0, <[u8]>::len) as u64;
     if length < needed {
         let cause = format_args!("the GLB is truncated: the buffer needs {needed} bytes, the BIN chunk has {length}");
         return Err(Error::new(ErrorKind::Truncated, "/buffers/0", cause));

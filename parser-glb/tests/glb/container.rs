@@ -34,7 +34,8 @@ fn legal_padding_and_unknown_chunks_pass_in_silence() {
 #[test]
 fn wrong_padding_gives_a_warning() {
     let bare = unpadded_json();
-    let (spaces, nuls) = ([&bare[..], b"   "].concat(), [&bare[..], b"\0\0\0"].concat());
+    let spaces = [&bare[..], b"   "].concat();
+    let nuls = [&bare[..], b"\0\0\0"].concat();
     let binary = (8, b"BIN\0", &b"12345\0\0\0"[..]);
     let sound = assemble(&[(spaces.len(), b"JSON", &spaces), binary]);
     for (file, mention) in [

@@ -51,7 +51,9 @@ proptest! {
     #[test]
     fn damaged_bytes_never_panic(damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..3)) {
         let mut file = sample();
-        damage.into_iter().for_each(|(place, byte)| *place.get_mut(&mut file) = byte);
+        for (place, byte) in damage {
+*place.get_mut(&mut file) = byte;
+}
         read_everything(&file);
     }
 }

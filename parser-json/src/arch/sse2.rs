@@ -70,7 +70,8 @@ pub(crate) fn digit_mask(block: &[u8; BLOCK]) -> u32 {
 pub(crate) fn fraction_prefix(block: &[u8; BLOCK]) -> (u64, usize) {
     /// Sixteen bytes from place `16 - n` keep the first `n` of a block.
     static KEEP: [[u8; BLOCK]; 2] = [[0xFF; BLOCK], [0; BLOCK]];
-    let (bytes, count) = (load(block), count_before(!digit_mask(block) as i32));
+    let bytes = load(block);
+    let count = count_before(!digit_mask(block) as i32);
     // SAFETY: the target has SSE2. `count` is at most 16, so the load from `KEEP` stays within its 32 bytes.
     unsafe {
         let keep = _mm_loadu_si128(KEEP.as_ptr().cast::<u8>().add(BLOCK - count).cast());

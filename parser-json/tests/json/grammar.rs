@@ -90,7 +90,8 @@ fn depth_is_limited_and_needs_no_stack() {
     let nested = |depth: usize| "[".repeat(depth) + &"]".repeat(depth);
     assert_eq!(verdict(nested(128).as_bytes()), Ok(()));
     assert_eq!(verdict(nested(129).as_bytes()).unwrap_err().kind(), ErrorKind::DepthLimit);
-    let (deep, unlimited) = (nested(100_000), Options::default().max_depth(usize::MAX));
+    let deep = nested(100_000);
+    let unlimited = Options::default().max_depth(usize::MAX);
     assert_eq!(Reader::with_options(deep.as_bytes(), unlimited).raw(), Ok(deep.as_str()));
     assert_eq!(Value::parse_with(deep.as_bytes(), unlimited).unwrap_err().kind(), ErrorKind::DepthLimit);
 }

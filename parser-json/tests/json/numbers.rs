@@ -5,7 +5,8 @@ use rigwork_json::{Number, Reader};
 fn assert_agrees_with_std(text: &str) {
     for input in [text.to_owned(), format!("{text},1234567890123456789012345678901234567890")] {
         let mut reader = Reader::new(input.as_bytes());
-        let (mut single, mut whole) = (reader.clone(), reader.clone());
+        let mut single = reader.clone();
+        let mut whole = reader.clone();
         assert_eq!(single.f32().unwrap().to_bits(), text.parse::<f32>().unwrap().to_bits(), "{text}");
         assert_eq!(whole.i64().ok(), reader.clone().number().unwrap().as_i64(), "{text}");
         assert_eq!((single.offset(), whole.offset()), (text.len(), text.len()), "{text}");
@@ -21,7 +22,9 @@ fn hard_cases_agree_with_std() {
         -9223372036854775808 -9223372036854775809 7.038531e-26 1.00000005960464477539062500001 1e-45 7e-46 \
         1844.6744073709551615 1844.6744073709551616 0.99999999999999999 1.9999999999999999 3.4028235677973366e38 \
         1.00000000000000011102230246251565404236316680908203125 0.000000000000000000000001 9999999.5 99999999.5";
-    cases.split_whitespace().for_each(assert_agrees_with_std);
+    for case in cases.split_whitespace() {
+        assert_agrees_with_std(case);
+    }
 }
 
 #[test]
@@ -29,7 +32,8 @@ fn typed_reads_refuse_malformed_numbers() {
     for text in ["01", "-01.5", "00.5", "1.", "-", "-.5", "1.e5", "1e", "+1", "x", ""] {
         let padded = format!("{text},{:64}", "");
         let reader = Reader::new(padded.as_bytes());
-        let (mut single, mut whole) = (reader.clone(), reader);
+        let mut single = reader.clone();
+        let mut whole = reader;
         assert!(single.f32().is_err() || single.offset() < text.len(), "{text}");
         assert!(whole.i64().is_err() || whole.offset() < text.len(), "{text}");
     }

@@ -19,7 +19,9 @@ fn face(points: &[Point], axis: usize) -> Obj {
         writeln!(text, "v {} {} {}\nvt {u} {v}", position[0], position[1], position[2]).unwrap();
     }
     text.push('f');
-    (1..=points.len()).for_each(|corner| write!(text, " {corner}/-{corner}").unwrap());
+    for corner in 1..=points.len() {
+        write!(text, " {corner}/-{corner}").unwrap();
+    }
     parse(text)
 }
 
@@ -30,7 +32,8 @@ fn signed_area(points: &[Point]) -> f64 {
 
 #[track_caller]
 fn assert_covered(points: &[Point], axis: usize) {
-    let (obj, expected) = (face(points, axis), signed_area(points));
+    let obj = face(points, axis);
+    let expected = signed_area(points);
     assert_eq!((obj.triangles().len(), obj.warnings()), (3 * (points.len() - 2), &[][..]));
     for corner in obj.triangles().corners(0..obj.triangles().len()) {
         assert_eq!(obj.texcoords()[corner.texcoord as usize], points[corner.position as usize]);

@@ -17,7 +17,11 @@ fn in_blocks(bytes: &[u8], size: usize, helpers: usize) -> Result<Obj, Error> {
     let mut parser = Parser::new();
     for block in bytes.chunks(size) {
         parser.feed_parallel(block, |work| {
-            std::thread::scope(|scope| (0..helpers).for_each(|_| drop(scope.spawn(work))));
+            std::thread::scope(|scope| {
+                for _ in 0..helpers {
+                    scope.spawn(work);
+                }
+            });
         })?;
     }
     parser.finish()
@@ -35,7 +39,9 @@ fn survives(bytes: &[u8]) {
 #[test]
 fn files_cut_at_every_length() {
     for sample in [SAMPLE, SAMPLE_MTL] {
-        (0..=sample.len()).for_each(|length| survives(&sample.as_bytes()[..length]));
+        for length in 0..=sample.len() {
+            survives(&sample.as_bytes()[..length]);
+        }
     }
 }
 
@@ -110,7 +116,9 @@ proptest! {
     )) {
         for sample in [SAMPLE, SAMPLE_MTL] {
             let mut bytes = sample.as_bytes().to_vec();
-            damage.iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
+            for (place, byte) in damage.iter() {
+*place.get_mut(&mut bytes) = *byte;
+}
             survives(&bytes);
         }
     }

@@ -38,7 +38,8 @@ fn add_hand(surface: &mut Surface, skeleton: &Skeleton, side: Side) {
     surface.add_spindle(&solid, &arm_spindle(side, SHOULDER + ARM_DIRECTION * WRIST, ARM_DIRECTION, 0.64), &palm);
 
     for (finger, [first, second, third]) in FINGERS.iter().zip(limbs.fingers) {
-        let (length, bone) = (finger.length, finger.length / 3.0);
+        let length = finger.length;
+        let bone = finger.length / 3.0;
         let profile = [(-0.012, 0.0), (0.0, 0.021), (length - 0.022, 0.0205), (length - 0.006, 0.014), (length, 0.0)];
         let binding = Binding::to(first).then(second, bone, bone).then(third, 2.0 * bone, bone);
         let solid = Solid { around: 7, tile: &atlas::DARK_FUR, binding };

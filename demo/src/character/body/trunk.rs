@@ -41,7 +41,8 @@ fn add_collar(surface: &mut Surface, skeleton: &Skeleton) {
     });
 
     let hood = [(-0.13, 0.0), (-0.11, 0.055), (-0.06, 0.11), (0.0, 0.14), (0.045, 0.13), (0.07, 0.08), (0.075, 0.0)];
-    let (axis, front) = (vec3(0.0, 0.96, 0.28), vec3(0.0, -0.28, 0.96));
+    let axis = vec3(0.0, 0.96, 0.28);
+    let front = vec3(0.0, -0.28, 0.96);
     let solid = Solid { around: 12, tile: &atlas::HOOD, binding: Binding::to(upper_chest) };
     surface.add_spindle(&solid, &Spindle { origin: vec3(0.0, 0.83, -0.135), axis, front, depth: 0.55 }, &hood);
 }
@@ -59,7 +60,8 @@ fn add_tail(surface: &mut Surface, skeleton: &Skeleton) {
         let axis = (tail_curve(along + 0.01) - tail_curve(along - 0.01)).normalize();
         let ring = Spindle { origin: tail_curve(along), axis, front: Vec3::X, depth: 1.0 };
         let mut sample = ring.sample((0.0, radius), angle);
-        (sample.paint_at, sample.along) = (vec2(0.0, along), along);
+        sample.paint_at = vec2(0.0, along);
+        sample.along = along;
         sample
     });
 }

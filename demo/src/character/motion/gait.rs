@@ -69,7 +69,8 @@ impl Gait {
         let midstance = self.contact / 2.0;
         // Twice a period, and later for parts that trail the hips.
         let bob = |lag: f32| self.bounce * cycle(2.0 * phase, 2.0 * midstance + lag);
-        let (sway, stride) = (cycle(phase, midstance), cycle(phase, -0.02));
+        let sway = cycle(phase, midstance);
+        let stride = cycle(phase, -0.02);
 
         let mut pose = Pose::new(skeleton, vec3(0.012 * sway, bob(0.0) - self.crouch, 0.0));
         pose.set_trunk(

@@ -64,7 +64,9 @@ impl<'a> Pose<'a> {
     pub fn curl_fingers(&mut self, side: Side, angle: f32) {
         for (finger, joints) in FINGERS.iter().zip(self.skeleton.limbs(side).fingers) {
             let rotation = side.rotation(Quat::from_axis_angle(finger.direction().cross(PALM_DIRECTION), angle));
-            joints.into_iter().for_each(|joint| self.rotations[joint] = rotation);
+            for joint in joints {
+                self.rotations[joint] = rotation;
+            }
         }
     }
 
@@ -95,7 +97,8 @@ impl<'a> Pose<'a> {
 
         let hips_turn = self.rotations[skeleton.hips()];
         let hip = self.hips + hips_turn * skeleton.offset(upper_leg);
-        let (thigh, shin) = (skeleton.offset(lower_leg), skeleton.offset(foot));
+        let thigh = skeleton.offset(lower_leg);
+        let shin = skeleton.offset(foot);
         let knee = knee_between(hip, ankle, thigh.length(), shin.length());
         let aim = |rest: Vec3, toward: Vec3| Quat::from_rotation_arc(rest.normalize(), toward.normalize());
         let toes_turn = Quat::from_rotation_x(footing.pitch.min(footing.pitch * footing.toe_release));

@@ -20,7 +20,8 @@ pub fn wave(skeleton: &Skeleton, phase: f32) -> Pose<'_> {
     let aim = |toward: Vec3, twist: f32| {
         Quat::from_rotation_arc(ARM_DIRECTION, toward.normalize()) * Quat::from_axis_angle(ARM_DIRECTION, -twist)
     };
-    let (swing, flick) = (cycle(4.0 * phase, 0.0), cycle(4.0 * phase, 0.14));
+    let swing = cycle(4.0 * phase, 0.0);
+    let flick = cycle(4.0 * phase, 0.14);
     let relative_to_chest = [
         turn(0.0, 0.0, 0.2),
         aim(vec3(1.0, -0.02 - 0.06 * swing, 0.4), 0.6),
@@ -40,7 +41,8 @@ const RELAXED_FINGERS: f32 = 0.22;
 
 /// `greeting`, from 0 to 1, leans it away from its right hand and makes it look straight ahead.
 fn stand(skeleton: &Skeleton, phase: f32, greeting: f32) -> Pose<'_> {
-    let (breath, shift) = (cycle(2.0 * phase, 0.3), cycle(phase, 0.25) * (1.0 - greeting));
+    let breath = cycle(2.0 * phase, 0.3);
+    let shift = cycle(phase, 0.25) * (1.0 - greeting);
     let glance = cycle(phase, 0.3) * (1.0 - greeting);
     let mut pose = Pose::new(skeleton, vec3(0.012 * shift - 0.012 * greeting, 0.003 * breath - 0.009, 0.0));
     pose.set_trunk(

@@ -9,7 +9,8 @@ use super::{Report, alpha_mode_name};
 
 impl Report<'_> {
     pub(super) fn to_json(&self) -> String {
-        let (model, assets) = (self.model, self.model.assets());
+        let model = self.model;
+        let assets = self.model.assets();
         write_object(Style::Pretty, |report| {
             self.write_nodes(report);
             self.write_materials(report);

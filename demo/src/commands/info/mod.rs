@@ -37,7 +37,8 @@ impl Info {
     }
 
     fn posed_surface(&self, model: &Model) -> Result<Surface> {
-        let (mut instance, clip) = (model.instance(), self.posing.clip(model)?);
+        let mut instance = model.instance();
+        let clip = self.posing.clip(model)?;
         if clip.is_some() || self.posing.has_morphs() {
             let mut animator = Animator::new(&RigOptions::new().with_clip_error(0.0).prepare(model));
             self.posing.pose(&mut animator, clip, self.posing.time)?;
@@ -72,7 +73,9 @@ impl Report<'_> {
 
     fn triangles_by_material(&self) -> Vec<usize> {
         let mut triangles = vec![0; self.model.assets().materials().len()];
-        self.parts(0).iter().for_each(|part| triangles[part.material.index()] += self.triangles_in(part));
+        for part in self.parts(0).iter() {
+            triangles[part.material.index()] += self.triangles_in(part);
+        }
         triangles
     }
 

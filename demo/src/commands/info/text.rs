@@ -14,7 +14,8 @@ const DEEPEST_INDENT: usize = 24;
 
 impl Report<'_> {
     pub(super) fn to_text(&self) -> String {
-        let (model, assets) = (self.model, self.model.assets());
+        let model = self.model;
+        let assets = self.model.assets();
         let mut lines = self.summary();
         let mut section = |title: &str, items: Vec<String>| {
             if !items.is_empty() {

@@ -16,12 +16,14 @@ fn motion_and_ids_are_written_beside_the_colour() -> Result<()> {
         let mut view = View::looking_at(Vec3::Z * 5.0, Vec3::ZERO);
         view.projection =
             rigwork_scene::Projection::Orthographic { half_width: 1.0, half_height: 1.0, near: 0.0, far: 9.0 };
-        let (both, only_ids) = (plain_target(engine)?.with_motion()?.with_ids()?, plain_target(engine)?.with_ids()?);
+        let both = plain_target(engine)?.with_motion()?.with_ids()?;
+        let only_ids = plain_target(engine)?.with_ids()?;
         let mut renderer = renderer_on(engine)?;
         let refusal = finish(engine, renderer.begin(&scene, &mut view, ASPECT)?, &both).unwrap_err();
         assert!(refusal.to_string().contains("Settings::motion"));
 
-        (renderer.settings_mut().motion, renderer.settings_mut().ids) = (true, true);
+        renderer.settings_mut().motion = true;
+        renderer.settings_mut().ids = true;
         finish(engine, renderer.begin(&scene, &mut view, ASPECT)?, &only_ids)?;
         scene[ids[0]].set_position(Vec3::Y * 0.5);
         finish(engine, renderer.begin(&scene, &mut view, ASPECT)?, &both)?;
@@ -61,10 +63,12 @@ fn ball() -> Result<rigwork_scene::Model> {
 #[test]
 fn a_model_is_warmed_for_the_engines_passes() -> Result<()> {
     with_engine(|engine| {
-        let (target, model) = (plain_target(engine)?, ball()?);
+        let target = plain_target(engine)?;
+        let model = ball()?;
         let mut renderer = renderer_on(engine)?;
         renderer.warm(&model, &[Pass::color(target.color_attachments(), SIZE.into())])?;
-        let (mut scene, mut view) = (Scene::new(), View::looking_at(Vec3::Z * 5.0, Vec3::ZERO));
+        let mut scene = Scene::new();
+        let mut view = View::looking_at(Vec3::Z * 5.0, Vec3::ZERO);
         finish(engine, renderer.begin(&scene, &mut view, ASPECT)?, &target)?;
         let warmed = renderer.stats().pipelines;
         scene.add(model.instance());
@@ -77,7 +81,8 @@ fn a_model_is_warmed_for_the_engines_passes() -> Result<()> {
 #[test]
 fn a_dropped_frame_lets_go_of_its_models() -> Result<()> {
     with_engine(|engine| {
-        let (mut model, mut scene) = (ball()?, Scene::new());
+        let mut model = ball()?;
+        let mut scene = Scene::new();
         let id = scene.add(model.instance());
         let mut renderer = renderer_on(engine)?;
         let holders = |scene: &Scene| std::sync::Arc::strong_count(&scene[id].assets());

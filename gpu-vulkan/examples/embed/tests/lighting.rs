@@ -32,7 +32,8 @@ fn the_engines_shadow_map_shades_the_sun_and_a_lamp() -> Result<()> {
             // A red sun from the left and a blue lamp from the right each have half of the map.
             let (mut scene, mut view) = wall_and_post()?;
             let mut blue = Light::new(LightKind::Spot { inner_angle: 0.7, outer_angle: 0.8 });
-            (blue.color, blue.intensity) = ([0.0, 0.0, 1.0], 60.0);
+            blue.color = [0.0, 0.0, 1.0];
+            blue.intensity = 60.0;
             let lamp = scene.lamps_mut().add(Lamp::new(blue).at(Vec3::new(2.0, 0.0, 4.0)).facing(Vec3::ZERO));
             let mut lights = [-4.0, 2.0].map(|x| View::looking_at(Vec3::new(x, 0.0, 4.0), Vec3::ZERO));
             lights[0].projection = Projection::Orthographic { half_width: 3.0, half_height: 3.0, near: 0.0, far: 12.0 };
@@ -49,8 +50,11 @@ fn the_engines_shadow_map_shades_the_sun_and_a_lamp() -> Result<()> {
             let target = plain_target(engine)?;
             let mut renderer = renderer_on(engine)?;
             let settings = renderer.settings_mut();
-            (settings.shadows, settings.environment_intensity, settings.tonemap) = (None, 0.0, Tonemap::None);
-            (settings.sun.direction, settings.sun.color) = (lights[0].forward(), [1.0, 0.0, 0.0]);
+            settings.shadows = None;
+            settings.environment_intensity = 0.0;
+            settings.tonemap = Tonemap::None;
+            settings.sun.direction = lights[0].forward();
+            settings.sun.color = [1.0, 0.0, 0.0];
             let [sun, spot] = &mut lights;
             let frame = renderer
                 .begin_views(&scene, &mut [Viewport::casters(sun, areas[0]), Viewport::casters(spot, areas[1])])?;
@@ -59,7 +63,10 @@ fn the_engines_shadow_map_shades_the_sun_and_a_lamp() -> Result<()> {
                 let mut frame = frame.prepare(commands)?;
                 map.depth_pass(commands, SIZE.into(), |attachments| {
                     let pass = |index: usize| Pass::casters(attachments, areas[index], matrices[index]).in_view(index);
-                    (0..2).try_for_each(|index| frame.record(commands, &pass(index).with_depth_direction(depth)))
+                    for index in 0..2 {
+                        frame.record(commands, &pass(index).with_depth_direction(depth))?;
+                    }
+                    Ok(())
                 })
             })?;
 
@@ -140,7 +147,8 @@ fn the_engines_cube_is_the_environment() -> Result<()> {
             })?;
 
             let mut renderer = renderer_on(engine)?;
-            (renderer.settings_mut().sun.illuminance, renderer.settings_mut().tonemap) = (0.0, Tonemap::None);
+            renderer.settings_mut().sun.illuminance = 0.0;
+            renderer.settings_mut().tonemap = Tonemap::None;
             renderer.set_environment(Some((cube_view, 2)));
             finish(engine, renderer.begin(&scene, &mut view, ASPECT)?, &target)?;
             assert!(matches!(color_at(&target.read()?, 1.0), [0, 250..=255, 0]));

@@ -67,7 +67,9 @@ fn renderer_with(engine: &Engine, ledger: &Arc<Mutex<Ledger>>) -> Result<Embedde
     let mut renderer =
         unsafe { EmbeddedRenderer::with_allocator(engine.handles.clone(), engine.features, 1, allocator) }?;
     let settings = renderer.settings_mut();
-    (settings.environment_intensity, settings.motion, settings.posing) = (0.0, true, rigwork_vulkan::Posing::Gpu);
+    settings.environment_intensity = 0.0;
+    settings.motion = true;
+    settings.posing = rigwork_vulkan::Posing::Gpu;
     settings.shadows.as_mut().ok_or("shadows are on by default")?.size = 128;
     Ok(renderer)
 }
@@ -118,7 +120,8 @@ fn full_heaps_fall_back_to_the_systems_memory_and_all_is_given_back() -> Result<
 #[test]
 fn any_one_allocation_of_a_frame_may_fail() -> Result<()> {
     with_engine(|engine| {
-        let (target, mut world) = (plain_target(engine)?, crowded()?);
+        let target = plain_target(engine)?;
+        let mut world = crowded()?;
         let ledger = Arc::<Mutex<Ledger>>::default();
         let expected = draw_reeds(engine, &mut renderer_with(engine, &ledger)?, &mut world, &target)?;
 

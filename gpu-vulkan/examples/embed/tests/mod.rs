@@ -15,7 +15,8 @@ const LAST_MOMENT: f32 = reeds::MOMENTS[2];
 
 fn offscreen(samples: u32, tonemap: Tonemap, view_count: usize) -> Result<Pixels> {
     let mut renderer = Renderer::offscreen(&RendererOptions::new(SIZE.width, SIZE.height))?;
-    (renderer.settings_mut().samples, renderer.settings_mut().background) = (samples, Background::Color([0; 3]));
+    renderer.settings_mut().samples = samples;
+    renderer.settings_mut().background = Background::Color([0; 3]);
     renderer.settings_mut().tonemap = tonemap;
     let (scene, mut view) = reeds::scene()?;
     let mut map_view = reeds::map_view();
@@ -114,7 +115,8 @@ fn draw_behind_casters(engine: &Engine, casters_nearness: f32) -> Result<Pixels>
 #[test]
 fn casters_write_depth_and_passes_take_the_engines_matrix() -> Result<()> {
     let _turn = take_turn();
-    let (log, expected) = (ValidationLog::default(), offscreen(1, Tonemap::None, 1)?);
+    let log = ValidationLog::default();
+    let expected = offscreen(1, Tonemap::None, 1)?;
     let differing = |nearness| -> Result<f32> {
         Ok(share(&draw_behind_casters(&Engine::new(&log)?, nearness)?, &expected, |found, expected| {
             found.abs_diff(expected) > 2
@@ -171,12 +173,15 @@ fn glass_shows_the_engines_scene_color_and_blends_without_one() -> Result<()> {
         wall
     });
     let mut glass = Material::new("glass");
-    (glass.transmission, glass.specular) = (1.0, 0.0);
+    glass.transmission = 1.0;
+    glass.specular = 0.0;
     let target = || Target::new(&engine, SIZE, vk::SampleCountFlags::TYPE_1, DepthDirection::Reversed);
-    let (given, shown) = (target()?, target()?);
+    let given = target()?;
+    let shown = target()?;
     // SAFETY: as in `draw`.
     let mut renderer = unsafe { EmbeddedRenderer::new(engine.handles.clone(), engine.features, 1) }?;
-    (renderer.settings_mut().tonemap, renderer.settings_mut().sun.illuminance) = (Tonemap::None, 0.0);
+    renderer.settings_mut().tonemap = Tonemap::None;
+    renderer.settings_mut().sun.illuminance = 0.0;
     let draw = |renderer: &mut EmbeddedRenderer, target: &Target, materials: &[&Material]| -> Result<Vec<u8>> {
         let scene = slabs(materials)?;
         let frame = renderer.begin(&scene, &mut View::looking_at(Vec3::Z * 5.0, Vec3::ZERO), ASPECT)?;

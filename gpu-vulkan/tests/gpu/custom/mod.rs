@@ -13,12 +13,13 @@ fn with_swatches(
     colors: [[f32; 4]; 2],
     test: impl FnOnce(vk::DescriptorSetLayout, vk::DescriptorSet),
 ) {
-    let (device, ty) = (&handles.device, vk::DescriptorType::UNIFORM_BUFFER);
+    let device = &handles.device;
+    let ty = vk::DescriptorType::UNIFORM_BUFFER;
     let info = vk::BufferCreateInfo::default().size(32).usage(vk::BufferUsageFlags::UNIFORM_BUFFER);
     let mappable = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
     let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(ty).descriptor_count(1);
-    let (bindings, sizes) =
-        ([binding.stage_flags(vk::ShaderStageFlags::FRAGMENT)], [vk::DescriptorPoolSize { ty, descriptor_count: 1 }]);
+    let bindings = [binding.stage_flags(vk::ShaderStageFlags::FRAGMENT)];
+    let sizes = [vk::DescriptorPoolSize { ty, descriptor_count: 1 }];
     // SAFETY: every object is made from live ones, and destroyed only after the device is idle.
     unsafe {
         let buffer = device.create_buffer(&info, None).unwrap();
@@ -61,8 +62,8 @@ fn with_swatches(
 #[test]
 fn custom_shaders_batch_read_their_own_set_and_move_their_shadows() {
     let mut bench = Bench::showing(PictureChannel::Shaded);
-    (bench.settings_mut().sun.direction, bench.settings_mut().environment_intensity) =
-        (Vec3::new(0.0, -1.0, -1.0), 0.0);
+    bench.settings_mut().sun.direction = Vec3::new(0.0, -1.0, -1.0);
+    bench.settings_mut().environment_intensity = 0.0;
     bench.settings_mut().tonemap = Tonemap::None;
     with_swatches(bench.handles().clone(), [RED, BLUE], |layout, set| {
         let description = ShaderDescription::new("swatch", include_bytes!("spirv/swatch.frag.spv"))
@@ -71,7 +72,8 @@ fn custom_shaders_batch_read_their_own_set_and_move_their_shadows() {
         let mut material = colored(WHITE);
         // SAFETY: scripts/shaders built both from this crate's includes, and nothing draws once the set is gone.
         material.shader = Some(unsafe { bench.resources_mut().add_shader(&description) }.unwrap());
-        let (tile, wall) = (model(square(0.8), material), model(square(4.0), colored(WHITE)));
+        let tile = model(square(0.8), material);
+        let wall = model(square(4.0), colored(WHITE));
         let tiles = [(0, -1.0), (1, 1.0)].map(|(id, x)| {
             let mut instance = tile.instance().at(Vec3::ONE.with_x(0.0));
             instance.set_user_id(id);
@@ -110,7 +112,9 @@ fn a_custom_shader_draws_its_materials_layers_and_can_add_its_own() {
     let shader = unsafe { bench.resources_mut().add_shader(&description) }.unwrap();
     let mut draw = |shader, clearcoat, added| {
         let mut material = colored(RED);
-        (material.shader, material.clearcoat, material.sheen_color) = (shader, clearcoat, [0.0, 0.5, 0.0]);
+        material.shader = shader;
+        material.clearcoat = clearcoat;
+        material.sheen_color = [0.0, 0.5, 0.0];
         let mut instance = model(rigwork_scene::shapes::sphere(2.0, 32), material).instance();
         instance.set_user_data([added, 0.0, 0.0, 0.0]);
         bench.picture(&scene_of([instance]))

@@ -16,7 +16,8 @@ pub fn is_supported() -> bool {
 
 #[target_feature(enable = "avx2")]
 pub fn summarize(corners: &[RawCorner]) -> Summary {
-    let (mut largest, mut difference) = (_mm_setzero_si128(), _mm_setzero_si128());
+    let mut largest = _mm_setzero_si128();
+    let mut difference = _mm_setzero_si128();
     for &[position, texcoord, normal, line] in corners {
         let corner = _mm_setr_epi32(position as i32, texcoord as i32, normal as i32, line as i32);
         largest = _mm_max_epu32(largest, corner);
@@ -100,7 +101,8 @@ fn leading_digits(bytes: __m256i) -> (__m256i, __m256i) {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn reverse(bytes: __m256i) -> __m256i {
-    let (low, high) = (0x0001_0203_0405_0607, 0x0809_0A0B_0C0D_0E0F);
+    let low = 0x0001_0203_0405_0607;
+    let high = 0x0809_0A0B_0C0D_0E0F;
     _mm256_shuffle_epi8(bytes, _mm256_setr_epi64x(low, high, low, high))
 }
 

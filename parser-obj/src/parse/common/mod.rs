@@ -45,7 +45,9 @@ impl Detected {
 
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt"))]
 fn read_common_lines(chunk: &mut Chunk, cursor: &mut Cursor<'_>) {
-    let (text, mut at, mut line) = (cursor.text, cursor.at, cursor.line);
+    let text = cursor.text;
+    let mut at = cursor.at;
+    let mut line = cursor.line;
     loop {
         let next = match text[at..] {
             [b'f', b' ' | b'\t', ..] => read_face(chunk, text, at + 1, line as u32),
@@ -119,8 +121,10 @@ impl<'a> Decimals<'a> {
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt"))]
     fn new(text: &'a [u8], start: usize) -> Option<Self> {
         let window = Window::new(text, start)?;
-        let (digits, blanks) = (window.loaded.digits(), window.loaded.blanks());
-        let (dots, minuses) = (window.loaded.places_of(b'.'), window.loaded.places_of(b'-'));
+        let digits = window.loaded.digits();
+        let blanks = window.loaded.blanks();
+        let dots = window.loaded.places_of(b'.');
+        let minuses = window.loaded.places_of(b'-');
         let stop = (digits | blanks | dots | minuses).trailing_ones().min(WIDTH as u32 - 1);
         let next_line = start + window.line_length(stop as usize)?;
         let [digits, dots, minuses] = [digits, dots, minuses].map(|mask| mask & ((1 << stop) - 1));
@@ -205,7 +209,9 @@ fn read_corners(chunk: &mut Chunk, text: &[u8], mut start: usize, line: u32) -> 
     let first_corner = chunk.corners[TRIANGLES].len();
     for _ in 0..MOST_WINDOWS_IN_A_FACE {
         let window = Window::new(text, start)?;
-        let (digits, blanks, slashes) = (window.loaded.digits(), window.loaded.blanks(), window.loaded.places_of(b'/'));
+        let digits = window.loaded.digits();
+        let blanks = window.loaded.blanks();
+        let slashes = window.loaded.places_of(b'/');
         let line_end = (digits | blanks | slashes).trailing_ones();
         let is_last = line_end < WIDTH as u32;
         // A line that goes on is read as far as its last blank here, where the next window starts.
