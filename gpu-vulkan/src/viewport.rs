@@ -19,7 +19,7 @@ pub struct Viewport<'a> {
 
 impl<'a> Viewport<'a> {
     /// How many a frame can have.
-    pub const MOST: usize = 16;
+    pub const MAX_PER_FRAME: usize = 16;
 
     /// A picture through `view` that fills `area`, in pixels.
     pub fn new(view: &'a mut View, area: vk::Rect2D) -> Self {

@@ -50,7 +50,10 @@ fn change_each<T: Copy>(
     values: &[T],
     change: impl Fn(&mut Animator, T) -> std::result::Result<(), AnimatorError>,
 ) -> Result {
-    instances.iter().zip(values).try_for_each(|(&instance, &value)| Ok(change(world.animator_mut(instance)?, value)?))
+    for (&instance, &value) in instances.iter().zip(values) {
+        change(world.animator_mut(instance)?, value)?;
+    }
+    Ok(())
 }
 
 /// Gives each instance a new animator, in place of any that it had. The rig must be of the instances' model.

@@ -47,7 +47,8 @@ fn draw(engine: &Engine, samples: vk::SampleCountFlags, depth: DepthDirection, t
         engine.submit(|commands| unsafe {
             let mut frame = frame.prepare(commands)?;
             for (index, area) in AREAS.into_iter().enumerate() {
-                let mut record = |pass: Pass| frame.record(commands, &pass.in_view(index).with_depth_direction(depth));
+                let mut record =
+                    |pass: Pass| frame.record(commands, &pass.with_viewport(index).with_depth_direction(depth));
                 target.depth_pass(commands, area, |attachments| record(Pass::depth(attachments, area)))?;
                 target.color_pass(commands, area, |attachments| record(Pass::color(attachments, area)))?;
             }

@@ -22,8 +22,11 @@ impl Drawer {
         let count = viewports.len();
         self.cameras.clear();
         self.cameras.extend(viewports.iter().map(Camera::new));
-        let Some((first, others)) = viewports.split_first_mut().filter(|_| count <= Viewport::MOST) else {
-            return Err(Error::Invalid(format!("a frame has {count} views, and 1 to {} work", Viewport::MOST)));
+        let Some((first, others)) = viewports.split_first_mut().filter(|_| count <= Viewport::MAX_PER_FRAME) else {
+            return Err(Error::Invalid(format!(
+                "a frame has {count} views, and 1 to {} work",
+                Viewport::MAX_PER_FRAME
+            )));
         };
         self.lap();
         self.end();

@@ -26,7 +26,7 @@ pub(crate) use pass::PassPlan;
 pub(crate) use phase::Phase;
 pub(crate) use pipelines::{Pipelines, Purpose, SetLayouts};
 use rigwork_scene::internal::Recipes;
-use rigwork_scene::{Batcher, DepthDirection, GroupRoom, WindowSizes};
+use rigwork_scene::{Batcher, DepthDirection, DrawnModel, GroupRoom, WindowSizes};
 pub use vertices::{PosedMesh, PosedVertex};
 
 use self::buffers::FrameBuffers;
@@ -149,6 +149,11 @@ impl Drawer {
     /// Whether a view has a transmissive part in it.
     pub(crate) fn shows_glass(&self, view: usize) -> bool {
         self.list.shows_glass(view)
+    }
+
+    /// Lends out the frame's models, or takes them back, which must happen before [`batch`](Self::batch).
+    pub(crate) fn swap_models(&mut self, other: &mut Vec<DrawnModel>) {
+        self.batcher.swap_models(other);
     }
 
     /// Lets go of what the frame borrowed from the scene and its animators.

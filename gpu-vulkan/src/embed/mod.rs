@@ -10,7 +10,7 @@ use std::sync::Arc;
 use ash::vk;
 use glam::Mat4;
 pub use pass::Pass;
-use rigwork_scene::{Frustum, InstanceId, Model, PoseTargets, RecipeTargets, Scene, View};
+use rigwork_scene::{DrawnModel, Frustum, InstanceId, Model, PoseTargets, RecipeTargets, Scene, View};
 
 use crate::draw::{Drawer, Phase, PosedMesh, Purpose};
 use crate::error::Result;
@@ -80,13 +80,15 @@ impl EmbeddedRenderer {
         self.begin_views(scene, &mut [Viewport::with_aspect(view, aspect, None)])
     }
 
-    /// Starts a frame of several views. Record each with [`Pass::in_view`].
+    /// Starts a frame of several views. Record each with [`Pass::with_viewport`].
     ///
     /// # Errors
-    /// As [`begin`](Self::begin), and when there is no view or more than [`Viewport::MOST`].
+    /// As [`begin`](Self::begin), and when there is no view or more than [`Viewport::MAX_PER_FRAME`].
     pub fn begin_views<'a>(&'a mut self, scene: &'a Scene, viewports: &mut [Viewport]) -> Result<EmbeddedFrame<'a>> {
         self.drawer.begin(scene, viewports)?;
-        Ok(EmbeddedFrame { renderer: Some(self), scene })
+        let mut models = Vec::new();
+        self.drawer.swap_models(&mut models);
+        Ok(EmbeddedFrame { renderer: self, scene, models })
     }
 
     /// As [`begin`](Self::begin), and also keeps the shadow casters inside a light's volume, for
@@ -206,24 +208,24 @@ impl EmbeddedRenderer {
 }
 
 /// A frame that is culled and waits for its poses. Dropping it records nothing, and does not count as a frame.
-#[derive(Debug)]
 #[must_use = "nothing is drawn until it is prepared and recorded"]
 pub struct EmbeddedFrame<'a> {
-    renderer: Option<&'a mut EmbeddedRenderer>,
+    renderer: &'a mut EmbeddedRenderer,
     scene: &'a Scene,
+    /// Held here so that dropping the frame lets go of them. A `Drop` could do that too, but would keep the renderer
+    /// borrowed to the end of the scope wherever a frame is prepared on only one branch.
+    models: Vec<DrawnModel>,
 }
 
 impl<'a> EmbeddedFrame<'a> {
     /// An offer to pose characters on the GPU, if [`Settings::posing`] allows. Use it before [`poses`](Self::poses).
     pub fn recipes(&mut self) -> RecipeTargets<'_> {
-        let scene = self.scene;
-        self.drawer().recipes(scene)
+        self.renderer.drawer.recipes(self.scene)
     }
 
     /// The instances that will be drawn and have an animator, and the GPU memory that their poses go to.
     pub fn poses(&mut self) -> PoseTargets<'_> {
-        let scene = self.scene;
-        self.drawer().poses(scene)
+        self.renderer.drawer.poses(self.scene)
     }
 
     /// Batches, and records the uploads, the posing and the shadow maps with all the barriers that they need.
@@ -236,30 +238,25 @@ impl<'a> EmbeddedFrame<'a> {
     /// be submitted exactly once, after those of earlier frames and to the same queue, which has
     /// [`Requirements::QUEUE_FLAGS`](crate::Requirements::QUEUE_FLAGS).
     pub unsafe fn prepare(mut self, command_buffer: vk::CommandBuffer) -> Result<PreparedFrame<'a>> {
-        let scene = self.scene;
-        self.drawer().batch(scene, None, false)?;
-        let renderer = self.renderer.take().expect("a frame has its renderer until it is prepared");
-        let EmbeddedRenderer { gpu, drawer } = renderer;
+        let EmbeddedRenderer { gpu, drawer } = self.renderer;
+        drawer.swap_models(&mut self.models);
+        let batched = drawer.batch(self.scene, None, false);
         drawer.end();
+        batched?;
+
         // SAFETY: the caller's promise.
         let commands = unsafe { Commands::new(gpu, command_buffer) };
         drawer.record_uploads(&commands);
         drawer.record_poses(&commands);
         drawer.record_shadows(&commands);
         drawer.stats.cpu.record = drawer.lap();
-        Ok(PreparedFrame { renderer })
-    }
-
-    fn drawer(&mut self) -> &mut Drawer {
-        &mut self.renderer.as_mut().expect("a frame has its renderer until it is prepared").drawer
+        Ok(PreparedFrame { renderer: self.renderer })
     }
 }
 
-impl Drop for EmbeddedFrame<'_> {
-    fn drop(&mut self) {
-        if let Some(renderer) = &mut self.renderer {
-            renderer.drawer.end();
-        }
+impl fmt::Debug for EmbeddedFrame<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EmbeddedFrame").field("renderer", &self.renderer).finish_non_exhaustive()
     }
 }
 

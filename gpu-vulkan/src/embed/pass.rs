@@ -76,8 +76,8 @@ impl Pass {
 
     /// For the [`Viewport`](crate::Viewport) with this index, in a frame of several; the first by default.
     #[must_use]
-    pub fn in_view(self, view: usize) -> Self {
-        Self { view, ..self }
+    pub fn with_viewport(self, index: usize) -> Self {
+        Self { view: index, ..self }
     }
 
     /// What its pipelines depend on, but for the frame's light.

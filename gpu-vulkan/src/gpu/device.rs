@@ -10,7 +10,7 @@ use ash::{ext, vk};
 
 use super::allocator::OwnAllocator;
 use super::descriptor::Pools;
-use super::instance::lock_loader;
+use super::loader::lock_loader;
 use super::memory::Memory;
 use super::{Instance, MemoryAllocator, MemoryBlock, OptionalFeatures, lock, object};
 use crate::error::{During, Result};

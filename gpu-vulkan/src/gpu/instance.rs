@@ -1,26 +1,17 @@
 //! A Vulkan instance of our own.
 
 use std::ffi::{CStr, c_char};
-use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ash::{ext, khr, vk};
 
 use super::ValidationLog;
+use super::loader::{load_entry, lock_loader};
 use crate::error::{During, Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
 pub(super) const INSTALL_HINT: &str = "install your GPU's Vulkan 1.3 driver, or a software one (Debian, Ubuntu: \
     libvulkan1 and mesa-vulkan-drivers; macOS: MoltenVK from the Vulkan SDK)";
-
-/// Held while an instance or a device is made or destroyed, and while a device's extension is loaded or names an object.
-/// For those, Debian 12's loader (1.3.239) walks the process's list of devices with no lock, and crashes if another
-/// thread is changing it.
-pub(super) fn lock_loader() -> MutexGuard<'static, ()> {
-    static LOADER: Mutex<()> = Mutex::new(());
-    LOADER.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub(crate) struct Instance {
     pub(super) entry: ash::Entry,
@@ -51,25 +42,6 @@ impl Instance {
 
     fn debug_utils(&self) -> ext::debug_utils::Instance {
         ext::debug_utils::Instance::new(&self.entry, &self.raw)
-    }
-}
-
-/// Where macOS keeps a loader, none of which its linker searches: an application's bundle, the SDK, Homebrew and MacPorts.
-fn places_on_macos(sdk: Option<PathBuf>) -> impl Iterator<Item = PathBuf> {
-    let usual = ["@executable_path/../Frameworks", "/usr/local/lib", "/opt/homebrew/lib", "/opt/local/lib"];
-    let folders = sdk.map(|sdk| sdk.join("lib")).into_iter().chain(usual.map(PathBuf::from));
-    // MoltenVK alone will do, without validation, but only where no loader is found.
-    let names = ["libvulkan.1.dylib", "libMoltenVK.dylib"].into_iter();
-    names.flat_map(move |name| folders.clone().map(move |folder| folder.join(name)))
-}
-
-fn load_entry() -> Result<ash::Entry, ash::LoadingError> {
-    // SAFETY: the system's Vulkan loader is trusted, and the entry is kept as long as anything made from it.
-    unsafe {
-        ash::Entry::load().or_else(|error| {
-            let places = places_on_macos(std::env::var_os("VULKAN_SDK").map(PathBuf::from));
-            places.filter(|_| cfg!(target_os = "macos")).find_map(|path| ash::Entry::load_from(path).ok()).ok_or(error)
-        })
     }
 }
 

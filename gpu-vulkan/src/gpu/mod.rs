@@ -15,6 +15,7 @@ mod device;
 mod features;
 mod image;
 mod instance;
+mod loader;
 mod memory;
 mod object;
 mod outputs;

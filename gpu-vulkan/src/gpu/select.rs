@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use ash::{khr, vk};
 
-use super::instance::{INSTALL_HINT, has_extension, lock_loader};
+use super::instance::{INSTALL_HINT, has_extension};
+use super::loader::lock_loader;
 use super::{DeviceHandles, Gpu, Instance, Queue, Requirements};
 use crate::error::{During, Error, Result};
 

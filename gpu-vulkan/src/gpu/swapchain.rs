@@ -7,7 +7,7 @@ use ash::{khr, vk};
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
 use super::image::create_view;
-use super::instance::lock_loader;
+use super::loader::lock_loader;
 use super::{Gpu, Instance, Owned, Queue};
 use crate::error::{During, Error, Result};
 

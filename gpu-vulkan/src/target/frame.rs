@@ -34,7 +34,7 @@ pub struct Frame<'a> {
 pub(super) struct Passes {
     occlusion: Option<OcclusionPass>,
     /// Those that have an area.
-    views: SmallVec<[ViewPasses; Viewport::MOST]>,
+    views: SmallVec<[ViewPasses; Viewport::MAX_PER_FRAME]>,
 }
 
 struct ViewPasses {

@@ -137,14 +137,14 @@ impl Renderer {
     /// in the picture, over those before it.
     ///
     /// # Errors
-    /// As [`begin`](Self::begin), and when there is no view or more than [`Viewport::MOST`].
+    /// As [`begin`](Self::begin), and when there is no view or more than [`Viewport::MAX_PER_FRAME`].
     pub fn begin_views<'a>(&'a mut self, scene: &'a Scene, viewports: &mut [Viewport]) -> Result<Frame<'a>> {
         let start = Instant::now();
         let slot = self.drawer.next_slot();
         self.wait_for_slot(slot)?;
         let size = self.target_size()?;
         self.drawer.stats.cpu.wait = start.elapsed();
-        let mut viewports: SmallVec<[_; Viewport::MOST]> =
+        let mut viewports: SmallVec<[_; Viewport::MAX_PER_FRAME]> =
             viewports.iter_mut().map(|viewport| viewport.clipped(size)).collect();
         match self.drawer.begin(scene, &mut viewports) {
             // Frames in flight may be holding on to what was disposed of.

@@ -58,7 +58,8 @@ impl PickPass {
             (0..extent.width as i32).contains(&(x - offset.x)) && (0..extent.height as i32).contains(&(y - offset.y))
         };
         // Later views lie over earlier ones.
-        let Some(view) = drawer.cameras.iter().rposition(|camera| has_pixel(camera.area)) else {
+        let Some(view) = drawer.cameras.iter().rposition(|camera| camera.makes_picture && has_pixel(camera.area))
+        else {
             return Ok(Self { picker, ids: None });
         };
         let area = drawer.cameras[view].area;

@@ -122,6 +122,20 @@ fn a_pick_finds_the_instance_node_part_and_material() {
 }
 
 #[test]
+fn a_viewport_of_casters_hides_nothing_from_a_pick() {
+    let scene = scene_of([model(square(2.0), colored(RED)).instance()]);
+    let mut bench = Bench::new();
+    let mut view = bench.view.clone();
+    let mut light = View::looking_at(Vec3::Z, Vec3::Z * 2.0);
+    let whole = area(0, 0, SIDE);
+    let viewports = &mut [Viewport::new(&mut view, whole), Viewport::casters(&mut light, whole)];
+    let mut frame = bench.begin_views(&scene, viewports).unwrap();
+    frame.pick([SIDE / 2; 2]);
+    frame.draw().unwrap();
+    assert!(bench.picked(&scene).unwrap().is_some());
+}
+
+#[test]
 fn the_id_channel_tells_parts_apart_in_no_more_draws() {
     let mut bench = Bench::showing(PictureChannel::Id);
     let picture = bench.picture(&shelf());

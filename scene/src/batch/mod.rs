@@ -328,6 +328,11 @@ impl Batcher {
 /// What `rigwork-vulkan` needs to pose on the GPU and to give motion vectors.
 #[doc(hidden)]
 impl Batcher {
+    /// Lends out the frame's [models](Self::models), or takes them back. Posing does without them; planning does not.
+    pub fn swap_models(&mut self, other: &mut Vec<DrawnModel>) {
+        self.models.swap_drawn(other);
+    }
+
     /// How many of the frame's instances are animated.
     pub fn animated_count(&self) -> usize {
         self.poses.animated_count()

@@ -90,6 +90,10 @@ impl Models {
         self.drawn.clear();
     }
 
+    pub fn swap_drawn(&mut self, other: &mut Vec<DrawnModel>) {
+        std::mem::swap(&mut self.drawn, other);
+    }
+
     pub fn drawn(&self) -> &[DrawnModel] {
         &self.drawn
     }

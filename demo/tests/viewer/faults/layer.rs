@@ -38,6 +38,13 @@ struct Link {
     device_lookup: Lookup,
 }
 
+/// `VkDeviceCreateInfo` where pointers have 64 bits. The first of its features is `robustBufferAccess`.
+#[repr(C)]
+struct DeviceInfo {
+    before: [u64; 8],
+    features: *const u32,
+}
+
 /// `VkSwapchainCreateInfoKHR` where pointers have 64 bits.
 #[repr(C)]
 struct SwapchainInfo {
@@ -103,6 +110,9 @@ unsafe extern "system" fn create_device(
     type Create = unsafe extern "system" fn(Handle, *mut Chained, Handle, *mut Handle) -> i32;
     // SAFETY: the arguments are the loader's, and the type is the specification's.
     unsafe {
+        if (*info.cast::<DeviceInfo>()).features.as_ref() == Some(&1) {
+            log("robust-device");
+        }
         let lookup = (*take_link(info, LOADER_DEVICE_INFO)).device_lookup;
         let result = below::<Create>(&INSTANCE, c"vkCreateDevice")(gpu, info, allocator, device);
         _ = DEVICE.set((*device as usize, lookup));

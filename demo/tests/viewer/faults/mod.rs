@@ -1,4 +1,4 @@
-//! Swapchains that fail, go out of date or are never quite right.
+//! What a driver is asked for, and swapchains that fail, go out of date or are never quite right.
 
 // It is compiled here only so that it is formatted and linted.
 #[allow(unsafe_code)]
@@ -38,6 +38,14 @@ fn start(desktop: &mut Desktop, flags: &str) {
 
 fn count(desktop: &Desktop, call: &str) -> usize {
     desktop.read("calls").lines().filter(|line| *line == call).count()
+}
+
+#[test]
+fn the_device_is_made_with_robust_buffer_access() {
+    let mut desktop = Desktop::new();
+    start(&mut desktop, "--frames 1");
+    assert_eq!(desktop.wait_for_exit().code, Some(0));
+    assert_eq!(count(&desktop, "robust-device"), 1);
 }
 
 #[test]

@@ -91,6 +91,10 @@ fn a_dropped_frame_lets_go_of_its_models() -> Result<()> {
         assert!(holders(&scene) > before);
         drop(frame);
         assert_eq!(holders(&scene), before);
+
+        // This compiles only while a frame that is left unused does not keep its renderer borrowed.
+        let _unused = renderer.begin(&scene, &mut View::looking_at(Vec3::Z * 5.0, Vec3::ZERO), ASPECT)?;
+        assert_eq!(renderer.stats().draw_calls, 0);
         Ok(model.edit_material(MaterialId::new(0), |material| material.roughness = 0.5)?)
     })
 }

@@ -62,7 +62,8 @@ fn the_engines_shadow_map_shades_the_sun_and_a_lamp() -> Result<()> {
             engine.submit(|commands| unsafe {
                 let mut frame = frame.prepare(commands)?;
                 map.depth_pass(commands, SIZE.into(), |attachments| {
-                    let pass = |index: usize| Pass::casters(attachments, areas[index], matrices[index]).in_view(index);
+                    let pass =
+                        |index: usize| Pass::casters(attachments, areas[index], matrices[index]).with_viewport(index);
                     for index in 0..2 {
                         frame.record(commands, &pass(index).with_depth_direction(depth))?;
                     }
