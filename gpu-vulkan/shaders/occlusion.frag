@@ -18,11 +18,13 @@ void main() {
     vec4 surface = surface_in(pixel);
     target = 1.0;
     if (surface.w == 0.0) return;
+
+    // The radius in pixels. `width` is a pixel's in metres, and `height` the picture's in pixels.
     vec3 normal = normal_in(pixel, surface.xyz);
     float width = pixel_width(pixel, surface.xyz), height = float(textureSize(depths, 0).y);
     float reach = occlusion.radius > 0.0 ? min(occlusion.radius / width, MOST_REACH * height) : USUAL_REACH * height;
 
-    // The pixel's place in the pattern turns its directions and staggers its steps.
+    // The pixel's place in the pattern turns its directions and staggers its steps, the latter by the golden ratio.
     int rank = pixel.x % PATTERN * PATTERN + pixel.y % PATTERN;
     float turn = (float(rank) + 0.5) / float(PATTERN * PATTERN), stagger = fract(float(rank) * 0.618034);
     float hidden = 0.0;
@@ -30,12 +32,13 @@ void main() {
         float angle = 6.2831853 * (float(direction) + turn) / float(DIRECTIONS);
         float horizon = 0.0;
         for (int index = 0; index < STEPS; index++) {
-            // Steps are closer near the pixel, where contact is.
+            // Steps are closer near the pixel, where contact is. The first clears the pixel itself.
             float share = (float(index) + stagger) / float(STEPS);
             vec2 away = vec2(cos(angle), sin(angle)) * mix(1.5, reach, share * share);
             vec4 other = surface_in(pixel + ivec2(round(away)));
             vec3 offset = other.xyz - surface.xyz;
             float span = max(length(offset), 1e-30);
+            // How high that point stands over the surface's plane. It counts for less toward twice the radius.
             float sine = (dot(normal, offset) / span - FLAT) / (1.0 - FLAT);
             horizon = max(horizon, other.w * sine * (1.0 - smoothstep(0.5, 2.0, span / (reach * width))));
         }

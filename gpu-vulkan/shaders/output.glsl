@@ -16,6 +16,8 @@ vec3 displayed(vec3 light) {
 void main() {
     const int samples = int(rigwork_variant & 15u);
     bool transparent = rigwork_has(RIGWORK_OUTPUT_TRANSPARENT);
+
+    // Average the samples. Over a transparent background, the tone map is for a colour without its alpha.
     vec4 sum = vec4(0.0);
     for (int index = 0; index < samples; index++) {
         vec4 texel = texelFetch(scene, ivec2(gl_FragCoord.xy - background.origin.xy), index);
@@ -24,11 +26,13 @@ void main() {
     }
     sum /= float(samples);
 
+    // Put the background behind it, or give it straight alpha.
     vec3 behind = mix(background.centre.rgb, background.corner.rgb, rigwork_vignette(on_screen));
     vec3 color = clamp(transparent ? sum.rgb / max(sum.a, 1e-4) : sum.rgb + behind * (1.0 - sum.a), 0.0, 1.0);
     if (rigwork_has(RIGWORK_OUTPUT_ENCODE)) color = rigwork_encode_srgb(color);
     // Noise of under one step hides the bands of a gradient. Its strength, in `centre.a`, is zero for a flat colour.
     color += (fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029))) - 0.5) * background.centre.a;
+    // Such a target will encode it once more.
     if (rigwork_has(RIGWORK_OUTPUT_SRGB_TARGET)) color = rigwork_decode_srgb(max(color, 0.0));
     target = vec4(color, transparent ? sum.a : 1.0);
 }

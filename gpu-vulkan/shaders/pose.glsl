@@ -26,7 +26,8 @@ layout(push_constant) uniform Dispatch {
 
 const uint NONE = 0xffffffffu;
 
-// The three quads after the first of a joint or a slot.
+// The skeleton's table has an entry of four quads for each joint, and then for each slot of the palette. The first
+// holds a joint's parent and its place in the clips, or a slot's joint. These are the other three.
 mat3x4 rows_of(uint entry) {
     uint at = 4u * entry;
     return mat3x4(uintBitsToFloat(skeleton[at + 1u]), uintBitsToFloat(skeleton[at + 2u]), uintBitsToFloat(skeleton[at + 3u]));

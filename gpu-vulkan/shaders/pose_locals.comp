@@ -1,6 +1,16 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 // One joint's local matrix, or one morph weight, from a character's recipe. The arithmetic is that of anim/src/stages.
+//
+// An invocation takes its joint's translation, rotation and scale through the recipe's steps, one value at a time, and
+// composes them. The quads that it reads hold:
+//
+//               x                 y                       z                       w
+//     job       first matrix      first morph weight      first step              the counts of base samples and steps
+//     sampled   clip              time                    weight                  its held root in the extras, or NONE
+//     layer     kind of step      number of samples       weight                  its mask in the extras, or NONE
+//     held      HELD_WEIGHT       0                       value                   the morph weight's index
+//     track     number of keys    first word of times     whether it is a spline
 #include "pose.glsl"
 
 // The kinds of steps.
@@ -38,13 +48,17 @@ vec4 near_to(vec4 reference, vec4 value, uint kind) {
 // `share` of a unit rotation's angle. A GPU's own trigonometry may be off in the fourth digit, so this takes the arc
 // tangent of a quarter of the angle from Abramowitz and Stegun, 4.4.49, and the new tangent from a Pade approximant.
 vec4 part_of_turn(vec4 rotation, float share) {
+    // The axis, times the tangent of a quarter of the angle, the short way round.
     vec3 tangent = rotation.xyz / (rotation.w + (rotation.w < 0.0 ? -1.0 : 1.0));
     float x = dot(tangent, tangent);
+    // The new quarter angle over that tangent, as a polynomial in its square.
     float high = -0.07528964 + x * (0.042909615 + x * (-0.016165737 + x * 0.0028662258));
     float over_tangent = share * (1.0 + x * (-0.33333145 + x * (0.19993551 + x * (-0.142089 + x * (0.10656264 + x * high)))));
+    // The new tangent over the old is `above / below`.
     float quarter2 = over_tangent * over_tangent * x;
     float above = over_tangent * (1.0 - quarter2 * 10.0 / 105.0);
     float below = 1.0 + quarter2 * (quarter2 - 45.0) / 105.0;
+    // The double-angle formulas give the rotation, which is not of unit length.
     return vec4(tangent * 2.0 * above * below, below * below - above * above * x);
 }
 
@@ -62,6 +76,7 @@ uint keys_passed(uvec4 track, float time) {
     float start = key_time(track, 0u), end = key_time(track, track.x - 1u);
     if (time < start) return 0u;
     if (time >= end) return track.x;
+    // The guess and the key after it narrow the range, and a binary search does the rest.
     uint guess = min(uint((time - start) / (end - start) * float(track.x - 1u)), track.x - 2u);
     uint low = 1u, high = track.x - 1u;
     if (key_time(track, guess) <= time) low = guess + 1u; else high = guess;
@@ -79,10 +94,13 @@ float slerp_weight(float fraction, float arc) {
     return fraction + arc * linear * (1.0 + arc * (0.4 - 0.1 * fraction * fraction));
 }
 
+// The value at `time` of the track that starts at the quad `start`.
 vec4 interpolate(uint start, uint kind, float time) {
     uvec4 track = clips[start];
     uint keys = start + 1u;
     if (track.x == 1u && track.z == 0u) return key_at(keys);
+
+    // The keys on either side. Before the first and after the last, both are the same.
     uint passed = keys_passed(track, time);
     uint from = max(passed, 1u) - 1u, to = min(passed, track.x - 1u);
     float span = key_time(track, to) - key_time(track, from);
@@ -96,6 +114,8 @@ vec4 interpolate(uint start, uint kind, float time) {
         value += bulge * ((1.0 - fraction) * key_at(keys + 3u * from + 2u) - fraction * key_at(keys + 3u * to));
         return kind == ROTATION ? unit(value) : value;
     }
+
+    // Linear, and for a rotation along the arc. `arc` is one less the cosine between the two.
     vec4 first = key_at(keys + from), second = near_to(first, key_at(keys + to), kind);
     if (kind != ROTATION) return first + (second - first) * fraction;
     float arc = 0.5 * dot(second - first, second - first);
@@ -138,6 +158,7 @@ vec4 play_layer(vec4 below, uint at, Value value) {
     if (driving == 0.0) return below;
     amount /= max(driving, 1.0);
 
+    // An override is a weighted mean with what lies below. Additive samples go on top, one after another.
     vec4 sum = below;
     if (layer.x == OVERRIDE) sum = (value.kind == ROTATION ? unit(below) : below) * (1.0 - amount * driving);
     for (uint index = at + 1u; index <= at + layer.y; index++) {
@@ -156,13 +177,18 @@ vec4 play_layer(vec4 below, uint at, Value value) {
     return sum;
 }
 
-vec4 cook(uvec4 job, Value value) {
+// Takes one value through all the steps of a recipe.
+vec4 follow_recipe(uvec4 job, Value value) {
     uint base_end = job.z + (job.w & 0xffffu), end = job.z + (job.w >> 16);
+
+    // The base blend, which is the rest pose if it has no sample.
     vec4 sum = base_end == job.z ? value.rest : vec4(0.0);
     for (uint at = job.z; at < base_end; at++) {
         uvec4 sampled = recipes[at];
         sum += near_to(sum, value_of(sampled, track_of(sampled, value), value), value.kind) * uintBitsToFloat(sampled.z);
     }
+
+    // The layers, each followed by its samples, and the held morph weights.
     for (uint at = base_end; at < end; at += 1u + recipes[at].y) {
         uvec4 step = recipes[at];
         if (step.x != HELD_WEIGHT) {
@@ -196,9 +222,11 @@ void main() {
     uint place = is_weight ? dispatch.place_count : skeleton[4u * joint].y;
     mat3x4 values = is_weight ? mat3x4(0.0) : rows_of(joint);
     if (is_weight) values[0] = uintBitsToFloat(skeleton[4u * (dispatch.joint_count + dispatch.slot_count) + weight]);
-    uint offset = is_weight ? weight : 0u, count = is_weight ? 1u : place == NONE ? 0u : 3u;
+    uint offset = is_weight ? weight : 0u;
+    // A joint with no place in the clips has a fixed matrix where the others have their rest values.
+    uint count = is_weight ? 1u : place == NONE ? 0u : 3u;
     for (uint kind = 0u; kind < count; kind++) {
-        values[kind] = cook(job, Value(kind, 3u * place + kind + offset, place + offset, values[kind]));
+        values[kind] = follow_recipe(job, Value(kind, 3u * place + kind + offset, place + offset, values[kind]));
     }
 
     if (is_weight) {

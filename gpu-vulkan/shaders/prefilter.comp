@@ -12,6 +12,7 @@ layout(push_constant) uniform Level { float roughness; uint samples; uint size; 
 
 const float PI = 3.14159265;
 
+// `texel.z` is the face, in Vulkan's order: +X, -X, +Y, -Y, +Z and -Z.
 vec3 texel_direction(uvec3 texel) {
     vec2 at = (vec2(texel.xy) + 0.5) / float(level.size) * 2.0 - 1.0;
     float side = (texel.z & 1u) == 0u ? 1.0 : -1.0;
@@ -26,6 +27,7 @@ vec3 radiance(vec3 direction, float angle) {
     return textureLod(source, uv, log2(angle * float(level.source_width) / (2.0 * PI))).rgb;
 }
 
+// What a mirror of the level's roughness shows to an eye that looks along its normal.
 vec3 lobe_average(vec3 normal) {
     vec3 tangent = normalize(cross(abs(normal.y) < 0.999 ? vec3(0, 1, 0) : vec3(1, 0, 0), normal));
     mat3 frame = mat3(tangent, cross(normal, tangent), normal);
@@ -34,11 +36,14 @@ vec3 lobe_average(vec3 normal) {
     float useful = 1.0 / (1.0 + alpha2);
     vec4 sum = vec4(0.0);
     for (uint index = 0u; index < level.samples; index++) {
+        // Choose a facet by the inverse of GGX's distribution. `facet2` is its squared cosine with the normal.
         float share = (float(index) + 0.5) / float(level.samples) * useful;
         float facet2 = (1.0 - share) / (1.0 + (alpha2 - 1.0) * share);
+        // The ray that it reflects. From one sample to the next it turns by the golden angle.
         float height = 2.0 * facet2 - 1.0;
         float around = fract(float(index) * 0.38196601) * 2.0 * PI;
         vec3 direction = frame * vec3(vec2(cos(around), sin(around)) * sqrt(max(1.0 - height * height, 0.0)), height);
+        // The likelier that ray is, the less of the sphere it stands for. The patches are made a little wide, to overlap.
         float spread = facet2 * (alpha2 - 1.0) + 1.0;
         float density = alpha2 / (4.0 * PI * spread * spread) / useful;
         sum += vec4(radiance(direction, 1.3 * inversesqrt(float(level.samples) * density)), 1.0) * height;

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use bytemuck::{Pod, Zeroable};
 use rigwork_scene::{Item, Mat3x4, Record};
 
-use crate::shaders::shared;
+use crate::constants::shared;
 
 pub(crate) const MAX_LIGHTS: usize = shared("MAX_LIGHTS") as usize;
 pub(crate) const MAX_CASCADES: usize = shared("MAX_CASCADES") as usize;
@@ -61,7 +61,7 @@ pub(crate) struct FrameData {
     /// The view's own, and what it had in the frame before.
     pub(crate) to_clip: [f32; 16],
     pub(crate) to_last_clip: [f32; 16],
-    /// To a point's place across the view times w, and in z its depth.
+    /// To a point's position across the view times w, and in z its depth.
     pub(crate) to_clusters: [f32; 16],
     /// The depth at which the slices start, and the inverse of the length that they span.
     pub(crate) cluster_depths: [f32; 2],
@@ -89,6 +89,7 @@ pub(crate) struct TileData {
     pub(crate) padding: f32,
 }
 
+/// A light in the list that the clusters' bits stand for.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct ListedLight {
@@ -122,7 +123,7 @@ pub(crate) struct MaterialData {
     pub(crate) normal_scale: f32,
     pub(crate) occlusion_strength: f32,
     pub(crate) uv_rows: [UvRows; SLOT_COUNT],
-    /// Its place in an instance's block of materials of its own.
+    /// Its index among an instance's materials of its own.
     pub(crate) rank: u32,
     pub(crate) padding: [u32; 3],
     /// A material that needs no more ends before this, or before the next.
@@ -169,7 +170,7 @@ pub(crate) struct LayerData {
     pub(crate) padding: [f32; 3],
     /// The UV sets that the layers read.
     pub(crate) uv_sets: [u32; 4],
-    /// In place of its UV set, each has a place in `uv_sets`.
+    /// In place of its UV set, each has an index into `uv_sets`.
     pub(crate) uv_rows: [UvRows; LAYER_SLOT_COUNT],
 }
 
@@ -209,7 +210,7 @@ impl InstanceData {
     }
 }
 
-/// Where a mesh keeps what does not fit vertex attributes, in its block's storage binding.
+/// Where a mesh keeps what does not fit vertex attributes, in its storage buffer.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct MeshData {
@@ -238,6 +239,25 @@ pub(crate) struct DrawData {
     pub(crate) first_posed_vertex: u32,
 }
 
+/// The 16-byte stream that every mesh has beside its positions.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct SurfaceVertex {
+    pub(crate) uv0: [u16; 2],
+    pub(crate) normal: u32,
+    pub(crate) tangent: u32,
+    pub(crate) uv1: [u16; 2],
+}
+
+/// Four joints, and their weights in 65535ths.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct SkinVertex {
+    pub(crate) joints: [u16; 4],
+    pub(crate) weights: [u16; 4],
+}
+
+// The offsets and sizes that std140 and std430 give the same structures in GLSL.
 const _: () = {
     assert!(offset_of!(FrameData, environment_turn) == 128 && offset_of!(FrameData, shadow_tiles) == 464);
     assert!(size_of::<LightData>() == 48 && size_of::<ListedLight>() == 64 && size_of::<TileData>() == 96);

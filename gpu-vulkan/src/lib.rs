@@ -1,19 +1,38 @@
 #![doc = include_str!("../README.md")]
 #![deny(unsafe_code)]
 
-mod draw;
-mod embed;
+// The modules form layers, and each uses only those listed before it.
+
+// What Rust and the shaders agree on.
+mod constants;
 mod error;
-mod gpu;
 mod layouts;
+
+// Vulkan behind safe wrappers.
+mod gpu;
+mod shaders;
+mod upload;
+
+// What a caller asks for, and is told.
+mod environment;
+mod settings;
+mod stats;
+mod viewport;
+
+// What lasts on the device from frame to frame.
+mod variant;
+
+mod pipelines;
+
 mod light;
 mod resources;
-mod settings;
-mod shaders;
-mod stats;
+
+// The steps of a frame.
+mod draw;
+
+// The two renderers: on an engine's device, and on one of our own.
+mod embed;
 mod target;
-mod variant;
-mod viewport;
 
 pub use ash;
 pub use glam;
@@ -23,6 +42,7 @@ pub use rigwork_scene;
 
 pub use crate::draw::{PosedMesh, PosedVertex, ShaderDescription};
 pub use crate::embed::{EmbeddedFrame, EmbeddedRenderer, Pass, PreparedFrame};
+pub use crate::environment::Environment;
 pub use crate::error::{Error, Result};
 pub use crate::gpu::{
     Attachments, DeviceChoice, DeviceHandles, MemoryAllocator, MemoryBlock, MemoryKind, MemoryRequest, MemoryUsage,
@@ -30,7 +50,7 @@ pub use crate::gpu::{
 };
 #[doc(hidden)]
 pub use crate::layouts::InstanceData;
-pub use crate::light::{Environment, ShadowMap, ShadowTiles};
+pub use crate::light::{ShadowMap, ShadowTiles};
 pub use crate::resources::{Resources, ResourcesMut};
 pub use crate::settings::{
     AmbientOcclusion, Background, Ground, Lighting, PictureChannel, Posing, Settings, Shadows, Sun, Tonemap,

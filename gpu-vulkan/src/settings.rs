@@ -3,8 +3,8 @@
 use glam::Vec3;
 use rigwork_scene::Aabb;
 
-use crate::light::Environment;
-use crate::shaders::shared;
+use crate::constants::shared;
+use crate::environment::Environment;
 
 /// How a picture looks. Any of it can change between frames.
 #[derive(Clone, Debug, PartialEq)]

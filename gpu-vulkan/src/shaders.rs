@@ -1,4 +1,4 @@
-//! The committed SPIR-V, the GLSL includes, and the constants that Rust shares with them.
+//! The committed SPIR-V, and the GLSL includes.
 
 use std::sync::Arc;
 
@@ -66,33 +66,3 @@ pub(crate) const POSED_VERTICES_VERTEX: Spirv = spirv!("posed_vertices.vert");
 pub(crate) const POSE_LOCALS_COMPUTE: Spirv = spirv!("pose_locals.comp");
 pub(crate) const POSE_PALETTES_COMPUTE: Spirv = spirv!("pose_palettes.comp");
 pub(crate) const PREFILTER_COMPUTE: Spirv = spirv!("prefilter.comp");
-
-/// The value of `RIGWORK_<name>` in constants.glsl. Meant for constants, where a missing name fails the build.
-pub(crate) const fn shared(name: &str) -> u32 {
-    let mut text = SHADER_INCLUDES[0].1.as_bytes();
-    while let [_, next @ ..] = text {
-        if let Some(rest) = after(text, b"const int RIGWORK_")
-            && let Some(rest) = after(rest, name.as_bytes())
-            && let Some(mut rest) = after(rest, b" = ")
-        {
-            let mut value = 0;
-            while let [digit @ b'0'..=b'9', more @ ..] = rest {
-                value = value * 10 + (*digit - b'0') as u32;
-                rest = more;
-            }
-            return value;
-        }
-        text = next;
-    }
-    panic!("constants.glsl has no such constant")
-}
-
-const fn after<'a>(mut text: &'a [u8], mut prefix: &[u8]) -> Option<&'a [u8]> {
-    loop {
-        match (text, prefix) {
-            (_, []) => return Some(text),
-            ([found, rest @ ..], [wanted, more @ ..]) if *found == *wanted => (text, prefix) = (rest, more),
-            _ => return None,
-        }
-    }
-}

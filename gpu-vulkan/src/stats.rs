@@ -51,7 +51,7 @@ pub struct Stats {
 pub struct CpuTimes {
     /// Idle, waiting for an earlier frame or for the window.
     pub wait: Duration,
-    /// Culling, choosing levels of detail and writing instance data.
+    /// Culling and choosing levels of detail.
     pub cull: Duration,
     /// Decoding, packing and staging new or changed geometry and images.
     pub upload: Duration,

@@ -2,8 +2,8 @@
 
 use bitflags::{Flags, bitflags};
 
+use crate::constants::shared;
 use crate::settings::PictureChannel;
-use crate::shaders::shared;
 
 pub(crate) trait When: Flags {
     /// These bits if `condition` holds, else none.
@@ -102,4 +102,21 @@ bitflags! {
         /// Not flags: the number of samples.
         const SAMPLES = 15;
     }
+}
+
+/// What a mesh's indices list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Primitive {
+    Points,
+    Lines,
+    Triangles,
+}
+
+/// Which texture slots a material's descriptor set has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum TextureSlots {
+    #[default]
+    Core,
+    /// The layers' too.
+    Layered,
 }

@@ -62,16 +62,16 @@ struct RigworkOwnMaterial {
 #include "material_fields.glsl"
 };
 
-// For each record, where its block of materials starts. src/draw/own_materials.rs lays them out.
-layout(set = 0, binding = 11, std430) readonly buffer RigworkOwnBlocks { uint rigwork_own_blocks[]; };
+// For each record, where its own materials start. src/draw/own_materials.rs lays them out.
+layout(set = 0, binding = 11, std430) readonly buffer RigworkOwnStarts { uint rigwork_own_starts[]; };
 layout(set = 0, binding = 10, std430) readonly buffer RigworkOwnMaterials {
     RigworkOwnMaterial rigwork_own_materials[];
 };
 
 // A member of the material, as the instance being drawn has it. Each stage defines RIGWORK_RECORD.
-#define RIGWORK_OWN_BLOCK rigwork_own_blocks[RIGWORK_RECORD]
+#define RIGWORK_OWN_START rigwork_own_starts[RIGWORK_RECORD]
 #define RIGWORK_MATERIAL(member) (rigwork_uses(RIGWORK_FEATURE_OWN_VALUES) \
-    ? rigwork_own_materials[RIGWORK_OWN_BLOCK + rigwork_material.rank].member : rigwork_material.member)
+    ? rigwork_own_materials[RIGWORK_OWN_START + rigwork_material.rank].member : rigwork_material.member)
 
 struct RigworkInstance {
     mat3x4 placement;

@@ -28,6 +28,8 @@ struct RigworkLightWalk {
 
 RigworkLightWalk rigwork_lights_at(vec3 position) {
     const uint SIDE = uint(RIGWORK_CLUSTER_SIDE);
+
+    // The point's column, row and slice. Slices grow with the square of their number.
     vec4 seen = rigwork_frame.to_clusters * vec4(position, 1.0);
     vec2 across = (seen.xy / max(seen.w, 1e-20) * 0.5 + 0.5) * float(SIDE);
     float deep = (seen.z - rigwork_frame.cluster_depths.x) * rigwork_frame.cluster_depths.y;
@@ -40,11 +42,14 @@ RigworkLightWalk rigwork_lights_at(vec3 position) {
 }
 
 bool rigwork_next_light(inout RigworkLightWalk walk, out RigworkLight light, out uint shadow_tile) {
+    // Go on to a word that has a light in all three masks.
     while (walk.bits == 0u && walk.next_word < walk.end_word) {
         uvec3 at = walk.masks + walk.next_word++;
         walk.bits = rigwork_light_masks[at.x] & rigwork_light_masks[at.y] & rigwork_light_masks[at.z];
     }
     if (walk.bits == 0u) return false;
+
+    // Take its lowest bit.
     uint index = rigwork_frame.first_light + 32u * (walk.next_word - 1u) + uint(findLSB(walk.bits));
     walk.bits &= walk.bits - 1u;
     light = rigwork_light_list[index].light;

@@ -7,11 +7,13 @@ vec3 rigwork_tonemap(vec3 color) {
     const float FRESNEL = 0.04;
     const float KNEE = 0.8 - FRESNEL;
     const float DESATURATION = 0.15;
+    // Take away what a non-metal reflects, easing in so that black stays black.
     float darkest = min(min(color.r, color.g), min(color.b, 2.0 * FRESNEL));
     color -= darkest - darkest * darkest / (4.0 * FRESNEL);
     // Below the knee the peak is held at it, which makes the rest an identity.
     float peak = max(max(color.r, color.g), max(color.b, KNEE));
     float squeezed = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    // The more a highlight was squeezed, the whiter it gets.
     float saturation = 1.0 / (DESATURATION * (peak - squeezed) + 1.0);
     return mix(vec3(squeezed), color * (squeezed / peak), saturation);
 }

@@ -29,6 +29,7 @@ vec4 rigwork_base_color(vec4 vertex_color) {
 // An 8x8 Bayer threshold, between 0 and 1.
 float rigwork_dither() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
+    // Interleave the three low bits of x ^ y and of y, lowest first.
     uint diagonal = pixel.x ^ pixel.y;
     uint rank = (diagonal & 1u) << 5 | (pixel.y & 1u) << 4 | (diagonal & 2u) << 2 | (pixel.y & 2u) << 1
         | (diagonal & 4u) >> 1 | (pixel.y & 4u) >> 2;

@@ -36,7 +36,7 @@ vec3 rigwork_id_color() {
     return mix(vec3(0.15), vec3(1.0), unpackUnorm4x8(hash).yzw);
 }
 
-// Green, blue, violet, red, orange, yellow and round again.
+// Green, cyan, blue, violet, red, yellow and round again: a sixth of the circle of hues for each level.
 vec3 rigwork_level_color() {
     vec3 hue = abs(fract(float(rigwork_draw.level) / 6.0 + 1.0 / 3.0 + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0;
     return mix(vec3(0.06), vec3(0.8), clamp(hue, 0.0, 1.0));

@@ -39,6 +39,7 @@ RigworkStack rigwork_stack(RigworkSurface surface, RigworkLayers layers) {
     stack.toward_eye = rigwork_toward_eye(surface.position);
     stack.facing = clamp(dot(surface.normal, stack.toward_eye), 0.0, 1.0);
 
+    // The bare surface.
     stack.head_on = vec3(RIGWORK_DIELECTRIC);
     stack.horizon = 1.0;
     if (rigwork_shades(RIGWORK_FEATURE_SPECULAR)) {
@@ -47,6 +48,7 @@ RigworkStack rigwork_stack(RigworkSurface surface, RigworkLayers layers) {
         stack.horizon = layers.specular;
     }
 
+    // The film on it.
     stack.film = 0.0;
     stack.film_on_dielectric = stack.film_on_metal = vec3(0.0);
     if (rigwork_shades(RIGWORK_FEATURE_IRIDESCENCE) && min(layers.iridescence, layers.iridescence_thickness) > 0.0) {
@@ -56,6 +58,7 @@ RigworkStack rigwork_stack(RigworkSurface surface, RigworkLayers layers) {
         stack.film_on_metal = rigwork_thin_film(surface.base_color.rgb, ior, thickness, stack.facing);
     }
 
+    // What lies over it.
     stack.coat = stack.sheen = 0.0;
     if (rigwork_shades(RIGWORK_FEATURE_CLEARCOAT)) {
         float schlick = rigwork_schlick(abs(dot(layers.clearcoat_normal, stack.toward_eye)));
@@ -64,6 +67,7 @@ RigworkStack rigwork_stack(RigworkSurface surface, RigworkLayers layers) {
     if (rigwork_shades(RIGWORK_FEATURE_SHEEN)) stack.sheen = rigwork_sheen_albedo(layers.sheen_roughness, stack.facing);
     stack.uncovered = (1.0 - stack.coat) * (1.0 - stack.sheen * rigwork_largest(layers.sheen_color));
 
+    // What lies under it.
     float clear = rigwork_uses(RIGWORK_FEATURE_TRANSMISSION) ? layers.transmission : 0.0;
     float translucent = rigwork_shades(RIGWORK_FEATURE_DIFFUSE_TRANSMISSION) ? layers.diffuse_transmission : 0.0;
     stack.diffuse = surface.base_color.rgb * (1.0 - translucent) * (1.0 - clear);
@@ -163,17 +167,20 @@ vec3 rigwork_layered_ambient(RigworkSurface surface, RigworkLayers layers, Rigwo
     vec3 later_dielectric = rigwork_later_bounces(dielectric, stack.head_on, split);
     vec3 later = mix(later_dielectric, rigwork_later_bounces(metal, color, split), surface.metallic);
 
+    // The mirror-like reflection.
     vec3 around = rigwork_surroundings(surface.normal, 1.0);
     vec3 normal = rigwork_grooved_normal(surface, layers, stack.toward_eye);
     vec3 mirrored = rigwork_mirrored(normal, stack.toward_eye, surface.roughness);
     vec3 light = (mix(dielectric, metal, surface.metallic) * mirrored + later * around) * stack.uncovered;
 
+    // What lies under it.
     vec3 body = stack.diffuse * around;
     if (rigwork_shades(RIGWORK_FEATURE_DIFFUSE_TRANSMISSION)) {
         body += stack.translucent * rigwork_surroundings(-surface.normal, 1.0);
     }
     light += body * rigwork_entering(surface, stack, dielectric + later_dielectric);
 
+    // What lies over it.
     if (rigwork_shades(RIGWORK_FEATURE_SHEEN)) {
         // Fibres gather light from a wide ring, however straight they stand.
         vec3 gathered = rigwork_mirrored(surface.normal, stack.toward_eye, mix(0.5, 1.0, layers.sheen_roughness));

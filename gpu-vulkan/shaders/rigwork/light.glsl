@@ -15,6 +15,7 @@ layout(set = 0, binding = 6) uniform samplerCube rigwork_environment;
 layout(set = 0, binding = 8) uniform sampler2D rigwork_ambient_occlusion_map;
 
 const float RIGWORK_PI = 3.14159265;
+// What a non-metal with an index of refraction of 1.5 reflects head on.
 const float RIGWORK_DIELECTRIC = 0.04;
 
 struct RigworkSurface {
@@ -72,6 +73,7 @@ vec4 rigwork_toward_light(RigworkLight light, vec3 position) {
     // The inverse of the squared range; negative for a directional light.
     float inverse_range2 = light.position_range.w;
     if (inverse_range2 >= 0.0) {
+        // The inverse square, faded out toward the range and across the edge of a spot's cone.
         vec3 offset = light.position_range.xyz - position;
         float distance2 = max(dot(offset, offset), 1e-12);
         float reach = distance2 * inverse_range2;
@@ -112,6 +114,7 @@ vec2 rigwork_split_sum(float roughness, float facing) {
 // What the later bounces add to `single`.
 vec3 rigwork_later_bounces(vec3 single, vec3 head_on, vec2 split) {
     float lost = 1.0 - split.x - split.y;
+    // Schlick's term, averaged over the hemisphere. The bounces are a geometric series in what each loses.
     vec3 average = mix(head_on, vec3(1.0), 1.0 / 21.0);
     return single * average * lost / (1.0 - average * lost);
 }
@@ -121,6 +124,7 @@ vec3 rigwork_mirrored(vec3 normal, vec3 toward_eye, float roughness) {
     return rigwork_surroundings(mix(reflect(-toward_eye, normal), normal, roughness * roughness), roughness);
 }
 
+// What a surface with no layers reflects of the environment. What its mirror-like bounces leave is scattered.
 vec3 rigwork_ambient(RigworkSurface surface, vec3 toward_eye) {
     vec2 split = rigwork_split_sum(surface.roughness, clamp(dot(surface.normal, toward_eye), 0.0, 1.0));
     vec3 head_on = mix(vec3(RIGWORK_DIELECTRIC), surface.base_color.rgb, surface.metallic);

@@ -20,6 +20,7 @@ struct RigworkShadowFilter {
 
 // From 0 in shadow to 1 in the light, at a point of a tile's clip space.
 float rigwork_filter_tile(RigworkShadowTile tile, vec3 mapped, RigworkShadowFilter blur) {
+    // By the golden angle, 137.5 degrees.
     const mat2 GOLDEN_TURN = mat2(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
     bool is_forward = rigwork_frame.shadow_depth_is_forward != 0u;
     // What lies beyond a map's far end must still pass its cleared texels.
@@ -28,6 +29,7 @@ float rigwork_filter_tile(RigworkShadowTile tile, vec3 mapped, RigworkShadowFilt
     vec2 spoke = vec2(cos(blur.turn), sin(blur.turn)) * radius * tile.texel;
     float passed = 0.0;
     for (int tap = 0; tap < blur.taps; tap++) {
+        // The root gives each tap an equal share of the disc, and the clamp keeps it out of the next tile.
         vec2 within = clamp(mapped.xy + spoke * sqrt((float(tap) + 0.5) / float(blur.taps)), tile.texel - 1.0, 1.0 - tile.texel);
         passed += textureLod(rigwork_shadow_map, vec3(tile.area.xy + within * tile.area.zw, depth), 0.0);
         spoke = GOLDEN_TURN * spoke;
@@ -40,6 +42,7 @@ float rigwork_filter_tile(RigworkShadowTile tile, vec3 mapped, RigworkShadowFilt
 vec3 rigwork_map_to_tile(RigworkShadowTile tile, vec3 position, vec3 normal) {
     float texel_width = tile.texel_metres * (tile.projection * vec4(position, 1.0)).w;
     vec4 clip = tile.projection * vec4(position + normal * texel_width * 0.1 * float(RIGWORK_SHADOW_LIFT_TENTHS), 1.0);
+    // What is behind the light is put outside the tile.
     return clip.w > 0.0 ? clip.xyz / clip.w : vec3(2.0);
 }
 

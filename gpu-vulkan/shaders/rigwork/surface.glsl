@@ -22,9 +22,11 @@ vec3 rigwork_front_normal(float side) {
 mat2x3 rigwork_derived_tangents(vec3 normal, vec2 uv) {
     vec3 across = dFdx(rigwork_varying_position), down = dFdy(rigwork_varying_position);
     vec2 uv_across = dFdx(uv), uv_down = dFdy(uv);
+    // Invert the map from the screen to the UVs. Only the sign of its determinant matters.
     float turn = uv_across.x * uv_down.y < uv_down.x * uv_across.y ? -1.0 : 1.0;
     vec3 tangent = (across * uv_down.y - down * uv_across.y) * turn;
     tangent = rigwork_unit(tangent - normal * dot(normal, tangent));
+    // The bitangent is square to the other two, on the side where v falls.
     vec3 bitangent = cross(normal, tangent);
     vec3 up = (across * uv_down.x - down * uv_across.x) * turn;
     return mat2x3(tangent, dot(bitangent, up) < 0.0 ? -bitangent : bitangent);

@@ -16,7 +16,8 @@ layout(location = 4) in vec2 rigwork_in_uv1;
 layout(location = 5) in vec4 rigwork_in_color;
 layout(location = 6) in uvec4 rigwork_in_joints;
 layout(location = 7) in vec4 rigwork_in_weights;
-// The instance's index, the part's first matrix and first morph weight in that instance, and its first paint colour.
+// x is the instance's record. y and z, added to the record's `palette` and `weights`, are the part's first matrix and
+// first morph weight. w is its first paint colour.
 layout(location = 8) in uvec4 rigwork_in_item;
 layout(location = 9) in uvec2 rigwork_in_id;
 
@@ -83,7 +84,8 @@ vec4 rigwork_surface_offset(uint wanted) {
     return sum;
 }
 
-// Each vertex lists only the targets that move it, so sparse targets cost what they hold.
+// Each vertex lists only the targets that move it, so sparse targets cost what they hold. An entry is two quads, as
+// src/resources/pack/morphs.rs writes them.
 void rigwork_morph(inout RigworkVertex vertex) {
     if (!rigwork_has(RIGWORK_MORPHED)) return;
     uint weights = rigwork_instances[rigwork_in_item.x].weights + rigwork_in_item.z;
@@ -227,6 +229,8 @@ void rigwork_add_joints(inout mat3x4 now, inout mat3x4 before, uvec4 slots, vec4
 // How far morphing, skinning and its instance have moved the vertex through the world since the frame before.
 vec3 rigwork_travel() {
     RigworkInstance instance = rigwork_instances[rigwork_in_item.x];
+
+    // The morphed position in both frames.
     vec4 now = vec4(rigwork_in_position, 1.0), before = now;
     if (rigwork_has(RIGWORK_MORPHED)) {
         uint starts = rigwork_draw.morph_starts + gl_VertexIndex;
@@ -238,6 +242,7 @@ vec3 rigwork_travel() {
         }
     }
 
+    // The blended matrix in both frames.
     uint palette = instance.palette + rigwork_in_item.y;
     mat3x4 pose = mat3x4(0.0), last_pose = pose;
     if (rigwork_has(RIGWORK_SKINNED)) {

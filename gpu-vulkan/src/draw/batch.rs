@@ -48,6 +48,7 @@ impl Drawer {
     }
 
     fn finish_poses(&mut self, scene: &Scene) -> Result<()> {
+        // Write the poses of the instances that no animator has posed.
         let written @ [matrices, weights] = self.batcher.written_poses(scene);
         let poses = &mut self.buffers[self.slot].poses;
         poses.grow(written)?;
@@ -55,15 +56,16 @@ impl Drawer {
         self.stats.frame_bytes += (matrices * size_of::<Mat3x4>() + weights * size_of::<f32>()) as u64;
         self.light.punctuals.follow_poses(scene);
 
+        // Make room for the poses in the device's memory.
         let has_recipes = self.recipes.count() > 0;
         let has_motion = self.settings.motion || self.settings.channel == PictureChannel::Motion;
-        if !self.device_poses.provide(
-            self.pose_lengths(),
-            has_recipes || !self.resources.gpu.is_software,
-            has_motion,
-        )? {
+        let needs_device_memory = has_recipes || !self.resources.gpu.is_software;
+        let knows_last_frame = self.device_poses.provide(self.pose_lengths(), needs_device_memory, has_motion)?;
+        if !knows_last_frame {
             self.last_cameras.clear();
         }
+
+        // Plan the posing that was left to the GPU.
         if has_recipes {
             self.make_poser()?;
         }
@@ -74,6 +76,7 @@ impl Drawer {
         }
         self.stats.posed_on_gpu = self.recipes.count();
 
+        // Note where each instance stood in the frame before, and where it stands now for the next.
         if has_motion {
             let placements = self.buffers[self.slot].last_placements.room(self.room.map_or(0, |room| room.records))?;
             for (record, id) in self.batcher.drawn_records(scene) {
@@ -111,6 +114,8 @@ impl Drawer {
     fn write_uniforms(&mut self, picture: Option<[u32; 2]>) -> Result<()> {
         self.light.shadows.finish(&self.light.punctuals, self.maps.shadow_size());
         self.light.data.environment_levels = self.maps.environment_levels() as f32;
+
+        // Make room for the views and for the materials of each model that is on the device.
         self.clusters.clear();
         let buffers = &mut self.buffers[self.slot];
         let resident = self.batcher.models().iter().map(|model| self.resources.resident(model.key));
@@ -120,6 +125,7 @@ impl Drawer {
         let length = next + materials.clone().map(<[u8]>::len).sum::<usize>() + size_of::<MaterialData>();
         let bytes = counted(&mut self.stats, buffers.uniforms.room(length)?);
 
+        // Each view, whose lights go into the clusters on the way.
         for (number, camera) in self.cameras.iter().enumerate() {
             let last = self.last_cameras.get(number).unwrap_or(camera);
             let data = FrameData {
@@ -132,6 +138,7 @@ impl Drawer {
         }
         self.last_cameras.clone_from(&self.cameras);
 
+        // Each model's materials.
         self.material_offsets.clear();
         for uniforms in materials {
             self.material_offsets.push(next);
@@ -139,6 +146,7 @@ impl Drawer {
             next += uniforms.len();
         }
 
+        // The clusters of all views.
         let lights = &self.clusters.lights;
         let masks = &self.clusters.masks;
         counted(&mut self.stats, buffers.lights.room(lights.len())?).copy_from_slice(lights);
@@ -146,6 +154,7 @@ impl Drawer {
         Ok(())
     }
 
+    /// Turns each batch of each view into a draw. A model that is still being uploaded has none.
     fn list_draws(&mut self) -> Result<()> {
         let buffers = &mut self.buffers[self.slot];
         buffers.check_sets(&self.device_poses, &self.maps);
@@ -162,12 +171,13 @@ impl Drawer {
                 let Some(held) = self.resources.resident(self.batcher.models()[batch.model].key) else { continue };
                 let draw = Draw::new(PartState::of(batch), held, self.material_offsets[batch.model], shaded);
                 let frame_set = set(batch.windows, draw.transmits() && !batch.visible.is_empty())?;
-                self.list.push(draw.placed(batch, frame_set));
+                self.list.push(draw.with_batch(batch, frame_set));
             }
         }
         Ok(())
     }
 
+    /// Fills in the stats.
     fn count(&mut self, scene: &Scene) {
         let stats = &mut self.stats;
         stats.visible_by_lod.clear();
@@ -200,8 +210,7 @@ impl Drawer {
 
 /// A view's centre and half its size, as shares of a picture.
 fn share_of(camera: &Camera, [width, height]: [u32; 2]) -> [f32; 4] {
-    let offset = camera.area.offset;
-    let extent = camera.area.extent;
+    let ash::vk::Rect2D { offset, extent } = camera.area;
     let half = [extent.width as f32 / 2.0 / width as f32, extent.height as f32 / 2.0 / height as f32];
     [offset.x as f32 / width as f32 + half[0], offset.y as f32 / height as f32 + half[1], half[0], half[1]]
 }

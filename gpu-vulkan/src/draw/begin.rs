@@ -19,6 +19,7 @@ impl Drawer {
     }
 
     fn try_begin(&mut self, scene: &Scene, viewports: &mut [Viewport]) -> Result<()> {
+        // Nothing changes but the cameras until the views are known to be good.
         let count = viewports.len();
         self.cameras.clear();
         self.cameras.extend(viewports.iter().map(Camera::new));
@@ -28,6 +29,8 @@ impl Drawer {
                 Viewport::MAX_PER_FRAME
             )));
         };
+
+        // Let go of the frame before, and move to the next slot unless that frame was given up.
         self.lap();
         self.end();
         self.release_disposed();
@@ -40,7 +43,7 @@ impl Drawer {
         self.stats.cpu.batch = Default::default();
         self.stats.cpu.cull = Default::default();
 
-        // The viewports are the batcher's first views, in their order.
+        // Cull. The viewports are the batcher's first views, in their order.
         let (view, subset) = first.split();
         let first = view.cull_subset(scene, None, self.cameras[0].aspect, subset);
         self.light.begin(&self.settings, &first);
@@ -73,6 +76,7 @@ impl Drawer {
         self.stats.cpu.batch += grouping;
     }
 
+    /// Gives each shadow a tile of the map, and finds the casters of those that are ours to draw.
     fn cull_shadows(&mut self, first: &Visibility) -> Result<()> {
         let shadows = &mut self.light.shadows;
         let lights = &mut self.light.punctuals;
@@ -106,6 +110,7 @@ impl Drawer {
     }
 
     pub(super) fn choose_samplers(&mut self) {
+        // Anisotropic filtering differs from device to device.
         let for_comparing =
             self.settings.lighting == Lighting::Reference || self.settings.channel != PictureChannel::Shaded;
         self.resources.set_anisotropic(!for_comparing);

@@ -7,32 +7,33 @@ use std::sync::Arc;
 use ash::vk;
 use rigwork_scene::{Item, Mat3x4, RecordState, WindowSizes, Windows};
 
-use super::SetLayouts;
+use super::growable::Growable;
 use super::poses::{DevicePoses, PoseBuffers};
-use super::stream::Stream;
 use crate::error::Result;
 use crate::gpu::{DescriptorSet, Gpu, MemoryKind};
 use crate::layouts::{FrameData, InstanceData, ListedLight, MaterialData};
 use crate::light::LightMaps;
+use crate::pipelines::SetLayouts;
 
 pub(super) struct FrameBuffers {
     /// Each view's `FrameData`, and then each material, at aligned offsets.
-    pub(super) uniforms: Stream<u8>,
-    instances: Stream<InstanceData>,
+    pub(super) uniforms: Growable<u8>,
+    instances: Growable<InstanceData>,
     /// What `instances` holds from earlier frames.
     record_state: RecordState,
     /// Those that the CPU writes. Animators write across characters, so this is cached memory.
     pub(super) poses: PoseBuffers,
-    pub(super) paint: Stream<[u8; 4]>,
-    pub(super) own_materials: Stream<u8>,
-    /// For each record.
-    pub(super) own_blocks: Stream<u32>,
-    pub(super) last_placements: Stream<Mat3x4>,
-    pub(super) lights: Stream<ListedLight>,
-    pub(super) light_masks: Stream<u32>,
-    pub(super) items: Stream<Item>,
+    pub(super) paint: Growable<[u8; 4]>,
+    pub(super) own_materials: Growable<u8>,
+    /// For each record, where its materials start in `own_materials`.
+    pub(super) own_starts: Growable<u32>,
+    pub(super) last_placements: Growable<Mat3x4>,
+    pub(super) lights: Growable<ListedLight>,
+    pub(super) light_masks: Growable<u32>,
+    pub(super) items: Growable<Item>,
     /// For each item.
-    pub(super) ids: Stream<[u32; 2]>,
+    pub(super) ids: Growable<[u32; 2]>,
+    /// By their windows, and whether they have the scene's colour.
     sets: Vec<((Windows, bool), DescriptorSet)>,
     /// What the sets were made for: the buffers' sizes, where the poses are, and the light maps' generation.
     described: [u64; 16],
@@ -44,18 +45,18 @@ impl FrameBuffers {
         let storage = Usage::STORAGE_BUFFER;
         let upload = MemoryKind::Upload;
         Ok(Self {
-            uniforms: Stream::new(gpu, "uniforms", Usage::UNIFORM_BUFFER, upload)?,
-            instances: Stream::new(gpu, "instance data", storage, upload)?,
+            uniforms: Growable::new(gpu, "uniforms", Usage::UNIFORM_BUFFER, upload)?,
+            instances: Growable::new(gpu, "instance data", storage, upload)?,
             record_state: RecordState::new(),
             poses: PoseBuffers::new(gpu, MemoryKind::Host)?,
-            paint: Stream::new(gpu, "paint", storage, upload)?,
-            own_materials: Stream::new(gpu, "instances' materials", storage, upload)?,
-            own_blocks: Stream::new(gpu, "instances' blocks", storage, upload)?,
-            last_placements: Stream::new(gpu, "last placements", storage, upload)?,
-            lights: Stream::new(gpu, "lights", storage, upload)?,
-            light_masks: Stream::new(gpu, "light clusters", storage, upload)?,
-            items: Stream::new(gpu, "items", Usage::VERTEX_BUFFER, upload)?,
-            ids: Stream::new(gpu, "ids", Usage::VERTEX_BUFFER, upload)?,
+            paint: Growable::new(gpu, "paint", storage, upload)?,
+            own_materials: Growable::new(gpu, "instances' materials", storage, upload)?,
+            own_starts: Growable::new(gpu, "starts of instances' materials", storage, upload)?,
+            last_placements: Growable::new(gpu, "last placements", storage, upload)?,
+            lights: Growable::new(gpu, "lights", storage, upload)?,
+            light_masks: Growable::new(gpu, "light clusters", storage, upload)?,
+            items: Growable::new(gpu, "items", Usage::VERTEX_BUFFER, upload)?,
+            ids: Growable::new(gpu, "ids", Usage::VERTEX_BUFFER, upload)?,
             sets: Vec::new(),
             described: [0; _],
         })
@@ -76,7 +77,7 @@ impl FrameBuffers {
             self.instances.buffer.size(),
             self.paint.buffer.size(),
             self.own_materials.buffer.size(),
-            self.own_blocks.buffer.size(),
+            self.own_starts.buffer.size(),
             self.last_placements.buffer.size(),
             self.lights.buffer.size(),
             self.light_masks.buffer.size(),
@@ -109,6 +110,7 @@ impl FrameBuffers {
         let poses = if device_poses.is_used { &device_poses.current } else { &self.poses };
         let pose_windows = [windows.matrices, windows.weights];
         let set = DescriptorSet::new(&layouts.frame, |set| {
+            // In the order of the bindings, which `SetLayouts::new` names.
             set.dynamic_uniform::<FrameData>(&self.uniforms.buffer);
             set.dynamic_uniform::<MaterialData>(&self.uniforms.buffer);
             set.storage(&self.instances.buffer, self.instances.window(windows.records, sizes.records));
@@ -118,7 +120,7 @@ impl FrameBuffers {
                 set.texture(view, sampler);
             }
             set.whole_storage(&self.own_materials.buffer);
-            set.storage(&self.own_blocks.buffer, self.own_blocks.window(windows.records, sizes.records));
+            set.storage(&self.own_starts.buffer, self.own_starts.window(windows.records, sizes.records));
             set.whole_storage(&self.lights.buffer);
             set.whole_storage(&self.light_masks.buffer);
             set.storage(&self.last_placements.buffer, self.last_placements.window(windows.records, sizes.records));

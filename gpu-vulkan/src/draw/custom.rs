@@ -5,10 +5,11 @@
 use ash::vk;
 use rigwork_scene::ShaderId;
 
-use super::pipelines::CustomShader;
 use crate::error::{Error, Result};
 use crate::gpu::Shader;
-use crate::resources::{ResourcesMut, Slots};
+use crate::pipelines::CustomShader;
+use crate::resources::ResourcesMut;
+use crate::variant::TextureSlots;
 
 /// A shader of your own, as SPIR-V compiled against [`SHADER_INCLUDES`](crate::SHADER_INCLUDES).
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +66,7 @@ impl ResourcesMut<'_> {
     /// includes, and use no resource but theirs and the given set. That set, its layout and what it refers to must
     /// belong to the renderer's device and outlive the renderer.
     pub unsafe fn add_shader(&mut self, description: &ShaderDescription) -> Result<ShaderId> {
-        if self.pipelines.layouts.most_slots() != Slots::Layered {
+        if self.pipelines.layouts.most_slots() != TextureSlots::Layered {
             let name = description.name;
             return Err(Error::Unsupported(format!("the device has too few samplers for the shader {name:?}")));
         }
@@ -75,7 +76,7 @@ impl ResourcesMut<'_> {
             fragment: load(description.fragment)?,
             layout: self.pipelines.layouts.pipeline_layout(
                 &self.gpu,
-                Slots::Layered,
+                TextureSlots::Layered,
                 description.set.map(|(layout, _)| layout),
             )?,
             set: description.set.map(|(_, set)| set),

@@ -7,11 +7,11 @@ use ash::vk;
 use super::part::Draw;
 use super::pass::PassPlan;
 use super::phase::Phase;
-use super::pipelines::{ITEM_BINDING, Pipelines, Purpose, STAGES};
 use crate::error::Result;
 use crate::gpu::Commands;
 use crate::layouts::{DrawData, FRAME_STRIDE, MeshData};
-use crate::resources::{Shape, Slots};
+use crate::pipelines::{ITEM_BINDING, Pipelines, Purpose, STAGES};
+use crate::variant::{Primitive, TextureSlots};
 
 /// Each item of a blended, double-sided batch takes two draws, one for each wall. A batch of more is drawn in one.
 const MOST_ITEMS_BY_WALL: usize = 256;
@@ -28,6 +28,7 @@ impl ReadyPass {
     }
 }
 
+/// One draw in one phase of a pass.
 #[derive(Clone, Copy)]
 struct Step {
     draw: usize,
@@ -40,7 +41,8 @@ struct Step {
 #[derive(Default)]
 struct Bound {
     pipeline: vk::Pipeline,
-    slots: Slots,
+    slots: TextureSlots,
+    /// As in a `Draw`.
     sets: [vk::DescriptorSet; 3],
     frame_offset: u32,
     material_offset: u32,
@@ -121,6 +123,7 @@ impl DrawList {
         commands.draw_unindexed(draw.mesh.data.vertex_count, item);
     }
 
+    /// Lists the steps of a pass, phase by phase, and builds their pipelines.
     pub(super) fn ready(&mut self, pipelines: &mut Pipelines, plan: PassPlan) -> Result<ReadyPass> {
         let start = self.steps.len();
         if plan.purpose == Purpose::Ground {
@@ -131,7 +134,7 @@ impl DrawList {
             for (index, draw) in
                 draws.clone().zip(&self.draws[draws.clone()]).filter(|(_, draw)| draw.is_in(phase, &plan))
             {
-                let has_walls = draw.double_sided && draw.mesh.shape == Shape::Triangles;
+                let has_walls = draw.double_sided && draw.mesh.primitive == Primitive::Triangles;
                 let is_blended = phase == Phase::Blended && plan.purpose == Purpose::Color;
                 self.steps.push(Step {
                     draw: index,
@@ -146,8 +149,9 @@ impl DrawList {
     pub(super) fn record(&self, commands: &Commands, pipelines: &Pipelines, pass: &ReadyPass) {
         let plan = &pass.plan;
         let steps = &self.steps[pass.steps.clone()];
+
         // Every layout has the same push constants and the same first set.
-        let layout = pipelines.layout(Slots::Core);
+        let layout = pipelines.layout(TextureSlots::Core);
         let view_projection = plan.view_projection.to_cols_array();
         commands.push(
             layout,
@@ -156,17 +160,22 @@ impl DrawList {
             &DrawData { view_projection, mesh: MeshData::default(), first_posed_vertex: 0 },
         );
         let frame_offset = (plan.camera * FRAME_STRIDE) as u32;
+
+        // The ground is two triangles that its shader makes up.
         if plan.purpose == Purpose::Ground {
             commands.bind_pipeline(steps[0].pipeline);
             commands.set_faces(vk::CullModeFlags::BACK, vk::FrontFace::COUNTER_CLOCKWISE);
             commands.bind_set(layout, 0, self.frame_set, &[frame_offset, 0]);
             return commands.draw_generated(6);
         }
+
+        // Each draw binds only what differs from the one before.
         self.bind_streams(commands);
         let mut bound = Bound { frame_offset, ..Bound::default() };
         let mirrors = plan.mirrors();
         for step in steps {
             let draw = &self.draws[step.draw];
+            // A mirrored part seen through a mirroring projection is the right way round again.
             let front =
                 if draw.mirrored == mirrors { vk::FrontFace::COUNTER_CLOCKWISE } else { vk::FrontFace::CLOCKWISE };
             bound.bind(commands, pipelines, draw, step.pipeline);

@@ -1,18 +1,28 @@
 //! The steps of a frame, which are the same on a device of our own and on an engine's.
+//!
+//! | step | file | does |
+//! | --- | --- | --- |
+//! | `begin` | begin.rs | culls for each view and shadow, writes the records, and stages what is new |
+//! | `recipes`, `poses` | begin.rs | lets the caller pose what will be drawn |
+//! | `batch` | batch.rs | writes items, uniforms and lights, and lists the draws |
+//! | `ready` | list.rs | builds the pipelines of one pass |
+//! | `record` | list.rs | records that pass |
+//!
+//! All that can fail comes before the first command is recorded, so a frame may be given up at any step. A *slot* here
+//! is the number of a frame in flight, and picks the buffers that the frame writes.
 
 mod batch;
 mod begin;
 mod buffers;
 mod custom;
+mod growable;
 mod list;
 mod own_materials;
 mod part;
 mod pass;
 mod phase;
-mod pipelines;
 mod poser;
 mod poses;
-mod stream;
 mod vertices;
 mod warm;
 
@@ -24,7 +34,6 @@ use glam::Mat4;
 pub(crate) use list::ReadyPass;
 pub(crate) use pass::PassPlan;
 pub(crate) use phase::Phase;
-pub(crate) use pipelines::{Pipelines, Purpose, SetLayouts};
 use rigwork_scene::internal::Recipes;
 use rigwork_scene::{Batcher, DepthDirection, DrawnModel, GroupRoom, WindowSizes};
 pub use vertices::{PosedMesh, PosedVertex};
@@ -38,15 +47,14 @@ use crate::error::{Error, Result};
 use crate::gpu::{Attachments, Buffer, Commands, Gpu};
 use crate::layouts::InstanceData;
 use crate::light::{Clusters, FrameLight, LightMaps};
+use crate::pipelines::Purpose;
 use crate::resources::Resources;
 use crate::settings::{PictureChannel, Settings};
 use crate::stats::Stats;
 use crate::variant::{Features, Variant, When};
 use crate::viewport::Camera;
 
-/// A frame goes [`begin`](Self::begin), [`recipes`](Self::recipes), [`poses`](Self::poses), [`batch`](Self::batch),
-/// [`ready`](Self::ready) for each pass, the three `record_` steps and [`record`](Self::record) for each pass. It may be
-/// given up at any step.
+/// The steps, and all that they keep between them and from frame to frame.
 pub(crate) struct Drawer {
     pub(crate) resources: Resources,
     pub(crate) settings: Settings,
@@ -58,6 +66,7 @@ pub(crate) struct Drawer {
     pub(crate) cameras: Vec<Camera>,
     last_cameras: Vec<Camera>,
     batcher: Batcher,
+    /// How many records, matrices and morph weights the frame has.
     room: Option<GroupRoom>,
     recipes: Recipes,
     /// From the first frame that has recipes.

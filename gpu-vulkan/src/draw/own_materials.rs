@@ -1,8 +1,8 @@
 //! The materials of instances that have values of their own, in one buffer, so that such instances still share draws.
 //!
-//! A material is *varied* once any instance has had a value for it. Each instance with values gets a block: a copy of
-//! each of its model's varied materials, with those values in it. The model's other instances share one plain block.
-//! A table gives, for each record, where its instance's block starts.
+//! A material is *varied* once any instance has had a value for it. Each instance with values gets a copy of
+//! each of its model's varied materials, with those values in it. The model's other instances share plain copies.
+//! A table gives, for each record, where its instance's copies start.
 
 use rigwork_scene::internal::model_has_own_values;
 use rigwork_scene::{Batcher, ModelInstance, Scene};
@@ -59,23 +59,23 @@ pub(super) fn write(
         let reason = format!("the instances in view have {copies} materials of their own, and the device binds {most}");
         return Err(Error::Unsupported(reason));
     }
-    let table = buffers.own_blocks.room(record_count)?;
-    let blocks = buffers.own_materials.room(copies * STRIDE)?;
+    let table = buffers.own_starts.room(record_count)?;
+    let bytes = buffers.own_materials.room(copies * STRIDE)?;
 
-    // Write each model's plain block, and then those of its instances.
+    // Write each model's plain copies, and then those of its instances.
     let mut next = 0;
     for model in models {
         let materials = resources.materials_mut(model.key);
-        materials.plain_block = next;
-        next += materials.write_block(None, &mut blocks[next * STRIDE..]);
+        materials.plain_start = next;
+        next += materials.write_copies(None, &mut bytes[next * STRIDE..]);
     }
     for (record, instance) in instances() {
         let materials = resources.materials_mut(instance.model_key());
         if has_material_values(instance) {
             table[record] = next as u32;
-            next += materials.write_block(Some(instance), &mut blocks[next * STRIDE..]);
+            next += materials.write_copies(Some(instance), &mut bytes[next * STRIDE..]);
         } else {
-            table[record] = materials.plain_block as u32;
+            table[record] = materials.plain_start as u32;
         }
     }
     Ok((copies * STRIDE + records * size_of::<u32>()) as u64)

@@ -7,12 +7,12 @@ use rigwork_scene::{Batch, DepthDirection, MaterialId, MeshId, ShaderId};
 
 use super::pass::PassPlan;
 use super::phase::Phase;
-use super::pipelines::{PipelineKey, Pipelines, Purpose};
+use crate::constants::shared;
 use crate::error::Result;
 use crate::gpu::Attachments;
-use crate::resources::{GpuModel, PackedMesh, Shape, Slots};
-use crate::shaders::shared;
-use crate::variant::{Features, Variant, When};
+use crate::pipelines::{PipelineKey, Pipelines, Purpose};
+use crate::resources::{GpuModel, PackedMesh};
+use crate::variant::{Features, Primitive, TextureSlots, Variant, When};
 
 /// The bits that move a vertex or leave out a fragment.
 const SHAPE_BITS: Variant = Variant::SKINNED
@@ -53,6 +53,7 @@ impl PartState {
 
 /// A batch, ready for any pass.
 pub(super) struct Draw {
+    /// Its items that are in view, and those that cast shadows.
     pub(super) visible: Range<u32>,
     pub(super) casters: Range<u32>,
     phase: Phase,
@@ -60,7 +61,7 @@ pub(super) struct Draw {
     may_be_solid: bool,
     variant: Variant,
     features: Features,
-    pub(super) slots: Slots,
+    pub(super) slots: TextureSlots,
     pub(super) shader: Option<ShaderId>,
     pub(super) mesh: PackedMesh,
     pub(super) vertices: vk::Buffer,
@@ -73,14 +74,18 @@ pub(super) struct Draw {
 }
 
 impl Draw {
-    /// It has one item until it is [placed](Self::placed). The model's materials start at `first_material` in the uniforms.
+    /// It has one item until it is [given a batch](Self::with_batch).
+    /// The model's materials start at `first_material` in the uniforms.
     pub(super) fn new(part: PartState, model: &GpuModel, first_material: usize, shaded: bool) -> Self {
         let mesh = &model.meshes[part.mesh.index()];
         let material = &model.materials.list[part.material.index()];
         let blended = part.blended;
         // Points and lines have no face to take a normal from.
-        let unshadable = mesh.packed.shape != Shape::Triangles && !mesh.packed.variant.contains(Variant::NORMALS);
+        let unshadable =
+            mesh.packed.primitive != Primitive::Triangles && !mesh.packed.variant.contains(Variant::NORMALS);
         let features = material.features - (Features::LAYERS | Features::LAYER_TEXTURES).when(!shaded || unshadable);
+
+        // Leave out the bits that the mesh has and this part never reads, since each would be another pipeline.
         let uses_tangents =
             material.variant.intersects(NORMAL_MAP | Variant::CUSTOM) || features.intersects(USE_TANGENTS);
         let unused = Variant::MORE_JOINTS.when(!part.skinned) | Variant::TANGENTS.when(!uses_tangents);
@@ -91,22 +96,26 @@ impl Draw {
             | Variant::PAINTED.when(part.painted)
             | Variant::FADING.when(part.fading)
             | Variant::UNLIT.when(unshadable);
+
+        let phase = if blended {
+            Phase::Blended
+        } else if features.contains(Features::TRANSMISSION) {
+            Phase::Transmissive
+        } else {
+            Phase::Opaque
+        };
         Self {
             visible: 0..1,
             casters: 0..1,
-            phase: match features.contains(Features::TRANSMISSION) {
-                _ if blended => Phase::Blended,
-                true => Phase::Transmissive,
-                false => Phase::Opaque,
-            },
+            phase,
             may_be_solid: blended && material.may_be_solid,
             variant: bits & !unused,
             features,
             slots: material.textures.slots,
             shader: material.shader,
             mesh: mesh.packed,
-            vertices: mesh.block.vertices.raw(),
-            sets: [vk::DescriptorSet::null(), material.textures.set.raw(), mesh.block.set.raw()],
+            vertices: mesh.buffers.vertices.raw(),
+            sets: [vk::DescriptorSet::null(), material.textures.set.raw(), mesh.buffers.set.raw()],
             material_offset: (first_material + material.offset) as u32,
             double_sided: material.double_sided,
             mirrored: false,
@@ -114,7 +123,7 @@ impl Draw {
         }
     }
 
-    pub(super) fn placed(mut self, batch: &Batch, frame_set: vk::DescriptorSet) -> Self {
+    pub(super) fn with_batch(mut self, batch: &Batch, frame_set: vk::DescriptorSet) -> Self {
         self.sets[0] = frame_set;
         let Batch { visible, casters, mirrored, level, .. } = batch.clone();
         Self { visible, casters, mirrored, level: level as u16, ..self }
@@ -122,7 +131,7 @@ impl Draw {
 
     /// Of one item.
     pub(super) fn triangle_count(&self) -> u64 {
-        if self.mesh.shape == Shape::Triangles { u64::from(self.mesh.index_count / 3) } else { 0 }
+        if self.mesh.primitive == Primitive::Triangles { u64::from(self.mesh.index_count / 3) } else { 0 }
     }
 
     /// Builds its pipelines in each of `passes`, with glass in view too if there may be any.
@@ -145,8 +154,8 @@ impl Draw {
             purpose: Purpose::Vertices,
             variant: self.variant & (Variant::SKINNED | Variant::MORE_JOINTS | Variant::MORPHED | Variant::NORMALS),
             features: Features::empty(),
-            slots: Slots::Core,
-            shape: Shape::Points,
+            slots: TextureSlots::Core,
+            primitive: Primitive::Points,
             shader: None,
             attachments: Attachments::depth_only(vk::Format::UNDEFINED),
             depth: DepthDirection::Reversed,
@@ -159,7 +168,7 @@ impl Draw {
 
     /// Its items in a pass; none if it has no place there.
     pub(super) fn items(&self, purpose: Purpose) -> Range<u32> {
-        let triangles = self.mesh.shape == Shape::Triangles;
+        let triangles = self.mesh.primitive == Primitive::Triangles;
         match purpose {
             _ if self.mesh.index_count == 0 => 0..0,
             Purpose::Shadow if triangles => self.casters.clone(),
@@ -179,7 +188,8 @@ impl Draw {
 
     /// Its pipeline in one phase of a pass.
     pub(super) fn key(&self, phase: Phase, pass: &PassPlan, shows_glass: bool) -> PipelineKey {
-        let key = PipelineKey { slots: self.slots, shape: self.mesh.shape, shader: self.shader, ..pass.key() };
+        let key = PipelineKey { slots: self.slots, primitive: self.mesh.primitive, shader: self.shader, ..pass.key() };
+        // Only the blended phase blends, and only the opaque one is in the map of ambient occlusion.
         let shading = PipelineKey {
             variant: (self.variant & !Variant::BLEND.when(phase != Phase::Blended)) | pass.variant,
             features: self.features | (pass.features - Features::AMBIENT_OCCLUSION.when(phase != Phase::Opaque)),
@@ -192,6 +202,7 @@ impl Draw {
                 features: shading.features | Features::SOLID_ONLY,
                 ..shading
             },
+            // Otherwise its depth is enough: the blended phase colours it.
             (_, Phase::Solid) => PipelineKey {
                 purpose: Purpose::Depth,
                 variant: self.depth_variant(true),
@@ -204,26 +215,32 @@ impl Draw {
                 features: self.features & Features::OWN_VALUES,
                 ..key
             },
-            (purpose, _) => {
-                let is_shadow = purpose == Purpose::Shadow;
-                let is_clear = is_shadow && self.transmits();
-                let cuts = self.variant.intersects(Variant::MASK | Variant::BLEND.when(is_shadow));
-                let reads_material = cuts || is_clear || self.shader.is_some();
-                PipelineKey {
-                    variant: self.depth_variant(cuts) | (self.variant & (METALLIC_MAP | ALPHA_BITS).when(is_clear)),
-                    features: self.features
-                        & (Features::LEVEL_CUTOFFS
-                            | CLARITY.when(is_clear)
-                            | Features::OWN_VALUES.when(reads_material))
-                        | Features::IDS.when(purpose == Purpose::Pick),
-                    ..key
-                }
-            }
+            (purpose, _) => self.colorless_key(purpose, key),
+        }
+    }
+
+    /// Narrows `plain` for a pass of depth, shadows or ids, where a material matters only if it can leave out a fragment.
+    fn colorless_key(&self, purpose: Purpose, plain: PipelineKey) -> PipelineKey {
+        let is_shadow = purpose == Purpose::Shadow;
+        // A blended part casts a shadow as if it were masked.
+        let cuts = self.variant.intersects(Variant::MASK | Variant::BLEND.when(is_shadow));
+        // Glass casts one where it is metallic, or passes little light.
+        let is_glass_shadow = is_shadow && self.transmits();
+        let reads_material = cuts || is_glass_shadow || self.shader.is_some();
+
+        let glass_bits = (METALLIC_MAP | ALPHA_BITS).when(is_glass_shadow);
+        let kept_features =
+            Features::LEVEL_CUTOFFS | CLARITY.when(is_glass_shadow) | Features::OWN_VALUES.when(reads_material);
+        PipelineKey {
+            variant: self.depth_variant(cuts) | (self.variant & glass_bits),
+            features: (self.features & kept_features) | Features::IDS.when(purpose == Purpose::Pick),
+            ..plain
         }
     }
 
     /// Only the bits that a pass without colour can tell apart, so that it needs few pipelines.
     fn depth_variant(&self, cuts: bool) -> Variant {
+        // A shader of the caller's may read anything.
         let kept =
             if self.shader.is_some() { !(Variant::MASK | Variant::BLEND) } else { SHAPE_BITS | ALPHA_BITS.when(cuts) };
         (self.variant & kept) | Variant::MASK.when(cuts) | Variant::DEPTH_ONLY

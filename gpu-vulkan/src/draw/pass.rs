@@ -4,10 +4,9 @@ use glam::Mat4;
 use rigwork_scene::DepthDirection;
 
 use super::phase::Phase;
-use super::pipelines::{PipelineKey, Purpose};
 use crate::gpu::Attachments;
-use crate::resources::{Shape, Slots};
-use crate::variant::{Features, Variant};
+use crate::pipelines::{PipelineKey, Purpose};
+use crate::variant::{Features, Primitive, TextureSlots, Variant};
 
 #[derive(Clone, Copy)]
 pub(crate) struct PassPlan {
@@ -30,8 +29,17 @@ impl PassPlan {
     /// The pipeline of plain triangles.
     pub(super) fn key(&self) -> PipelineKey {
         let Self { purpose, variant, features, attachments, depth, .. } = *self;
-        let shape = Shape::Triangles;
-        PipelineKey { purpose, variant, features, slots: Slots::Core, shape, shader: None, attachments, depth }
+        let primitive = Primitive::Triangles;
+        PipelineKey {
+            purpose,
+            variant,
+            features,
+            slots: TextureSlots::Core,
+            primitive,
+            shader: None,
+            attachments,
+            depth,
+        }
     }
 
     /// Whether the projection turns anticlockwise faces clockwise. Reversing depth flips the determinant's sign too.

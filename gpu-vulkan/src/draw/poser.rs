@@ -11,12 +11,12 @@ use rigwork_scene::internal::{Quad, RecipeList, Recipes, Table};
 use rigwork_scene::{Mat3x4, Stamp, WindowSizes};
 use rustc_hash::FxHashMap;
 
+use super::growable::Growable;
 use super::poses::PoseBuffers;
-use super::stream::Stream;
 use crate::error::Result;
 use crate::gpu::{self, Buffer, BufferDescription, Commands, DescriptorSet, Gpu, MemoryKind, Owned, Use};
-use crate::resources::{Target, Uploads, Urgency};
 use crate::shaders;
+use crate::upload::{Destination, Uploads, Urgency};
 
 const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 /// The shaders' `local_size_x`.
@@ -42,13 +42,15 @@ struct DispatchData {
 
 struct Dispatch {
     round: u32,
+    /// Of the palettes and of the morph weights.
     windows: [u32; 2],
+    /// The frame's and the tables'.
     sets: [vk::DescriptorSet; 2],
     data: DispatchData,
 }
 
 /// A table on the device, for as long as an animator has it.
-struct Resident {
+struct DeviceTable {
     table: Weak<Table>,
     buffer: Arc<Buffer>,
     /// For a skeleton's table, with its clips'.
@@ -56,8 +58,8 @@ struct Resident {
 }
 
 /// What one frame in flight has.
-struct Slot {
-    recipes: Stream<Quad>,
+struct SlotInputs {
+    recipes: Growable<Quad>,
     /// By the windows of the poses.
     sets: Vec<([u32; 2], DescriptorSet)>,
     /// The sizes of the buffers that those were made for.
@@ -71,9 +73,9 @@ pub(super) struct Poser {
     layout: Owned<vk::PipelineLayout>,
     to_locals: Owned<vk::Pipeline>,
     to_palettes: Owned<vk::Pipeline>,
-    locals: Stream<Mat3x4>,
-    tables: FxHashMap<Stamp, Resident>,
-    slots: Vec<Slot>,
+    locals: Growable<Mat3x4>,
+    tables: FxHashMap<Stamp, DeviceTable>,
+    slots: Vec<SlotInputs>,
     dispatches: Vec<Dispatch>,
 }
 
@@ -85,8 +87,8 @@ impl Poser {
         let tables_layout = gpu::set_layout(gpu, STAGE, &[storage; 2])?;
         let layout = gpu::pipeline_layout::<DispatchData>(gpu, &[frame_layout.raw(), tables_layout.raw()], STAGE)?;
         let slot = |_| {
-            let recipes = Stream::new(gpu, "recipes", usage, MemoryKind::Upload)?;
-            Ok(Slot { recipes, sets: Vec::new(), described: [0; 4] })
+            let recipes = Growable::new(gpu, "recipes", usage, MemoryKind::Upload)?;
+            Ok(SlotInputs { recipes, sets: Vec::new(), described: [0; 4] })
         };
         Ok(Self {
             gpu: gpu.clone(),
@@ -95,7 +97,7 @@ impl Poser {
             frame_layout,
             tables_layout,
             layout,
-            locals: Stream::new(gpu, "local matrices", usage, MemoryKind::Device)?,
+            locals: Growable::new(gpu, "local matrices", usage, MemoryKind::Device)?,
             tables: FxHashMap::default(),
             slots: (0..frames_in_flight).map(slot).collect::<Result<_>>()?,
             dispatches: Vec::new(),
@@ -116,7 +118,7 @@ impl Poser {
         (poses, sizes): (&PoseBuffers, WindowSizes),
         uploads: &mut Uploads,
     ) -> Result<usize> {
-        // The steps, the extras, and then each list's jobs.
+        // Write the steps, the extras, and then each list's jobs.
         let first_jobs = recipes.steps().len() + recipes.extras().len();
         let length = first_jobs + recipes.count();
         let mut rest = self.slots[slot].recipes.room(length)?;
@@ -128,6 +130,7 @@ impl Poser {
             rest = later;
         }
 
+        // Plan the dispatches, and make room for the largest round's local matrices.
         let mut first_job = first_jobs as u32;
         for list in recipes.lists() {
             let tables = self.tables_set(list, uploads)?;
@@ -137,7 +140,8 @@ impl Poser {
         let ends = self.dispatches.iter().map(|dispatch| dispatch.data.end_of_locals());
         self.locals.grow(ends.max().unwrap_or(0) as usize)?;
 
-        let Slot { recipes, sets, described } = &mut self.slots[slot];
+        // Give each dispatch the set for its windows. Sets last until a buffer is replaced.
+        let SlotInputs { recipes, sets, described } = &mut self.slots[slot];
         let buffers = [&recipes.buffer, &self.locals.buffer, &poses.palettes.buffer, &poses.weights.buffer];
         if std::mem::replace(described, buffers.map(Buffer::size)) != buffers.map(Buffer::size) {
             sets.clear();
@@ -163,9 +167,11 @@ impl Poser {
     /// Cuts a list into dispatches, and goes on filling the last round with them.
     fn plan(&mut self, list: &RecipeList, tables_set: vk::DescriptorSet, mut first_job: u32, first_extra: u32) {
         let tables = &*list.tables;
+        // For one character, in whichever pass has more.
         let invocations = (tables.joint_count + tables.weight_count).max(tables.slot_count).max(1);
         let end = first_job + list.jobs.len() as u32;
         while first_job < end {
+            // Go on where the last dispatch ends, or start a round if not even one character fits there.
             let last = self.dispatches.last();
             let mut round = last.map_or(0, |last| last.round);
             let mut first_local = last.map_or(0, |last| last.data.end_of_locals());
@@ -173,8 +179,10 @@ impl Poser {
                 round += 1;
                 first_local = 0;
             }
-            let fitting =
-                ((LOCALS_A_ROUND - first_local) / tables.joint_count.max(1)).min(MOST_INVOCATIONS / invocations);
+
+            // Take as many characters as both the round and one dispatch have room for.
+            let room_in_round = (LOCALS_A_ROUND - first_local) / tables.joint_count.max(1);
+            let fitting = room_in_round.min(MOST_INVOCATIONS / invocations);
             let data = DispatchData {
                 first_job,
                 first_extra,
@@ -185,11 +193,13 @@ impl Poser {
                 weight_count: tables.weight_count,
                 place_count: tables.place_count,
             };
+            // `prepare` replaces the first set.
             self.dispatches.push(Dispatch { round, windows: list.windows, sets: [tables_set; 2], data });
             first_job += data.job_count;
         }
     }
 
+    /// The set of a list's skeleton and clips, which are uploaded when they are first met.
     fn tables_set(&mut self, list: &RecipeList, uploads: &mut Uploads) -> Result<vk::DescriptorSet> {
         let skeleton = &list.tables.skeleton;
         if let Some(set) = self.tables.get(&skeleton.stamp).and_then(|resident| resident.set.as_ref()) {
@@ -215,8 +225,9 @@ impl Poser {
         let description =
             BufferDescription { name: "a rig", size: bytes.len() as u64, usage, memory: MemoryKind::Device };
         let buffer = Arc::new(Buffer::new(&self.gpu, &description)?);
-        uploads.add(Target::Buffer(Arc::downgrade(&buffer)), bytes, Urgency::Now)?;
-        self.tables.insert(table.stamp, Resident { table: Arc::downgrade(table), buffer: buffer.clone(), set: None });
+        uploads.add(Destination::Buffer(Arc::downgrade(&buffer)), bytes, Urgency::Now)?;
+        self.tables
+            .insert(table.stamp, DeviceTable { table: Arc::downgrade(table), buffer: buffer.clone(), set: None });
         Ok(buffer)
     }
 

@@ -9,13 +9,13 @@ use ash::vk;
 use rigwork_scene::internal::{PoseCopies, Trail};
 use rigwork_scene::{Mat3x4, WindowSizes};
 
-use super::stream::Stream;
+use super::growable::Growable;
 use crate::error::Result;
 use crate::gpu::{Buffer, Commands, Descriptors, Gpu, MemoryKind, Use};
 
 pub(super) struct PoseBuffers {
-    pub(super) palettes: Stream<Mat3x4>,
-    pub(super) weights: Stream<f32>,
+    pub(super) palettes: Growable<Mat3x4>,
+    pub(super) weights: Growable<f32>,
 }
 
 impl PoseBuffers {
@@ -23,8 +23,8 @@ impl PoseBuffers {
         use vk::BufferUsageFlags as Usage;
         let usage = Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         Ok(Self {
-            palettes: Stream::new(gpu, "palettes", usage, memory)?,
-            weights: Stream::new(gpu, "morph weights", usage, memory)?,
+            palettes: Growable::new(gpu, "palettes", usage, memory)?,
+            weights: Growable::new(gpu, "morph weights", usage, memory)?,
         })
     }
 
@@ -33,7 +33,7 @@ impl PoseBuffers {
         Ok([self.palettes.grow(matrices)?, self.weights.grow(weights)?])
     }
 
-    /// Writes two bindings.
+    /// Writes the bindings of the palettes and of the morph weights.
     pub(super) fn bind(&self, set: &mut Descriptors, windows: [u32; 2], sizes: WindowSizes) {
         set.storage(&self.palettes.buffer, self.palettes.window(windows[0], sizes.matrices));
         set.storage(&self.weights.buffer, self.weights.window(windows[1], sizes.weights));
@@ -56,6 +56,7 @@ pub(super) struct DevicePoses {
     /// Whether this frame's draws read `current`.
     pub(super) is_used: bool,
     pub(super) has_motion: bool,
+    /// Where each instance and its pose were in the frame before.
     pub(super) trail: Trail,
     /// Whether `current` holds the frame that the trail remembers.
     holds_trail: bool,
@@ -107,14 +108,20 @@ impl DevicePoses {
         }
         let barrier = || commands.buffer_barrier(Use::Posing, Use::Posing);
         barrier();
+
+        // Before the last frame's poses are overwritten, move each to where its instance's pose lies in this one.
         if self.has_motion {
             let sources = [0, 1].map(|kind| outgrown[kind].as_ref().unwrap_or(self.current.both()[kind]));
             self.last.copy_from(commands, sources, &self.trail.from_last_frame);
             barrier();
         }
+
+        // This frame's poses: the CPU's, and then the GPU's.
         self.current.copy_from(commands, written.both(), copies);
         barrier();
         pose();
+
+        // An instance that the last frame did not draw is taken to have stood still.
         if self.has_motion {
             self.last.copy_from(commands, self.current.both(), &self.trail.from_this_frame);
             barrier();

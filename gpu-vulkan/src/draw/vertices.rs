@@ -11,11 +11,11 @@ use bytemuck::{Pod, Zeroable};
 use rigwork_scene::internal::Subset;
 use rigwork_scene::{Batcher, InstanceId, Picked, Scene, View, Visibility};
 
+use super::growable::Growable;
 use super::list::DrawList;
-use super::pipelines::Pipelines;
-use super::stream::Stream;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Buffer, Commands, DescriptorSet, Gpu, MemoryKind, Use};
+use crate::pipelines::Pipelines;
 
 /// One vertex, morphed and skinned, in its model's space.
 #[repr(C)]
@@ -38,8 +38,9 @@ pub struct PosedMesh {
 }
 
 /// The draw of one [`PosedMesh`].
-struct Job {
-    draw: usize,
+struct VertexDraw {
+    /// In the frame's list of draws.
+    index: usize,
     item: u32,
     pipeline: vk::Pipeline,
 }
@@ -54,8 +55,8 @@ pub(crate) struct PosedVertices {
     ids: Vec<[u32; 2]>,
     meshes: Vec<PosedMesh>,
     is_recorded: bool,
-    jobs: Vec<Job>,
-    output: Option<(Stream<PosedVertex>, Option<DescriptorSet>)>,
+    vertex_draws: Vec<VertexDraw>,
+    output: Option<(Growable<PosedVertex>, Option<DescriptorSet>)>,
 }
 
 impl PosedVertices {
@@ -70,7 +71,7 @@ impl PosedVertices {
     }
 
     pub(crate) fn buffer(&self) -> Option<&Buffer> {
-        self.output.as_ref().map(|(stream, _)| &stream.buffer)
+        self.output.as_ref().map(|(vertices, _)| &vertices.buffer)
     }
 
     /// None, if the last frame to begin was given up.
@@ -82,10 +83,11 @@ impl PosedVertices {
         self.draws.is_some()
     }
 
+    /// Adds the view of the requested instances, at their finest level.
     pub(super) fn cull(&mut self, first: &Visibility, batcher: &mut Batcher) {
         self.is_recorded = false;
         self.meshes.clear();
-        self.jobs.clear();
+        self.vertex_draws.clear();
         self.requested.retain(|&id| first.scene().get(id).is_some());
         self.requested.sort_unstable();
         self.view.lod.forced_level = Some(0);
@@ -95,6 +97,7 @@ impl PosedVertices {
         });
     }
 
+    /// Lays their meshes out in the buffer, and builds the pipelines.
     pub(super) fn prepare(
         &mut self,
         gpu: &Arc<Gpu>,
@@ -104,10 +107,13 @@ impl PosedVertices {
         pipelines: &mut Pipelines,
     ) -> Result<()> {
         let Some(view) = self.draws else { return Ok(()) };
+
+        // The ids say which part each item is.
         let items = batcher.items_of(view);
         self.ids.resize(items.len(), [0; 2]);
         batcher.write_ids(scene, view, &mut self.ids);
 
+        // Give each item the next run of vertices.
         let mut end = 0;
         for (index, draw) in list.draws_of(view) {
             let pipeline = pipelines.get(draw.key_for_vertices())?;
@@ -116,7 +122,7 @@ impl PosedVertices {
                 let vertices = end..end + draw.mesh.data.vertex_count as usize;
                 end = vertices.end;
                 self.meshes.push(PosedMesh { part, vertices });
-                self.jobs.push(Job { draw: index, item, pipeline });
+                self.vertex_draws.push(VertexDraw { index, item, pipeline });
             }
         }
         let most = gpu.limits.max_storage_buffer_range as usize / size_of::<PosedVertex>();
@@ -128,18 +134,19 @@ impl PosedVertices {
             )));
         }
 
+        // Make the buffer at the first request, and a new set whenever it grows.
         use vk::BufferUsageFlags as Usage;
         let usage = Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER | Usage::TRANSFER_SRC;
-        let (stream, set) = match &mut self.output {
+        let (vertices, set) = match &mut self.output {
             Some(output) => output,
-            none => none.insert((Stream::new(gpu, "posed vertices", usage, MemoryKind::Device)?, None)),
+            none => none.insert((Growable::new(gpu, "posed vertices", usage, MemoryKind::Device)?, None)),
         };
-        if stream.grow(end)?.is_some() {
+        if vertices.grow(end)?.is_some() {
             *set = None;
         }
         if set.is_none() {
             *set =
-                Some(DescriptorSet::new(&pipelines.layouts.posed_vertices, |set| set.whole_storage(&stream.buffer))?);
+                Some(DescriptorSet::new(&pipelines.layouts.posed_vertices, |set| set.whole_storage(&vertices.buffer))?);
         }
         Ok(())
     }
@@ -148,14 +155,14 @@ impl PosedVertices {
     pub(super) fn record(&mut self, commands: &Commands, list: &DrawList, pipelines: &Pipelines) {
         self.requested.clear();
         self.is_recorded = true;
-        let Some((_, Some(set))) = self.output.as_ref().filter(|_| !self.jobs.is_empty()) else { return };
+        let Some((_, Some(set))) = self.output.as_ref().filter(|_| !self.vertex_draws.is_empty()) else { return };
         commands.buffer_barrier(Use::Anything, Use::VertexTarget);
         commands.pass_within(gpu::area([1, 1]), None, None, || {
-            for (job, mesh) in self.jobs.iter().zip(&self.meshes) {
-                commands.bind_pipeline(job.pipeline);
+            for (draw, mesh) in self.vertex_draws.iter().zip(&self.meshes) {
+                commands.bind_pipeline(draw.pipeline);
                 let layout = pipelines.vertices_layout.raw();
                 commands.bind_set(layout, 3, set.raw(), &[]);
-                list.record_vertices(commands, layout, job.draw, job.item, mesh.vertices.start as u32);
+                list.record_vertices(commands, layout, draw.index, draw.item, mesh.vertices.start as u32);
             }
         });
         commands.buffer_barrier(Use::VertexTarget, Use::Anything);

@@ -3,10 +3,11 @@
 use rigwork_scene::{AlphaMode, DepthDirection, Model, VariantId};
 
 use super::part::{Draw, PartState};
-use super::{Drawer, PassPlan, Purpose};
+use super::{Drawer, PassPlan};
 use crate::error::Result;
 use crate::gpu::Attachments;
 use crate::light::Sources;
+use crate::pipelines::Purpose;
 use crate::settings::{PictureChannel, Posing};
 use crate::variant::Variant;
 
@@ -14,6 +15,7 @@ impl Drawer {
     /// Uploads the model, and builds what each of its parts needs, at each level and in each variant, for the shadows
     /// and for `passes`. Their lighting is replaced by each that the settings can come to.
     pub(crate) fn warm(&mut self, model: &Model, passes: &[PassPlan]) -> Result<()> {
+        // Upload it, which tells what its meshes and materials need.
         self.choose_samplers();
         let mut instance = model.instance();
         self.resources.update(&instance, model.assets())?;
@@ -23,6 +25,7 @@ impl Drawer {
             self.make_poser()?;
         }
 
+        // Each pass with no punctual light, with lamps, and with the models' own lights too; and the shadow pass.
         let allowed = Sources::allowed(&self.settings);
         let lightings = [Sources { models: false, lamps: false }, Sources { models: false, ..allowed }, allowed]
             .map(|sources| sources.variant(&self.settings, self.light.shadows.given.is_some()));
@@ -35,6 +38,7 @@ impl Drawer {
             plans.push(self.plain_pass(Purpose::Shadow, attachments, DepthDirection::Reversed));
         }
 
+        // Each part in each of those.
         let (held, pipelines) = self.resources.for_warming(model.key());
         let variants = (0..model.assets().variants().len()).map(|index| Some(VariantId::new(index)));
         for variant in [instance.variant()].into_iter().chain(variants) {

@@ -12,13 +12,14 @@ use glam::Mat4;
 pub use pass::Pass;
 use rigwork_scene::{DrawnModel, Frustum, InstanceId, Model, PoseTargets, RecipeTargets, Scene, View};
 
-use crate::draw::{Drawer, Phase, PosedMesh, Purpose};
+use crate::constants::shared;
+use crate::draw::{Drawer, Phase, PosedMesh};
 use crate::error::Result;
 use crate::gpu::{Buffer, Commands, DeviceHandles, Gpu, MemoryAllocator, OptionalFeatures};
 use crate::light::{ScreenMaps, ShadowMap, ShadowTiles};
+use crate::pipelines::Purpose;
 use crate::resources::{Resources, ResourcesMut};
 use crate::settings::Settings;
-use crate::shaders::shared;
 use crate::stats::Stats;
 use crate::viewport::Viewport;
 

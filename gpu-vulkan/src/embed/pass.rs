@@ -4,9 +4,10 @@ use ash::vk;
 use glam::{Mat4, Vec3};
 use rigwork_scene::DepthDirection;
 
-use crate::draw::{Drawer, PassPlan, Phase, Purpose};
+use crate::draw::{Drawer, PassPlan, Phase};
 use crate::error::{Error, Result};
 use crate::gpu::Attachments;
+use crate::pipelines::Purpose;
 use crate::settings::Tonemap;
 use crate::variant::{Variant, When};
 

@@ -28,6 +28,7 @@ pub(crate) struct Buffer {
 impl Buffer {
     pub(crate) fn new(gpu: &Arc<Gpu>, description: &BufferDescription) -> Result<Self> {
         let device = gpu.device();
+        // Shaders read storage in quads of 16 bytes.
         let size = description.size.max(1).next_multiple_of(16);
         let info = vk::BufferCreateInfo::default().size(size).usage(description.usage);
         // SAFETY: the size is not zero, and the buffer is bound once, to memory that meets its requirements.

@@ -33,6 +33,7 @@ impl Pools {
         device: &ash::Device,
         layout: vk::DescriptorSetLayout,
     ) -> Result<(usize, vk::DescriptorSet)> {
+        // A pool that has a vacancy may still be too fragmented. Then the next is tried, and at last a new one.
         loop {
             let fresh = self.vacancies.is_empty();
             if fresh {

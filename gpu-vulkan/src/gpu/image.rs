@@ -135,3 +135,14 @@ pub(crate) fn sampler(gpu: &Arc<Gpu>, info: &vk::SamplerCreateInfo) -> Result<Ow
     // SAFETY: callers ask for anisotropy only where it is enabled; nothing else in a sampler is optional.
     Ok(Owned::new(gpu, unsafe { gpu.device().create_sampler(info, None) }.during("create a sampler")?))
 }
+
+/// A sampler that blends texels and mip levels, and stops at the edges.
+pub(crate) fn trilinear() -> vk::SamplerCreateInfo<'static> {
+    vk::SamplerCreateInfo::default()
+        .mag_filter(vk::Filter::LINEAR)
+        .min_filter(vk::Filter::LINEAR)
+        .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+        .max_lod(vk::LOD_CLAMP_NONE)
+        .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+        .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+}

@@ -52,6 +52,7 @@ fn create(entry: &ash::Entry, log: Option<&ValidationLog>, extra_extensions: &[&
     let layers = layers.during("list layers")?;
     let available = available.during("list instance extensions")?;
 
+    // MoltenVK's devices are listed only for an instance that asks for portable ones.
     let mut extensions: Vec<*const c_char> = extra_extensions.iter().map(|name| name.as_ptr()).collect();
     let application = vk::ApplicationInfo::default().engine_name(c"Rigwork").api_version(vk::API_VERSION_1_3);
     let mut info = vk::InstanceCreateInfo::default().application_info(&application);
@@ -60,6 +61,7 @@ fn create(entry: &ash::Entry, log: Option<&ValidationLog>, extra_extensions: &[&
         info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
     }
 
+    // Validation, if it is wanted.
     let layer_names = [VALIDATION_LAYER.as_ptr()];
     let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
     let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);

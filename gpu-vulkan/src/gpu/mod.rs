@@ -37,7 +37,7 @@ pub(crate) use descriptor::{DescriptorSet, Descriptors, set_layout, staged_set_l
 pub(crate) use device::Gpu;
 pub use device::{DeviceHandles, MemoryUsage};
 pub use features::{OptionalFeatures, Requirements};
-pub(crate) use image::{Image, ImageDescription, sampler};
+pub(crate) use image::{Image, ImageDescription, sampler, trilinear};
 pub(crate) use instance::Instance;
 pub(crate) use object::Owned;
 pub use pipeline::Attachments;

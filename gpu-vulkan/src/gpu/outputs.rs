@@ -18,7 +18,12 @@ const COPY_OBJECT: u32 = 83;
 const OUTPUT_CLASS: u32 = 3;
 const LOCATION_DECORATION: u32 = 30;
 
+/// The result type, the result, the instruction set and the instruction's number come before its arguments.
+const EXT_INST_HEAD: usize = 4;
+
 /// Each one's opcode and operands. It ends early at a length that cannot be.
+///
+/// An instruction's first word has its length in words in the upper half, and its opcode in the lower.
 fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
     let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
     std::iter::from_fn(move || {
@@ -31,18 +36,21 @@ fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
 
 /// The output variable at a location, if the shader does no more than store to it whole.
 fn removable_output(words: &[u32], location: u32) -> Option<u32> {
+    // Find the variable.
     let is_there = |id| instructions(words).any(|found| found == (DECORATE, &[id, LOCATION_DECORATION, location][..]));
     let id = instructions(words).find_map(|instruction| match instruction {
         (VARIABLE, &[_, id, OUTPUT_CLASS, ..]) if is_there(id) => Some(id),
         _ => None,
     })?;
-    let may_use = |opcode| {
-        opcode != STORE && matches!(opcode, EXT_INST | FUNCTION_CALL | LOAD..=IN_BOUNDS_ACCESS_CHAIN | COPY_OBJECT)
+
+    // Keep it if any instruction that can take a pointer, other than a store, names it.
+    let reads_it = |(opcode, operands): (u32, &[u32])| match opcode {
+        STORE => false,
+        EXT_INST => operands.iter().skip(EXT_INST_HEAD).any(|&word| word == id),
+        FUNCTION_CALL | LOAD..=IN_BOUNDS_ACCESS_CHAIN | COPY_OBJECT => operands.contains(&id),
+        _ => false,
     };
-    // The fourth operand of an extended instruction is its number, and no id.
-    let uses =
-        |opcode, operands: &[u32]| operands.iter().skip(if opcode == EXT_INST { 4 } else { 0 }).any(|&word| word == id);
-    (!instructions(words).any(|(opcode, operands)| may_use(opcode) && uses(opcode, operands))).then_some(id)
+    (!instructions(words).any(reads_it)).then_some(id)
 }
 
 /// The shader without its outputs at these locations, or `None` if it has none that can go.
@@ -51,13 +59,15 @@ pub(super) fn without_outputs(words: &[u32], locations: impl Iterator<Item = u32
     if ids.is_empty() {
         return None;
     }
+
+    // Copy every instruction but those about these variables. Each one's first word is filled in once its length is known.
     let mut kept = words[..HEADER_WORDS].to_vec();
     for (opcode, operands) in instructions(words) {
         let start = kept.len();
         match (opcode, operands) {
             (NAME | DECORATE | STORE, [id, ..]) | (VARIABLE, [_, id, ..]) if ids.contains(id) => continue,
             (ENTRY_POINT, [_, _, name_and_interface @ ..]) => {
-                // The name ends with the first word whose last byte is zero.
+                // After the name, which ends with the first word whose last byte is zero, comes a list of the variables.
                 let name_words = name_and_interface.iter().position(|word| word >> 24 == 0)? + 1;
                 kept.push(0);
                 kept.extend(&operands[..2 + name_words]);

@@ -7,8 +7,8 @@ use ash::vk;
 
 use super::outputs::without_outputs;
 use super::{Gpu, Owned};
+use crate::constants::shared;
 use crate::error::{During, Error, Result};
-use crate::shaders::shared;
 
 /// The formats and sample count of a pass's attachments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -140,8 +140,8 @@ pub(crate) struct GraphicsDescription<'a> {
     /// In steps of the triangle's depth slope; zero for none.
     pub(crate) depth_bias: f32,
     pub(crate) color_write: bool,
-    /// Whether it writes motion vectors, and ids.
-    pub(crate) further_writes: [bool; 2],
+    pub(crate) motion_write: bool,
+    pub(crate) id_write: bool,
     pub(crate) rasterizes: bool,
     /// Whether the output, premultiplied by its alpha, goes over what is there.
     pub(crate) blend: bool,
@@ -163,7 +163,8 @@ impl<'a> GraphicsDescription<'a> {
             depth_write: false,
             depth_bias: 0.0,
             color_write: true,
-            further_writes: [false; 2],
+            motion_write: false,
+            id_write: false,
             rasterizes: true,
             blend: false,
         }
@@ -192,6 +193,8 @@ impl<'a> GraphicsDescription<'a> {
 
 pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Owned<vk::Pipeline>> {
     use vk::{DynamicState as Dynamic, ShaderStageFlags as Stage};
+
+    // The stages, both with the same constants.
     let entries = [
         vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: 4 },
         vk::SpecializationMapEntry { constant_id: const { shared("FEATURES_CONSTANT") }, offset: 4, size: 4 },
@@ -204,10 +207,12 @@ pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Own
             .into_iter()
             .filter_map(|(shader, stage)| Some(shader?.stage(stage).specialization_info(&variant)))
             .collect();
+
+    // The colour attachments, up to the last that is there.
     let attachments = description.attachments;
     let formats = [attachments.color, attachments.motion, attachments.ids];
     let color_count = formats.iter().rposition(|&format| format != vk::Format::UNDEFINED).map_or(0, |last| last + 1);
-    let [motion, ids] = description.further_writes.map(|writes| {
+    let [motion, ids] = [description.motion_write, description.id_write].map(|writes| {
         let mask = if writes { vk::ColorComponentFlags::RGBA } else { Default::default() };
         vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask)
     });
@@ -217,6 +222,8 @@ pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Own
         .depth_attachment_format(attachments.depth)
         .stencil_attachment_format(attachments.stencil);
     let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blending[..color_count]);
+
+    // The fixed functions.
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(description.topology);
     let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
     let rasterization = description.rasterization();
@@ -227,6 +234,7 @@ pub(crate) fn graphics_pipeline(description: &GraphicsDescription) -> Result<Own
         .depth_compare_op(description.depth_test.unwrap_or(vk::CompareOp::ALWAYS));
     let dynamic = [Dynamic::VIEWPORT, Dynamic::SCISSOR, Dynamic::CULL_MODE, Dynamic::FRONT_FACE];
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
+
     let info = vk::GraphicsPipelineCreateInfo::default()
         .stages(&stages)
         .vertex_input_state(&description.input)

@@ -12,8 +12,9 @@ const SIGNATURE: &[u8] = b"Rigwork pipelines 1\n";
 
 /// FNV-1a, which is the same in every version of everything.
 fn checksum(bytes: &[u8]) -> [u8; 8] {
-    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, step).to_le_bytes()
+    const OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+    const PRIME: u64 = 0x100_0000_01b3;
+    bytes.iter().fold(OFFSET_BASIS, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(PRIME)).to_le_bytes()
 }
 
 impl Gpu {

@@ -87,6 +87,7 @@ impl Surface {
         let modes =
             unsafe { self.functions.get_physical_device_surface_present_modes(gpu.handles.physical_device, self.raw) }
                 .during("query a surface")?;
+
         let unlimited = [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE];
         let mode = unlimited.into_iter().find(|mode| !vsync && modes.contains(mode));
         let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
@@ -95,6 +96,7 @@ impl Surface {
         let untransformed = limits.supported_transforms.contains(vk::SurfaceTransformFlagsKHR::IDENTITY);
         Ok(vk::SwapchainCreateInfoKHR::default()
             .surface(self.raw)
+            // One more than the display needs, so that there is one to draw into.
             .min_image_count((limits.min_image_count + 1).min(most_images))
             .image_extent(nearest_extent(&limits, size))
             .image_array_layers(1)

@@ -18,6 +18,18 @@ const USABLE: f32 = 0.94;
 /// A cascade is worth drawing if it is at most this share of the next one's width.
 const MOST_OF_NEXT: f32 = 0.65;
 
+/// Widths take this many values in each doubling. More would waste fewer texels, and change more often.
+const WIDTH_STEPS: f32 = 4.0;
+
+/// A cascade's least width over its depth, so that casters that the sun sees as a point still have one.
+const LEAST_WIDTH: f32 = 1e-4;
+
+/// Added at both ends of the casters' depth, as a share of it, to keep the farthest apart from the cleared depth.
+const DEPTH_MARGIN: f32 = 0.01;
+
+/// However large the casters are, the slices may start this many times nearer than they end.
+const LEAST_SPAN: f32 = 32.0;
+
 /// *Light space* is centred on the camera's eye and has +Z toward the sun. This leads to it from the world's axes.
 pub(super) fn to_light(travel: Vec3) -> Mat3 {
     let right = Vec3::Y.cross(-travel).normalize_or(Vec3::X);
@@ -66,9 +78,12 @@ fn stepped_up(value: f32, steps: f32) -> f32 {
 
 /// The depth of the centre, and the radius, of the least sphere around the view between two depths.
 fn slice_sphere(camera: &Camera, [near, far]: [f32; 2]) -> (f32, f32) {
+    // How far the corners of each end lie from the view's axis.
     let [near_corner, far_corner] =
         [near, far].map(|depth| camera.half_extent.length() * if camera.is_orthographic { 1.0 } else { depth });
+    // The point of the axis that is as far from one end's corners as from the other's lies this far past the middle.
     let lean = (far_corner.powi(2) - near_corner.powi(2)) / (2.0 * (far - near).max(f32::MIN_POSITIVE));
+    // Past the far end, the circle around that end holds everything.
     let centre = (near.midpoint(far) + lean).min(far);
     (centre, (far - centre).hypot(far_corner))
 }
@@ -85,16 +100,26 @@ pub(super) fn fit(
     let forward = (to_light * camera.forward()).xy();
     let eye = (to_light * camera.eye).xy();
     let size = settings.size as f32;
+
+    // The cascade around a rectangle of light space, for what is `nearest` to the camera or farther.
     let around = move |low: Vec2, high: Vec2, nearest: f32| {
-        let width = stepped_up(((high - low).max_element() / USABLE).max(depth * 1e-4), 4.0);
+        let needed_width = ((high - low).max_element() / USABLE).max(depth * LEAST_WIDTH);
+        let width = stepped_up(needed_width, WIDTH_STEPS);
+        // Light space moves with the eye, so that is added to round to the world's grid.
         let texel = width / size;
         let centre = ((low.midpoint(high) + eye) / texel).round() * texel - eye;
-        let height_shown =
-            2.0 * camera.half_extent.y.abs() * if camera.is_orthographic { 1.0 } else { nearest.max(0.0) };
-        // A margin keeps the farthest caster apart from the cleared depth.
-        Cascade { to_light, centre, width, bottom: bounds.min.z - depth * 0.01, depth: depth * 1.02, height_shown }
+        let distance = if camera.is_orthographic { 1.0 } else { nearest.max(0.0) };
+        Cascade {
+            to_light,
+            centre,
+            width,
+            bottom: bounds.min.z - depth * DEPTH_MARGIN,
+            depth: depth * (1.0 + 2.0 * DEPTH_MARGIN),
+            height_shown: 2.0 * camera.half_extent.y.abs() * distance,
+        }
     };
 
+    // The widest is where the casters' box and the sphere around the whole view overlap.
     let far = stepped_up(casters.reach, 1.0).min(settings.distance).max(f32::MIN_POSITIVE);
     let (centre, radius) = slice_sphere(camera, [0.0, far]);
     let widest = around(
@@ -105,11 +130,13 @@ pub(super) fn fit(
 
     // The slices' ends rise by one ratio, from the nearest caster. Detail much finer than a caster is not worth a slice.
     let start = stepped_up(casters.nearest.max(0.0), 1.0) / 2.0;
-    let near = start.max(stepped_up(casters.mean_radius.min(far / 32.0), 1.0));
+    let near = start.max(stepped_up(casters.mean_radius.min(far / LEAST_SPAN), 1.0));
     let most = if camera.is_orthographic { 1 } else { (settings.cascades as usize).clamp(1, MAX_CASCADES) };
+    // Each slice at least doubles the distance.
     let count = ((far / near).log2() as usize).clamp(1, most);
     let end_of = move |slice: usize| near * (far / near).powf((slice + 1) as f32 / count as f32);
 
+    // The widest serves the last slice. Going inward, each of the others gets a cascade if that is much sharper.
     let mut next_width = widest.width;
     let narrower = (0..count - 1).rev().filter_map(move |slice| {
         let nearest = slice.checked_sub(1).map_or(start, end_of);

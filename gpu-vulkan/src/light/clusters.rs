@@ -7,11 +7,17 @@
 use glam::{Mat4, Vec3, Vec4};
 
 use super::punctual::Punctuals;
+use crate::constants::shared;
 use crate::layouts::{FrameData, LightData, ListedLight, MAX_CASCADES, MAX_LIGHTS};
-use crate::shaders::shared;
 use crate::viewport::Camera;
 
 const SIDE: usize = shared("CLUSTER_SIDE") as usize;
+
+/// The lights in one word of a mask.
+const WORD_BITS: usize = u32::BITS as usize;
+
+/// In metres, what the slices span when no light has a range.
+const LEAST_SPAN: f32 = 1e-6;
 
 /// A light that may be seen.
 struct Reach {
@@ -35,6 +41,7 @@ pub(crate) struct Clusters {
 /// The planes at the edges of the columns, or of the rows, facing the way that their numbers rise.
 fn edges(across: Vec4, divisor: Vec4) -> [Vec4; SIDE + 1] {
     std::array::from_fn(|edge| {
+        // An edge is where `across` over `divisor` has one value, from -1 for the first to 1 for the last.
         let plane = across - divisor * (2.0 * edge as f32 / SIDE as f32 - 1.0);
         plane / plane.truncate().length()
     })
@@ -43,6 +50,7 @@ fn edges(across: Vec4, divisor: Vec4) -> [Vec4; SIDE + 1] {
 /// The first and the last cell between `edges` that a sphere touches, if it touches any.
 fn cells(edges: &[Vec4; SIDE + 1], centre: Vec3, radius: f32) -> Option<[usize; 2]> {
     let past = |edge: &Vec4| edge.dot(centre.extend(1.0));
+    // From the last edge that it is wholly past, to the first that it is wholly before.
     let first = edges.iter().rposition(|edge| past(edge) > radius).unwrap_or(0);
     let end = edges.iter().position(|edge| past(edge) < -radius).unwrap_or(SIDE);
     (first < end).then(|| [first, end - 1])
@@ -57,6 +65,8 @@ impl Clusters {
     /// Adds one view's, and tells its `data` where they are.
     pub(crate) fn add(&mut self, camera: &Camera, lights: &Punctuals, data: &mut FrameData) {
         self.list_nearest(camera, lights, data);
+
+        // The rows of a matrix that takes a point to its column and row, both times the divisor, and to its depth.
         let depth = camera.forward().extend(0.0);
         let divisor = if camera.is_orthographic { Vec4::W } else { depth };
         let [right, up] =
@@ -80,30 +90,38 @@ impl Clusters {
         // The slices span the lights that have a range, and grow with the square of their number.
         let bounded = self.reaches.iter().filter(|reach| reach.depths[1].is_finite());
         let start = bounded.clone().next().map_or(0.0, |reach| reach.depths[0].max(0.0));
-        let per_metre = bounded.map(|reach| reach.depths[1] - start).fold(1e-6, f32::max).recip();
-        let slice_at =
-            |depth: f32| (((depth - start) * per_metre).max(0.0).sqrt() * SIDE as f32).min(SIDE as f32 - 1.0) as usize;
-        let words = self.reaches.len().div_ceil(32);
+        let per_metre = bounded.map(|reach| reach.depths[1] - start).fold(LEAST_SPAN, f32::max).recip();
+        let slice_at = |depth: f32| {
+            let share = ((depth - start) * per_metre).max(0.0);
+            (share.sqrt() * SIDE as f32).min(SIDE as f32 - 1.0) as usize
+        };
+        let words = self.reaches.len().div_ceil(WORD_BITS);
         data.cluster_depths = [start, per_metre];
         data.first_light = self.lights.len() as u32;
         data.first_light_mask = self.masks.len() as u32;
         data.light_words = words as u32;
 
-        // Set each light's bit.
+        // Make room for each slice's first and end word, and for a mask of each column, row and slice.
         let first_word = self.masks.len();
         self.masks.resize(first_word + 2 * SIDE + 3 * SIDE * words, 0);
         let (ranges, masks) = self.masks[first_word..].split_at_mut(2 * SIDE);
         for (bit, reach) in self.reaches.iter().enumerate() {
+            // Set the light's bit in all that it touches.
+            let word = bit / WORD_BITS;
             let slices = reach.depths.map(slice_at);
             for (axis, [first, last]) in [reach.across[0], reach.across[1], slices].into_iter().enumerate() {
                 for cell in first..=last {
-                    masks[(axis * SIDE + cell) * words + bit / 32] |= 1 << (bit % 32);
+                    masks[(axis * SIDE + cell) * words + word] |= 1 << (bit % WORD_BITS);
                 }
             }
+
+            // Stretch its slices' ranges to its word. Words only rise, so the first light of a slice sets the start.
             for [start, end] in &mut ranges.as_chunks_mut().0[slices[0]..=slices[1]] {
-                *start = if *end == 0 { bit as u32 / 32 } else { *start };
-                *end = bit as u32 / 32 + 1;
+                *start = if *end == 0 { word as u32 } else { *start };
+                *end = word as u32 + 1;
             }
+
+            // List it at the index of its bit.
             let light = &lights.list[reach.light];
             let shadow_tile = light.shadow_tile.map_or(u32::MAX, |tile| (MAX_CASCADES + tile) as u32);
             self.lights.push(ListedLight { light: light.data(camera.eye), shadow_tile, padding: [0; 3] });
@@ -115,6 +133,7 @@ impl Clusters {
         self.nearest.clear();
         self.nearest.extend(lights.list.iter().map(|light| light.data(camera.eye)));
         if self.nearest.len() > MAX_LIGHTS {
+            // Floats that are not negative sort as their bits do.
             self.nearest
                 .select_nth_unstable_by_key(MAX_LIGHTS, |light| Vec3::from(light.position).length_squared().to_bits());
             self.nearest.truncate(MAX_LIGHTS);

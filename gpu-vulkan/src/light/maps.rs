@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::Environment;
 use super::prefilter::{self, Prefilter};
+use crate::environment::Environment;
 use crate::error::Result;
 use crate::gpu::{self, Attachment, Commands, Gpu, Image, ImageDescription, Load, Owned, Use};
-use crate::resources::Uploads;
+use crate::upload::Uploads;
 
 /// Pictures of the scene that whoever owns the attachments makes during a frame.
 #[derive(Clone, Copy, Default)]
@@ -56,7 +56,7 @@ impl LightMaps {
             filtered: None,
             prefilter: None,
             environment_use: Use::Nothing,
-            sampler: gpu::sampler(gpu, &super::trilinear())?,
+            sampler: gpu::sampler(gpu, &gpu::trilinear())?,
             shadow: shadow_map(gpu, [1, 1])?,
             shadow_use: Use::Nothing,
             shadow_side: 0,

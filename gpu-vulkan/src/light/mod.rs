@@ -2,18 +2,14 @@
 
 mod cascades;
 mod clusters;
-mod environment;
 mod given;
 mod maps;
 mod prefilter;
 mod punctual;
 mod shadow;
-mod studio;
 
-use ash::vk;
 use bytemuck::Zeroable;
 pub(crate) use clusters::Clusters;
-pub use environment::Environment;
 pub use given::{ShadowMap, ShadowTiles};
 use glam::Vec3;
 pub(crate) use maps::{LightMaps, ScreenMaps};
@@ -26,27 +22,11 @@ use crate::settings::{Background, Ground, Lighting, PictureChannel, Settings, Su
 use crate::variant::{Variant, When};
 use crate::viewport::Camera;
 
+/// As [`Lighting::Reference`] promises.
 const REFERENCE_SUN: Sun = Sun { direction: Vec3::new(-0.4, -0.7, -0.6), color: [1.0; 3], illuminance: 3.0 };
 
 /// The ground's radius over that of the scene.
 const GROUND_REACH: f32 = 3.6;
-
-pub(crate) fn trilinear() -> vk::SamplerCreateInfo<'static> {
-    vk::SamplerCreateInfo::default()
-        .mag_filter(vk::Filter::LINEAR)
-        .min_filter(vk::Filter::LINEAR)
-        .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
-        .max_lod(vk::LOD_CLAMP_NONE)
-        .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-        .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-}
-
-pub(crate) fn shadow_sampler() -> vk::SamplerCreateInfo<'static> {
-    trilinear()
-        .mipmap_mode(vk::SamplerMipmapMode::NEAREST)
-        .compare_enable(true)
-        .compare_op(vk::CompareOp::GREATER_OR_EQUAL)
-}
 
 /// Which kinds of punctual light a frame has.
 #[derive(Clone, Copy)]
@@ -56,8 +36,8 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    /// Whether the environment and the sun shine.
-    fn leave_studio(self, settings: &Settings) -> bool {
+    /// Whether the environment and the sun shine beside them.
+    fn keep_studio(self, settings: &Settings) -> bool {
         let is_replaced =
             settings.lighting == Lighting::Reference || settings.lighting == Lighting::File && self.models;
         settings.channel == PictureChannel::Shaded && !is_replaced
@@ -65,7 +45,7 @@ impl Sources {
 
     /// The bits of the lighting that they come to. An engine may have given a shadow map.
     pub(crate) fn variant(self, settings: &Settings, shadows_are_given: bool) -> Variant {
-        let studio = self.leave_studio(settings);
+        let studio = self.keep_studio(settings);
         let has_shadows = settings.shadows.is_some() || shadows_are_given;
         Variant::ENVIRONMENT.when(studio && settings.environment_intensity > 0.0)
             | Variant::SHADOWS.when(studio && has_shadows && settings.sun.illuminance > 0.0)
@@ -107,6 +87,7 @@ impl FrameLight {
 
     /// Sets up everything but the shadows, given what any of the frame's views sees.
     pub(crate) fn begin(&mut self, settings: &Settings, seen: &Visibility) {
+        // Gather the punctual lights.
         let allowed = Sources::allowed(settings);
         self.shadows.clear();
         self.punctuals.clear();
@@ -117,9 +98,10 @@ impl FrameLight {
         }
         let sources = Sources { models, lamps };
 
+        // The sun and the environment.
         let is_reference = settings.lighting == Lighting::Reference;
         let sun = if is_reference { REFERENCE_SUN } else { settings.sun };
-        let illuminance = if is_reference || sources.leave_studio(settings) { sun.illuminance } else { 0.0 };
+        let illuminance = if is_reference || sources.keep_studio(settings) { sun.illuminance } else { 0.0 };
         let (sine, cosine) = settings.environment_rotation.sin_cos();
         let data = &mut *self.data;
         data.exposure = settings.exposure;
@@ -128,14 +110,15 @@ impl FrameLight {
         data.environment_turn = [cosine, sine];
         data.environment_intensity = settings.environment_intensity;
 
+        // What the passes must draw.
         self.variant = sources.variant(settings, self.shadows.given.is_some());
         self.ground =
-            settings.ground.filter(|_| allowed.lamps).and_then(|ground| self.place_ground(&ground, seen.scene()));
+            settings.ground.filter(|_| allowed.lamps).and_then(|ground| self.lay_ground(&ground, seen.scene()));
         self.has_sky = settings.channel == PictureChannel::Shaded && settings.background == Background::Environment;
     }
 
     /// `None` if there is nothing to stand on it.
-    fn place_ground(&mut self, ground: &Ground, scene: &Scene) -> Option<Sphere> {
+    fn lay_ground(&mut self, ground: &Ground, scene: &Scene) -> Option<Sphere> {
         let bounds = Some(ground.bounds.unwrap_or_else(|| scene.bounds())).filter(|bounds| !bounds.is_empty())?;
         self.data.ground_color = ground.color;
         let center = bounds.center().with_y(ground.height.unwrap_or(bounds.min.y));

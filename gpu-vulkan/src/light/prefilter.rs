@@ -5,16 +5,33 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 
-use super::Environment;
+use crate::constants::shared;
+use crate::environment::Environment;
 use crate::error::Result;
 use crate::gpu::{self, Commands, DescriptorSet, Gpu, Image, ImageDescription, Owned, Use};
-use crate::resources::Uploads;
-use crate::shaders::{self, shared};
+use crate::shaders;
+use crate::upload::Uploads;
 
 const FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
 pub(super) const LEVELS: u32 = shared("ENVIRONMENT_LEVELS");
+/// The `local_size_x` and `local_size_y` of shaders/prefilter.comp.
 const GROUP_SIDE: u32 = 8;
 
+/// The cube's side in texels. A software device always has the least.
+const LEAST_SIDE: u32 = 128;
+const MOST_SIDE: u32 = 512;
+
+/// The samples for a texel of the first blurred level.
+fn sample_count(gpu: &Gpu, environment: &Environment) -> u32 {
+    // In software, samples cost start-up time. A small picture, such as the studio, has no sharp sun to need them.
+    match environment.size[0] {
+        _ if !gpu.is_software => 128,
+        ..=256 => 16,
+        _ => 48,
+    }
+}
+
+/// The push constants of shaders/prefilter.comp.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct LevelData {
@@ -46,13 +63,12 @@ pub(super) struct Prefilter {
 
 impl Prefilter {
     pub(super) fn new(gpu: &Arc<Gpu>, uploads: &mut Uploads, environment: &Environment) -> Result<(Self, Image)> {
-        // In software, samples cost start-up time. A small picture, such as the studio, has no sharp sun to need them.
-        let few_samples = if environment.size[0] > 256 { 48 } else { 16 };
-        let (largest, samples) = if gpu.is_software { (128, few_samples) } else { (512, 128) };
-        let cube = cube(gpu, (environment.size[0] / 2).next_power_of_two().clamp(128, largest), LEVELS)?;
+        let samples = sample_count(gpu, environment);
+        let largest = if gpu.is_software { LEAST_SIDE } else { MOST_SIDE };
+        let cube = cube(gpu, (environment.size[0] / 2).next_power_of_two().clamp(LEAST_SIDE, largest), LEVELS)?;
         let source = environment.upload(gpu, uploads)?;
 
-        let sampler = gpu::sampler(gpu, &super::trilinear().address_mode_u(vk::SamplerAddressMode::REPEAT))?;
+        let sampler = gpu::sampler(gpu, &gpu::trilinear().address_mode_u(vk::SamplerAddressMode::REPEAT))?;
         let kinds = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER, vk::DescriptorType::STORAGE_IMAGE];
         let set_layout = gpu::set_layout(gpu, vk::ShaderStageFlags::COMPUTE, &kinds)?;
         let layout = gpu::pipeline_layout::<LevelData>(gpu, &[set_layout.raw()], vk::ShaderStageFlags::COMPUTE)?;

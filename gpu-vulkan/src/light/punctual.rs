@@ -8,6 +8,9 @@ use crate::layouts::LightData;
 /// In lux. A light without a range is taken to cast shadows as far as it is this bright.
 const FAINTEST_SHADOWED: f32 = 0.002;
 
+/// The least gap between the cosines of a spot light's two angles, as the extension's own sample code has it.
+const HARDEST_EDGE: f32 = 1e-3;
+
 /// One light in the world.
 #[derive(Clone, Copy)]
 pub(super) struct Punctual {
@@ -41,7 +44,7 @@ impl Punctual {
         }
     }
 
-    fn place(&mut self, to_world: &Mat3x4) {
+    fn move_to(&mut self, to_world: &Mat3x4) {
         self.position = to_world.translation();
         self.direction = to_world.transform_vector(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z);
     }
@@ -59,9 +62,10 @@ impl Punctual {
     }
 
     pub(super) fn data(&self, eye: Vec3) -> LightData {
+        // A line through 0 at the outer angle's cosine and 1 at the inner's; for other lights, 1 everywhere.
         let (cone_scale, cone_offset) = match self.kind {
             LightKind::Spot { inner_angle, outer_angle } => {
-                let scale = (inner_angle.cos() - outer_angle.cos()).max(1e-3).recip();
+                let scale = (inner_angle.cos() - outer_angle.cos()).max(HARDEST_EDGE).recip();
                 (scale, -outer_angle.cos() * scale)
             }
             _ => (0.0, 1.0),
@@ -81,8 +85,9 @@ impl Punctual {
 #[derive(Default)]
 pub(crate) struct Punctuals {
     pub(super) list: Vec<Punctual>,
-    /// For the lights on animated instances, with the index of each in the list.
+    /// Asks the animators where the lights on animated instances are.
     pub(crate) requests: Vec<NodeRequest>,
+    /// For each request, its light's index in the list.
     carried: Vec<usize>,
 }
 
@@ -106,7 +111,7 @@ impl Punctuals {
                 let global = nodes.globals()[node.index()];
                 let mut light =
                     Punctual { wants_shadow: cast_shadows, ..Punctual::new(&light, Vec3::ZERO, Vec3::NEG_Z) };
-                light.place(&(*placement * global));
+                light.move_to(&(*placement * global));
                 if !light.shines() {
                     continue;
                 }
@@ -137,7 +142,7 @@ impl Punctuals {
     pub(crate) fn follow_poses(&mut self, scene: &Scene) {
         for (request, &index) in self.requests.iter().zip(&self.carried) {
             if let Some(instance) = scene.get(request.instance) {
-                self.list[index].place(&(*instance.placement() * request.global));
+                self.list[index].move_to(&(*instance.placement() * request.global));
             }
         }
     }

@@ -22,7 +22,9 @@ const LEAST_CASTER_TEXELS: f32 = 2.0;
 /// How much the ground blurs a shadow, over the radius of a caster.
 const GROUND_BLUR: f32 = 0.0104;
 
-/// In radians from the axis. A wider spot light casts shadows only this far out.
+/// In radians from the axis. A wider spot light casts shadows only as far out as the second, since a perspective
+/// spreads its texels ever thinner toward a right angle.
+const NARROWEST_SPOT: f32 = 0.01;
 const WIDEST_SPOT: f32 = 1.4;
 
 /// A spot light's far plane over its near one.
@@ -70,6 +72,7 @@ impl Tile {
         TileData {
             projection: self.projection_for(camera).to_cols_array(),
             area: [centre.x, centre.y, half_size.x, half_size.y],
+            // Clip space is 2 wide.
             texel: (2.0 / size).into(),
             texel_metres: 2.0 / (size.x * self.projection.row(0).truncate().length()),
             padding: 0.0,
@@ -83,7 +86,7 @@ pub(crate) struct FrameShadows {
     tiles: Vec<Tile>,
     /// For each tile that is drawn. They last from frame to frame for the sake of their memory.
     views: Vec<View>,
-    /// For each of the frame's views.
+    /// For each of the frame's views: the sun's casters, and the metres by which the ground blurs their shadows.
     casters: Vec<(Casters, f32)>,
     /// The distance and the index of each light that wants a tile.
     candidates: Vec<(f32, usize)>,
@@ -131,6 +134,8 @@ impl FrameShadows {
         let to_light = cascades::to_light(travel);
         let Some(bounds) = casters.gather(seen, &frustum_of(camera), to_light, settings.distance) else { return };
         *blur = bounds.mean_radius * GROUND_BLUR;
+
+        // They come widest first, and are tried sharpest first.
         let first = self.tiles.len();
         for cascade in cascades::fit(camera, to_light, &bounds, settings) {
             let tile = Tile::new(Owner::Sun(Some(number)), cascade.projection(), camera.eye);
@@ -143,6 +148,7 @@ impl FrameShadows {
 
     /// Gives tiles to the spot lights that want one and are nearest to the views that they may light.
     pub(crate) fn add_spots(&mut self, cameras: &[Camera], lights: &mut Punctuals, settings: &Shadows) {
+        // Find the lights that may reach a picture, and keep the nearest.
         let pictures = cameras.iter().filter(|camera| camera.makes_picture);
         self.candidates.clear();
         for (index, light) in lights.list.iter().enumerate() {
@@ -156,6 +162,7 @@ impl FrameShadows {
         self.candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         self.candidates.truncate((settings.spot_lights as usize).min(MAX_LIGHT_SHADOWS));
 
+        // All views share these tiles, so each has the casters of every view's layers.
         let mut shared = cameras[0];
         shared.layers = pictures.fold(0, |layers, camera| layers | camera.layers);
         for number in 0..self.candidates.len() {
@@ -186,19 +193,23 @@ impl FrameShadows {
 
     /// Packs the tiles into square cells, each for one cascade or four lights, and returns the size that they take.
     pub(crate) fn pack(&mut self, side: u32, largest_side: u32) -> [u32; 2] {
+        // The grid is the smallest square that has enough cells. Cascades come first among the tiles.
         let cascades = self.tiles.iter().filter(|tile| matches!(tile.owner, Owner::Sun(_))).count() as u32;
         let cells = cascades + (self.tiles.len() as u32 - cascades).div_ceil(4);
         let columns = cells.saturating_sub(1).isqrt() + 1;
+
         // A side that the device cannot have at all is left for making the map to refuse.
         let side = if (1..=largest_side).contains(&side) { side.min(largest_side / columns).max(2) } else { side };
+
+        // A cascade fills its cell, and a light takes a quarter of one.
         for (index, tile) in (0_u32..).zip(&mut self.tiles) {
             let (cell, quarter, extent) = match index.checked_sub(cascades) {
                 None => (index, 0, side),
                 Some(light) => (cascades + light / 4, light % 4, side / 2),
             };
-            let corner = [(cell % columns, quarter % 2), (cell / columns, quarter / 2)];
-            let [x, y] = corner.map(|(cell, half)| cell.saturating_mul(side).saturating_add(half * extent) as i32);
-            tile.area = gpu::area([extent; 2]).offset(vk::Offset2D { x, y });
+            let start = |cells: u32, halves: u32| cells.saturating_mul(side).saturating_add(halves * extent) as i32;
+            let corner = vk::Offset2D { x: start(cell % columns, quarter % 2), y: start(cell / columns, quarter / 2) };
+            tile.area = gpu::area([extent; 2]).offset(corner);
         }
         [columns, cells.div_ceil(columns)].map(|cells| cells.saturating_mul(side))
     }
@@ -247,9 +258,9 @@ impl FrameShadows {
                     data.cascade_count += 1;
 
                     // The last to be written is the widest, which serves the shaders that know of only one.
-                    let [x, y, width, height] = described.area;
+                    let [x, y, half_width, half_height] = described.area;
                     let to_map = Mat4::from_translation(Vec3::new(2.0 * x - 1.0, 2.0 * y - 1.0, 0.0))
-                        * Mat4::from_scale(Vec3::new(2.0 * width, 2.0 * height, 1.0));
+                        * Mat4::from_scale(Vec3::new(2.0 * half_width, 2.0 * half_height, 1.0));
                     data.shadow_projection = (to_map * tile.projection_for(camera)).to_cols_array();
                     data.shadow_texel = 1.0 / self.map_size[0] as f32;
                     data.shadow_normal_offset = described.texel_metres * SHADOW_LIFT_TEXELS;
@@ -273,7 +284,7 @@ fn aim_spot(view: &mut View, light: &Punctual) {
     let LightKind::Spot { outer_angle, .. } = light.kind else { return };
     view.look_at(Vec3::ZERO, light.direction);
     view.eye = light.position;
-    let fov_y = 2.0 * outer_angle.clamp(0.01, WIDEST_SPOT);
+    let fov_y = 2.0 * outer_angle.clamp(NARROWEST_SPOT, WIDEST_SPOT);
     let far = light.reach();
     view.projection = Projection::Perspective { fov_y, aspect: None, near: far / SPOT_DEPTH_RATIO, far: Some(far) };
 }

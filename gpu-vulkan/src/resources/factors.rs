@@ -93,7 +93,7 @@ pub(super) fn material_data(material: &Material, cutoffs: CutoffData) -> Materia
 }
 
 fn layer_data(material: &Material) -> LayerData {
-    // Each UV set that the layers read takes one of four places. A fifth is read as the first.
+    // Each UV set that the layers read takes one of four entries. A fifth is read as the first.
     let mut uv_sets = [0; 4];
     let mut taken = 0;
     let uv_rows = std::array::from_fn(|slot| {

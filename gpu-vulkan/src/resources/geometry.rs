@@ -6,16 +6,17 @@ use std::sync::Arc;
 use ash::vk;
 use rigwork_scene::{Mesh, Stamp};
 
+use super::Uploader;
 use super::pack::{PackedMesh, Packer};
-use super::{Target, Uploader};
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, BufferDescription, DescriptorSet, MemoryKind};
+use crate::upload::Destination;
 
-/// A block is closed when it reaches this size, which bounds what one replaced mesh leaves unused.
-const BLOCK_BYTES: usize = 16 << 20;
+/// Buffers take no more meshes once they have this size, which bounds what one replaced mesh leaves unused.
+const FULL_BYTES: usize = 16 << 20;
 
-/// The buffers of several meshes. It goes when the last of them does.
-pub(crate) struct Block {
+/// The buffers of several meshes. They go when the last of those does.
+pub(crate) struct MeshBuffers {
     pub(crate) vertices: Arc<Buffer>,
     _storage: Arc<Buffer>,
     pub(crate) set: DescriptorSet,
@@ -25,7 +26,7 @@ pub(crate) struct Block {
 pub(crate) struct GpuMesh {
     pub(super) stamp: Stamp,
     pub(crate) packed: PackedMesh,
-    pub(crate) block: Arc<Block>,
+    pub(crate) buffers: Arc<MeshBuffers>,
 }
 
 fn vertex_owner(mesh: &Mesh) -> &Mesh {
@@ -37,10 +38,11 @@ impl Uploader<'_> {
     pub(super) fn update_meshes(&mut self, held: &mut Vec<GpuMesh>, meshes: &[Mesh], texels: f32) -> Result<()> {
         let is_held = |index: usize| held.get(index).is_some_and(|held| held.stamp == meshes[index].stamp());
         let mut wanted: Vec<usize> = (0..meshes.len()).filter(|&index| !is_held(index)).collect();
-        // A level of detail that shares its vertices goes in one block with them, and adds only its indices.
+        // A level of detail that shares its vertices goes in the same buffers, and adds only its indices.
         let mut first_users = HashMap::new();
         wanted.sort_by_cached_key(|&index| *first_users.entry(vertex_owner(&meshes[index]).stamp()).or_insert(index));
 
+        // Pack each owner of vertices with all its sharers, and upload whenever enough has gathered.
         let mut packer = Packer::default();
         let mut packed = Vec::new();
         let mut uploaded = Vec::new();
@@ -50,11 +52,13 @@ impl Uploader<'_> {
                 let own = meshes[index].shared_vertices().map(|(_, indices)| packer.add_level(&owner, indices));
                 packed.push((index, meshes[index].stamp(), own.unwrap_or(owner)));
             }
-            if packer.vertices.len() + packer.storage.len() >= BLOCK_BYTES {
-                self.close_block(&mut packer, &mut packed, &mut uploaded)?;
+            if packer.vertices.len() + packer.storage.len() >= FULL_BYTES {
+                self.upload_packed(&mut packer, &mut packed, &mut uploaded)?;
             }
         }
-        self.close_block(&mut packer, &mut packed, &mut uploaded)?;
+        self.upload_packed(&mut packer, &mut packed, &mut uploaded)?;
+
+        // In order, since new meshes are pushed.
         uploaded.sort_by_key(|&(index, _)| index);
         for (index, mesh) in uploaded {
             super::set_or_push(held, index, mesh);
@@ -62,7 +66,8 @@ impl Uploader<'_> {
         Ok(())
     }
 
-    fn close_block(
+    /// Uploads what the packer has, and moves its meshes from `packed` to `uploaded`.
+    fn upload_packed(
         &mut self,
         packer: &mut Packer,
         packed: &mut Vec<(usize, Stamp, PackedMesh)>,
@@ -86,9 +91,9 @@ impl Uploader<'_> {
             set.whole_storage(&storage);
             set.whole_storage(&storage);
         })?;
-        let block = Arc::new(Block { vertices, _storage: storage, set });
+        let buffers = Arc::new(MeshBuffers { vertices, _storage: storage, set });
         for (index, stamp, packed) in packed.drain(..) {
-            uploaded.push((index, GpuMesh { stamp, packed, block: block.clone() }));
+            uploaded.push((index, GpuMesh { stamp, packed, buffers: buffers.clone() }));
         }
         packer.vertices.clear();
         packer.storage.clear();
@@ -101,7 +106,7 @@ impl Uploader<'_> {
         let buffer =
             Arc::new(Buffer::new(self.gpu, &BufferDescription { name, size, usage, memory: MemoryKind::Device })?);
         if !bytes.is_empty() {
-            self.uploads.add(Target::Buffer(Arc::downgrade(&buffer)), bytes, self.urgency)?;
+            self.uploads.add(Destination::Buffer(Arc::downgrade(&buffer)), bytes, self.urgency)?;
         }
         Ok(buffer)
     }

@@ -13,33 +13,27 @@ use super::varied::{Factors, Varied};
 use crate::error::Result;
 use crate::gpu::{DescriptorSet, Image};
 use crate::layouts::{CutoffData, MaterialData, SLOT_COUNT, UNIFORM_ALIGNMENT};
-use crate::variant::{Features, Variant, When};
+use crate::variant::{Features, TextureSlots, Variant, When};
 
-/// Which texture slots a material's descriptor set has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Slots {
-    #[default]
-    Core,
-    /// The layers' too.
-    Layered,
-}
-
-impl Slots {
+impl TextureSlots {
     fn list(self) -> &'static [TextureSlot] {
         if self == Self::Layered { &SLOTS } else { &SLOTS[..SLOT_COUNT] }
     }
 }
 
+/// The side of the texture that a model's UVs are packed for, if it has none as large.
+const LIKELY_TEXELS: f32 = 1024.0;
+
 /// An image's content, and whether it is read as sRGB.
 type ImageKey = (Stamp, bool);
 
 /// What each slot of a set reads.
-type Sources = (Slots, [Option<(ImageKey, Sampler)>; SLOTS.len()]);
+type TextureSources = (TextureSlots, [Option<(ImageKey, Sampler)>; SLOTS.len()]);
 
 /// A descriptor set of textures, which materials that differ only in their factors share.
 pub(crate) struct TextureSet {
     pub(crate) set: DescriptorSet,
-    pub(crate) slots: Slots,
+    pub(crate) slots: TextureSlots,
     /// The bits of the core's slots that are filled, and of the layers'.
     variant: Variant,
     features: Features,
@@ -69,14 +63,15 @@ pub(crate) struct Materials {
     pub(crate) uniforms: Vec<u8>,
     /// Whether any of them is transmissive.
     pub(crate) transmit: bool,
-    /// Those that instances have values of their own for, and each material's place among them.
+    /// Those that instances have values of their own for, in the order that they were first varied.
     pub(crate) varied: Vec<Varied>,
+    /// For each material, its index in `varied`.
     pub(super) ranks: Vec<Option<usize>>,
     /// Whether more was varied since the last update.
     pub(super) is_stale: bool,
-    /// In the current frame's buffer of instances' materials.
-    pub(crate) plain_block: usize,
-    sets: FxHashMap<Sources, Arc<TextureSet>>,
+    /// Where the plain copies start in the current frame's buffer of instances' materials.
+    pub(crate) plain_start: usize,
+    sets: FxHashMap<TextureSources, Arc<TextureSet>>,
     /// Which kind of samplers the sets have.
     pub(super) anisotropic: bool,
     /// `None` for an image that cannot be decoded.
@@ -94,7 +89,7 @@ impl Materials {
             let image = self.images.get(&(assets.images()[texture.image.index()].stamp(), slot.is_srgb()))?.as_ref()?;
             Some(image.size[0].max(image.size[1]) as f32 * texture.transform.scale.abs().max_element())
         });
-        spans.fold(1024.0, f32::max)
+        spans.fold(LIKELY_TEXELS, f32::max)
     }
 
     /// How the cutoff of the material at `index` changes with the mip level, if it does.
@@ -115,14 +110,16 @@ impl Materials {
         self.ranks[index].map_or_else(Factors::default, |rank| self.varied[rank].factors)
     }
 
+    /// Appends the uniforms of the material at `index`, and says how to draw it.
     fn describe(&mut self, assets: &Assets, index: usize, textures: Arc<TextureSet>) -> GpuMaterial {
         let material = &assets.materials()[index];
         let cutoffs = self.cutoffs(assets, index);
         let rank = self.ranks[index];
         let varied = self.varied_factors(index);
-        let layers = factors::layers(material, varied).when(textures.slots == Slots::Layered);
+        let layers = factors::layers(material, varied).when(textures.slots == TextureSlots::Layered);
         let reads_layers = !layers.is_empty() || material.shader.is_some();
 
+        // Most materials need only the start of their data, and every frame copies what is written here.
         let length = match cutoffs {
             _ if reads_layers => size_of::<MaterialData>(),
             Some(_) => offset_of!(MaterialData, layers),
@@ -165,6 +162,8 @@ impl Uploader<'_> {
         if held.anisotropic != self.textures.anisotropic {
             held.sets.clear();
         }
+
+        // Describe every material anew, with the set of textures that it had if that still fits.
         held.uniforms.clear();
         held.cutoffs.resize(assets.materials().len(), None);
         held.ranks.resize(assets.materials().len(), None);
@@ -180,13 +179,15 @@ impl Uploader<'_> {
         held.transmit = held.list.iter().any(|material| material.features.contains(Features::TRANSMISSION));
         held.anisotropic = self.textures.anisotropic;
         held.is_stale = false;
+
+        // Let go of the sets that no material has, and then of the images that no set has.
         held.sets.retain(|_, set| Arc::strong_count(set) > 1);
         held.images.retain(|_, image| image.as_ref().is_none_or(|image| Arc::strong_count(image) > 1));
         held.alpha_levels.retain(|&image, _| held.images.contains_key(&(image, true)));
         Ok(())
     }
 
-    fn sources(&self, assets: &Assets, material: &Material, varied: Factors) -> Sources {
+    fn sources(&self, assets: &Assets, material: &Material, varied: Factors) -> TextureSources {
         let sources = SLOTS.map(|slot| {
             let texture = material.texture(slot)?;
             Some(((assets.images()[texture.image.index()].stamp(), slot.is_srgb()), texture.sampler))
@@ -195,7 +196,7 @@ impl Uploader<'_> {
         let is_layered = sources[SLOT_COUNT..].iter().any(Option::is_some)
             || !factors::layers(material, varied).is_empty()
             || material.shader.is_some();
-        (if is_layered { self.layouts.most_slots() } else { Slots::Core }, sources)
+        (if is_layered { self.layouts.most_slots() } else { TextureSlots::Core }, sources)
     }
 
     fn texture_set(
@@ -203,7 +204,7 @@ impl Uploader<'_> {
         held: &mut Materials,
         assets: &Assets,
         material: &Material,
-        (slots, sources): Sources,
+        (slots, sources): TextureSources,
     ) -> Result<Arc<TextureSet>> {
         let blank = (self.textures.blank.view(), self.textures.sampler(self.gpu, Sampler::default())?);
         let mut bindings = [blank; SLOTS.len()];

@@ -7,27 +7,24 @@ mod geometry;
 mod material;
 mod pack;
 mod texture;
-mod upload;
 mod varied;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, Weak};
 
 pub use edit::ResourcesMut;
-pub(crate) use material::Slots;
-pub(crate) use pack::{PackedMesh, Shape, SkinVertex, SurfaceVertex};
+pub(crate) use pack::PackedMesh;
 use rigwork_scene::{Assets, Disposable, ErrorKind, Model, ModelInstance, Nodes, Stamp};
 use rustc_hash::FxHashMap;
-pub(crate) use upload::{Target, Uploads, Urgency};
 
 use self::geometry::GpuMesh;
 use self::material::Materials;
 use self::texture::Textures;
-use self::upload::Ticket;
-use crate::draw::{Pipelines, SetLayouts};
+use crate::constants::shared;
 use crate::error::Result;
 use crate::gpu::{Gpu, MemoryUsage, lock};
-use crate::shaders::shared;
+use crate::pipelines::{Pipelines, SetLayouts};
+use crate::upload::{Ticket, Uploads, Urgency};
 
 /// What a renderer keeps on its device: models' geometry and images, and the caller's shaders.
 ///
@@ -173,6 +170,8 @@ impl Resources {
         if instance.is_disposed() {
             return Err(rigwork_scene::Error::new(ErrorKind::Disposed, "a model in the scene was disposed").into());
         }
+
+        // A model that is new here is to say when it is disposed of.
         if !self.models.contains_key(&key) {
             instance.manage(Lease {
                 model: key,
@@ -186,6 +185,8 @@ impl Resources {
         if is_current && held.assets == Some(assets.stamp()) {
             return Ok(());
         }
+
+        // A model that is being shown cannot wait for the budget, or it would flicker.
         let shown = held.assets.is_some() && self.uploads.has_reached(held.ticket);
         let mut uploader = Uploader {
             gpu: &self.gpu,

@@ -7,9 +7,13 @@ use ash::vk;
 use rigwork_scene::{ErrorKind, Filter, MipLevel, Sampler, TexelFormat, Wrap};
 use rustc_hash::FxHashMap;
 
-use super::{Target, Uploader, Uploads, Urgency};
+use super::Uploader;
 use crate::error::Result;
 use crate::gpu::{self, Gpu, Image, ImageDescription, Owned};
+use crate::upload::{Destination, Uploads, Urgency};
+
+/// More taps than this cost bandwidth and can hardly be seen.
+const MOST_ANISOTROPY: f32 = 8.0;
 
 /// What all models' materials share.
 pub(super) struct Textures {
@@ -23,7 +27,7 @@ pub(super) struct Textures {
 impl Textures {
     pub(super) fn new(gpu: &Arc<Gpu>, uploads: &mut Uploads) -> Result<Self> {
         let blank = Arc::new(Image::new(gpu, &ImageDescription::texture("blank", [1, 1], vk::Format::R8G8B8A8_UNORM))?);
-        uploads.add(Target::Level { image: Arc::downgrade(&blank), level: 0, given: 1 }, &[255; 4], Urgency::Now)?;
+        uploads.add(Destination::Mip { image: Arc::downgrade(&blank), level: 0, given: 1 }, &[255; 4], Urgency::Now)?;
         Ok(Self { blank, anisotropic: true, samplers: FxHashMap::default() })
     }
 
@@ -54,7 +58,7 @@ fn describe(gpu: &Gpu, sampler: Sampler, anisotropic: bool) -> vk::SamplerCreate
         .address_mode_v(wrap(sampler.wrap_v))
         // In software it costs many times the rest of the shading.
         .anisotropy_enable(anisotropic && trilinear && gpu.features.anisotropy && !gpu.is_software)
-        .max_anisotropy(gpu.limits.max_sampler_anisotropy.min(8.0))
+        .max_anisotropy(gpu.limits.max_sampler_anisotropy.min(MOST_ANISOTROPY))
 }
 
 impl Uploader<'_> {
@@ -66,6 +70,8 @@ impl Uploader<'_> {
             ImageDescription::texture(&name, [source.width(), source.height()], if srgb { encoded } else { linear })
         };
         let plain = describe([F::R8G8B8A8_UNORM, F::R8G8B8A8_SRGB]);
+
+        // Take the best form that it has: compressed levels, its own plain levels, or one level to make the rest from.
         if self.gpu.features.bc_textures
             && let Ok(Some(levels)) = source.mip_levels(TexelFormat::Bc7)
             // Compressed levels cannot be made by blitting, so an image without its own is better off as RGBA.
@@ -96,7 +102,7 @@ impl Uploader<'_> {
         let image = Arc::new(Image::new(self.gpu, description)?);
         let given = description.levels.min(levels.len() as u32);
         for (level, bytes) in (0..given).zip(levels) {
-            self.uploads.add(Target::Level { image: Arc::downgrade(&image), level, given }, bytes, self.urgency)?;
+            self.uploads.add(Destination::Mip { image: Arc::downgrade(&image), level, given }, bytes, self.urgency)?;
         }
         Ok(Some(image))
     }

@@ -64,18 +64,23 @@ impl Materials {
     }
 
     /// Writes each varied material with the instance's values, a whole [`MaterialData`] apart. Returns their number.
-    pub(crate) fn write_block(&mut self, instance: Option<&ModelInstance>, block: &mut [u8]) -> usize {
+    pub(crate) fn write_copies(&mut self, instance: Option<&ModelInstance>, copies: &mut [u8]) -> usize {
+        // Apply the instance's values to the scratch copies.
         let rank_of = |parameter: Parameter| *self.ranks.get(parameter.material()?.index())?;
         let values = instance.into_iter().flat_map(ModelInstance::parameters);
         let values = values.filter_map(|(parameter, value)| Some((rank_of(parameter)?, parameter, value)));
         for (rank, parameter, value) in values.clone() {
             self.varied[rank].scratch.apply(parameter, value);
         }
-        for (varied, bytes) in self.varied.iter().zip(block.chunks_exact_mut(size_of::<MaterialData>())) {
+
+        // Write those.
+        for (varied, bytes) in self.varied.iter().zip(copies.chunks_exact_mut(size_of::<MaterialData>())) {
             // The cutoffs of the mip levels are always read from the model's material.
             let data = factors::material_data(&varied.scratch, CutoffData::default());
             bytes[..varied.length].copy_from_slice(&bytemuck::bytes_of(&data)[..varied.length]);
         }
+
+        // Undo the values, which is cheaper than copying each material again.
         for (rank, parameter, _) in values {
             let Varied { plain, scratch, .. } = &mut self.varied[rank];
             scratch.apply(parameter, plain.parameter(parameter).unwrap_or_default());

@@ -12,11 +12,12 @@ use super::output::Finish;
 use super::pick::PickPass;
 use super::picture::Picture;
 use super::sky::{Sky, SkyData};
-use super::{Renderer, Slot};
-use crate::draw::{Drawer, PassPlan, Phase, Purpose, ReadyPass};
+use super::{FrameSlot, Renderer};
+use crate::constants::shared;
+use crate::draw::{Drawer, PassPlan, Phase, ReadyPass};
 use crate::error::Result;
 use crate::gpu::{self, Commands, Queue};
-use crate::shaders::shared;
+use crate::pipelines::Purpose;
 use crate::variant::{Features, Variant, When};
 use crate::viewport::Viewport;
 
@@ -134,6 +135,8 @@ impl<'a> Frame<'a> {
     /// Does all that can fail before anything is recorded. The canvas is out of the renderer until it is drawn.
     pub(super) fn ready(&mut self) -> Result<(Passes, Canvas, Finish)> {
         let Renderer { drawer, output, drawn, sky, slots, .. } = &mut *self.renderer;
+
+        // Keep the last frame's canvas if it fits.
         let samples = drawer.settings.samples;
         let kept = drawn.take().map(|(canvas, _)| canvas).filter(|canvas| canvas.matches(self.size, samples));
         let is_new = kept.is_none();
@@ -156,6 +159,7 @@ impl<'a> Frame<'a> {
         }
         drawer.batch(self.scene, Some(self.size), self.picked_pixel.is_some())?;
 
+        // Build the pipelines of every pass.
         let mut passes = Passes {
             occlusion: occlusion.map(|settings| OcclusionPass::new(drawer, settings)).transpose()?,
             views: SmallVec::new(),
@@ -184,7 +188,7 @@ impl Passes {
         &self,
         drawer: &mut Drawer,
         queue: &mut Queue,
-        Slot { submission, timer, counter, pick }: &mut Slot,
+        FrameSlot { submission, timer, counter, pick }: &mut FrameSlot,
         (canvas, sky): (&Canvas, Option<&Sky>),
         semaphores: Option<[vk::Semaphore; 2]>,
         record_output: impl FnOnce(&Commands),
@@ -213,6 +217,7 @@ impl Passes {
     }
 
     fn record_views(&self, commands: &Commands, drawer: &Drawer, canvas: &Canvas, sky: Option<&Sky>) {
+        // With nothing to show, the canvas must still be cleared.
         if self.views.is_empty() {
             canvas.record_view(commands, None, false, || {}, || {});
         }

@@ -1,4 +1,7 @@
 //! The renderer that owns its device, and draws offscreen or to a window.
+//!
+//! Models are drawn into an HDR [`Canvas`]. The [`Output`] pass then resolves and tone maps that, into a [`Picture`] that
+//! can be read back or into the window. frame.rs puts a frame's passes in order.
 
 mod canvas;
 mod frame;
@@ -27,12 +30,13 @@ use self::output::{Finish, Output};
 use self::pick::{PickPass, Picker};
 use self::picture::Picture;
 use self::sky::Sky;
-use crate::draw::{Drawer, PassPlan, PosedMesh, PosedVertex, Purpose};
+use crate::draw::{Drawer, PassPlan, PosedMesh, PosedVertex};
 use crate::error::{Error, Result};
 use crate::gpu::{
     self, Buffer, BufferDescription, DeviceChoice, DeviceHandles, Instance, MemoryKind, Queue, Submission,
 };
 use crate::gpu::{Timer, Use, ValidationLog, VertexCounter};
+use crate::pipelines::Purpose;
 use crate::resources::{Resources, ResourcesMut};
 use crate::settings::Settings;
 use crate::stats::{GpuTimes, Stats};
@@ -62,8 +66,9 @@ impl RendererOptions {
 }
 
 /// The commands and timestamps of one frame in flight.
-struct Slot {
+struct FrameSlot {
     submission: Submission,
+    /// The start, and the end of each of the [`GpuTimes`].
     timer: Timer<6>,
     counter: VertexCounter,
     /// Between readying a frame and submitting it.
@@ -76,7 +81,7 @@ struct Slot {
 pub struct Renderer {
     drawer: Drawer,
     queue: Queue,
-    slots: Vec<Slot>,
+    slots: Vec<FrameSlot>,
     output: Output,
     size: [u32; 2],
     /// The last frame, and how it was finished.
@@ -102,7 +107,7 @@ impl Renderer {
 
     fn on_queue(queue: Queue, instance: &Instance, options: &RendererOptions) -> Result<Self> {
         let slot = |_| {
-            Ok(Slot {
+            Ok(FrameSlot {
                 submission: Submission::new(&queue)?,
                 timer: Timer::new(&queue)?,
                 counter: VertexCounter::new(&queue.gpu)?,
@@ -257,7 +262,7 @@ impl Renderer {
     }
 
     fn wait_for_slot(&mut self, slot: usize) -> Result<()> {
-        let Slot { submission, timer, counter, .. } = &mut self.slots[slot];
+        let FrameSlot { submission, timer, counter, .. } = &mut self.slots[slot];
         if submission.wait()? {
             let times = |[_, upload, pose, shadow, main, output]: [Duration; 6]| GpuTimes {
                 upload,

@@ -9,9 +9,10 @@ use bytemuck::{Pod, Zeroable};
 use rigwork_scene::DepthDirection;
 
 use super::screen::ScreenShader;
-use crate::draw::{Drawer, PassPlan, Phase, Purpose, ReadyPass};
+use crate::draw::{Drawer, PassPlan, Phase, ReadyPass};
 use crate::error::Result;
 use crate::gpu::{self, Attachment, Attachments, Commands, Gpu, Image, ImageDescription, Load, Owned, Use};
+use crate::pipelines::Purpose;
 use crate::settings::AmbientOcclusion;
 use crate::shaders;
 

@@ -17,6 +17,12 @@ type BackgroundData = [Vec4; 2];
 /// The background, then the pixel of the target at which the canvas starts.
 type PushData = [Vec4; 3];
 
+/// The sRGB colours of [`Background::Studio`].
+const STUDIO_CENTRE: [u8; 3] = [96, 102, 114];
+const STUDIO_CORNER: [u8; 3] = [44, 47, 55];
+/// Noise of one step of eight bits hides the bands of its gradient.
+const STUDIO_DITHER: f32 = 1.0 / 255.0;
+
 /// How a canvas becomes a picture.
 #[derive(Clone, Copy)]
 pub(super) struct Finish {
@@ -33,7 +39,7 @@ impl Finish {
         };
         let background = match settings.background {
             Background::Studio | Background::Environment => {
-                [stored([96, 102, 114]).extend(1.0 / 255.0), stored([44, 47, 55]).extend(0.0)]
+                [stored(STUDIO_CENTRE).extend(STUDIO_DITHER), stored(STUDIO_CORNER).extend(0.0)]
             }
             Background::Transparent => [Vec4::ZERO; 2],
             Background::Color(color) => [stored(color).extend(0.0); 2],
@@ -69,13 +75,18 @@ pub(super) fn is_srgb(format: vk::Format) -> bool {
 
 /// The light that `rigwork_tonemap` turns into `color`, but for the little saturation that it takes from highlights.
 fn before_tonemap(color: Vec3) -> Vec3 {
+    // As in shaders/rigwork/color.glsl.
     const FRESNEL: f32 = 0.04;
     const KNEE: f32 = 0.8 - FRESNEL;
     // No light at all is mapped to white, so this much stands in for it.
     const BRIGHTEST: f32 = 0.97;
+
+    // Undo the squeeze of the brightest component above the knee.
     let peak = color.max_element().max(KNEE);
     let unsqueezed = (1.0 - KNEE).powi(2) / (1.0 - peak.min(BRIGHTEST)) - 1.0 + 2.0 * KNEE;
     let color = color * (unsqueezed / peak);
+
+    // Undo the subtraction of what a non-metal reflects, which is a parabola in the darkest component.
     let darkest = color.min_element().min(FRESNEL);
     color + ((4.0 * FRESNEL * darkest).sqrt() - darkest)
 }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use ash::vk;
 use rigwork_scene::DepthDirection;
 
-use crate::draw::{Drawer, PassPlan, Phase, Purpose, ReadyPass};
+use crate::draw::{Drawer, PassPlan, Phase, ReadyPass};
 use crate::error::Result;
 use crate::gpu::{
     self, Attachment, Attachments, Buffer, BufferDescription, Commands, Gpu, Image, ImageDescription, Load, MemoryKind,
     Use,
 };
+use crate::pipelines::Purpose;
 
 const FORMAT: vk::Format = vk::Format::R32G32_UINT;
 

@@ -8,9 +8,9 @@ use glam::{Mat3, Vec2, Vec3};
 
 use super::screen::ScreenShader;
 use crate::draw::Drawer;
+use crate::environment::Environment;
 use crate::error::Result;
 use crate::gpu::{self, Attachments, Commands, Image, Owned};
-use crate::light::{self, Environment};
 use crate::settings::Settings;
 use crate::shaders;
 use crate::viewport::Camera;
@@ -65,7 +65,7 @@ impl Sky {
             _ => held.insert(Self {
                 environment: wanted.clone(),
                 picture: Environment::or_studio(wanted).upload(gpu, &mut drawer.resources.uploads)?,
-                sampler: gpu::sampler(gpu, &light::trilinear().address_mode_u(vk::SamplerAddressMode::REPEAT))?,
+                sampler: gpu::sampler(gpu, &gpu::trilinear().address_mode_u(vk::SamplerAddressMode::REPEAT))?,
                 shader: None,
             }),
         };

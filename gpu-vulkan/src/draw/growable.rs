@@ -1,4 +1,4 @@
-//! A mapped buffer that the CPU fills on each frame.
+//! A buffer that is filled anew on each frame, and is as large as any frame has needed.
 
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
@@ -11,8 +11,11 @@ use bytemuck::Pod;
 use crate::error::Result;
 use crate::gpu::{Buffer, BufferDescription, Gpu, MemoryKind};
 
+/// In bytes. No buffer can be empty, and every one is bound whether or not it is used.
+const FIRST_SIZE: u64 = 4096;
+
 /// A buffer that grows, and keeps nothing when it does. Since it never shrinks, its size tells whether it was replaced.
-pub(super) struct Stream<T> {
+pub(super) struct Growable<T> {
     gpu: Arc<Gpu>,
     name: &'static str,
     usage: vk::BufferUsageFlags,
@@ -21,14 +24,14 @@ pub(super) struct Stream<T> {
     item: PhantomData<T>,
 }
 
-impl<T: Pod> Stream<T> {
+impl<T: Pod> Growable<T> {
     pub(super) fn new(
         gpu: &Arc<Gpu>,
         name: &'static str,
         usage: vk::BufferUsageFlags,
         memory: MemoryKind,
     ) -> Result<Self> {
-        let buffer = Buffer::new(gpu, &BufferDescription { name, size: 4096, usage, memory })?;
+        let buffer = Buffer::new(gpu, &BufferDescription { name, size: FIRST_SIZE, usage, memory })?;
         Ok(Self { gpu: gpu.clone(), name, usage, memory, buffer, item: PhantomData })
     }
 
@@ -54,7 +57,8 @@ impl<T: Pod> Stream<T> {
         self.buffer.mapped()
     }
 
-    /// The bytes of one window. An unused last window can lie past the end, and then the first stands in.
+    /// The bytes of one *window*: a piece of `size` items, which is the most that the device binds at once. An unused
+    /// last window can lie past the end, and then the first stands in.
     pub(super) fn window(&self, window: u32, size: NonZeroU32) -> Range<u64> {
         let length = u64::from(size.get()) * size_of::<T>() as u64;
         let start = Some(u64::from(window) * length).filter(|&start| start < self.buffer.size()).unwrap_or(0);

@@ -1,5 +1,7 @@
 //! The light that comes from all around.
 
+mod studio;
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -8,7 +10,7 @@ use half::f16;
 
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Image, ImageDescription};
-use crate::resources::{Target, Uploads, Urgency};
+use crate::upload::{Destination, Uploads, Urgency};
 
 /// Wider pictures are scaled down until they fit. Every device has images of this width.
 const WIDEST: u32 = 4096;
@@ -16,7 +18,7 @@ const WIDEST: u32 = 4096;
 /// An equirectangular picture of the light around a scene. Clones share the pixels, and only clones are equal.
 #[derive(Clone)]
 pub struct Environment {
-    pub(super) size: [u32; 2],
+    pub(crate) size: [u32; 2],
     pixels: Arc<[[u16; 4]]>,
 }
 
@@ -38,25 +40,27 @@ impl Environment {
 
     /// The picture that `Settings::environment` stands for.
     pub(crate) fn or_studio(chosen: &Option<Self>) -> Self {
-        chosen.clone().unwrap_or_else(super::studio::studio)
+        chosen.clone().unwrap_or_else(|| Self::from_pixels(studio::SIZE, &studio::pixels()))
     }
 
     /// The picture with its mip levels, which is on the device after the next frame's copies.
     pub(crate) fn upload(&self, gpu: &Arc<Gpu>, uploads: &mut Uploads) -> Result<Arc<Image>> {
         let description = ImageDescription::texture("environment picture", self.size, vk::Format::R16G16B16A16_SFLOAT);
         let image = Arc::new(Image::new(gpu, &description)?);
-        let target = Target::Level { image: Arc::downgrade(&image), level: 0, given: 1 };
-        uploads.add(target, bytemuck::cast_slice(&self.pixels), Urgency::Now)?;
+        let destination = Destination::Mip { image: Arc::downgrade(&image), level: 0, given: 1 };
+        uploads.add(destination, bytemuck::cast_slice(&self.pixels), Urgency::Now)?;
         Ok(image)
     }
 
-    pub(super) fn from_pixels([width, height]: [u32; 2], pixels: &[[f32; 3]]) -> Self {
+    /// Shrinks the picture by a whole factor until it fits, and turns it into half floats.
+    fn from_pixels([width, height]: [u32; 2], pixels: &[[f32; 3]]) -> Self {
         let step = width.max(height).div_ceil(WIDEST) as usize;
+        // The mean of a square of `step` pixels a side. At an edge it has fewer, so `w` counts them.
         let average = |rows: &[[f32; 3]], left: usize| {
-            let block = rows.chunks(width as usize).flat_map(|row| row[left..].iter().take(step));
-            let sum = block.fold(glam::Vec4::ZERO, |sum, pixel| {
-                sum + glam::Vec3::from(pixel.map(|value| value.max(0.0))).extend(1.0)
-            });
+            let mut sum = glam::Vec4::ZERO;
+            for pixel in rows.chunks(width as usize).flat_map(|row| row[left..].iter().take(step)) {
+                sum += glam::Vec3::from(pixel.map(|value| value.max(0.0))).extend(1.0);
+            }
             (sum / sum.w).to_array().map(|value| f16::from_f32(value.min(f16::MAX.to_f32())).to_bits())
         };
         let stripes = pixels.chunks(width as usize * step);

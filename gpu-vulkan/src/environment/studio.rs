@@ -1,12 +1,12 @@
 //! The built-in environment: a photographer's studio, with soft boxes around a grey sweep.
+//!
+//! Its directions, sizes and colours are a choice of look. They stand for nothing that was measured.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3, vec2, vec3};
 
-use super::Environment;
-
-const SIZE: [u32; 2] = [256, 128];
+pub(super) const SIZE: [u32; 2] = [256, 128];
 
 /// A glowing rectangle that faces the centre.
 struct SoftBox {
@@ -25,10 +25,12 @@ impl SoftBox {
     }
 
     fn seen_along(&self, direction: Vec3) -> Vec3 {
+        // No box reaches 60 degrees from its own middle.
         let facing = direction.dot(self.toward);
         if facing < 0.5 {
             return Vec3::ZERO;
         }
+        // Where the ray meets the box's plane, from -1 to 1 across the box, whose edges are soft.
         let at = vec2(direction.dot(self.right), direction.dot(self.up)) / facing;
         let inside = smooth_step(1.08, 0.84, at.x.abs()) * smooth_step(1.08, 0.84, at.y.abs());
         // Diffusers are brightest in the middle.
@@ -48,7 +50,8 @@ fn room(height: f32) -> Vec3 {
     floor.lerp(walls, smooth_step(-0.06, 0.04, height))
 }
 
-pub(super) fn studio() -> Environment {
+/// Linear RGB, row by row from straight up to straight down.
+pub(super) fn pixels() -> Vec<[f32; 3]> {
     let key = SoftBox::new(vec3(-0.55, 0.6, 0.6), vec2(0.36, 0.27), vec3(3.3, 3.15, 2.95));
     let fill = SoftBox::new(vec3(0.85, 0.25, 0.45), vec2(0.24, 0.42), vec3(2.0, 2.15, 2.4));
     let rim = SoftBox::new(vec3(0.55, 0.4, -0.75), vec2(0.13, 0.5), vec3(5.5, 5.8, 6.3));
@@ -56,6 +59,7 @@ pub(super) fn studio() -> Environment {
     let bounce = SoftBox::new(vec3(0.1, 0.05, 1.0), vec2(0.5, 0.3), Vec3::splat(0.35));
     let lights = [key, fill, rim, kicker, bounce];
 
+    // A column is an angle about +Y, and a row an angle down from it.
     let [width, height] = SIZE;
     let around: Vec<_> = (0..width).map(|x| (((x as f32 + 0.5) / width as f32 - 0.5) * TAU).sin_cos()).collect();
     let mut pixels = Vec::with_capacity((width * height) as usize);
@@ -67,5 +71,5 @@ pub(super) fn studio() -> Environment {
             lights.iter().fold(room, |sum, light| sum + light.seen_along(direction)).to_array()
         }));
     }
-    Environment::from_pixels(SIZE, &pixels)
+    pixels
 }
