@@ -1,4 +1,7 @@
 //! The GLB container: a header, a JSON chunk and a binary chunk.
+//!
+//! The header is three 32-bit words: the magic, the version and the file's length. A chunk is its length, its tag and
+//! its data. Exporters get the lengths and the padding wrong, so what can be read without doubt only leaves a warning.
 
 use crate::error::Warnings;
 use crate::{Error, ErrorKind, WarningKind};
@@ -8,6 +11,9 @@ const JSON_TAG: &[u8; 4] = b"JSON";
 const BINARY_TAG: &[u8; 4] = b"BIN\0";
 const HEADER_SIZE: usize = 12;
 const CHUNK_HEADER_SIZE: usize = 8;
+
+/// Chunks are padded to a multiple of four bytes.
+pub(crate) const MOST_PADDING: usize = 3;
 
 /// A file split into its JSON text and, for a GLB that has one, its binary chunk.
 #[derive(Clone)]
@@ -25,11 +31,14 @@ impl<'a> Container<'a> {
     /// Fails if a GLB is truncated, is not version 2, or does not start with JSON.
     pub fn split(file: &'a [u8]) -> Result<Self, Error> {
         let glb = file.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(file);
+        // A file that ends inside the magic is a truncated GLB.
         let is_glb = !glb.is_empty() && MAGIC.starts_with(&glb[..glb.len().min(MAGIC.len())]);
         let mut container = Self { json: file, binary: None, is_glb, warnings: Warnings::default() };
         if is_glb {
             container.read_chunks(glb)?;
         }
+
+        // JSON does not take NULs for white space.
         let text_length = container.json.iter().rposition(|&byte| byte != 0 && byte != b' ').map_or(0, |last| last + 1);
         if container.json[text_length..].contains(&0) {
             container.warn(format_args!("the JSON is padded with NULs, not spaces"));
@@ -63,19 +72,26 @@ impl<'a> Container<'a> {
             let cause = format_args!("the GLB is truncated: it needs {needed} bytes and has {}", file.len());
             Error::new(ErrorKind::Truncated, "", cause)
         };
+
+        // The header.
         let (version, declared) = word(file, 4).zip(word(file, 8)).ok_or_else(|| truncated(HEADER_SIZE))?;
         if version != 2 {
             let cause = format_args!("GLB version {version} is not supported; convert the file to glTF 2.0");
             return Err(Error::new(ErrorKind::Version, "", cause));
         }
-        let first = Chunk::at(file, HEADER_SIZE).ok_or_else(|| truncated(declared.max(20)))?;
+
+        // The JSON chunk.
+        let first =
+            Chunk::at(file, HEADER_SIZE).ok_or_else(|| truncated(declared.max(HEADER_SIZE + CHUNK_HEADER_SIZE)))?;
         if first.tag != JSON_TAG {
             return Err(Error::invalid("", "the GLB's first chunk is not JSON"));
         }
         self.json = file.get(first.start..first.end).ok_or_else(|| truncated(declared.max(first.end)))?;
+
+        // The binary chunk.
         if let Some(chunk) = self.find_binary(file, first.end) {
             // Only padding may be missing. The buffer's own length is checked later.
-            if chunk.end > file.len() + 3 {
+            if chunk.end > file.len() + MOST_PADDING {
                 return Err(truncated(declared.max(chunk.end)));
             }
             self.binary = Some(&file[chunk.start..chunk.end.min(file.len())]);
@@ -89,6 +105,7 @@ impl<'a> Container<'a> {
     /// Skips unknown chunks from `end`, where the one before stopped.
     fn find_binary(&mut self, file: &'a [u8], mut end: usize) -> Option<Chunk<'a>> {
         loop {
+            // After a chunk whose length leaves out its padding, the padding may be there or not.
             let aligned = end.checked_next_multiple_of(4)?;
             let binary = [end, aligned].into_iter().filter_map(|at| Chunk::at(file, at)).find(|c| c.tag == BINARY_TAG);
             if let Some(chunk) = binary {

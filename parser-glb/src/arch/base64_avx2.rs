@@ -17,16 +17,24 @@ fn decode_block(block: &[u8; 32]) -> Option<__m256i> {
     // SAFETY: the reference covers the 32 bytes that are read, and the load needs no alignment.
     let characters = unsafe { _mm256_loadu_si256(block.as_ptr().cast()) };
     let look_up = |table, indices| _mm256_shuffle_epi8(in_both_halves(table), indices);
+
+    // A character is valid if its high nibble is among those that its low nibble allows.
     let high = _mm256_and_si256(_mm256_srli_epi16::<4>(characters), _mm256_set1_epi8(15));
     // The shuffle uses only the low nibble of an ASCII byte, and gives zero for the others.
     let valid = _mm256_and_si256(look_up(&VALID_HIGH_NIBBLES, characters), look_up(&HIGH_NIBBLE_BITS, high));
     if _mm256_movemask_epi8(_mm256_cmpeq_epi8(valid, _mm256_setzero_si256())) != 0 {
         return None;
     }
+
+    // Characters to values. A true comparison is -1, which moves `/` to its own offset.
     let is_slash = _mm256_cmpeq_epi8(characters, _mm256_set1_epi8(b'/' as i8));
     let values = _mm256_add_epi8(characters, look_up(&OFFSETS, _mm256_add_epi8(high, is_slash)));
+
+    // Join six bits to twelve, and twelve to 24, by multiplying and adding neighbours.
     let pairs = _mm256_maddubs_epi16(values, _mm256_set1_epi16(1 << 8 | 1 << 6));
     let triples = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 1 << 12));
+
+    // Close the gaps within each half of the register, and then the one between them.
     let halves = _mm256_shuffle_epi8(triples, in_both_halves(&GATHER));
     Some(_mm256_permutevar8x32_epi32(halves, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 7, 7)))
 }

@@ -5,7 +5,7 @@
 
 use std::arch::aarch64::*;
 
-use crate::data::BASE64_VALUES;
+use crate::base64_alphabet::VALUES;
 
 /// The 48 bytes of 64 characters, with every third in one register. `values` are those of the two halves of ASCII.
 #[inline(always)]
@@ -22,6 +22,7 @@ fn decode_block(block: &[u8; 64], values: [uint8x16x4_t; 2]) -> Option<uint8x16x
         if vmaxvq_u8(vorrq_u8(vorrq_u8(a, b), vorrq_u8(c, d))) >= 0x80 {
             return None;
         }
+        // Four values of six bits to three bytes: each is one value shifted up, over the top of the next.
         let first = vsliq_n_u8::<2>(vshrq_n_u8::<4>(b), a);
         let second = vsliq_n_u8::<4>(vshrq_n_u8::<2>(c), b);
         Some(uint8x16x3_t(first, second, vsliq_n_u8::<6>(d, c)))
@@ -30,7 +31,7 @@ fn decode_block(block: &[u8; 64], values: [uint8x16x4_t; 2]) -> Option<uint8x16x
 
 pub(super) fn decode_prefix(text: &[u8], output: &mut Vec<u8>) -> usize {
     // SAFETY: the target has NEON, and each load reads 64 of the first 128 bytes of a table of 256.
-    let values = unsafe { [vld1q_u8_x4(BASE64_VALUES.as_ptr()), vld1q_u8_x4(BASE64_VALUES[64..].as_ptr())] };
+    let values = unsafe { [vld1q_u8_x4(VALUES.as_ptr()), vld1q_u8_x4(VALUES[64..].as_ptr())] };
     let mut blocks = 0;
     for (block, room) in text.as_chunks().0.iter().zip(output.spare_capacity_mut().as_chunks_mut::<48>().0) {
         let Some(bytes) = decode_block(block, values) else { break };

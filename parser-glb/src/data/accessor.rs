@@ -1,4 +1,5 @@
-//! Reading accessors.
+//! Reading accessors, in the cheapest of three ways that will do: borrowing the file's bytes, copying whole elements out
+//! from between others, or converting number by number.
 
 use std::borrow::Cow;
 
@@ -38,10 +39,11 @@ impl Buffers<'_> {
                 Cow::Owned(zeros)
             }
         };
+
         if let Some(sparse) = self.read_sparse::<T>(index)? {
             let values = values.to_mut();
-            for (&place, &value) in sparse.indices.iter().zip(&*sparse.values) {
-                values[place as usize] = value;
+            for (&element, &value) in sparse.indices.iter().zip(&*sparse.values) {
+                values[element as usize] = value;
             }
         }
         Ok(values)
@@ -78,8 +80,8 @@ impl Buffers<'_> {
         let bytes = &self.view(sparse.indices.buffer_view)?[sparse.indices.byte_offset as usize..];
         let scalars = Accessor { component_type: sparse.indices.component_type, ..Accessor::default() };
         let indices = Stored::of(&scalars, bytes, sparse.count, 0).read::<u32>(index)?;
-        if let Some(place) = indices.iter().find(|&&place| place >= accessor.count) {
-            let cause = format_args!("refers to element {place}, and there are {}", accessor.count);
+        if let Some(element) = indices.iter().find(|&&element| element >= accessor.count) {
+            let cause = format_args!("refers to element {element}, and there are {}", accessor.count);
             return Err(Error::invalid(format_args!("/accessors/{index}/sparse/indices"), cause));
         }
         let bytes = &self.view(sparse.values.buffer_view)?[sparse.values.byte_offset as usize..];
@@ -148,6 +150,7 @@ impl<'b> Stored<'b> {
 
     /// Appends the converted elements, and says whether all of them fit.
     fn convert<T: Parts>(&self, values: &mut Vec<T>) -> bool {
+        // In a normalised accessor, the type's greatest value stands for one.
         let integer = |value: i64, one: f32| T::Number::from_integer(value, self.normalized.then_some(one));
         match self.component_type {
             ComponentType::I8 => self.map(values, |bytes| integer(i8::from_le_bytes(bytes).into(), 127.0)),
@@ -165,6 +168,7 @@ impl<'b> Stored<'b> {
         values: &mut Vec<T>,
         convert: impl Fn([u8; SIZE]) -> Option<T::Number>,
     ) -> bool {
+        // A value that does not fit is only noted, since a loop with no early exit can be vectorised.
         let mut fits = true;
         let mut number = |bytes| {
             let number = convert(bytes);
@@ -174,14 +178,14 @@ impl<'b> Stored<'b> {
         if self.stride == SIZE * T::COUNT {
             // With a constant stride the compiler can convert several elements at once.
             let elements = self.bytes.as_chunks::<SIZE>().0.chunks_exact(T::COUNT);
-            values.extend(elements.map(|components| T::from_fn(|place| number(components[place]))));
+            values.extend(elements.map(|components| T::from_fn(|at| number(components[at]))));
         } else {
             // Only matrices of three by three, and of two by two bytes, have padding.
             let padding = if matches!(T::COUNT, 4 | 9) { self.column_padding / SIZE } else { 0 };
             values.extend(self.bytes.chunks(self.stride).map(|element| {
                 let components = element.as_chunks::<SIZE>().0;
-                let skipped = |place: usize| if padding == 0 { 0 } else { place / self.rows * padding };
-                T::from_fn(|place| number(components[place + skipped(place)]))
+                let skipped = |at: usize| if padding == 0 { 0 } else { at / self.rows * padding };
+                T::from_fn(|at| number(components[at + skipped(at)]))
             }));
         }
         fits

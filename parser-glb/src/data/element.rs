@@ -17,7 +17,7 @@ pub trait Parts: Plain {
     type Number: Number;
     /// How many there are.
     const COUNT: usize;
-    /// Makes an element from the number at each place.
+    /// Makes an element from the number at each index.
     fn from_fn(number: impl FnMut(usize) -> Self::Number) -> Self;
 }
 
@@ -56,6 +56,7 @@ impl Number for f32 {
 
     #[inline(always)]
     fn from_integer(value: i64, one: Option<f32>) -> Option<Self> {
+        // A signed type has one more step below zero than above it.
         Some(one.map_or(value as f32, |one| (value as f32 / one).max(-1.0)))
     }
 

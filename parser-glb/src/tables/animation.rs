@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{AccessorIndex, NodeIndex};
-use crate::parse::{json_enum, json_object};
+use crate::field::{json_enum, json_object};
 
 json_object! {
     /// Channels that play together.
@@ -20,7 +20,7 @@ json_object! {
 json_object! {
     /// A curve applied to a property.
     Channel requires ["sampler", "target"] {
-        /// A valid place in the animation's `samplers`.
+        /// A valid index into the animation's `samplers`.
         "sampler" => sampler: u32,
         /// The property.
         "target" => target: ChannelTarget<'a>,

@@ -6,7 +6,7 @@ use rigwork_json::Reader;
 
 use super::AccessorIndex;
 use crate::Error;
-use crate::parse::{Context, Field};
+use crate::field::{Context, Field};
 
 /// What an attribute means. Numbers tell apart the sets of one kind. It displays as the file's name for it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,12 +91,12 @@ impl<T: Copy> Attributes<T> {
     /// The value for one attribute.
     #[inline]
     pub fn get(&self, semantic: &Semantic) -> Option<T> {
-        let place = if self.0.len() > MAX_UNSORTED {
+        let index = if self.0.len() > MAX_UNSORTED {
             self.0.binary_search_by(|(found, _)| found.cmp(semantic)).ok()
         } else {
             self.0.iter().rposition(|(found, _)| found == semantic)
         };
-        place.map(|place| self.0[place].1)
+        index.map(|index| self.0[index].1)
     }
 
     /// Every attribute and its value, in no set order.

@@ -3,7 +3,7 @@
 use rigwork_json::Reader;
 
 use crate::Error;
-use crate::parse::Context;
+use crate::field::Context;
 
 /// An object's `extras` and untyped extensions, as the JSON text that the file has.
 ///

@@ -7,51 +7,12 @@ use std::ops::Index;
 use rigwork_json::Reader;
 
 use super::*;
-use crate::parse::{Context, Field, invalid_value};
-use crate::{Error, ErrorKind};
+use crate::Error;
+use crate::field::{Context, Field, References, invalid_value};
 
-/// The largest reference into one table. Tables come in any order, so it is checked at the end.
-#[derive(Debug, Default)]
-struct Largest {
-    /// The length that the table must have.
-    needed: u32,
-    offset: usize,
-}
-
-impl Largest {
-    /// Returns the index plus one. An optional reference may be -1, which some exporters write for "none".
-    #[inline(always)]
-    fn read(&mut self, reader: &mut Reader<'_>) -> Result<Option<NonZeroU32>, Error> {
-        let successor = u32::try_from(reader.i64()?.wrapping_add(1));
-        let successor = successor.map_err(|_| invalid_value(reader, "expected an index"))?;
-        if successor > self.needed {
-            *self = Self { needed: successor, offset: reader.offset() };
-        }
-        Ok(NonZeroU32::new(successor))
-    }
-
-    fn check(&self, table: &str, length: usize) -> Result<(), Error> {
-        if self.needed as usize <= length {
-            return Ok(());
-        }
-        let cause = format!("refers to entry {} of `{table}`, which has {length}", self.needed - 1);
-        Err(Error::at_offset(ErrorKind::Invalid, self.offset, cause))
-    }
-}
-
-impl References {
-    pub(crate) fn forget_scenes(&mut self) {
-        self.scenes = Largest::default();
-    }
-}
-
+/// Declares the index of each table. It holds its number plus one, so that an optional index takes no more room.
 macro_rules! indices {
     ($($index:ident => $table:ident: $entry:ident, $key:literal;)+) => {
-        #[derive(Debug, Default)]
-        pub(crate) struct References {
-            $($table: Largest,)+
-        }
-
         impl References {
             pub(crate) fn check(&self, tables: &Tables<'_>) -> Result<(), Error> {
                 $(self.$table.check($key, tables.$table.len())?;)+
@@ -60,7 +21,7 @@ macro_rules! indices {
         }
 
         $(
-            #[doc = concat!("A place in [`Tables::", stringify!($table), "`].")]
+            #[doc = concat!("An entry of [`Tables::", stringify!($table), "`].")]
             #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
             pub struct $index(NonZeroU32);
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{BufferViewIndex, ImageIndex, SamplerIndex, TextureIndex};
 use crate::Uri;
-use crate::parse::{color, json_enum, json_object};
+use crate::field::{color, json_enum, json_object};
 
 json_object! {
     /// A surface's look. `Material::default()` is what a primitive without a material has.
@@ -43,8 +43,8 @@ json_object! {
 #[non_exhaustive]
 pub struct Unlit;
 
-impl<'a> crate::parse::Field<'a> for Unlit {
-    fn read(reader: &mut rigwork_json::Reader<'a>, _: &mut crate::parse::Context<'_>) -> Result<Self, crate::Error> {
+impl<'a> crate::field::Field<'a> for Unlit {
+    fn read(reader: &mut rigwork_json::Reader<'a>, _: &mut crate::field::Context<'_>) -> Result<Self, crate::Error> {
         reader.skip()?;
         Ok(Self)
     }

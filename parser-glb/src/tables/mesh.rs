@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{AccessorIndex, Attributes, BufferViewIndex, MaterialIndex, VariantIndex};
-use crate::parse::{json_enum, json_object};
+use crate::field::{json_enum, json_object};
 
 json_object! {
     /// Geometry that nodes place. By convention, `targetNames` in its extras names the morph targets.

@@ -8,6 +8,7 @@ mod material;
 mod mesh;
 mod node;
 mod storage;
+mod uri;
 
 use std::borrow::Cow;
 
@@ -19,8 +20,9 @@ pub use material::*;
 pub use mesh::*;
 pub use node::*;
 pub use storage::*;
+pub use uri::*;
 
-use crate::parse::json_object;
+use crate::field::json_object;
 
 json_object! {
     /// The top level of a file. Indexing it with an index from another file may panic.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{AccessorIndex, Attributes, CameraIndex, LightIndex, MeshIndex, NodeIndex, SkinIndex};
-use crate::parse::{color, json_enum, json_object};
+use crate::field::{color, json_enum, json_object};
 
 json_object! {
     /// A set of root nodes.

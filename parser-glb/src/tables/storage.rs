@@ -6,7 +6,7 @@ use std::ops::Deref;
 use rigwork_json::{Reader, ValueKind};
 
 use super::{BufferIndex, BufferViewIndex};
-use crate::parse::{Context, Field, json_enum, json_object};
+use crate::field::{Context, Field, json_enum, json_object};
 use crate::{Error, Uri};
 
 json_object! {
@@ -296,7 +296,8 @@ impl<'a> Field<'a> for Bound {
             reader.array(|reader| {
                 let value = if reader.peek()? == ValueKind::Number { reader.f32()? } else { f32::NAN };
                 valid &= value.is_finite() && count < values.len();
-                values[count % 16] = value;
+                // Too many numbers wrap around, and are never used.
+                values[count % values.len()] = value;
                 count += 1;
                 Ok::<(), Error>(())
             })?;

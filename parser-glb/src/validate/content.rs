@@ -104,6 +104,7 @@ fn attribute(
         Semantic::TexCoord(_) => Shape::Vec2,
         _ => accessor.shape,
     };
+    // A mesh can be drawn without any attribute but its positions.
     match has_shape(tables, index, shape, pointer) {
         Err(error) if *semantic == Semantic::Position => return Err(error),
         Err(error) => warnings.add(WarningKind::Attribute, pointer, error.message()),
@@ -148,8 +149,8 @@ fn animation(tables: &Tables<'_>, animation: &Animation<'_>, pointer: Arguments<
             Some(TargetPath::Weights) => Shape::Scalar,
             Some(TargetPath::Pointer) | None => continue,
         };
-        let place = channel.sampler;
-        let pointer = format_args!("{pointer}/samplers/{place}/output");
+        let pointer = format_args!("{pointer}/samplers/{}/output", channel.sampler);
+        // A spline's key has a tangent on either side of its value.
         let per_key = if sampler.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
         has_shape(tables, sampler.output, shape, pointer)?;
         has_at_least(tables, sampler.output, per_key * u64::from(tables[sampler.input].count), pointer)?;

@@ -7,6 +7,8 @@ use crate::{Error, NodeIndex, Tables, WarningKind};
 pub(crate) fn hierarchy(tables: &mut Tables<'_>, warnings: &mut Warnings) -> Result<Vec<Option<NodeIndex>>, Error> {
     let parents = link_parents(tables, warnings)?;
     refuse_cycles(&parents)?;
+
+    // Each node remembers the last scene that listed it, which finds repeats without a set for each scene.
     let mut last_scene = vec![usize::MAX; parents.len()];
     for (index, scene) in tables.scenes.iter_mut().enumerate() {
         let pointer = format_args!("/scenes/{index}/nodes");
@@ -56,7 +58,10 @@ fn refuse_cycles(parents: &[Option<NodeIndex>]) -> Result<(), Error> {
                     return Err(Error::invalid(format_args!("/nodes/{node}"), "is its own ancestor, in a cycle"));
                 }
                 Some(_) => break,
-                None => (climbed_from[node.get()], next) = (Some(start), parents[node.get()]),
+                None => {
+                    climbed_from[node.get()] = Some(start);
+                    next = parents[node.get()];
+                }
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::Arguments;
 
+use crate::container::MOST_PADDING;
 use crate::error::Warnings;
 use crate::{
     Accessor, BufferIndex, BufferViewIndex, Container, Error, ErrorKind, Meshopt, MeshoptFilter, MeshoptMode, Options,
@@ -26,7 +27,8 @@ pub(crate) fn storage(
     }
     for (index, accessor) in tables.accessors.iter().enumerate() {
         let pointer = format_args!("/accessors/{index}");
-        within_limits(accessor.count, 4 * accessor.shape.components() as u64, options, pointer)?;
+        // However it is stored, it may be read as floats.
+        within_limits(accessor.count, (size_of::<f32>() * accessor.shape.components()) as u64, options, pointer)?;
         accessor_ranges(tables, accessor, pointer)?;
         if accessor.buffer_view.is_none() && accessor.byte_offset != 0 {
             warnings.add(WarningKind::IgnoredValue, pointer, "has a byteOffset but no bufferView");
@@ -47,7 +49,7 @@ fn binary_chunk(tables: &Tables<'_>, container: &Container<'_>, warnings: &mut W
         let cause = format_args!("the GLB is truncated: the buffer needs {needed} bytes, the BIN chunk has {length}");
         return Err(Error::new(ErrorKind::Truncated, "/buffers/0", cause));
     }
-    if length - needed > 3 {
+    if length - needed > MOST_PADDING as u64 {
         let cause = format_args!("the BIN chunk has {} more bytes than the buffer", length - needed);
         warnings.add(WarningKind::Container, "/buffers/0", cause);
     }
@@ -57,6 +59,7 @@ fn binary_chunk(tables: &Tables<'_>, container: &Container<'_>, warnings: &mut W
 #[inline]
 fn within_buffer(tables: &Tables<'_>, buffer: BufferIndex, end: u64, pointer: Arguments<'_>) -> Result<(), Error> {
     let length = tables[buffer].byte_length;
+    // The greatest end is one that overflowed.
     if end > length || end == u64::MAX {
         return Err(Error::invalid(pointer, format!("needs {end} bytes, buffer {buffer} has {length}")));
     }
@@ -109,6 +112,7 @@ fn accessor_ranges(tables: &Tables<'_>, accessor: &Accessor<'_>, pointer: Argume
     within_view(tables, sparse.values.buffer_view, values_end, format_args!("{pointer}/sparse/values"))
 }
 
+/// The strides are those that `EXT_meshopt_compression` and `KHR_meshopt_compression` allow.
 fn meshopt_layout(stream: &Meshopt<'_>, view_length: u64) -> Result<(), String> {
     let Meshopt { byte_stride: stride, count, mode, filter, .. } = *stream;
     let suits = match (mode, filter) {

@@ -4,43 +4,8 @@ use std::borrow::Cow;
 
 use rigwork_json::{Reader, ValueKind};
 
-use super::{Context, invalid_value};
+use super::{Context, Field, invalid_value};
 use crate::Error;
-
-/// A value that can be read from JSON.
-pub(crate) trait Field<'a>: Sized {
-    fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error>;
-
-    /// Reads into a value that has its default. Large types override this, to be built where they will stay.
-    #[inline(always)]
-    fn read_in_place(&mut self, reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<(), Error> {
-        Self::read(reader, context).map(|value| *self = value)
-    }
-
-    /// Reads a field that may be absent. Types that have a way to write "none" override this.
-    #[inline(always)]
-    fn read_optional(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Option<Self>, Error> {
-        Self::read(reader, context).map(Some)
-    }
-
-    /// Reads the next object's member `key`, as many extensions only wrap one value. No key reads the value itself.
-    fn read_within(
-        &mut self,
-        key: Option<&str>,
-        reader: &mut Reader<'a>,
-        context: &mut Context<'_>,
-    ) -> Result<(), Error> {
-        if key.is_none() {
-            return Self::read(reader, context).map(|value| *self = value);
-        }
-        reader.object(|reader, found| {
-            if key == Some(found) {
-                *self = Self::read(reader, context)?;
-            }
-            Ok(())
-        })
-    }
-}
 
 impl<'a> Field<'a> for bool {
     fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
@@ -163,11 +128,13 @@ impl<'a, T: Field<'a> + Default> Field<'a> for Vec<T> {
     fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
         /// Only the file's main tables get this long.
         const LONG: usize = 1024;
+        /// Items of up to this many bytes are cheap to copy, and are left to `Vec`'s own growth.
+        const SMALL: usize = 32;
         let mut items = Vec::new();
         let start = reader.offset();
         reader.array(|reader| {
             context.reserve(reader, items.len(), size_of::<T>())?;
-            if size_of::<T>() > 32 && items.len() == items.capacity() {
+            if size_of::<T>() > SMALL && items.len() == items.capacity() {
                 match items.len() {
                     // Most meshes have one primitive, where the usual first step of four would waste memory.
                     0 => items = Vec::with_capacity(1),

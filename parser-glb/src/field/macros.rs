@@ -33,9 +33,9 @@ macro_rules! json_object {
             #[inline]
             fn default() -> Self {
                 Self {
-                    $($field: $crate::parse::json_object!(@first $($default,)? Default::default()),)*
+                    $($field: $crate::field::json_object!(@first $($default,)? Default::default()),)*
                     $($($extension_field:
-                        $crate::parse::json_object!(@first $($extension_default,)? Default::default()),)+)?
+                        $crate::field::json_object!(@first $($extension_default,)? Default::default()),)+)?
                     extra: $crate::Extra::default(),
                 }
             }
@@ -49,7 +49,7 @@ macro_rules! json_object {
                 &mut self,
                 key: &str,
                 reader: &mut rigwork_json::Reader<'a>,
-                context: &mut $crate::parse::Context<'_>,
+                context: &mut $crate::field::Context<'_>,
             ) -> Result<(), $crate::Error> {
                 match key {
                     _ if reader.take_null() => Ok(()),
@@ -61,8 +61,8 @@ macro_rules! json_object {
                     }
                     "extensions" => reader.object(|reader, name| match name {
                         $($($($extension)|+ if !reader.take_null() => {
-                            let inner = $crate::parse::json_object!(@first $(Some($inner),)? None);
-                            $crate::parse::Field::read_within(&mut self.$extension_field, inner, reader, context)
+                            let inner = $crate::field::json_object!(@first $(Some($inner),)? None);
+                            $crate::field::Field::read_within(&mut self.$extension_field, inner, reader, context)
                         }
                         $($extension)|+ => Ok(()),)+)?
                         _ => self.extra.read_extension(name, reader, context),
@@ -72,11 +72,11 @@ macro_rules! json_object {
             }
         }
 
-        impl<'a> $crate::parse::Field<'a> for $name<'a> {
+        impl<'a> $crate::field::Field<'a> for $name<'a> {
             #[inline]
             fn read(
                 reader: &mut rigwork_json::Reader<'a>,
-                context: &mut $crate::parse::Context<'_>,
+                context: &mut $crate::field::Context<'_>,
             ) -> Result<Self, $crate::Error> {
                 let mut object = Self::default();
                 object.read_in_place(reader, context).map(|()| object)
@@ -86,9 +86,10 @@ macro_rules! json_object {
             fn read_in_place(
                 &mut self,
                 reader: &mut rigwork_json::Reader<'a>,
-                context: &mut $crate::parse::Context<'_>,
+                context: &mut $crate::field::Context<'_>,
             ) -> Result<(), $crate::Error> {
                 const REQUIRED: &[&str] = &[$($($required),+)?];
+                // A bit for each required key. Every other key sets the bit after those.
                 let mut seen = 0_u32;
                 const KEYS: [&str; [$($key),*].len()] = [$($key),*];
                 reader.object_with_keys(&KEYS, |reader, key| match key {
@@ -97,20 +98,22 @@ macro_rules! json_object {
                         context.ignore(reader, "is null, and is treated as absent");
                         Ok(())
                     }
-                    $(rigwork_json::Key::Known(place) if place == const { $crate::parse::place_of($key, &KEYS) } => {
-                        seen |= 1 << const { $crate::parse::place_of($key, REQUIRED) };
-                        let read = $crate::parse::json_object!(@first $($read,)? $crate::parse::Field::read);
+                    $(rigwork_json::Key::Known(index) if index == const { $crate::field::index_of($key, &KEYS) } => {
+                        seen |= 1 << const { $crate::field::index_of($key, REQUIRED) };
+                        let read = $crate::field::json_object!(@first $($read,)? $crate::field::Field::read);
                         read(reader, context).map(|value| self.$field = value)
                     })*
                     _ => Ok(()),
                 })?;
+                // The lowest bit that is still clear.
                 match REQUIRED.get(seen.trailing_ones() as usize) {
-                    Some(key) => Err($crate::parse::invalid_value(reader, format_args!("`{key}` is missing"))),
+                    Some(key) => Err($crate::field::invalid_value(reader, format_args!("`{key}` is missing"))),
                     None => Ok(()),
                 }
             }
         }
     };
+    // Picks a field's own setting where it has one, and else the fallback that follows it.
     (@first $first:expr $(, $rest:expr)*) => { $first };
 }
 
@@ -145,11 +148,11 @@ macro_rules! json_enum {
             }
         }
 
-        impl<'a> $crate::parse::Field<'a> for $name {
+        impl<'a> $crate::field::Field<'a> for $name {
             #[inline]
             fn read(
                 reader: &mut rigwork_json::Reader<'a>,
-                context: &mut $crate::parse::Context<'_>,
+                context: &mut $crate::field::Context<'_>,
             ) -> Result<Self, $crate::Error> {
                 Self::read_optional(reader, context).map(Option::unwrap_or_default)
             }
@@ -157,12 +160,12 @@ macro_rules! json_enum {
             #[inline]
             fn read_optional(
                 reader: &mut rigwork_json::Reader<'a>,
-                _context: &mut $crate::parse::Context<'_>,
+                _context: &mut $crate::field::Context<'_>,
             ) -> Result<Option<Self>, $crate::Error> {
-                match $crate::parse::json_enum!(@read $form, reader) {
+                match $crate::field::json_enum!(@read $form, reader) {
                     $first_code => Ok(Some(Self::$first)),
                     $($code => Ok(Some(Self::$variant)),)*
-                    _other => $crate::parse::json_enum!(@$unknown reader, _context, _other),
+                    _other => $crate::field::json_enum!(@$unknown reader, _context, _other),
                 }
             }
         }
@@ -170,7 +173,7 @@ macro_rules! json_enum {
     (@read u64, $reader:ident) => { $reader.i64()? };
     (@read str, $reader:ident) => { &*$reader.string()? };
     (@fail $reader:ident, $context:ident, $value:ident) => {
-        Err($crate::parse::invalid_value($reader, format_args!("{:?} is not a known value", $value)))
+        Err($crate::field::invalid_value($reader, format_args!("{:?} is not a known value", $value)))
     };
     (@warn $reader:ident, $context:ident, $value:ident) => {{
         $context.ignore($reader, "is not a known value, and is ignored");
@@ -180,11 +183,11 @@ macro_rules! json_enum {
 
 pub(crate) use {json_enum, json_object};
 
-/// The place of `key` in `keys`, or their number.
-pub(crate) const fn place_of(key: &str, keys: &[&str]) -> usize {
-    let mut place = 0;
-    while place < keys.len() && !key.eq_ignore_ascii_case(keys[place]) {
-        place += 1;
+/// The index of `key` in `keys`, or their number.
+pub(crate) const fn index_of(key: &str, keys: &[&str]) -> usize {
+    let mut index = 0;
+    while index < keys.len() && !key.eq_ignore_ascii_case(keys[index]) {
+        index += 1;
     }
-    place
+    index
 }

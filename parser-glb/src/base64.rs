@@ -1,42 +1,37 @@
 //! Base64 (RFC 4648). Line breaks, missing padding and the URL-safe alphabet are accepted, as browsers do.
+//!
+//! Three decoders take turns, fastest first: the CPU's wide one for as long as the text is clean, one for groups of four
+//! characters, and one that takes a character at a time past whatever stopped the others.
 
 use crate::arch::decode_base64_prefix;
+use crate::base64_alphabet::{INVALID, VALUES};
 
-pub(crate) const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-const INVALID: u8 = 0xFF;
-
-pub(crate) static VALUES: [u8; 256] = {
-    let mut table = [INVALID; 256];
-    let mut value = 0;
-    while value < 64 {
-        table[ALPHABET[value] as usize] = value as u8;
-        value += 1;
-    }
-    table[b'-' as usize] = 62;
-    table[b'_' as usize] = 63;
-    table
-};
-
-/// The decoded bytes, or the place of the first character that does not belong.
-pub(super) fn decode(text: &[u8]) -> Result<Vec<u8>, usize> {
+/// The decoded bytes, or the offset of the first character that does not belong.
+pub(crate) fn decode(text: &[u8]) -> Result<Vec<u8>, usize> {
     let mut output = Vec::with_capacity(text.len() / 4 * 3 + 3);
     let done = decode_base64_prefix(text, &mut output);
     decode_from(text, done, output)
 }
 
 fn decode_from(text: &[u8], mut at: usize, mut output: Vec<u8>) -> Result<Vec<u8>, usize> {
+    // The lowest `pending` of `bits` have been read and not yet written.
     let mut bits = 0_u32;
     let mut pending = 0;
     loop {
+        // Between groups, take as many whole ones as there are.
         if pending == 0 {
             at += decode_groups(&text[at..], &mut output);
         }
+
+        // Take one character.
         match text.get(at).map(|&character| (character, VALUES[usize::from(character)])) {
             None | Some((b'=', _)) => break,
             Some((character, INVALID)) if character.is_ascii_whitespace() => {}
             Some((_, INVALID)) => return Err(at),
-            Some((_, value)) => (bits, pending) = (bits << 6 | u32::from(value), pending + 6),
+            Some((_, value)) => {
+                bits = bits << 6 | u32::from(value);
+                pending += 6;
+            }
         }
         if pending >= 8 {
             pending -= 8;
@@ -44,6 +39,8 @@ fn decode_from(text: &[u8], mut at: usize, mut output: Vec<u8>) -> Result<Vec<u8
         }
         at += 1;
     }
+
+    // Only padding may follow. A group of one character holds no whole byte.
     match text[at..].iter().position(|&character| character != b'=' && !character.is_ascii_whitespace()) {
         Some(stray) => Err(at + stray),
         None if pending == 6 => Err(at),
@@ -68,6 +65,7 @@ fn decode_groups(text: &[u8], output: &mut Vec<u8>) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base64_alphabet::ALPHABET;
 
     #[test]
     fn decodes_the_forms_that_browsers_accept() {

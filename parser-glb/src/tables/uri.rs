@@ -5,9 +5,8 @@ use std::fmt;
 
 use rigwork_json::Reader;
 
-use super::base64;
-use crate::Error;
-use crate::parse::{Context, Field};
+use crate::field::{Context, Field};
+use crate::{Error, base64};
 
 /// The `uri` of a buffer or an image: embedded data, or a reference to a file.
 #[derive(Clone, PartialEq, Eq)]
@@ -44,20 +43,24 @@ impl Uri<'_> {
         if !header.rsplit(';').next().is_some_and(|last| last.trim().eq_ignore_ascii_case("base64")) {
             return Ok(percent_decode(payload).into_owned());
         }
+        // Some writers escape the `+`, `/` and `=` of base64.
         base64::decode(payload)
             .or_else(|_| base64::decode(&percent_decode(payload)))
             .map_err(|at| Error::invalid("", format_args!("the data URI has invalid base64 at character {at}")))
     }
 
     fn after_data_scheme(&self) -> Option<&str> {
-        self.0.split_at_checked(5).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("data:")).map(|(_, rest)| rest)
+        const SCHEME: &str = "data:";
+        let (scheme, rest) = self.0.split_at_checked(SCHEME.len())?;
+        scheme.eq_ignore_ascii_case(SCHEME).then_some(rest)
     }
 }
 
 impl fmt::Debug for Uri<'_> {
     /// Shows only the start, as embedded data can be huge.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = &self.0[..self.0.floor_char_boundary(120)];
+        const SHOWN_BYTES: usize = 120;
+        let shown = &self.0[..self.0.floor_char_boundary(SHOWN_BYTES)];
         write!(f, "Uri({shown:?}{})", if shown.len() < self.0.len() { "..." } else { "" })
     }
 }
