@@ -51,13 +51,13 @@ int main(int argc, char **argv) {
 
     RigworkView view;
     RigworkRenderer renderer;
-    RigworkLook look = RIGWORK_STRUCT(RigworkLook);
+    RigworkSettings settings = RIGWORK_STRUCT(RigworkSettings);
     RigworkStats stats = RIGWORK_STRUCT(RigworkStats);
-    look.ground = true;
+    settings.ground = true;
     CHECK(rigwork_view_create(&view));
     CHECK(rigwork_view_look_at(view, (RigworkVec3){7, 4, 11}, (RigworkVec3){2.5f, 0.5f, 2.5f}));
     CHECK(rigwork_renderer_create_offscreen(WIDTH, HEIGHT, &renderer));
-    CHECK(rigwork_renderer_set_look(renderer, &look));
+    CHECK(rigwork_renderer_set_settings(renderer, &settings));
     CHECK(rigwork_renderer_draw(renderer, scene, view));
     CHECK(rigwork_renderer_stats(renderer, &stats));
     printf("drew %u characters in %u draws\n", (unsigned)stats.visible, (unsigned)stats.draw_calls);

@@ -516,13 +516,13 @@ typedef struct RigworkIkOptions {
     bool keep_tip_rotation;
 } RigworkIkOptions;
 
-typedef struct RigworkLookOptions {
+typedef struct RigworkLookAtOptions {
     size_t size;
     // The bone's own axis that is to point at the target; +Z by default.
     struct RigworkVec3 forward;
     // The most that it turns, in radians; no limit by default.
     float limit;
-} RigworkLookOptions;
+} RigworkLookAtOptions;
 
 typedef struct RigworkRootMotionOptions {
     size_t size;
@@ -645,7 +645,7 @@ typedef struct RigworkRenderer {
 #endif
 
 #if defined(RIGWORK_VULKAN)
-typedef struct RigworkLook {
+typedef struct RigworkSettings {
     size_t size;
     // The way that the sun's light travels.
     struct RigworkVec3 sun_direction;
@@ -664,7 +664,7 @@ typedef struct RigworkLook {
     bool ground;
     // Offscreen, leaves the background clear.
     bool transparent;
-} RigworkLook;
+} RigworkSettings;
 #endif
 
 #if defined(RIGWORK_VULKAN)
@@ -976,7 +976,7 @@ RigworkResult rigwork_bone_look_at(struct RigworkScene scene,
                                    uint32_t bone,
                                    struct RigworkVec3 target,
                                    float weight,
-                                   const struct RigworkLookOptions *options);
+                                   const struct RigworkLookAtOptions *options);
 
 // Hands a bone back to the clips: it ends its overrides, its reaching and its looking.
 RigworkResult rigwork_bone_clear(struct RigworkScene scene, struct RigworkInstance instance, uint32_t bone);
@@ -1215,7 +1215,7 @@ RigworkResult rigwork_renderer_destroy(struct RigworkRenderer renderer);
 
 #if defined(RIGWORK_VULKAN)
 // Sets how pictures look, from the next frame on. What is left zero goes back to its default.
-RigworkResult rigwork_renderer_set_look(struct RigworkRenderer renderer, const struct RigworkLook *look);
+RigworkResult rigwork_renderer_set_settings(struct RigworkRenderer renderer, const struct RigworkSettings *settings);
 #endif
 
 #if defined(RIGWORK_VULKAN)

@@ -159,7 +159,7 @@ struct Bone {
     void reach(RigworkVec3 target, float weight = 1, const RigworkIkOptions *options = nullptr) const {
         check(rigwork_bone_reach(scene, instance, index, target, weight, options));
     }
-    void lookAt(RigworkVec3 target, float weight = 1, const RigworkLookOptions *options = nullptr) const {
+    void lookAt(RigworkVec3 target, float weight = 1, const RigworkLookAtOptions *options = nullptr) const {
         check(rigwork_bone_look_at(scene, instance, index, target, weight, options));
     }
     void clear() const { check(rigwork_bone_clear(scene, instance, index)); }
@@ -250,7 +250,7 @@ public:
     Renderer(uint32_t width, uint32_t height) : Owner(detail::get<RigworkRenderer>(rigwork_renderer_create_offscreen, width, height)) {}
     explicit Renderer(const RigworkDevice &device) : Owner(detail::get<RigworkRenderer>(rigwork_renderer_create_embedded, &device)) {}
 
-    void setLook(const RigworkLook &look) { check(rigwork_renderer_set_look(get(), &look)); }
+    void setSettings(const RigworkSettings &settings) { check(rigwork_renderer_set_settings(get(), &settings)); }
     void draw(Scene &scene, View &view) { check(rigwork_renderer_draw(get(), scene.get(), view.get())); }
     std::vector<uint8_t> readPicture() { return detail::list<uint8_t>(rigwork_renderer_read_picture, get()); }
     RigworkStats stats() const { return detail::describe<RigworkStats>(rigwork_renderer_stats, get()); }

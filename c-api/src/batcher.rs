@@ -93,6 +93,7 @@ pub struct Buffers {
 
 impl Buffers {
     fn fill(&mut self, world: &mut World, view: &mut View, aspect: f32) -> Result {
+        // Cull, and write the records that have changed.
         let scene = &world.scene;
         let visibility = view.cull(scene, aspect);
         let room = self.batcher.group(&visibility)?;
@@ -106,16 +107,19 @@ impl Buffers {
             unused: 0,
         });
 
+        // Pose what is in view.
         self.palettes.resize(room.matrices, Mat3x4::IDENTITY);
         self.weights.resize(room.weights, 0.0);
         world.animators.evaluate(self.batcher.poses(scene, &mut self.palettes, &mut self.weights));
         self.batcher.finish_poses(scene, &mut self.palettes, &mut self.weights);
 
+        // Group it into draws.
         let room = self.batcher.plan(scene, BatchOptions::default())?;
         self.items.resize(room.items, Item::default());
         // Nothing in this API paints.
         self.batcher.write_items(scene, &mut self.items, &mut []);
 
+        // Describe those for C.
         self.batches.clear();
         let seen = self.batcher.batches().iter().filter(|batch| !batch.visible.is_empty());
         self.batches.extend(seen.map(|batch| RigworkBatch {

@@ -3,6 +3,8 @@
 //! Every function checks its [`handles`], reads its arguments through [`pointers`], and runs inside [`failure::guard`].
 //! Doc comments are written for the header's reader.
 
+// The modules form layers, and each uses only those listed before it.
+
 mod failure;
 mod handles;
 mod pointers;

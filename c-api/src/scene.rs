@@ -64,8 +64,8 @@ impl World {
         count: usize,
     ) -> Result<&'a [RigworkInstance]> {
         let instances = instances.slice(count, "instances")?;
-        for &instance in instances.iter() {
-            self.instance(instance).map(drop)?;
+        for &instance in instances {
+            self.instance(instance)?;
         }
         Ok(instances)
     }

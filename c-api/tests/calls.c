@@ -241,7 +241,7 @@ static void plays_one_character(Stage stage) {
     NEAR(position(&stage, 0, MIDDLE).x, 1);
     NEAR(position(&stage, 0, TIP).y, 1);
     CHECK(rigwork_bone_clear(scene, hero, TIP));
-    CHECK(rigwork_bone_look_at(scene, hero, BASE, (RigworkVec3){0, 0, 9}, 1, &(RigworkLookOptions){sizeof(RigworkLookOptions), {0, 1, 0}, 0}));
+    CHECK(rigwork_bone_look_at(scene, hero, BASE, (RigworkVec3){0, 0, 9}, 1, &(RigworkLookAtOptions){sizeof(RigworkLookAtOptions), {0, 1, 0}, 0}));
     NEAR(position(&stage, 0, TIP).z, 2);
     CHECK(rigwork_bone_clear(scene, hero, BASE));
     CHECK(rigwork_bone_override_translation(scene, hero, BASE, (RigworkVec3){0, 0, 4}, 1));

@@ -23,7 +23,7 @@ pub struct RigworkIkOptions {
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
-pub struct RigworkLookOptions {
+pub struct RigworkLookAtOptions {
     pub size: usize,
     /// The bone's own axis that is to point at the target; +Z by default.
     pub forward: RigworkVec3,
@@ -41,7 +41,7 @@ pub struct RigworkRootMotionOptions {
     pub turning: bool,
 }
 
-growable!(RigworkIkOptions, RigworkLookOptions, RigworkRootMotionOptions);
+growable!(RigworkIkOptions, RigworkLookAtOptions, RigworkRootMotionOptions);
 
 /// A bone's transform relative to its parent. For its place in the world, see rigwork_crowd_bone_matrices.
 #[unsafe(no_mangle)]
@@ -133,7 +133,7 @@ pub extern "C" fn rigwork_bone_look_at(
     bone: u32,
     target: RigworkVec3,
     weight: f32,
-    options: In<RigworkLookOptions>,
+    options: In<RigworkLookAtOptions>,
 ) -> RigworkResult {
     change_scene(scene, |world| {
         let animator = world.animator_mut(instance)?;

@@ -218,6 +218,7 @@ pub extern "C" fn rigwork_crowd_pose(
     let palette_length = palette_length as usize;
     let weight_count = weight_count as usize;
     change_scene(scene, |world| {
+        // Check that every pose fits before any is written.
         let instances = instances.slice(count, "instances")?;
         world.requests.clear();
         for (index, &instance) in instances.iter().enumerate() {
@@ -233,15 +234,18 @@ pub extern "C" fn rigwork_crowd_pose(
                 f32::INFINITY,
             ));
         }
+
+        // The animators pose those that they have.
         let palettes: &mut [Mat3x4] =
             bytemuck::cast_slice_mut(palettes.slice(count.saturating_mul(palette_length), "palettes")?);
         let weights = weights.slice(count.saturating_mul(weight_count), "weights")?;
         world.animators.evaluate(PoseTargets::new(&world.scene, &mut world.requests, palettes, weights));
 
+        // The rest are copied as they stand.
         for request in world.requests.iter().filter(|request| !request.written) {
             let nodes = world.scene[request.instance].nodes();
-            for (place, matrix) in palettes[request.palette_start..].iter_mut().zip(nodes.palette()) {
-                *place = matrix;
+            for (slot, matrix) in palettes[request.palette_start..].iter_mut().zip(nodes.palette()) {
+                *slot = matrix;
             }
             weights[request.weights_start..][..nodes.morph_weights().len()].copy_from_slice(nodes.morph_weights());
         }

@@ -70,15 +70,10 @@ impl RigworkPass {
             offset: vk::Offset2D { x: self.x, y: self.y },
             extent: vk::Extent2D { width: self.width, height: self.height },
         };
-        let pass = meaning(&PASSES, self.kind, "kind")?(
-            attachments.with_samples(vk::SampleCountFlags::from_raw(samples)),
-            area,
-        );
-        Ok(pass.with_depth_direction(if self.forward_depth {
-            DepthDirection::Forward
-        } else {
-            DepthDirection::Reversed
-        }))
+        let make = meaning(&PASSES, self.kind, "kind")?;
+        let direction = if self.forward_depth { DepthDirection::Forward } else { DepthDirection::Reversed };
+        Ok(make(attachments.with_samples(vk::SampleCountFlags::from_raw(samples)), area)
+            .with_depth_direction(direction))
     }
 }
 
@@ -124,6 +119,7 @@ pub extern "C" fn rigwork_renderer_record(
                 world.animators.evaluate(frame.poses());
                 let mut frame = commands.prepare(frame)?;
 
+                // The callback must end its last pass whatever happens, so a failure does not leave the loop.
                 let mut outcome = Ok(());
                 for index in 0.. {
                     let mut pass = RigworkPass::zeroed();

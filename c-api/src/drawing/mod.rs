@@ -23,7 +23,7 @@ handle!(RigworkRenderer, AnyRenderer, "renderer");
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
-pub struct RigworkLook {
+pub struct RigworkSettings {
     pub size: usize,
     /// The way that the sun's light travels.
     pub sun_direction: RigworkVec3,
@@ -55,7 +55,7 @@ pub struct RigworkStats {
     pub posed_on_gpu: u64,
 }
 
-growable!(RigworkLook, RigworkStats);
+growable!(RigworkSettings, RigworkStats);
 
 pub enum AnyRenderer {
     Offscreen(Box<Renderer>),
@@ -109,10 +109,13 @@ pub extern "C" fn rigwork_renderer_destroy(renderer: RigworkRenderer) -> Rigwork
 
 /// Sets how pictures look, from the next frame on. What is left zero goes back to its default.
 #[unsafe(no_mangle)]
-pub extern "C" fn rigwork_renderer_set_look(renderer: RigworkRenderer, look: In<RigworkLook>) -> RigworkResult {
+pub extern "C" fn rigwork_renderer_set_settings(
+    renderer: RigworkRenderer,
+    settings: In<RigworkSettings>,
+) -> RigworkResult {
     guard(|| {
         renderer.write(|renderer| {
-            let settings = settings(&look.options("look")?)?;
+            let settings = checked_settings(&settings.options("settings")?)?;
             match renderer {
                 AnyRenderer::Offscreen(renderer) => *renderer.settings_mut() = settings,
                 AnyRenderer::Embedded(renderer) => *renderer.settings_mut() = settings,
@@ -122,20 +125,20 @@ pub extern "C" fn rigwork_renderer_set_look(renderer: RigworkRenderer, look: In<
     })
 }
 
-fn settings(look: &RigworkLook) -> Result<Settings> {
-    finite(&[look.sun_illuminance, look.environment_intensity, look.exposure], "look")?;
+fn checked_settings(given: &RigworkSettings) -> Result<Settings> {
+    finite(&[given.sun_illuminance, given.environment_intensity, given.exposure], "settings")?;
     let mut settings = Settings::default();
-    settings.sun.direction = or_default(look.sun_direction.checked("sun_direction")?, settings.sun.direction);
-    settings.sun.illuminance = or_default(look.sun_illuminance, settings.sun.illuminance);
-    settings.environment_intensity = or_default(look.environment_intensity, settings.environment_intensity);
-    settings.exposure = or_default(look.exposure, settings.exposure);
-    settings.samples = or_default(look.samples, settings.samples);
-    settings.shadows.take_if(|_| look.no_shadows);
-    settings.ground = look.ground.then(Ground::default);
-    if look.no_tonemap {
+    settings.sun.direction = or_default(given.sun_direction.checked("sun_direction")?, settings.sun.direction);
+    settings.sun.illuminance = or_default(given.sun_illuminance, settings.sun.illuminance);
+    settings.environment_intensity = or_default(given.environment_intensity, settings.environment_intensity);
+    settings.exposure = or_default(given.exposure, settings.exposure);
+    settings.samples = or_default(given.samples, settings.samples);
+    settings.shadows.take_if(|_| given.no_shadows);
+    settings.ground = given.ground.then(Ground::default);
+    if given.no_tonemap {
         settings.tonemap = Tonemap::None;
     }
-    if look.transparent {
+    if given.transparent {
         settings.background = Background::Transparent;
     }
     Ok(settings)

@@ -136,6 +136,7 @@ pub extern "C" fn rigwork_builder_add_mesh(
 }
 
 fn geometry(mesh: &RigworkNewMesh) -> Result<Geometry> {
+    // A null array becomes an empty one, which is how a geometry lacks an attribute.
     let count = mesh.vertex_count;
     let mut geometry = Geometry::new(meaning(&MODES, mesh.mode, "mode")?, groups(&mesh.positions, count, "positions")?);
     if geometry.positions.is_empty() {
@@ -146,16 +147,21 @@ fn geometry(mesh: &RigworkNewMesh) -> Result<Geometry> {
     geometry.normals = groups(&mesh.normals, count, "normals")?;
     geometry.tangents = groups(&mesh.tangents, count, "tangents")?;
     geometry.colors = groups(&mesh.colors, count, "colors")?;
-    geometry.uv_sets.extend(Some(groups(&mesh.uvs, count, "uvs")?).filter(|uvs| !uvs.is_empty()));
+    let uvs = groups(&mesh.uvs, count, "uvs")?;
+    if !uvs.is_empty() {
+        geometry.uv_sets.push(uvs);
+    }
     let influences = InfluenceSet {
         joints: groups(&mesh.joints, count, "joints")?,
         weights: groups(&mesh.weights, count, "weights")?,
     };
-    geometry.influences.extend(Some(influences).filter(|set| *set != InfluenceSet::default()));
+    if influences != InfluenceSet::default() {
+        geometry.influences.push(influences);
+    }
     let offsets = mesh.morph_offsets.slice(mesh.morph_target_count.saturating_mul(count * 3), "morph_offsets")?;
-    geometry
-        .morph_targets
-        .extend(offsets.as_chunks().0.chunks(count).map(|offsets| MorphTarget::new("", offsets.to_vec())));
+    for of_target in offsets.as_chunks().0.chunks(count) {
+        geometry.morph_targets.push(MorphTarget::new("", of_target.to_vec()));
+    }
     Ok(geometry)
 }
 
@@ -184,6 +190,7 @@ pub extern "C" fn rigwork_builder_add_material(
     add(builder, &index, |builder| {
         let given = material.options("material")?;
         let mut material = Material::new(name_of(&given.name)?).with_base_color(given.base_color);
+        // glTF keeps the colour within one, and the rest in a strength.
         material.emissive_strength = given.emissive.into_iter().fold(1.0, f32::max);
         material.emissive = given.emissive.map(|channel| channel / material.emissive_strength);
         material.metallic = given.metallic;
