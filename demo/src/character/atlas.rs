@@ -75,7 +75,7 @@ pub fn pixels() -> Result<(Pixels, Pixels)> {
     for tile in TILES {
         for texel in (0..tile.size.y).flat_map(|y| (0..tile.size.x).map(move |x| uvec2(x, y))) {
             let [red, green, blue, tint] = tile.paint_texel(texel).to_bytes();
-            let index = (tile.corner + texel).dot(uvec2(1, SIDE)) as usize;
+            let index = ((tile.corner.y + texel.y) * SIDE + tile.corner.x + texel.x) as usize;
             colors[index] = [red, green, blue, 255];
             mask[index] = [tint, tint, tint, 255];
         }

@@ -1,6 +1,9 @@
 //! The built-in character: a red panda in a hoodie, made entirely by code.
 //!
 //! It stands on the origin and faces +Z, so its left is +X. Every joint is unrotated at rest.
+//!
+//! The `skeleton` gives the measurements. The `body` is solids of rings (`surface`), coloured from an `atlas` of tiles that
+//! `paint` fills, and `motion` makes the clips. Their many numbers are a drawing, in metres and radians.
 
 mod atlas;
 mod body;

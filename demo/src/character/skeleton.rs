@@ -50,6 +50,7 @@ impl Finger {
 /// The tail's centre line, from its root at 0 to its tip at 1.
 pub fn tail_curve(along: f32) -> Vec3 {
     let [a, b, c, d] = [vec3(0.0, 0.56, -0.08), vec3(0.0, 0.4, -0.3), vec3(0.0, 0.47, -0.58), vec3(0.0, 0.84, -0.6)];
+    // A cubic Bézier curve, by de Casteljau's construction.
     let middle = b.lerp(c, along);
     a.lerp(b, along).lerp(middle, along).lerp(middle.lerp(c.lerp(d, along), along), along)
 }

@@ -1,4 +1,6 @@
 //! Builds one smooth, skinned mesh out of closed solids.
+//!
+//! A solid is shaped like a globe: rings of vertices between two poles, which a function puts wherever it likes.
 
 use std::f32::consts::{PI, TAU};
 
@@ -39,6 +41,7 @@ impl Binding {
         let mut joints = [0; 4];
         let mut weights = [0.0; 4];
         let mut remaining = 1.0;
+        // From the last joint back to the first, each takes its share of what those after it have left.
         let backward =
             self.handovers.iter().rev().map(|&(joint, at, blend)| (joint, ramp(at - blend, at + blend, along)));
         for (slot, (joint, share)) in (0..4).zip(backward.chain([(self.first, 1.0)]).filter(|&(_, share)| share > 0.0))
@@ -119,6 +122,7 @@ impl Surface {
         self.influences.weights.push(weights);
     }
 
+    /// Joins each row to the next by quads. Every column of a pole is its one vertex, so there half of each quad is dropped.
     fn join_rings(&mut self, first: usize, rows: usize, around: usize) {
         let last = self.positions.len() - 1;
         let vertex = |row: usize, column: usize| match row {

@@ -28,6 +28,8 @@ pub fn plan(paths: &[PathBuf], out_dir: &Path, ending: &str) -> Result<Vec<Job>>
             jobs.push(Job { input: path.clone(), output: out_dir.join(path.file_name().unwrap_or("model".as_ref())) });
         }
     }
+
+    // A file that was reached twice is done once.
     let mut seen = HashSet::new();
     jobs.retain(|job| seen.insert(job.input.canonicalize().unwrap_or_else(|_| job.input.clone())));
     for job in &mut jobs {
@@ -100,6 +102,7 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 /// Does every job, whichever fail, on at most `most_threads` of the cores. `done` says what a job does, as in "converted".
 pub fn run(jobs: &[Job], done: &str, most_threads: usize, work: impl Fn(&Job) -> Result<()> + Sync) -> Result<()> {
+    // Each thread takes the next job until none is left, and returns the inputs that failed.
     let progress = output::Overall::start(jobs.len());
     let next = AtomicUsize::new(0);
     let worker = || {
@@ -118,6 +121,8 @@ pub fn run(jobs: &[Job], done: &str, most_threads: usize, work: impl Fn(&Job) ->
         }
         failed
     };
+
+    // This thread works too, so the jobs are done even where no other can be started.
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(most_threads).min(jobs.len());
     let mut failed: Vec<String> = std::thread::scope(|scope| {
         let others: Vec<_> =

@@ -23,7 +23,7 @@ const SECONDS_A_FRAME: f32 = 1.0 / 60.0;
     mut_arg("instances", |instances| instances.default_value("10000")),
 )]
 pub struct Bench {
-    /// A glTF, GLB or OBJ file [default: the built-in character]
+    /// A glTF, GLB, VRM, FBX, BVH or OBJ file [default: the built-in character]
     file: Option<PathBuf>,
     /// How many frames to time
     #[arg(long, value_name = "N", default_value = "60", value_parser = clap::value_parser!(u32).range(1..))]
@@ -45,11 +45,10 @@ impl Bench {
         let workload = if self.flags.crowd.workload == Workload::Game { "game" } else { "plain" };
         let (stats, frames) = self.time_frames(stage, &model)?;
         let times = FrameTimes { cpu: medians(&frames, |frame| &frame.cpu), gpu: medians(&frames, |frame| &frame.gpu) };
-        let setup = [("workload", workload), ("simd_path", &path), ("levels", &levels)];
         output::print(&if self.json {
-            output::stats_json(&stats, &times, &setup)
+            output::stats_json(&stats, &times, &[("workload", workload), ("simd_path", &path), ("levels", &levels)])
         } else {
-            self.table(&stats, &times, setup)
+            self.table(&stats, &times, workload, &path, &levels)
         })
     }
 
@@ -85,9 +84,9 @@ impl Bench {
             stage.draw(&mut renderer)?;
             // A software device shares the CPU, so frames that overlapped would spoil each other's times.
             renderer.wait()?;
-            frames.extend(
-                (frame >= WARM_UP_FRAMES).then(|| FrameTimes::new(renderer.stats(), advance).after("aim", aim)),
-            );
+            if frame >= WARM_UP_FRAMES {
+                frames.push(FrameTimes::new(renderer.stats(), advance).after("aim", aim));
+            }
             progress.inc(1);
         }
         let stats = renderer.stats().clone();
@@ -95,12 +94,7 @@ impl Bench {
         Ok((stats, frames))
     }
 
-    fn table(
-        &self,
-        stats: &Stats,
-        times: &FrameTimes,
-        [(_, workload), (_, path), (_, levels)]: [(&str, &str); 3],
-    ) -> String {
+    fn table(&self, stats: &Stats, times: &FrameTimes, workload: &str, path: &str, levels: &str) -> String {
         let Stats { visible, instances, draw_calls, triangles, posed_on_gpu, shadow_maps, shadow_triangles, .. } =
             stats;
         let uploaded = stats.uploaded_bytes + stats.frame_bytes;

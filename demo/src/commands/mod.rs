@@ -17,7 +17,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{Result, output};
 
-/// View, inspect, render, convert and script glTF and OBJ models.
+/// View, inspect, render, convert and script glTF, VRM, FBX, BVH and OBJ models.
 ///
 /// With no command, it shows a crowd of the built-in character in a window, or in rigwork.png when there is no display.
 #[derive(Debug, Parser)]

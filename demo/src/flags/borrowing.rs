@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rigwork_anim::Retarget;
+use rigwork_anim::{BoneSelector, Retarget};
 use rigwork_scene::{Model, NodeId};
 
 use crate::Result;
@@ -45,12 +45,7 @@ pub fn borrow_clips(model: &mut Model, source: &Model, pairs: &[(String, String)
     }
     let mut retarget = Retarget::by_roles(source, model);
     for (from, to) in pairs {
-        retarget = match (find(source, from), find(model, to)) {
-            (Some(from), Some(to)) => retarget.with_pair(from, to),
-            // These fail, and say which names there are.
-            (Some(from), None) => retarget.with_pair(from, to),
-            (None, _) => retarget.with_pair(from, to),
-        }?;
+        retarget = retarget.with_pair(select(source, from), select(model, to))?;
     }
     let borrowed = clips.iter().map(|clip| retarget.clip(clip)).collect::<Result<Vec<_>, _>>()?;
     for clip in borrowed {
@@ -63,6 +58,11 @@ pub fn borrow_clips(model: &mut Model, source: &Model, pairs: &[(String, String)
 fn find(model: &Model, bone: &str) -> Option<NodeId> {
     let by_index = || model.nodes().iter().map(|node| node.id()).find(|id| bone.parse() == Ok(id.index()));
     model.nodes().find(bone).or_else(by_index)
+}
+
+/// A bone that is not found is passed on by its name, so that the error lists the names that there are.
+fn select<'a>(model: &Model, bone: &'a str) -> BoneSelector<'a> {
+    find(model, bone).map_or(bone.into(), BoneSelector::from)
 }
 
 fn report(retarget: &Retarget, model: &Model, clip_count: usize) -> String {

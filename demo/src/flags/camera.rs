@@ -34,7 +34,7 @@ pub struct CameraFlags {
 
 impl CameraFlags {
     /// Applies the flags to a view that frames everything and looks at `target`. Returns what it then looks at.
-    /// A camera of the file's is placed by [`follow`](Self::follow).
+    /// A camera of the file's is applied by [`follow`](Self::follow).
     pub fn adjust(&self, view: &mut View, target: Vec3) -> Vec3 {
         view.lod.bias = self.lod_bias;
         view.lod.forced_level = self.force_lod;
@@ -85,8 +85,10 @@ impl CameraFlags {
 
 /// Degrees, giving radians.
 fn direction(text: &str) -> Result<Vec2, &'static str> {
-    let angles = text.split_once(',').and_then(|(around, up)| values::finite(around).ok().zip(values::finite(up).ok()));
-    let angles =
-        angles.filter(|(_, up)| up.abs() <= 90.0).map(|(around, up)| Vec2::new(around.to_radians(), up.to_radians()));
-    angles.ok_or("expected an azimuth and an elevation from -90 to 90, in degrees, as in 45,20")
+    const EXPECTED: &str = "expected an azimuth and an elevation from -90 to 90, in degrees, as in 45,20";
+    let (around, up) = text.split_once(',').ok_or(EXPECTED)?;
+    match (values::finite(around), values::finite(up)) {
+        (Ok(around), Ok(up)) if up.abs() <= 90.0 => Ok(Vec2::new(around.to_radians(), up.to_radians())),
+        _ => Err(EXPECTED),
+    }
 }

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::BufReader;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -15,6 +14,7 @@ use rigwork_vulkan::{
 use super::values;
 use crate::Result;
 
+/// A "16K" panorama, which takes 1.5 GiB as floats.
 const MOST_ENVIRONMENT_PIXELS: u64 = 16_384 * 8_192;
 
 #[derive(Debug, Clone, clap::Args)]
@@ -30,7 +30,7 @@ pub struct PictureFlags {
     #[arg(long, value_name = "studio|environment|transparent|black|RRGGBB", default_value = "studio", value_parser = background)]
     background: Background,
     /// Blurs the environment as a background, from 0 to 1
-    #[arg(long, value_name = "AMOUNT", default_value = "0", value_parser = share)]
+    #[arg(long, value_name = "AMOUNT", default_value = "0", value_parser = values::share)]
     background_blur: f32,
     /// How light is mapped to the display's range
     #[arg(long, default_value = "neutral")]
@@ -45,10 +45,10 @@ pub struct PictureFlags {
     #[arg(long, value_name = "FILE.hdr", value_parser = crate::inputs::path_parser())]
     environment: Option<PathBuf>,
     /// Turns the environment about the vertical
-    #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = finite, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = values::finite, allow_negative_numbers = true)]
     environment_rotation: f32,
     /// The sun's strength [default: the studio's, or 0 with --environment]
-    #[arg(long, value_name = "LUX", value_parser = not_negative)]
+    #[arg(long, value_name = "LUX", value_parser = values::not_negative)]
     sun: Option<f32>,
     /// Dim the environment's light in creases and where things touch
     #[arg(long)]
@@ -190,22 +190,6 @@ fn background(text: &str) -> Result<Background, String> {
             .map(Background::Color)
             .map_err(|hex| format!("{hex}, or studio, environment, transparent or black")),
     }
-}
-
-fn number_within(text: &str, range: RangeInclusive<f32>, expected: &str) -> Result<f32, String> {
-    text.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| format!("expected {expected}"))
-}
-
-fn share(text: &str) -> Result<f32, String> {
-    number_within(text, 0.0..=1.0, "a number from 0 to 1")
-}
-
-fn not_negative(text: &str) -> Result<f32, String> {
-    number_within(text, 0.0..=f32::MAX, "a number that is not negative")
-}
-
-fn finite(text: &str) -> Result<f32, String> {
-    number_within(text, f32::MIN..=f32::MAX, "a number")
 }
 
 fn read_environment(path: &Path) -> Result<Environment> {

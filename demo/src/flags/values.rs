@@ -12,6 +12,17 @@ pub fn positive(text: &str) -> Parsed<f32> {
     finite(text).ok().filter(|&number| number > 0.0).ok_or_else(|| "expected a number above 0".into())
 }
 
+pub fn not_negative(text: &str) -> Parsed<f32> {
+    finite(text).ok().filter(|&number| number >= 0.0).ok_or_else(|| "expected a number that is not negative".into())
+}
+
+pub fn share(text: &str) -> Parsed<f32> {
+    finite(text)
+        .ok()
+        .filter(|number| (0.0..=1.0).contains(number))
+        .ok_or_else(|| "expected a number from 0 to 1".into())
+}
+
 /// Degrees, giving radians.
 pub fn field_of_view(text: &str) -> Parsed<f32> {
     let degrees = positive(text).ok().filter(|&degrees| degrees < 180.0);

@@ -72,7 +72,7 @@ pub fn stats_json(stats: &Stats, times: &FrameTimes, setup: &[(&str, &str)]) -> 
         }
         for (key, steps) in [("cpu_ms", &times.cpu), ("gpu_ms", &times.gpu)] {
             object.object(key, |object| {
-                for (name, time) in steps.iter() {
+                for (name, time) in steps {
                     object.member(name, time.as_micros() as f64 / 1e3).end();
                 }
             });

@@ -40,6 +40,7 @@ pub fn warn<'a>(warnings: impl IntoIterator<Item = &'a Warning>) {
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
+        // Unicode's bidirectional embeddings, overrides and isolates.
         let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         if character.is_control() && character != '\t' || reorders {
             safe.extend(character.escape_default());

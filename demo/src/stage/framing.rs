@@ -1,4 +1,7 @@
 //! Where a perspective camera stands to see everything.
+//!
+//! Each edge of the picture is a plane through the eye. Push all four inward until they touch the subject, and the eye
+//! is where opposite planes meet. That needs only how far the subject reaches in a direction: its support function.
 
 use std::f32::consts::TAU;
 
@@ -9,6 +12,17 @@ use crate::flags::CameraFlags;
 
 /// The share of the picture's width or height that the scene fills.
 const FILL: f32 = 0.86;
+
+/// A circling camera is fitted from this many sides.
+const SIDES: u8 = 24;
+
+/// The eye is at least this many times as far from the middle as the subject's nearest point.
+const STANDOFF: f32 = 1.1;
+
+/// In degrees: how far to the side the camera stands, how high, and how much higher over a scene that is all flat.
+const AZIMUTH: f32 = 24.0;
+const ELEVATION: f32 = 12.0;
+const ELEVATION_IF_FLAT: f32 = 18.0;
 
 /// What there is to see.
 pub struct Subject {
@@ -53,18 +67,22 @@ fn frame(subject: &Subject, angles: Vec2, fov_y: f32, aspect: f32, circling: boo
     if !subject.bounds.sphere().radius.is_normal() {
         return (view, middle);
     }
+
+    // How far the picture's side and top edges lean out for each metre ahead.
     let slopes = [aspect, 1.0].map(|stretch| (fov_y * 0.5).tan() * stretch * FILL);
     let back = -view.forward();
     let (sideways, distance) = if circling {
-        let turns = (0..24u8).map(|step| Quat::from_rotation_y(f32::from(step) * TAU / 24.0) * view.rotation);
+        let turns =
+            (0..SIDES).map(|step| Quat::from_rotation_y(f32::from(step) * TAU / f32::from(SIDES)) * view.rotation);
         (Vec3::ZERO, turns.flat_map(|turn| clearances(subject, turn, slopes)).flatten().fold(0.0, f32::max))
     } else {
+        // Moving sideways evens out what opposite edges need.
         let [[right, left], [top, bottom]] = clearances(subject, view.rotation, slopes);
         let shift = Vec3::new((right - left) * slopes[0], (top - bottom) * slopes[1], 0.0) * 0.5;
         (view.rotation * shift, (right + left).max(top + bottom) * 0.5)
     };
     // A needle seen end on fits at any distance, so stay outside it.
-    let outside = subject.reach_from_middle(back) * 1.1;
+    let outside = subject.reach_from_middle(back) * STANDOFF;
     // Millions of metres out, the subject's edges and the eye are each rounded by decimetres, so leave room for that.
     let rounding = middle.abs().max_element() * f32::EPSILON / slopes[0].min(slopes[1]);
     view.eye = middle + sideways + back * (distance.max(outside) + rounding);
@@ -86,5 +104,5 @@ fn clearances(subject: &Subject, rotation: Quat, slopes: [f32; 2]) -> [[f32; 2];
 fn flattering_angles(bounds: &Aabb) -> Vec2 {
     let size = bounds.size();
     let flatness = 1.0 - (2.0 * size.y / size.z.min(size.x).max(f32::MIN_POSITIVE)).min(1.0);
-    Vec2::new(24f32.to_radians(), (12.0 + 18.0 * flatness).to_radians())
+    Vec2::new(AZIMUTH.to_radians(), (ELEVATION + ELEVATION_IF_FLAT * flatness).to_radians())
 }

@@ -1,10 +1,13 @@
 //! `--workload game`: every character walks in a blend space under two layers, plants its feet and turns its head.
+//!
+//! It stands for the work that a game gives each character. Its weights and distances need only look plausible, and
+//! keep every stage of a pose busy.
 
 use glam::{Vec2, Vec3};
 use rigwork_anim::{Animator, Animators, BlendSpace, BoneMask, LayerBlend, LookAt, Rig, RootMotion, TwoBoneIk};
 use rigwork_scene::{ClipId, Model, NodeId, Nodes, Scene};
 
-use super::phase_of;
+use super::dealing::phase_of;
 use crate::Result;
 
 /// Which clips and bones of a model play each part.
@@ -34,6 +37,8 @@ impl Game {
         let at = |bone: NodeId| nodes.globals()[bone.index()].translation();
         let is_named = |name: &str, word: &str| name.to_lowercase().contains(word);
 
+        // The feet and the head: by name, or else the lowest joint on each side and the highest of all. IK needs two
+        // bones above each.
         let joints = model.assets().skins().first().map_or(&[][..], |skin| &skin.joints);
         let tips = joints.iter().copied().filter(|&joint| lineage(nodes, joint).nth(2).is_some());
         let pick = |word: &str, side: f32, upward: f32| {
@@ -44,10 +49,13 @@ impl Game {
         let too_simple = || "the game workload needs a skinned character with two legs, a head and a clip";
         let feet = [pick("foot", 1.0, -1.0).ok_or_else(too_simple)?, pick("foot", -1.0, -1.0).ok_or_else(too_simple)?];
         let head = pick("head", 0.0, 1.0).ok_or_else(too_simple)?;
+
+        // The root is where their lines meet, and the spine is the next bone toward the head.
         let carries_feet = |bone: NodeId| feet.iter().all(|&foot| lineage(nodes, foot).any(|above| above == bone));
         let root = lineage(nodes, head).find(|&bone| carries_feet(bone)).ok_or_else(too_simple)?;
         let spine = lineage(nodes, head).take_while(|&bone| bone != root).last().ok_or_else(too_simple)?;
 
+        // The clips: by name, or else by their order.
         let clips = model.assets().clips();
         let clip = |word: &str, otherwise: usize| {
             let index = clips.iter().position(|clip| is_named(&clip.name, word)).or(otherwise.checked_rem(clips.len()));
@@ -91,6 +99,7 @@ impl Game {
         for (id, animator) in animators.iter_mut() {
             let Some(instance) = scene.get(id) else { continue };
             let in_world = |rest: Vec3, offset: Vec3| instance.placement().transform_point(rest + offset * self.height);
+            // A triangle wave from -1 to 1, once a second. The offsets below are in the character's heights.
             let sway = ((self.seconds + phase_of(instance.user_id())).fract() - 0.5).abs() * 4.0 - 1.0;
             for (&(foot, rest), side) in self.feet.iter().zip([sway, -sway]) {
                 let step = TwoBoneIk::new(foot, in_world(rest, Vec3::new(0.0, 0.06 * side.max(0.0), 0.08 * side)));

@@ -3,6 +3,11 @@
 use glam::Vec3;
 use rigwork_scene::Aabb;
 
+/// From one member to the next, over a member's size.
+const SPACING: f32 = 1.2;
+/// Thin models are taken to be this share of their longest side wide, so that they can be told apart.
+const LEAST_WIDTH: f32 = 0.7;
+
 /// Rows on the XZ plane, centred on the origin.
 pub struct Grid {
     columns: u32,
@@ -15,8 +20,8 @@ impl Grid {
     pub fn new(count: u32, extent: &Aabb) -> Self {
         let size = extent.size();
         let longest = if size.max_element() > 0.0 { size.max_element() } else { 1.0 };
-        // Thin models still get room to be told apart.
-        let step = size.max(Vec3::splat(longest * 0.7)) * Vec3::new(1.2, 0.0, 1.2);
+        let step = size.max(Vec3::splat(longest * LEAST_WIDTH)) * Vec3::new(SPACING, 0.0, SPACING);
+        // Square in metres, unless the count is itself a square.
         let columns = ((count as f32 * step.z / step.x).sqrt().round() as u32).clamp(1, count.max(1));
         let columns = if count.isqrt().pow(2) == count { count.isqrt().max(1) } else { columns };
         Self { columns, rows: count.div_ceil(columns), step }

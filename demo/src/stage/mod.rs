@@ -1,5 +1,6 @@
 //! A scene, its animators and its camera, set up from the flags.
 
+mod dealing;
 mod framing;
 mod game;
 mod grid;
@@ -11,12 +12,17 @@ use rigwork_anim::{Animator, Animators, RigOptions, SimdPath};
 use rigwork_scene::{ClipId, InstanceId, Model, Scene, View};
 use rigwork_vulkan::{PictureChannel, Renderer};
 
+use self::dealing::deal_tint;
+pub use self::dealing::{deal, phase_of};
 pub use self::framing::Subject;
 use self::game::Game;
 use self::grid::Grid;
 use self::outline::Outline;
 use crate::Result;
 use crate::flags::{CameraFlags, DrawingFlags, Workload};
+
+/// How many poses of each clip the camera makes room for.
+const POSES_A_CLIP: u32 = 16;
 
 pub struct Stage {
     pub scene: Scene,
@@ -47,6 +53,7 @@ pub enum Motion {
 
 impl Stage {
     pub fn new(model: &Model, flags: &DrawingFlags, motion: Motion) -> Result<Self> {
+        // Decide what each member plays.
         let posing = &flags.posing;
         let count = flags.crowd.instances.unwrap_or(1);
         let clips = clips_to_deal(model, flags)?;
@@ -65,8 +72,10 @@ impl Stage {
             posing.pose(animator, clip, time_at_phase(posing.time, phase_of(member), duration))
         };
 
+        // Find the room that one member takes, and stand them all on a grid of such cells.
         let varies = motion != Motion::Still || count > 1;
-        let outline = Outline::new(model, rig.as_ref(), if varies { 16 * clips.len() as u32 } else { 1 }, pose)?;
+        let samples = if varies { POSES_A_CLIP * clips.len() as u32 } else { 1 };
+        let outline = Outline::new(model, rig.as_ref(), samples, pose)?;
         let grid = Grid::new(count, &outline.bounds());
         let tints = tints::to_deal(model, &flags.crowd.tint);
         let mut scene = Scene::new();
@@ -75,12 +84,13 @@ impl Stage {
         for member in 0..count {
             let id = scene.add(model.instance().at(grid.position(member)));
             scene[id].set_user_id(member);
-            scene[id].set_tint(tints[deal(member.wrapping_mul(7919), tints.len())]);
+            scene[id].set_tint(tints[deal_tint(member, tints.len())]);
             if let Some(rig) = &rig {
                 pose(animators.attach(id, rig), member)?;
             }
         }
 
+        // Aim the camera at them all.
         let bounds = grid.bounds(&outline.bounds());
         let subject = Subject {
             bounds,
@@ -172,16 +182,6 @@ fn clips_to_deal(model: &Model, flags: &DrawingFlags) -> Result<Vec<Option<ClipI
     } else {
         Ok(vec![flags.posing.clip(model)?])
     }
-}
-
-/// Which of `choices` a member gets. Steps of the silver ratio spread them evenly, with no stripes on a grid.
-pub fn deal(member: u32, choices: usize) -> usize {
-    ((f64::from(member) * std::f64::consts::SQRT_2).fract() * choices as f64) as usize
-}
-
-/// Steps of the golden ratio never repeat, and keep neighbours far apart.
-pub fn phase_of(member: u32) -> f32 {
-    (f64::from(member) * std::f64::consts::GOLDEN_RATIO).fract() as f32
 }
 
 /// `start`, clamped to the clip, plus the share `phase` of the clip.

@@ -1,5 +1,7 @@
 //! The flags that choose what is drawn, from where, and where it is posed.
 
+use std::collections::HashSet;
+
 use crate::harness::{Desk, SLIDER, number};
 
 const FLAT: &str = "-o out.png --size 64x64 --msaa 1 --background transparent";
@@ -45,6 +47,32 @@ fn a_still_shows_its_motion_wherever_it_is_posed() {
         let flags = format!("slider.gltf --camera 0 --clip 0 --time 0.1 --channel motion --pose {pose} --validate");
         assert!(matches!(picture(&desk, &flags)[28 * 64 + 42], [195..=196, 127..=128, _, 255]), "{pose}");
     }
+}
+
+#[test]
+fn lod_dither_shows_two_levels_at_once_where_they_would_cut() {
+    // The clip's track now carries a camera back from the triangle, which has a second level.
+    let nodes = r#"{"mesh": 0, "extensions": {"MSFT_lod": {"ids": [3]}}, "extras": {"MSFT_screencoverage": [0.4, 0]}},
+        {"camera": 0, "rotation": [0, 0.70711, 0, 0.70711]},
+        {"children": [1], "rotation": [0, -0.70711, 0, 0.70711], "translation": [0.3, 0.3, 1]}, {"mesh": 0}"#;
+    let lens = r#""perspective", "perspective": {"yfov": 1, "znear": 0.1}"#;
+    let receding = SLIDER
+        .replace(r#"{"name": "slider", "mesh": 0}, {"camera": 0, "translation": [0, 0, 5]}"#, nodes)
+        .replace(r#""orthographic", "orthographic": {"xmag": 1, "ymag": 1, "znear": 1, "zfar": 9}"#, lens)
+        .replace(r#""node": 0"#, r#""node": 1"#);
+    let desk = Desk::new();
+    desk.write("receding.gltf", receding);
+
+    // For each frame, how many levels' tints it has.
+    let levels_shown = |flag: &str| -> Vec<usize> {
+        let flags = "--camera 0 --clip 0 --frames 12 --fps 6 --channel base-color --lod-tint";
+        desk.succeed(&format!("render receding.gltf {flags} {flag} {FLAT}"));
+        let tints = |frame: &Vec<[u8; 4]>| frame.iter().filter(|pixel| pixel[3] > 0).collect::<HashSet<_>>().len();
+        desk.frames("out.png").iter().map(tints).collect()
+    };
+    assert_eq!(levels_shown(""), [1; 12]);
+    let dithered = levels_shown("--lod-dither");
+    assert!(dithered[0] == 1 && dithered.contains(&2), "{dithered:?}");
 }
 
 #[test]

@@ -12,9 +12,9 @@ pub const MOMENTS: [f32; 3] = [0.0, 0.95, 1.0];
 fn reed() -> Result<Model> {
     let mut geometry = shapes::sphere(0.5, 24);
     for [x, y, z] in &mut geometry.positions {
-        *x = *x * 0.25;
-        *y = *y + 0.5;
-        *z = *z * 0.25;
+        *x *= 0.25;
+        *y += 0.5;
+        *z *= 0.25;
     }
     for normal in &mut geometry.normals {
         *normal = (Vec3::from(*normal) * Vec3::new(4.0, 1.0, 4.0)).normalize().into();

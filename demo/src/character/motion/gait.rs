@@ -95,11 +95,15 @@ impl Gait {
     fn footing(&self, phase: f32) -> Footing {
         let travel = self.speed * self.period * self.contact;
         let [landing, leaving] = self.roll;
+
+        // Planted, it moves back at the gait's speed and rolls from heel to ball.
         if phase <= self.contact {
             let done = phase / self.contact;
             let pitch = landing * ramp(0.25, 0.0, done) + leaving * ((done - 0.5).max(0.0) / 0.5).powi(2);
             return Footing { offset: vec3(0.0, 0.0, self.reach - travel * done), pitch, toe_release: 0.0 };
         }
+
+        // In the air, it swings forward.
         let done = (phase - self.contact) / (1.0 - self.contact);
         // A Hermite curve that still moves back at both ends, so that the foot leaves and meets the ground softly.
         let overshoot = -1.3 * done * (1.0 - done) * (1.0 - 2.0 * done);

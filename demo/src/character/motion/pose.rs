@@ -91,10 +91,13 @@ impl<'a> Pose<'a> {
     pub fn set_leg(&mut self, side: Side, footing: Footing) {
         let skeleton = self.skeleton;
         let joints @ [upper_leg, lower_leg, foot, _] = skeleton.limbs(side).leg;
+
+        // The ankle follows from the point of the sole that the foot rolls about.
         let foot_turn = Quat::from_rotation_x(footing.pitch);
         let pivot = if footing.pitch > 0.0 { BALL_OF_FOOT } else { HEEL };
         let ankle = side.point(pivot + footing.offset + foot_turn * (ANKLE - pivot));
 
+        // The knee follows from the hip and the ankle.
         let hips_turn = self.rotations[skeleton.hips()];
         let hip = self.hips + hips_turn * skeleton.offset(upper_leg);
         let thigh = skeleton.offset(lower_leg);
@@ -103,6 +106,7 @@ impl<'a> Pose<'a> {
         let aim = |rest: Vec3, toward: Vec3| Quat::from_rotation_arc(rest.normalize(), toward.normalize());
         let toes_turn = Quat::from_rotation_x(footing.pitch.min(footing.pitch * footing.toe_release));
 
+        // Each joint's turn in model space, made relative to its parent's.
         let mut above = hips_turn;
         let turns = [aim(thigh, knee - hip), aim(shin, ankle - knee), foot_turn, toes_turn];
         for (joint, in_model_space) in joints.into_iter().zip(turns) {

@@ -52,7 +52,7 @@ impl Report<'_> {
     }
 
     fn write_nodes(&self, report: &mut ObjectWriter<'_>) {
-        // Processing can remove nodes, after which ids are no longer places in the list.
+        // Processing can remove nodes, after which ids are no longer indices into the list.
         let ids: Vec<_> = self.model.nodes().iter().map(|node| node.id()).collect();
         report.objects("nodes", self.model.nodes().iter(), |object, node| {
             let parent = node.parent().and_then(|parent| ids.binary_search(&parent).ok());

@@ -16,7 +16,7 @@ use crate::{Result, output};
 
 #[derive(Debug, clap::Args)]
 pub struct Info {
-    /// A glTF, GLB or OBJ file [default: the built-in character]
+    /// A glTF, GLB, VRM, FBX, BVH or OBJ file [default: the built-in character]
     file: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
@@ -73,7 +73,7 @@ impl Report<'_> {
 
     fn triangles_by_material(&self) -> Vec<usize> {
         let mut triangles = vec![0; self.model.assets().materials().len()];
-        for part in self.parts(0).iter() {
+        for part in self.parts(0) {
             triangles[part.material.index()] += self.triangles_in(part);
         }
         triangles

@@ -48,7 +48,8 @@ pub fn gpu_bytes(assets: &Assets) -> usize {
     let images =
         textures.map(|(_, texture)| &assets.images()[texture.image.index()]).filter(|image| seen.insert(image.stamp()));
     // Basis Universal becomes BC7, at a byte a texel. The smaller mip levels add a third.
-    let of_images: usize = images.map(|image| texels(image) * if image.is_basis() { 1 } else { 4 } * 4 / 3).sum();
+    let bytes_a_texel = |image: &Image| if image.is_basis() { 1 } else { 4 };
+    let of_images: usize = images.map(|image| texels(image) * bytes_a_texel(image) * 4 / 3).sum();
     of_images + assets.meshes().iter().filter(|mesh| seen.insert(mesh.stamp())).map(mesh_bytes).sum::<usize>()
 }
 
