@@ -152,7 +152,7 @@ impl Stage {
     /// The rest of [`advance`](Self::advance).
     pub fn run_animators(&mut self, model: &Model, seconds: f32) -> Result<()> {
         self.animators.advance(seconds, &mut self.scene)?;
-        // Cameras follow the nodes. A crowd is posed straight into GPU memory instead.
+        // Cameras follow the nodes. A crowd is posed only as it is drawn.
         if self.scene.len() == 1 || self.camera.uses_file_camera() {
             self.animators.store_poses(&mut self.scene)?;
         }

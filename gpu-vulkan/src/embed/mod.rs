@@ -224,7 +224,7 @@ impl<'a> EmbeddedFrame<'a> {
         self.renderer.drawer.recipes(self.scene)
     }
 
-    /// The instances that will be drawn and have an animator, and the GPU memory that their poses go to.
+    /// The instances that will be drawn and have an animator, and the memory that their poses go to.
     pub fn poses(&mut self) -> PoseTargets<'_> {
         self.renderer.drawer.poses(self.scene)
     }

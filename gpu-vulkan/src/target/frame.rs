@@ -107,7 +107,7 @@ impl<'a> Frame<'a> {
         self.renderer.drawer.recipes(self.scene)
     }
 
-    /// The instances that will be drawn and have an animator, and the GPU memory that their poses go to.
+    /// The instances that will be drawn and have an animator, and the memory that their poses go to.
     pub fn poses(&mut self) -> PoseTargets<'_> {
         self.renderer.drawer.poses(self.scene)
     }
