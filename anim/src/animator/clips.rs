@@ -68,15 +68,20 @@ impl Animator {
 
     /// Fades a clip out, on every layer.
     pub fn stop<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
-        let (clip, fade) = (self.library().resolve(clip.into())?, fade_time(fade)?);
-        self.mixers_mut().for_each(|mixer| mixer.stop(Some(clip), fade));
+        let clip = self.library().resolve(clip.into())?;
+        let fade = fade_time(fade)?;
+        for mixer in self.mixers_mut() {
+            mixer.stop(Some(clip), fade);
+        }
         Ok(())
     }
 
     /// Fades every clip out, on every layer.
     pub fn stop_all(&mut self, fade: f32) -> Result<()> {
         let fade = fade_time(fade)?;
-        self.mixers_mut().for_each(|mixer| mixer.stop(None, fade));
+        for mixer in self.mixers_mut() {
+            mixer.stop(None, fade);
+        }
         Ok(())
     }
 
@@ -108,7 +113,9 @@ impl Animator {
     pub fn set_loop_mode<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, mode: LoopMode) -> Result<()> {
         let clip = self.library().resolve(clip.into())?;
         self.settings_mut(clip).mode = mode;
-        self.voices_mut(clip).for_each(|voice| voice.clock.set_mode(mode));
+        for voice in self.voices_mut(clip) {
+            voice.clock.set_mode(mode);
+        }
         self.fit_spans();
         Ok(())
     }
@@ -139,15 +146,19 @@ impl Animator {
 
     /// Sets one clip's speed, now and whenever it is played. A clip that starts in reverse starts from its end.
     pub fn set_clip_speed<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, speed: f32) -> Result<()> {
-        let (clip, speed) = (self.library().resolve(clip.into())?, finite("a speed", speed)?);
+        let clip = self.library().resolve(clip.into())?;
+        let speed = finite("a speed", speed)?;
         self.settings_mut(clip).speed = speed;
-        self.voices_mut(clip).for_each(|voice| voice.speed = speed);
+        for voice in self.voices_mut(clip) {
+            voice.speed = speed;
+        }
         Ok(())
     }
 
     /// Sets the fade time that [`play`](Self::play) uses for a clip. It starts as zero.
     pub fn set_fade_time<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade: f32) -> Result<()> {
-        let (clip, fade) = (self.library().resolve(clip.into())?, fade_time(fade)?);
+        let clip = self.library().resolve(clip.into())?;
+        let fade = fade_time(fade)?;
         self.settings_mut(clip).fade_time = fade;
         Ok(())
     }

@@ -56,7 +56,8 @@ impl Animator {
     /// # Errors
     /// There are fewer transforms than the rig has node ids.
     pub fn write_pose(&mut self, locals: &[Transform]) -> Result<()> {
-        let (given, needed) = (locals.len(), self.rig.nodes().id_count());
+        let given = locals.len();
+        let needed = self.rig.nodes().id_count();
         let too_short = || AnimatorError::invalid(format_args!("a pose needs {needed} transforms, not {given}"));
         let locals = locals.get(..needed).ok_or_else(too_short)?;
         if let Some(bone) = locals.iter().position(|local| !local.is_finite() || unit_rotation(local.rotation).is_err())
@@ -105,7 +106,8 @@ impl Animator {
     /// # Errors
     /// The weight is above zero, and no pose has been written.
     pub fn fade_written_pose(&mut self, weight: f32, fade: f32) -> Result<()> {
-        let (weight, fade) = (unit_weight(weight)?, fade_time(fade)?);
+        let weight = unit_weight(weight)?;
+        let fade = fade_time(fade)?;
         let external = &mut self.advanced_mut().external;
         if weight > 0.0 && external.written.is_none() {
             return Err(AnimatorError::invalid("there is no written pose to fade to"));

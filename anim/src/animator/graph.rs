@@ -78,11 +78,13 @@ impl Animator {
         parameter: impl Into<ParameterSelector<'k>>,
         value: impl Into<Value>,
     ) -> Result<()> {
-        let (run, value) = (self.graph_run_mut()?, value.into());
+        let run = self.graph_run_mut()?;
+        let value = value.into();
         let index = run.graph.parameter(parameter)?;
         let described = &run.graph.description().parameters[index];
         run.values[index] = described.initial.accept(value).ok_or_else(|| {
-            let (name, kind) = (&described.name, described.initial.type_name());
+            let name = &described.name;
+            let kind = described.initial.type_name();
             AnimatorError::invalid(format_args!("parameter {name:?} is of type {kind}, and cannot be {value:?}"))
         })?;
         Ok(())

@@ -98,7 +98,8 @@ impl Animator {
     /// # Errors
     /// There is no such layer.
     pub fn layer_mut(&mut self, id: LayerId) -> Result<LayerMut<'_>> {
-        let (index, count) = (id.0, self.layer_count());
+        let index = id.0;
+        let count = self.layer_count();
         if index >= count {
             let message = format_args!("there is no layer {index}; the layers are 0 to {}", count - 1);
             return Err(AnimatorError::new(AnimatorErrorKind::NotFound, message));
@@ -172,7 +173,8 @@ impl LayerMut<'_> {
 
     /// As [`Animator::inertialize`].
     pub fn inertialize<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, seconds: f32) -> Result<()> {
-        let (clip, seconds) = (self.get_ready(clip.into())?, fade_time(seconds)?);
+        let clip = self.get_ready(clip.into())?;
+        let seconds = fade_time(seconds)?;
         let index = self.index;
         if self.animator.mixer(index).heads_for(clip) {
             return self.crossfade(clip, seconds);
@@ -188,7 +190,8 @@ impl LayerMut<'_> {
     /// This is the base layer, which has no pose below it.
     pub fn play_once<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, fade_in: f32, fade_out: f32) -> Result<()> {
         let clip = self.get_ready(clip.into())?;
-        let (fade_in, fade_out) = (fade_time(fade_in)?, fade_time(fade_out)?);
+        let fade_in = fade_time(fade_in)?;
+        let fade_out = fade_time(fade_out)?;
         let layer = self.animator.upper_layer_mut(self.index);
         layer.ok_or_else(|| AnimatorError::invalid("the base layer has no pose below it to go back to"))?.fade_out =
             Some(fade_out);
@@ -202,7 +205,9 @@ impl LayerMut<'_> {
 
     /// As [`Animator::start`].
     pub fn start<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, weight: f32, fade: f32) -> Result<()> {
-        let (clip, weight, fade) = (self.get_ready(clip.into())?, unit_weight(weight)?, fade_time(fade)?);
+        let clip = self.get_ready(clip.into())?;
+        let weight = unit_weight(weight)?;
+        let fade = fade_time(fade)?;
         let (mixer, library) = self.take_over();
         mixer.start(clip, weight, fade, library);
         Ok(())
@@ -223,7 +228,8 @@ impl LayerMut<'_> {
 
     /// As [`Animator::seek`], on this layer alone.
     pub fn seek<'k>(&mut self, clip: impl Into<ClipSelector<'k>>, time: f32) -> Result<()> {
-        let (selector, time) = (clip.into(), finite("a time", time)?);
+        let selector = clip.into();
+        let time = finite("a time", time)?;
         let (mixer, library) = self.animator.mixer_with_library(self.index);
         let index = mixer.newest(library.resolve(selector)?).ok_or_else(|| not_playing(selector))?;
         let voice = &mut mixer.voices[index];
@@ -236,7 +242,8 @@ impl LayerMut<'_> {
     /// # Errors
     /// The clip is not playing here.
     pub fn time<'k>(&self, clip: impl Into<ClipSelector<'k>>) -> Result<f32> {
-        let (selector, mixer) = (clip.into(), self.animator.mixer(self.index));
+        let selector = clip.into();
+        let mixer = self.animator.mixer(self.index);
         let index = mixer.newest(self.animator.library().resolve(selector)?).ok_or_else(|| not_playing(selector))?;
         Ok(mixer.voices[index].clock.time)
     }
@@ -262,7 +269,8 @@ impl LayerMut<'_> {
     }
 
     fn fade_to(&mut self, clip: ClipSelector, fade: f32, keeps_step: bool) -> Result<()> {
-        let (clip, fade) = (self.get_ready(clip)?, fade_time(fade)?);
+        let clip = self.get_ready(clip)?;
+        let fade = fade_time(fade)?;
         let (mixer, library) = self.take_over();
         mixer.crossfade(clip, fade, keeps_step, library);
         Ok(())

@@ -229,7 +229,9 @@ impl Animator {
     /// spaces and the clips' settings stay. The next update shows the rest pose.
     #[doc(alias = "reset_to_bind_pose")]
     pub fn reset_to_rest_pose(&mut self) {
-        self.mixers_mut().for_each(|mixer| mixer.stop(None, 0.0));
+        for mixer in self.mixers_mut() {
+            mixer.stop(None, 0.0);
+        }
         if let Some(advanced) = &mut self.advanced {
             advanced.overrides.clear();
             advanced.morph_weights.clear();

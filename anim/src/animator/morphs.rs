@@ -33,7 +33,9 @@ impl Animator {
     /// Hands a morph target back to the clips, or to its default weight.
     pub fn clear_morph_weight<'k>(&mut self, morph: impl Into<MorphSelector<'k>>) -> Result<()> {
         let morph = self.rig.morph(morph.into())?;
-        self.advanced.iter_mut().for_each(|advanced| advanced.morph_weights.retain(|&(held, _)| held != morph));
+        for advanced in self.advanced.iter_mut() {
+            advanced.morph_weights.retain(|&(held, _)| held != morph);
+        }
         Ok(())
     }
 

@@ -18,7 +18,8 @@ impl Animator {
             return Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the rig was not grown from the animator's"));
         }
         let root = self.root_track().map(|root| RootTrack::new(rig, root.settings)).transpose()?;
-        let (before, after) = (self.rig.clip_count(), rig.clip_count());
+        let before = self.rig.clip_count();
+        let after = rig.clip_count();
         self.shift_space_settings(before, after);
         for voice in self.mixers_mut().flat_map(|mixer| &mut mixer.voices).filter(|voice| voice.clip() >= before) {
             voice.set_clip(voice.clip() - before + after);

@@ -59,7 +59,8 @@ impl Animator {
         let Some(mut swing) = self.advanced_mut().swing.take() else { return };
         if let Some(binding) = self.binding(instance.nodes()) {
             Workspace::with(|Workspace { block, globals, swing: scratch, .. }| {
-                let (tree, placement) = (&binding.body.tree, instance.placement());
+                let tree = &binding.body.tree;
+                let placement = instance.placement();
                 pose_block(
                     block,
                     std::iter::once(Subject { animator: self, binding, placement, wanted: Wanted::Whole }),

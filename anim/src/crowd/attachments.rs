@@ -48,7 +48,8 @@ impl Animators {
         offset: impl Into<Mat3x4>,
     ) -> Result<()> {
         let unknown = || AnimatorError::new(AnimatorErrorKind::NotFound, "the carrier has no animator");
-        let (bone, offset) = (self.get(carrier).ok_or_else(unknown)?.rig().bone(bone)?, offset.into());
+        let bone = self.get(carrier).ok_or_else(unknown)?.rig().bone(bone)?;
+        let offset = offset.into();
         if !offset.is_finite() {
             return Err(AnimatorError::invalid("an attachment's offset must be finite"));
         }

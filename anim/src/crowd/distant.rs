@@ -40,7 +40,9 @@ impl Animators {
     pub fn set_distant_interval(&mut self, screen_size: f32, frames: u32) {
         (self.distant.screen_size, self.distant.interval) = (screen_size, frames.into());
         if frames <= 1 {
-            self.members.list.iter_mut().for_each(|member| member.held = None);
+            for member in self.members.list.iter_mut() {
+                member.held = None;
+            }
         }
     }
 
@@ -87,10 +89,12 @@ impl Distant {
     }
 
     fn pose_those_due(&mut self, members: &mut [Member], scene: &Scene) {
-        let (mut palette_start, mut weights_start) = (0, 0);
+        let mut palette_start = 0;
+        let mut weights_start = 0;
         self.due.clear();
         for job in &self.waiting {
-            let (member, nodes) = (&members[job.member], scene[members[job.member].id].nodes());
+            let member = &members[job.member];
+            let nodes = scene[members[job.member].id].nodes();
             let since_its_turn = (self.frame + job.member as u64) % self.interval;
             let is_fresh =
                 |held: &HeldPose| held.topology == nodes.topology_stamp() && self.frame - held.frame <= since_its_turn;
@@ -105,7 +109,8 @@ impl Distant {
         run(&mut self.due, members, scene, &mut self.palettes, &mut self.weights);
         for job in &self.due {
             let member = &mut members[job.member];
-            let (nodes, frame) = (scene[member.id].nodes(), self.frame);
+            let nodes = scene[member.id].nodes();
+            let frame = self.frame;
             let topology = nodes.topology_stamp();
             let empty = || Box::new(HeldPose { frame, topology, palette: Vec::new(), weights: Vec::new() });
             let held = member.held.get_or_insert_with(empty);

@@ -94,8 +94,10 @@ impl Animators {
 
     #[inline]
     fn job(&self, request: &PoseRequest, scene: &Scene, out: &Output) -> Option<Job> {
-        let (member, instance) = (self.members.place(request.instance)?, scene.get(request.instance)?);
-        let (animator, layout) = (&self.members.list[member].animator, instance.nodes().layout());
+        let member = self.members.place(request.instance)?;
+        let instance = scene.get(request.instance)?;
+        let animator = &self.members.list[member].animator;
+        let layout = instance.nodes().layout();
         let palette_start = request.palette_start.checked_sub(out.first_matrix)?;
         let weights_start = request.weights_start.checked_sub(out.first_weight)?;
         let fits = layout.palette_len() <= out.palettes.len().checked_sub(palette_start)?

@@ -65,7 +65,9 @@ impl Deformer {
         } else {
             let VerticesMut { positions, normals, tangents } = out;
             self.path.run(Skin { skin, matrices, source, out: VerticesMut { positions, tangents, normals: &mut [] } });
-            matrices.iter_mut().for_each(|matrix| *matrix = matrix.for_normals());
+            for matrix in matrices.iter_mut() {
+                *matrix = matrix.for_normals();
+            }
             self.path.run(Skin { skin, matrices, source, out: VerticesMut { normals, ..VerticesMut::default() } });
         }
         Ok(())

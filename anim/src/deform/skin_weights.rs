@@ -61,12 +61,15 @@ impl PreparedSkin {
                 .map_err(|error| error.within("influence set", index))?;
         }
         let mut skin = Self { vertex_count, ..Self::default() };
-        let (mut positions_in_used, mut joints_of_group) = (Vec::new(), Vec::new());
+        let mut positions_in_used = Vec::new();
+        let mut joints_of_group = Vec::new();
         let mut influences: [Vec<Influence>; LANES] = Default::default();
         for first in (0..vertex_count).step_by(LANES) {
             for (vertex, list) in (first..).zip(&mut influences) {
                 gather(sets, vertex.min(vertex_count - 1), list);
-                list.iter_mut().for_each(|(joint, _)| *joint = skin.position_in_used(*joint, &mut positions_in_used));
+                for (joint, _) in list.iter_mut() {
+                    *joint = skin.position_in_used(*joint, &mut positions_in_used);
+                }
             }
             skin.push_group(&influences, &mut joints_of_group);
         }
@@ -162,7 +165,9 @@ fn gather(sets: &[InfluenceSet], vertex: usize, list: &mut Vec<Influence>) {
     list.extend(all.filter(|&(_, weight)| weight != 0.0));
     let total: f32 = list.iter().map(|&(_, weight)| weight).sum();
     if total.is_normal() {
-        list.iter_mut().for_each(|(_, weight)| *weight /= total);
+        for (_, weight) in list.iter_mut() {
+            *weight /= total;
+        }
     } else {
         list.clear();
         list.push((sets[0].joints[vertex][0], 1.0));

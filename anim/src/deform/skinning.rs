@@ -27,7 +27,9 @@ impl Kernel for Skin<'_> {
                 let mut blended = [[0.0_f32; 4]; 3];
                 group.for_each_influence(vertex - first, |(joint, weight)| {
                     let matrix = matrices.get(joint).0.as_flattened();
-                    blended.as_flattened_mut().iter_mut().zip(matrix).for_each(|(sum, value)| *sum += value * weight);
+                    for (sum, value) in blended.as_flattened_mut().iter_mut().zip(matrix) {
+                        *sum += value * weight;
+                    }
                 });
                 let apply = |[x, y, z]: [f32; 3], w: f32| {
                     Vec3::from(blended.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3] * w))
@@ -161,7 +163,8 @@ fn blend_set<L: Lanes>(matrices: Matrices, set: &OwnSet) -> WideMatrix<L> {
 /// The rows of the matrices of vertex `lane`, in the low halves, and of the vertex four later.
 #[inline(always)]
 fn blend_pair<L: Lanes>(matrices: Matrices, set: &OwnSet, lane: usize) -> [L; 3] {
-    let (low, high) = (blend_vertex::<L>(matrices, set, lane), blend_vertex::<L>(matrices, set, lane + 4));
+    let low = blend_vertex::<L>(matrices, set, lane);
+    let high = blend_vertex::<L>(matrices, set, lane + 4);
     let [x, y] = low[0].zip_halves(high[0]);
     [x, y, low[1].zip_halves(high[1])[0]]
 }

@@ -25,7 +25,8 @@ pub(super) fn channel(channel: &Channel, range: Range<f32>) -> Channel {
 
     // A spline stands still before its first key and after its last, whatever their outer tangents say.
     if channel.interpolation == Interpolation::CubicSpline && times.len() > 2 {
-        let (width, last) = (channel.width(), values.len() - 3 * channel.width());
+        let width = channel.width();
+        let last = values.len() - 3 * channel.width();
         if range.start < channel.times[0] {
             values[3 * width..][..width].fill(0.0);
         }

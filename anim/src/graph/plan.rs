@@ -150,7 +150,8 @@ impl Graph {
     /// There is no such parameter.
     #[inline]
     pub fn parameter<'k>(&self, parameter: impl Into<ParameterSelector<'k>>) -> Result<usize> {
-        let (selector, parameters) = (parameter.into(), &self.description().parameters);
+        let selector = parameter.into();
+        let parameters = &self.description().parameters;
         let names = || parameters.iter().map(|parameter| parameter.name.as_str());
         selector
             .index(|index| index < parameters.len(), |name| names().position(|other| other == name))

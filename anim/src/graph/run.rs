@@ -99,7 +99,8 @@ impl Run {
 
     pub fn travel(&mut self, name: &str) -> Result<()> {
         let (layer, destination) = self.graph.state(name)?;
-        let (plan, run) = (&self.graph.data.layers[layer], &mut self.layers[layer]);
+        let plan = &self.graph.data.layers[layer];
+        let run = &mut self.layers[layer];
         if plan.holds(destination, run.leaf) {
             run.request = None;
         } else if !matches!(run.request, Some(Request::Travel { destination: known, .. }) if known == destination) {
@@ -115,7 +116,8 @@ impl Run {
     /// The change that a layer is to make now, if any.
     #[inline]
     pub fn due(&self, layer: usize) -> Option<Move> {
-        let (plan, run) = (&self.graph.data.layers[layer], &self.layers[layer]);
+        let plan = &self.graph.data.layers[layer];
+        let run = &self.layers[layer];
         let planned = match run.request {
             Some(Request::Jump { state, fade }) => return Some(Move { to: state, transition: None, fade }),
             Some(Request::Travel { next, .. }) => plan.exits(run.leaf).flatten().find(|exit| exit.transition == next),
@@ -144,7 +146,8 @@ impl Run {
 
     /// Whether all but its conditions let a transition start. If it `waits_for_a_passing`, a loop is left only at its exit time.
     fn is_open(&self, layer: usize, exit: &Exit, waits_for_a_passing: bool) -> bool {
-        let (plan, run) = (&self.graph.data.layers[layer], &self.layers[layer]);
+        let plan = &self.graph.data.layers[layer];
+        let run = &self.layers[layer];
         let [before, now] = run.progress;
         let is_time = exit.exit_time.map(f64::from).is_none_or(|time| {
             match waits_for_a_passing && time <= 1.0 && plan.state(run.leaf).mode != LoopMode::Once {
@@ -166,7 +169,8 @@ impl Run {
 
     /// Puts a layer in its new state, with this share of that played already.
     pub fn arrive(&mut self, layer: usize, Move { to, transition, fade }: Move, progress: f32) {
-        let (plan, run) = (&self.graph.data.layers[layer], &mut self.layers[layer]);
+        let plan = &self.graph.data.layers[layer];
+        let run = &mut self.layers[layer];
         let leaf = plan.state(to).leaf;
         let request = match run.request {
             Some(Request::Travel { destination, next })
@@ -203,7 +207,8 @@ impl Run {
 
     /// What the last update did to a layer, each with the leaf that it was done from or to.
     pub fn events(&self, layer: usize) -> impl Iterator<Item = (EventKind<'_>, Index)> {
-        let (plan, run) = (&self.graph.data.layers[layer], &self.layers[layer]);
+        let plan = &self.graph.data.layers[layer];
+        let run = &self.layers[layer];
         let name = move |state: Index| &*self.graph.description().layers[layer].states[usize::from(state)].name;
         let entered = move |leaf: Index, kept: u8| {
             let steps_up = (0..=plan.state(leaf).depth.saturating_sub(kept)).rev();

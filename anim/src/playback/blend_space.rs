@@ -226,7 +226,8 @@ impl SpaceState {
 
     fn weigh(&mut self) {
         let at = self.position().as_dvec2();
-        let (members, weights) = (&self.layout.members, &mut self.weights[..]);
+        let members = &self.layout.members;
+        let weights = &mut self.weights[..];
         for (member, weight) in members.iter().zip(&mut *weights) {
             let own = member.position.as_dvec2();
             let others = members.iter().map(|other| other.position.as_dvec2()).filter(|&other| other != own);

@@ -143,7 +143,9 @@ impl Mixer {
             false => self.voices.iter_mut().map(|voice| voice.advance(seconds, speed, library)).sum(),
         };
         if integral > seconds {
-            self.voices.iter_mut().for_each(|voice| voice.mean_weight *= seconds / integral);
+            for voice in self.voices.iter_mut() {
+                voice.mean_weight *= seconds / integral;
+            }
         }
     }
 

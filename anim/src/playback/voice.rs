@@ -126,7 +126,8 @@ impl Voice {
     #[inline(always)]
     pub(super) fn advance(&mut self, seconds: f32, speed: f32, library: Library) -> f32 {
         self.demand.0 += u8::from(seconds > 0.0 && self.demand.updates_since_asked() < !Demand::STEADY);
-        let (before, fading) = (self.weight.value, self.weight.seconds_left.min(seconds));
+        let before = self.weight.value;
+        let fading = self.weight.seconds_left.min(seconds);
         self.weight.advance(seconds);
         // A clock stops when its weight runs out, so events do not depend on the size of the step.
         let running = if self.is_wanted() { seconds } else { fading };
@@ -141,7 +142,8 @@ impl Voice {
 
     #[inline(always)]
     fn advance_evenly(&mut self, seconds: f32, rate: f32, library: Library) -> Travel {
-        let (clip, mode) = (self.clip(), self.clock.mode());
+        let clip = self.clip();
+        let mode = self.clock.mode();
         self.clock.advance(seconds, rate, || library.span(clip, mode).start, self.end)
     }
 
@@ -162,7 +164,8 @@ impl Voice {
     /// Beats differ in length, so the clock runs in shares of the cycle's seconds, and is then turned back to a phase.
     fn advance_by_beats(&mut self, seconds: f32, rate: f32, space: &SpaceState, library: Library) -> Travel {
         self.clock.place(rate, self.end);
-        let (phase, span) = (self.clock.time, self.span(library));
+        let phase = self.clock.time;
+        let span = self.span(library);
         let [start, end] = [span.start, span.end].map(|phase| space.share_at(phase));
         self.clock.time = space.share_at(phase);
         let mut travel = self.clock.advance(seconds, rate, || start, end);

@@ -65,7 +65,8 @@ impl Ray {
             return None;
         }
         let slack = f64::from(bounds.min.abs().max(bounds.max.abs()).max_element()) * 1e-5;
-        let (mut near, mut far) = (0.0_f64, f64::from(self.max_distance));
+        let mut near = 0.0_f64;
+        let mut far = f64::from(self.max_distance);
         for axis in 0..3 {
             let to_low = (f64::from(bounds.min[axis]) - slack - self.origin[axis]) / self.direction[axis];
             let to_high = (f64::from(bounds.max[axis]) + slack - self.origin[axis]) / self.direction[axis];
@@ -78,10 +79,14 @@ impl Ray {
     pub(super) fn meets(&self, [a, b, c]: [DVec3; 3]) -> Option<(f32, Vec3)> {
         /// Overlaps neighbouring triangles, so that rounding lets no ray slip between them.
         const OVERLAP: f64 = 1e-9;
-        let (to_b, to_c, to_origin) = (b - a, c - a, self.origin - a);
-        let (across_c, across_b) = (self.direction.cross(to_c), to_origin.cross(to_b));
+        let to_b = b - a;
+        let to_c = c - a;
+        let to_origin = self.origin - a;
+        let across_c = self.direction.cross(to_c);
+        let across_b = to_origin.cross(to_b);
         let inverse = to_b.dot(across_c).recip();
-        let (weight_b, weight_c) = (to_origin.dot(across_c) * inverse, self.direction.dot(across_b) * inverse);
+        let weight_b = to_origin.dot(across_c) * inverse;
+        let weight_c = self.direction.dot(across_b) * inverse;
         let weights = DVec3::new(1.0 - weight_b - weight_c, weight_b, weight_c);
         let distance = (to_c.dot(across_b) * inverse) as f32;
         let inside = inverse.is_finite() && weights.cmpge(DVec3::splat(-OVERLAP)).all();

@@ -101,7 +101,8 @@ impl PosedMeshes {
         if !requests[0].written {
             return self.as_nodes_stand(instance, |this, posed| search.through(this, id, posed));
         }
-        let (palette, weights) = (mem::take(&mut self.palette), mem::take(&mut self.weights));
+        let palette = mem::take(&mut self.palette);
+        let weights = mem::take(&mut self.weights);
         let result = search.through(self, id, Posed { instance, palette: &palette, weights: &weights });
         (self.palette, self.weights) = (palette, weights);
         result

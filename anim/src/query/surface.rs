@@ -54,7 +54,8 @@ impl PosedMeshes {
 
     /// Counts the walks before making any, so that a refusal is quick. Returns what they leave.
     fn plan_surface(&mut self, posed: Posed) -> Result<Budget> {
-        let (assets, parts) = (posed.instance.assets(), posed.instance.nodes().layout().parts(0));
+        let assets = posed.instance.assets();
+        let parts = posed.instance.nodes().layout().parts(0);
         let mut budget = Budget::FULL;
         budget.spend(parts.iter().map(DrawPart::copy_count).sum(), STEPS_FOR_A_COPY)?;
         self.shared_sums.clear();
@@ -214,7 +215,8 @@ impl Total {
         };
         for (least, sign) in self.least.iter_mut().zip([1.0, -1.0]) {
             for axis in 0..3 {
-                let (direction, offset) = (frame.linear.row(axis) * sign, frame.translation[axis] * sign);
+                let direction = frame.linear.row(axis) * sign;
+                let offset = frame.translation[axis] * sign;
                 budget.spend(tree.search(&mut Lowest { positions, direction, offset, best: &mut least[axis] }), 1)?;
             }
         }

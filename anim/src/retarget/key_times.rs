@@ -21,7 +21,8 @@ pub(super) fn of(clip: &Clip) -> Vec<f32> {
     let has_spline = clip.channels.iter().any(|channel| channel.interpolation == Interpolation::CubicSpline);
     let rate = if has_spline { SPLINE_KEYS_A_SECOND } else { KEYS_A_SECOND };
     let pieces = keys.windows(2).flat_map(|pair| {
-        let (start, gap) = (pair[0], pair[1] - pair[0]);
+        let start = pair[0];
+        let gap = pair[1] - pair[0];
         let count = (gap * rate).round().clamp(1.0, MOST_PIECES_A_GAP);
         (0..count as u32).map(move |piece| start + gap * (piece as f32 / count))
     });

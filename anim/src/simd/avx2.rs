@@ -169,7 +169,8 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn from_halves(low: &[f32; 4], high: &[f32; 4]) -> Self {
-        let (low, high) = (cast(*low), cast(*high));
+        let low = cast(*low);
+        let high = cast(*high);
         Self(intrinsic!(_mm256_set_m128(high, low)))
     }
 

@@ -37,8 +37,10 @@ pub(crate) trait Lanes: Register {
     /// Transposes the 4x4 matrix in the low halves, and the one in the high halves.
     #[inline(always)]
     fn transpose_halves([a, b, c, d]: [Self; 4]) -> [Self; 4] {
-        let (front_ab, back_ab) = (a.shuffle::<0x44>(b), a.shuffle::<0xEE>(b));
-        let (front_cd, back_cd) = (c.shuffle::<0x44>(d), c.shuffle::<0xEE>(d));
+        let front_ab = a.shuffle::<0x44>(b);
+        let back_ab = a.shuffle::<0xEE>(b);
+        let front_cd = c.shuffle::<0x44>(d);
+        let back_cd = c.shuffle::<0xEE>(d);
         [
             front_ab.shuffle::<0x88>(front_cd),
             front_ab.shuffle::<0xDD>(front_cd),
@@ -65,7 +67,8 @@ pub(crate) trait Lanes: Register {
         let xyzx = Self::from_halves(&quarters[0], &quarters[3]);
         let yzxy = Self::from_halves(&quarters[1], &quarters[4]);
         let zxyz = Self::from_halves(&quarters[2], &quarters[5]);
-        let (yzyz, xyxy) = (xyzx.shuffle::<0b01_00_10_01>(yzxy), yzxy.shuffle::<0b10_01_11_10>(zxyz));
+        let yzyz = xyzx.shuffle::<0b01_00_10_01>(yzxy);
+        let xyxy = yzxy.shuffle::<0b10_01_11_10>(zxyz);
         [xyzx.shuffle::<0b10_00_11_00>(xyxy), yzyz.shuffle::<0b11_01_10_00>(xyxy), yzyz.shuffle::<0b11_00_11_01>(zxyz)]
     }
 

@@ -26,12 +26,27 @@ pub(crate) fn compose<L: Register>(translation: Vector<L>, rotation: [L; 4], sca
     let [x, y, z, w] = rotation;
     let [sx, sy, sz] = scale;
     // The division comes last, so that all else runs beside it. The nudge makes a zero rotation the identity.
-    let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w + L::splat(1e-24));
-    let (wx_sum, wx_gap, yz_sum, yz_gap) = (ww + xx, ww - xx, yy + zz, yy - zz);
+    let xx = x * x;
+    let yy = y * y;
+    let zz = z * z;
+    let ww = w * w + L::splat(1e-24);
+    let wx_sum = ww + xx;
+    let wx_gap = ww - xx;
+    let yz_sum = yy + zz;
+    let yz_gap = yy - zz;
     let inverse = L::splat(1.0) / (wx_sum + yz_sum);
-    let (x2, y2, w2) = (x + x, y + y, w + w);
-    let (xy, xz, yz, wx, wy, wz) = (x2 * y, x2 * z, y2 * z, w2 * x, w2 * y, w2 * z);
-    let (sx, sy, sz) = (sx * inverse, sy * inverse, sz * inverse);
+    let x2 = x + x;
+    let y2 = y + y;
+    let w2 = w + w;
+    let xy = x2 * y;
+    let xz = x2 * z;
+    let yz = y2 * z;
+    let wx = w2 * x;
+    let wy = w2 * y;
+    let wz = w2 * z;
+    let sx = sx * inverse;
+    let sy = sy * inverse;
+    let sz = sz * inverse;
     [
         [(wx_sum - yz_sum) * sx, (xy - wz) * sy, (xz + wy) * sz, tx],
         [(xy + wz) * sx, (wx_gap + yz_gap) * sy, (yz - wx) * sz, ty],

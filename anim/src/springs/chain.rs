@@ -102,7 +102,8 @@ impl SpringChain {
         last: impl Into<BoneSelector<'k>>,
         spring: Spring,
     ) -> Result<Self> {
-        let (first, last) = (first.into(), last.into());
+        let first = first.into();
+        let last = last.into();
         let top = rig.bone(first)?;
         let upward: Vec<_> = lineage(rig.nodes(), rig.bone(last)?).collect();
         let steps = upward.iter().position(|&bone| bone == top);

@@ -84,9 +84,12 @@ impl Poser {
     /// ```
     /// # use rigwork_anim::*;
     /// # let skeleton = Skeleton::new(&[Joint::new(None, Transform::IDENTITY), Joint::new(Some(0), Transform::IDENTITY)])?;
-    /// # let (walk, wave, spine) = (PreparedClip::rest(&skeleton), PreparedClip::rest(&skeleton), 1);
+    /// # let walk = PreparedClip::rest(&skeleton);
+    /// # let wave = PreparedClip::rest(&skeleton);
+    /// # let spine = 1;
     /// let upper_body = JointMask::new(&skeleton).with_branch(spine, 1.0)?;
-    /// let (mut poser, mut pose) = (Poser::new(), Pose::new(&skeleton));
+    /// let mut poser = Poser::new();
+    /// let mut pose = Pose::new(&skeleton);
     /// poser.sample([Sample::new(&walk, 0.3, 1.0)], &mut pose)?;
     /// poser.layer(LayerBlend::Override, &[Sample::new(&wave, 0.1, 1.0)], 0.8, Some(&upper_body), &mut pose)?;
     /// # Ok::<(), DataError>(())

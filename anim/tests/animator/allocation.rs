@@ -46,7 +46,8 @@ fn only_the_first_update_allocates() {
 
 #[test]
 fn a_warm_crowd_allocates_nothing_even_as_it_crossfades() {
-    let (model, mut crowd) = (model(), Crowd::default());
+    let model = model();
+    let mut crowd = Crowd::default();
     let rig = Rig::new(&model);
     let ids = [(); 20].map(|()| crowd.add(&model, &rig, "Slide"));
     use_everything(crowd.animator(ids[0]));

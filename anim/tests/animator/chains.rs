@@ -58,9 +58,11 @@ fn a_chain_follows_a_target_smoothly_out_of_its_reach_and_takes_a_weight() {
 #[test]
 fn a_chain_makes_up_for_its_limits_on_every_path_and_beside_any_neighbour() {
     let model = rope(6, Vec3::Y * 0.2, Vec::new());
-    let (tip, target) = (NodeId::new(5), Vec3::new(0.5, 0.6, 0.1));
+    let tip = NodeId::new(5);
+    let target = Vec3::new(0.5, 0.6, 0.1);
     for path in SimdPath::available() {
-        let (rig, mut crowd) = (Rig::new(&model).with_path(path), Crowd::default());
+        let rig = Rig::new(&model).with_path(path);
+        let mut crowd = Crowd::default();
         let ids = [target, -target].map(|target| {
             let id = crowd.scene.add(model.instance());
             crowd.animators.attach(id, &rig).set_chain_ik(ChainIk::new(TOP, tip, target)).unwrap();
@@ -123,7 +125,8 @@ fn a_spread_look_at_shares_its_turn_equally_within_its_limit() {
 
 #[test]
 fn offsets_add_to_clips_and_overrides_and_stay_in_bounds() {
-    let (model, mut crowd) = (model(), Crowd::default());
+    let model = model();
+    let mut crowd = Crowd::default();
     let id = crowd.add(&model, &Rig::new(&model), "Bow");
     let animator = crowd.animator(id);
     animator.offset_rotation(SPINE, Quat::from_rotation_y(1.0), 0.5).unwrap();

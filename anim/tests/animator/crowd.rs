@@ -31,7 +31,8 @@ pub fn assert_bounded(crowd: &Crowd, id: InstanceId) {
 
 #[test]
 fn interleaved_rigs_are_posed_on_every_path_without_touching_nodes() {
-    let (model, mut crowd) = (model(), Crowd::default());
+    let model = model();
+    let mut crowd = Crowd::default();
     let rigs: Vec<_> = SimdPath::available().map(|path| Rig::new(&model).with_path(path)).collect();
     let ids: Vec<_> = (0..1100).map(|index| crowd.add(&model, &rigs[index % rigs.len()], "Slide")).collect();
     for (index, &id) in ids.iter().enumerate() {
@@ -152,7 +153,8 @@ fn bounds_follow_the_clip_and_a_replaced_mesh() {
 
 #[test]
 fn removed_instances_lose_their_animators_and_a_foreign_one_stops_no_other() {
-    let (model, mut crowd) = (model(), Crowd::default());
+    let model = model();
+    let mut crowd = Crowd::default();
     let rig = Rig::new(&model);
     let [replaced, removed, kept] = [(); 3].map(|()| crowd.add(&model, &rig, "Slide"));
     crowd.scene.remove(replaced);
@@ -169,7 +171,8 @@ fn removed_instances_lose_their_animators_and_a_foreign_one_stops_no_other() {
 
 #[test]
 fn riders_follow_in_the_same_frame_in_any_order() {
-    let (model, mut crowd) = (model(), Crowd::default());
+    let model = model();
+    let mut crowd = Crowd::default();
     let rig = Rig::new(&model);
     let sword = crowd.scene.add(model.instance());
     let [rider, horse] = ["Lift", "Slide"].map(|clip| crowd.add(&model, &rig, clip));
@@ -189,7 +192,8 @@ fn riders_follow_in_the_same_frame_in_any_order() {
 
 #[test]
 fn distant_characters_are_posed_in_turns_and_near_ones_always() {
-    let (model, mut crowd) = (model(), Crowd::default());
+    let model = model();
+    let mut crowd = Crowd::default();
     let rig = Rig::new(&model);
     let ids = [(); 8].map(|()| crowd.add(&model, &rig, "Slide"));
     crowd.animators.set_distant_interval(0.1, 4);

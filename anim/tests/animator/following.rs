@@ -18,7 +18,9 @@ fn helmet() -> Model {
 
 #[test]
 fn armour_takes_the_placement_and_the_bones_of_its_wearer_and_carries_riders() {
-    let (model, helmet, mut crowd) = (model(), helmet(), Crowd::default());
+    let model = model();
+    let helmet = helmet();
+    let mut crowd = Crowd::default();
     let worn = crowd.scene.add(helmet.instance());
     crowd.animators.attach(worn, &Rig::new(&helmet));
     let hero = crowd.add(&model, &Rig::new(&model), "Corner");

@@ -14,7 +14,8 @@ fn topple() -> Clip {
 
 #[test]
 fn a_character_plays_on_through_a_change_of_rig_and_then_has_the_new_clips() {
-    let (model, mut crowd) = (model(), Crowd::default());
+    let model = model();
+    let mut crowd = Crowd::default();
     let rig = Rig::new(&model);
     let id = crowd.add(&model, &rig, "Slide");
     let animator = crowd.animator(id);
@@ -76,7 +77,8 @@ fn cousin(spine_height: f32) -> Model {
 
 #[test]
 fn another_model_with_the_same_bones_plays_a_rig_s_clips_beside_its_own() {
-    let (mut lender, cousin_model) = (Puppet::new(), cousin(0.5));
+    let mut lender = Puppet::new();
+    let cousin_model = cousin(0.5);
     let rig = lender.animator.rig().share_with(&cousin_model).unwrap();
     assert_eq!((rig.clip_count(), rig.skeleton().order().len()), (8, 8));
     let mut borrower = Puppet { animator: Animator::new(&rig), instance: cousin_model.instance() };
@@ -105,7 +107,8 @@ fn another_model_with_the_same_bones_plays_a_rig_s_clips_beside_its_own() {
 fn shared_keys_take_no_more_memory() {
     let angles: Vec<f32> = (0..5000).map(|key| (key as f32).sin() * 0.3).collect();
     let rig = Rig::new(&model_with(vec![Clip::new("Shiver", vec![turn(SPINE, 100.0, Vec3::X, &angles)])]));
-    let (cousin, mut kept) = (cousin(0.5), None);
+    let cousin = cousin(0.5);
+    let mut kept = None;
     let bytes = allocation_counter::measure(|| kept = rig.share_with(&cousin).ok()).bytes_current;
     assert!(kept.is_some() && (bytes as usize) < rig.clip(ClipId::new(0)).unwrap().size_in_bytes() / 2, "{bytes}");
 }

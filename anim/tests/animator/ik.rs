@@ -42,7 +42,8 @@ fn reachable_targets_are_met_in_any_pose_and_placement() {
     let mut vector = || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
     for _ in 0..200 {
         let mut puppet = Puppet::playing("Bow");
-        let (rotation, scale) = (Quat::from_scaled_axis(vector() * 2.0), vector().signum() + vector() * 0.5);
+        let rotation = Quat::from_scaled_axis(vector() * 2.0);
+        let scale = vector().signum() + vector() * 0.5;
         puppet.instance.set_placement(Transform { translation: vector(), rotation, scale });
         puppet.animator.override_rotation(SHIN, Quat::from_scaled_axis(vector()), 1.0).unwrap();
         let target = puppet.step(vector().x.abs()).world(THIGH).transform_point(vector() * 0.55);
@@ -80,7 +81,8 @@ fn a_look_at_turns_as_far_as_its_limit_and_weight_allow() {
 fn a_look_at_finds_the_front_of_a_turned_bone_and_follows_the_clip() {
     let mut model = model();
     model.nodes_mut().transform_mut(HEAD).unwrap().rotation = Quat::from_rotation_y(2.0 * FRAC_PI_4);
-    let (mut puppet, target) = (Puppet::of(&model), Vec3::new(-3.0, 1.0, 2.0));
+    let mut puppet = Puppet::of(&model);
+    let target = Vec3::new(-3.0, 1.0, 2.0);
     puppet.animator.play("Bow").unwrap();
     puppet.animator.set_look_at(LookAt::new(HEAD, target)).unwrap();
     let head = puppet.step(0.7).world(HEAD);

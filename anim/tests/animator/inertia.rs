@@ -43,7 +43,8 @@ fn rotations_and_morph_weights_on_a_layer_ease_out_and_go_back_to_rest() {
 
 #[test]
 fn bounds_hold_the_pose_of_the_clip_that_was_left() {
-    let (model, mut crowd) = (model(), Crowd::default());
+    let model = model();
+    let mut crowd = Crowd::default();
     let id = crowd.add(&model, &Rig::new(&model), "Lean");
     crowd.advance(0.1);
     crowd.animator(id).inertialize("Bow", 1.0).unwrap();

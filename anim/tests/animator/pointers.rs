@@ -52,7 +52,8 @@ fn assert_metal(instance: &ModelInstance, expected: f32) {
 #[test]
 fn a_parameter_fades_blends_and_layers_and_then_follows_the_model_again() {
     let mut model = model();
-    let (mut animator, mut instance) = (Animator::new(&Rig::new(&model)), model.instance());
+    let mut animator = Animator::new(&Rig::new(&model));
+    let mut instance = model.instance();
     animator.crossfade("polish", 1.0).unwrap();
     animator.update(0.5, &mut instance).unwrap();
     assert_metal(&instance, 0.5 * 0.2 + 0.5 * 0.5);
@@ -79,7 +80,9 @@ fn a_parameter_fades_blends_and_layers_and_then_follows_the_model_again() {
 #[test]
 fn each_member_of_a_crowd_has_its_own_values_without_being_drawn() {
     let model = model();
-    let (rig, mut scene, mut animators) = (Rig::new(&model), Scene::new(), Animators::new());
+    let rig = Rig::new(&model);
+    let mut scene = Scene::new();
+    let mut animators = Animators::new();
     animators.set_storing_poses(false);
     let ids = [0.25, 0.5].map(|speed| {
         let id = scene.add(model.instance());
@@ -96,7 +99,8 @@ fn each_member_of_a_crowd_has_its_own_values_without_being_drawn() {
 #[test]
 fn lights_and_cameras_follow_and_channels_that_fit_nothing_are_passed_over() {
     let model = model();
-    let (mut animator, mut instance) = (Animator::new(&Rig::new(&model)), model.instance());
+    let mut animator = Animator::new(&Rig::new(&model));
+    let mut instance = model.instance();
     animator.play("shot").and_then(|()| animator.update(0.5, &mut instance)).unwrap();
     let light = instance.light(LightId::new(0)).unwrap();
     assert_eq!((light.color, light.range, light.intensity), ([0.5, 0.0, 0.5], Some(3.0), 1.0));
@@ -107,7 +111,8 @@ fn lights_and_cameras_follow_and_channels_that_fit_nothing_are_passed_over() {
 #[test]
 fn a_node_is_hidden_from_halfway_through_a_fade_until_the_clip_stops() {
     let model = model();
-    let (mut animator, mut instance) = (Animator::new(&Rig::new(&model)), model.instance());
+    let mut animator = Animator::new(&Rig::new(&model));
+    let mut instance = model.instance();
     let mut draws_after = |animator: &mut Animator, seconds| {
         animator.update(seconds, &mut instance).unwrap();
         !instance.nodes().layout().parts(0).is_empty()
@@ -122,7 +127,8 @@ fn a_node_is_hidden_from_halfway_through_a_fade_until_the_clip_stops() {
 #[test]
 fn one_morph_weight_moves_alone_and_stays_inside_the_bounds() {
     let model = model();
-    let (mut scene, mut animators) = (Scene::new(), Animators::new());
+    let mut scene = Scene::new();
+    let mut animators = Animators::new();
     let id = scene.add(model.instance());
     animators.attach(id, &Rig::new(&model)).play("grow").unwrap();
     animators.advance(0.5, &mut scene).unwrap();
@@ -145,7 +151,8 @@ fn setting_a_parameter_checks_it() {
 #[test]
 fn playing_pointers_allocates_nothing_once_warm() {
     let model = model();
-    let (mut animator, mut instance) = (Animator::new(&Rig::new(&model)), model.instance());
+    let mut animator = Animator::new(&Rig::new(&model));
+    let mut instance = model.instance();
     let mut run = || {
         for clip in ["polish", "hide", "shot"] {
             animator.play(clip).and_then(|()| animator.update(0.3, &mut instance)).unwrap();

@@ -192,8 +192,9 @@ impl Crowd {
         self.palettes.clear();
         self.weights.clear();
         for (id, instance) in self.scene.iter().filter(|(_, instance)| instance.animated_bounds().is_some()) {
-            let (layout, palette_start, weights_start) =
-                (instance.nodes().layout(), self.palettes.len(), self.weights.len());
+            let layout = instance.nodes().layout();
+            let palette_start = self.palettes.len();
+            let weights_start = self.weights.len();
             self.requests.push(PoseRequest::new(id, palette_start, weights_start, screen_size));
             self.palettes.resize(palette_start + layout.palette_len(), Mat3x4::from_translation(Vec3::NAN));
             self.weights.resize(weights_start + layout.weight_count(), f32::NAN);

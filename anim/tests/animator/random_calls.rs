@@ -28,7 +28,8 @@ fn bone(rng: &mut Rng) -> NodeId {
 
 /// Ends as it starts, so that looping is smooth, and drives some of the bones.
 pub fn cycle(rng: &mut Rng) -> Clip {
-    let (seconds, mut channels) = (0.5 + rng.f32(), Vec::new());
+    let seconds = 0.5 + rng.f32();
+    let mut channels = Vec::new();
     for _ in 0..4 {
         let [start, middle] = [vector(rng), vector(rng)];
         let keys = [start, middle, start];
@@ -45,7 +46,8 @@ pub fn cycle(rng: &mut Rng) -> Clip {
 }
 
 fn character(rng: &mut Rng) -> (Crowd, InstanceId) {
-    let (model, mut crowd) = (model_with((0..CLIPS).map(|_| cycle(rng)).collect()), Crowd::default());
+    let model = model_with((0..CLIPS).map(|_| cycle(rng)).collect());
+    let mut crowd = Crowd::default();
     let rig = Rig::new(&model);
     let id = crowd.add(&model, &rig, "Animation 0");
     let animator = crowd.animator(id);
@@ -58,7 +60,9 @@ fn character(rng: &mut Rng) -> (Crowd, InstanceId) {
 }
 
 fn smooth_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorError> {
-    let (clip, fade, layer) = (rng.usize(..=CLIPS), SHORTEST_FADE + rng.f32() * 0.25, LayerId::new(rng.usize(1..3)));
+    let clip = rng.usize(..=CLIPS);
+    let fade = SHORTEST_FADE + rng.f32() * 0.25;
+    let layer = LayerId::new(rng.usize(1..3));
     match rng.u8(..16) {
         0..4 => animator.crossfade(clip, fade),
         4 => animator.start(clip, rng.f32(), fade),
@@ -97,7 +101,8 @@ fn instant_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorEr
 
 /// Some of these fail, on a node that is gone or a move under itself, and then change nothing.
 fn edit_nodes(rng: &mut Rng, instance: &mut ModelInstance) {
-    let (mut nodes, node) = (instance.nodes_mut(), bone(rng));
+    let mut nodes = instance.nodes_mut();
+    let node = bone(rng);
     let _ = match rng.u8(..7) {
         0 => nodes.add(Node::new("Extra").with_parent(node)).map(drop),
         1 => nodes.remove(node),
@@ -134,7 +139,8 @@ fn frame(crowd: &mut Crowd, id: InstanceId, seconds: f32) -> Snapshot {
     crowd.advance(seconds);
     crowd.draw(1.0);
     assert_bounded(crowd, id);
-    let (mut animator, mut posed) = (crowd.animator(id).clone(), crowd.scene[id].clone());
+    let mut animator = crowd.animator(id).clone();
+    let mut posed = crowd.scene[id].clone();
     assert!((animator.samples().map(|sample| sample.weight).sum::<f32>() - 1.0).abs() < 1e-4);
     animator.store_pose(&mut posed).unwrap();
     let nodes = posed.nodes();
@@ -166,7 +172,8 @@ fn run(seed: u64) {
             _ => smooth_call(rng, crowd.animator(id)),
         };
         assert!(outcome.err().is_none_or(|error| error.kind() == AnimatorErrorKind::NotPlaying));
-        let (edited, still) = (Snapshot::of(&crowd.scene[id]), frame(&mut crowd, id, 0.0));
+        let edited = Snapshot::of(&crowd.scene[id]);
+        let still = frame(&mut crowd, id, 0.0);
         match kind {
             0 => {}
             // Each value either keeps its edit or goes on as it was, unless a look-at has to make up for the edit.

@@ -134,7 +134,8 @@ fn no_transition_makes_the_pose_jump() {
     let mut entered = 0;
     for seed in 0..24 {
         let rng = &mut Rng::with_seed(seed);
-        let (cast, mut crowd) = (Cast::new(rng, path_of(seed)), Crowd::default());
+        let cast = Cast::new(rng, path_of(seed));
+        let mut crowd = Crowd::default();
         let id = crowd.scene.add(cast.model.instance());
         crowd.animators.attach(id, &cast.rig).set_graph(Some(&cast.graph)).unwrap();
         crowd.animator(id).set_root_motion(rng.bool().then(|| RootMotion::new(HIPS))).unwrap();
@@ -209,7 +210,8 @@ fn a_restored_or_loaded_crowd_replays_to_the_same_bits() {
         let mut crowd = cast.crowd(3);
         crowd.animators.set_storing_poses(seed % 2 == 0);
         record(seed + 100, &mut crowd);
-        let (snapshot, placed) = (crowd.animators.clone(), placements(&crowd));
+        let snapshot = crowd.animators.clone();
+        let placed = placements(&crowd);
         let saves: Vec<_> = crowd.animators.iter().map(|(_, animator)| animator.save()).collect();
         let expected = record(seed + 200, &mut crowd);
 

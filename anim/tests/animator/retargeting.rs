@@ -6,7 +6,8 @@ use crate::puppet::*;
 
 /// The puppet's bones at `position(rest position in model space)`, each with axes of its own and a decorated name.
 fn relative(position: impl Fn(Vec3) -> Vec3) -> Model {
-    let (source, mut builder) = (model(), ModelBuilder::new());
+    let source = model();
+    let mut builder = ModelBuilder::new();
     let axes = |bone: NodeId| Quat::from_scaled_axis(Vec3::new(1.0, -0.7, 0.4) * bone.index() as f32);
     let at = |bone: NodeId| position(source.nodes().globals()[bone.index()].translation());
     for (index, (name, parent, _)) in BONES.into_iter().enumerate() {

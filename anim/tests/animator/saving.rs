@@ -48,7 +48,8 @@ fn any_bytes_behind_a_right_digest_are_refused_or_play() {
     let (_, mut puppet) = busy(2);
     // A chain that cannot reach is slow in a debug build.
     puppet.animator.clear_ik(HEAD).unwrap();
-    let (original, saved) = (puppet.animator.clone(), puppet.animator.save());
+    let original = puppet.animator.clone();
+    let saved = puppet.animator.save();
     let mut accepted = 0;
     // Counts, indices and tags are small numbers. Of the bytes of floats, a few serve.
     for index in (0..saved.len() - 8).filter(|index| saved[*index] < 16 || index % 5 == 0) {
@@ -102,7 +103,8 @@ fn foreign_bytes_are_refused_with_the_cause() {
 fn a_warm_crowd_with_every_stage_allocates_nothing_even_as_it_rolls_back() {
     let rng = &mut Rng::with_seed(4);
     let cast = Cast::new(rng, SimdPath::SCALAR);
-    let (mut crowd, mut snapshot) = (cast.crowd(3), Animators::new());
+    let mut crowd = cast.crowd(3);
+    let mut snapshot = Animators::new();
     let inputs = rng.clone();
     let mut round = |crowd: &mut Crowd| {
         let rng = &mut inputs.clone();

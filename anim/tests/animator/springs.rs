@@ -25,14 +25,16 @@ fn tip_in_model(puppet: &Puppet) -> Vec3 {
 
 #[test]
 fn at_sixty_frames_a_second_it_is_the_algorithm_of_the_vrm_specification() {
-    let (stiffness, drag, gravity) = (0.7, 0.2, Vec3::new(0.1, -0.3, 0.0));
+    let stiffness = 0.7;
+    let drag = 0.2;
+    let gravity = Vec3::new(0.1, -0.3, 0.0);
     let mut puppet =
         tailed(Spring::default().with_stiffness(stiffness).with_drag(drag).with_gravity(gravity), |chain| chain);
     puppet.animator.reset_springs();
     let mut tails = [2.0, 3.0, 4.0].map(|bones| [Vec3::NEG_Z * 0.25 * bones; 2]);
     for frame in 0..90 {
-        let (position, mut rotation) =
-            (Vec3::X * (frame as f32 * 0.2).sin() * 0.3, Quat::from_rotation_y(frame as f32 * 0.02));
+        let position = Vec3::X * (frame as f32 * 0.2).sin() * 0.3;
+        let mut rotation = Quat::from_rotation_y(frame as f32 * 0.02);
         puppet.instance.set_placement(Transform { translation: position, rotation, scale: Vec3::ONE });
         let mut head = position + rotation * Vec3::NEG_Z * 0.25;
         for [before, tail] in &mut tails {
@@ -141,7 +143,8 @@ fn springs_stay_finite_and_in_bounds_whatever_happens_to_them() {
         let rng = &mut Rng::with_seed(seed);
         let size = |rng: &mut Rng| [0.0, 1e-30, 1e-3, 1.0, 1.0, 1.0, 1e3, 1e30][rng.usize(..8)] * rng.f32();
         let model = rope(6, random_vector(rng) * size(rng).min(1.0), Vec::new());
-        let (rig, mut crowd) = (Rig::new(&model), Crowd::default());
+        let rig = Rig::new(&model);
+        let mut crowd = Crowd::default();
         let spring = Spring::default().with_stiffness(size(rng)).with_drag(size(rng).min(1.0)).with_radius(size(rng));
         let chain = SpringChain::between(&rig, 1, 5, spring.with_gravity(random_vector(rng) * size(rng))).unwrap();
         let collider =

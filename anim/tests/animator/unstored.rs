@@ -78,7 +78,8 @@ fn a_goal_of_no_weight_changes_no_bit() {
     let (mut crowd, id) = one(&model(), "Bow");
     crowd.advance(0.3);
     crowd.draw(1.0);
-    let (without, bounds) = (crowd.drawn(id), crowd.scene[id].animated_bounds());
+    let without = crowd.drawn(id);
+    let bounds = crowd.scene[id].animated_bounds();
     crowd.animator(id).set_look_at(LookAt::new(ROOT, Vec3::X).with_weight(0.0)).unwrap();
     crowd.advance(0.0);
     crowd.draw(1.0);

@@ -20,14 +20,18 @@ fn posing_allocates_nothing_once_warm() {
     let skeleton = Skeleton::with_palette(&joints, &slots, &[0.0; 3]).unwrap();
     let clips: Vec<_> = (0..6).map(|_| reference::prepare(&skeleton, &random::clip(rng, 20, 3, 8))).collect();
     let samples = clips.iter().map(|clip| Sample::new(clip, 0.7, 1.0));
-    let (mut pose, mut copy, mut palettes) = (Pose::new(&skeleton), Pose::new(&skeleton), vec![Mat3x4::IDENTITY; 200]);
+    let mut pose = Pose::new(&skeleton);
+    let mut copy = Pose::new(&skeleton);
+    let mut palettes = vec![Mat3x4::IDENTITY; 200];
     for mut poser in SimdPath::available().map(Poser::with_path) {
         assert_free_once_warm(|| {
             poser.sample(samples.clone(), &mut pose).unwrap();
             poser.sample_morph_weights(&skeleton, samples.clone(), &mut [0.0; 3]).unwrap();
             copy.clone_from(&pose);
             let mut batch = poser.batch(&skeleton, &mut palettes);
-            (0..9).for_each(|character| batch.push(character * 20, samples.clone()).unwrap());
+            for character in 0..9 {
+                batch.push(character * 20, samples.clone()).unwrap();
+            }
             batch.push_pose(180, &copy).unwrap();
         });
     }
@@ -35,7 +39,8 @@ fn posing_allocates_nothing_once_warm() {
 
 #[test]
 fn morphing_skinning_and_ray_casts_allocate_nothing_once_warm() {
-    let (mut scene, mut meshes) = (Scene::new(), PosedMeshes::new());
+    let mut scene = Scene::new();
+    let mut meshes = PosedMeshes::new();
     let id = scene.add(queries::bendable_square().instance());
     scene[id].nodes_mut().morph_weights_mut()[0] = 1.0;
     assert_free_once_warm(|| {

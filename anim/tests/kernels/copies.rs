@@ -17,7 +17,8 @@ fn copies(segments: u32, count: usize, mut scale: impl FnMut(&mut Rng) -> Vec3) 
     for position in &mut egg.positions {
         *position = (Vec3::from(*position) * Vec3::new(1.0, 2.0, 0.5) + 0.3).into();
     }
-    let (mut model, rng) = (model_of(egg), &mut Rng::with_seed(5));
+    let mut model = model_of(egg);
+    let rng = &mut Rng::with_seed(5);
     let copy = |_| Transform {
         translation: point(rng) * 9.0,
         rotation: Quat::from_scaled_axis(point(rng) * 3.0),
@@ -47,7 +48,9 @@ fn mixed_scale(rng: &mut Rng) -> Vec3 {
 fn the_surface_of_copies_is_that_of_all_their_triangles() {
     let model = copies(10, 80, mixed_scale);
     let triangles = every_triangle(&model);
-    let (mut area, mut moment, mut volume) = (0.0, DVec3::ZERO, 0.0);
+    let mut area = 0.0;
+    let mut moment = DVec3::ZERO;
+    let mut volume = 0.0;
     for [a, b, c] in triangles.iter().map(|corners| corners.map(|corner| corner.as_dvec3())) {
         let own = (b - a).cross(c - a).length() / 2.0;
         area += own;
@@ -65,8 +68,10 @@ fn the_surface_of_copies_is_that_of_all_their_triangles() {
 
 #[test]
 fn a_ray_through_many_copies_meets_what_a_walk_of_each_would() {
-    let (model, rng) = (copies(10, 400, mixed_scale), &mut Rng::with_seed(6));
-    let (mut scene, mut with_tree) = (Scene::new(), PosedMeshes::new());
+    let model = copies(10, 400, mixed_scale);
+    let rng = &mut Rng::with_seed(6);
+    let mut scene = Scene::new();
+    let mut with_tree = PosedMeshes::new();
     with_tree.surface(&model.instance()).unwrap();
     scene.add(model.instance());
     // Each copy as the only one of a model of its own is always walked.

@@ -55,7 +55,8 @@ fn posing_refuses_what_does_not_fit_and_writes_nothing() {
     let foreign_clip = PreparedClip::rest(&other);
     let foreign = Sample::new(&foreign_clip, 0.0, 1.0);
     let marked = Mat3x4::from_translation(Vec3::ONE);
-    let (mut poser, mut out) = (Poser::new(), [marked]);
+    let mut poser = Poser::new();
+    let mut out = [marked];
     let mut batch = poser.batch(&skeleton, &mut out);
     assert_fails(batch.push(1, []), Length, "matrices of output: 1 given, 2 needed");
     assert!(batch.push(usize::MAX, []).is_err());
@@ -78,7 +79,8 @@ fn deforming_refuses_what_does_not_fit() {
     target.vertices = Some(vec![0, 5]);
     assert_fails(PreparedMorphs::new(5, &[target]), OutOfRange, "morph target 0: vertex 5 does not exist; there are 5");
 
-    let (skin, mut deformer) = (PreparedSkin::new(&[set(vec![[0.25; 4]])]).unwrap(), Deformer::new());
+    let skin = PreparedSkin::new(&[set(vec![[0.25; 4]])]).unwrap();
+    let mut deformer = Deformer::new();
     let source = Vertices { positions: &[[0.0; 3]], ..Vertices::default() };
     let short = deformer.skin(&skin, &[Mat3x4::IDENTITY; 2], source, VerticesMut::default());
     assert_fails(short, Length, "matrices of the palette: 2 given, 3 needed");

@@ -24,7 +24,8 @@ fn dense_and_sparse_targets_add_up() {
 /// Its offsets are arbitrary, or whole multiples of a step as in a quantised file.
 fn random_target(rng: &mut Rng, vertex_count: usize) -> MorphTarget {
     let mut target = MorphTarget::default();
-    let (share, quantised) = (rng.f32().powi(3), rng.bool());
+    let share = rng.f32().powi(3);
+    let quantised = rng.bool();
     target.vertices = rng.bool().then(|| (0..vertex_count as u32).filter(|_| rng.f32() < share).collect());
     let entries = target.vertices.as_ref().map_or(vertex_count, Vec::len);
     for offsets in [&mut target.positions, &mut target.normals, &mut target.tangents] {

@@ -67,7 +67,8 @@ fn part() -> NodePart {
 fn edit(rng: &mut Rng, nodes: &mut NodesMut, tree: &mut PlainTree) {
     let index = rng.usize(..=tree.0.len());
     let parent = (rng.u8(..4) > 0).then(|| rng.usize(..=tree.0.len()));
-    let (id, has_parent) = (NodeId::new(index), parent.is_none_or(|parent| tree.get(parent).is_some()));
+    let id = NodeId::new(index);
+    let has_parent = parent.is_none_or(|parent| tree.get(parent).is_some());
     match rng.u8(..12) {
         0..4 => {
             let transform = random::transform(rng);
@@ -81,7 +82,9 @@ fn edit(rng: &mut Rng, nodes: &mut NodesMut, tree: &mut PlainTree) {
             assert_eq!(nodes.remove(id).is_ok(), tree.get(index).is_some());
             let doomed: Vec<_> =
                 (0..tree.0.len()).filter(|&other| tree.lineage(other).any(|above| above == index)).collect();
-            doomed.into_iter().for_each(|other| tree.0[other] = None);
+            for other in doomed {
+                tree.0[other] = None;
+            }
         }
         5 | 6 => {
             let allowed = has_parent && parent.is_none_or(|parent| tree.lineage(parent).all(|above| above != index));
@@ -137,7 +140,8 @@ fn plain_raycast(
     origin: DVec3,
     direction: DVec3,
 ) -> Option<(f64, InstanceId, usize, usize)> {
-    let (geometry, mut hits) = (tetrahedron(), Vec::new());
+    let geometry = tetrahedron();
+    let mut hits = Vec::new();
     for (instance, tree) in trees {
         for node in tree.drawn() {
             let to_world = widen(*scene[*instance].placement()) * tree.global(node);
@@ -156,7 +160,8 @@ fn plain_raycast(
 
 #[test]
 fn edited_trees_agree_with_plain_ones_on_ids_globals_and_ray_casts() {
-    let (mut meshes, mut hit_count) = (PosedMeshes::new(), 0);
+    let mut meshes = PosedMeshes::new();
+    let mut hit_count = 0;
     for seed in 0..12 {
         let rng = &mut Rng::with_seed(seed);
         let mut model = model_of(tetrahedron());
@@ -164,7 +169,8 @@ fn edited_trees_agree_with_plain_ones_on_ids_globals_and_ray_casts() {
         let transform = random::transform(rng);
         model.nodes_mut().transforms_mut()[0] = transform;
         let mut model_tree = PlainTree(vec![Some(PlainNode { transform, parts: vec![true], ..PlainNode::default() })]);
-        let (mut scene, mut trees) = (Scene::new(), Vec::<(InstanceId, PlainTree)>::new());
+        let mut scene = Scene::new();
+        let mut trees = Vec::<(InstanceId, PlainTree)>::new();
         for step in 0..60 {
             if step % 15 == 5 {
                 let (instance, tree) = match trees.last().filter(|_| rng.bool()) {
@@ -178,12 +184,16 @@ fn edited_trees_agree_with_plain_ones_on_ids_globals_and_ray_casts() {
                 Some((id, tree)) => (scene[*id].nodes_mut(), tree),
                 None => (model.nodes_mut(), &mut model_tree),
             };
-            (0..rng.u8(1..4)).for_each(|_| edit(rng, &mut nodes, tree));
+            for _ in 0..rng.u8(1..4) {
+                edit(rng, &mut nodes, tree);
+            }
             drop(nodes);
 
             model.validate().unwrap();
             model_tree.assert_matches(model.nodes());
-            trees.iter().for_each(|(id, tree)| tree.assert_matches(scene[*id].nodes()));
+            for (id, tree) in trees.iter() {
+                tree.assert_matches(scene[*id].nodes());
+            }
             let origin = random::vector(rng) * 4.0;
             let direction = (random::vector(rng) - origin).normalize();
             let got = meshes.raycast(&scene, (origin, direction)).unwrap();

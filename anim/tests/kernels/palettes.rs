@@ -48,14 +48,16 @@ fn neighbours_in_a_batch_keep_their_own_translations_and_scales() {
         PreparedClip::new(&skeleton, &[track]).unwrap()
     });
     for path in SimdPath::available() {
-        let (mut poser, mut palettes) = (Poser::with_path(path), vec![UNTOUCHED; 600 * 20]);
+        let mut poser = Poser::with_path(path);
+        let mut palettes = vec![UNTOUCHED; 600 * 20];
         let mut batch = poser.batch(&skeleton, &mut palettes);
         for (character, clip) in clips.iter().cycle().take(20).enumerate() {
             batch.push(character * 600, [Sample::new(clip, 0.0, 1.0)]).unwrap();
         }
         drop(batch);
         for (index, &matrix) in palettes.iter().enumerate() {
-            let (target, joint) = (targets[index / 600 % 5], index % 600);
+            let target = targets[index / 600 % 5];
+            let joint = index % 600;
             let translation = if target == Translation(joint) { Vec3::splat(2.0) } else { Vec3::X };
             let scale = Vec3::splat(if target == Scale(joint) { 2.0 } else { 1.0 });
             assert_eq!(matrix, Transform { translation, scale, ..Transform::IDENTITY }.into(), "{index} on {path}");
@@ -145,7 +147,8 @@ fn random_crowds_follow_the_specification() {
 
 fn palette_in_stages(poser: &mut Poser, skeleton: &Skeleton, samples: [Sample; 2]) -> Vec<Mat3x4> {
     let mut pose = Pose::new(skeleton);
-    let (mut globals, mut palette) = (vec![UNTOUCHED; skeleton.joint_count()], vec![UNTOUCHED; skeleton.palette_len()]);
+    let mut globals = vec![UNTOUCHED; skeleton.joint_count()];
+    let mut palette = vec![UNTOUCHED; skeleton.palette_len()];
     poser.sample(samples, &mut pose).unwrap();
     poser.globals(&pose, &mut globals).unwrap();
     poser.palette(skeleton, &globals, &mut palette).unwrap();
@@ -160,7 +163,8 @@ fn a_skeleton_from_nodes_follows_their_layout() {
     let skeleton = Skeleton::from_nodes(model.nodes());
     assert_eq!((skeleton.joint_count(), skeleton.rest_morph_weights()), (model.nodes().id_count(), &[0.0][..]));
 
-    let (tip, mesh) = (model.nodes().find("tip").unwrap(), model.nodes().find("square").unwrap());
+    let tip = model.nodes().find("tip").unwrap();
+    let mesh = model.nodes().find("square").unwrap();
     let channels = vec![
         Channel::new(tip, Property::Translation, Interpolation::Linear, [0.0, 2.0], [0.0, 0.0, 0.0, 0.0, 4.0, 0.0]),
         // One weight more than the mesh has, a node without any, and a node that was added later.
@@ -170,7 +174,9 @@ fn a_skeleton_from_nodes_follows_their_layout() {
     ];
     let clip = PreparedClip::from_clip(&skeleton, &Clip::new("", channels)).unwrap();
     assert_eq!(clip.duration(), 3.0);
-    let (mut poser, mut pose, mut palette) = (Poser::new(), Pose::new(&skeleton), [UNTOUCHED; 2]);
+    let mut poser = Poser::new();
+    let mut pose = Pose::new(&skeleton);
+    let mut palette = [UNTOUCHED; 2];
     poser.sample([Sample::new(&clip, 0.5, 1.0)], &mut pose).unwrap();
     poser.batch(&skeleton, &mut palette).push_pose(0, &pose).unwrap();
     assert_eq!((palette, pose.morph_weights()), ([Mat3x4::IDENTITY, Mat3x4::from_translation(Vec3::Y)], &[0.25][..]));

@@ -52,7 +52,8 @@ fn parts_are_morphed_then_skinned_then_placed() {
     nodes.morph_weights_mut()[0] = 0.5;
     nodes.transforms_mut()[1].scale = Vec3::new(2.0, 3.0, 1.0);
     drop(nodes);
-    let (mut meshes, mut seen) = (PosedMeshes::new(), Vec::new());
+    let mut meshes = PosedMeshes::new();
+    let mut seen = Vec::new();
     meshes.for_each_part(&instance, 0, |part| seen.push((part.vertices.positions.to_vec(), part.mirrored))).unwrap();
     assert_eq!(seen, [(vec![[0.0, 0.0, 5.0], [1.5, 0.0, 5.0], [0.0, 3.0, 5.0], [3.0, 3.0, 5.0]], false)]);
     let Surface { triangles, area, volume, centroid, .. } = meshes.surface(&instance).unwrap();
@@ -84,7 +85,8 @@ fn points_hidden_nodes_and_degenerate_triangles_have_no_area() {
 
 #[test]
 fn a_replaced_mesh_is_prepared_anew_and_a_released_one_is_an_error() {
-    let (mut model, mut meshes) = (model_of(tetrahedron()), PosedMeshes::new());
+    let mut model = model_of(tetrahedron());
+    let mut meshes = PosedMeshes::new();
     let instance = model.instance();
     assert_eq!(meshes.surface(&instance).unwrap().triangles, 4);
     let flat = Geometry::new(PrimitiveMode::Triangles, vec![[0.0; 3]; 30]);
@@ -96,7 +98,9 @@ fn a_replaced_mesh_is_prepared_anew_and_a_released_one_is_an_error() {
 
 #[test]
 fn a_ray_meets_the_nearest_posed_triangle() {
-    let (model, mut scene, mut meshes) = (bendable_square(), Scene::new(), PosedMeshes::new());
+    let model = bendable_square();
+    let mut scene = Scene::new();
+    let mut meshes = PosedMeshes::new();
     let [far, near] = [-3.0, -1.0].map(|z| scene.add(model.instance().at(Vec3::Z * z)));
     let ray = Ray::new(Vec3::new(0.75, 0.75, 1.0), Vec3::NEG_Z * 9.0);
     let hit = meshes.raycast(&scene, ray).unwrap().unwrap();
@@ -118,12 +122,15 @@ fn a_ray_meets_the_nearest_posed_triangle() {
 
 #[test]
 fn only_animated_instances_near_the_ray_are_asked_for_a_pose() {
-    let (model, mut scene) = (bendable_square(), Scene::new());
+    let model = bendable_square();
+    let mut scene = Scene::new();
     let [near, _] = [0.0, 100.0].map(|x| scene.add(model.instance().at(Vec3::X * x)));
     scene
         .iter_mut()
         .for_each(|(_, instance)| instance.set_animated_bounds(Some(Sphere { center: Vec3::ZERO, radius: 9.0 })));
-    let (ray, mut meshes, mut asked) = ((Vec3::new(1.5, 5.5, 1.0), Vec3::NEG_Z), PosedMeshes::new(), Vec::new());
+    let ray = (Vec3::new(1.5, 5.5, 1.0), Vec3::NEG_Z);
+    let mut meshes = PosedMeshes::new();
+    let mut asked = Vec::new();
     let hit = meshes.raycast_animated(&scene, ray, |targets| {
         asked.push(targets.requests[0].instance);
         lift_and_widen(targets);
@@ -153,7 +160,8 @@ fn an_animated_instance_is_painted_where_the_ray_met_it() {
 
 #[test]
 fn a_ray_that_selects_or_hovers_passes_through_what_is_below_a_node_that_forbids_it() {
-    let (model, mut scene) = (bendable_square(), Scene::new());
+    let model = bendable_square();
+    let mut scene = Scene::new();
     let [near, middle, far] = [-1.0, -2.0, -3.0].map(|z| scene.add(model.instance().at(Vec3::Z * z)));
     let [root, square] = [0, 2].map(NodeId::new);
     scene[near].nodes_mut().set_parent(square, Some(root)).unwrap();

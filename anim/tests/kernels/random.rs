@@ -40,7 +40,8 @@ pub fn clip(rng: &mut Rng, joint_count: usize, weight_count: usize, steps: u32) 
     let joint_targets =
         |joint| [TrackTarget::Translation(joint), TrackTarget::Rotation(joint), TrackTarget::Scale(joint)];
     let weights = (weight_count > 1).then(|| TrackTarget::MorphWeights { first: 1, count: weight_count - 1 });
-    let (mut tracks, mostly_turns) = (Vec::new(), rng.bool());
+    let mut tracks = Vec::new();
+    let mostly_turns = rng.bool();
     for target in (0..joint_count).flat_map(joint_targets).chain(weights) {
         if rng.u8(..4) > 0 && (!mostly_turns || matches!(target, TrackTarget::Rotation(_)) || rng.u8(..16) == 0) {
             let interpolation = kinds[rng.usize(..kinds.len())];

@@ -33,7 +33,8 @@ impl Keys {
         }
         let interval = f64::from(self.times[key + 1]) - f64::from(self.times[key]);
         let t = (f64::from(time) - f64::from(self.times[key])) / interval;
-        let (from, to) = (value(key), value(key + 1));
+        let from = value(key);
+        let to = value(key + 1);
         let terms = if cubic {
             vec![
                 (2.0 * t.powi(3) - 3.0 * t * t + 1.0, from),
@@ -81,7 +82,8 @@ impl Local {
 /// The locals and morph weights of a weighted blend of clips at times.
 pub fn blend(rest: &[Transform], rest_weights: &[f32], samples: &[(&[Keys], f32, f32)]) -> (Vec<Local>, Vec<f64>) {
     let total: f32 = samples.iter().map(|&(_, _, weight)| weight).sum();
-    let (mut sums, mut weight_sums) = (vec![Local::default(); rest.len()], vec![0.0; rest_weights.len()]);
+    let mut sums = vec![Local::default(); rest.len()];
+    let mut weight_sums = vec![0.0; rest_weights.len()];
     for &(clip, time, weight) in samples {
         let mut locals: Vec<Local> = rest.iter().map(|&transform| transform.into()).collect();
         let mut weights: Vec<f64> = rest_weights.iter().map(|&weight| weight.into()).collect();
@@ -101,7 +103,9 @@ pub fn blend(rest: &[Transform], rest_weights: &[f32], samples: &[(&[Keys], f32,
             sum.rotation += local.rotation * if sum.rotation.dot(local.rotation) < 0.0 { -share } else { share };
             sum.scale += local.scale * share;
         }
-        weight_sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight * share);
+        for (sum, weight) in weight_sums.iter_mut().zip(weights) {
+            *sum += weight * share;
+        }
     }
     (sums, weight_sums)
 }

@@ -139,7 +139,8 @@ fn the_last_track_for_a_target_counts_and_one_without_keys_does_not() {
 fn random_blends_follow_the_specification() {
     for seed in 0..60 {
         let rng = &mut Rng::with_seed(seed);
-        let (joint_count, steps) = ([1, 7, 8, 9, 40][seed as usize % 5], [4, 16, 1 << 16][seed as usize % 3]);
+        let joint_count = [1, 7, 8, 9, 40][seed as usize % 5];
+        let steps = [4, 16, 1 << 16][seed as usize % 3];
         let rest: Vec<_> = (0..joint_count).map(|_| random::transform(rng)).collect();
         let joints: Vec<_> = random::parents(rng, joint_count)
             .into_iter()

@@ -74,7 +74,8 @@ fn random_meshes_follow_the_specification() {
     for seed in 0..42 {
         let rng = &mut Rng::with_seed(seed);
         let count = [0, 1, 7, 8, 9, 64, 101][seed as usize % 7];
-        let (joint_count, set_count) = ([1, 5, 2000][seed as usize % 3], [1, 3][seed as usize % 2]);
+        let joint_count = [1, 5, 2000][seed as usize % 3];
+        let set_count = [1, 3][seed as usize % 2];
         let mut geometry = random_vertices(rng, count);
         let set = |index: usize| InfluenceSet {
             joints: (0..count).map(|_| [(); 4].map(|()| rng.u16(..joint_count))).collect(),
@@ -86,7 +87,9 @@ fn random_meshes_follow_the_specification() {
         let even = |_| Transform { scale: Vec3::splat(rng.f32() + 0.5), ..random::transform(rng) }.into();
         let palette: Vec<Mat3x4> = (0..joint_count).map(even).collect();
         for out in skinned(&geometry, &palette) {
-            (0..count).for_each(|vertex| assert_vertex(&geometry, &palette, &out, vertex));
+            for vertex in 0..count {
+                assert_vertex(&geometry, &palette, &out, vertex);
+            }
         }
     }
 }

@@ -134,7 +134,8 @@ fn clip(dice: &mut Dice, name: &str, interpolation: Interpolation, size: f32) ->
     };
 
     // The hips travel and turn, for root motion.
-    let (pace, turn) = (dice.share(), dice.share() * 0.3);
+    let pace = dice.share();
+    let turn = dice.share() * 0.3;
     let hips = bone("Hips");
     add(hips, Property::Translation, &even, &mut |time| {
         ((Vec3::new(0.0, 1.0, pace * time) + dice.vector(0.03)) * size).to_array().into()
