@@ -1,16 +1,25 @@
-//! Naming clips, bones and morph targets.
+//! Naming clips, bones, morph targets and expressions.
 
 use std::fmt;
 use std::marker::PhantomData;
 
-use rigwork_scene::{ClipId, NodeId};
+use rigwork_scene::{ClipId, Expression, NodeId};
 
 /// Picks one of the things that `Id` stands for. It is made from a name, an index or an id, so callers just pass one
 /// of those: `"Run"`, `2` or `ClipId::new(2)`. Of several things with one name, it picks the first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Selector<'a, Id> {
     choice: Choice<'a>,
     kind: PhantomData<Id>,
+}
+
+// Deriving these would ask the same of `Id`, which only marks the kind.
+impl<Id> Copy for Selector<'_, Id> {}
+
+impl<Id> Clone for Selector<'_, Id> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 /// Picks a clip or a blend space.
@@ -19,6 +28,8 @@ pub type ClipSelector<'a> = Selector<'a, ClipId>;
 pub type BoneSelector<'a> = Selector<'a, NodeId>;
 /// Picks one of a rig's [morph names](crate::Rig::morph_names).
 pub type MorphSelector<'a> = Selector<'a, usize>;
+/// Picks one of a VRM model's [expressions](rigwork_scene::Avatar::expressions).
+pub type ExpressionSelector<'a> = Selector<'a, Expression>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Choice<'a> {

@@ -12,8 +12,8 @@ use smallvec::SmallVec;
 use super::{Animator, Wanted, Workspace};
 use crate::animator_error::{Result, finite_vector, not_negative, require, unit_weight};
 use crate::reuse::clone_by_field;
+use crate::saved::{Input, Stored, check, put_list, stored_struct};
 use crate::simd::STORED;
-use crate::stored::{Input, Stored, check, put_list, stored_struct};
 use crate::{AnimatorError, Goal, Rig, TwoBoneIk, same_bits};
 
 /// Up to this many feet need no memory of their own.

@@ -7,28 +7,9 @@ use super::{Animator, BoneMask};
 use crate::animator_error::{Result, fade_time, finite, unit_weight};
 use crate::playback::{Cue, Fade, Library, Mixer};
 use crate::reuse::clone_by_field;
-use crate::{AnimatorError, AnimatorErrorKind, ClipSelector, JointMask, LayerBlend, LoopMode};
+use crate::{AnimatorError, AnimatorErrorKind, ClipSelector, JointMask, LayerBlend, LayerId, LoopMode};
 
-/// Names one of an animator's layers. They count up from the base, and a later one lies over an earlier one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(transparent)]
-pub struct LayerId(usize);
-
-impl LayerId {
-    /// The layer that every animator has, and that its own `play`, `crossfade` and `start` use.
-    pub const BASE: Self = Self(0);
-
-    /// The id with this index.
-    pub const fn new(index: usize) -> Self {
-        Self(index)
-    }
-
-    /// How many layers lie below it.
-    pub const fn index(self) -> usize {
-        self.0
-    }
-}
-
+/// A layer above the base.
 #[derive(Debug)]
 pub(super) struct Layer {
     pub mixer: Mixer,
@@ -85,7 +66,7 @@ impl Animator {
         let layers = &mut self.advanced_mut().layers;
         layers.reserve_exact(1);
         layers.push(Layer::new(blend, mask.map(|mask| mask.joints().clone()), 1.0));
-        Ok(LayerId(layers.len()))
+        Ok(LayerId::new(layers.len()))
     }
 
     /// The number of layers, the base included.
@@ -98,7 +79,7 @@ impl Animator {
     /// # Errors
     /// There is no such layer.
     pub fn layer_mut(&mut self, id: LayerId) -> Result<LayerMut<'_>> {
-        let index = id.0;
+        let index = id.index();
         let count = self.layer_count();
         if index >= count {
             let message = format_args!("there is no layer {index}; the layers are 0 to {}", count - 1);
@@ -139,7 +120,7 @@ impl Animator {
 
     pub(super) fn mixers(&self) -> impl Iterator<Item = (LayerId, &Mixer)> {
         let upper = self.upper_layers().iter().map(|layer| &layer.mixer);
-        (0..).map(LayerId).zip([&self.base].into_iter().chain(upper))
+        (0..).map(LayerId::new).zip([&self.base].into_iter().chain(upper))
     }
 
     pub(super) fn mixers_mut(&mut self) -> impl Iterator<Item = &mut Mixer> {

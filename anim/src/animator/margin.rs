@@ -45,6 +45,9 @@ impl Animator {
         for &(_, weight) in &advanced.morph_weights {
             total = total.or(Margin::of_morph_weight(weight));
         }
+        if let Some(mix) = &advanced.expressions {
+            total = total.or(mix.margin);
+        }
         // Below a joint that may turn every way, all others may too.
         for goal in advanced.goals.iter().filter(|goal| goal.counts()) {
             total.is_loose |= self.rig.data.reach.turn_margin(goal.top_joint()).is_loose;

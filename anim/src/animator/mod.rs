@@ -2,7 +2,7 @@
 
 mod bones;
 mod clips;
-mod external;
+mod expressions;
 mod feet;
 mod follow;
 mod graph;
@@ -21,18 +21,19 @@ mod save;
 mod springs;
 mod store;
 mod workspace;
+mod written;
 
 use std::sync::Arc;
 
 use bones::Override;
 pub use clips::ClipState;
-use external::ExternalPose;
+use expressions::ExpressionMix;
 use feet::Feet;
 pub use feet::{FootPlacement, Ground};
 use follow::Followed;
 use inertia::Inertia;
 use layers::Layer;
-pub use layers::{LayerId, LayerMut};
+pub use layers::LayerMut;
 pub use mask::BoneMask;
 pub(crate) use posing::{Subject, Wanted, pose_block};
 pub(crate) use recipe::WrittenMasks;
@@ -41,6 +42,7 @@ use rigwork_scene::{ModelInstance, Nodes};
 use root_motion::RootTrack;
 use smallvec::SmallVec;
 pub(crate) use workspace::Workspace;
+use written::ExternalPose;
 
 use crate::animator_error::{Result, finite, not_negative};
 use crate::graph::Run;
@@ -89,6 +91,7 @@ struct Advanced {
     overrides: Vec<Override>,
     /// Indices of morph names, with their weights.
     morph_weights: Vec<(usize, f32)>,
+    expressions: Option<Box<ExpressionMix>>,
     goals: Vec<Goal>,
     external: ExternalPose,
     graph: Option<Box<Run>>,
@@ -104,6 +107,7 @@ clone_by_field!(Advanced {
     root,
     overrides,
     morph_weights,
+    expressions,
     goals,
     external,
     graph,
@@ -235,6 +239,7 @@ impl Animator {
         if let Some(advanced) = &mut self.advanced {
             advanced.overrides.clear();
             advanced.morph_weights.clear();
+            advanced.expressions = None;
             advanced.goals.clear();
             advanced.external.clear();
             advanced.graph = None;

@@ -2,6 +2,7 @@
 
 use rigwork_scene::ModelInstance;
 
+use super::expressions::entry;
 use super::{Animator, Wanted, Workspace};
 use crate::MorphSelector;
 use crate::animator_error::{Result, finite};
@@ -21,29 +22,35 @@ impl Animator {
 
     /// Holds a morph target at `weight` on every mesh that has its name, whatever the clips do.
     pub fn set_morph_weight<'k>(&mut self, morph: impl Into<MorphSelector<'k>>, weight: f32) -> Result<()> {
-        let (morph, weight) = (self.rig.morph(morph.into())?, finite("a morph weight", weight)?);
-        let weights = &mut self.advanced_mut().morph_weights;
-        match weights.binary_search_by_key(&morph, |&(morph, _)| morph) {
-            Ok(index) => weights[index].1 = weight,
-            Err(index) => weights.insert(index, (morph, weight)),
-        }
+        let morph = self.rig.morph(morph.into())?;
+        let weight = finite("a morph weight", weight)?;
+        *entry(&mut self.advanced_mut().morph_weights, morph, weight) = weight;
         Ok(())
     }
 
     /// Hands a morph target back to the clips, or to its default weight.
     pub fn clear_morph_weight<'k>(&mut self, morph: impl Into<MorphSelector<'k>>) -> Result<()> {
         let morph = self.rig.morph(morph.into())?;
-        for advanced in self.advanced.iter_mut() {
+        if let Some(advanced) = &mut self.advanced {
             advanced.morph_weights.retain(|&(held, _)| held != morph);
         }
         Ok(())
     }
 
-    /// The morph weights that were set by hand, placed as in the rig, with their values.
+    /// Calls `visit` with the index in the rig and the value of each morph weight that is held: by expressions, and then
+    /// by hand. Of two values for one weight, the later counts.
     #[inline]
-    pub(crate) fn held_weights(&self) -> impl Iterator<Item = (usize, f32)> {
-        let held = self.advanced.as_ref().map_or(&[][..], |advanced| &advanced.morph_weights);
-        held.iter()
-            .flat_map(|&(morph, value)| self.rig.data.morphs.weights[morph].iter().map(move |&weight| (weight, value)))
+    pub(super) fn visit_held_weights(&self, mut visit: impl FnMut(usize, f32)) {
+        let Some(advanced) = &self.advanced else { return };
+        if let Some(mix) = &advanced.expressions {
+            for &(index, value) in &mix.morph_weights {
+                visit(index, value);
+            }
+        }
+        for &(morph, value) in &advanced.morph_weights {
+            for &index in &self.rig.data.morphs.weights[morph] {
+                visit(index, value);
+            }
+        }
     }
 }

@@ -1,4 +1,6 @@
 //! Plays pointer channels into an instance: its materials, lights and cameras, and which of its nodes are visible.
+//!
+//! The colours and UV transforms of expressions are written with them, and win.
 
 use std::cell::RefCell;
 
@@ -7,6 +9,7 @@ use rigwork_scene::{ModelInstance, NodeId, Parameter, PointerTarget};
 use smallvec::SmallVec;
 
 use super::Animator;
+use super::expressions::entry;
 use super::posing::INLINE_SAMPLES;
 use crate::playback::Mixer;
 use crate::rig::Pointers;
@@ -32,16 +35,27 @@ thread_local! {
 impl Animator {
     #[inline]
     pub(crate) fn has_pointers(&self) -> bool {
-        self.rig.data.pointers.is_some()
+        self.rig.data.writes_parameters
     }
 
     /// It can change the instance's topology, so it comes before binding. An instance of another model is left alone.
     pub(crate) fn play_pointers(&self, instance: &mut ModelInstance) {
         let rig = &*self.rig.data;
-        let Some(pointers) = rig.pointers.as_deref().filter(|_| instance.model_key() == rig.model_key) else { return };
+        if !rig.writes_parameters || instance.model_key() != rig.model_key {
+            return;
+        }
         SCRATCH.with_borrow_mut(|scratch| {
-            self.blend_pointers(pointers, scratch);
-            scratch.list_driven(pointers);
+            scratch.parameters.clear();
+            scratch.shown.clear();
+            if let Some(pointers) = &rig.pointers {
+                self.blend_pointers(pointers, scratch);
+                scratch.list_driven(pointers);
+            }
+            if let Some(mix) = self.expression_mix() {
+                for &(parameter, value) in &mix.parameters {
+                    *entry(&mut scratch.parameters, parameter, value) = value;
+                }
+            }
             write_pointers(instance, &scratch.parameters, &scratch.shown);
         });
     }
@@ -77,8 +91,6 @@ impl Animator {
 impl Scratch {
     /// What no clip drives is left out, so that it follows edits to the model.
     fn list_driven(&mut self, pointers: &Pointers) {
-        self.parameters.clear();
-        self.shown.clear();
         let numbers = self.pose.as_ref().map_or(&[][..], Pose::morph_weights);
         for ((target, range), _) in pointers.targets.iter().zip(&self.is_driven).filter(|&(_, &is_driven)| is_driven) {
             let mut value = [0.0; 4];

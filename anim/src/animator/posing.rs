@@ -149,9 +149,7 @@ impl Animator {
             let shift = Transform::from_translation(feet.pelvis_shift);
             staging.offset(self.rig.skeleton().place(feet.pelvis()), Property::Translation, &shift, 1.0);
         }
-        for (weight, value) in self.held_weights() {
-            staging.set_morph_weight(weight, value);
-        }
+        self.visit_held_weights(|index, value| staging.set_morph_weight(index, value));
     }
 
     #[inline]

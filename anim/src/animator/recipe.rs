@@ -87,9 +87,7 @@ impl Animator {
             let mask = layer.mask.as_ref().map(|mask| masks.index_of(mask, recipes));
             self.write_layer(&layer.mixer, kind, layer.weight.value, mask, recipes);
         }
-        for (index, value) in self.held_weights() {
-            recipes.hold_weight(index, value);
-        }
+        self.visit_held_weights(|index, value| recipes.hold_weight(index, value));
     }
 
     fn write_layer(&self, mixer: &Mixer, kind: StepKind, weight: f32, mask: Option<u32>, recipes: &mut Recipes) {

@@ -8,19 +8,20 @@ use std::sync::Arc;
 use rigwork_scene::{NodeId, Transform};
 
 use super::bones::Override;
-use super::external::Written;
+use super::expressions::ExpressionMix;
 use super::feet::Feet;
 use super::root_motion::RootTrack;
+use super::written::Written;
 use super::{Advanced, Animator, Layer};
 use crate::animator_error::{Result, fade_time, unit_weight};
 use crate::graph::Run;
 use crate::playback::{Fade, Library, Mixer};
 use crate::pose::{Extent, PerProperty, Planes, Property};
-use crate::rig::Margin;
-use crate::springs::Swing;
-use crate::stored::{
+use crate::rig::{Expressions, Margin};
+use crate::saved::{
     Input, Stored, check, digest, fault, fingerprint, put_list, put_optional, put_text, stored_choice, stored_struct,
 };
+use crate::springs::Swing;
 use crate::{AnimatorError, AnimatorErrorKind, Goal, JointMask, LayerBlend, Rig};
 
 const SIGNATURE: &[u8] = b"RGWA";
@@ -47,7 +48,7 @@ impl Animator {
 
     /// Takes the state that was [saved](Self::save), and from here on behaves exactly as that animator would have.
     ///
-    /// Its rig must have the same bones and clips. If it had a graph or springs, give this one the same first.
+    /// Its rig must have the same bones, clips and expressions. If it had a graph or springs, give this one the same first.
     ///
     /// # Errors
     /// The bytes are damaged, are no saved animator, or are from a later version; or the rig, the graph or the springs
@@ -123,6 +124,9 @@ impl Animator {
         advanced.morph_weights = input.take()?;
         let morphs = advanced.morph_weights.iter().map(|&(morph, _)| morph);
         check(morphs.chain([rig.morph_names().len()]).is_sorted_by(|a, b| a < b), "a morph target")?;
+        if let Some(expressions) = &rig.data.expressions {
+            advanced.expressions = input.optional(|input| take_expressions(input, expressions))?.map(Box::new);
+        }
         advanced.goals = input.list(|input| Goal::take_checked(input, rig.skeleton()))?;
 
         advanced.external.weight = input.take::<Fade>()?.check_weight()?;
@@ -175,6 +179,7 @@ impl Advanced {
             root,
             overrides,
             morph_weights,
+            expressions,
             goals,
             external,
             inertia,
@@ -196,6 +201,9 @@ impl Advanced {
             (pull.is_offset, (pull.value, pull.weight)).put(out);
         });
         morph_weights.put(out);
+        if rig.data.expressions.is_some() {
+            put_optional(out, expressions.as_deref(), |mix, out| mix.given.put(out));
+        }
         goals.put(out);
         external.weight.put(out);
         put_optional(out, external.written.as_deref(), |written, out| {
@@ -253,8 +261,17 @@ fn rig_fingerprint(rig: &Rig) -> u64 {
                 put_text(out, &clip.name);
                 clip.duration.put(out);
             });
+            for name in rig.data.expression_names() {
+                put_text(out, name);
+            }
         })
     })
+}
+
+fn take_expressions(input: &mut Input, expressions: &Expressions) -> Result<ExpressionMix> {
+    let given = input.list(|input| input.optional(|input| unit_weight(input.take()?)))?;
+    check(given.len() == expressions.effects.len(), "the number of expressions")?;
+    Ok(ExpressionMix::new(given, expressions))
 }
 
 fn take_transform(input: &mut Input) -> Result<Transform> {

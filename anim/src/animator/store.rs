@@ -47,9 +47,7 @@ impl Animator {
         for pull in &advanced.overrides {
             driven.insert(pull.property, pull.place);
         }
-        for (weight, _) in self.held_weights() {
-            driven.insert(Property::MorphWeight, weight);
-        }
+        self.visit_held_weights(|index, _| driven.insert(Property::MorphWeight, index));
         for goal in advanced.goals.iter().filter(|goal| goal.counts() && goal.fits(tree)) {
             goal.visit_turned(tree, |joint| driven.insert(Property::Rotation, skeleton.place(joint)));
         }

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use rigwork_scene::{Channel, ChannelTarget, Clip, PointerTarget, Property};
 
 use super::{Draft, Precision, PreparedClip, Track, TrackTarget};
-use crate::rig::pointer_target;
 use crate::{DataError, Skeleton};
 
 impl PreparedClip {
@@ -34,6 +33,12 @@ impl Draft {
         }
         Ok(Self::new(skeleton, &tracks, clip.duration()))
     }
+}
+
+/// What a pointer channel drives, if its keys are as wide as that.
+pub(crate) fn pointer_target(channel: &Channel) -> Option<PointerTarget> {
+    let ChannelTarget::Pointer(pointer) = &channel.target else { return None };
+    PointerTarget::parse(pointer).filter(|target| target.width() == channel.width())
 }
 
 /// What a channel drives in `skeleton`, and its values for that.

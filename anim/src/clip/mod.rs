@@ -16,6 +16,7 @@ mod timeline;
 mod track;
 
 pub(crate) use draft::{Column, Constant, Draft};
+pub(crate) use from_scene::pointer_target;
 pub(crate) use pack::Precision;
 pub(crate) use prepared::ClipData;
 pub use prepared::PreparedClip;

@@ -10,8 +10,8 @@ use super::{ClipData, PreparedClip, Sample};
 use crate::animator_error::Result;
 use crate::pose::Property;
 use crate::same_bits::Rotation;
+use crate::saved::stored_struct;
 use crate::simd::STORED;
-use crate::stored::stored_struct;
 use crate::{AnimatorError, same_bits};
 
 /// Says which motion of which bone is the character's own, for

@@ -23,7 +23,7 @@ mod json;
 mod plan;
 mod route;
 mod run;
-mod stored;
+mod saved;
 mod transition;
 
 pub use condition::{Comparison, Condition, Parameter, ParameterSelector, Value};

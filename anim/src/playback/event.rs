@@ -4,8 +4,7 @@ use rigwork_scene::ClipId;
 
 use super::blend_space::Member;
 use super::clock::Leg;
-use super::{Library, LoopMode, Marker, Mixer, Voice};
-use crate::LayerId;
+use super::{LayerId, Library, LoopMode, Marker, Mixer, Voice};
 
 /// Something that a clip passed in the last update.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::clock::Clock;
-use super::step::{SharedPace, matching_time};
+use super::in_step::{SharedPace, matching_time};
 use super::voice::{Demand, NEGLIGIBLE};
 use super::{Library, LoopMode, Voice};
 use crate::reuse::clone_by_field;

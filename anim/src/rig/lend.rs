@@ -29,7 +29,8 @@ impl Rig {
         let counterparts = match_bones(lender, model)?;
         let skeleton = Skeleton::in_places_of(model.nodes(), &lender.skeleton, &counterparts);
         let options = RigOptions { clip_error: Some(lender.clip_error) };
-        let mut rig = Self::prepare(model.key(), model.nodes(), model.assets(), &options, Some(skeleton));
+        let mut rig =
+            Self::prepare(model.key(), model.nodes(), model.assets(), model.avatar(), &options, Some(skeleton));
 
         let data = Arc::make_mut(&mut rig.data);
         let has_same_morphs = data.morphs.names == lender.morphs.names

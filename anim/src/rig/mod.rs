@@ -5,6 +5,7 @@ mod body;
 mod clip;
 mod compress;
 mod envelope;
+mod expressions;
 mod flesh;
 mod grow;
 mod lend;
@@ -27,14 +28,15 @@ use body::SharedBodies;
 pub(crate) use body::{Body, fresh_id};
 pub(crate) use clip::RigClip;
 use compress::Compressor;
+pub(crate) use expressions::Expressions;
 use flesh::Flesh;
 pub(crate) use margin::{ClipMargins, Margin};
 pub(crate) use morphs::Morphs;
 pub use options::RigOptions;
-pub(crate) use pointers::{Pointers, pointer_target};
+pub(crate) use pointers::Pointers;
 pub(crate) use reach::{Bounds, Reach, SAFETY};
 pub(crate) use record::{Driven, Record, RestPose};
-use rigwork_scene::{Assets, Clip, ClipId, Model, ModelInstance, NodeId, Nodes, Stamp};
+use rigwork_scene::{Assets, Avatar, Clip, ClipId, Model, ModelInstance, NodeId, Nodes, Stamp};
 use shared::Shared;
 use survey::Survey;
 
@@ -65,6 +67,9 @@ pub(crate) struct RigData {
     pub nodes: Nodes,
     pub morphs: Morphs,
     pub pointers: Option<Arc<Pointers>>,
+    pub expressions: Option<Arc<Expressions>>,
+    /// Whether its clips or its expressions can change an instance's materials, lights, cameras or visibility.
+    pub writes_parameters: bool,
     pub reach: Arc<Reach>,
     /// Settings and blend spaces that its animators have in common.
     pub shared: Arc<Shared>,
@@ -98,6 +103,8 @@ impl Rig {
     }
 
     /// As [`Rig::new`], for an instance's own nodes. Any rig of a model can drive any of its instances.
+    ///
+    /// An instance does not know its model's VRM data, so this rig has no [expressions](crate::Animator::set_expression).
     pub fn from_instance(instance: &ModelInstance) -> Self {
         RigOptions::new().prepare_instance(instance)
     }
@@ -106,6 +113,7 @@ impl Rig {
         model_key: Stamp,
         nodes: &Nodes,
         assets: &Assets,
+        avatar: Option<&Avatar>,
         options: &RigOptions,
         skeleton: Option<Skeleton>,
     ) -> Self {
@@ -127,6 +135,8 @@ impl Rig {
             let draft = Draft::from_clip(&skeleton, clip).expect("a model's clips have been checked");
             RigClip::new(&clip.name, compressor.pack(&draft))
         };
+        let pointers = Pointers::new(nodes, assets);
+        let expressions = avatar.and_then(|avatar| Expressions::new(avatar, nodes, assets));
         let mut data = RigData {
             binding: Binding::new(Body::of_skeleton(&skeleton, nodes), nodes),
             path: SimdPath::best(),
@@ -136,7 +146,9 @@ impl Rig {
             model_key,
             nodes: nodes.clone(),
             morphs: Morphs::new(nodes, assets),
-            pointers: Pointers::new(nodes, assets).map(Arc::new),
+            writes_parameters: pointers.is_some() || expressions.as_ref().is_some_and(Expressions::change_parameters),
+            pointers: pointers.map(Arc::new),
+            expressions: expressions.map(Arc::new),
             reach: Arc::new(reach),
             shared: Arc::default(),
             least_places: 0,

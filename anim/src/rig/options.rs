@@ -39,12 +39,12 @@ impl RigOptions {
 
     /// As [`Rig::new`].
     pub fn prepare(&self, model: &Model) -> Rig {
-        Rig::prepare(model.key(), model.nodes(), model.assets(), self, None)
+        Rig::prepare(model.key(), model.nodes(), model.assets(), model.avatar(), self, None)
     }
 
     /// As [`Rig::from_instance`].
     pub fn prepare_instance(&self, instance: &ModelInstance) -> Rig {
-        Rig::prepare(instance.model_key(), instance.nodes(), &instance.assets(), self, None)
+        Rig::prepare(instance.model_key(), instance.nodes(), &instance.assets(), None, self, None)
     }
 
     /// In metres.

@@ -6,8 +6,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rigwork_scene::{Assets, Channel, ChannelTarget, Clip, Interpolation, Nodes, PointerTarget};
+use rigwork_scene::{Assets, Channel, Clip, Interpolation, Nodes, PointerTarget};
 
+use crate::clip::pointer_target;
 use crate::{DataError, PreparedClip, Skeleton, Track, TrackTarget};
 
 const CHECKED: &str = "a model's clips have been checked";
@@ -26,12 +27,6 @@ pub(crate) struct PointerClip {
     pub prepared: PreparedClip,
     /// The indices of the targets that it drives.
     pub driven: Vec<usize>,
-}
-
-/// What a pointer channel drives, if its keys are as wide as that.
-pub(crate) fn pointer_target(channel: &Channel) -> Option<PointerTarget> {
-    let ChannelTarget::Pointer(pointer) = &channel.target else { return None };
-    PointerTarget::parse(pointer).filter(|target| target.width() == channel.width())
 }
 
 impl Pointers {

@@ -4,7 +4,7 @@ use glam::Vec3;
 use rigwork_scene::{Channel, ChannelTarget, Clip, Interpolation, NodeId, NodeRef, Nodes, PointerTarget, Property};
 
 use super::envelope::Envelope;
-use super::pointer_target;
+use crate::clip::pointer_target;
 
 /// Keys closer than this to the rest pose are an exporter's rounding.
 pub(super) const NOISE: f32 = 2e-6;

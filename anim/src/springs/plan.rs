@@ -11,7 +11,7 @@ use super::chain::Tail;
 use super::{Collider, Spring, SpringChain};
 use crate::animator_error::{Result, finite_vector, not_negative, require};
 use crate::rig::lineage;
-use crate::stored::{Stored, fingerprint, put_list};
+use crate::saved::{Stored, fingerprint, put_list};
 use crate::{AnimatorError, Rig, Skeleton};
 
 /// The length of a leaf's tail in VRM 0.x, in metres.

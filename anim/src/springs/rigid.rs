@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use rigwork_scene::{Mat3x4, Transform};
 
 use crate::same_bits::Rotation;
-use crate::stored::stored_struct;
+use crate::saved::stored_struct;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Rigid {

@@ -16,8 +16,8 @@ use crate::animator_error::Result;
 use crate::pose::Tree;
 use crate::reuse::clone_by_field;
 use crate::same_bits::Rotation;
+use crate::saved::{Input, Stored, check, stored_struct};
 use crate::simd::quaternion;
-use crate::stored::{Input, Stored, check, stored_struct};
 use crate::{AnimatorError, AnimatorErrorKind, same_bits};
 
 /// The rate that a spring's numbers are stated at. No step is longer than one of its frames.

@@ -8,7 +8,7 @@ use rigwork_scene::NodeId;
 use super::{ChainIk, JointLimit, LookAt, TwoBoneIk};
 use crate::animator_error::{Result, finite_vector, not_negative, require, unit_weight};
 use crate::pose::Tree;
-use crate::stored::{Input, check, stored_choice, stored_struct};
+use crate::saved::{Input, check, stored_choice, stored_struct};
 use crate::{AnimatorError, Skeleton, same_bits};
 
 /// How many numbers a goal has: a vector, its weight, and four more. Each [`Kind`] says what they are.

@@ -1,7 +1,8 @@
 use fastrand::Rng;
 use rigwork_anim::glam::{Quat, Vec3};
-use rigwork_anim::{ClipEditor, Interpolation, Mat3x4, PreparedClip, RootMotion, Skeleton, Transform};
-use rigwork_scene::{Channel, Clip, Model, ModelBuilder, Node, NodeId, Property};
+use rigwork_anim::graph::{Description, Graph, Layer, State};
+use rigwork_anim::{Animator, ClipEditor, Interpolation, Mat3x4, PreparedClip, Rig, RootMotion, Skeleton, Transform};
+use rigwork_scene::{Channel, ChannelTarget, Clip, Model, ModelBuilder, Node, NodeId, Property};
 
 use crate::puppet::*;
 
@@ -105,4 +106,29 @@ fn a_clip_in_place_keeps_its_bob_and_loses_its_travel() {
     assert_near(in_place("March", RootMotion::new(HIPS)).translation(), [0.0, 1.5, 0.0]);
     let corner = in_place("Corner", RootMotion::new(HIPS).with_turning());
     assert!(corner.abs_diff_eq(&Mat3x4::from_translation(Vec3::Y), 1e-4));
+}
+
+#[test]
+fn a_graph_state_and_a_layer_play_a_mirrored_clip() {
+    let mut model = symmetric_body(&mut Rng::with_seed(1), Quat::IDENTITY);
+    let [left_arm, right_arm] = [2, 3].map(NodeId::new);
+    let mut keys = wild_clip(&mut Rng::with_seed(2), Interpolation::Linear).channels;
+    keys.retain(|channel| matches!(channel.target, ChannelTarget::Node { node, .. } if node == left_arm));
+    let wave = Clip::new("Wave", keys);
+    let mut other_hand = ClipEditor::new(&model).mirrored(&wave).unwrap();
+    other_hand.name = "WaveRight".into();
+    model.add_clip(wave).unwrap();
+    let rig = Rig::new(&model).with_clips([&other_hand]).unwrap();
+
+    // The base layer waves with the left arm, and a layer over it with the right.
+    let base = Layer::new("Base").with_states([State::clip("Left", "Wave")]);
+    let arm = Layer::new("Arm").with_branch(BODY[right_arm.index()].0, 1.0);
+    let description = Description::new([], [base, arm.with_states([State::clip("Right", "WaveRight")])]);
+    let mut puppet = Puppet { animator: Animator::new(&rig), instance: model.instance() };
+    puppet.animator.set_graph(Some(&Graph::new(&rig, description).unwrap())).unwrap();
+    puppet.step(0.7);
+
+    let [left_finger, right_finger] = [7, 6].map(|bone| puppet.world(NodeId::new(bone)).translation());
+    assert!(left_finger.distance(BODY[7].2.into()) > 0.1);
+    assert_near(right_finger, left_finger * Vec3::new(-1.0, 1.0, 1.0));
 }

@@ -7,6 +7,7 @@ mod chains;
 mod crowd;
 mod editing;
 mod events;
+mod expressions;
 mod feet;
 mod following;
 mod graph;

@@ -59,9 +59,20 @@ impl Expression {
         FACE_AREAS.iter().position(|(_, names)| names.contains(&self.name.as_str()))
     }
 
+    /// For `rigwork-anim`: a node, the index of one of its morph targets, and what that gains at full weight.
+    #[doc(hidden)]
+    pub fn morph_gains(&self) -> impl Iterator<Item = (NodeId, usize, f32)> {
+        self.morphs.iter().map(|share| (share.node, share.target, share.weight))
+    }
+
+    /// For `rigwork-anim`: what each parameter gains at full weight.
+    #[doc(hidden)]
+    pub fn parameter_gains(&self) -> &[(Parameter, [f32; 4])] {
+        &self.changes
+    }
+
     /// The weight that it asks for, before others suppress it.
-    fn own_weight(&self, weights: &[(&str, f32)]) -> f32 {
-        let given = weights.iter().rfind(|(name, _)| *name == self.name).map_or(0.0, |(_, weight)| *weight);
+    fn own_weight(&self, given: f32) -> f32 {
         if self.is_binary { f32::from(given > 0.5) } else { given.clamp(0.0, 1.0) }
     }
 }
@@ -69,6 +80,8 @@ impl Expression {
 impl Avatar {
     /// Gives `instance` the face that `weights` mix, each an expression's name and a weight from 0 to 1. Expressions
     /// that are not named have no weight. It sets the morph weights, colours and UV transforms that any expression uses.
+    ///
+    /// These are edits to the instance. An animator's `set_expression` plays over its clips, and is saved with it.
     ///
     /// # Errors
     /// There is no such expression, a weight is not finite, or the instance is of another model.
@@ -118,11 +131,26 @@ impl Avatar {
         })
     }
 
-    /// Each expression with the weight that is left to it once the others have suppressed its area.
+    /// Each expression with the weight that is left to it. Of several weights for one name, the last counts.
     fn shown(&self, weights: &[(&str, f32)]) -> impl Iterator<Item = (&Expression, f32)> {
+        let given = move |index: usize| {
+            let named = weights.iter().rfind(|(name, _)| *name == self.expressions[index].name);
+            named.map_or(0.0, |&(_, weight)| weight)
+        };
+        self.expressions.iter().zip(self.shown_weights(given))
+    }
+
+    /// For `rigwork-anim` too: the weight that is left to each expression once the others have suppressed its area, from
+    /// the weight that is `given` to the expression at an index.
+    #[doc(hidden)]
+    pub fn shown_weights(&self, given: impl Fn(usize) -> f32) -> impl Iterator<Item = f32> {
+        // Add up how much of each area is suppressed. No expression suppresses its own.
         let mut suppressed = [0.0_f32; FACE_AREAS.len()];
-        for expression in &self.expressions {
-            let weight = expression.own_weight(weights);
+        for (index, expression) in self.expressions.iter().enumerate() {
+            let weight = expression.own_weight(given(index));
+            if weight == 0.0 {
+                continue;
+            }
             for area in (0..FACE_AREAS.len()).filter(|&area| Some(area) != expression.area()) {
                 suppressed[area] += match expression.suppressions[area] {
                     Suppression::None => 0.0,
@@ -131,10 +159,15 @@ impl Avatar {
                 };
             }
         }
-        self.expressions.iter().map(move |expression| {
+        // One that is only on or off gives way to any suppression at all.
+        self.expressions.iter().enumerate().map(move |(index, expression)| {
+            let weight = expression.own_weight(given(index));
+            if weight == 0.0 {
+                return weight;
+            }
             let lost = expression.area().map_or(0.0, |area| suppressed[area].min(1.0));
             let kept = if expression.is_binary { f32::from(lost == 0.0) } else { 1.0 - lost };
-            (expression, expression.own_weight(weights) * kept)
+            weight * kept
         })
     }
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::Rig;
 use crate::animator_error::{Result, fade_time};
-use crate::stored::{Input, Stored, check, put_list, stored_choice, stored_struct};
+use crate::saved::{Input, Stored, check, put_list, stored_choice, stored_struct};
 
 /// How far rounding can take a fade past its range, as a share of that.
 const OVERSHOOT: f32 = 1e-3;

@@ -4,7 +4,7 @@ use super::plan::LayerPlan;
 use super::run::LayerRun;
 use super::{Graph, Index, Request, Run};
 use crate::animator_error::Result;
-use crate::stored::{Input, Stored, check, fingerprint, put_list, put_text, stored_struct};
+use crate::saved::{Input, Stored, check, fingerprint, put_list, put_text, stored_struct};
 use crate::{AnimatorError, AnimatorErrorKind};
 
 stored_struct!(LayerRun { progress, cycles, leaf, transition, fade_left, request, is_on_its_way, left });

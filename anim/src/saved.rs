@@ -84,12 +84,12 @@ pub(crate) fn put_text(out: &mut Vec<u8>, text: &str) {
 /// Stores a struct field by field, in this order.
 macro_rules! stored_struct {
     ($name:ident { $($field:ident),+ $(,)? }) => {
-        impl $crate::stored::Stored for $name {
+        impl $crate::saved::Stored for $name {
             fn put(&self, out: &mut Vec<u8>) {
-                $($crate::stored::Stored::put(&self.$field, out);)+
+                $($crate::saved::Stored::put(&self.$field, out);)+
             }
 
-            fn take(input: &mut $crate::stored::Input) -> $crate::animator_error::Result<Self> {
+            fn take(input: &mut $crate::saved::Input) -> $crate::animator_error::Result<Self> {
                 Ok(Self { $($field: input.take()?),+ })
             }
         }
@@ -99,14 +99,14 @@ macro_rules! stored_struct {
 /// Stores a value as its index in this list, which must have every value and may only grow at its end.
 macro_rules! stored_choice {
     ($name:ident, $values:expr) => {
-        impl $crate::stored::Stored for $name {
+        impl $crate::saved::Stored for $name {
             fn put(&self, out: &mut Vec<u8>) {
                 out.push($values.iter().position(|value| value == self).expect("every value is listed") as u8);
             }
 
-            fn take(input: &mut $crate::stored::Input) -> $crate::animator_error::Result<Self> {
+            fn take(input: &mut $crate::saved::Input) -> $crate::animator_error::Result<Self> {
                 let chosen = $values.get(usize::from(input.take::<u8>()?)).copied();
-                chosen.ok_or_else(|| $crate::stored::fault(concat!("it has an unknown ", stringify!($name))))
+                chosen.ok_or_else(|| $crate::saved::fault(concat!("it has an unknown ", stringify!($name))))
             }
         }
     };
