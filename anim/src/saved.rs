@@ -11,7 +11,7 @@ use rigwork_scene::NodeId;
 use crate::AnimatorError;
 use crate::animator_error::Result;
 
-pub(crate) trait Stored: Sized {
+pub(crate) trait Saved: Sized {
     /// Writes one byte at least.
     fn put(&self, out: &mut Vec<u8>);
     fn take(input: &mut Input) -> Result<Self>;
@@ -21,7 +21,7 @@ pub(crate) trait Stored: Sized {
 pub(crate) struct Input<'a>(pub &'a [u8]);
 
 impl Input<'_> {
-    pub fn take<T: Stored>(&mut self) -> Result<T> {
+    pub fn take<T: Saved>(&mut self) -> Result<T> {
         T::take(self)
     }
 
@@ -82,11 +82,11 @@ pub(crate) fn put_text(out: &mut Vec<u8>, text: &str) {
 }
 
 /// Stores a struct field by field, in this order.
-macro_rules! stored_struct {
+macro_rules! saved_struct {
     ($name:ident { $($field:ident),+ $(,)? }) => {
-        impl $crate::saved::Stored for $name {
+        impl $crate::saved::Saved for $name {
             fn put(&self, out: &mut Vec<u8>) {
-                $($crate::saved::Stored::put(&self.$field, out);)+
+                $($crate::saved::Saved::put(&self.$field, out);)+
             }
 
             fn take(input: &mut $crate::saved::Input) -> $crate::animator_error::Result<Self> {
@@ -97,9 +97,9 @@ macro_rules! stored_struct {
 }
 
 /// Stores a value as its index in this list, which must have every value and may only grow at its end.
-macro_rules! stored_choice {
+macro_rules! saved_choice {
     ($name:ident, $values:expr) => {
-        impl $crate::saved::Stored for $name {
+        impl $crate::saved::Saved for $name {
             fn put(&self, out: &mut Vec<u8>) {
                 out.push($values.iter().position(|value| value == self).expect("every value is listed") as u8);
             }
@@ -112,11 +112,11 @@ macro_rules! stored_choice {
     };
 }
 
-pub(crate) use {stored_choice, stored_struct};
+pub(crate) use {saved_choice, saved_struct};
 
-macro_rules! stored_numbers {
+macro_rules! saved_numbers {
     ($($number:ty),+) => {$(
-        impl Stored for $number {
+        impl Saved for $number {
             fn put(&self, out: &mut Vec<u8>) {
                 out.extend(self.to_le_bytes());
             }
@@ -130,9 +130,9 @@ macro_rules! stored_numbers {
 }
 
 /// Stores a type as another that it converts to and from.
-macro_rules! stored_as {
+macro_rules! saved_as {
     ($($name:ty => $other:ty: $to:expr, $from:expr;)+) => {$(
-        impl Stored for $name {
+        impl Saved for $name {
             fn put(&self, out: &mut Vec<u8>) {
                 let to: fn(&Self) -> $other = $to;
                 to(self).put(out);
@@ -145,9 +145,9 @@ macro_rules! stored_as {
     )+};
 }
 
-stored_numbers!(u8, u16, u32, u64, f32, f64);
-stored_choice!(bool, [false, true]);
-stored_as! {
+saved_numbers!(u8, u16, u32, u64, f32, f64);
+saved_choice!(bool, [false, true]);
+saved_as! {
     usize => u32: |&index| index as u32, |index| index as usize;
     NodeId => usize: |id| id.index(), NodeId::new;
     Vec2 => [f32; 2]: Vec2::to_array, Vec2::from_array;
@@ -157,7 +157,7 @@ stored_as! {
     Arc<str> => Box<str>: |text| Box::from(&**text), Arc::from;
 }
 
-impl Stored for Box<str> {
+impl Saved for Box<str> {
     fn put(&self, out: &mut Vec<u8>) {
         put_text(out, self);
     }
@@ -167,7 +167,7 @@ impl Stored for Box<str> {
     }
 }
 
-impl<T: Stored> Stored for Vec<T> {
+impl<T: Saved> Saved for Vec<T> {
     fn put(&self, out: &mut Vec<u8>) {
         put_list(out, self, T::put);
     }
@@ -177,7 +177,7 @@ impl<T: Stored> Stored for Vec<T> {
     }
 }
 
-impl<T: Stored> Stored for Option<T> {
+impl<T: Saved> Saved for Option<T> {
     fn put(&self, out: &mut Vec<u8>) {
         put_optional(out, self.as_ref(), T::put);
     }
@@ -187,7 +187,7 @@ impl<T: Stored> Stored for Option<T> {
     }
 }
 
-impl<T: Stored + Copy + Default, const N: usize> Stored for [T; N] {
+impl<T: Saved + Copy + Default, const N: usize> Saved for [T; N] {
     fn put(&self, out: &mut Vec<u8>) {
         for item in self {
             item.put(out);
@@ -203,7 +203,7 @@ impl<T: Stored + Copy + Default, const N: usize> Stored for [T; N] {
     }
 }
 
-impl<A: Stored, B: Stored> Stored for (A, B) {
+impl<A: Saved, B: Saved> Saved for (A, B) {
     fn put(&self, out: &mut Vec<u8>) {
         self.0.put(out);
         self.1.put(out);

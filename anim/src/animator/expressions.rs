@@ -99,7 +99,7 @@ impl Animator {
 
     #[inline]
     pub(super) fn expression_mix(&self) -> Option<&ExpressionMix> {
-        self.advanced.as_ref()?.expressions.as_deref()
+        self.addons.as_ref()?.expressions.as_deref()
     }
 
     fn given_expression(&self, index: usize) -> Option<f32> {
@@ -113,7 +113,7 @@ impl Animator {
         }
         let expressions = self.rig.data.expressions.as_deref().expect("the rig has the expression");
         let unset = || Box::new(ExpressionMix::new(vec![None; expressions.effects.len()], expressions));
-        let mix = self.advanced.get_or_insert_default().expressions.get_or_insert_with(unset);
+        let mix = self.addons.get_or_insert_default().expressions.get_or_insert_with(unset);
         mix.given[index] = weight;
         mix.renew(expressions);
         Ok(())

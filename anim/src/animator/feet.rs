@@ -12,12 +12,16 @@ use smallvec::SmallVec;
 use super::{Animator, Wanted, Workspace};
 use crate::animator_error::{Result, finite_vector, not_negative, require, unit_weight};
 use crate::reuse::clone_by_field;
-use crate::saved::{Input, Stored, check, put_list, stored_struct};
-use crate::simd::STORED;
+use crate::saved::{Input, Saved, check, put_list, saved_struct};
 use crate::{AnimatorError, Goal, Rig, TwoBoneIk, same_bits};
 
 /// Up to this many feet need no memory of their own.
 const USUAL_FEET: usize = 4;
+
+/// Three frames at 60 a second: enough to take the jolt out of a stair, and too little to lag behind a slope.
+const DEFAULT_SMOOTHING: f32 = 0.05;
+/// As a share of the longest leg.
+const DEFAULT_MAX_STEP: f32 = 0.5;
 
 /// Which bones [`Animator::place_feet`] moves, and how far.
 #[derive(Debug, PartialEq)]
@@ -40,7 +44,7 @@ impl FootPlacement {
             feet: feet.into_iter().collect(),
             max_step: None,
             max_tilt: FRAC_PI_4,
-            smoothing: 0.05,
+            smoothing: DEFAULT_SMOOTHING,
             weight: 1.0,
         }
     }
@@ -84,7 +88,7 @@ impl FootPlacement {
         require("a foot's tilt", self.max_tilt, (0.0..FRAC_PI_2).contains(&self.max_tilt), "from 0 to below π/2")?;
         not_negative("a smoothing time", self.smoothing)?;
         unit_weight(self.weight)?;
-        not_negative("a step's height", self.max_step.unwrap_or(0.5 * longest_leg))
+        not_negative("a step's height", self.max_step.unwrap_or(DEFAULT_MAX_STEP * longest_leg))
     }
 }
 
@@ -107,7 +111,7 @@ pub(super) struct Feet {
     settings: FootPlacement,
     pub max_step: f32,
     /// One for each foot, or none before they are first placed.
-    holds: SmallVec<[Hold; USUAL_FEET]>,
+    footings: SmallVec<[Footing; USUAL_FEET]>,
     /// Where the character stood when they were last placed, and the seconds since.
     origin: Vec3,
     pub seconds: f32,
@@ -115,17 +119,17 @@ pub(super) struct Feet {
     pub pelvis_shift: Vec3,
 }
 
-clone_by_field!(Feet { settings, max_step, holds, origin, seconds, pelvis_shift });
+clone_by_field!(Feet { settings, max_step, footings, origin, seconds, pelvis_shift });
 
 /// The smoothed ground under one foot, in world space.
 #[derive(Debug, Clone, Copy)]
-struct Hold {
+struct Footing {
     /// Above the model's floor.
     lift: f32,
     normal: Vec3,
 }
 
-stored_struct!(Hold { lift, normal });
+saved_struct!(Footing { lift, normal });
 
 /// The model's floor, in world space.
 struct Floor {
@@ -143,15 +147,20 @@ impl Animator {
     /// A foot has no two bones above it that hang from the pelvis, or a number is out of range.
     pub fn set_foot_placement(&mut self, placement: Option<FootPlacement>) -> Result<()> {
         let max_step = placement.as_ref().map(|placement| placement.check(&self.rig)).transpose()?;
-        let advanced = self.advanced_mut();
+        let addons = self.addons_mut();
+
+        // New numbers for the same bones keep the smoothing. Other bones start afresh, without the old ones' goals.
         let is_alike = |feet: &Feet| {
             placement.as_ref().is_some_and(|new| new.pelvis == feet.settings.pelvis && new.feet == feet.settings.feet)
         };
-        if let Some(old) = advanced.feet.take_if(|feet| !is_alike(feet)) {
-            advanced.goals.retain(|goal| !old.bones().any(|foot| goal.places_foot(foot)));
+        if let Some(old) = addons.feet.take_if(|feet| !is_alike(feet)) {
+            addons.goals.retain(|goal| !old.bones().any(|foot| goal.places_foot(foot)));
         }
-        match (placement.zip(max_step), &mut advanced.feet) {
-            (Some((settings, max_step)), Some(feet)) => (feet.settings, feet.max_step) = (settings, max_step),
+        match (placement.zip(max_step), &mut addons.feet) {
+            (Some((settings, max_step)), Some(feet)) => {
+                feet.settings = settings;
+                feet.max_step = max_step;
+            }
             (new, feet) => *feet = new.map(|(settings, max_step)| Box::new(Feet::new(settings, max_step))),
         }
         Ok(())
@@ -171,15 +180,18 @@ impl Animator {
         mut find_ground: impl FnMut(Vec3) -> Option<Ground>,
     ) -> Result<()> {
         let feet = self.feet().ok_or_else(|| AnimatorError::invalid("no foot placement has been set"))?;
+
+        // Find the feet as the clips have them, and the flat floor that they were made on.
         let (ankles, to_pelvis_space) = self.find_ankles(feet, instance)?;
         let rise = instance.placement().transform_vector(Vec3::Y);
         let Some(up) = rise.try_normalize() else { return Ok(()) };
         let floor = Floor { origin: instance.placement().translation(), up, scale: rise.length() };
 
-        let mut holds = SmallVec::<[Hold; USUAL_FEET]>::new();
+        // Ask for the ground under each foot, and ease toward it.
+        let mut footings = SmallVec::<[Footing; USUAL_FEET]>::new();
         for (index, (&ankle, foot)) in ankles.iter().zip(&feet.settings.feet).enumerate() {
             let resting_height = self.rig.nodes().globals()[foot.index()].translation().y.max(0.0) * floor.scale;
-            holds.push(feet.next_hold(
+            footings.push(feet.next_footing(
                 index,
                 &floor,
                 finite_vector("a foot", ankle)?,
@@ -188,22 +200,27 @@ impl Animator {
             )?);
         }
 
+        // Each leg lifts its foot by that much, and the foot tilts to the slope. The weight shortens the way itself, so
+        // the goals are only on or off.
         let weight = feet.settings.weight;
         let is_on = f32::from(weight > 0.0);
         let mut goals = SmallVec::<[Goal; 2 * USUAL_FEET]>::new();
-        for ((&foot, ankle), hold) in feet.settings.feet.iter().zip(ankles).zip(&holds) {
-            let ik = TwoBoneIk::new(foot, ankle + up * hold.lift * weight).with_weight(is_on).keeping_tip_rotation();
+        for ((&foot, ankle), footing) in feet.settings.feet.iter().zip(ankles).zip(&footings) {
+            let ik = TwoBoneIk::new(foot, ankle + up * footing.lift * weight).with_weight(is_on).keeping_tip_rotation();
             goals.push(Goal::two_bone(self.rig.skeleton(), ik)?);
-            goals.push(Goal::tilt(foot, up, up.lerp(hold.normal, weight), is_on));
+            goals.push(Goal::tilt(foot, up, up.lerp(footing.normal, weight), is_on));
         }
-        let lowest = holds.iter().map(|hold| hold.lift).reduce(f32::min).unwrap_or(0.0);
+
+        // The pelvis goes with the lowest foot.
+        let lowest = footings.iter().map(|footing| footing.lift).reduce(f32::min).unwrap_or(0.0);
         let pelvis_shift = to_pelvis_space.transform_vector(Vec3::Y * (lowest * weight / floor.scale));
 
+        // Nothing can fail from here on, so an error has changed nothing.
         for goal in goals {
             self.set_goal(goal);
         }
-        if let Some(feet) = &mut self.advanced_mut().feet {
-            feet.holds = holds;
+        if let Some(feet) = &mut self.addons_mut().feet {
+            feet.footings = footings;
             feet.origin = floor.origin;
             feet.seconds = 0.0;
             feet.pelvis_shift = if pelvis_shift.is_finite() { pelvis_shift } else { Vec3::ZERO };
@@ -213,7 +230,7 @@ impl Animator {
 
     #[inline]
     pub(super) fn feet(&self) -> Option<&Feet> {
-        self.advanced.as_ref()?.feet.as_deref()
+        self.addons.as_ref()?.feet.as_deref()
     }
 
     /// Where the clips have the feet in the world, and what leads from model space to that of the pelvis's parent.
@@ -221,11 +238,7 @@ impl Animator {
         Workspace::pose_one(self, instance, Wanted::FeetBeforeGoals, |block, binding| {
             self.check_goals(binding)?;
             let tree = &binding.body.tree;
-            let mut global = |joint: usize| {
-                let mut globals = [Mat3x4::IDENTITY; STORED];
-                block.globals_of_joint(&self.rig.skeleton().data, tree, joint, &mut globals);
-                globals[0]
-            };
+            let mut global = |joint: usize| block.global_of_joint(&self.rig.skeleton().data, tree, joint);
             let ankles =
                 feet.bones().map(|foot| instance.placement().transform_point(global(foot).translation())).collect();
             let above_pelvis = tree.parent(feet.pelvis()).map(global).and_then(|above| above.try_inverse());
@@ -236,7 +249,14 @@ impl Animator {
 
 impl Feet {
     fn new(settings: FootPlacement, max_step: f32) -> Self {
-        Self { settings, max_step, holds: SmallVec::new(), origin: Vec3::ZERO, seconds: 0.0, pelvis_shift: Vec3::ZERO }
+        Self {
+            settings,
+            max_step,
+            footings: SmallVec::new(),
+            origin: Vec3::ZERO,
+            seconds: 0.0,
+            pelvis_shift: Vec3::ZERO,
+        }
     }
 
     #[inline]
@@ -249,15 +269,16 @@ impl Feet {
     }
 
     /// For the foot at `index`, whose ankle lies `resting_height` above its sole.
-    fn next_hold(
+    fn next_footing(
         &self,
         index: usize,
         floor: &Floor,
         ankle: Vec3,
         resting_height: f32,
         ground: Option<Ground>,
-    ) -> Result<Hold> {
-        let mut wanted = Hold { lift: 0.0, normal: floor.up };
+    ) -> Result<Footing> {
+        // Where the foot would be without smoothing: on the ground, within the greatest tilt and step.
+        let mut wanted = Footing { lift: 0.0, normal: floor.up };
         if let Some(Ground { point, normal }) = ground {
             let normal = finite_vector("the ground's normal", normal)?.normalize_or(floor.up);
             let (sine, cosine) = same_bits::sin_cos(self.settings.max_tilt);
@@ -270,23 +291,25 @@ impl Feet {
         let most = self.max_step * floor.scale;
         let within_step = |lift: f32| lift.max(-most).min(most);
         wanted.lift = within_step(wanted.lift);
-        let Some(mut hold) = self.holds.get(index).copied().filter(|_| self.settings.smoothing > 0.0) else {
+        let Some(mut footing) = self.footings.get(index).copied().filter(|_| self.settings.smoothing > 0.0) else {
             return Ok(wanted);
         };
 
         // The ground stays where it is when the character rises, but a foot in the air goes along.
         if ground.is_some() {
-            hold.lift = within_step(hold.lift - (floor.origin - self.origin).dot(floor.up));
+            footing.lift = within_step(footing.lift - (floor.origin - self.origin).dot(floor.up));
         }
+
+        // Close the gap exponentially, which comes to the same at any frame rate.
         let share = 1.0 - same_bits::exp(-self.seconds / self.settings.smoothing);
-        hold.lift += (wanted.lift - hold.lift) * share;
-        hold.normal = hold.normal.lerp(wanted.normal, share).normalize_or(floor.up);
+        footing.lift += (wanted.lift - footing.lift) * share;
+        footing.normal = footing.normal.lerp(wanted.normal, share).normalize_or(floor.up);
         // Smoothing may use up the room that the clip leaves under a swinging foot, and no more.
         if ground.is_some() {
             let clearance = (ankle - floor.origin).dot(floor.up) - resting_height;
-            hold.lift = hold.lift.max(wanted.lift - clearance.max(0.0));
+            footing.lift = footing.lift.max(wanted.lift - clearance.max(0.0));
         }
-        Ok(hold)
+        Ok(footing)
     }
 
     pub fn put(&self, out: &mut Vec<u8>) {
@@ -294,7 +317,7 @@ impl Feet {
         pelvis.put(out);
         put_list(out, feet, NodeId::put);
         (max_step, [max_tilt, smoothing, weight, self.seconds]).put(out);
-        put_list(out, &self.holds, Hold::put);
+        put_list(out, &self.footings, Footing::put);
         (self.origin, self.pelvis_shift).put(out);
     }
 
@@ -302,9 +325,9 @@ impl Feet {
         let (pelvis, feet): (NodeId, Vec<NodeId>) = input.take()?;
         let (max_step, [max_tilt, smoothing, weight, seconds]) = input.take()?;
         let settings = FootPlacement { pelvis, feet: feet.into(), max_step, max_tilt, smoothing, weight };
-        let holds: Vec<Hold> = input.take()?;
+        let footings: Vec<Footing> = input.take()?;
         let (origin, pelvis_shift) = input.take()?;
         check(seconds >= 0.0, "a time")?;
-        Ok(Self { max_step: settings.check(rig)?, settings, holds: holds.into(), origin, seconds, pelvis_shift })
+        Ok(Self { max_step: settings.check(rig)?, settings, footings: footings.into(), origin, seconds, pelvis_shift })
     }
 }

@@ -1,4 +1,7 @@
 //! Takes the pose of another character's bones, as armour and hair do.
+//!
+//! Bones are linked by name. Where both skeletons hang a bone from the same parent, its local transform is copied.
+//! Where they differ, it goes by way of model space.
 
 use std::sync::Arc;
 
@@ -8,7 +11,6 @@ use super::{Animator, Wanted, Workspace};
 use crate::animator_error::Result;
 use crate::reuse::clone_by_field;
 use crate::rig::Margin;
-use crate::simd::STORED;
 use crate::{AnimatorError, AnimatorErrorKind, Rig, Skeleton};
 
 #[derive(Debug)]
@@ -48,6 +50,8 @@ impl Followed {
             let joint = node.id().index();
             let (anchor, to_anchor) = node.parent().map_or((None, Mat3x4::IDENTITY), |parent| anchors[parent.index()]);
             anchors[joint] = (anchor, to_anchor * node.local());
+
+            // A bone follows its namesake, unless a matrix holds it.
             let Some(namesake) =
                 leader.find_bone(node.name()).filter(|_| !node.name().is_empty() && node.matrix().is_none())
             else {
@@ -76,17 +80,14 @@ impl Followed {
         self.links.bones.iter().map(|link| link.place).zip(&self.locals)
     }
 
+    /// Poses the leader, and takes the transform of each linked bone.
     fn copy(&mut self, rig: &Rig, leader: &Animator, instance: &ModelInstance) -> Result<()> {
         Workspace::pose_one(leader, instance, Wanted::Whole, |block, binding| {
             let skeleton = &*leader.rig.skeleton().data;
             block.normalise(skeleton);
             self.margin = Margin::NONE;
             for (link, local) in self.links.bones.iter().zip(&mut self.locals) {
-                let mut global = |bone: NodeId| {
-                    let mut globals = [Mat3x4::IDENTITY; STORED];
-                    block.globals_of_joint(skeleton, &binding.body.tree, bone.index(), &mut globals);
-                    globals[0]
-                };
+                let mut global = |bone: NodeId| block.global_of_joint(skeleton, &binding.body.tree, bone.index());
                 *local = match link.detour {
                     Some((anchor, from_anchor)) => {
                         let from_model = anchor.and_then(|anchor| global(anchor).try_inverse()).unwrap_or_default();
@@ -113,21 +114,21 @@ impl Animator {
     pub fn follow(&mut self, leader: &Self, instance: &ModelInstance) -> Result<()> {
         leader.check_model(instance)?;
         self.link_to(&leader.rig)?;
-        let followed = self.advanced.as_mut().and_then(|advanced| advanced.followed.as_mut());
+        let followed = self.addons.as_mut().and_then(|addons| addons.followed.as_mut());
         followed.map_or(Ok(()), |followed| followed.copy(&self.rig, leader, instance))
     }
 
     /// Gives the bones that [followed](Self::follow) another character back to the clips.
     pub fn stop_following(&mut self) {
-        if let Some(advanced) = &mut self.advanced {
-            advanced.followed = None;
+        if let Some(addons) = &mut self.addons {
+            addons.followed = None;
         }
     }
 
     pub(crate) fn link_to(&mut self, leader: &Rig) -> Result<()> {
-        let followed = self.advanced.as_ref().and_then(|advanced| advanced.followed.as_ref());
+        let followed = self.addons.as_ref().and_then(|addons| addons.followed.as_ref());
         if followed.is_none_or(|followed| followed.links.leader != *leader.skeleton()) {
-            self.advanced_mut().followed = Some(Box::new(Followed::new(&self.rig, leader)?));
+            self.addons_mut().followed = Some(Box::new(Followed::new(&self.rig, leader)?));
         }
         Ok(())
     }

@@ -1,4 +1,6 @@
 //! Runs a graph: takes its transitions, and plays its states on the layers.
+//!
+//! Which transition is due is for `graph::run` to say. This is the side that has the clips.
 
 use std::sync::Arc;
 
@@ -7,7 +9,7 @@ use rigwork_scene::ClipId;
 
 use super::{Animator, Layer};
 use crate::animator_error::{Result, fade_time};
-use crate::graph::{Blend, Index, Move, ParameterSelector, Request, Run, Source, Status, Value};
+use crate::graph::{Blend, GraphRun, Index, Move, ParameterSelector, Request, Source, Status, Value};
 use crate::playback::{Cue, FURTHEST_POSITION, Fade, SpaceState};
 use crate::{AnimatorError, AnimatorErrorKind, Event, Graph, LayerBlend, LayerId, LoopMode};
 
@@ -21,8 +23,8 @@ impl Animator {
     /// The graph was made for another rig than this one, or than one that this was [grown from](crate::Rig::with_clips).
     pub fn set_graph(&mut self, graph: Option<&Graph>) -> Result<()> {
         let Some(graph) = graph else {
-            if let Some(advanced) = &mut self.advanced {
-                advanced.graph = None;
+            if let Some(addons) = &mut self.addons {
+                addons.graph = None;
             }
             return Ok(());
         };
@@ -30,14 +32,14 @@ impl Animator {
             return Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the graph was made for another rig"));
         }
         self.take_layers_of(graph);
-        let mut run = Box::new(Run::new(graph));
+        let mut run = Box::new(GraphRun::new(graph));
         for layer in 0..run.layers.len() {
             let leaf = run.layers[layer].leaf;
             let progress = self.play_state(&run, layer, Move { to: leaf, transition: None, fade: 0.0 }, 0.0);
             run.layers[layer].progress = [progress.into(); 2];
-            self.follow_parameters(&run, layer);
+            self.apply_parameters(&run, layer);
         }
-        self.advanced_mut().graph = Some(run);
+        self.addons_mut().graph = Some(run);
         Ok(())
     }
 
@@ -47,12 +49,13 @@ impl Animator {
         self.settings.clone_from(&graph.data.settings);
         self.shift_space_settings(graph.rig().clip_count(), self.rig.clip_count());
         self.base.voices.clear();
-        let advanced = self.advanced_mut();
-        advanced.spaces = graph.data.spaces.iter().map(|layout| SpaceState::new(Arc::clone(layout))).collect();
-        advanced.layers =
+        let addons = self.addons_mut();
+        addons.spaces = graph.data.spaces.iter().map(|layout| SpaceState::new(Arc::clone(layout))).collect();
+        addons.layers =
             layers().skip(1).map(|(layer, plan)| Layer::new(layer.blend, plan.mask.clone(), layer.weight)).collect();
-        advanced.inertia = None;
+        addons.inertia = None;
 
+        // Inertial switches and additive clips would otherwise allocate when they first play.
         if layers().flat_map(|(layer, _)| &layer.transitions).any(|transition| transition.blend == Blend::Inertial) {
             self.inertia_mut();
         }
@@ -150,13 +153,13 @@ impl Animator {
         self.graph_run()?.status(layer.index())
     }
 
-    pub(super) fn graph_run(&self) -> Option<&Run> {
-        self.advanced.as_ref()?.graph.as_deref()
+    pub(super) fn graph_run(&self) -> Option<&GraphRun> {
+        self.addons.as_ref()?.graph.as_deref()
     }
 
     #[inline]
-    fn graph_run_mut(&mut self) -> Result<&mut Run> {
-        self.advanced.as_mut().and_then(|advanced| advanced.graph.as_deref_mut()).ok_or_else(no_graph)
+    fn graph_run_mut(&mut self) -> Result<&mut GraphRun> {
+        self.addons.as_mut().and_then(|addons| addons.graph.as_deref_mut()).ok_or_else(no_graph)
     }
 
     pub(super) fn graph_events(&self) -> impl Iterator<Item = Event<'_>> {
@@ -170,45 +173,49 @@ impl Animator {
     }
 
     /// One update. `run` has been taken out of the animator for it, and is put back.
-    pub(super) fn run_graph(&mut self, mut run: Box<Run>, seconds: f32) {
-        run.updates = (run.updates + 1).min(2);
+    pub(super) fn run_graph(&mut self, mut run: Box<GraphRun>, seconds: f32) {
+        run.count_update();
+
+        // Each layer takes at most one transition, and all see the same triggers.
         let mut has_moved = false;
         for layer in 0..run.layers.len() {
             run.layers[layer].left = None;
-            if let Some(step) = run.due(layer).filter(|_| !self.paused) {
-                self.take_step(&mut run, layer, step);
+            if let Some(due) = run.due(layer).filter(|_| !self.paused) {
+                self.make_move(&mut run, layer, due);
                 has_moved = true;
             }
-            self.follow_parameters(&run, layer);
+            self.apply_parameters(&run, layer);
         }
         if has_moved {
             run.use_up_triggers();
         }
+
+        // The new states play in this same update. How far they get decides the exit times of the next.
         self.run_clocks(seconds);
         if !self.paused {
             for layer in 0..run.layers.len() {
                 self.note_progress(&mut run, layer, seconds);
             }
         }
-        self.advanced_mut().graph = Some(run);
+        self.addons_mut().graph = Some(run);
     }
 
     #[inline(never)]
-    fn take_step(&mut self, run: &mut Run, layer: usize, step: Move) {
-        let blend = step.transition.map(|index| run.graph.transition(layer, index).blend);
+    fn make_move(&mut self, run: &mut GraphRun, layer: usize, due: Move) {
+        let blend = due.transition.map(|index| run.graph.transition(layer, index).blend);
         let progress = match blend {
             Some(Blend::Inertial) => {
-                self.switch_inertially(step.fade, |animator| animator.play_state(run, layer, step, 0.0))
+                self.switch_inertially(due.fade, |animator| animator.play_state(run, layer, due, 0.0))
             }
-            _ => self.play_state(run, layer, step, step.fade),
+            _ => self.play_state(run, layer, due, due.fade),
         };
-        run.arrive(layer, step, progress);
+        run.arrive(layer, due, progress);
     }
 
-    /// Crossfades to the state that `step` leads to, and gives the share of its clip that it starts at.
-    fn play_state(&mut self, run: &Run, layer: usize, step: Move, fade: f32) -> f32 {
+    /// Crossfades to the state that `due` leads to, and gives the share of its clip that it starts at.
+    fn play_state(&mut self, run: &GraphRun, layer: usize, due: Move, fade: f32) -> f32 {
         let plan = &run.graph.data.layers[layer];
-        let leaf = plan.state(step.to).leaf;
+        let leaf = plan.state(due.to).leaf;
         let state = plan.state(leaf);
         if let Some(upper) = self.upper_layer_mut(layer) {
             upper.fade_out = None;
@@ -221,10 +228,11 @@ impl Animator {
         if let Source::Space { index, axes, .. } = state.source
             && self.mixer(layer).newest(clip).is_none()
         {
-            self.advanced_mut().spaces[index].glide_to(position(run, axes), 0.0);
+            self.addons_mut().spaces[index].glide_to(position(run, axes), 0.0);
         }
 
-        let transition = step.transition.map(|index| run.graph.transition(layer, index));
+        // A state that is entered from itself starts again, unless the transition says where.
+        let transition = due.transition.map(|index| run.graph.transition(layer, index));
         let keeps_step = transition.is_some_and(|transition| transition.in_step);
         let restarts = leaf == run.layers[layer].leaf && !keeps_step;
         let start = transition.and_then(|transition| transition.start).or(restarts.then_some(0.0));
@@ -238,11 +246,11 @@ impl Animator {
 
     /// Gives a layer the weight, the speed and the blend position that its parameters ask for.
     #[inline]
-    fn follow_parameters(&mut self, run: &Run, layer: usize) {
+    fn apply_parameters(&mut self, run: &GraphRun, layer: usize) {
         let plan = &run.graph.data.layers[layer];
         let state = plan.state(run.layers[layer].leaf);
         if let Source::Space { index, axes, glide } = state.source {
-            self.advanced_mut().spaces[index].glide_to(position(run, axes), glide);
+            self.addons_mut().spaces[index].glide_to(position(run, axes), glide);
         }
         if state.speed_parameter.is_some() {
             let clip = state.source.clip(&self.rig);
@@ -259,16 +267,17 @@ impl Animator {
         }
     }
 
+    /// Notes how many cycles of a layer's state have played. One without a clip of any length counts seconds.
     #[inline]
-    fn note_progress(&self, run: &mut Run, layer: usize, seconds: f32) {
+    fn note_progress(&self, run: &mut GraphRun, layer: usize, seconds: f32) {
         let own = &mut run.layers[layer];
         let clip = run.graph.data.layers[layer].state(own.leaf).source.clip(&self.rig);
         let mut voices = self.mixer(layer).voices.iter();
         let before = own.progress[1];
         let now = match voices.rfind(|voice| Some(voice.clip()) == clip && voice.is_wanted() && voice.end > 0.0) {
-            Some(voice) if voice.travel.moved => {
+            Some(voice) if voice.sweep.moved => {
                 if voice.clock.mode() != LoopMode::Once {
-                    own.cycles = own.cycles.wrapping_add(voice.travel.arrivals);
+                    own.cycles = own.cycles.wrapping_add(voice.sweep.arrivals);
                 }
                 f64::from(own.cycles) + f64::from(voice.share_played(self.speed))
             }
@@ -281,14 +290,14 @@ impl Animator {
 }
 
 #[inline]
-fn position(run: &Run, axes: [Option<Index>; 2]) -> Vec2 {
+fn position(run: &GraphRun, axes: [Option<Index>; 2]) -> Vec2 {
     let along =
         |axis: Option<Index>| axis.map_or(0.0, |axis| run.float(axis).clamp(-FURTHEST_POSITION, FURTHEST_POSITION));
     Vec2::from_array(axes.map(along))
 }
 
 #[inline]
-fn speed(run: &Run, base: f32, parameter: Option<Index>) -> f32 {
+fn speed(run: &GraphRun, base: f32, parameter: Option<Index>) -> f32 {
     parameter.map_or(base, |parameter| (base * run.float(parameter)).clamp(f32::MIN, f32::MAX))
 }
 

@@ -1,11 +1,16 @@
 //! Inertial switches: measures the jump that a change of clips makes, for the stage that hides it.
 
-use super::{Advanced, Animator, Workspace};
+use super::{Addons, Animator, Workspace};
 use crate::playback::Voice;
 use crate::pose::Property;
 use crate::rig::{Margin, RigData};
 use crate::stages::{MOMENT, Offsets, Scope, Staging};
 
+/// Indices into [`Workspace::moments`].
+const BEFORE: usize = 0;
+const AFTER: usize = 1;
+
+/// An inertial switch, under way or over.
 #[derive(Debug)]
 pub(super) struct Inertia {
     /// They mean nothing once the time has passed.
@@ -63,7 +68,7 @@ impl Clone for Inertia {
     }
 }
 
-impl Advanced {
+impl Addons {
     #[inline]
     pub(super) fn fading_inertia(&self) -> Option<&Inertia> {
         self.inertia.as_deref().filter(|inertia| inertia.is_fading())
@@ -77,17 +82,19 @@ impl Animator {
             return change(self);
         }
         Workspace::with(|workspace| {
-            self.pose_moments(workspace, 0);
+            // Pose three moments before the change and the same three after it.
+            self.pose_moments(workspace, BEFORE);
             let outcome = change(self);
             // What is left of an earlier switch is part of the pose before, and so of the new offsets.
             self.inertia_mut().end();
-            self.pose_moments(workspace, 1);
+            self.pose_moments(workspace, AFTER);
 
             let rig = &*self.rig.data;
-            if let Some(inertia) = self.advanced.as_mut().and_then(|advanced| advanced.inertia.as_mut()) {
+            if let Some(inertia) = self.addons.as_mut().and_then(|addons| addons.inertia.as_mut()) {
                 inertia.offsets.measure(rig.path, &rig.skeleton.data, &mut workspace.moments, seconds);
                 inertia.measure_margin(rig);
-                (inertia.seconds, inertia.elapsed) = (seconds, 0.0);
+                inertia.seconds = seconds;
+                inertia.elapsed = 0.0;
             }
             outcome
         })
@@ -97,9 +104,10 @@ impl Animator {
     pub(super) fn inertia_mut(&mut self) -> &mut Inertia {
         let skeleton = &self.rig.data.skeleton.data;
         let ended = || Inertia { offsets: Offsets::new(skeleton), margin: Margin::NONE, seconds: 0.0, elapsed: 0.0 };
-        self.advanced.get_or_insert_default().inertia.get_or_insert_with(|| Box::new(ended()))
+        self.addons.get_or_insert_default().inertia.get_or_insert_with(|| Box::new(ended()))
     }
 
+    /// Poses the clips as they are now and a little later, with what is left of an earlier switch.
     fn pose_moments(&self, Workspace { block, moments, .. }: &mut Workspace, side: usize) {
         let rig = &*self.rig.data;
         let skeleton = &*rig.skeleton.data;
@@ -113,7 +121,7 @@ impl Animator {
             block.begin(rig.path, skeleton, &skeleton.tree);
             let mut staging = block.add(skeleton, Scope::whole(skeleton));
             self.stage_clips(&mut staging, binding, time_of);
-            if let Some(inertia) = self.advanced.as_deref().and_then(Advanced::fading_inertia) {
+            if let Some(inertia) = self.addons.as_deref().and_then(Addons::fading_inertia) {
                 inertia.stage(&mut staging, ahead);
             }
             staging.copy_to(out);

@@ -63,7 +63,7 @@ impl Animator {
         if mask.is_some_and(|mask| mask.rig().skeleton() != self.rig.skeleton()) {
             return Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the mask was made for another rig"));
         }
-        let layers = &mut self.advanced_mut().layers;
+        let layers = &mut self.addons_mut().layers;
         layers.reserve_exact(1);
         layers.push(Layer::new(blend, mask.map(|mask| mask.joints().clone()), 1.0));
         Ok(LayerId::new(layers.len()))
@@ -94,8 +94,8 @@ impl Animator {
 
     #[inline]
     pub(super) fn mixer_with_library(&mut self, layer: usize) -> (&mut Mixer, Library<'_>) {
-        let (spaces, layers) = match self.advanced.as_deref_mut() {
-            Some(advanced) => (&advanced.spaces[..], &mut advanced.layers[..]),
+        let (spaces, layers) = match self.addons.as_deref_mut() {
+            Some(addons) => (&addons.spaces[..], &mut addons.layers[..]),
             None => Default::default(),
         };
         let mixer = layer.checked_sub(1).map_or(&mut self.base, |upper| &mut layers[upper].mixer);
@@ -110,12 +110,12 @@ impl Animator {
     /// `None` for the base.
     #[inline]
     pub(super) fn upper_layer_mut(&mut self, layer: usize) -> Option<&mut Layer> {
-        self.advanced.as_mut()?.layers.get_mut(layer.checked_sub(1)?)
+        self.addons.as_mut()?.layers.get_mut(layer.checked_sub(1)?)
     }
 
     #[inline]
     pub(super) fn upper_layers(&self) -> &[Layer] {
-        self.advanced.as_ref().map_or(&[], |advanced| &advanced.layers)
+        self.addons.as_ref().map_or(&[], |addons| &addons.layers)
     }
 
     pub(super) fn mixers(&self) -> impl Iterator<Item = (LayerId, &Mixer)> {
@@ -124,7 +124,7 @@ impl Animator {
     }
 
     pub(super) fn mixers_mut(&mut self) -> impl Iterator<Item = &mut Mixer> {
-        let upper = self.advanced.iter_mut().flat_map(|advanced| &mut advanced.layers).map(|layer| &mut layer.mixer);
+        let upper = self.addons.iter_mut().flat_map(|addons| &mut addons.layers).map(|layer| &mut layer.mixer);
         [&mut self.base].into_iter().chain(upper)
     }
 }

@@ -11,72 +11,75 @@ impl Animator {
     #[inline]
     pub(crate) fn margin(&self, binding: &Binding) -> Margin {
         let library = self.library();
+
+        // What the clips of each layer can do. Layers lie on top of each other, so their margins add up.
         let mut total = self.base.margin(library, |margins| margins.plain);
-        let Some(advanced) = &self.advanced else {
+        let Some(addons) = &self.addons else {
             return if binding.is_edited { total.plus(binding.margin) } else { total };
         };
 
-        for layer in advanced.layers.iter().filter(|layer| layer.counts()) {
+        for layer in addons.layers.iter().filter(|layer| layer.counts()) {
             total = total.plus(layer.mixer.margin(library, |margins| match layer.blend {
                 LayerBlend::Override => margins.plain,
                 LayerBlend::Additive => margins.additive,
                 LayerBlend::AdditiveFromRest => margins.additive_from_rest,
             }));
         }
-        if advanced.root.is_some() {
+        if addons.root.is_some() {
             // A root that is held in place mixes its axes from two moments of the clip.
             total.shift *= SQRT_2;
         }
         total = total.plus(binding.margin);
 
-        if let Some(inertia) = advanced.fading_inertia() {
+        // Most later stages keep their own margins, worked out when they were set.
+        if let Some(inertia) = addons.fading_inertia() {
             total = total.plus(inertia.margin);
         }
-        if let Some(followed) = &advanced.followed {
+        if let Some(followed) = &addons.followed {
             total = total.plus(followed.margin);
         }
-        if let Some(feet) = &advanced.feet {
+        if let Some(feet) = &addons.feet {
             total.shift += feet.max_step * SAFETY;
         }
-        total.is_loose |= advanced.swing.as_ref().is_some_and(|swing| swing.is_loose);
-        for pull in &advanced.overrides {
+        total.is_loose |= addons.swing.as_ref().is_some_and(|swing| swing.is_loose);
+        for pull in &addons.overrides {
             total = total.plus(pull.margin);
         }
-        for &(_, weight) in &advanced.morph_weights {
+        for &(_, weight) in &addons.morph_weights {
             total = total.or(Margin::of_morph_weight(weight));
         }
-        if let Some(mix) = &advanced.expressions {
+        if let Some(mix) = &addons.expressions {
             total = total.or(mix.margin);
         }
         // Below a joint that may turn every way, all others may too.
-        for goal in advanced.goals.iter().filter(|goal| goal.counts()) {
+        for goal in addons.goals.iter().filter(|goal| goal.counts()) {
             total.is_loose |= self.rig.data.reach.turn_margin(goal.top_joint()).is_loose;
         }
-        advanced.external.showing().map_or(total, |written| total.plus(written.margin))
+        addons.written.showing().map_or(total, |written| total.plus(written.margin))
     }
 
     /// Whether its pose needs a stage that keeps state of its own, beside the clips, overrides, goals and written pose.
     #[inline]
     pub(crate) fn has_motion_stages(&self) -> bool {
-        self.advanced.as_ref().is_some_and(|advanced| {
-            advanced.fading_inertia().is_some()
-                || advanced.followed.is_some()
-                || advanced.feet.is_some()
-                || advanced.swing.is_some()
+        self.addons.as_ref().is_some_and(|addons| {
+            addons.fading_inertia().is_some()
+                || addons.followed.is_some()
+                || addons.feet.is_some()
+                || addons.swing.is_some()
         })
     }
 
     /// Whether it uses more than clips and override layers: what [`Animators`](crate::Animators) stores a pose for.
     #[inline]
     pub(crate) fn is_steered(&self) -> bool {
-        self.advanced.as_ref().is_some_and(|advanced| {
-            !advanced.overrides.is_empty()
-                || !advanced.goals.is_empty()
-                || advanced.followed.is_some()
-                || advanced.swing.is_some()
-                || advanced.external.weight.value > 0.0
-                || advanced.morph_weights.iter().any(|(_, weight)| !(0.0..=1.0).contains(weight))
-                || advanced.layers.iter().any(|layer| layer.counts() && layer.blend != LayerBlend::Override)
+        self.addons.as_ref().is_some_and(|addons| {
+            !addons.overrides.is_empty()
+                || !addons.goals.is_empty()
+                || addons.followed.is_some()
+                || addons.swing.is_some()
+                || addons.written.weight.value > 0.0
+                || addons.morph_weights.iter().any(|(_, weight)| !(0.0..=1.0).contains(weight))
+                || addons.layers.iter().any(|layer| layer.counts() && layer.blend != LayerBlend::Override)
         })
     }
 }

@@ -56,12 +56,14 @@ impl Animator {
         let mut settings = before.settings.cloned().unwrap_or_default();
         settings.of_mut(clip).set_markers(markers, before.length(clip))?;
 
+        // Blend spaces are fitted to their clips' sync markers. That can fail, so the settings are replaced only
+        // afterwards.
         let after = Library { settings: Some(&settings), ..before };
         if !before.settings(clip).sync_markers().eq(after.settings(clip).sync_markers()) && !before.spaces.is_empty() {
             let refit = |space: &SpaceState| {
                 Ok(SpaceState::at(self.share_layout(space.layout.refitted(after)?), space.position))
             };
-            self.advanced_mut().spaces = before.spaces.iter().map(refit).collect::<Result<_>>()?;
+            self.addons_mut().spaces = before.spaces.iter().map(refit).collect::<Result<_>>()?;
         }
         self.settings = Some(Arc::new(settings));
         self.share_settings();

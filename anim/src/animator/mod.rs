@@ -1,10 +1,17 @@
 //! One character's playback, and the calls that drive it.
+//!
+//! An [`Animator`] is only state: the clocks of its clips, and [`Addons`] for all else. Most modules here add the
+//! calls for one feature. Five go over all features, so a new one has a line in each: [`posing`] takes the state
+//! through the stages, [`recipe`] hands it to a GPU, [`margin`] bounds it, [`store`] lists what it drives, and [`save`]
+//! writes it as bytes.
 
 mod bones;
+mod clip_state;
 mod clips;
 mod expressions;
 mod feet;
 mod follow;
+mod goals;
 mod graph;
 mod inertia;
 mod layers;
@@ -12,6 +19,7 @@ mod margin;
 mod markers;
 mod mask;
 mod morphs;
+mod overrides;
 mod pointers;
 mod posing;
 mod recipe;
@@ -25,8 +33,7 @@ mod written;
 
 use std::sync::Arc;
 
-use bones::Override;
-pub use clips::ClipState;
+pub use clip_state::ClipState;
 use expressions::ExpressionMix;
 use feet::Feet;
 pub use feet::{FootPlacement, Ground};
@@ -35,6 +42,7 @@ use inertia::Inertia;
 use layers::Layer;
 pub use layers::LayerMut;
 pub use mask::BoneMask;
+use overrides::Override;
 pub(crate) use posing::{Subject, Wanted, pose_block};
 pub(crate) use recipe::WrittenMasks;
 use rigwork_scene::internal::prefetch;
@@ -42,13 +50,13 @@ use rigwork_scene::{ModelInstance, Nodes};
 use root_motion::RootTrack;
 use smallvec::SmallVec;
 pub(crate) use workspace::Workspace;
-use written::ExternalPose;
+use written::WrittenPose;
 
 use crate::animator_error::{Result, finite, not_negative};
-use crate::graph::Run;
+use crate::graph::GraphRun;
 use crate::playback::{Library, Mixer, Settings, SpaceState, events_of};
 use crate::reuse::clone_by_field;
-use crate::rig::{Binding, Record, fresh_id};
+use crate::rig::{Binding, Receipt, fresh_id};
 use crate::springs::Swing;
 use crate::{AnimatorError, AnimatorErrorKind, Event, Goal, Rig, Sample};
 
@@ -68,11 +76,11 @@ use crate::{AnimatorError, AnimatorErrorKind, Event, Goal, Rig, Sample};
 #[repr(C)] // Keeps what every update reads ahead of the spare voices.
 pub struct Animator {
     rig: Rig,
-    /// Names it and its clones in the [`Record`] of a pose that they stored.
+    /// Names it and its clones in the [`Receipt`] of a pose that they stored.
     author: u64,
     /// Clones share the settings until one of them makes a change.
     settings: Option<Arc<Settings>>,
-    advanced: Option<Box<Advanced>>,
+    addons: Option<Box<Addons>>,
     /// For the instance that it last met, unless that had the rig's own nodes.
     binding: Option<Box<Binding>>,
     speed: f32,
@@ -80,11 +88,11 @@ pub struct Animator {
     base: Mixer,
 }
 
-clone_by_field!(Animator { rig, author, settings, advanced, binding, speed, paused, base });
+clone_by_field!(Animator { rig, author, settings, addons, binding, speed, paused, base });
 
-/// What a character that only plays and crossfades clips does without.
+/// All that a character which only plays and crossfades clips does without. It is allocated when first used.
 #[derive(Debug, Default)]
-struct Advanced {
+struct Addons {
     spaces: Vec<SpaceState>,
     layers: Vec<Layer>,
     root: Option<RootTrack>,
@@ -93,15 +101,15 @@ struct Advanced {
     morph_weights: Vec<(usize, f32)>,
     expressions: Option<Box<ExpressionMix>>,
     goals: Vec<Goal>,
-    external: ExternalPose,
-    graph: Option<Box<Run>>,
+    written: WrittenPose,
+    graph: Option<Box<GraphRun>>,
     inertia: Option<Box<Inertia>>,
     followed: Option<Box<Followed>>,
     feet: Option<Box<Feet>>,
     swing: Option<Box<Swing>>,
 }
 
-clone_by_field!(Advanced {
+clone_by_field!(Addons {
     spaces,
     layers,
     root,
@@ -109,7 +117,7 @@ clone_by_field!(Advanced {
     morph_weights,
     expressions,
     goals,
-    external,
+    written,
     graph,
     inertia,
     followed,
@@ -124,7 +132,7 @@ impl Animator {
             rig: rig.clone(),
             author: fresh_id(),
             settings: None,
-            advanced: None,
+            addons: None,
             binding: None,
             speed: 1.0,
             paused: false,
@@ -164,10 +172,11 @@ impl Animator {
         Ok(())
     }
 
+    /// [`advance`](Self::advance), for `seconds` that have been checked.
     #[inline]
     pub(crate) fn run(&mut self, seconds: f32) {
         let seconds = if self.paused { 0.0 } else { seconds };
-        match self.advanced.as_mut().and_then(|advanced| advanced.graph.take()) {
+        match self.addons.as_mut().and_then(|addons| addons.graph.take()) {
             None => self.run_clocks(seconds),
             Some(graph) => self.run_graph(graph, seconds),
         }
@@ -176,7 +185,8 @@ impl Animator {
     #[inline(always)]
     fn run_clocks(&mut self, seconds: f32) {
         let mut library = Library { rig: &self.rig, spaces: &[], settings: self.settings.as_deref() };
-        if let Some(Advanced { spaces, layers, external, inertia, feet, swing, .. }) = self.advanced.as_deref_mut() {
+        if let Some(Addons { spaces, layers, written, inertia, feet, swing, .. }) = self.addons.as_deref_mut() {
+            // Blend spaces glide first, since their weights set the pace of the voices that play them.
             for space in spaces.iter_mut() {
                 space.advance(seconds);
             }
@@ -193,7 +203,7 @@ impl Animator {
             if let Some(swing) = swing {
                 swing.advance(seconds);
             }
-            external.weight.advance(seconds);
+            written.weight.advance(seconds);
         }
         self.base.advance(seconds, self.speed, library);
     }
@@ -236,17 +246,17 @@ impl Animator {
         for mixer in self.mixers_mut() {
             mixer.stop(None, 0.0);
         }
-        if let Some(advanced) = &mut self.advanced {
-            advanced.overrides.clear();
-            advanced.morph_weights.clear();
-            advanced.expressions = None;
-            advanced.goals.clear();
-            advanced.external.clear();
-            advanced.graph = None;
-            advanced.followed = None;
-            advanced.feet = None;
-            advanced.swing = None;
-            if let Some(inertia) = &mut advanced.inertia {
+        if let Some(addons) = &mut self.addons {
+            addons.overrides.clear();
+            addons.morph_weights.clear();
+            addons.expressions = None;
+            addons.goals.clear();
+            addons.written.clear();
+            addons.graph = None;
+            addons.followed = None;
+            addons.feet = None;
+            addons.swing = None;
+            if let Some(inertia) = &mut addons.inertia {
                 inertia.end();
             }
         }
@@ -265,9 +275,10 @@ impl Animator {
             return Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the saved animator plays another rig"));
         }
         self.settings.clone_from(&saved.settings);
-        self.advanced.clone_from(&saved.advanced);
+        self.addons.clone_from(&saved.addons);
         self.base.voices.clone_from(&saved.base.voices);
-        (self.speed, self.paused) = (saved.speed, saved.paused);
+        self.speed = saved.speed;
+        self.paused = saved.paused;
         Ok(())
     }
 
@@ -281,12 +292,12 @@ impl Animator {
 
     #[inline]
     fn library(&self) -> Library<'_> {
-        let spaces = self.advanced.as_ref().map_or(&[][..], |advanced| &advanced.spaces);
+        let spaces = self.addons.as_ref().map_or(&[][..], |addons| &addons.spaces);
         Library { rig: &self.rig, spaces, settings: self.settings.as_deref() }
     }
 
-    fn advanced_mut(&mut self) -> &mut Advanced {
-        self.advanced.get_or_insert_default()
+    fn addons_mut(&mut self) -> &mut Addons {
+        self.addons.get_or_insert_default()
     }
 
     pub(crate) fn check_model(&self, instance: &ModelInstance) -> Result<()> {
@@ -303,14 +314,14 @@ impl Animator {
         if depth == 1 {
             self.binding.as_deref().inspect(|&binding| prefetch(binding));
         }
-        let Some(advanced) = self.advanced.as_deref() else { return };
+        let Some(addons) = self.addons.as_deref() else { return };
         match depth {
-            1 => prefetch(advanced),
+            1 => prefetch(addons),
             2 => {
-                prefetch(&*advanced.spaces);
-                prefetch(&*advanced.layers);
-                prefetch(&*advanced.goals);
-                advanced.graph.as_deref().inspect(|&graph| prefetch(graph));
+                prefetch(&*addons.spaces);
+                prefetch(&*addons.layers);
+                prefetch(&*addons.goals);
+                addons.graph.as_deref().inspect(|&graph| prefetch(graph));
             }
             _ => {}
         }
@@ -334,7 +345,7 @@ impl Animator {
         self.check_model(instance)?;
         let rig = &*self.rig.data;
         let binding = self.binding.get_or_insert_with(|| Box::new(rig.binding.clone()));
-        binding.follow(rig, instance.nodes(), Record::find(instance.nodes(), self.author));
+        binding.take_up(rig, instance.nodes(), Receipt::find(instance.nodes(), self.author));
         Ok(())
     }
 

@@ -24,15 +24,15 @@ impl Animator {
     pub fn set_morph_weight<'k>(&mut self, morph: impl Into<MorphSelector<'k>>, weight: f32) -> Result<()> {
         let morph = self.rig.morph(morph.into())?;
         let weight = finite("a morph weight", weight)?;
-        *entry(&mut self.advanced_mut().morph_weights, morph, weight) = weight;
+        *entry(&mut self.addons_mut().morph_weights, morph, weight) = weight;
         Ok(())
     }
 
     /// Hands a morph target back to the clips, or to its default weight.
     pub fn clear_morph_weight<'k>(&mut self, morph: impl Into<MorphSelector<'k>>) -> Result<()> {
         let morph = self.rig.morph(morph.into())?;
-        if let Some(advanced) = &mut self.advanced {
-            advanced.morph_weights.retain(|&(held, _)| held != morph);
+        if let Some(addons) = &mut self.addons {
+            addons.morph_weights.retain(|&(held, _)| held != morph);
         }
         Ok(())
     }
@@ -41,13 +41,13 @@ impl Animator {
     /// by hand. Of two values for one weight, the later counts.
     #[inline]
     pub(super) fn visit_held_weights(&self, mut visit: impl FnMut(usize, f32)) {
-        let Some(advanced) = &self.advanced else { return };
-        if let Some(mix) = &advanced.expressions {
+        let Some(addons) = &self.addons else { return };
+        if let Some(mix) = &addons.expressions {
             for &(index, value) in &mix.morph_weights {
                 visit(index, value);
             }
         }
-        for &(morph, value) in &advanced.morph_weights {
+        for &(morph, value) in &addons.morph_weights {
             for &index in &self.rig.data.morphs.weights[morph] {
                 visit(index, value);
             }

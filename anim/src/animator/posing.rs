@@ -1,4 +1,8 @@
 //! Takes animators through the stages. Every pose comes from here, whether it is drawn, stored or asked about.
+//!
+//! [`pose_block`] is the pipeline from end to end. For each character, `plan` works out how little of the pose will do,
+//! and `stage` runs the stages before the goals. The block then solves its goals together, and the few characters that
+//! have a written pose or springs go through `stage_after_goals`.
 
 use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
 use smallvec::SmallVec;
@@ -7,7 +11,7 @@ use super::Animator;
 use crate::playback::{Mixer, Voice};
 use crate::pose::{Extent, Property, Selection, Tree};
 use crate::rig::Binding;
-use crate::simd::STORED;
+use crate::simd::TILE;
 use crate::stages::{Block, LayerShare, Scope, Staging};
 use crate::{Goal, LayerBlend, Sample};
 
@@ -56,7 +60,8 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
     let tree = &first.binding.body.tree;
     block.begin(first.animator.rig.path(), skeleton, tree);
 
-    let mut unfinished = SmallVec::<[_; STORED]>::new();
+    // Stage each character alone. One without goals can go straight on to the stages that follow them.
+    let mut unfinished = SmallVec::<[_; TILE]>::new();
     for (lane, Subject { animator, binding, placement, wanted }) in subjects {
         let mut goals = SmallVec::new();
         let scope = animator.plan(binding, wanted, &mut goals);
@@ -73,13 +78,17 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
         }
     }
 
+    // Solve the goals across the lanes, and finish those that had to wait for that.
     block.solve_goals(skeleton, tree);
     for &(lane, scope, animator, wanted) in &unfinished {
         animator.stage_after_goals(&mut block.restage(lane, skeleton, scope), wanted);
     }
 }
 
-type Goals<'a> = SmallVec<[&'a Goal; 16]>;
+/// A character with more goals than this takes memory from the heap.
+const INLINE_GOALS: usize = 16;
+
+type Goals<'a> = SmallVec<[&'a Goal; INLINE_GOALS]>;
 
 impl Animator {
     /// Lists the goals that bear on what is wanted, in order, and gives the joints to sample.
@@ -120,6 +129,8 @@ impl Animator {
                 }
             }
         };
+
+        // A goal reads the whole chain above its bone, even where that is not wanted for itself.
         for goal in goals.iter() {
             scope = with_chain(scope, tree, goal.joint());
         }
@@ -130,22 +141,24 @@ impl Animator {
     #[inline]
     fn stage(&self, staging: &mut Staging, binding: &Binding, wanted: Wanted) {
         self.stage_clips(staging, binding, |voice| voice.clock.time);
-        let Some(advanced) = &self.advanced else { return };
-        if let Some(inertia) = advanced.fading_inertia() {
+        let Some(addons) = &self.addons else { return };
+        if let Some(inertia) = addons.fading_inertia() {
             inertia.stage(staging, 0.0);
         }
-        for (place, local) in advanced.followed.iter().flat_map(|followed| followed.locals()) {
+
+        // A followed skeleton replaces the clips, and overrides and offsets go on top of both.
+        for (place, local) in addons.followed.iter().flat_map(|followed| followed.locals()) {
             for property in Property::OF_JOINTS {
                 staging.pull(place, property, local, 1.0);
             }
         }
-        for pull in &advanced.overrides {
+        for pull in &addons.overrides {
             match pull.is_offset {
                 true => staging.offset(pull.place, pull.property, &pull.value, pull.weight),
                 false => staging.pull(pull.place, pull.property, &pull.value, pull.weight),
             }
         }
-        if let Some(feet) = advanced.feet.as_ref().filter(|_| !wanted.is_before_goals()) {
+        if let Some(feet) = addons.feet.as_ref().filter(|_| !wanted.is_before_goals()) {
             let shift = Transform::from_translation(feet.pelvis_shift);
             staging.offset(self.rig.skeleton().place(feet.pelvis()), Property::Translation, &shift, 1.0);
         }
@@ -154,15 +167,16 @@ impl Animator {
 
     #[inline]
     fn has_stages_after_goals(&self) -> bool {
-        self.advanced.as_ref().is_some_and(|advanced| advanced.external.showing().is_some() || advanced.swing.is_some())
+        self.addons.as_ref().is_some_and(|addons| addons.written.showing().is_some() || addons.swing.is_some())
     }
 
+    /// A written pose, and then springs.
     fn stage_after_goals(&self, staging: &mut Staging, wanted: Wanted) {
-        let Some(advanced) = &self.advanced else { return };
-        if let Some(written) = advanced.external.showing() {
-            staging.pull_all(&written.planes, advanced.external.weight.value);
+        let Some(addons) = &self.addons else { return };
+        if let Some(written) = addons.written.showing() {
+            staging.pull_all(&written.planes, addons.written.weight.value);
         }
-        if let Some(swing) = advanced.swing.as_ref().filter(|_| wanted != Wanted::BeforeSprings) {
+        if let Some(swing) = addons.swing.as_ref().filter(|_| wanted != Wanted::BeforeSprings) {
             for (place, turn) in swing.turns() {
                 staging.turn(place, turn);
             }
@@ -175,6 +189,7 @@ impl Animator {
         let mut samples = Samples::new();
         self.list_samples(&self.base, time_of, &mut samples);
         if binding.rest.is_none() && !self.base.is_overfull() {
+            // The usual case is one blend, in which the rest pose takes the weight that the clips leave.
             let (_, left) = self.base.balance();
             if left > 0.0 {
                 samples.push(Sample::new(&self.rig.data.rest_clip, 0.0, left));

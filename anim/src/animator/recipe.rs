@@ -9,26 +9,32 @@ use crate::pose::Property;
 use crate::{JointMask, LayerBlend};
 
 /// The masks that this frame's recipes already have, so that a crowd's is written once. It may forget some.
-pub(crate) struct WrittenMasks<'a>([Option<(&'a JointMask, u32)>; WrittenMasks::MOST], usize);
+pub(crate) struct WrittenMasks<'a> {
+    /// Each with its index among the recipes' masks. A new one replaces the oldest.
+    latest: [Option<(&'a JointMask, u32)>; WrittenMasks::MOST],
+    count: usize,
+}
 
 impl<'a> WrittenMasks<'a> {
     const MOST: usize = 16;
 
     pub fn new() -> Self {
-        Self([None; Self::MOST], 0)
+        Self { latest: [None; Self::MOST], count: 0 }
     }
 
     fn index_of(&mut self, mask: &'a JointMask, recipes: &mut Recipes) -> u32 {
         let floats = |mask: &'a JointMask, property| bytemuck::cast_slice::<_, f32>(mask.tiles(property));
         let joints = floats(mask, Property::Rotation);
-        let mut known = self.0.iter().flatten();
+
+        // Clones of a mask share its weights, so their address tells them.
+        let mut known = self.latest.iter().flatten();
         if let Some(&(_, index)) = known.find(|(known, _)| std::ptr::eq(floats(known, Property::Rotation), joints)) {
             return index;
         }
         let index =
             recipes.add_mask(&joints[..mask.skeleton().data.by_place.len()], floats(mask, Property::MorphWeight));
-        self.0[self.1 % Self::MOST] = Some((mask, index));
-        self.1 += 1;
+        self.latest[self.count % Self::MOST] = Some((mask, index));
+        self.count += 1;
         index
     }
 }
@@ -37,11 +43,11 @@ impl Animator {
     /// Whether its pose comes from nothing but clips, layers, root motion and held morph weights.
     #[inline]
     pub(crate) fn fits_recipe(&self) -> bool {
-        self.advanced.as_deref().is_none_or(|advanced| {
+        self.addons.as_deref().is_none_or(|addons| {
             !self.has_motion_stages()
-                && advanced.overrides.is_empty()
-                && !advanced.goals.iter().any(|goal| goal.counts())
-                && advanced.external.showing().is_none()
+                && addons.overrides.is_empty()
+                && !addons.goals.iter().any(|goal| goal.counts())
+                && addons.written.showing().is_none()
         })
     }
 
@@ -49,7 +55,7 @@ impl Animator {
     #[inline(always)]
     pub(crate) fn lone_clip(&self) -> Option<(usize, f32)> {
         match self.base.voices.as_slice() {
-            [voice] if voice.weight.value == 1.0 && self.advanced.is_none() => Some((voice.clip(), voice.clock.time)),
+            [voice] if voice.weight.value == 1.0 && self.addons.is_none() => Some((voice.clip(), voice.clock.time)),
             _ => None,
         }
     }
@@ -72,13 +78,14 @@ impl Animator {
             self.write_samples(&self.base, recipes);
             let (_, left) = self.base.balance();
             if left > 0.0 {
+                // The table's clip after the rig's last is the rest pose.
                 recipes.add_sample(self.rig.clip_count(), 0.0, left, None);
             }
             recipes.end_base();
         }
 
-        let Some(advanced) = &self.advanced else { return };
-        for layer in advanced.layers.iter().filter(|layer| layer.counts()) {
+        let Some(addons) = &self.addons else { return };
+        for layer in addons.layers.iter().filter(|layer| layer.counts()) {
             let kind = match layer.blend {
                 LayerBlend::Override => StepKind::Override,
                 LayerBlend::Additive => StepKind::Additive,

@@ -26,8 +26,8 @@ impl Animator {
         }
         self.rig = rig.clone();
         self.binding = None;
-        if let Some(advanced) = &mut self.advanced {
-            advanced.root = root;
+        if let Some(addons) = &mut self.addons {
+            addons.root = root;
         }
         self.measure_margins();
         Ok(())
@@ -46,17 +46,18 @@ impl Animator {
 
     /// Works out again every margin that it keeps, since those depend on what the rig's clips can do.
     pub(super) fn measure_margins(&mut self) {
-        let (rig, Some(advanced)) = (&*self.rig.data, &mut self.advanced) else { return };
-        for pull in &mut advanced.overrides {
+        let rig = &*self.rig.data;
+        let Some(addons) = &mut self.addons else { return };
+        for pull in &mut addons.overrides {
             pull.measure_margin(rig);
         }
-        if let Some(written) = &mut advanced.external.written {
+        if let Some(written) = &mut addons.written.pose {
             written.measure_margin(rig);
         }
-        if let Some(inertia) = advanced.inertia.as_mut().filter(|inertia| inertia.is_fading()) {
+        if let Some(inertia) = addons.inertia.as_mut().filter(|inertia| inertia.is_fading()) {
             inertia.measure_margin(rig);
         }
-        if let Some(swing) = &mut advanced.swing {
+        if let Some(swing) = &mut addons.swing {
             let is_loose = swing.springs.joints().any(|(joint, _)| rig.reach.turn_margin(joint).is_loose);
             swing.is_loose = is_loose;
         }

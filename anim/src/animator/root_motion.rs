@@ -1,11 +1,14 @@
 //! Takes a root bone's travel out of the pose, and hands it to the caller.
+//!
+//! Each clip's path is measured once, so an update only looks up the times between which a clock went. The motions of
+//! the playing clips are averaged by their weights.
 
 use rigwork_scene::{Mat3x4, ModelInstance, Transform};
 
 use super::Animator;
 use crate::animator_error::Result;
-use crate::clip::Motion;
-use crate::playback::{Library, Timing, Travel, Voice};
+use crate::clip::Displacement;
+use crate::playback::{Library, Sweep, Timing, Voice};
 use crate::pose::Property;
 use crate::rig::RootPaths;
 use crate::{LoopMode, Rig, RootMotion, RootPath};
@@ -25,7 +28,7 @@ impl RootTrack {
 
 /// The motion along `path` from the clip's first frame to where `timing` puts `time`.
 #[inline(always)]
-fn motion_to(path: &RootPath, timing: Timing, time: f32) -> Motion {
+fn motion_to(path: &RootPath, timing: Timing, time: f32) -> Displacement {
     let Some(warp) = timing.warp else { return path.at(time * timing.scale) };
     let (laps, seconds) = warp.lap_and_time(time, timing.scale);
     path.at(f32::INFINITY).repeated(laps).then(path.at(seconds))
@@ -33,16 +36,19 @@ fn motion_to(path: &RootPath, timing: Timing, time: f32) -> Motion {
 
 /// The motion along `path` in a voice's last update.
 #[inline]
-fn travelled(path: &RootPath, voice: &Voice, timing: Timing, library: Library) -> Motion {
-    let Travel { from, to, arrivals, mode, forward, .. } = voice.travel;
+fn travelled(path: &RootPath, voice: &Voice, timing: Timing, library: Library) -> Displacement {
+    let Sweep { from, to, arrivals, mode, forward, .. } = voice.sweep;
     let [from, to] = [motion_to(path, timing, from), motion_to(path, timing, to)];
     if mode != LoopMode::Loop || arrivals == 0 {
         return from.toward(to);
     }
+
+    // Across the ends of a loop: on to the end, through the whole cycles in between, and on from the start.
     let span = voice.span(library);
     let ends = [span.start, span.end].map(|time| motion_to(path, timing, time));
     let [first, last] = if forward { ends } else { [ends[1], ends[0]] };
-    from.toward(last).then(first.toward(last).repeated(arrivals - 1)).then(first.toward(to))
+    let whole_cycles = first.toward(last).repeated(arrivals - 1);
+    from.toward(last).then(whole_cycles).then(first.toward(to))
 }
 
 impl Animator {
@@ -51,7 +57,7 @@ impl Animator {
     /// # Errors
     /// The bone's ancestors flatten it.
     pub fn set_root_motion(&mut self, root_motion: Option<RootMotion>) -> Result<()> {
-        self.advanced_mut().root = root_motion.map(|settings| RootTrack::new(&self.rig, settings)).transpose()?;
+        self.addons_mut().root = root_motion.map(|settings| RootTrack::new(&self.rig, settings)).transpose()?;
         Ok(())
     }
 
@@ -64,10 +70,10 @@ impl Animator {
     }
 
     #[inline]
-    fn motion(&self, root: &RootTrack) -> Motion {
-        let mut total = Motion::default();
-        for voice in self.base.voices.iter().filter(|voice| voice.travel.moved) {
-            self.library().visit_members(voice.clip(), |clip, share, timing| {
+    fn motion(&self, root: &RootTrack) -> Displacement {
+        let mut total = Displacement::default();
+        for voice in self.base.voices.iter().filter(|voice| voice.sweep.moved) {
+            self.library().visit_blended(voice.clip(), |clip, share, timing| {
                 if share > 0.0 {
                     let motion = travelled(&root.paths[clip], voice, timing, self.library());
                     total.translation += motion.translation * (share * voice.mean_weight);
@@ -108,6 +114,6 @@ impl Animator {
 
     #[inline]
     pub(super) fn root_track(&self) -> Option<&RootTrack> {
-        self.advanced.as_ref()?.root.as_ref()
+        self.addons.as_ref()?.root.as_ref()
     }
 }

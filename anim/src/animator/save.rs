@@ -7,19 +7,19 @@ use std::sync::Arc;
 
 use rigwork_scene::{NodeId, Transform};
 
-use super::bones::Override;
 use super::expressions::ExpressionMix;
 use super::feet::Feet;
+use super::overrides::Override;
 use super::root_motion::RootTrack;
-use super::written::Written;
-use super::{Advanced, Animator, Layer};
+use super::written::WrittenPlanes;
+use super::{Addons, Animator, Layer};
 use crate::animator_error::{Result, fade_time, unit_weight};
-use crate::graph::Run;
+use crate::graph::GraphRun;
 use crate::playback::{Fade, Library, Mixer};
 use crate::pose::{Extent, PerProperty, Planes, Property};
 use crate::rig::{Expressions, Margin};
 use crate::saved::{
-    Input, Stored, check, digest, fault, fingerprint, put_list, put_optional, put_text, stored_choice, stored_struct,
+    Input, Saved, check, digest, fault, fingerprint, put_list, put_optional, put_text, saved_choice, saved_struct,
 };
 use crate::springs::Swing;
 use crate::{AnimatorError, AnimatorErrorKind, Goal, JointMask, LayerBlend, Rig};
@@ -27,9 +27,9 @@ use crate::{AnimatorError, AnimatorErrorKind, Goal, JointMask, LayerBlend, Rig};
 const SIGNATURE: &[u8] = b"RGWA";
 const VERSION: u16 = 1;
 
-stored_choice!(LayerBlend, [LayerBlend::Override, LayerBlend::Additive, LayerBlend::AdditiveFromRest]);
-stored_choice!(Property, Property::OF_JOINTS);
-stored_struct!(Transform { translation, rotation, scale });
+saved_choice!(LayerBlend, [LayerBlend::Override, LayerBlend::Additive, LayerBlend::AdditiveFromRest]);
+saved_choice!(Property, Property::OF_JOINTS);
+saved_struct!(Transform { translation, rotation, scale });
 
 impl Animator {
     /// All that [`restore`](Self::restore) would put back, as bytes that any system can [load](Self::load), in this
@@ -41,7 +41,7 @@ impl Animator {
         (self.speed, self.paused).put(&mut out);
         self.library().put(&mut out);
         self.base.put(&mut out);
-        put_optional(&mut out, self.advanced.as_deref(), |advanced, out| advanced.put(out, &self.rig));
+        put_optional(&mut out, self.addons.as_deref(), |addons, out| addons.put(out, &self.rig));
         digest(&out).put(&mut out);
         out
     }
@@ -68,7 +68,7 @@ impl Animator {
         loaded.settings = (!settings.0.is_empty()).then(|| Arc::new(settings));
         loaded.share_settings();
         if !spaces.is_empty() {
-            loaded.advanced_mut().spaces = spaces;
+            loaded.addons_mut().spaces = spaces;
         }
         loaded.base = Mixer::take(input, loaded.library())?;
         if input.take()? {
@@ -77,8 +77,10 @@ impl Animator {
             loaded.read_motion(input, self)?;
             loaded.measure_margins();
         }
-        if let Some(followed) = self.advanced.as_ref().and_then(|advanced| advanced.followed.clone()) {
-            loaded.advanced_mut().followed = Some(followed);
+
+        // Whom it follows is not in the bytes, and stays as it is.
+        if let Some(followed) = self.addons.as_ref().and_then(|addons| addons.followed.clone()) {
+            loaded.addons_mut().followed = Some(followed);
         }
         if input.0.is_empty() { Ok(loaded) } else { Err(fault("it goes on past its end")) }
     }
@@ -97,21 +99,22 @@ impl Animator {
                 mixer: Mixer::take(input, self.library())?,
             })
         })?;
-        let graph = input.optional(|input| Run::take(input, before.graph()))?;
-        let advanced = self.advanced_mut();
+        let graph = input.optional(|input| GraphRun::take(input, before.graph()))?;
+        let addons = self.addons_mut();
         let has_room =
-            |run: &Run| run.layers.len() <= layers.len() + 1 && run.graph.data.spaces.len() <= advanced.spaces.len();
+            |run: &GraphRun| run.layers.len() <= layers.len() + 1 && run.graph.data.spaces.len() <= addons.spaces.len();
         check(graph.as_ref().is_none_or(has_room), "the number of layers or blend spaces")?;
-        advanced.layers = layers;
-        advanced.graph = graph.map(Box::new);
+        addons.layers = layers;
+        addons.graph = graph.map(Box::new);
         Ok(())
     }
 
+    /// What the game has set by hand: root motion, overrides, morph weights, expressions, goals and a written pose.
     fn read_steering(&mut self, input: &mut Input) -> Result<()> {
         let rig = self.rig.clone();
-        let advanced = self.advanced_mut();
-        advanced.root = input.optional(|input| RootTrack::new(&rig, input.take()?))?;
-        advanced.overrides = input.list(|input| {
+        let addons = self.addons_mut();
+        addons.root = input.optional(|input| RootTrack::new(&rig, input.take()?))?;
+        addons.overrides = input.list(|input| {
             Ok(Override {
                 place: rig.skeleton().place(rig.bone(input.take::<NodeId>()?)?.index()),
                 property: input.take()?,
@@ -121,25 +124,28 @@ impl Animator {
                 margin: Margin::NONE,
             })
         })?;
-        advanced.morph_weights = input.take()?;
-        let morphs = advanced.morph_weights.iter().map(|&(morph, _)| morph);
+        addons.morph_weights = input.take()?;
+
+        // The indices must rise, and stay below the number of names.
+        let morphs = addons.morph_weights.iter().map(|&(morph, _)| morph);
         check(morphs.chain([rig.morph_names().len()]).is_sorted_by(|a, b| a < b), "a morph target")?;
         if let Some(expressions) = &rig.data.expressions {
-            advanced.expressions = input.optional(|input| take_expressions(input, expressions))?.map(Box::new);
+            addons.expressions = input.optional(|input| take_expressions(input, expressions))?.map(Box::new);
         }
-        advanced.goals = input.list(|input| Goal::take_checked(input, rig.skeleton()))?;
+        addons.goals = input.list(|input| Goal::take_checked(input, rig.skeleton()))?;
 
-        advanced.external.weight = input.take::<Fade>()?.check_weight()?;
-        advanced.external.written = input.optional(|input| {
+        addons.written.weight = input.take::<Fade>()?.check_weight()?;
+        addons.written.pose = input.optional(|input| {
             let mut planes = rig.skeleton().data.rest.clone();
             for joint in 0..rig.skeleton().joint_count() {
                 planes.set_transform(rig.skeleton().place(joint), &take_transform(input)?);
             }
-            Ok(Box::new(Written { planes, margin: Margin::NONE }))
+            Ok(Box::new(WrittenPlanes { planes, margin: Margin::NONE }))
         })?;
         Ok(())
     }
 
+    /// The stages that remember earlier frames: inertia, feet and springs.
     fn read_motion(&mut self, input: &mut Input, before: &Self) -> Result<()> {
         let rig = self.rig.clone();
         if input.take()? {
@@ -147,6 +153,7 @@ impl Animator {
             (inertia.seconds, inertia.elapsed) = input.take()?;
             check((0.0..=inertia.seconds).contains(&inertia.elapsed), "the time of an inertial switch")?;
             if inertia.is_fading() {
+                // Only the offsets that are not zero were written, each by its joint's index.
                 inertia.offsets.values.extent = Extent::min(PerProperty(input.take()?), rig.skeleton().data.whole());
                 input.list(|input| {
                     let (index, property): (usize, u8) = input.take()?;
@@ -161,14 +168,14 @@ impl Animator {
                 })?;
             }
         }
-        let advanced = self.advanced_mut();
-        advanced.feet = input.optional(|input| Feet::take_checked(input, &rig))?.map(Box::new);
-        advanced.swing = input.optional(|input| Swing::take(input, before.springs()))?.map(Box::new);
+        let addons = self.addons_mut();
+        addons.feet = input.optional(|input| Feet::take_checked(input, &rig))?.map(Box::new);
+        addons.swing = input.optional(|input| Swing::take(input, before.springs()))?.map(Box::new);
         Ok(())
     }
 }
 
-impl Advanced {
+impl Addons {
     /// Its blend spaces are written with the settings. A followed skeleton is copied anew on every frame.
     fn put(&self, out: &mut Vec<u8>, rig: &Rig) {
         let Self {
@@ -181,7 +188,7 @@ impl Advanced {
             morph_weights,
             expressions,
             goals,
-            external,
+            written,
             inertia,
             feet,
             swing,
@@ -193,7 +200,7 @@ impl Advanced {
             (layer.weight, layer.fade_out).put(out);
             layer.mixer.put(out);
         });
-        put_optional(out, graph.as_deref(), Run::put);
+        put_optional(out, graph.as_deref(), GraphRun::put);
 
         root.as_ref().map(|root| root.settings).put(out);
         put_list(out, overrides, |pull, out| {
@@ -205,8 +212,8 @@ impl Advanced {
             put_optional(out, expressions.as_deref(), |mix, out| mix.given.put(out));
         }
         goals.put(out);
-        external.weight.put(out);
-        put_optional(out, external.written.as_deref(), |written, out| {
+        written.weight.put(out);
+        put_optional(out, written.pose.as_deref(), |written, out| {
             for joint in 0..skeleton.joint_count() {
                 written.planes.transform(skeleton.place(joint)).put(out);
             }

@@ -20,7 +20,7 @@ impl Animator {
         if springs.is_some_and(|springs| springs.skeleton() != self.rig.skeleton()) {
             return Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the springs were made for another rig"));
         }
-        self.advanced_mut().swing = springs.map(|springs| Box::new(Swing::new(springs)));
+        self.addons_mut().swing = springs.map(|springs| Box::new(Swing::new(springs)));
         self.measure_margins();
         Ok(())
     }
@@ -32,7 +32,7 @@ impl Animator {
 
     /// Puts the springs back where the pose has them, at rest, as for a cut to another scene.
     pub fn reset_springs(&mut self) {
-        if let Some(swing) = self.advanced.as_mut().and_then(|advanced| advanced.swing.as_mut()) {
+        if let Some(swing) = self.addons.as_mut().and_then(|addons| addons.swing.as_mut()) {
             swing.reset();
         }
     }
@@ -44,7 +44,7 @@ impl Animator {
 
     #[inline]
     pub(super) fn swing(&self) -> Option<&Swing> {
-        self.advanced.as_ref()?.swing.as_deref()
+        self.addons.as_ref()?.swing.as_deref()
     }
 
     /// Does nothing unless it is bound to `instance`, and time has passed.
@@ -55,8 +55,9 @@ impl Animator {
         }
     }
 
+    /// The swing is taken out meanwhile, so the pose that it follows is the one without springs.
     fn swing_now(&mut self, instance: &ModelInstance) {
-        let Some(mut swing) = self.advanced_mut().swing.take() else { return };
+        let Some(mut swing) = self.addons_mut().swing.take() else { return };
         if let Some(binding) = self.binding(instance.nodes()) {
             Workspace::with(|Workspace { block, globals, swing: scratch, .. }| {
                 let tree = &binding.body.tree;
@@ -69,6 +70,6 @@ impl Animator {
                 swing.run(tree, &globals[..tree.joint_count()], placement, scratch);
             });
         }
-        self.advanced_mut().swing = Some(swing);
+        self.addons_mut().swing = Some(swing);
     }
 }

@@ -1,4 +1,8 @@
 //! Keeps a pose in an instance's nodes: the same pipeline as for drawing, and then a copy.
+//!
+//! Only what the animator drives is written, so that the caller's edits to all else stay. A [`Receipt`] of that is left
+//! with the nodes. It says what to put back to rest when a clip stops, and tells a later binding which values are
+//! edits.
 
 use rigwork_scene::ModelInstance;
 use rigwork_scene::internal::write_pose;
@@ -8,8 +12,8 @@ use crate::JointMask;
 use crate::animator_error::Result;
 use crate::playback::Mixer;
 use crate::pose::{PerProperty, Property, Tree};
-use crate::rig::{Driven, Record};
-use crate::simd::STORED;
+use crate::rig::{Driven, Receipt};
+use crate::simd::TILE;
 
 const BOUND: &str = "a character is bound before it is stored";
 
@@ -34,35 +38,35 @@ impl Animator {
     fn list_driven(&self, tree: &Tree, driven: &mut Driven) {
         let skeleton = &*self.rig.skeleton().data;
         driven.0.clear();
-        driven.0.resize(skeleton.by_place.len().max(skeleton.weight_count).div_ceil(STORED), PerProperty::default());
+        driven.0.resize(skeleton.by_place.len().max(skeleton.weight_count).div_ceil(TILE), PerProperty::default());
         self.add_driven_by_clips(&self.base, None, driven);
-        let Some(advanced) = &self.advanced else { return };
+        let Some(addons) = &self.addons else { return };
 
-        for layer in advanced.layers.iter().filter(|layer| layer.counts()) {
+        for layer in addons.layers.iter().filter(|layer| layer.counts()) {
             self.add_driven_by_clips(&layer.mixer, layer.mask.as_ref(), driven);
         }
-        if let Some(inertia) = advanced.fading_inertia() {
+        if let Some(inertia) = addons.fading_inertia() {
             inertia.offsets.visit_moved(|property, index, _| driven.insert(property, index));
         }
-        for pull in &advanced.overrides {
+        for pull in &addons.overrides {
             driven.insert(pull.property, pull.place);
         }
         self.visit_held_weights(|index, _| driven.insert(Property::MorphWeight, index));
-        for goal in advanced.goals.iter().filter(|goal| goal.counts() && goal.fits(tree)) {
+        for goal in addons.goals.iter().filter(|goal| goal.counts() && goal.fits(tree)) {
             goal.visit_turned(tree, |joint| driven.insert(Property::Rotation, skeleton.place(joint)));
         }
-        if let Some(feet) = &advanced.feet {
+        if let Some(feet) = &addons.feet {
             driven.insert(Property::Translation, skeleton.place(feet.pelvis()));
         }
-        for (_, place) in advanced.swing.iter().flat_map(|swing| swing.springs.joints()) {
+        for (_, place) in addons.swing.iter().flat_map(|swing| swing.springs.joints()) {
             driven.insert(Property::Rotation, place);
         }
-        for (place, _) in advanced.followed.iter().flat_map(|followed| followed.locals()) {
+        for (place, _) in addons.followed.iter().flat_map(|followed| followed.locals()) {
             for property in Property::OF_JOINTS {
                 driven.insert(property, place);
             }
         }
-        if advanced.external.showing().is_some() {
+        if addons.written.showing().is_some() {
             for place in 0..skeleton.by_place.len() {
                 for property in Property::OF_JOINTS {
                     driven.insert(property, place);
@@ -110,34 +114,36 @@ impl Workspace {
         let binding = animator.binding.get_or_insert_with(|| Box::new(rig.binding.clone()));
         // Writing gives an instance a pose of its own, which one that plays nothing can do without.
         if self.driven.is_empty()
-            && Record::find(instance.nodes(), animator.author).is_none_or(|record| record.driven.is_empty())
+            && Receipt::find(instance.nodes(), animator.author).is_none_or(|receipt| receipt.driven.is_empty())
         {
             return;
         }
 
         let pose = write_pose(instance);
-        let record = Record::open(pose.note, animator.author);
+        let receipt = Receipt::open(pose.note, animator.author);
         let rest = binding.rest.as_ref().map(|rest| &rest.values);
         let rest_locals = rest.map_or(rig.nodes.transforms(), |rest| &rest.locals);
         let rest_weights = rest.map_or(rig.nodes.morph_weights(), |rest| &rest.weights);
 
         // What was driven last time and is not now goes back to rest.
         for (tile, now) in self.driven.0.iter().enumerate() {
-            let before = record.driven.tile(tile);
+            let before = receipt.driven.tile(tile);
             let touched = |property| now[property] | before[property];
-            let is_driven = |property, index: usize| now[property] >> (index % STORED) & 1 != 0;
+            let is_driven = |property, index: usize| now[property] >> (index % TILE) & 1 != 0;
             let wholly_driven = now[Property::Translation] & now[Property::Rotation] & now[Property::Scale];
             let joints = touched(Property::Translation) | touched(Property::Rotation) | touched(Property::Scale);
+
+            // A joint is copied whole if it can be, and else property by property.
             for place in indices(tile, joints) {
                 let joint = skeleton.by_place[place] as usize;
                 let Some(local) = pose.locals.get_mut(joint) else { continue };
                 let posed = self.block.local(lane, place, skeleton);
-                if wholly_driven >> (place % STORED) & 1 != 0 {
+                if wholly_driven >> (place % TILE) & 1 != 0 {
                     *local = posed;
                     continue;
                 }
                 for property in Property::OF_JOINTS {
-                    if touched(property) >> (place % STORED) & 1 != 0 {
+                    if touched(property) >> (place % TILE) & 1 != 0 {
                         property.copy(if is_driven(property, place) { &posed } else { &rest_locals[joint] }, local);
                     }
                 }
@@ -151,9 +157,10 @@ impl Workspace {
         }
         pose.globals.copy_from_slice(&self.globals[lane * pose.globals.len()..][..pose.globals.len()]);
 
-        record.driven.0.clone_from(&self.driven.0);
-        rest.map_or(&[][..], |rest| &rest.locals).clone_into(&mut record.rest.locals);
-        rest.map_or(&[][..], |rest| &rest.weights).clone_into(&mut record.rest.weights);
+        // Note what was written and what lay under it. The binding then holds for the nodes as they now are.
+        receipt.driven.0.clone_from(&self.driven.0);
+        rest.map_or(&[][..], |rest| &rest.locals).clone_into(&mut receipt.rest.locals);
+        rest.map_or(&[][..], |rest| &rest.weights).clone_into(&mut receipt.rest.weights);
         binding.pose = instance.nodes().pose_stamp();
         binding.stored_at = Some(*instance.placement());
     }
@@ -165,6 +172,6 @@ fn indices(tile: usize, mut bits: u16) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;
-        Some(tile * STORED + lane)
+        Some(tile * TILE + lane)
     })
 }

@@ -6,7 +6,7 @@ use rigwork_scene::{Mat3x4, ModelInstance};
 
 use super::{Animator, Subject, Wanted, pose_block};
 use crate::animator_error::Result;
-use crate::rig::{Binding, Driven, Record};
+use crate::rig::{Binding, Driven, Receipt};
 use crate::springs::SwingScratch;
 use crate::stages::{Block, Moments};
 
@@ -47,7 +47,7 @@ impl Workspace {
                 let rig = &*animator.rig.data;
                 passing_binding.take_if(|(owner, _)| *owner != rig.binding.body.id);
                 let (_, binding) = passing_binding.get_or_insert_with(|| (rig.binding.body.id, rig.binding.clone()));
-                binding.follow(rig, instance.nodes(), Record::find(instance.nodes(), animator.author));
+                binding.take_up(rig, instance.nodes(), Receipt::find(instance.nodes(), animator.author));
                 binding
             });
             pose_block(block, std::iter::once(Subject { animator, binding, placement: instance.placement(), wanted }));

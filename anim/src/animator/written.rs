@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rigwork_scene::{Mat3x4, ModelInstance, NodeId, Transform};
 
-use super::bones::unit_rotation;
+use super::overrides::unit_rotation;
 use super::{Animator, Wanted, Workspace};
 use crate::AnimatorError;
 use crate::animator_error::{Result, fade_time, unit_weight};
@@ -15,37 +15,37 @@ use crate::rig::{Margin, RigData};
 use crate::same_bits::Rotation;
 
 #[derive(Debug, Default)]
-pub(super) struct ExternalPose {
+pub(super) struct WrittenPose {
     pub weight: Fade,
     /// `None` until a pose is written.
-    pub written: Option<Box<Written>>,
+    pub pose: Option<Box<WrittenPlanes>>,
 }
 
 #[derive(Debug)]
-pub(super) struct Written {
+pub(super) struct WrittenPlanes {
     pub planes: Planes,
     pub margin: Margin,
 }
 
-clone_by_field!(ExternalPose { weight, written });
-clone_by_field!(Written { planes, margin });
+clone_by_field!(WrittenPose { weight, pose });
+clone_by_field!(WrittenPlanes { planes, margin });
 
-impl Written {
+impl WrittenPlanes {
     pub fn measure_margin(&mut self, rig: &RigData) {
         let of_joint = |joint| rig.reach.transform_margin(joint, &self.planes.transform(rig.skeleton.place(joint)));
         self.margin = (0..rig.skeleton.joint_count()).map(of_joint).fold(Margin::NONE, Margin::plus);
     }
 }
 
-impl ExternalPose {
+impl WrittenPose {
     pub fn clear(&mut self) {
         *self = Self::default();
     }
 
     /// The pose, unless it has no weight.
     #[inline]
-    pub fn showing(&self) -> Option<&Written> {
-        self.written.as_deref().filter(|_| self.weight.value > 0.0)
+    pub fn showing(&self) -> Option<&WrittenPlanes> {
+        self.pose.as_deref().filter(|_| self.weight.value > 0.0)
     }
 }
 
@@ -65,8 +65,8 @@ impl Animator {
             return Err(AnimatorError::invalid(format_args!("the transform of bone {bone} is not finite or valid")));
         }
         let rig = &*self.rig.data;
-        let written = &mut self.advanced.get_or_insert_default().external.written;
-        let at_rest = || Box::new(Written { planes: rig.skeleton.data.rest.clone(), margin: Margin::NONE });
+        let written = &mut self.addons.get_or_insert_default().written.pose;
+        let at_rest = || Box::new(WrittenPlanes { planes: rig.skeleton.data.rest.clone(), margin: Margin::NONE });
         let written = written.get_or_insert_with(at_rest);
         for (joint, local) in locals.iter().enumerate() {
             let local = Transform { rotation: local.rotation.unit(), ..*local };
@@ -108,11 +108,11 @@ impl Animator {
     pub fn fade_written_pose(&mut self, weight: f32, fade: f32) -> Result<()> {
         let weight = unit_weight(weight)?;
         let fade = fade_time(fade)?;
-        let external = &mut self.advanced_mut().external;
-        if weight > 0.0 && external.written.is_none() {
+        let written = &mut self.addons_mut().written;
+        if weight > 0.0 && written.pose.is_none() {
             return Err(AnimatorError::invalid("there is no written pose to fade to"));
         }
-        external.weight.go_to(weight, fade);
+        written.weight.go_to(weight, fade);
         Ok(())
     }
 }
@@ -137,6 +137,8 @@ impl Pinning {
         for &(bone, world) in bones {
             self.worlds[bone.index()] = Some(world);
         }
+
+        // Going down the tree, a pinned bone takes whatever transform leads from its parent to its matrix.
         for node in instance.nodes().parents_first() {
             let joint = node.id().index();
             let above = node.parent().and_then(|parent| self.worlds[parent.index()]).unwrap_or(*instance.placement());

@@ -29,6 +29,7 @@ pub(super) fn is_close(value: Vec4, reference: Vec4) -> bool {
 
 /// The curves of checked `tracks`, sorted by property and index. Of several for one value, the last counts.
 pub(super) fn curves<'a>(skeleton: &Skeleton, tracks: &[Track<'a>]) -> Vec<Curve<'a>> {
+    // Going backwards puts the last of several first, where the stable sort leaves it and `dedup` keeps it.
     let mut curves = Vec::with_capacity(tracks.len());
     for track in tracks.iter().rev().filter(|track| !track.values.is_empty()) {
         for (position, index) in track.target.indices().enumerate() {
@@ -65,6 +66,8 @@ impl<'a> Curve<'a> {
         if !self.is_cubic() {
             return self.values.iter().all(|&value| is_close(value, self.values[0])).then_some(self.values[0]);
         }
+
+        // A spline's key is a tangent, a value and a tangent. It stands still only if the tangents are zero too.
         let first = self.values[1];
         let is_flat = |&[arriving, value, leaving]: &[Vec4; 3]| {
             arriving == Vec4::ZERO && leaving == Vec4::ZERO && is_close(value, first)

@@ -13,7 +13,7 @@ use super::timeline::Between;
 use super::{Track, TrackTarget, slerp};
 use crate::Skeleton;
 use crate::pose::Property;
-use crate::simd::STORED;
+use crate::simd::TILE;
 
 /// Curves whose times have little in common would make a grid of quadratic size. It may have this many times their
 /// values, plus a small allowance.
@@ -61,6 +61,7 @@ pub(crate) struct Column {
 impl Draft {
     /// `tracks` must have been checked.
     pub fn new(skeleton: &Skeleton, tracks: &[Track<'_>], duration: f32) -> Self {
+        // Sort the curves into those that stand still, those that can share the main grid, and the others.
         let mut constants = Vec::new();
         let mut lines = Vec::new();
         let mut loose = Vec::new();
@@ -72,6 +73,7 @@ impl Draft {
             }
         }
 
+        // The grid has a row for every time of every line. If that is too many, all become strands.
         let mut times = merged_times(&lines);
         if !fits_one_grid(&lines, times.len()) {
             loose.append(&mut lines);
@@ -86,15 +88,17 @@ impl Draft {
     }
 }
 
+/// Whether a grid of so many rows, counted in whole tiles, is in proportion to the keys of `curves`.
 fn fits_one_grid(curves: &[Curve], row_count: usize) -> bool {
-    let tiles = curves.chunk_by(|a, b| a.property == b.property && a.index / STORED == b.index / STORED).count();
+    let tiles = curves.chunk_by(|a, b| a.property == b.property && a.index / TILE == b.index / TILE).count();
     let value_count: usize = curves.iter().map(|curve| curve.values.len()).sum();
-    row_count.saturating_mul(tiles * STORED) <= value_count * MOST_GROWTH + ALLOWANCE
+    row_count.saturating_mul(tiles * TILE) <= value_count * MOST_GROWTH + ALLOWANCE
 }
 
+/// Groups the curves that are of one tile and kind, and have the same times.
 fn strands(mut curves: Vec<Curve>) -> Vec<Grid> {
     let compare = |a: &Curve, b: &Curve| {
-        let kind = |curve: &Curve| (curve.property, curve.index / STORED, curve.is_cubic());
+        let kind = |curve: &Curve| (curve.property, curve.index / TILE, curve.is_cubic());
         let bits: [&[u32]; 2] = [a.times, b.times].map(bytemuck::cast_slice);
         kind(a).cmp(&kind(b)).then_with(|| bits[0].cmp(bits[1]))
     };
@@ -118,6 +122,7 @@ impl Grid {
     }
 }
 
+/// A step or linear curve's values at `times`, which must include its own.
 fn resample(curve: &Curve, times: &[f32]) -> Column {
     let value_in_row = |(row, &time): (usize, &f32)| {
         let jumps_next = times.get(row + 1) == Some(&time);
@@ -128,6 +133,7 @@ fn resample(curve: &Curve, times: &[f32]) -> Column {
     let mut values: Vec<Vec4> =
         if has_these_keys { curve.values.clone() } else { times.iter().enumerate().map(value_in_row).collect() };
     if curve.property == Property::Rotation {
+        // With each on the side of the one before, sampling needs no test for the short way.
         for row in 1..values.len() {
             values[row] = slerp::on_side_of(values[row - 1], values[row]);
         }
@@ -169,6 +175,7 @@ pub(super) fn with_jumps(mut times: Vec<f32>, mut jumps: Vec<f32>) -> Vec<f32> {
 
 /// Where to cut an arc so that each piece is short. Halves and quarters, so that different curves' cuts coincide.
 fn cuts_of_arc(arc: f32) -> &'static [f32] {
+    // Arcs are measured as `1 - cos`, and `1 - cos 2x = (1 - cos x) (4 - 2 (1 - cos x))`.
     const TWICE_SHORT: f32 = slerp::SHORT_ARC * (4.0 - 2.0 * slerp::SHORT_ARC);
     match arc {
         ..=slerp::SHORT_ARC => &[],

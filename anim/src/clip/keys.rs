@@ -1,10 +1,9 @@
 //! Reads the keys of one value back out of a prepared clip, for a GPU's table.
 
 use super::prepared::ClipData;
-use super::table::{Keys, Rows, Shorts, WholeFloats};
 use super::timeline::Between;
-use crate::pose::{Property, Tile};
-use crate::simd::{Register, STORED};
+use crate::pose::Property;
+use crate::simd::{Register, TILE};
 
 /// When the keys of a value are.
 pub(crate) struct KeyTimes<'a> {
@@ -39,23 +38,20 @@ impl ClipData {
         keys: &mut Vec<[f32; 4]>,
     ) -> Option<KeyTimes<'_>> {
         let padded = |key: [f32; N]| std::array::from_fn(|axis| key.get(axis).copied().unwrap_or(0.0));
-        let lane = index % STORED;
+        let lane = index % TILE;
         let has_lane = |lanes: u16| lanes >> lane & 1 != 0;
 
         // A value is in a strand, or in the main table, or held.
         let all_strands = &self.planes[property].strands;
-        if let Some(strand) = self.strands(property, index / STORED).iter().find(|strand| has_lane(strand.run.lanes)) {
+        if let Some(strand) = self.strands(property, index / TILE).iter().find(|strand| has_lane(strand.run.lanes)) {
             let times = strand.table.timeline.times();
             let rows = if strand.is_cubic { 3 * times.len() } else { times.len() };
             keys.extend((0..rows).map(|row| padded(strand.key(row, lane))));
             return Some(KeyTimes { times, is_cubic: strand.is_cubic, strand: all_strands.element_offset(strand) });
         }
 
-        let tile = self.tile(index / STORED);
-        let own = self.planes[property].held.as_chunks().0.get(tile.held[property] as usize);
-        let held: &Tile<N> = own.unwrap_or(&self.skeleton.data.rest.tiles(property)[index / STORED]);
-        let held = f32::read_all(held, lane);
-        let run = tile.runs[property];
+        let held = f32::read_all(self.held_tile::<N>(property, index / TILE), lane);
+        let run = self.tile(index / TILE).runs[property];
         if !has_lane(run.lanes) {
             keys.push(padded(held));
             return None;
@@ -63,12 +59,7 @@ impl ClipData {
         let times = self.table.timeline.times();
         for row in 0..times.len() {
             let at = Between { from: row, to: row, fraction: 0.0 };
-            keys.push(padded(match &self.table.keys {
-                Keys::Floats(all) => Rows::<f32, WholeFloats>::new(&self.table, bytemuck::cast_slice(all), at)
-                    .of_run(run)
-                    .add_to(held, lane),
-                Keys::Shorts(all) => Rows::<f32, Shorts>::new(&self.table, all, at).of_run(run).add_to(held, lane),
-            }));
+            keys.push(padded(self.table.add_to_lane(held, run, lane, at)));
         }
         Some(KeyTimes { times, is_cubic: false, strand: None })
     }

@@ -1,10 +1,14 @@
 //! Clips in the form that is fastest to sample.
 //!
-//! A caller's [`Track`]s are split into curves, gathered on shared timelines in a [`Draft`], and packed into tables.
+//! A caller's [`Track`]s are split into [`curve`]s, gathered on shared timelines in a [`Draft`], and [`pack`]ed into
+//! [`table`]s. A value then lives in one of three ways: the clip *holds* it if it never changes, it has keys in the
+//! clip's main table, or it is in a *strand* with a timeline of its own.
 
 mod curve;
+mod displacement;
 mod draft;
 mod from_scene;
+mod heading;
 mod keys;
 mod pack;
 mod prepared;
@@ -15,12 +19,13 @@ mod table;
 mod timeline;
 mod track;
 
+pub(crate) use displacement::Displacement;
 pub(crate) use draft::{Column, Constant, Draft};
 pub(crate) use from_scene::pointer_target;
 pub(crate) use pack::Precision;
 pub(crate) use prepared::ClipData;
 pub use prepared::PreparedClip;
-pub(crate) use root_path::{Hold, Motion};
+pub(crate) use root_path::Hold;
 pub use root_path::{RootMotion, RootPath};
 pub use sample::Sample;
 pub(crate) use table::{AtTime, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};

@@ -1,4 +1,8 @@
 //! Packs a draft into the tables that are sampled.
+//!
+//! Every value is sampled as what the clip *holds* there plus its keys. So a constant is held and has no keys, a value
+//! with float keys holds zero, and a vector with short keys holds its rest value, which leaves the sixteen bits for the
+//! change.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -14,7 +18,7 @@ use super::timeline::Timeline;
 use super::{ClipData, Column, Constant, Draft, PreparedClip, slerp};
 use crate::Skeleton;
 use crate::pose::{Extent, PerProperty, Planes, Property};
-use crate::simd::{Floats16, SHORT_FACTOR, STORED};
+use crate::simd::{Floats16, SHORT_FACTOR, TILE};
 
 /// How the keys of a draft's main grid are stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,10 +29,10 @@ pub(crate) enum Precision {
 }
 
 /// One tile of one plane, while it is being put together.
-struct Source {
+struct TileDraft {
     driven: u16,
     /// What the keys are added to. It starts as the rest pose.
-    held: [Vec4; STORED],
+    held: [Vec4; TILE],
     has_strand: bool,
     run: Run,
 }
@@ -36,13 +40,15 @@ struct Source {
 struct Packer<'a> {
     rest: &'a Planes,
     /// By tile and plane.
-    sources: BTreeMap<(usize, Property), Source>,
+    drafts: BTreeMap<(usize, Property), TileDraft>,
     changes: Extent,
 }
 
 impl Draft {
     pub fn pack(&self, skeleton: &Skeleton, precision: Precision) -> PreparedClip {
-        let mut packer = Packer { rest: &skeleton.data.rest, sources: BTreeMap::new(), changes: Extent::NOTHING };
+        let mut packer = Packer { rest: &skeleton.data.rest, drafts: BTreeMap::new(), changes: Extent::NOTHING };
+
+        // The main table comes last, since it needs to know what is held in its tiles and which have strands.
         for constant in &self.constants {
             packer.hold(constant);
         }
@@ -69,7 +75,7 @@ impl Draft {
 }
 
 /// The sixteen values of a tile of `planes`, padded with zeros.
-fn values_of_tile(planes: &Planes, property: Property, tile: usize) -> [Vec4; STORED] {
+fn values_of_tile(planes: &Planes, property: Property, tile: usize) -> [Vec4; TILE] {
     let components = &planes.plane(property)[tile * property.components()..][..property.components()];
     let component = |axis: usize, lane: usize| components.get(axis).map_or(0.0, |stored| stored.0[lane]);
     std::array::from_fn(|lane| Vec4::from_array(std::array::from_fn(|axis| component(axis, lane))))
@@ -77,21 +83,21 @@ fn values_of_tile(planes: &Planes, property: Property, tile: usize) -> [Vec4; ST
 
 impl Packer<'_> {
     /// Notes that the clip has a track for a value, and gives its tile.
-    fn drive(&mut self, property: Property, index: usize) -> &mut Source {
-        let tile = index / STORED;
-        let at_rest = || Source {
+    fn drive(&mut self, property: Property, index: usize) -> &mut TileDraft {
+        let tile = index / TILE;
+        let at_rest = || TileDraft {
             driven: 0,
             held: values_of_tile(self.rest, property, tile),
             has_strand: false,
             run: Run::EMPTY,
         };
-        let source = self.sources.entry((tile, property)).or_insert_with(at_rest);
-        source.driven |= 1 << (index % STORED);
-        source
+        let draft = self.drafts.entry((tile, property)).or_insert_with(at_rest);
+        draft.driven |= 1 << (index % TILE);
+        draft
     }
 
     fn hold(&mut self, &Constant { property, index, value }: &Constant) {
-        let held = &mut self.drive(property, index).held[index % STORED];
+        let held = &mut self.drive(property, index).held[index % TILE];
         if !is_close(value, *held) {
             *held = value;
             self.changes.include(property, index);
@@ -104,8 +110,8 @@ impl Packer<'_> {
         let mut origins = Vec::with_capacity(columns.len());
         for &Column { property, index, .. } in columns {
             self.changes.include(property, index);
-            lanes |= 1 << (index % STORED);
-            let held = &mut self.drive(property, index).held[index % STORED];
+            lanes |= 1 << (index % TILE);
+            let held = &mut self.drive(property, index).held[index % TILE];
             if !counts_from_rest {
                 *held = Vec4::ZERO;
             }
@@ -117,29 +123,36 @@ impl Packer<'_> {
     fn pack_main(&mut self, grid: &Grid, precision: Precision) -> Table {
         let mut runs = Vec::new();
         let mut row_len = 0;
-        for columns in grid.columns.chunk_by(|a, b| a.property == b.property && a.index / STORED == b.index / STORED) {
+
+        // Lay out one row: a run for each tile that moves.
+        for columns in grid.columns.chunk_by(|a, b| a.property == b.property && a.index / TILE == b.index / TILE) {
             let Column { property, index, .. } = columns[0];
+
+            // Shorts span the largest change of a run of vectors. A rotation's components are within one anyway.
             let is_ranged = precision == Precision::Shorts && property != Property::Rotation;
             let (mut lanes, origins) = self.set_moving(columns, is_ranged);
             let range = if is_ranged { largest_change(columns, &origins) } else { 1.0 };
-            let mut step = range / (FULL_SHORT * SHORT_FACTOR);
+            let mut unit = range / (FULL_SHORT * SHORT_FACTOR);
+
+            // Floats take every lane, so that sampling needs no shuffle.
             if precision == Precision::Floats {
                 lanes = u16::MAX;
-                step = 1.0;
+                unit = 1.0;
             }
-            let run = Run { lanes, start: row_len as u32, step };
+            let run = Run { lanes, start: row_len as u32, unit };
             let has_arcs = property == Property::Rotation;
             let mut filling = Filling { run, columns, origins, still: None, range, has_arcs };
             row_len += filling.len();
-            let source = self.drive(property, index);
-            source.run = run;
+            let draft = self.drive(property, index);
+            draft.run = run;
             // Lanes that stand still have keys anyway. With their values there, the tile is dense.
-            if precision == Precision::Floats && !source.has_strand {
-                filling.still = Some(std::mem::take(&mut source.held));
+            if precision == Precision::Floats && !draft.has_strand {
+                filling.still = Some(std::mem::take(&mut draft.held));
             }
             runs.push(filling);
         }
 
+        // Fill in all the rows.
         let key_count = row_len * grid.times.len();
         let keys = match precision {
             Precision::Floats => float_keys(&runs, row_len, key_count),
@@ -164,7 +177,7 @@ impl Packer<'_> {
         let row_len = filling.len();
         let keys = float_keys(&[filling], row_len, row_len * values.len());
         let table = Table { timeline: Timeline::new(&grid.times), row_len, keys };
-        Strand { tile: index / STORED, run, table, is_cubic: grid.is_cubic }
+        Strand { tile: index / TILE, run, table, is_cubic: grid.is_cubic }
     }
 
     /// Adds to `planes` the held values that are not the rest pose's.
@@ -172,32 +185,34 @@ impl Packer<'_> {
         let mut tiles: Vec<ClipTile> = Vec::new();
         // A tile in which everything moves holds nothing but zeros, so all such tiles share their held values.
         let mut zeros = PerProperty::<Option<u32>>::default();
-        for (&(index, property), source) in &self.sources {
+        for (&(index, property), draft) in &self.drafts {
             if tiles.last().is_none_or(|tile| tile.index as usize != index) {
                 tiles.push(ClipTile { index: index as u32, ..ClipTile::UNDRIVEN });
             }
             let last = tiles.len() - 1;
             let tile = &mut tiles[last];
-            tile.driven[property] = source.driven;
-            tile.runs[property] = source.run;
+            tile.driven[property] = draft.driven;
+            tile.runs[property] = draft.run;
 
+            // Count the tiles from the first on that sampling can take without looking them up.
             let plane = &mut planes[property];
-            let is_only_keys =
-                source.run.lanes == u16::MAX && !source.has_strand && source.held == [Vec4::ZERO; STORED];
-            let is_unscaled = property == Property::Rotation || source.run.step == 1.0;
+            let is_only_keys = draft.run.lanes == u16::MAX && !draft.has_strand && draft.held == [Vec4::ZERO; TILE];
+            let is_unscaled = property == Property::Rotation || draft.run.unit == 1.0;
             plane.dense_tiles += usize::from(index == plane.dense_tiles && is_only_keys && is_unscaled);
 
+            // Sampling adds strands into a tile's held values, so those must be its own. Others are shared where they
+            // can be.
             let held = &mut plane.held;
             let mut append = || {
                 let axes = 0..property.components();
-                held.extend(axes.map(|axis| Floats16(source.held.map(|value| value[axis]))));
+                held.extend(axes.map(|axis| Floats16(draft.held.map(|value| value[axis]))));
                 (held.len() / property.components() - 1) as u32
             };
-            if source.has_strand {
+            if draft.has_strand {
                 tile.held[property] = append();
-            } else if source.held == [Vec4::ZERO; STORED] {
+            } else if draft.held == [Vec4::ZERO; TILE] {
                 tile.held[property] = *zeros[property].get_or_insert_with(append);
-            } else if source.held != values_of_tile(self.rest, property, index) {
+            } else if draft.held != values_of_tile(self.rest, property, index) {
                 tile.held[property] = append();
             }
         }
@@ -219,7 +234,7 @@ fn largest_change(columns: &[Column], origins: &[Vec4]) -> f32 {
 }
 
 fn float_keys(runs: &[Filling], row_len: usize, key_count: usize) -> Keys {
-    let mut keys = vec![Floats16::default(); (key_count + WINDOW).div_ceil(STORED)];
+    let mut keys = vec![Floats16::default(); (key_count + WINDOW).div_ceil(TILE)];
     for filling in runs {
         filling.write(bytemuck::cast_slice_mut(&mut keys), row_len, |value| value);
     }
@@ -232,7 +247,7 @@ struct Filling<'a> {
     columns: &'a [Column],
     origins: Vec<Vec4>,
     /// For a run of all lanes, the keys of those that have no column.
-    still: Option<[Vec4; STORED]>,
+    still: Option<[Vec4; TILE]>,
     /// The largest size of any key.
     range: f32,
     has_arcs: bool,
@@ -244,9 +259,12 @@ impl Filling<'_> {
         self.run.lanes.count_ones() as usize * (self.columns[0].property.components() + usize::from(self.has_arcs))
     }
 
+    /// Writes the run into every row.
     fn write<T>(&self, keys: &mut [T], row_len: usize, encode: impl Fn(f32) -> T) {
         let count = self.run.lanes.count_ones() as usize;
         let Column { property, ref values, .. } = self.columns[0];
+
+        // Fill every lane with what it holds, if the run has all lanes.
         for (lane, value) in self.still.iter().flatten().enumerate() {
             for row in 0..values.len() {
                 for axis in 0..property.components() {
@@ -254,8 +272,10 @@ impl Filling<'_> {
                 }
             }
         }
+
+        // Then write the moving lanes: component after component, and for a rotation the arc to its next key.
         for (column, &origin) in self.columns.iter().zip(&self.origins) {
-            let earlier_lanes = self.run.lanes & !(u16::MAX << (column.index % STORED));
+            let earlier_lanes = self.run.lanes & !(u16::MAX << (column.index % TILE));
             let first = self.run.start as usize + earlier_lanes.count_ones() as usize;
             for (row, &value) in column.values.iter().enumerate() {
                 let key = (value - origin).to_array();

@@ -6,10 +6,10 @@ use std::sync::{Arc, OnceLock};
 use glam::{Quat, Vec3};
 use rigwork_scene::Transform;
 
-use super::table::{Keys, Rows, Run, Shorts, Strand, Table, WholeFloats};
+use super::table::{Run, Strand, Table};
 use super::{Draft, Precision, Track, TrackTarget};
 use crate::pose::{Extent, PerProperty, Planes, Property, Tile};
-use crate::simd::{Floats16, Register, STORED, quaternion};
+use crate::simd::{Floats16, Register, TILE, quaternion};
 use crate::{DataError, Skeleton};
 
 /// A clip that is ready to be sampled on one [`Skeleton`]. It is read-only, and clones share it.
@@ -59,7 +59,7 @@ impl ClipTile {
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ClipPlane {
-    /// How many tiles, from the first, are keys and nothing else. Their runs lie end to end, and have a step of one.
+    /// How many tiles, from the first, are keys and nothing else. Their runs lie end to end, and have a unit of one.
     pub dense_tiles: usize,
     /// Tiles of the values that do not move.
     pub held: Vec<Floats16>,
@@ -184,19 +184,20 @@ impl ClipData {
     /// Whether it has a track for the joint at a place, or for a morph weight.
     #[inline]
     pub fn drives(&self, property: Property, index: usize) -> bool {
-        self.tile(index / STORED).driven[property] >> (index % STORED) & 1 != 0
+        self.tile(index / TILE).driven[property] >> (index % TILE) & 1 != 0
     }
 
     /// Every index in the tiles that it drives.
     fn indices(&self) -> impl Iterator<Item = usize> {
-        self.tiles.iter().flat_map(|tile| tile.index as usize * STORED..(tile.index as usize + 1) * STORED)
+        self.tiles.iter().flat_map(|tile| tile.index as usize * TILE..(tile.index as usize + 1) * TILE)
     }
 
     /// The strands of one tile.
     pub fn strands(&self, property: Property, tile: usize) -> &[Strand] {
         let strands = &self.planes[property].strands;
-        &strands[strands.partition_point(|strand| strand.tile < tile)
-            ..strands.partition_point(|strand| strand.tile <= tile)]
+        let start = strands.partition_point(|strand| strand.tile < tile);
+        let end = strands.partition_point(|strand| strand.tile <= tile);
+        &strands[start..end]
     }
 
     pub fn sample_place(&self, place: usize, time: f32) -> Transform {
@@ -209,25 +210,24 @@ impl ClipData {
 
     /// What the sampling stage does, for one lane.
     fn sample_value<const N: usize>(&self, property: Property, index: usize, time: f32) -> [f32; N] {
-        let tile = self.tile(index / STORED);
-        let lane = index % STORED;
-        let own = self.planes[property].held.as_chunks().0.get(tile.held[property] as usize);
-        let mut held: Tile<N> = *own.unwrap_or(&self.skeleton.data.rest.tiles(property)[index / STORED]);
-        for strand in self.strands(property, index / STORED) {
+        let lane = index % TILE;
+        let mut held: Tile<N> = *self.held_tile(property, index / TILE);
+        for strand in self.strands(property, index / TILE) {
             strand.add_to::<f32, N>(time, &mut held, lane..lane + 1);
         }
         let held = f32::read_all(&held, lane);
-        let run = tile.runs[property];
+        let run = self.tile(index / TILE).runs[property];
         if run.lanes == 0 {
             return held;
         }
-        let rows = self.table.timeline.locate(time);
-        match &self.table.keys {
-            Keys::Floats(keys) => Rows::<f32, WholeFloats>::new(&self.table, bytemuck::cast_slice(keys), rows)
-                .of_run(run)
-                .add_to(held, lane),
-            Keys::Shorts(keys) => Rows::<f32, Shorts>::new(&self.table, keys, rows).of_run(run).add_to(held, lane),
-        }
+        self.table.add_to_lane(held, run, lane, self.table.timeline.locate(time))
+    }
+
+    /// What the keys of one tile are added to.
+    #[inline]
+    pub(super) fn held_tile<const N: usize>(&self, property: Property, tile: usize) -> &Tile<N> {
+        let own = self.planes[property].held.as_chunks().0.get(self.tile(tile).held[property] as usize);
+        own.unwrap_or(&self.skeleton.data.rest.tiles(property)[tile])
     }
 
     /// The pose at time zero, in full. The first call allocates it.

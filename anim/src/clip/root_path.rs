@@ -1,17 +1,20 @@
 //! The way that a clip carries a root bone, measured once so that following it needs no sampling.
-
-use std::f32::consts::{PI, TAU};
+//!
+//! The path is the bone's travel and heading in model space, at each time where it has a key. The character moves by
+//! the difference between two points of it, and sampling takes the same back out of the bone.
 
 use glam::{Quat, Vec3, Vec4};
 use rigwork_scene::{Mat3x4, NodeId, Transform};
 
+use super::displacement::{Displacement, yawed};
+use super::heading::headings;
 use super::timeline::{Between, Timeline};
 use super::{ClipData, PreparedClip, Sample};
 use crate::animator_error::Result;
 use crate::pose::Property;
 use crate::same_bits::Rotation;
-use crate::saved::stored_struct;
-use crate::simd::STORED;
+use crate::saved::saved_struct;
+use crate::simd::TILE;
 use crate::{AnimatorError, same_bits};
 
 /// Says which motion of which bone is the character's own, for
@@ -26,7 +29,7 @@ pub struct RootMotion {
     pub(crate) moves_instance: bool,
 }
 
-stored_struct!(RootMotion { bone, axes, turning, moves_instance });
+saved_struct!(RootMotion { bone, axes, turning, moves_instance });
 
 impl RootMotion {
     /// The travel of `bone` along the ground, which is the XZ plane.
@@ -50,51 +53,6 @@ impl RootMotion {
     #[must_use]
     pub fn moving_instance(self) -> Self {
         Self { moves_instance: true, ..self }
-    }
-}
-
-/// A turn about +Y, then a translation.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Motion {
-    pub translation: Vec3,
-    pub yaw: f32,
-}
-
-/// Most roots do not turn, and so need no trigonometry.
-#[inline]
-fn yawed(vector: Vec3, yaw: f32) -> Vec3 {
-    if yaw == 0.0 { vector } else { same_bits::about_y(vector, yaw) }
-}
-
-impl Motion {
-    /// This, and from where it ends, `next`.
-    #[inline]
-    pub fn then(self, next: Self) -> Self {
-        Self { translation: self.translation + yawed(next.translation, self.yaw), yaw: self.yaw + next.yaw }
-    }
-
-    /// What leads from this to `end`.
-    #[inline]
-    pub fn toward(self, end: Self) -> Self {
-        Self { translation: yawed(end.translation - self.translation, -self.yaw), yaw: end.yaw - self.yaw }
-    }
-
-    pub fn repeated(mut self, mut times: u32) -> Self {
-        let mut total = Self::default();
-        while times > 0 {
-            if times % 2 == 1 {
-                total = total.then(self);
-            }
-            self = self.then(self);
-            times /= 2;
-        }
-        total
-    }
-
-    #[inline]
-    pub fn to_transform(self) -> Transform {
-        let rotation = if self.yaw == 0.0 { Quat::IDENTITY } else { same_bits::about_axis(Vec3::Y, self.yaw) };
-        Transform { translation: self.translation, rotation, scale: Vec3::ONE }
     }
 }
 
@@ -132,6 +90,8 @@ impl RootPath {
     pub fn new(clip: &PreparedClip, motion: RootMotion) -> Result<Self> {
         let RootMotion { bone, axes, turning, .. } = motion;
         let skeleton = &*clip.skeleton().data;
+
+        // The bone's ancestors are taken to stand at rest.
         let step = skeleton.joint_step(bone)?;
         let ancestors = std::iter::successors(step.parent(), |&above| skeleton.tree.steps[above].parent());
         let to_model = ancestors.fold(Mat3x4::IDENTITY, |below, above| skeleton.tree.steps[above].still * below);
@@ -139,10 +99,12 @@ impl RootPath {
         let from_model = to_model.try_inverse().ok_or_else(flattened)?;
         let up = from_model.transform_vector(Vec3::Y).normalize_or(Vec3::Y) * to_model.determinant().signum();
 
+        // Sample the bone at each of its keys.
         let place = skeleton.place(bone.index());
         let times = times_of(&clip.data, place);
         let locals: Vec<_> = (0..times.len()).map(|row| clip.data.sample_place(place, moment(&times, row))).collect();
 
+        // Measure each from the first frame, and keep only the motion that was asked for.
         let start = clip.data.sample_place(place, 0.0);
         let turns: Vec<_> = locals.iter().map(|local| local.rotation.after(start.rotation.conjugate())).collect();
         let headings = if turning { headings(&times, &turns, up) } else { vec![0.0; times.len()] };
@@ -189,13 +151,13 @@ impl RootPath {
 
     /// The motion from the first frame to `time`.
     #[inline(always)]
-    pub(crate) fn at(&self, time: f32) -> Motion {
+    pub(crate) fn at(&self, time: f32) -> Displacement {
         if self.points.is_empty() {
-            return Motion::default();
+            return Displacement::default();
         }
         let point = self.point(self.timeline.as_ref().unwrap_or(&self.clip.data.table.timeline).locate(time));
         // The turn is about the bone, not about the model's origin.
-        Motion { translation: point.truncate() + (self.pivot - yawed(self.pivot, point.w)), yaw: point.w }
+        Displacement { translation: point.truncate() + (self.pivot - yawed(self.pivot, point.w)), yaw: point.w }
     }
 
     #[inline]
@@ -225,7 +187,7 @@ fn times_of(clip: &ClipData, place: usize) -> Vec<f32> {
     /// How many straight pieces stand for one stretch of a spline.
     const SPLINE_PIECES: usize = 16;
 
-    let has_lane = |lanes: u16| lanes >> (place % STORED) & 1 != 0;
+    let has_lane = |lanes: u16| lanes >> (place % TILE) & 1 != 0;
     let mut times = Vec::new();
     let mut jumps = Vec::new();
     let mut add = |keys: &[f32], pieces: usize| {
@@ -236,51 +198,12 @@ fn times_of(clip: &ClipData, place: usize) -> Vec<f32> {
         }
     };
     for property in [Property::Translation, Property::Rotation] {
-        if has_lane(clip.tile(place / STORED).runs[property].lanes) {
+        if has_lane(clip.tile(place / TILE).runs[property].lanes) {
             add(clip.table.timeline.times(), 1);
         }
-        for strand in clip.strands(property, place / STORED).iter().filter(|strand| has_lane(strand.run.lanes)) {
+        for strand in clip.strands(property, place / TILE).iter().filter(|strand| has_lane(strand.run.lanes)) {
             add(strand.table.timeline.times(), if strand.is_cubic { SPLINE_PIECES } else { 1 });
         }
     }
     super::draft::with_jumps(times, jumps)
-}
-
-/// How far each of `turns` has gone about `up`.
-///
-/// That is the twist of a swing-twist split, which spins round as a body nears upside down. So each stretch in which the
-/// body tips that far is bridged, from when it was last nearly upright to when it is so again.
-fn headings(times: &[f32], turns: &[Quat], up: Vec3) -> Vec<f32> {
-    /// The cosines of tilts of 30 and of 120 degrees.
-    const NEARLY_UPRIGHT: f32 = 0.866;
-    const OVERTURNED: f32 = -0.5;
-
-    let uprightness: Vec<f32> = turns.iter().map(|&turn| turn.turn(up).dot(up)).collect();
-    let mut is_trusted = vec![true; turns.len()];
-    let mut start = 0;
-    for stretch in uprightness.chunk_by(|&a, &b| (a < NEARLY_UPRIGHT) == (b < NEARLY_UPRIGHT)) {
-        if stretch.iter().any(|&cosine| cosine < OVERTURNED) {
-            is_trusted[start..start + stretch.len()].fill(false);
-        }
-        start += stretch.len();
-    }
-
-    let mut headings = vec![0.0; turns.len()];
-    let mut last_trusted = 0;
-    for (row, turn) in turns.iter().enumerate() {
-        let before = headings[last_trusted];
-        headings[row] = before;
-        if is_trusted[row] {
-            let twist = 2.0 * same_bits::atan2(turn.xyz().dot(up), turn.w);
-            let change = twist - before - TAU * ((twist - before + PI) / TAU).floor();
-            for bridged in last_trusted + 1..row {
-                let elapsed = (times[bridged] - times[last_trusted]) / (times[row] - times[last_trusted]);
-                // Unlike a clamp, `min` turns the NaN of a jump into a number.
-                headings[bridged] += change * elapsed.min(1.0);
-            }
-            headings[row] += change;
-            last_trusted = row;
-        }
-    }
-    headings
 }

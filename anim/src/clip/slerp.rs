@@ -11,9 +11,13 @@ use crate::simd::Register;
 /// One minus the cosine of the longest arc that the series is used on: a turn of 46 degrees.
 pub(crate) const SHORT_ARC: f32 = 0.08;
 
+/// Outside the kernels there is time to halve an arc once more, which makes the series exact to a float.
+const EXACT_ARC: f32 = SHORT_ARC / 4.0;
+
 /// The weight of the end that lies `1 - fraction` away, as a polynomial in [`arc`], lowest power first.
 #[inline(always)]
 pub(super) fn weight_series<R: Register>(fraction: R) -> [R; 3] {
+    // For a fraction `t`, the terms are `t`, that times `(1 - t²) / 3`, and that times `(4 - t²) / 10`.
     let square = fraction * fraction;
     let linear = fraction * R::splat(1.0 / 3.0) * (R::splat(1.0) - square);
     [fraction, linear, linear * square.mul_add(R::splat(-0.1), R::splat(0.4))]
@@ -39,7 +43,9 @@ pub(crate) fn unit(rotation: Vec4) -> Vec4 {
 pub(crate) fn slerp(mut from: Vec4, to: Vec4, mut fraction: f32) -> Vec4 {
     let mut to = on_side_of(from, to);
     let mut span = arc(from, to);
-    while span > SHORT_ARC / 4.0 {
+
+    // Go on in the half of the arc that the fraction lies in.
+    while span > EXACT_ARC {
         let middle = unit(from + to);
         fraction *= 2.0;
         if fraction < 1.0 {

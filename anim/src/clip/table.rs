@@ -1,8 +1,13 @@
 //! Keys packed in rows, and their values at a time.
 //!
 //! A row holds only what moves. For each tile it has a *run*: the first component of the tile's moving lanes, then the
-//! second, and so on, and for rotations the arc to the next row. One shuffle deals them out to their lanes and zeroes the others, so that adding the result to the
-//! values that the clip holds gives the whole tile.
+//! second, and so on, and for rotations the arc to the next row. One shuffle deals them out to their lanes and zeroes
+//! the others, so that adding the result to the values that the clip holds gives the whole tile.
+//!
+//! ```text
+//! the run of a tile in which joints 1 and 4 turn   x1 x4 y1 y4 z1 z4 w1 w4 arc1 arc4
+//! its first component, dealt out                   0 x1 0 0 x4 0 0 0 ...
+//! ```
 
 use std::sync::Arc;
 
@@ -10,10 +15,11 @@ use rigwork_scene::internal::prefetch;
 
 use super::slerp;
 use super::timeline::{Between, Timeline};
-use crate::simd::{Floats16, Register, SHORT_FACTOR, STORED, quaternion};
+use crate::simd::{Floats16, Register, SHORT_FACTOR, TILE, quaternion};
 
-/// A run is read through a window of a fixed size, which takes one bounds check. Keys end with this many spare ones.
-pub(super) const WINDOW: usize = 6 * STORED;
+/// A run is read through a window of a fixed size, which takes one bounds check. Keys end with this many spare ones. A
+/// rotation's run has five tiles of keys at most, and a load may reach one tile past its start.
+pub(super) const WINDOW: usize = 6 * TILE;
 
 /// The short that stands for one in a rotation, and for the largest change in a run of vectors.
 pub(super) const FULL_SHORT: f32 = i16::MAX as f32;
@@ -24,17 +30,17 @@ pub(crate) struct Run {
     pub lanes: u16,
     pub start: u32,
     /// What a translation's or a scale's keys are multiplied by.
-    pub step: f32,
+    pub unit: f32,
 }
 
 impl Run {
-    pub const EMPTY: Self = Self { lanes: 0, start: 0, step: 1.0 };
+    pub const EMPTY: Self = Self { lanes: 0, start: 0, unit: 1.0 };
 
     /// The run of tile `index`, where this one is the first of a plane's dense tiles. Four components are a rotation.
     #[inline(always)]
     pub fn dense<const N: usize>(self, index: usize) -> Self {
         let keys_a_lane = if N == 4 { N + 1 } else { N };
-        Self { lanes: u16::MAX, start: self.start + (index * keys_a_lane * STORED) as u32, step: 1.0 }
+        Self { lanes: u16::MAX, start: self.start + (index * keys_a_lane * TILE) as u32, unit: 1.0 }
     }
 
     /// Itself, if it has every lane, in a form that lets the compiler see so.
@@ -62,11 +68,11 @@ pub(crate) enum Keys {
 pub(crate) trait KeyFormat {
     type Key: 'static;
     /// What a rotation's keys are multiplied by.
-    const ROTATION_STEP: f32;
+    const ROTATION_UNIT: f32;
     /// Whether it is precise enough to show the third term of the series for slerp.
     const IS_FINE: bool = true;
 
-    fn expand<R: Register>(keys: &[Self::Key; STORED], lanes: u16) -> R;
+    fn expand<R: Register>(keys: &[Self::Key; TILE], lanes: u16) -> R;
 }
 
 /// Floats for any lanes.
@@ -77,31 +83,31 @@ pub(crate) struct Shorts;
 
 impl KeyFormat for PackedFloats {
     type Key = f32;
-    const ROTATION_STEP: f32 = 1.0;
+    const ROTATION_UNIT: f32 = 1.0;
 
     #[inline(always)]
-    fn expand<R: Register>(keys: &[f32; STORED], lanes: u16) -> R {
+    fn expand<R: Register>(keys: &[f32; TILE], lanes: u16) -> R {
         R::expand_floats(keys, lanes)
     }
 }
 
 impl KeyFormat for WholeFloats {
     type Key = f32;
-    const ROTATION_STEP: f32 = 1.0;
+    const ROTATION_UNIT: f32 = 1.0;
 
     #[inline(always)]
-    fn expand<R: Register>(keys: &[f32; STORED], _: u16) -> R {
+    fn expand<R: Register>(keys: &[f32; TILE], _: u16) -> R {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&keys[..R::WIDTH]))
     }
 }
 
 impl KeyFormat for Shorts {
     type Key = i16;
-    const ROTATION_STEP: f32 = 1.0 / (FULL_SHORT * SHORT_FACTOR);
+    const ROTATION_UNIT: f32 = 1.0 / (FULL_SHORT * SHORT_FACTOR);
     const IS_FINE: bool = false;
 
     #[inline(always)]
-    fn expand<R: Register>(keys: &[i16; STORED], lanes: u16) -> R {
+    fn expand<R: Register>(keys: &[i16; TILE], lanes: u16) -> R {
         R::expand_shorts(keys, lanes)
     }
 }
@@ -131,8 +137,8 @@ impl<'a, R: Register, K: KeyFormat> Rows<'a, R, K> {
         let mut series = [slerp::weight_series(R::splat(1.0) - fraction), slerp::weight_series(fraction)];
         // The arc and the rotation are both read as keys, which these make up for.
         for [constant, linear, _] in &mut series {
-            *constant = *constant * R::splat(K::ROTATION_STEP);
-            *linear = *linear * R::splat(K::ROTATION_STEP * K::ROTATION_STEP);
+            *constant = *constant * R::splat(K::ROTATION_UNIT);
+            *linear = *linear * R::splat(K::ROTATION_UNIT * K::ROTATION_UNIT);
         }
         Self { keys, from: from * table.row_len, to: to * table.row_len, fraction, series }
     }
@@ -151,14 +157,15 @@ fn window<T>(keys: &[T], row_start: usize, run: Run) -> &[T; WINDOW] {
 
 /// The keys of one register of a run, which must have some lane in it.
 #[inline(always)]
-fn read<R: Register, K: KeyFormat, const N: usize>(window: &[K::Key; WINDOW], run: Run, part: usize) -> [R; N] {
+fn read<R: Register, K: KeyFormat, const N: usize>(window: &[K::Key; WINDOW], run: Run, register: usize) -> [R; N] {
+    // Each component has a key for every moving lane, and those of the tile's earlier registers come first.
     let count = run.lanes.count_ones() as usize;
-    let earlier_lanes = !(u16::MAX << (part % R::PARTS * R::WIDTH));
+    let earlier_lanes = !(u16::MAX << (register % R::PER_TILE * R::WIDTH));
     let skipped = (run.lanes & earlier_lanes).count_ones() as usize;
     let mut values = [R::zeroed(); N];
     for (component, value) in values.iter_mut().enumerate() {
         let keys = window[component * count + skipped..].first_chunk().expect("a window holds a run and more");
-        *value = K::expand(keys, R::lanes_of_part(run.lanes, part));
+        *value = K::expand(keys, R::lanes_of_register(run.lanes, register));
     }
     values
 }
@@ -166,17 +173,21 @@ fn read<R: Register, K: KeyFormat, const N: usize>(window: &[K::Key; WINDOW], ru
 impl<R: Register, K: KeyFormat> AtTime<'_, R, K> {
     /// Adds the interpolated keys of one register to `held`. Four components are a rotation.
     #[inline(always)]
-    pub fn add_to<const N: usize>(&self, held: [R; N], part: usize) -> [R; N] {
-        if R::lanes_of_part(self.run.lanes, part) == 0 {
+    pub fn add_to<const N: usize>(&self, held: [R; N], register: usize) -> [R; N] {
+        if R::lanes_of_register(self.run.lanes, register) == 0 {
             return held;
         }
-        let from = read::<R, K, N>(self.from, self.run, part);
-        let to = read::<R, K, N>(self.to, self.run, part);
+        let from = read::<R, K, N>(self.from, self.run, register);
+        let to = read::<R, K, N>(self.to, self.run, register);
+
+        // A vector goes in a straight line.
         if N != 4 {
             let between = R::mul_add_all(R::subtract_all(to, from), self.rows.fraction, from);
-            return R::mul_add_all(between, R::splat(self.run.step), held);
+            return R::mul_add_all(between, R::splat(self.run.unit), held);
         }
-        let [.., arc] = read::<R, K, 5>(self.from, self.run, part);
+
+        // A rotation is slerped, with weights from the arc that is stored after its four components.
+        let [.., arc] = read::<R, K, 5>(self.from, self.run, register);
         let from_weight = polynomial::<R, K>(self.rows.series[0], arc);
         let to_weight = polynomial::<R, K>(self.rows.series[1], arc);
         R::mul_add_all(to, to_weight, R::mul_add_all(from, from_weight, held))
@@ -200,26 +211,26 @@ pub(crate) struct Strand {
 }
 
 impl Strand {
-    /// Adds its values at `time` to the given parts of a tile.
+    /// Adds its values at `time` to the given registers of a tile.
     #[inline(always)]
     pub fn add_to<R: Register, const N: usize>(
         &self,
         time: f32,
         tile: &mut [Floats16; N],
-        parts: std::ops::Range<usize>,
+        registers: std::ops::Range<usize>,
     ) {
         let Keys::Floats(keys) = &self.table.keys else { unreachable!("strands are not quantised") };
         let keys: &[f32] = bytemuck::cast_slice(keys);
         let between = self.table.timeline.locate(time);
         if self.is_cubic {
-            for part in parts.filter(|&part| R::lanes_of_part(self.run.lanes, part) != 0) {
-                let spline = self.spline::<R, N>(keys, between, part);
-                R::write_all(R::mul_add_all(spline, R::splat(1.0), R::read_all(tile, part)), tile, part);
+            for register in registers.filter(|&register| R::lanes_of_register(self.run.lanes, register) != 0) {
+                let spline = self.spline::<R, N>(keys, between, register);
+                R::write_all(R::mul_add_all(spline, R::splat(1.0), R::read_all(tile, register)), tile, register);
             }
         } else {
             let rows = Rows::<R, PackedFloats>::new(&self.table, keys, between);
-            for part in parts {
-                R::write_all(rows.of_run(self.run).add_to(R::read_all(tile, part), part), tile, part);
+            for register in registers {
+                R::write_all(rows.of_run(self.run).add_to(R::read_all(tile, register), register), tile, register);
             }
         }
     }
@@ -236,15 +247,16 @@ impl Strand {
 
     /// The cubic Hermite spline of the glTF specification, appendix C.
     #[inline(always)]
-    fn spline<R: Register, const N: usize>(&self, keys: &[f32], between: Between, part: usize) -> [R; N] {
+    fn spline<R: Register, const N: usize>(&self, keys: &[f32], between: Between, register: usize) -> [R; N] {
         let Between { from, to, fraction } = between;
         // Each key has three rows: its arriving tangent, its value and its leaving tangent.
         let mut rows = [[R::zeroed(); N]; 4];
         for (values, row) in rows.iter_mut().zip([from * 3 + 1, from * 3 + 2, to * 3, to * 3 + 1]) {
-            *values = read::<R, PackedFloats, N>(window(keys, row * self.table.row_len, self.run), self.run, part);
+            *values = read::<R, PackedFloats, N>(window(keys, row * self.table.row_len, self.run), self.run, register);
         }
         let [start, leaving, arriving, end] = rows;
 
+        // The four basis functions, regrouped as an eased line between the values and a bulge for each tangent.
         let times = self.table.timeline.times();
         let remaining = 1.0 - fraction;
         let bulge = (times[to] - times[from]) * fraction * remaining;
@@ -256,13 +268,24 @@ impl Strand {
         if let Ok(rotation) = <&mut [R; 4]>::try_from(&mut value[..]) {
             *rotation = quaternion::unit(*rotation);
             // The other lanes have become the identity.
-            rotation[3] = rotation[3].keep(R::lanes_of_part(self.run.lanes, part));
+            rotation[3] = rotation[3].keep(R::lanes_of_register(self.run.lanes, register));
         }
         value
     }
 }
 
 impl Table {
+    /// Adds one lane of a run, interpolated between `rows`, to `held`.
+    #[inline]
+    pub fn add_to_lane<const N: usize>(&self, held: [f32; N], run: Run, lane: usize, rows: Between) -> [f32; N] {
+        match &self.keys {
+            Keys::Floats(keys) => {
+                Rows::<f32, WholeFloats>::new(self, bytemuck::cast_slice(keys), rows).of_run(run).add_to(held, lane)
+            }
+            Keys::Shorts(keys) => Rows::<f32, Shorts>::new(self, keys, rows).of_run(run).add_to(held, lane),
+        }
+    }
+
     /// Asks for the two rows around `time` ahead of their use.
     #[inline(never)]
     pub fn prefetch(&self, time: f32) {

@@ -56,6 +56,8 @@ pub(crate) struct Timeline {
 impl Timeline {
     pub fn new(times: &[f32]) -> Self {
         let &[start, .., end] = times else { return Self { times: times.into(), ..Self::default() } };
+
+        // The shortest gap is taken for one frame.
         let gaps = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0);
         let shortest = gaps.fold(f32::MAX, f32::min);
         let frames = ((end - start) / shortest).round() as usize;
@@ -75,6 +77,7 @@ impl Timeline {
     /// As [`Between::at`]. Without any key, it gives key zero.
     #[inline(always)]
     pub fn locate(&self, time: f32) -> Between {
+        // The bucket is only a guess, so check it.
         let bucket = ((time - self.start) * self.buckets_a_second) as u32;
         if let Some(&key) = self.buckets.get(bucket as usize)
             && let Some(&[from, to, ..]) = self.times.get(key as usize..)

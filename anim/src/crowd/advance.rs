@@ -42,17 +42,18 @@ impl Animators {
         self.visit_all(None, true, scene)
     }
 
+    /// One pass over the members. It runs their clocks if it is given `seconds`, and settles them if it `settles`.
     fn visit_all(&mut self, seconds: Option<f32>, settles: bool, scene: &mut Scene) -> Result<()> {
         let mut known_bounds = KnownBounds::default();
         let mut failure = None;
-        let mut place = 0;
-        while place < self.members.list.len() {
-            self.members.prefetch(place + LOOKAHEAD, scene);
-            prefetch_animators(&self.members.list, |turns| Some(place + turns));
-            let member = &mut self.members.list[place];
+        let mut seat = 0;
+        while seat < self.members.list.len() {
+            self.members.prefetch(seat + LOOKAHEAD, scene);
+            prefetch_animators(&self.members.list, |turns| Some(seat + turns));
+            let member = &mut self.members.list[seat];
             let id = member.id;
             let Some(instance) = scene.get(id) else {
-                // Only a later member takes its place, so those that wait to be stored keep theirs.
+                // Its instance is gone. Only a later member takes its seat, so those that wait to be stored keep theirs.
                 self.members.remove(id);
                 continue;
             };
@@ -66,13 +67,14 @@ impl Animators {
                     scene[id].set_placement(placement);
                 }
             }
+            // A follower is settled after its leader.
             if settles
                 && !member.follows
-                && let Err(error) = self.settle_member(place, scene, &mut known_bounds)
+                && let Err(error) = self.settle_member(seat, scene, &mut known_bounds)
             {
                 failure.get_or_insert_with(|| of_instance(id, &error));
             }
-            place += 1;
+            seat += 1;
         }
 
         if seconds.is_some() {
@@ -81,13 +83,15 @@ impl Animators {
         if !settles {
             return Ok(());
         }
+
+        // Riders and followers come last, since they need the finished poses of others.
         self.to_store.flush(&mut self.members, scene);
-        let mut outcome = self.attachments.follow(&mut self.members, &mut self.to_store, scene);
+        let mut outcome = self.attachments.move_riders(&mut self.members, &mut self.to_store, scene);
         if !self.leaders.is_empty() {
             // A leader may ride on a bone, and a follower may carry riders.
             outcome = outcome.and(self.settle_followers(scene, &mut known_bounds));
             if self.attachments.has_carrier(|carrier| self.members.get(carrier).is_some_and(|member| member.follows)) {
-                outcome = outcome.and(self.attachments.follow(&mut self.members, &mut self.to_store, scene));
+                outcome = outcome.and(self.attachments.move_riders(&mut self.members, &mut self.to_store, scene));
             }
         }
         failure.map_or(outcome, Err)
@@ -95,13 +99,13 @@ impl Animators {
 
     /// Its instance must be in `scene`.
     #[inline(always)]
-    pub(super) fn settle_member(&mut self, place: usize, scene: &mut Scene, known: &mut KnownBounds) -> Result<()> {
-        let member = &mut self.members.list[place];
+    pub(super) fn settle_member(&mut self, seat: usize, scene: &mut Scene, known: &mut KnownBounds) -> Result<()> {
+        let member = &mut self.members.list[seat];
         // One last store takes overrides and mirrors out of the nodes, which still give the winding.
         let was_stored = member.is_stored;
         let outcome = member.settle(scene, known, !self.stores_only_if_needed);
         if was_stored || member.is_stored {
-            self.to_store.push(place, member, scene);
+            self.to_store.push(seat, member, scene);
             self.to_store.flush_if_full(&mut self.members, scene);
         }
         outcome
@@ -115,6 +119,8 @@ impl Member {
         if self.animator.has_pointers() {
             self.animator.play_pointers(&mut scene[self.id]);
         }
+
+        // Take up edits to the nodes. An instance of another model cannot be bound, and is drawn as it stands.
         let instance = &scene[self.id];
         let bound = self.animator.bind(instance);
         self.animator.swing_springs(instance);
@@ -125,6 +131,8 @@ impl Member {
 
         let Room { sphere, radius, mirrors } = known.room(&self.animator, binding, instance);
         self.is_measured = sphere.is_none();
+
+        // The nodes must hold a pose that has no bounds or can mirror one of them. Others are the caller's choice.
         self.is_stored =
             self.is_measured || mirrors || stores_steered && (binding.is_edited || self.animator.is_steered());
         // The scene has work to do for an instance that changes, and bounds seldom do.
@@ -147,7 +155,7 @@ struct Room {
     mirrors: bool,
 }
 
-/// What one frame has worked out so far.
+/// What one frame has worked out so far, in two small caches. An entry replaces any other that falls into its slot.
 pub(super) struct KnownBounds {
     /// By the body's id, since asking a body takes locks.
     bodies: [(u64, Bounds); Self::SLOTS],
@@ -159,6 +167,8 @@ impl KnownBounds {
     /// Ids count up, so bodies that were made together take different slots.
     const SLOTS: usize = 251;
     const ROOM_SLOTS: usize = 64;
+    /// Leaves a few slots for the clips of each body, and has no factor in common with the number of slots.
+    const ROOM_STRIDE: usize = 7;
 
     #[inline(always)]
     fn room(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
@@ -166,14 +176,14 @@ impl KnownBounds {
             return self.measure(animator, binding, instance);
         };
         let key = (binding.body.id, clip);
-        // The factor leaves a few slots for the clips of each body.
-        let slot = (binding.body.id as usize).wrapping_mul(7).wrapping_add(clip) % Self::ROOM_SLOTS;
+        let slot = (binding.body.id as usize).wrapping_mul(Self::ROOM_STRIDE).wrapping_add(clip) % Self::ROOM_SLOTS;
         if self.rooms[slot].0 != key {
             self.rooms[slot] = (key, self.measure(animator, binding, instance));
         }
         self.rooms[slot].1
     }
 
+    /// The bounds of the character's body, grown by the margin of all that it uses.
     #[inline]
     fn measure(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
         let (id, bounds) = &mut self.bodies[(binding.body.id % Self::SLOTS as u64) as usize];

@@ -1,4 +1,7 @@
 //! Instances that ride on another's bone: a sword in a hand, a rider on a horse.
+//!
+//! Riders are moved in order of their depth in the chain of carriers. A carrier whose nodes hold its pose has the
+//! bone's matrix ready. Of the others, only that bone's chain is posed, a block of carriers at a time.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +13,7 @@ use super::store::StoreQueue;
 use super::{Animators, of_instance};
 use crate::animator::{Wanted, Workspace, pose_block};
 use crate::animator_error::Result;
-use crate::simd::STORED;
+use crate::simd::TILE;
 use crate::{AnimatorError, AnimatorErrorKind, BoneSelector};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,8 +31,18 @@ pub(super) struct Attachments {
     by_rider: BTreeMap<InstanceId, Attachment>,
     /// The same by rising depth, so that each is placed after its carrier. Empty when it has to be worked out again.
     ordered: Vec<Attachment>,
-    /// Those whose bones must be posed: the id of the carrier's body, the bone, the carrier's member, and the attachment.
-    to_pose: Vec<(u64, NodeId, usize, usize)>,
+    to_pose: Vec<BoneToPose>,
+}
+
+/// A bone that must be posed before its rider can be moved.
+#[derive(Debug, Clone, Copy)]
+struct BoneToPose {
+    /// The id of the carrier's body, and the carrier's seat.
+    body: u64,
+    seat: usize,
+    bone: NodeId,
+    /// An index into [`Attachments::ordered`].
+    attachment: usize,
 }
 
 impl Animators {
@@ -88,10 +101,13 @@ impl Attachments {
         std::iter::successors(Some(first), |rider| Some(self.by_rider.get(rider)?.carrier))
     }
 
+    /// Fills `ordered`, which must be empty.
     fn put_in_order(&mut self) {
         const UNKNOWN: usize = usize::MAX;
         let ordered = &mut self.ordered;
         ordered.extend(self.by_rider.values().map(|&attachment| Attachment { depth: UNKNOWN, ..attachment }));
+
+        // The list is still sorted by rider, so this finds the attachment by which a carrier rides.
         let above = |ordered: &[Attachment], index: usize| {
             ordered.binary_search_by_key(&ordered[index].carrier, |other| other.rider).ok()
         };
@@ -113,58 +129,65 @@ impl Attachments {
         ordered.sort_unstable_by_key(|attachment| (attachment.depth, attachment.carrier, attachment.rider));
     }
 
-    /// Places every rider, and gives the first error. Carriers must have been bound, and stored if they are to be.
-    pub fn follow(&mut self, members: &mut Members, to_store: &mut StoreQueue, scene: &mut Scene) -> Result<()> {
+    /// Moves every rider, and gives the first error. Carriers must have been bound, and stored if they are to be.
+    pub fn move_riders(&mut self, members: &mut Members, to_store: &mut StoreQueue, scene: &mut Scene) -> Result<()> {
         if self.ordered.is_empty() {
             self.put_in_order();
         }
         let mut outcome = Ok(());
         let mut start = 0;
         while let Some(first) = self.ordered.get(start) {
+            // Take a group of one depth, none of which carries another.
             let is_beside_it = |other: &&Attachment| other.depth == first.depth;
             let end = start + self.ordered[start..].iter().take(GROUPED).take_while(is_beside_it).count();
             for index in start..end {
-                outcome = outcome.and(self.place_or_queue(index, members, scene));
+                outcome = outcome.and(self.move_or_queue(index, members, scene));
             }
-            self.place_queued(members, scene);
+            self.move_queued(members, scene);
 
-            // Goals are in world space, so a pose that is kept has to be solved again from the new place.
+            // Goals are in world space, so a pose that is kept has to be solved again where the rider now stands.
             for attachment in &self.ordered[start..end] {
-                if let Some(place) = members.place(attachment.rider)
-                    && members.list[place].is_stored
-                    && !members.list[place].animator.goals().is_empty()
+                if let Some(seat) = members.seat(attachment.rider)
+                    && members.list[seat].is_stored
+                    && !members.list[seat].animator.goals().is_empty()
                 {
-                    to_store.push(place, &members.list[place], scene);
+                    to_store.push(seat, &members.list[seat], scene);
                 }
             }
             to_store.flush(members, scene);
             start = end;
         }
+
+        // Forget those that have ended.
         if self.ordered.len() != self.by_rider.len() {
             self.ordered.retain(|attachment| self.by_rider.contains_key(&attachment.rider));
         }
         outcome
     }
 
-    /// Places a rider at once if its carrier's nodes hold the pose. It ends an attachment that has lost either side.
+    /// Moves a rider at once if its carrier's nodes hold the pose. It ends an attachment that has lost either side.
     #[inline]
-    fn place_or_queue(&mut self, index: usize, members: &Members, scene: &mut Scene) -> Result<()> {
+    fn move_or_queue(&mut self, index: usize, members: &Members, scene: &mut Scene) -> Result<()> {
         if let Some(later) = self.ordered.get(index + LOOKAHEAD) {
             members.prefetch_by_id(later.carrier, scene);
         }
         let Attachment { rider, carrier, bone, offset, .. } = self.ordered[index];
-        let (Some(place), Some(instance), Some(_)) = (members.place(carrier), scene.get(carrier), scene.get(rider))
+        let (Some(seat), Some(instance), Some(_)) = (members.seat(carrier), scene.get(carrier), scene.get(rider))
         else {
             self.by_rider.remove(&rider);
             return Ok(());
         };
-        let member = &members.list[place];
+        let member = &members.list[seat];
         let binding = member.animator.binding(instance.nodes());
+
+        // An edit may have removed the bone.
         if binding.is_none_or(|binding| !binding.body.is_whole) {
             member.animator.bone_of(bone.into(), instance).map_err(|error| of_instance(rider, &error))?;
         }
         match binding {
-            Some(binding) if !member.is_stored => self.to_pose.push((binding.body.id, bone, place, index)),
+            Some(binding) if !member.is_stored => {
+                self.to_pose.push(BoneToPose { body: binding.body.id, seat, bone, attachment: index })
+            }
             _ => {
                 let Some(&global) = instance.nodes().globals().get(bone.index()) else { return Ok(()) };
                 let placement = *instance.placement() * global * offset;
@@ -175,19 +198,19 @@ impl Attachments {
     }
 
     /// Poses only the chains of the bones, a block of carriers at a time.
-    fn place_queued(&mut self, members: &Members, scene: &mut Scene) {
-        self.to_pose.sort_unstable_by_key(|&(body, bone, _, index)| (body, bone, index));
-        let mut globals = [Mat3x4::IDENTITY; STORED];
-        for alike in self.to_pose.chunk_by(|a, b| a.0 == b.0 && a.1 == b.1) {
-            let (_, bone, first, _) = alike[0];
+    fn move_queued(&mut self, members: &Members, scene: &mut Scene) {
+        self.to_pose.sort_unstable_by_key(|wanted| (wanted.body, wanted.bone, wanted.attachment));
+        let mut globals = [Mat3x4::IDENTITY; TILE];
+        for alike in self.to_pose.chunk_by(|a, b| a.body == b.body && a.bone == b.bone) {
+            let BoneToPose { bone, seat: first, .. } = alike[0];
             let rig = members.list[first].animator.rig();
             let width = rig.path().width();
             for (index, lanes) in alike.chunks(width).enumerate() {
                 Workspace::with(|Workspace { block, .. }| {
-                    let subject = |place: usize| members.list[place].subject(scene, Wanted::Bone(bone));
-                    let subjects = lanes.iter().enumerate().map(|(lane, &(_, _, place, _))| {
-                        prefetch_animators(&members.list, |turns| Some(alike.get(index * width + lane + turns)?.2));
-                        subject(place)
+                    let subject = |seat: usize| members.list[seat].subject(scene, Wanted::Bone(bone));
+                    let subjects = lanes.iter().enumerate().map(|(lane, wanted)| {
+                        prefetch_animators(&members.list, |turns| Some(alike.get(index * width + lane + turns)?.seat));
+                        subject(wanted.seat)
                     });
                     pose_block(block, subjects);
                     block.globals_of_joint(
@@ -197,8 +220,8 @@ impl Attachments {
                         &mut globals,
                     );
                 });
-                for (&(.., index), &global) in lanes.iter().zip(&globals) {
-                    let Attachment { rider, carrier, offset, .. } = &self.ordered[index];
+                for (wanted, &global) in lanes.iter().zip(&globals) {
+                    let Attachment { rider, carrier, offset, .. } = &self.ordered[wanted.attachment];
                     let placement = *scene[*carrier].placement() * global * *offset;
                     scene[*rider].set_placement(placement);
                 }

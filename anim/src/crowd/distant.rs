@@ -3,7 +3,7 @@
 use rigwork_scene::{Mat3x4, PoseRequest, Scene, Stamp};
 
 use super::Animators;
-use super::evaluate::{Job, run};
+use super::evaluate::{Job, pose_jobs};
 use super::members::Member;
 use crate::Skeleton;
 
@@ -38,7 +38,8 @@ impl Animators {
     /// `screen_size` is a bounding sphere's diameter over the picture's height. A character takes memory for one pose
     /// when it is first that small.
     pub fn set_distant_interval(&mut self, screen_size: f32, frames: u32) {
-        (self.distant.screen_size, self.distant.interval) = (screen_size, frames.into());
+        self.distant.screen_size = screen_size;
+        self.distant.interval = frames.into();
         if frames <= 1 {
             for member in self.members.list.iter_mut() {
                 member.held = None;
@@ -60,6 +61,7 @@ impl Distant {
         self.frame += 1;
     }
 
+    /// Whether the character is small enough to be posed only in its turn.
     #[inline]
     pub fn covers(&self, request: &PoseRequest) -> bool {
         self.interval > 1 && request.screen_size < self.screen_size
@@ -82,7 +84,7 @@ impl Distant {
     pub fn serve(&mut self, members: &mut [Member], scene: &Scene, palettes: &mut [Mat3x4], weights: &mut [f32]) {
         self.pose_those_due(members, scene);
         for job in self.waiting.drain(..) {
-            let Some(held) = &members[job.member].held else { continue };
+            let Some(held) = &members[job.seat].held else { continue };
             palettes[job.palette_start..][..held.palette.len()].copy_from_slice(&held.palette);
             weights[job.weights_start..][..held.weights.len()].copy_from_slice(&held.weights);
         }
@@ -91,11 +93,13 @@ impl Distant {
     fn pose_those_due(&mut self, members: &mut [Member], scene: &Scene) {
         let mut palette_start = 0;
         let mut weights_start = 0;
+
+        // A pose is due if it is older than its character's last turn. Turns are spread over the interval by seat.
         self.due.clear();
         for job in &self.waiting {
-            let member = &members[job.member];
-            let nodes = scene[members[job.member].id].nodes();
-            let since_its_turn = (self.frame + job.member as u64) % self.interval;
+            let member = &members[job.seat];
+            let nodes = scene[members[job.seat].id].nodes();
+            let since_its_turn = (self.frame + job.seat as u64) % self.interval;
             let is_fresh =
                 |held: &HeldPose| held.topology == nodes.topology_stamp() && self.frame - held.frame <= since_its_turn;
             if !member.held.as_deref().is_some_and(is_fresh) {
@@ -104,17 +108,22 @@ impl Distant {
                 weights_start += nodes.layout().weight_count();
             }
         }
+
+        // Pose those into memory that can be read back, as a renderer's may not.
         self.palettes.resize(palette_start.max(self.palettes.len()), Mat3x4::IDENTITY);
         self.weights.resize(weights_start.max(self.weights.len()), 0.0);
-        run(&mut self.due, members, scene, &mut self.palettes, &mut self.weights);
+        pose_jobs(&mut self.due, members, scene, &mut self.palettes, &mut self.weights);
+
+        // Each keeps its own, for the frames until its next turn.
         for job in &self.due {
-            let member = &mut members[job.member];
+            let member = &mut members[job.seat];
             let nodes = scene[member.id].nodes();
             let frame = self.frame;
             let topology = nodes.topology_stamp();
             let empty = || Box::new(HeldPose { frame, topology, palette: Vec::new(), weights: Vec::new() });
             let held = member.held.get_or_insert_with(empty);
-            (held.frame, held.topology) = (frame, topology);
+            held.frame = frame;
+            held.topology = topology;
             self.palettes[job.palette_start..][..nodes.layout().palette_len()].clone_into(&mut held.palette);
             self.weights[job.weights_start..][..nodes.layout().weight_count()].clone_into(&mut held.weights);
         }

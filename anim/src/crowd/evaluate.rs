@@ -1,4 +1,7 @@
 //! Answers a renderer's requests for poses.
+//!
+//! Requests are taken a few hundred at a time and turned into jobs. Those are sorted by body, so that each block is
+//! filled with characters that walk the same tree, and the palettes go straight into the renderer's memory.
 
 use rigwork_scene::internal::prefetch_instance;
 use rigwork_scene::{Mat3x4, PoseRequest, PoseTargets, Scene};
@@ -13,12 +16,15 @@ use crate::stages::{Palettes, write_palette};
 /// enough that their animators are still in the cache when they are posed.
 pub(super) const GROUPED: usize = 512;
 
+/// How many jobs ahead an instance is fetched. Its member, which has the id, has arrived by then.
+const INSTANCE_AHEAD: usize = 4;
+
 /// One bound character to pose, whose output is known to fit.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Job {
     /// The id of its body. Characters with one body share blocks.
     pub body: u64,
-    pub member: usize,
+    pub seat: usize,
     /// How many of its joints are sampled.
     pub places: usize,
     pub palette_start: usize,
@@ -40,12 +46,16 @@ impl Animators {
     /// A request is left unanswered when its instance has no animator here, or its pose does not fit the slices.
     pub fn evaluate(&mut self, targets: PoseTargets) {
         let PoseTargets { scene, requests, palettes, weights, nodes, .. } = targets;
+
+        // Single nodes, such as those of lights and cameras, take only their own chains.
         for request in nodes {
             let character = self.get(request.instance).zip(scene.get(request.instance));
             let global =
                 character.and_then(|(animator, instance)| animator.model_transform(request.node, instance).ok());
             request.global = global.unwrap_or(request.global);
         }
+
+        // Each call passes over the requests that an earlier one has answered.
         let mut out = Output { palettes, weights, first_matrix: 0, first_weight: 0 };
         #[cfg(feature = "rayon")]
         self.pose_on_all_cores(scene, requests, &mut out);
@@ -84,19 +94,20 @@ impl Animators {
             let request = &mut requests[index];
             if let Some(job) = self.job(request, scene, out) {
                 request.written = true;
-                if !self.members.list[job.member].copy_stored_pose(&job, scene, out) {
+                if !self.members.list[job.seat].copy_stored_pose(&job, scene, out) {
                     jobs.push(job);
                 }
             }
         }
-        run(&mut jobs, &self.members.list, scene, out.palettes, out.weights);
+        pose_jobs(&mut jobs, &self.members.list, scene, out.palettes, out.weights);
     }
 
+    /// `None` if the instance has no animator, was edited since that met it, or has a pose that does not fit `out`.
     #[inline]
     fn job(&self, request: &PoseRequest, scene: &Scene, out: &Output) -> Option<Job> {
-        let member = self.members.place(request.instance)?;
+        let seat = self.members.seat(request.instance)?;
         let instance = scene.get(request.instance)?;
-        let animator = &self.members.list[member].animator;
+        let animator = &self.members.list[seat].animator;
         let layout = instance.nodes().layout();
         let palette_start = request.palette_start.checked_sub(out.first_matrix)?;
         let weights_start = request.weights_start.checked_sub(out.first_weight)?;
@@ -104,7 +115,7 @@ impl Animators {
             && layout.weight_count() <= out.weights.len().checked_sub(weights_start)?;
         let body = animator.binding(instance.nodes())?.body.id;
         let places = self.distant.places_to_sample(request, animator.rig().skeleton());
-        fits.then_some(Job { body, member, places, palette_start, weights_start })
+        fits.then_some(Job { body, seat, places, palette_start, weights_start })
     }
 }
 
@@ -129,30 +140,38 @@ impl Member {
 }
 
 /// Poses the characters of `jobs`, which it reorders.
-pub(super) fn run(jobs: &mut [Job], members: &[Member], scene: &Scene, palettes: &mut [Mat3x4], weights: &mut [f32]) {
+pub(super) fn pose_jobs(
+    jobs: &mut [Job],
+    members: &[Member],
+    scene: &Scene,
+    palettes: &mut [Mat3x4],
+    weights: &mut [f32],
+) {
     jobs.sort_unstable_by_key(|job| (job.body, job.palette_start));
     let mut palettes = Palettes::new(palettes);
     Workspace::with(|Workspace { block, .. }| {
         for jobs in jobs.chunk_by(|a, b| a.body == b.body) {
-            let first = members[jobs[0].member].subject(scene, Wanted::Whole);
+            let first = members[jobs[0].seat].subject(scene, Wanted::Whole);
             let skeleton = &*first.animator.rig().skeleton().data;
             let body = &*first.binding.body;
             let width = first.animator.rig().path().width();
             for (index, lanes) in jobs.chunks(width).enumerate() {
+                // Stage each character in its lane, while the memory of later ones is fetched.
                 let subjects = lanes.iter().enumerate().map(|(lane, job)| {
                     palettes.assign(lane, job.palette_start, &body.tree);
-                    prefetch_animators(members, |turns| Some(jobs.get(index * width + lane + turns)?.member));
-                    if let Some(soon) = jobs.get(index * width + lane + 4) {
-                        prefetch_instance(scene, members[soon.member].id.index());
+                    prefetch_animators(members, |turns| Some(jobs.get(index * width + lane + turns)?.seat));
+                    if let Some(soon) = jobs.get(index * width + lane + INSTANCE_AHEAD) {
+                        prefetch_instance(scene, members[soon.seat].id.index());
                     }
-                    members[job.member].subject(scene, Wanted::Drawn { places: job.places })
+                    members[job.seat].subject(scene, Wanted::Drawn { places: job.places })
                 });
                 pose_block(block, subjects);
                 palettes.write(block, skeleton, &body.tree);
 
+                // Morph weights are not part of the walk.
                 if skeleton.weight_count > 0 || body.moved_weights.is_some() {
                     for (lane, job) in lanes.iter().enumerate() {
-                        let nodes = scene[members[job.member].id].nodes();
+                        let nodes = scene[members[job.seat].id].nodes();
                         let out = &mut weights[job.weights_start..][..nodes.layout().weight_count()];
                         body.write_weights(block.morph_weights(lane, skeleton), nodes, out);
                     }

@@ -52,14 +52,16 @@ impl Animators {
     /// Settles the followers, which the first pass leaves out. Gives the first error.
     pub(super) fn settle_followers(&mut self, scene: &mut Scene, known: &mut KnownBounds) -> Result<()> {
         let mut outcome = Ok(());
+
+        // A pair is dropped once either has lost the animator that it was made with.
         let mut leaders = std::mem::take(&mut self.leaders);
         leaders.retain(|&follower, &mut leader| {
-            let Some(place) = self.members.place(follower).filter(|&place| self.members.list[place].follows) else {
+            let Some(seat) = self.members.seat(follower).filter(|&seat| self.members.list[seat].follows) else {
                 return false;
             };
-            let leading = self.members.place(leader).filter(|&place| self.members.list[place].has_led);
+            let leading = self.members.seat(leader).filter(|&seat| self.members.list[seat].has_led);
             let mut copied = Ok(());
-            match leading.and_then(|leading| self.members.list.get_disjoint_mut([place, leading]).ok()) {
+            match leading.and_then(|leading| self.members.list.get_disjoint_mut([seat, leading]).ok()) {
                 Some([member, leading]) => {
                     let placement = *scene[leader].placement();
                     copied = member.touched().animator.follow(&leading.animator, &scene[leader]);
@@ -67,7 +69,7 @@ impl Animators {
                 }
                 None => _ = self.stop_following(follower),
             }
-            let settled = copied.and(self.settle_member(place, scene, known));
+            let settled = copied.and(self.settle_member(seat, scene, known));
             if outcome.is_ok() {
                 outcome = settled.map_err(|error| of_instance(follower, &error));
             }

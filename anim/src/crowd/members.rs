@@ -44,10 +44,10 @@ impl Member {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Members {
     pub list: Vec<Member>,
-    /// By instance index, the place in `list`. Where there is no animator it is past the end.
-    places: Vec<u32>,
+    /// By instance index, the seat. Where there is no animator it is past the end.
+    seats: Vec<u32>,
     /// Stands in for the animator of an instance that is known to be gone.
-    unplaced: Option<Member>,
+    unseated: Option<Member>,
 }
 
 const NOWHERE: u32 = u32::MAX;
@@ -55,59 +55,67 @@ const NOWHERE: u32 = u32::MAX;
 /// How many members ahead a loop over them fetches memory.
 pub(super) const LOOKAHEAD: usize = 16;
 
-/// Fetches the state of the animators that a loop comes to next, a pointer at a time. `ahead` gives the place of the member
+/// How many members ahead each link of the chain from a member to its state is fetched. The gaps give one link the time
+/// to arrive before it is read for the next.
+const MEMBER_AHEAD: usize = 10;
+const BOXES_AHEAD: usize = 6;
+const LISTS_AHEAD: usize = 3;
+
+/// Fetches the state of the animators that a loop comes to next, a pointer at a time. `ahead` gives the seat of the member
 /// that is so many turns away.
 #[inline(always)]
 pub(super) fn prefetch_animators(members: &[Member], ahead: impl Fn(usize) -> Option<usize>) {
-    if let Some(place) = ahead(10) {
-        prefetch_at(members, place);
+    if let Some(seat) = ahead(MEMBER_AHEAD) {
+        prefetch_at(members, seat);
     }
-    for (turns, depth) in [(6, 1), (3, 2)] {
-        if let Some(member) = ahead(turns).and_then(|place| members.get(place)) {
+    for (turns, depth) in [(BOXES_AHEAD, 1), (LISTS_AHEAD, 2)] {
+        if let Some(member) = ahead(turns).and_then(|seat| members.get(seat)) {
             member.animator.prefetch(depth);
         }
     }
 }
 
 impl Members {
-    /// Fetches the instance of the member at `place`, and a later member for a later call.
+    /// Fetches the instance of the member at `seat`, and a later member for a later call.
     #[inline]
-    pub fn prefetch(&self, place: usize, scene: &Scene) {
-        prefetch_at(&self.list, place + LOOKAHEAD);
-        self.list.get(place).inspect(|member| prefetch_instance(scene, member.id.index()));
+    pub fn prefetch(&self, seat: usize, scene: &Scene) {
+        prefetch_at(&self.list, seat + LOOKAHEAD);
+        self.list.get(seat).inspect(|member| prefetch_instance(scene, member.id.index()));
     }
 
     /// Fetches an instance and its member.
     #[inline]
     pub fn prefetch_by_id(&self, id: InstanceId, scene: &Scene) {
         prefetch_instance(scene, id.index());
-        self.places.get(id.index()).inspect(|&&place| prefetch_at(&self.list, place as usize));
+        self.seats.get(id.index()).inspect(|&&seat| prefetch_at(&self.list, seat as usize));
     }
 
     #[inline]
-    pub fn place(&self, id: InstanceId) -> Option<usize> {
-        let place = *self.places.get(id.index())? as usize;
-        (self.list.get(place)?.id == id).then_some(place)
+    pub fn seat(&self, id: InstanceId) -> Option<usize> {
+        let seat = *self.seats.get(id.index())? as usize;
+        (self.list.get(seat)?.id == id).then_some(seat)
     }
 
     #[inline]
     pub fn get(&self, id: InstanceId) -> Option<&Member> {
-        self.place(id).map(|place| &self.list[place])
+        self.seat(id).map(|seat| &self.list[seat])
     }
 
     #[inline]
     pub fn get_mut(&mut self, id: InstanceId) -> Option<&mut Member> {
-        self.place(id).map(|place| self.list[place].touched())
+        self.seat(id).map(|seat| self.list[seat].touched())
     }
 
+    /// Gives an instance a fresh animator, in its old seat if it has one.
     pub fn insert(&mut self, id: InstanceId, rig: &Rig) -> &mut Member {
-        if let Some(place) = self.place(id) {
-            let member = self.list[place].touched();
+        if let Some(seat) = self.seat(id) {
+            let member = self.list[seat].touched();
             member.animator.restart(rig);
-            (member.follows, member.has_led) = (false, false);
+            member.follows = false;
+            member.has_led = false;
             return member;
         }
-        self.places.resize(self.places.len().max(id.index() + 1), NOWHERE);
+        self.seats.resize(self.seats.len().max(id.index() + 1), NOWHERE);
         let fresh = Member {
             id,
             is_stored: false,
@@ -118,26 +126,26 @@ impl Members {
             held: None,
             animator: Animator::new(rig),
         };
-        let mut place = self.places[id.index()] as usize;
-        match self.list.get_mut(place) {
+        let mut seat = self.seats[id.index()] as usize;
+        match self.list.get_mut(seat) {
             // The later generation of an index is the one that can still be in the scene.
-            Some(successor) if successor.id > id => return self.unplaced.insert(fresh),
+            Some(successor) if successor.id > id => return self.unseated.insert(fresh),
             // Its instance was removed, and this one has taken the index.
             Some(stale) => *stale = fresh,
             None => {
-                place = self.list.len();
-                self.places[id.index()] = place as u32;
+                seat = self.list.len();
+                self.seats[id.index()] = seat as u32;
                 self.list.push(fresh);
             }
         }
-        &mut self.list[place]
+        &mut self.list[seat]
     }
 
-    /// The last member takes the freed place.
+    /// The last member takes the freed seat.
     pub fn remove(&mut self, id: InstanceId) -> Option<Member> {
-        let place = self.place(id)?;
-        self.places[self.list.last()?.id.index()] = place as u32;
-        self.places[id.index()] = NOWHERE;
-        Some(self.list.swap_remove(place))
+        let seat = self.seat(id)?;
+        self.seats[self.list.last()?.id.index()] = seat as u32;
+        self.seats[id.index()] = NOWHERE;
+        Some(self.list.swap_remove(seat))
     }
 }

@@ -1,4 +1,7 @@
 //! The animators of a scene: cheap clocks for all, and poses only for what is drawn.
+//!
+//! A character in a crowd is a *member*, and its *seat* is its index among the [`members`]. On each frame [`advance`]
+//! goes over all members in that order. Then [`recipes`] and [`evaluate`] answer a renderer for those that it draws.
 
 mod advance;
 mod attachments;
@@ -111,6 +114,7 @@ impl Animators {
     }
 }
 
+/// Says which instance an error is of.
 fn of_instance(id: InstanceId, error: &AnimatorError) -> AnimatorError {
     AnimatorError::new(error.kind(), format_args!("instance {}: {error}", id.index()))
 }

@@ -27,7 +27,7 @@ impl Animators {
             return self.pose_near(scene, requests, out);
         }
         // Whole multiples of the lanes waste none.
-        let (early, late) = requests.split_at_mut((requests.len() / 2).next_multiple_of(crate::simd::STORED));
+        let (early, late) = requests.split_at_mut((requests.len() / 2).next_multiple_of(crate::simd::TILE));
         if let Some((mut early_out, mut late_out)) = out.split_before(&late[0]) {
             rayon::join(
                 || self.pose_in_halves(scene, early, &mut early_out),

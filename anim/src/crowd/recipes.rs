@@ -1,4 +1,7 @@
 //! Answers a renderer's offer to pose characters on its GPU.
+//!
+//! A recipe is a character's clips, times and weights. It refers to tables of the body and the clips, which are built
+//! when a body is first met and kept for as long as it lives.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -47,6 +50,7 @@ impl KnownTables {
         self.bodies[self.last].tables.as_ref()
     }
 
+    /// Builds a body's tables, and gives its index. The bodies of one rig share the table of its clips.
     #[cold]
     fn add(&mut self, rig: &Rig, body: &Arc<Body>) -> usize {
         let weak = Arc::downgrade(&rig.data);
@@ -75,11 +79,11 @@ struct Writer<'a> {
 impl RecipeWriter for Writer<'_> {
     #[inline(always)]
     fn write(&mut self, request: RecipeRequest, recipes: &mut Recipes) -> Option<&Arc<Tables>> {
-        let place = self.members.place(request.instance)?;
-        let animator = &self.members.list[place].animator;
-        prefetch_at(&self.members.list, place + LOOKAHEAD);
+        let seat = self.members.seat(request.instance)?;
+        let animator = &self.members.list[seat].animator;
+        prefetch_at(&self.members.list, seat + LOOKAHEAD);
         if animator.lone_clip().is_none() {
-            prefetch_animators(&self.members.list, |turns| Some(place + turns));
+            prefetch_animators(&self.members.list, |turns| Some(seat + turns));
         }
 
         // Most of a crowd has the rig's own nodes, which the stamps show without a look at the instance.
@@ -88,6 +92,8 @@ impl RecipeWriter for Writer<'_> {
             Some(stamps) if stamps == [of_rig.body.topology, of_rig.pose] => of_rig,
             _ => animator.binding(self.scene[request.instance].nodes())?,
         };
+
+        // The tables know only the rig's own rest pose and morph weights, and bodies that many characters have.
         let is_shared = !binding.has_own_body && binding.rest.is_none() && binding.body.moved_weights.is_none();
         if !is_shared || !animator.fits_recipe() {
             return None;

@@ -10,8 +10,8 @@ impl Animators {
     /// It also takes a snapshot, as `saved.restore(&animators)`. While both have the same characters, neither way
     /// allocates. Placements belong to the scene, so roll those back too.
     pub fn restore(&mut self, saved: &Self) {
-        let ids = |crowd: &'_ Self, place: usize| crowd.members.list[place].id;
-        if self.len() != saved.len() || (0..self.len()).any(|place| ids(self, place) != ids(saved, place)) {
+        let id = |member: &Member| member.id;
+        if !self.members.list.iter().map(id).eq(saved.members.list.iter().map(id)) {
             // Those that are still here remember what they wrote to their instances.
             let mut before = std::mem::replace(&mut self.members, saved.members.clone());
             for member in &mut self.members.list {
@@ -21,6 +21,8 @@ impl Animators {
                 }
             }
         }
+
+        // Both now have the same instances in the same seats.
         for (member, saved) in self.members.list.iter_mut().zip(&saved.members.list) {
             member.restore(saved);
         }
@@ -33,6 +35,7 @@ impl Animators {
 
 impl Member {
     fn restore(&mut self, saved: &Self) {
+        // Only an animator of another rig is refused.
         if self.touched().animator.restore(&saved.animator).is_err() {
             self.animator.clone_from(&saved.animator);
         }

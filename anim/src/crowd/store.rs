@@ -9,7 +9,10 @@ use crate::animator::Workspace;
 use crate::animator_error::Result;
 use crate::rig::SAFETY;
 
-/// Characters that wait to be stored: the id of each one's body, and its place among the members.
+/// Storing touches an instance's nodes as well as its animator, so fewer fit the cache than when posing to draw.
+const MOST_WAITING: usize = GROUPED / 4;
+
+/// Characters that wait to be stored: the id of each one's body, and its seat.
 #[derive(Debug, Clone, Default)]
 pub(super) struct StoreQueue(Vec<(u64, usize)>);
 
@@ -34,8 +37,8 @@ impl Animators {
     /// The first that `store_pose` gives; the others are then stored all the same.
     pub fn store_poses(&mut self, scene: &mut Scene) -> Result<()> {
         let mut outcome = Ok(());
-        for place in 0..self.members.list.len() {
-            let member = &mut self.members.list[place];
+        for seat in 0..self.members.list.len() {
+            let member = &mut self.members.list[seat];
             if member.animator.has_pointers()
                 && let Some(instance) = scene.get_mut(member.id)
             {
@@ -45,7 +48,7 @@ impl Animators {
             let mut checked = member.animator.bind(instance);
             if let Some(binding) = member.animator.binding(instance.nodes()) {
                 checked = member.animator.check_goals(binding);
-                self.to_store.push(place, member, scene);
+                self.to_store.push(seat, member, scene);
             }
             outcome = outcome.and(checked.map_err(|error| of_instance(member.id, &error)));
             self.to_store.flush_if_full(&mut self.members, scene);
@@ -56,31 +59,32 @@ impl Animators {
 }
 
 impl StoreQueue {
-    /// Passes over a member that is not bound to an instance of `scene`. It must keep its place until the next flush.
+    /// Passes over a member that is not bound to an instance of `scene`. It must keep its seat until the next flush.
     #[inline]
-    pub fn push(&mut self, place: usize, member: &Member, scene: &Scene) {
+    pub fn push(&mut self, seat: usize, member: &Member, scene: &Scene) {
         if let Some(binding) = scene.get(member.id).and_then(|instance| member.animator.binding(instance.nodes())) {
-            self.0.push((binding.body.id, place));
+            self.0.push((binding.body.id, seat));
         }
     }
 
     /// Stores the waiting characters while they are still in the cache.
     #[inline]
     pub fn flush_if_full(&mut self, members: &mut Members, scene: &mut Scene) {
-        if self.0.len() >= GROUPED / 4 {
+        if self.0.len() >= MOST_WAITING {
             self.flush(members, scene);
         }
     }
 
+    /// Poses and stores all that wait, a block of characters with one body at a time.
     pub fn flush(&mut self, members: &mut Members, scene: &mut Scene) {
         self.0.sort_unstable();
         for alike in self.0.chunk_by(|a, b| a.0 == b.0) {
             for lanes in alike.chunks(members.list[alike[0].1].animator.rig().path().width()) {
                 Workspace::with(|workspace| {
-                    let characters = lanes.iter().map(|&(_, place)| &members.list[place]);
+                    let characters = lanes.iter().map(|&(_, seat)| &members.list[seat]);
                     workspace.pose_to_store(characters.map(|member| (&member.animator, &scene[member.id])));
-                    for (lane, &(_, place)) in lanes.iter().enumerate() {
-                        let member = &mut members.list[place];
+                    for (lane, &(_, seat)) in lanes.iter().enumerate() {
+                        let member = &mut members.list[seat];
                         let instance = &mut scene[member.id];
                         workspace.store(lane, &mut member.animator, instance);
                         member.is_up_to_date = true;

@@ -55,11 +55,15 @@ impl Deformer {
     ) -> Result<(), DataError> {
         DataError::check_at_least("matrices of the palette", palette.len(), skin.palette_len())?;
         out.check(&source, skin.vertex_count())?;
+
+        // Copy the matrices that this mesh uses.
         let matrices = &mut self.matrices;
         matrices.clear();
         matrices.extend(skin.used_joints.iter().map(|&joint| JointMatrix::new(&palette[usize::from(joint)])));
         let serves_all = out.normals.is_empty() || matrices.iter().all(JointMatrix::keeps_angles);
         matrices.resize(matrices.len().next_power_of_two(), JointMatrix::new(&Mat3x4::IDENTITY));
+
+        // Under an uneven scale the normals need other matrices, and so a pass of their own.
         if serves_all {
             self.path.run(Skin { skin, matrices, source, out });
         } else {

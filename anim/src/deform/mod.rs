@@ -1,4 +1,7 @@
 //! Skinning and morphing on the CPU.
+//!
+//! A mesh is rearranged once, by [`skin_weights`] and [`morph_targets`]. The [`Deformer`] then runs the kernels in
+//! [`skinning`] and [`morphing`] over it.
 
 mod deformer;
 mod morph_targets;

@@ -19,33 +19,33 @@ pub struct PreparedMorphs {
     pub(super) tangents: Attribute,
 }
 
-/// An attribute is taken as a flat list of floats, in blocks of this many chunks of eight. Their sums take half of
-/// AVX2's registers, and larger blocks would hold more zeros.
-pub(super) const BLOCK_CHUNKS: usize = 8;
-pub(super) const BLOCK_FLOATS: usize = BLOCK_CHUNKS * LANES;
+/// An attribute is taken as a flat list of floats, in patches of this many chunks of eight. Their sums take half of
+/// AVX2's registers, and larger patches would hold more zeros.
+pub(super) const PATCH_CHUNKS: usize = 8;
+pub(super) const PATCH_FLOATS: usize = PATCH_CHUNKS * LANES;
 /// Targets are taken in groups, so that one word has a bit for each.
 pub(super) const GROUP_TARGETS: usize = u64::BITS as usize;
 
-/// What one target adds to one block: four whole cache lines.
+/// What one target adds to one patch: four whole cache lines.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-pub(super) struct Deltas(pub [Floats8; BLOCK_CHUNKS]);
+pub(super) struct Deltas(pub [Floats8; PATCH_CHUNKS]);
 
-/// The blocks of one attribute that are not zero, in all targets.
+/// The patches of one attribute that are not zero, in all targets.
 #[derive(Clone, Default)]
 pub(super) struct Attribute {
-    /// Sorted by block, then by group.
+    /// Sorted by patch, then by group.
     pub movers: Vec<Movers>,
-    /// Sorted by target, then by block.
+    /// Sorted by target, then by patch.
     pub deltas: Vec<Deltas>,
     /// For each target, where its deltas start.
     pub first_deltas: Vec<usize>,
 }
 
-/// The targets of one group that move one block.
+/// The targets of one group that move one patch.
 #[derive(Clone)]
 pub(super) struct Movers {
-    pub block: usize,
+    pub patch: usize,
     pub group: usize,
     /// A bit for each.
     pub targets: u64,
@@ -102,29 +102,29 @@ impl Attribute {
     fn push_target(&mut self, offsets: &[[f32; 3]], first_float: impl Fn(usize) -> usize) {
         let target = self.first_deltas.len();
         self.first_deltas.push(self.deltas.len());
-        let mut last_block = None;
+        let mut last_patch = None;
         for (entry, offset) in offsets.iter().enumerate() {
             for (float, &value) in (first_float(entry)..).zip(offset).filter(|&(_, &value)| value != 0.0) {
-                let block = float / BLOCK_FLOATS;
-                if last_block.replace(block) != Some(block) {
+                let patch = float / PATCH_FLOATS;
+                if last_patch.replace(patch) != Some(patch) {
                     self.movers.push(Movers {
-                        block,
+                        patch,
                         group: target / GROUP_TARGETS,
                         targets: 1 << (target % GROUP_TARGETS),
                     });
                     self.deltas.push(Deltas::default());
                 }
                 let last = self.deltas.len() - 1;
-                self.deltas[last].0[float % BLOCK_FLOATS / LANES].0[float % LANES] = value;
+                self.deltas[last].0[float % PATCH_FLOATS / LANES].0[float % LANES] = value;
             }
         }
     }
 
-    /// Joins the movers of each block and group, which came one target at a time.
+    /// Joins the movers of each patch and group, which came one target at a time.
     fn finish(mut self) -> Self {
-        self.movers.sort_by_key(|movers| movers.block);
+        self.movers.sort_by_key(|movers| movers.patch);
         self.movers.dedup_by(|later, first| {
-            let is_same = (later.block, later.group) == (first.block, first.group);
+            let is_same = (later.patch, later.group) == (first.patch, first.group);
             first.targets |= if is_same { later.targets } else { 0 };
             is_same
         });

@@ -1,28 +1,28 @@
 //! Adds weighted morph deltas to one attribute.
 //!
-//! Each block of the result stays in registers while every target that moves it is added, so the work is one load for
-//! each eight deltas. Blocks are taken in order, and so each target's deltas are read as one stream.
+//! Each patch of the result stays in registers while every target that moves it is added, so the work is one load for
+//! each eight deltas. Patches are taken in order, and so each target's deltas are read as one stream.
 
-use super::morph_targets::{Attribute, BLOCK_CHUNKS, BLOCK_FLOATS, Deltas, GROUP_TARGETS, Movers};
+use super::morph_targets::{Attribute, Deltas, GROUP_TARGETS, Movers, PATCH_CHUNKS, PATCH_FLOATS};
 use crate::simd::{Kernel, LANES, Lanes};
 
 /// What a call works in, kept so that a warm one allocates nothing.
 #[derive(Clone, Default)]
 pub(super) struct MorphScratch {
-    groups: Vec<Group>,
+    groups: Vec<TargetGroup>,
 }
 
-/// A group of targets, part of the way through the blocks.
+/// A group of targets, part of the way through the patches.
 #[derive(Clone)]
-struct Group {
+struct TargetGroup {
     /// A bit for each target whose weight is not zero.
     active: u64,
     weights: [f32; GROUP_TARGETS],
-    /// Each target's next block of deltas.
+    /// Each target's next patch of deltas.
     cursors: [usize; GROUP_TARGETS],
 }
 
-impl Group {
+impl TargetGroup {
     fn new(weights: &[f32], first_deltas: &[usize]) -> Self {
         let mut group = Self { active: 0, weights: [0.0; GROUP_TARGETS], cursors: [0; GROUP_TARGETS] };
         for (target, (&weight, &first)) in weights.iter().zip(first_deltas).enumerate() {
@@ -44,42 +44,47 @@ pub(super) struct Morph<'a> {
 
 impl Morph<'_> {
     #[inline(always)]
-    fn by_blocks<S: Sums>(self) {
+    fn by_patches<S: PatchSums>(self) {
         let Self { attribute, weights, source, out, scratch } = self;
         let groups = weights.chunks(GROUP_TARGETS).zip(attribute.first_deltas.chunks(GROUP_TARGETS));
         scratch.groups.clear();
-        scratch.groups.extend(groups.map(|(weights, first_deltas)| Group::new(weights, first_deltas)));
+        scratch.groups.extend(groups.map(|(weights, first_deltas)| TargetGroup::new(weights, first_deltas)));
         let mut targets = Targets { movers: &attribute.movers, deltas: &attribute.deltas, groups: &mut scratch.groups };
 
-        let (source_blocks, source_rest) = source.as_chunks();
-        let (out_blocks, out_rest) = out.as_chunks_mut();
-        for (block, (source, out)) in source_blocks.iter().zip(out_blocks).enumerate() {
-            targets.add(block, S::read(source)).write(out);
+        // Whole patches go straight from the source to the output.
+        let (source_patches, source_rest) = source.as_chunks();
+        let (out_patches, out_rest) = out.as_chunks_mut();
+        for (patch, (source, out)) in source_patches.iter().zip(out_patches).enumerate() {
+            targets.add(patch, S::read(source)).write(out);
         }
-        let mut last = [0.0; BLOCK_FLOATS];
+
+        // What is left goes through a padded copy.
+        let mut last = [0.0; PATCH_FLOATS];
         last[..source_rest.len()].copy_from_slice(source_rest);
-        targets.add(source_blocks.len(), S::read(&last)).write(&mut last);
+        targets.add(source_patches.len(), S::read(&last)).write(&mut last);
         out_rest.copy_from_slice(&last[..out_rest.len()]);
     }
 }
 
-/// The targets of an attribute, part of the way through its blocks.
+/// The targets of an attribute, part of the way through its patches.
 struct Targets<'a> {
-    /// Those of the blocks still to come.
+    /// Those of the patches still to come.
     movers: &'a [Movers],
     deltas: &'a [Deltas],
-    groups: &'a mut [Group],
+    groups: &'a mut [TargetGroup],
 }
 
 impl Targets<'_> {
-    /// Must be called for each block in turn.
+    /// Must be called for each patch in turn.
     #[inline(always)]
-    fn add<S: Sums>(&mut self, block: usize, mut sums: S) -> S {
+    fn add<S: PatchSums>(&mut self, patch: usize, mut sums: S) -> S {
         while let [movers, later @ ..] = self.movers
-            && movers.block == block
+            && movers.patch == patch
         {
             self.movers = later;
             let group = &mut self.groups[movers.group];
+
+            // Go over the set bits: the targets that move this patch and have any weight.
             let mut left = movers.targets & group.active;
             while left != 0 {
                 let target = left.trailing_zeros() as usize;
@@ -94,26 +99,26 @@ impl Targets<'_> {
 
 impl Kernel for Morph<'_> {
     fn scalar(self) {
-        self.by_blocks::<OneByOne>();
+        self.by_patches::<OneByOne>();
     }
 
     #[inline(always)]
     fn wide<L: Lanes>(self) {
-        self.by_blocks::<[L; BLOCK_CHUNKS]>();
+        self.by_patches::<[L; PATCH_CHUNKS]>();
     }
 }
 
-/// One block of the result.
-trait Sums {
-    fn read(source: &[f32; BLOCK_FLOATS]) -> Self;
+/// One patch of the result.
+trait PatchSums {
+    fn read(source: &[f32; PATCH_FLOATS]) -> Self;
     fn add(&mut self, deltas: &Deltas, weight: f32);
-    fn write(self, out: &mut [f32; BLOCK_FLOATS]);
+    fn write(self, out: &mut [f32; PATCH_FLOATS]);
 }
 
-struct OneByOne([f32; BLOCK_FLOATS]);
+struct OneByOne([f32; PATCH_FLOATS]);
 
-impl Sums for OneByOne {
-    fn read(source: &[f32; BLOCK_FLOATS]) -> Self {
+impl PatchSums for OneByOne {
+    fn read(source: &[f32; PATCH_FLOATS]) -> Self {
         Self(*source)
     }
 
@@ -123,15 +128,15 @@ impl Sums for OneByOne {
         }
     }
 
-    fn write(self, out: &mut [f32; BLOCK_FLOATS]) {
+    fn write(self, out: &mut [f32; PATCH_FLOATS]) {
         *out = self.0;
     }
 }
 
-impl<L: Lanes> Sums for [L; BLOCK_CHUNKS] {
+impl<L: Lanes> PatchSums for [L; PATCH_CHUNKS] {
     #[inline(always)]
-    fn read(source: &[f32; BLOCK_FLOATS]) -> Self {
-        let mut sums = [L::splat(0.0); BLOCK_CHUNKS];
+    fn read(source: &[f32; PATCH_FLOATS]) -> Self {
+        let mut sums = [L::splat(0.0); PATCH_CHUNKS];
         for (sum, chunk) in sums.iter_mut().zip(source.as_chunks::<LANES>().0) {
             *sum = L::from_array(chunk);
         }
@@ -147,7 +152,7 @@ impl<L: Lanes> Sums for [L; BLOCK_CHUNKS] {
     }
 
     #[inline(always)]
-    fn write(self, out: &mut [f32; BLOCK_FLOATS]) {
+    fn write(self, out: &mut [f32; PATCH_FLOATS]) {
         for (sum, chunk) in self.iter().zip(out.as_chunks_mut::<LANES>().0) {
             *chunk = sum.to_array();
         }

@@ -4,6 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use rigwork_scene::Mat3x4;
 
+/// A matrix keeps angles if its rows are square and equally long to this share, which no eye could see in a normal.
+const EVEN_ENOUGH: f32 = 1e-4;
+
 /// A matrix's three rows and a row of zeros: one cache line.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -47,12 +50,14 @@ impl JointMatrix {
         let [x, y, z] = self.linear_rows();
         let scale = x.dot(x);
         let faults = [y.dot(y) - scale, z.dot(z) - scale, x.dot(y), y.dot(z), z.dot(x)];
-        faults.iter().all(|fault| fault.abs() <= 1e-4 * scale)
+        faults.iter().all(|fault| fault.abs() <= EVEN_ENOUGH * scale)
     }
 
     /// The inverse transpose, scaled to the size of `self` so that it equals `self` wherever that keeps angles.
     pub(super) fn for_normals(&self) -> Self {
         let [x, y, z] = self.linear_rows();
+
+        // The cofactors are the inverse transpose times the determinant, whose size and sign are then put right.
         let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
         let size = |rows: [Vec3; 3]| rows.iter().map(|row| row.length_squared()).sum::<f32>().sqrt();
         let ratio = size([x, y, z]) / size(cofactors);

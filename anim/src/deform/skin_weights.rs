@@ -1,4 +1,6 @@
 //! Joints and weights, checked and rearranged for eight vertices at a time.
+//!
+//! Each eight are a [`Group`], which is stored in whichever of two forms is quicker to blend.
 
 use std::fmt;
 
@@ -65,6 +67,7 @@ impl PreparedSkin {
         let mut joints_of_group = Vec::new();
         let mut influences: [Vec<Influence>; LANES] = Default::default();
         for first in (0..vertex_count).step_by(LANES) {
+            // A last, partial group is padded with its last vertex.
             for (vertex, list) in (first..).zip(&mut influences) {
                 gather(sets, vertex.min(vertex_count - 1), list);
                 for (joint, _) in list.iter_mut() {
@@ -101,6 +104,7 @@ impl PreparedSkin {
         self.palette_len
     }
 
+    /// Where a joint is in `used_joints`, which gains it if need be. `known` has the answers so far, by joint.
     fn position_in_used(&mut self, joint: u16, known: &mut Vec<Option<u16>>) -> u16 {
         known.resize(known.len().max(usize::from(joint) + 1), None);
         *known[usize::from(joint)].get_or_insert_with(|| {
@@ -181,13 +185,19 @@ pub(super) enum GroupData<'a> {
 
 impl GroupData<'_> {
     /// Calls `visit` with each influence on one of the eight vertices.
-    pub(super) fn for_each_influence(&self, lane: usize, visit: impl FnMut(Influence)) {
+    pub(super) fn visit_influences(&self, lane: usize, mut visit: impl FnMut(Influence)) {
         match *self {
             Self::Shared(joints, weights) => {
-                joints.iter().copied().zip(weights.iter().map(|all| all.0[lane])).for_each(visit)
+                for (&joint, of_all) in joints.iter().zip(weights) {
+                    visit((joint, of_all.0[lane]));
+                }
             }
             Self::Own(sets) => {
-                sets.iter().flat_map(|set| set.joints[lane].into_iter().zip(set.weights[lane])).for_each(visit)
+                for set in sets {
+                    for influence in set.joints[lane].into_iter().zip(set.weights[lane]) {
+                        visit(influence);
+                    }
+                }
             }
         }
     }

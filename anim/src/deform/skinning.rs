@@ -1,4 +1,7 @@
 //! Linear blend skinning, eight vertices at a time.
+//!
+//! A vertex's matrix is the weighted sum of its joints'. The sums of eight vertices end up with one vertex in each
+//! lane, so that positions, normals and tangents are each transformed by plain products.
 
 use bytemuck::{Pod, cast_ref};
 use glam::Vec3;
@@ -24,8 +27,9 @@ impl Kernel for Skin<'_> {
         let matrices = Matrices::new(matrices);
         for (first, group) in (0..).step_by(LANES).zip(skin.group_data()) {
             for vertex in first..skin.vertex_count().min(first + LANES) {
+                // Blend the matrices, and apply the result to each attribute that is asked for.
                 let mut blended = [[0.0_f32; 4]; 3];
-                group.for_each_influence(vertex - first, |(joint, weight)| {
+                group.visit_influences(vertex - first, |(joint, weight)| {
                     let matrix = matrices.get(joint).0.as_flattened();
                     for (sum, value) in blended.as_flattened_mut().iter_mut().zip(matrix) {
                         *sum += value * weight;
@@ -120,8 +124,10 @@ impl<'a, T: Pod> Stream<'a, T> {
     }
 }
 
+/// With a vertex in each lane from the start: each joint's matrix is spread over the lanes, and weighed for each.
 #[inline(always)]
 fn blend_shared<L: Lanes>(matrices: Matrices, joints: &[u16], weights: &[Floats8]) -> WideMatrix<L> {
+    // Adding negative zero changes no value, so the first joint's sums compile to plain products.
     let mut blended = [[L::splat(-0.0); 4]; 3];
     add_joint(matrices.get(joints[0]), &weights[0], &mut blended);
     for (&joint, weights) in joints[1..].iter().zip(&weights[1..]) {
@@ -149,6 +155,7 @@ fn blend_own<L: Lanes>(matrices: Matrices, sets: &[OwnSet]) -> WideMatrix<L> {
     blended
 }
 
+/// Blends each vertex's four joints with a matrix's rows in the lanes, and then transposes to a vertex in each lane.
 #[inline(always)]
 fn blend_set<L: Lanes>(matrices: Matrices, set: &OwnSet) -> WideMatrix<L> {
     let [a, b] = [blend_pair::<L>(matrices, set, 0), blend_pair::<L>(matrices, set, 1)];
@@ -203,6 +210,8 @@ fn transform_directions<L: Lanes>(matrix: &WideMatrix<L>, direction: [L; 3]) -> 
 #[inline(always)]
 fn transform_tangents<L: Lanes>(matrix: &WideMatrix<L>, tangents: &[[f32; 4]; LANES]) -> [[f32; 4]; LANES] {
     let mut tangents = *tangents;
+
+    // Transpose to a tangent in each lane, turn all but the handedness, and transpose back.
     let mut pairs = [L::splat(0.0); 4];
     for (lane, pair) in pairs.iter_mut().enumerate() {
         *pair = L::from_halves(&tangents[lane], &tangents[lane + 4]);

@@ -1,4 +1,7 @@
 //! Finds each bone's mirror image, and the plane between them.
+//!
+//! Going down the tree, a bone's partner is the first there is of: the bone with the other side's name, itself if it
+//! lies on the plane, the bone at its mirrored position, and itself if its name has no side.
 
 use std::collections::HashMap;
 
@@ -21,6 +24,8 @@ pub(super) struct Pairs {
 impl Pairs {
     pub fn new(nodes: &Nodes, given: &[[NodeId; 2]]) -> Self {
         let position = |node: NodeId| nodes.globals()[node.index()].translation();
+
+        // The caller's pairs are settled from the start.
         let mut named = by_name(nodes);
         let mut partners = vec![None; nodes.id_count()];
         for &[one, other] in given {

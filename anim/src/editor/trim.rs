@@ -58,6 +58,8 @@ fn key_at(channel: &Channel, Between { from, to, fraction }: Between) -> Vec<f32
                 let linear = leaving * seconds;
                 let cubic = linear + arriving * seconds - 2.0 * (end - start);
                 let square = end - start - linear - cubic;
+
+                // Both tangents of the new key are the curve's slope there, per second.
                 let slope = linear + fraction * (2.0 * square + fraction * 3.0 * cubic);
                 key[axis] = if seconds > 0.0 { slope / seconds } else { 0.0 };
                 key[width + axis] = start + fraction * (linear + fraction * (square + fraction * cubic));

@@ -129,6 +129,7 @@ impl Compiler<'_> {
         check_count("transitions", layer.transitions.len(), Index::MAX.into())?;
         let in_state = |state: &State, error: AnimatorError| error.within(format_args!("state {:?}", state.name));
 
+        // A machine is listed before its states, so each finds its parent done.
         let mut states = Vec::with_capacity(layer.states.len());
         for state in &layer.states {
             states.push(self.state(index, state, &states).map_err(|error| in_state(state, error))?);
@@ -148,6 +149,7 @@ impl Compiler<'_> {
             }
         }
 
+        // Hand each transition to the state that it leaves, and put the best of each list first.
         let mut exits_of_any = Vec::new();
         for (transition, own) in layer.transitions.iter().zip(0..=Index::MAX) {
             let exit = self.exit(index, own, transition, &states).map_err(|error| match &transition.from {
@@ -213,6 +215,7 @@ impl Compiler<'_> {
         let space = BlendSpace::plane(resolved.collect::<Result<Vec<_>>>()?);
         let layout = SpaceLayout::new(&space, Library { settings: Some(&self.settings), ..of_rig })?;
 
+        // An animator knows it as one more clip, after the rig's, by the name of its state.
         let index = self.spaces.len();
         self.spaces.push(self.rig.data.shared.share(Arc::new(layout)));
         self.settings.of_mut(self.rig.clip_count() + index).name = Some(state.name.as_str().into());

@@ -31,5 +31,5 @@ pub use description::{ClipMarker, Description, Layer, Motion, State};
 pub use plan::Graph;
 pub(crate) use plan::{Index, Source};
 pub use run::Status;
-pub(crate) use run::{Move, Request, Run};
+pub(crate) use run::{GraphRun, Move, Request};
 pub use transition::{Blend, Interruption, Transition};

@@ -23,16 +23,16 @@ pub struct Status {
 }
 
 #[derive(Debug)]
-pub(crate) struct Run {
+pub(crate) struct GraphRun {
     pub graph: Graph,
     /// The [number](super::Value::number) of each parameter.
     pub values: SmallVec<[f64; 8]>,
     pub layers: SmallVec<[LayerRun; 2]>,
-    /// How many updates it has had, up to two. The first one reports the states that it started in.
+    /// How many updates it has had, as far as they are counted. The first one reports the states that it started in.
     pub updates: u8,
 }
 
-clone_by_field!(Run { graph, values, layers, updates });
+clone_by_field!(GraphRun { graph, values, layers, updates });
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct LayerRun {
@@ -67,7 +67,10 @@ pub(crate) struct Move {
     pub fade: f32,
 }
 
-impl Run {
+impl GraphRun {
+    /// Enough to tell the first update from all later ones.
+    pub(super) const MOST_COUNTED_UPDATES: u8 = 2;
+
     pub fn new(graph: &Graph) -> Self {
         let at_entry = |plan: &LayerPlan| LayerRun { leaf: plan.states[0].leaf, ..LayerRun::default() };
         Self {
@@ -76,6 +79,11 @@ impl Run {
             layers: graph.data.layers.iter().map(at_entry).collect(),
             updates: 0,
         }
+    }
+
+    #[inline]
+    pub fn count_update(&mut self) {
+        self.updates = (self.updates + 1).min(Self::MOST_COUNTED_UPDATES);
     }
 
     #[inline]
@@ -104,7 +112,7 @@ impl Run {
         if plan.holds(destination, run.leaf) {
             run.request = None;
         } else if !matches!(run.request, Some(Request::Travel { destination: known, .. }) if known == destination) {
-            let next = plan.first_step(run.leaf, destination).ok_or_else(|| {
+            let next = plan.first_transition(run.leaf, destination).ok_or_else(|| {
                 let here = &self.graph.description().layers[layer].states[usize::from(run.leaf)].name;
                 AnimatorError::invalid(format_args!("no transitions lead from state {here:?} to {name:?}"))
             })?;
@@ -118,13 +126,16 @@ impl Run {
     pub fn due(&self, layer: usize) -> Option<Move> {
         let plan = &self.graph.data.layers[layer];
         let run = &self.layers[layer];
+
+        // A jump is made at once. A travel has a transition planned.
         let planned = match run.request {
             Some(Request::Jump { state, fade }) => return Some(Move { to: state, transition: None, fade }),
             Some(Request::Travel { next, .. }) => plan.exits(run.leaf).flatten().find(|exit| exit.transition == next),
             None => None,
         };
 
-        // Only a higher priority than that of the next step takes a layer off its way.
+        // Each list has its best first, so take the first open exit of each and the best of those. Only a higher
+        // priority than that of the planned transition takes a layer off its way.
         let mut best: Option<&Exit> = None;
         for exits in plan.exits(run.leaf) {
             for exit in exits {
@@ -148,6 +159,8 @@ impl Run {
     fn is_open(&self, layer: usize, exit: &Exit, waits_for_a_passing: bool) -> bool {
         let plan = &self.graph.data.layers[layer];
         let run = &self.layers[layer];
+
+        // The exit time has come, or in a loop has been passed in the last update.
         let [before, now] = run.progress;
         let is_time = exit.exit_time.map(f64::from).is_none_or(|time| {
             match waits_for_a_passing && time <= 1.0 && plan.state(run.leaf).mode != LoopMode::Once {
@@ -155,6 +168,8 @@ impl Run {
                 false => now >= time,
             }
         });
+
+        // The transition that is still fading allows it.
         let may_interrupt = run.transition.filter(|_| run.fade_left > 0.0).is_none_or(|fading| {
             let fading = self.graph.transition(layer, fading);
             match fading.interruption {
@@ -163,6 +178,8 @@ impl Run {
                 Interruption::Never => false,
             }
         });
+
+        // One from a machine or from any state does not lead to where the layer is already.
         let is_meant_to_restart = exit.from == Some(run.leaf) || exit.from == Some(exit.to);
         is_time && may_interrupt && (is_meant_to_restart || !plan.holds(exit.to, run.leaf))
     }
@@ -172,11 +189,13 @@ impl Run {
         let plan = &self.graph.data.layers[layer];
         let run = &mut self.layers[layer];
         let leaf = plan.state(to).leaf;
+
+        // A travel goes on if this was its transition, and has not arrived.
         let request = match run.request {
             Some(Request::Travel { destination, next })
                 if transition == Some(next) && !plan.holds(destination, leaf) =>
             {
-                plan.first_step(leaf, destination).map(|next| Request::Travel { destination, next })
+                plan.first_transition(leaf, destination).map(|next| Request::Travel { destination, next })
             }
             _ => None,
         };
@@ -210,6 +229,8 @@ impl Run {
         let plan = &self.graph.data.layers[layer];
         let run = &self.layers[layer];
         let name = move |state: Index| &*self.graph.description().layers[layer].states[usize::from(state)].name;
+
+        // The machines around a leaf from the outside in, without the `kept` outermost, and then the leaf.
         let entered = move |leaf: Index, kept: u8| {
             let steps_up = (0..=plan.state(leaf).depth.saturating_sub(kept)).rev();
             let inward = steps_up.filter_map(move |steps| plan.lineage(leaf).nth(steps.into()));

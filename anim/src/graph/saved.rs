@@ -2,14 +2,14 @@
 
 use super::plan::LayerPlan;
 use super::run::LayerRun;
-use super::{Graph, Index, Request, Run};
+use super::{Graph, GraphRun, Index, Request};
 use crate::animator_error::Result;
-use crate::saved::{Input, Stored, check, fingerprint, put_list, put_text, stored_struct};
+use crate::saved::{Input, Saved, check, fingerprint, put_list, put_text, saved_struct};
 use crate::{AnimatorError, AnimatorErrorKind};
 
-stored_struct!(LayerRun { progress, cycles, leaf, transition, fade_left, request, is_on_its_way, left });
+saved_struct!(LayerRun { progress, cycles, leaf, transition, fade_left, request, is_on_its_way, left });
 
-impl Stored for Request {
+impl Saved for Request {
     fn put(&self, out: &mut Vec<u8>) {
         match *self {
             Self::Travel { destination, next } => (false, (destination, next)).put(out),
@@ -48,7 +48,7 @@ impl Graph {
     }
 }
 
-impl Run {
+impl GraphRun {
     pub fn put(&self, out: &mut Vec<u8>) {
         self.graph.fingerprint().put(out);
         self.updates.put(out);
@@ -67,7 +67,7 @@ impl Run {
             AnimatorError::new(AnimatorErrorKind::OtherRig, "it ran a graph that this animator has not been given")
         })?;
         let mut run = Self { updates: input.take()?, ..Self::new(graph) };
-        check(run.updates <= 2, "a count of updates")?;
+        check(run.updates <= Self::MOST_COUNTED_UPDATES, "a count of updates")?;
         for (value, parameter) in run.values.iter_mut().zip(&graph.description().parameters) {
             *value = input.take()?;
             check(parameter.initial.with_number(*value).number() == *value, "a parameter")?;

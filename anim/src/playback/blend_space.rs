@@ -36,8 +36,9 @@ impl<'a> BlendSpace<'a> {
     }
 }
 
+/// One clip of a blend space.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Member {
+pub(crate) struct SpaceClip {
     pub clip: usize,
     pub duration: f32,
     pub position: Vec2,
@@ -45,7 +46,7 @@ pub(crate) struct Member {
     pub warp: Option<Warp>,
 }
 
-impl Member {
+impl SpaceClip {
     #[inline(always)]
     pub fn timing(&self) -> Timing<'_> {
         Timing { scale: self.duration, warp: self.warp.as_ref() }
@@ -55,19 +56,20 @@ impl Member {
 /// What the animators that play a blend space share.
 #[derive(Debug, PartialEq)]
 pub(crate) struct SpaceLayout {
-    pub members: Box<[Member]>,
-    /// The names of the sync markers of a cycle. Empty if no member has any.
+    pub clips: Box<[SpaceClip]>,
+    /// The names of the sync markers of a cycle. Empty if no clip has any.
     pub beats: Box<[Box<str>]>,
 }
 
+/// Where one animator stands in a blend space. All but `position` follows from that.
 #[derive(Debug)]
 pub(crate) struct SpaceState {
     pub layout: Arc<SpaceLayout>,
-    /// One for each member.
+    /// One for each clip.
     pub weights: SmallVec<[f32; 4]>,
-    /// The weighted mean of the seconds that the members take for a cycle.
+    /// The weighted mean of the seconds that the clips take for a cycle.
     pub duration: f32,
-    /// The index of the member with the most weight.
+    /// The index of the clip with the most weight.
     pub heaviest: u16,
     pub position: [Fade; 2],
 }
@@ -90,7 +92,7 @@ impl SpaceLayout {
         if u16::try_from(space.clips.len()).is_err() {
             return Err(AnimatorError::invalid(format_args!("a blend space holds at most {} clips", u16::MAX)));
         }
-        let mut members: Vec<Member> = Vec::with_capacity(space.clips.len());
+        let mut clips: Vec<SpaceClip> = Vec::with_capacity(space.clips.len());
         for &(selector, position) in &space.clips {
             let clip = library.resolve(selector)?;
             if library.space(clip).is_some() {
@@ -98,33 +100,34 @@ impl SpaceLayout {
                     "a blend space cannot hold the blend space {selector}"
                 )));
             }
-            if members.iter().any(|member| member.position == position) {
+            if clips.iter().any(|entry| entry.position == position) {
                 return Err(AnimatorError::invalid(format_args!("a blend space has two clips at {position}")));
             }
             let position = check_position(position)?;
-            members.push(Member { clip, duration: library.length(clip), position, warp: None });
+            clips.push(SpaceClip { clip, duration: library.length(clip), position, warp: None });
         }
-        let beats = fit_warps(&mut members, library)?;
-        Ok(Self { members: members.into(), beats })
+        let beats = fit_warps(&mut clips, library)?;
+        Ok(Self { clips: clips.into(), beats })
     }
 
     /// The same clips at the same positions, with the sync markers that they now have.
     pub fn refitted(&self, library: Library) -> Result<Self> {
-        Self::new(&BlendSpace::plane(self.members.iter().map(|member| (member.clip, member.position))), library)
+        Self::new(&BlendSpace::plane(self.clips.iter().map(|entry| (entry.clip, entry.position))), library)
     }
 }
 
-/// Gives the names of the beats, which are those of the first member that has the most sync markers.
-fn fit_warps(members: &mut [Member], library: Library) -> Result<Box<[Box<str>]>> {
+/// Gives the names of the beats, which are those of the first clip that has the most sync markers.
+fn fit_warps(clips: &mut [SpaceClip], library: Library) -> Result<Box<[Box<str>]>> {
     let markers_of = |clip: usize| library.settings(clip).sync_markers();
-    let clips = members.iter().rev().map(|member| member.clip);
-    let reference = clips.max_by_key(|&clip| markers_of(clip).count()).expect("a blend space has a clip");
+    // Of equals, `max_by_key` gives the last.
+    let backwards = clips.iter().rev().map(|entry| entry.clip);
+    let reference = backwards.max_by_key(|&clip| markers_of(clip).count()).expect("a blend space has a clip");
     let beats: Box<[_]> = markers_of(reference).map(|marker| marker.name.clone()).collect();
-    for member in members {
-        let markers: Vec<_> = markers_of(member.clip).collect();
-        member.warp = Warp::fit(&markers, member.duration, &beats);
-        if member.warp.is_none() && !markers.is_empty() {
-            let [own, other] = [member.clip, reference].map(|clip| library.name(clip));
+    for entry in clips {
+        let markers: Vec<_> = markers_of(entry.clip).collect();
+        entry.warp = Warp::fit(&markers, entry.duration, &beats);
+        if entry.warp.is_none() && !markers.is_empty() {
+            let [own, other] = [entry.clip, reference].map(|clip| library.name(clip));
             return Err(AnimatorError::invalid(format_args!(
                 "{own:?} and {other:?} share a blend space, so their sync markers must come in one order: {beats:?}"
             )));
@@ -136,12 +139,12 @@ fn fit_warps(members: &mut [Member], library: Library) -> Result<Box<[Box<str>]>
 impl SpaceState {
     /// Starts at the position of the first clip.
     pub fn new(layout: Arc<SpaceLayout>) -> Self {
-        let position = layout.members[0].position.to_array().map(Fade::at);
+        let position = layout.clips[0].position.to_array().map(Fade::at);
         Self::at(layout, position)
     }
 
     pub fn at(layout: Arc<SpaceLayout>, position: [Fade; 2]) -> Self {
-        let weights = SmallVec::from_elem(0.0, layout.members.len());
+        let weights = SmallVec::from_elem(0.0, layout.clips.len());
         let mut state = Self { layout, weights, duration: 0.0, heaviest: 0, position };
         state.weigh();
         state
@@ -189,10 +192,10 @@ impl SpaceState {
         !self.layout.beats.is_empty()
     }
 
-    /// The weighted mean of the seconds that the members take for a beat.
+    /// The weighted mean of the seconds that the clips take for a beat.
     pub fn beat_seconds(&self, beat: usize) -> f32 {
         let even_share = (self.layout.beats.len() as f32).recip();
-        self.mean(|member| member.warp.as_ref().map_or(member.duration * even_share, |warp| warp.beat_seconds(beat)))
+        self.mean(|entry| entry.warp.as_ref().map_or(entry.duration * even_share, |warp| warp.beat_seconds(beat)))
     }
 
     /// The share of a synced cycle's seconds that has passed at `phase`.
@@ -220,27 +223,31 @@ impl SpaceState {
     }
 
     #[inline]
-    fn mean(&self, value: impl Fn(&Member) -> f32) -> f32 {
-        self.layout.members.iter().zip(&self.weights).map(|(member, weight)| weight * value(member)).sum()
+    fn mean(&self, value: impl Fn(&SpaceClip) -> f32) -> f32 {
+        self.layout.clips.iter().zip(&self.weights).map(|(entry, weight)| weight * value(entry)).sum()
     }
 
+    /// Works out all that follows from the position.
     fn weigh(&mut self) {
         let at = self.position().as_dvec2();
-        let members = &self.layout.members;
+        let clips = &self.layout.clips;
         let weights = &mut self.weights[..];
-        for (member, weight) in members.iter().zip(&mut *weights) {
-            let own = member.position.as_dvec2();
-            let others = members.iter().map(|other| other.position.as_dvec2()).filter(|&other| other != own);
+
+        // Toward each other clip, a clip's *band* falls from one at its own position to zero at the other's. Its weight
+        // is the least of its bands.
+        for (entry, weight) in clips.iter().zip(&mut *weights) {
+            let own = entry.position.as_dvec2();
+            let others = clips.iter().map(|other| other.position.as_dvec2()).filter(|&other| other != own);
             let bands = others.map(|other| 1.0 - (at - own).dot(other - own) / own.distance_squared(other));
             *weight = bands.fold(1.0, f64::min).max(0.0) as f32;
         }
-        // The nearest member has a weight of one half at least, so the total is never zero.
+        // The nearest clip has a weight of one half at least, so the total is never zero.
         let total: f32 = weights.iter().sum();
         for weight in &mut *weights {
             *weight /= total;
         }
         let by_weight = weights.iter().enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b));
         self.heaviest = by_weight.map_or(0, |(index, _)| index as u16);
-        self.duration = self.mean(|member| member.warp.as_ref().map_or(member.duration, Warp::cycle_seconds));
+        self.duration = self.mean(|entry| entry.warp.as_ref().map_or(entry.duration, Warp::cycle_seconds));
     }
 }

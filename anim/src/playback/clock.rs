@@ -1,4 +1,7 @@
 //! A clip's time, and the way it went in the last update.
+//!
+//! An update does not list what it passes. It leaves a [`Sweep`], which says where the clock set out, where it stopped
+//! and how many ends it reached in between.
 
 use std::ops::Range;
 
@@ -15,12 +18,13 @@ pub enum LoopMode {
     PingPong,
 }
 
+/// How far a clock has got in its life.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stage {
+pub(super) enum Progress {
     /// No update has seen it, so it may yet start from either end.
     New,
     /// It was put at its time, where events have not fired.
-    Placed,
+    Positioned,
     Moving,
     /// It plays once, and has reached an end.
     Finished,
@@ -31,7 +35,7 @@ pub(crate) struct Clock {
     pub time: f32,
     pub paused: bool,
     pub(super) mode: LoopMode,
-    pub(super) stage: Stage,
+    pub(super) progress: Progress,
     /// On the way back of a ping-pong.
     pub(super) returning: bool,
 }
@@ -39,7 +43,7 @@ pub(crate) struct Clock {
 /// Where a clock went in one update. Events and root motion are worked out from this when asked for, so a step may
 /// be any size and needs no memory.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Travel {
+pub(crate) struct Sweep {
     pub from: f32,
     pub to: f32,
     /// How often it reached an end.
@@ -51,7 +55,7 @@ pub(crate) struct Travel {
     pub(super) includes_start: bool,
 }
 
-/// A stretch of a [`Travel`] without a wrap or a turn.
+/// A stretch of a [`Sweep`] without a wrap or a turn.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Leg {
     pub from: f32,
@@ -65,7 +69,7 @@ pub(crate) struct Leg {
 
 impl Clock {
     pub fn new(mode: LoopMode) -> Self {
-        Self { time: 0.0, paused: false, mode, stage: Stage::New, returning: false }
+        Self { time: 0.0, paused: false, mode, progress: Progress::New, returning: false }
     }
 
     pub fn mode(&self) -> LoopMode {
@@ -74,33 +78,35 @@ impl Clock {
 
     pub fn set_mode(&mut self, mode: LoopMode) {
         if mode != self.mode {
-            let stage = if self.is_finished() { Stage::Moving } else { self.stage };
-            *self = Self { mode, stage, returning: false, ..*self };
+            let progress = if self.is_finished() { Progress::Moving } else { self.progress };
+            *self = Self { mode, progress, returning: false, ..*self };
         }
     }
 
     pub fn is_finished(&self) -> bool {
-        self.stage == Stage::Finished
+        self.progress == Progress::Finished
     }
 
     /// Whether it has moved since it was started or put at its time.
     pub fn is_under_way(&self) -> bool {
-        matches!(self.stage, Stage::Moving | Stage::Finished)
+        matches!(self.progress, Progress::Moving | Progress::Finished)
     }
 
     pub fn seek(&mut self, time: f32) {
-        (self.time, self.stage) = (time, Stage::Placed);
+        self.time = time;
+        self.progress = Progress::Positioned;
     }
 
     /// As [`seek`](Self::seek), to a time whose events another clip has fired.
     pub fn join(&mut self, time: f32) {
-        (self.time, self.stage) = (time, Stage::Moving);
+        self.time = time;
+        self.progress = Progress::Moving;
     }
 
     /// Puts a clock that no update has seen at the end that it starts from.
     #[inline]
-    pub fn place(&mut self, speed: f32, end: f32) {
-        if self.stage == Stage::New {
+    pub fn choose_start(&mut self, speed: f32, end: f32) {
+        if self.progress == Progress::New {
             self.seek(if speed < 0.0 { end } else { 0.0 });
         }
     }
@@ -113,34 +119,36 @@ impl Clock {
     /// Its time after running for `seconds` at `speed`, were it to stop at either end.
     pub fn time_ahead(&self, seconds: f32, speed: f32, end: f32) -> f32 {
         let mut placed = *self;
-        placed.place(speed, end);
+        placed.choose_start(speed, end);
         let distance = if self.paused { 0.0 } else { seconds * speed.abs().min(f32::MAX) };
         (placed.time + if self.heads_forward(speed) { distance } else { -distance }).clamp(0.0, end)
     }
 
     /// Runs for `seconds` at `speed`, turning at `start` and `end`. Most steps do not need to know the start.
     #[inline(always)]
-    pub fn advance(&mut self, seconds: f32, speed: f32, start: impl Fn() -> f32, end: f32) -> Travel {
-        self.place(speed, end);
+    pub fn advance(&mut self, seconds: f32, speed: f32, start: impl Fn() -> f32, end: f32) -> Sweep {
+        self.choose_start(speed, end);
         let distance = seconds * speed.abs();
         // An overflowing speed times no time at all is NaN.
         if self.paused || distance == 0.0 || distance.is_nan() {
-            return Travel::default();
+            return Sweep::default();
         }
         let forward = self.heads_forward(speed);
-        let includes_start = self.stage == Stage::Placed;
+        let includes_start = self.progress == Progress::Positioned;
         let end_ahead = if forward { end } else { start() };
         // A clip plays forward into its loop range, but going back before that it would never meet an end.
         let from = if forward { self.time } else { self.time.max(end_ahead) };
+
+        // Most updates stop short of the end ahead.
         let room = (end_ahead - from).abs();
         let mut arrivals = 0;
         if distance < room {
             self.time = if forward { (from + distance).min(end) } else { from - distance };
-            self.stage = Stage::Moving;
+            self.progress = Progress::Moving;
         } else {
             arrivals = self.pass_end(forward, f64::from(distance.min(f32::MAX)) - f64::from(room), start()..end);
         }
-        Travel { from, to: self.time, arrivals, mode: self.mode, forward, moved: true, includes_start }
+        Sweep { from, to: self.time, arrivals, mode: self.mode, forward, moved: true, includes_start }
     }
 
     /// Goes `beyond` the end ahead, and returns how many ends that reaches.
@@ -148,14 +156,17 @@ impl Clock {
         if self.mode == LoopMode::Once {
             let end = end_ahead(forward, &span);
             let was_there = self.is_finished() && self.time == end;
-            (self.time, self.stage) = (end, Stage::Finished);
+            self.time = end;
+            self.progress = Progress::Finished;
             return u32::from(!was_there);
         }
-        self.stage = Stage::Moving;
+        self.progress = Progress::Moving;
         let length = f64::from(span.end - span.start);
         if length == 0.0 {
             return 0;
         }
+
+        // Whole lengths only count as arrivals, and an odd number of those leaves a ping-pong going the other way.
         let left = beyond % length;
         let arrivals = ((beyond - left) / length).round() + 1.0;
         let turned = self.mode == LoopMode::PingPong && arrivals % 2.0 == 1.0;
@@ -169,7 +180,7 @@ fn end_ahead(forward: bool, span: &Range<f32>) -> f32 {
     if forward { span.end } else { span.start }
 }
 
-impl Travel {
+impl Sweep {
     /// Its stretches in order, for a clock that turns at the ends of `span`.
     pub fn legs(self, span: Range<f32>) -> impl Iterator<Item = Leg> {
         let last = if self.mode == LoopMode::Once { 0 } else { self.arrivals };

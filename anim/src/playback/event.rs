@@ -1,8 +1,10 @@
 //! What the clips passed in the last update.
+//!
+//! Events are not stored. They are read off each voice's sweep when asked for, one leg at a time.
 
 use rigwork_scene::ClipId;
 
-use super::blend_space::Member;
+use super::blend_space::SpaceClip;
 use super::clock::Leg;
 use super::{LayerId, Library, LoopMode, Marker, Mixer, Voice};
 
@@ -40,30 +42,34 @@ pub enum EventKind<'a> {
 pub(crate) fn events_of<'a>(mixer: &'a Mixer, layer: LayerId, library: Library<'a>) -> impl Iterator<Item = Event<'a>> {
     mixer.voices.iter().flat_map(move |voice| {
         let event = move |kind| Event { kind, clip: ClipId::new(voice.clip()), layer, weight: voice.mean_weight };
-        voice.travel.legs(voice.span(library)).flat_map(move |leg| passed(voice, leg, library)).map(event)
+        voice.sweep.legs(voice.span(library)).flat_map(move |leg| passed(voice, leg, library)).map(event)
     })
 }
 
+/// The events of one leg: the clip's own markers, then those of a blend space's leading clip, then the end.
 fn passed<'a>(voice: &Voice, leg: Leg, library: Library<'a>) -> impl Iterator<Item = EventKind<'a>> + use<'a> {
     let own = markers_on(leg, library.settings(voice.clip()).markers(), 1.0);
-    let leader = library.space(voice.clip()).map(|space| &space.layout.members[usize::from(voice.leader)]);
+    let leader = library.space(voice.clip()).map(|space| &space.layout.clips[usize::from(voice.leader)]);
     let borrowed = leader.into_iter().flat_map(move |leader| {
         let markers = library.settings(leader.clip).markers();
+
+        // The leader's markers are in its own seconds. A warp turns them into phases, and without one they are only
+        // scaled.
         let mut warped = warped_markers(leader, markers).filter(move |&(phase, _)| leg.passes(phase));
         let in_order = std::iter::from_fn(move || if leg.forward { warped.next() } else { warped.next_back() });
         let unwarped = if leader.warp.is_none() { markers } else { &[] };
         markers_on(leg, unwarped, leader.duration).chain(in_order.map(|(_, marker)| marker))
     });
-    let arrival = if voice.travel.mode == LoopMode::Once { EventKind::End } else { EventKind::Loop };
+    let arrival = if voice.sweep.mode == LoopMode::Once { EventKind::End } else { EventKind::Loop };
     own.chain(borrowed).map(|marker| EventKind::Marker(&marker.name)).chain(leg.arrives.then_some(arrival))
 }
 
-/// The phases at which a member passes its `markers`, or nothing if it has no warp.
+/// The phases at which a clip passes its `markers`, or nothing if it has no warp.
 fn warped_markers<'a>(
-    member: &'a Member,
+    entry: &'a SpaceClip,
     markers: &'a [Marker],
 ) -> impl DoubleEndedIterator<Item = (f32, &'a Marker)> + Clone {
-    member.warp.iter().flat_map(|warp| warp.phases(markers, member.duration))
+    entry.warp.iter().flat_map(|warp| warp.phases(markers, entry.duration))
 }
 
 /// Those of the sorted `markers` that `leg` passes, when its times are multiplied by `scale`.
@@ -79,17 +85,18 @@ fn markers_on(leg: Leg, markers: &[Marker], scale: f32) -> impl Iterator<Item = 
     (0..passed.len()).map(move |step| &markers[if leg.forward { passed.start + step } else { passed.end - 1 - step }])
 }
 
-/// Whether a blend space at `phase` can go from firing one member's markers to another's without losing or doubling one.
+/// Whether a blend space at `phase` can go from firing one clip's markers to another's without losing or doubling one.
 ///
 /// That is so when both have passed each name equally often. A name that they do not have equally often in a whole cycle
 /// cannot be matched up, and does not count.
-pub(super) fn can_hand_over([from, to]: [&Member; 2], phase: f32, library: Library) -> bool {
-    let tally = |member: &Member, name: &str| {
-        let markers = library.settings(member.clip).markers();
-        let unwarped = markers.iter().filter(|_| member.warp.is_none()).map(|marker| (marker.time, marker));
-        let namesakes = unwarped.chain(warped_markers(member, markers)).filter(|(_, marker)| *marker.name == *name);
+pub(super) fn can_hand_over([from, to]: [&SpaceClip; 2], phase: f32, library: Library) -> bool {
+    // How often a clip has a name in a cycle, and how often before and after `phase`.
+    let tally = |entry: &SpaceClip, name: &str| {
+        let markers = library.settings(entry.clip).markers();
+        let unwarped = markers.iter().filter(|_| entry.warp.is_none()).map(|marker| (marker.time, marker));
+        let namesakes = unwarped.chain(warped_markers(entry, markers)).filter(|(_, marker)| *marker.name == *name);
         // What lies exactly at the time has been passed in either direction, so it is counted apart.
-        let now = if member.warp.is_some() { phase } else { phase * member.duration };
+        let now = if entry.warp.is_some() { phase } else { phase * entry.duration };
         let before = namesakes.clone().filter(|&(at, _)| at < now).count();
         let after = namesakes.clone().filter(|&(at, _)| at > now).count();
         (namesakes.count(), [before, after])

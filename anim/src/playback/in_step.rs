@@ -13,6 +13,7 @@ struct Beat<'a> {
     seconds: f32,
 }
 
+/// The beats of a blend space or of a plain clip, in order. Only one of the two lists has any.
 fn beats(clip: usize, library: Library<'_>) -> impl Iterator<Item = Beat<'_>> {
     let of_space = library.space(clip).into_iter().flat_map(|space| {
         let share = (space.layout.beats.len() as f32).recip();

@@ -71,15 +71,15 @@ impl<'a> Library<'a> {
 
     /// Calls `visit` with each of the rig's clips that make up a clip: its index, its weight and its timing.
     #[inline(always)]
-    pub fn visit_members(self, clip: usize, mut visit: impl FnMut(usize, f32, Timing<'a>)) {
+    pub fn visit_blended(self, clip: usize, mut visit: impl FnMut(usize, f32, Timing<'a>)) {
         let Some(space) = self.space(clip) else { return visit(clip, 1.0, Timing::UNCHANGED) };
-        for (member, &weight) in space.layout.members.iter().zip(&space.weights) {
-            visit(member.clip, weight, member.timing());
+        for (entry, &weight) in space.layout.clips.iter().zip(&space.weights) {
+            visit(entry.clip, weight, entry.timing());
         }
     }
 
     /// Takes now any memory that playing a clip on an additive layer needs.
     pub fn prepare_additive(self, clip: usize) {
-        self.visit_members(clip, |member, _, _| _ = self.rig.data.clips[member].prepared.data.first_frame());
+        self.visit_blended(clip, |entry, _, _| _ = self.rig.data.clips[entry].prepared.data.first_frame());
     }
 }

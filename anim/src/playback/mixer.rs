@@ -1,4 +1,7 @@
 //! The clips that one layer is playing, and their weights.
+//!
+//! Each run of a clip is a [`Voice`] with a weight of its own. A crossfade only gives every voice a new target, so one
+//! that interrupts another starts from the weights as they are.
 
 use smallvec::SmallVec;
 
@@ -8,6 +11,9 @@ use super::voice::{Demand, NEGLIGIBLE};
 use super::{Library, LoopMode, Voice};
 use crate::reuse::clone_by_field;
 use crate::rig::{ClipMargins, Margin};
+
+/// A crossfade's weights can sum to this much over one, from rounding and from voices too faint to count.
+const OVERFULL_SLACK: f32 = 10.0 * NEGLIGIBLE;
 
 /// How a graph's state plays its clip, whatever that clip's own settings are.
 #[derive(Debug, Clone, Copy)]
@@ -55,12 +61,14 @@ impl Mixer {
     /// As [`crossfade`](Self::crossfade), for an animator that has this `speed`. Gives the voice that plays the cue.
     pub fn cue(&mut self, cue: Cue, fade: f32, speed: f32, library: Library) -> &Voice {
         self.voices.retain(|voice| voice.is_alive());
+        // A loop that is still fading out goes on from where it is. All else needs a new voice.
         let is_loop = |&index: &usize| cue.mode != LoopMode::Once && self.voices[index].clock.mode() == cue.mode;
         let chosen = self.newest(cue.clip).filter(is_loop).filter(|_| cue.start.is_none()).unwrap_or_else(|| {
             let mut voice = Voice { clock: Clock::new(cue.mode), ..Voice::new(cue.clip, Demand::default(), library) };
             voice.fit_span(library);
             let skipped = cue.start.unwrap_or(0.0);
-            voice.clock.seek(voice.end * if speed * cue.speed < 0.0 { 1.0 - skipped } else { skipped });
+            let is_reversed = speed * cue.speed < 0.0;
+            voice.clock.seek(voice.end * if is_reversed { 1.0 - skipped } else { skipped });
             self.voices.push(voice);
             self.voices.len() - 1
         });
@@ -104,6 +112,7 @@ impl Mixer {
         self.fade_voices(fade, |_, voice| clip.is_none_or(|clip| clip == voice.clip()).then_some(0.0));
     }
 
+    /// Fades each voice to the weight that `target` gives for it, if any.
     fn fade_voices(&mut self, fade: f32, target: impl Fn(usize, &Voice) -> Option<f32>) {
         for (index, voice) in self.voices.iter_mut().enumerate() {
             if let Some(target) = target(index, voice) {
@@ -112,8 +121,9 @@ impl Mixer {
         }
     }
 
+    /// The index of a voice of `clip` that can go on, or else of a new one.
     fn voice_to_play(&mut self, clip: usize, library: Library) -> usize {
-        self.voices.retain(|voice| voice.is_alive() || voice.travel.moved);
+        self.voices.retain(|voice| voice.is_alive() || voice.sweep.moved);
         let mut demand = Demand::default();
         if let Some(index) = self.newest(clip) {
             let voice = &mut self.voices[index];
@@ -142,6 +152,8 @@ impl Mixer {
             true => self.advance_in_step(seconds, speed, library),
             false => self.voices.iter_mut().map(|voice| voice.advance(seconds, speed, library)).sum(),
         };
+
+        // Mean weights are normalised as the weights are: scaled down where they sum to more than one.
         if integral > seconds {
             for voice in self.voices.iter_mut() {
                 voice.mean_weight *= seconds / integral;
@@ -164,7 +176,7 @@ impl Mixer {
     /// they are normalised.
     #[inline]
     pub fn is_overfull(&self) -> bool {
-        self.total() > 1.0 + 10.0 * NEGLIGIBLE
+        self.total() > 1.0 + OVERFULL_SLACK
     }
 
     /// The factor that normalises the voices' weights, and the weight that they leave to the rest pose.
@@ -199,7 +211,7 @@ impl Mixer {
     ) {
         let scale = if self.is_overfull() { 1.0 } else { self.balance().0 };
         for voice in &self.voices {
-            library.visit_members(voice.clip(), |clip, share, timing| {
+            library.visit_blended(voice.clip(), |clip, share, timing| {
                 let weight = voice.weight.value * scale * share;
                 if weight > 0.0 {
                     visit(clip, timing.seconds_at(time_of(voice)), weight);
@@ -214,7 +226,7 @@ impl Mixer {
         let is_overfull = self.is_overfull();
         let mut total = Margin::NONE;
         for voice in &self.voices {
-            library.visit_members(voice.clip(), |clip, _, _| {
+            library.visit_blended(voice.clip(), |clip, _, _| {
                 let own = pick(&library.rig.data.clips[clip].margins);
                 total = if is_overfull { total.plus(own) } else { total.or(own) };
             });

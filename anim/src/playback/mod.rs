@@ -16,7 +16,7 @@ mod warp;
 pub use blend_space::BlendSpace;
 pub(crate) use blend_space::{FURTHEST_POSITION, SpaceLayout, SpaceState};
 pub use clock::LoopMode;
-pub(crate) use clock::Travel;
+pub(crate) use clock::Sweep;
 pub(crate) use event::events_of;
 pub use event::{Event, EventKind};
 pub(crate) use fade::Fade;

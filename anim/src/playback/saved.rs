@@ -4,28 +4,28 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::clock::{Clock, Stage};
+use super::clock::{Clock, Progress};
 use super::voice::Demand;
 use super::{
-    BlendSpace, FURTHEST_POSITION, Fade, Library, LoopMode, Marker, Mixer, Settings, SpaceLayout, SpaceState, Travel,
+    BlendSpace, FURTHEST_POSITION, Fade, Library, LoopMode, Marker, Mixer, Settings, SpaceLayout, SpaceState, Sweep,
     Voice, check_loop_range,
 };
 use crate::Rig;
 use crate::animator_error::{Result, fade_time};
-use crate::saved::{Input, Stored, check, put_list, stored_choice, stored_struct};
+use crate::saved::{Input, Saved, check, put_list, saved_choice, saved_struct};
 
 /// How far rounding can take a fade past its range, as a share of that.
 const OVERSHOOT: f32 = 1e-3;
 
-stored_choice!(LoopMode, [LoopMode::Once, LoopMode::Loop, LoopMode::PingPong]);
-stored_choice!(Stage, [Stage::New, Stage::Placed, Stage::Moving, Stage::Finished]);
-stored_struct!(Fade { value, target, seconds_left });
-stored_struct!(Marker { time, name, is_sync });
-stored_struct!(Clock { time, paused, mode, stage, returning });
-stored_struct!(Travel { from, to, arrivals, mode, forward, moved, includes_start });
-stored_struct!(Voice { clip, end, speed, clock, weight, travel, mean_weight, leader, demand, keeps_step });
+saved_choice!(LoopMode, [LoopMode::Once, LoopMode::Loop, LoopMode::PingPong]);
+saved_choice!(Progress, [Progress::New, Progress::Positioned, Progress::Moving, Progress::Finished]);
+saved_struct!(Fade { value, target, seconds_left });
+saved_struct!(Marker { time, name, is_sync });
+saved_struct!(Clock { time, paused, mode, progress, returning });
+saved_struct!(Sweep { from, to, arrivals, mode, forward, moved, includes_start });
+saved_struct!(Voice { clip, end, speed, clock, weight, sweep, mean_weight, leader, demand, keeps_step });
 
-impl Stored for Demand {
+impl Saved for Demand {
     fn put(&self, out: &mut Vec<u8>) {
         self.0.put(out);
     }
@@ -60,7 +60,7 @@ impl Library<'_> {
             put_list(out, settings.markers(), Marker::put);
         });
         put_list(out, self.spaces, |space, out| {
-            put_list(out, &space.layout.members, |member, out| (member.clip, member.position).put(out));
+            put_list(out, &space.layout.clips, |entry, out| (entry.clip, entry.position).put(out));
             space.position.put(out);
         });
     }
@@ -82,10 +82,9 @@ impl Library<'_> {
         })?;
 
         let spaces = input.list(|input| {
-            let members: Vec<(usize, Vec2)> = input.take()?;
-            check(members.iter().all(|&(clip, _)| clip < rig.clip_count()), "a clip of a blend space")?;
-            let layout =
-                SpaceLayout::new(&BlendSpace::plane(members), Library { settings: Some(&settings), ..of_rig })?;
+            let clips: Vec<(usize, Vec2)> = input.take()?;
+            check(clips.iter().all(|&(clip, _)| clip < rig.clip_count()), "a clip of a blend space")?;
+            let layout = SpaceLayout::new(&BlendSpace::plane(clips), Library { settings: Some(&settings), ..of_rig })?;
             let position: [Fade; 2] = input.take()?;
             for axis in position {
                 axis.check_range(-FURTHEST_POSITION, FURTHEST_POSITION, "a position in a blend space")?;
@@ -110,12 +109,12 @@ impl Mixer {
         let voices: Vec<Voice> = input.take()?;
         for voice in &voices {
             check(voice.clip() < library.count(), "a playing clip")?;
-            let members = library.space(voice.clip()).map_or(1, |space| space.weights.len());
-            check(usize::from(voice.leader) < members, "the leading clip of a blend space")?;
+            let clips = library.space(voice.clip()).map_or(1, |space| space.weights.len());
+            check(usize::from(voice.leader) < clips, "the leading clip of a blend space")?;
             let is_in_clip = |time: f32| (0.0..=library.length(voice.clip())).contains(&time);
             let is_in_span = voice.end == voice.span(library).end && voice.clock.time <= voice.end;
             check(
-                is_in_span && [voice.clock.time, voice.travel.from, voice.travel.to].into_iter().all(is_in_clip),
+                is_in_span && [voice.clock.time, voice.sweep.from, voice.sweep.to].into_iter().all(is_in_clip),
                 "a time",
             )?;
             voice.weight.check_weight()?;

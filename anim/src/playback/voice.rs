@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::clock::Clock;
 use super::event::can_hand_over;
-use super::{Fade, Library, LoopMode, SpaceState, Travel};
+use super::{Fade, Library, LoopMode, SpaceState, Sweep};
 
 /// A weight that cannot be seen. Without a floor, fades that keep interrupting each other would never end.
 pub(super) const NEGLIGIBLE: f32 = 1e-5;
@@ -18,10 +18,10 @@ pub(crate) struct Voice {
     pub speed: f32,
     pub clock: Clock,
     pub weight: Fade,
-    pub travel: Travel,
-    /// Its normalised weight, averaged over `travel`.
+    pub sweep: Sweep,
+    /// Its normalised weight, averaged over `sweep`.
     pub mean_weight: f32,
-    /// For a blend space, the index of the member whose markers it fires.
+    /// For a blend space, the index of the clip whose markers it fires.
     pub leader: u16,
     pub(super) demand: Demand,
     /// Whether it and the voices that it replaces share one pace.
@@ -69,7 +69,7 @@ impl Voice {
             speed: settings.speed,
             clock: Clock::new(settings.mode),
             weight: Fade::default(),
-            travel: Travel::default(),
+            sweep: Sweep::default(),
             mean_weight: 0.0,
             leader: 0,
             demand,
@@ -126,32 +126,37 @@ impl Voice {
     #[inline(always)]
     pub(super) fn advance(&mut self, seconds: f32, speed: f32, library: Library) -> f32 {
         self.demand.0 += u8::from(seconds > 0.0 && self.demand.updates_since_asked() < !Demand::STEADY);
+
+        // Fade first, which tells for how long the clock runs.
         let before = self.weight.value;
         let fading = self.weight.seconds_left.min(seconds);
         self.weight.advance(seconds);
         // A clock stops when its weight runs out, so events do not depend on the size of the step.
         let running = if self.is_wanted() { seconds } else { fading };
-        self.travel = match library.space(self.clip()) {
+        self.sweep = match library.space(self.clip()) {
             None => self.advance_evenly(running, speed * self.speed, library),
             Some(space) => self.advance_space(running, speed * space.pace() * self.speed, space, library),
         };
+
+        // The weight went in a straight line while it was fading, and stood still for the rest of the time.
         let after = self.weight.value;
         self.mean_weight = if fading > 0.0 { after + (before - after) * 0.5 * (fading / running) } else { after };
         self.mean_weight * running
     }
 
     #[inline(always)]
-    fn advance_evenly(&mut self, seconds: f32, rate: f32, library: Library) -> Travel {
+    fn advance_evenly(&mut self, seconds: f32, rate: f32, library: Library) -> Sweep {
         let clip = self.clip();
         let mode = self.clock.mode();
         self.clock.advance(seconds, rate, || library.span(clip, mode).start, self.end)
     }
 
     #[inline]
-    fn advance_space(&mut self, seconds: f32, rate: f32, space: &SpaceState, library: Library) -> Travel {
+    fn advance_space(&mut self, seconds: f32, rate: f32, space: &SpaceState, library: Library) -> Sweep {
+        // The heaviest clip takes over the markers as soon as that loses and doubles none.
         if space.heaviest != self.leader {
-            let members = [self.leader, space.heaviest].map(|index| &space.layout.members[usize::from(index)]);
-            if !self.clock.is_under_way() || can_hand_over(members, self.clock.time, library) {
+            let clips = [self.leader, space.heaviest].map(|index| &space.layout.clips[usize::from(index)]);
+            if !self.clock.is_under_way() || can_hand_over(clips, self.clock.time, library) {
                 self.leader = space.heaviest;
             }
         }
@@ -162,25 +167,25 @@ impl Voice {
     }
 
     /// Beats differ in length, so the clock runs in shares of the cycle's seconds, and is then turned back to a phase.
-    fn advance_by_beats(&mut self, seconds: f32, rate: f32, space: &SpaceState, library: Library) -> Travel {
-        self.clock.place(rate, self.end);
+    fn advance_by_beats(&mut self, seconds: f32, rate: f32, space: &SpaceState, library: Library) -> Sweep {
+        self.clock.choose_start(rate, self.end);
         let phase = self.clock.time;
         let span = self.span(library);
         let [start, end] = [span.start, span.end].map(|phase| space.share_at(phase));
         self.clock.time = space.share_at(phase);
-        let mut travel = self.clock.advance(seconds, rate, || start, end);
+        let mut sweep = self.clock.advance(seconds, rate, || start, end);
 
         // Rounding must neither take the phase backwards nor stop it short of an end.
-        travel.from = if travel.forward || !travel.moved { phase } else { phase.max(span.start) };
+        sweep.from = if sweep.forward || !sweep.moved { phase } else { phase.max(span.start) };
         let reached = space.phase_at(self.clock.time).min(span.end);
-        travel.to = match travel.arrivals {
-            _ if !travel.moved => phase,
+        sweep.to = match sweep.arrivals {
+            _ if !sweep.moved => phase,
             _ if self.clock.time == end => span.end,
-            0 if travel.forward => reached.max(travel.from),
-            0 => reached.min(travel.from),
+            0 if sweep.forward => reached.max(sweep.from),
+            0 => reached.min(sweep.from),
             _ => reached.max(span.start),
         };
-        self.clock.time = travel.to;
-        travel
+        self.clock.time = sweep.to;
+        sweep
     }
 }

@@ -14,6 +14,7 @@ impl Warp {
     /// Fits a clip's sync markers to `beats`, or gives `None` if its names come in another order. A clip that has a
     /// whole fraction of the beats plays several times in a cycle.
     pub fn fit(markers: &[&Marker], duration: f32, beats: &[Box<str>]) -> Option<Self> {
+        // Find the marker from which on, going round, the names are those of the beats.
         let count = markers.len();
         let fits = |first: &usize| (*first..).zip(beats).all(|(index, name)| markers[index % count].name == *name);
         let first = (0..count).find(fits).filter(|_| beats.len().is_multiple_of(count))?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{PerProperty, Property, Selection, Skeleton};
 use crate::DataError;
-use crate::simd::{Floats16, STORED};
+use crate::simd::{Floats16, TILE};
 
 /// A weight from 0 to 1 for each joint and morph weight of a [`Skeleton`], for [`Poser::layer`](crate::Poser::layer).
 /// Clones share it.
@@ -30,7 +30,7 @@ struct MaskData {
 impl JointMask {
     /// A mask that reaches nothing.
     pub fn new(skeleton: &Skeleton) -> Self {
-        let zeros = |count: usize| vec![Floats16::default(); count.div_ceil(STORED)];
+        let zeros = |count: usize| vec![Floats16::default(); count.div_ceil(TILE)];
         let data = MaskData {
             skeleton: skeleton.clone(),
             joints: zeros(skeleton.data.by_place.len()),
@@ -71,6 +71,7 @@ impl JointMask {
         Ok(self)
     }
 
+    /// With the joints at these steps of the tree, and the morph weights of their meshes, at `weight`.
     fn with_steps(mut self, steps: Range<usize>, weight: f32) -> Result<Self, DataError> {
         DataError::check_weight(weight)?;
         let MaskData { skeleton, joints, morph_weights, selection } = Arc::make_mut(&mut self.data);
@@ -110,8 +111,7 @@ impl JointMask {
     /// For the tiles with one index, a bit for each value whose weight is above zero.
     #[inline]
     pub(crate) fn reached(&self, tile: usize) -> PerProperty<u16> {
-        let bits =
-            |weights: &Floats16| (0..STORED).fold(0, |bits, lane| bits | u16::from(weights.0[lane] > 0.0) << lane);
+        let bits = |weights: &Floats16| (0..TILE).fold(0, |bits, lane| bits | u16::from(weights.0[lane] > 0.0) << lane);
         let joints = self.data.joints.get(tile).map_or(0, bits);
         let mut reached = PerProperty([joints; 4]);
         reached[Property::MorphWeight] = self.data.morph_weights.get(tile).map_or(0, bits);

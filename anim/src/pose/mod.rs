@@ -1,4 +1,7 @@
 //! What a pose is made of: skeletons, the planes that hold local transforms, and masks.
+//!
+//! A joint has three numbers. Its *index* is the caller's, and a rig's is its node's id. Its *place* is where a pose
+//! stores it, in the order of [`order`]. Its *step* is where a depth-first walk of the [`tree`] meets it.
 
 mod local_pose;
 mod mask;
@@ -10,7 +13,7 @@ mod tree;
 pub use local_pose::Pose;
 pub use mask::JointMask;
 pub(crate) use order::Importance;
-pub(crate) use planes::{Extent, Groups, PerProperty, Planes, Property, Selection, Tile};
+pub(crate) use planes::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile};
 pub(crate) use skeleton::SkeletonData;
 pub use skeleton::{Joint, PaletteSlot, Skeleton};
 pub(crate) use tree::{Slot, Step, Tree, TreeJoint};

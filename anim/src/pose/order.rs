@@ -7,7 +7,8 @@ use glam::Vec3;
 
 /// The tiers of joints that move something drawn.
 pub(super) const TIERS: usize = 4;
-/// Each tier but the last holds the joints whose branch spans at least this share of the widest branch.
+/// Each tier but the last holds the joints whose branch spans at least this share of the widest branch. On a human
+/// figure that is about limbs, then hands and feet, then fingers.
 pub(super) const LEAST_SPANS: [f32; TIERS - 1] = [1.0 / 8.0, 1.0 / 32.0, 1.0 / 128.0];
 /// Joints that are drawn but never moved, and after them those that move nothing drawn.
 const STILL: usize = TIERS;
@@ -50,6 +51,7 @@ pub(super) fn arrange(mut branches: Vec<Branch>) -> (Vec<usize>, [usize; TIERS])
         }
     }
 
+    // Give each joint a tier: one later for each threshold that its span falls below.
     let drawn = branches.iter().filter(|branch| branch.is_drawn);
     let widest = drawn.map(|branch| branch.importance.span).fold(0.0, f32::max);
     let tier = |index: usize| match &branches[index] {
@@ -63,6 +65,7 @@ pub(super) fn arrange(mut branches: Vec<Branch>) -> (Vec<usize>, [usize; TIERS])
         tiers[index] = tiers[index].max(branch.parent.map_or(0, |parent| tiers[parent]));
     }
 
+    // The sort is stable, so each tier stays depth first.
     let mut order: Vec<usize> = (0..branches.len()).collect();
     order.sort_by_key(|&index| tiers[index]);
     let ends = std::array::from_fn(|last| order.partition_point(|&index| tiers[index] <= last));

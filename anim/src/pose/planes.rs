@@ -3,17 +3,23 @@
 //! Each property has a *plane*: a run of *tiles*, each of which holds sixteen joints or weights. A joint is found by its
 //! *place* in the skeleton's order. Most clips only turn joints, so a plane is filled only up to its *extent*, and the
 //! rest pose stands for all after that.
+//!
+//! ```text
+//! rotations      [x0..x15] [y0..y15] [z0..z15] [w0..w15]   [x16..x31] ...
+//! translations   [x0..x15] [y0..y15] [z0..z15]             [x16..x31] ...
+//! ```
 
 use std::ops::{BitOr, Index, IndexMut, Range};
 
 use glam::{Quat, Vec3};
 use rigwork_scene::Transform;
 
-use crate::simd::{Floats8, Floats16, LANES, Register, STORED};
+use crate::simd::{Floats8, Floats16, LANES, Register, TILE};
 
 /// Sixteen values of `N` components.
 pub(crate) type Tile<const N: usize> = [Floats16; N];
 
+/// What a plane holds. Generic code tells them apart by their number of components: four are always a rotation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Property {
     Rotation,
@@ -47,6 +53,7 @@ impl Property {
     }
 }
 
+/// One `T` for each plane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(crate) struct PerProperty<T>(pub [T; 4]);
 
@@ -101,7 +108,8 @@ impl Extent {
     }
 }
 
-/// The joints that matter, roughly: a bit for every eight places, which starts over after 512.
+/// The joints that matter, roughly: a bit for every eight places, which starts over after 512. It may take in more
+/// joints than were asked for, and never fewer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(crate) struct Selection(u64);
 
@@ -131,12 +139,12 @@ impl BitOr for Selection {
 
 /// The registers of one plane that a stage works on.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Groups {
+pub(crate) struct Coverage {
     extent: usize,
     selection: Selection,
 }
 
-impl Groups {
+impl Coverage {
     /// A selection is of joints, so it leaves out no morph weight.
     #[inline(always)]
     pub fn new(property: Property, extent: Extent, selection: Selection) -> Self {
@@ -146,7 +154,7 @@ impl Groups {
 
     #[inline(always)]
     pub fn tile_count(self) -> usize {
-        self.extent.div_ceil(STORED)
+        self.extent.div_ceil(TILE)
     }
 
     /// Whether it leaves out nothing before its extent.
@@ -162,17 +170,19 @@ impl Groups {
             let is_in = (first < self.extent) & (self.selection.and(Selection::of(first)) != Selection::NONE);
             u8::MAX * u8::from(is_in)
         };
-        u16::from_le_bytes([eight(tile * STORED), eight(tile * STORED + LANES)])
+        u16::from_le_bytes([eight(tile * TILE), eight(tile * TILE + LANES)])
     }
 
+    /// Whether it has any value of one register of a tile.
     #[inline(always)]
-    pub fn has<R: Register>(self, tile: usize, part: usize) -> bool {
-        let first = tile * STORED + part * R::WIDTH;
+    pub fn has<R: Register>(self, tile: usize, register: usize) -> bool {
+        let first = tile * TILE + register * R::WIDTH;
         let spanned = Selection::of(first) | Selection::of(first + R::WIDTH - 1);
         first < self.extent && self.selection.and(spanned) != Selection::NONE
     }
 }
 
+/// A pose, or anything else that has a value for each joint and morph weight.
 #[derive(Debug, Default)]
 pub(crate) struct Planes {
     values: PerProperty<Vec<Floats16>>,
@@ -184,11 +194,11 @@ impl Planes {
     /// Identity transforms and zero weights, in full.
     pub fn identity(joints: usize, morph_weights: usize) -> Self {
         let mut planes =
-            Self { extent: Extent::new(joints, morph_weights).in_whole_registers(STORED), ..Self::default() };
+            Self { extent: Extent::new(joints, morph_weights).in_whole_registers(TILE), ..Self::default() };
         planes.make_room(planes.extent);
-        planes.values[Property::Scale].fill(Floats16([1.0; STORED]));
+        planes.values[Property::Scale].fill(Floats16([1.0; TILE]));
         for [.., w] in planes.tiles_mut::<4>(Property::Rotation) {
-            *w = Floats16([1.0; STORED]);
+            *w = Floats16([1.0; TILE]);
         }
         planes
     }
@@ -196,7 +206,7 @@ impl Planes {
     /// It never shrinks, so that scratch planes can serve many skeletons.
     pub fn make_room(&mut self, extent: Extent) {
         for property in Property::ALL {
-            let needed = (extent[property] as usize).div_ceil(STORED) * property.components();
+            let needed = (extent[property] as usize).div_ceil(TILE) * property.components();
             let plane = &mut self.values[property];
             plane.resize(needed.max(plane.len()), Floats16::default());
         }
@@ -234,30 +244,33 @@ impl Planes {
         }
     }
 
+    /// Copies the values at `indices`, whose ends are multiples of eight, half a tile at a time.
     fn copy(&mut self, source: &Self, property: Property, indices: Range<usize>) {
         let components = property.components();
         let from: &[[Floats8; 2]] = bytemuck::cast_slice(source.plane(property));
         let to: &mut [[Floats8; 2]] = bytemuck::cast_slice_mut(self.plane_mut(property));
         for eight in indices.start / LANES..indices.end / LANES {
-            let tile = eight / 2 * components..(eight / 2 + 1) * components;
-            for (to, from) in to[tile.clone()].iter_mut().zip(&from[tile]) {
-                to[eight % 2] = from[eight % 2];
+            let tile = eight / 2;
+            let half = eight % 2;
+            let of_tile = tile * components..(tile + 1) * components;
+            for (to, from) in to[of_tile.clone()].iter_mut().zip(&from[of_tile]) {
+                to[half] = from[half];
             }
         }
     }
 
     #[inline(always)]
     pub fn value<const N: usize>(&self, property: Property, index: usize) -> [f32; N] {
-        f32::read_all(&self.tiles(property)[index / STORED], index)
+        f32::read_all(&self.tiles(property)[index / TILE], index)
     }
 
     /// Takes as many of `value` as the property has components.
     #[inline]
     pub fn set_value(&mut self, property: Property, index: usize, value: &[f32]) {
         let components = property.components();
-        let tile = &mut self.values[property][index / STORED * components..][..components];
+        let tile = &mut self.values[property][index / TILE * components..][..components];
         for (stored, &component) in tile.iter_mut().zip(value) {
-            stored.0[index % STORED] = component;
+            stored.0[index % TILE] = component;
         }
     }
 

@@ -10,7 +10,7 @@ use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
 
 use super::order::{self, Branch, LEAST_SPANS, TIERS};
 use super::{Extent, Importance, Planes, Step, Tree, TreeJoint};
-use crate::simd::{STORED, quaternion};
+use crate::simd::{TILE, quaternion};
 use crate::{AnimatorError, AnimatorErrorKind, DataError, DataErrorKind};
 
 /// Describes one joint of a [`Skeleton`].
@@ -135,6 +135,7 @@ impl Skeleton {
         Self::from_weighed_nodes(nodes, |_| Importance::default())
     }
 
+    /// As [`from_nodes`](Self::from_nodes), with the joints that matter most in the first places.
     pub(crate) fn from_weighed_nodes(nodes: &Nodes, importance: impl Fn(usize) -> Importance) -> Self {
         Self::from_arranged_nodes(nodes, by_importance(importance))
     }
@@ -145,8 +146,10 @@ impl Skeleton {
         Self::from_arranged_nodes(nodes, |tree, _| {
             let counterpart = |place| Some(counterparts[other.data.joint_at(place)?]?.index() as u32);
             // A clip holds values for whole tiles, so no further joint may share a tile with those.
-            let places = 0..other.data.by_place.len().next_multiple_of(STORED);
+            let places = 0..other.data.by_place.len().next_multiple_of(TILE);
             let mut order: Vec<u32> = places.map(|place| counterpart(place).unwrap_or(VACANT)).collect();
+
+            // The joints without a counterpart follow, depth first.
             let placed: HashSet<u32> = order.iter().copied().collect();
             order.extend(tree.steps.iter().map(|step| step.joint).filter(|joint| !placed.contains(joint)));
             (order, other.data.tier_ends)
@@ -257,6 +260,7 @@ impl SkeletonData {
         let globals = tree.still_globals();
         let (order, tier_ends) = arrange(&tree, &globals);
 
+        // Store the rest pose in that order, and note which way each joint faces.
         let mut places = vec![0; joints.len()];
         let mut fronts = vec![Vec3::Z; joints.len()];
         let mut rest = Planes::identity(order.len(), rest_weights.len());
@@ -269,6 +273,7 @@ impl SkeletonData {
         }
         rest.morph_weights_mut()[..rest_weights.len()].copy_from_slice(rest_weights);
 
+        // Now the tree can say where a pose holds each joint.
         tree.set_joints(|joint| match joints[joint].matrix {
             Some(matrix) => TreeJoint::Fixed(matrix),
             None => TreeJoint::Posed(places[joint] as usize, unit_rest(joint)),

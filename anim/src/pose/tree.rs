@@ -1,5 +1,8 @@
 //! The hierarchy that a pose is walked through, and the palette that comes of it.
 //!
+//! It is a flat list of *steps*, one for each joint, depth first. So a parent comes before its children, and a branch
+//! is a range of steps.
+//!
 //! A skeleton has one. An edited instance has another over the same places, so its clips need no second copy.
 
 use std::ops::Range;
@@ -47,6 +50,7 @@ pub(crate) struct Step {
     pub chain: Selection,
 }
 
+/// One matrix of the palette: its joint's model-space matrix, times `offset`.
 #[derive(Debug, Clone)]
 pub(crate) struct Slot {
     pub offset: Mat3x4,
@@ -98,6 +102,7 @@ impl Tree {
         };
         tree.add_steps(parents);
 
+        // List the slots in the order in which the walk will fill them.
         for (index, &PaletteSlot { joint, offset }) in (0..).zip(palette) {
             let Some(step) = tree.step_index(joint) else { continue };
             tree.steps[step].slot_count += 1;
@@ -134,7 +139,9 @@ impl Tree {
         Self::new(&parents, &palette)
     }
 
+    /// Lists the joints depth first, with a stack in place of recursion, since a file's tree may be of any height.
     fn add_steps(&mut self, parents: &[Option<usize>]) {
+        // Siblings are listed backwards, so that they come off the stack in the order of their indices.
         let mut children = vec![Vec::new(); parents.len()];
         let mut pending = Vec::new();
         for (joint, parent) in parents.iter().enumerate().rev() {

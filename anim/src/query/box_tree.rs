@@ -48,6 +48,8 @@ impl BoxTree {
     pub fn new(geometry: &Geometry) -> Self {
         let boxed = |triangle: Triangle| (Aabb::from_points(triangle.corners(&geometry.positions)), triangle);
         let mut run: Vec<_> = Triangle::all_of(geometry).map(boxed).collect();
+
+        // Halving leaves at most the next power of two of leaves, and a binary tree has twice that many nodes.
         let mut boxes = vec![Aabb::EMPTY; 2 * run.len().div_ceil(LEAF).next_power_of_two()];
         arrange(&mut run, 0, &mut boxes);
         Self { triangles: run.into_iter().map(|(_, triangle)| triangle).collect(), boxes }
@@ -58,6 +60,7 @@ impl BoxTree {
         1 + self.descend(0, &self.triangles, seeker.least_within(&self.boxes[0]), seeker)
     }
 
+    /// `least` is what `seeker` makes of the node's box.
     fn descend(&self, node: usize, run: &[Triangle], least: f64, seeker: &mut impl Seeker) -> usize {
         if least >= seeker.best() {
             return 0;
@@ -79,6 +82,7 @@ impl BoxTree {
     }
 }
 
+/// Fills in the box of `node`, and orders its `run` so that each half is a child's.
 fn arrange(run: &mut [(Aabb, Triangle)], node: usize, boxes: &mut [Aabb]) {
     boxes[node] = run.iter().fold(Aabb::EMPTY, |total, &(bounds, _)| total.union(bounds));
     if run.len() > LEAF {

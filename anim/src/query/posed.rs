@@ -1,13 +1,13 @@
-//! An instance in some pose, with each part split into a *local* shape and the *frames* that place its copies.
+//! An instance in some pose, with each part split into a *local* shape and the *placings* of its copies.
 //!
-//! The local shape lies near the origin and the frames are in double precision, so a part that is millions of metres
+//! The local shape lies near the origin and the placings are in double precision, so a part that is millions of metres
 //! away keeps its shape.
 
 use glam::{DMat3, DVec3, Vec3};
 use rigwork_scene::{Aabb, DrawPart, Mat3x4, Mesh, MeshId, ModelInstance, Stamp};
 
 #[derive(Clone, Copy)]
-pub(super) struct Posed<'a> {
+pub(super) struct PosedInstance<'a> {
     pub instance: &'a ModelInstance,
     pub palette: &'a [Mat3x4],
     pub weights: &'a [f32],
@@ -15,14 +15,14 @@ pub(super) struct Posed<'a> {
 
 /// From the local shape of a part to one of its copies in the world.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct Placing {
     pub linear: DMat3,
     pub translation: DVec3,
     /// Whether the copy's front faces are clockwise.
     pub mirrored: bool,
 }
 
-impl<'a> Posed<'a> {
+impl<'a> PosedInstance<'a> {
     pub fn weights_of(&self, part: &DrawPart) -> &'a [f32] {
         &self.weights[part.weights.clone()]
     }
@@ -64,17 +64,17 @@ impl<'a> Posed<'a> {
     }
 
     /// One for each copy of the part.
-    pub fn frames(&self, part: &DrawPart, mesh: &Mesh) -> impl Iterator<Item = Frame> + use<'a> {
+    pub fn placings(&self, part: &DrawPart, mesh: &Mesh) -> impl Iterator<Item = Placing> + use<'a> {
         let skin =
             part.skinned.then(|| (Mat3x4::from_translation(self.skin_origin(part, mesh)), self.mirrors_skin(part)));
         let placement = self.instance.placement();
-        let placing = placement.linear().as_dmat3();
+        let to_world = placement.linear().as_dmat3();
         self.palette[part.palette.start..][..part.copy_count()].iter().map(move |&copy| {
             let to_model = skin.map_or(copy, |(to_model, _)| to_model);
-            let linear = placing * to_model.linear().as_dmat3();
-            Frame {
+            let linear = to_world * to_model.linear().as_dmat3();
+            Placing {
                 linear,
-                translation: placing * to_model.translation().as_dvec3() + placement.translation().as_dvec3(),
+                translation: to_world * to_model.translation().as_dvec3() + placement.translation().as_dvec3(),
                 mirrored: skin.map_or(linear.determinant() < 0.0, |(_, mirrored)| mirrored),
             }
         })

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rigwork_scene::{DrawPart, Geometry, Mat3x4, Mesh, MeshId, ModelInstance, Result, Stamp};
 
-use super::posed::Posed;
+use super::posed::PosedInstance;
 use super::raycast::Candidate;
 use super::surface::SharedSums;
 use super::work::Trees;
@@ -86,10 +86,10 @@ impl PosedMeshes {
     ) -> Result<()> {
         let assets = instance.assets();
         self.as_nodes_stand(instance, |this, posed| {
-            let mut parts = instance.nodes().layout().parts(level).iter();
-            parts.try_for_each(|part| {
-                this.shaper.visit_copies(posed, part, &assets.meshes()[part.mesh.index()], &mut visit)
-            })
+            for part in instance.nodes().layout().parts(level) {
+                this.shaper.visit_copies(posed, part, &assets.meshes()[part.mesh.index()], &mut visit)?;
+            }
+            Ok(())
         })
     }
 
@@ -97,12 +97,13 @@ impl PosedMeshes {
     pub(super) fn as_nodes_stand<R>(
         &mut self,
         instance: &ModelInstance,
-        query: impl FnOnce(&mut Self, Posed) -> R,
+        query: impl FnOnce(&mut Self, PosedInstance) -> R,
     ) -> R {
         let mut palette = std::mem::take(&mut self.palette);
         palette.clear();
         palette.extend(instance.nodes().palette());
-        let result = query(self, Posed { instance, palette: &palette, weights: instance.nodes().morph_weights() });
+        let result =
+            query(self, PosedInstance { instance, palette: &palette, weights: instance.nodes().morph_weights() });
         self.palette = palette;
         result
     }
@@ -122,7 +123,7 @@ impl Shaper {
     /// Calls `visit` with each copy of `part`, in the world.
     fn visit_copies(
         &mut self,
-        posed: Posed,
+        posed: PosedInstance,
         part: &DrawPart,
         mesh: &Mesh,
         visit: &mut impl FnMut(PosedPart<'_>),
@@ -131,18 +132,23 @@ impl Shaper {
         let prepared = self.prepared.get(posed, part, mesh)?;
         let source = prepared.morph(&mut self.deformer, posed, part, geometry.into(), &mut self.morphed);
         let matrices_each = if part.skinned { mesh.joint_count() } else { 1 };
-        let copies = posed.palette[part.palette.clone()].chunks(matrices_each).zip(posed.frames(part, mesh));
-        for (copy, (matrices, frame)) in copies.enumerate() {
+        let copies = posed.palette[part.palette.clone()].chunks(matrices_each).zip(posed.placings(part, mesh));
+        for (copy, (matrices, placing)) in copies.enumerate() {
             self.joints.clear();
             self.joints.extend(matrices.iter().map(|&matrix| *posed.instance.placement() * matrix));
             self.deformer.skin(&prepared.skin, &self.joints, source, self.skinned.sized_like(source)).expect(CHECKED);
-            visit(PosedPart { part, copy, geometry, vertices: self.skinned.vertices(), mirrored: frame.mirrored });
+            visit(PosedPart { part, copy, geometry, vertices: self.skinned.vertices(), mirrored: placing.mirrored });
         }
         Ok(())
     }
 
     /// The positions of a part's local shape.
-    pub fn local_positions<'a>(&'a mut self, posed: Posed, part: &DrawPart, mesh: &'a Mesh) -> Result<&'a [[f32; 3]]> {
+    pub fn local_positions<'a>(
+        &'a mut self,
+        posed: PosedInstance,
+        part: &DrawPart,
+        mesh: &'a Mesh,
+    ) -> Result<&'a [[f32; 3]]> {
         let positions = &mesh.geometry()?.positions;
         if posed.undeformed(part).is_some() {
             return Ok(positions);
@@ -165,7 +171,7 @@ impl Shaper {
 struct PreparedMeshes(HashMap<(Stamp, MeshId, bool), PreparedMesh>);
 
 impl PreparedMeshes {
-    fn get(&mut self, posed: Posed, part: &DrawPart, mesh: &Mesh) -> Result<&PreparedMesh> {
+    fn get(&mut self, posed: PosedInstance, part: &DrawPart, mesh: &Mesh) -> Result<&PreparedMesh> {
         let geometry = mesh.geometry()?;
         let prepare = || PreparedMesh::new(mesh.stamp(), geometry, part.skinned);
         let prepared = self.0.entry((posed.instance.model_key(), part.mesh, part.skinned)).or_insert_with(prepare);
@@ -195,7 +201,7 @@ impl PreparedMesh {
     fn morph<'a>(
         &self,
         deformer: &mut Deformer,
-        posed: Posed,
+        posed: PosedInstance,
         part: &DrawPart,
         source: Vertices<'a>,
         out: &'a mut Buffers,

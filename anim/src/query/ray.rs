@@ -5,6 +5,9 @@
 use glam::{DVec3, Vec3};
 use rigwork_scene::{Aabb, NodeRef};
 
+/// A box is widened by this share of its furthest coordinate: about a hundred steps of an `f32`.
+const BOX_SLACK: f64 = 1e-5;
+
 /// A half-line in world space, or the first stretch of one.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Ray {
@@ -64,13 +67,16 @@ impl Ray {
         if bounds.is_empty() {
             return None;
         }
-        let slack = f64::from(bounds.min.abs().max(bounds.max.abs()).max_element()) * 1e-5;
+        let slack = f64::from(bounds.min.abs().max(bounds.max.abs()).max_element()) * BOX_SLACK;
+
+        // The ray is between two faces of the box for one stretch on each axis, and inside where all three overlap.
         let mut near = 0.0_f64;
         let mut far = f64::from(self.max_distance);
         for axis in 0..3 {
             let to_low = (f64::from(bounds.min[axis]) - slack - self.origin[axis]) / self.direction[axis];
             let to_high = (f64::from(bounds.max[axis]) + slack - self.origin[axis]) / self.direction[axis];
-            (near, far) = (near.max(to_low.min(to_high)), far.min(to_low.max(to_high)));
+            near = near.max(to_low.min(to_high));
+            far = far.min(to_low.max(to_high));
         }
         (near <= far && near.is_finite()).then_some(near as f32)
     }
@@ -79,6 +85,8 @@ impl Ray {
     pub(super) fn meets(&self, [a, b, c]: [DVec3; 3]) -> Option<(f32, Vec3)> {
         /// Overlaps neighbouring triangles, so that rounding lets no ray slip between them.
         const OVERLAP: f64 = 1e-9;
+
+        // Solve `origin + distance * direction = a + weight_b * to_b + weight_c * to_c` by Cramer's rule.
         let to_b = b - a;
         let to_c = c - a;
         let to_origin = self.origin - a;
@@ -89,6 +97,8 @@ impl Ray {
         let weight_c = self.direction.dot(across_b) * inverse;
         let weights = DVec3::new(1.0 - weight_b - weight_c, weight_b, weight_c);
         let distance = (to_c.dot(across_b) * inverse) as f32;
+
+        // A ray in the triangle's plane has no solution.
         let inside = inverse.is_finite() && weights.cmpge(DVec3::splat(-OVERLAP)).all();
         (inside && (0.0..=self.max_distance).contains(&distance)).then(|| (distance, weights.as_vec3()))
     }

@@ -6,8 +6,8 @@ use glam::{DMat3, DVec3, Vec3};
 use rigwork_scene::{Aabb, InstanceId, Mat3x4, MeshId, NodeId, PoseRequest, PoseTargets, Result, Scene};
 
 use super::box_tree::{Seeker, Triangle};
-use super::posed::{Frame, Posed};
-use super::work::{Budget, STEPS_FOR_A_COPY};
+use super::posed::{Placing, PosedInstance};
+use super::work::{Budget, VISITS_FOR_A_COPY};
 use super::{PosedMeshes, Ray};
 
 /// Where a ray met a scene.
@@ -67,6 +67,8 @@ impl PosedMeshes {
     ) -> Result<Option<RayHit>> {
         let mut search = Search { ray: ray.into(), nearest: None, budget: Budget::FULL };
         self.trees.begin_query();
+
+        // List the instances whose bounds the ray enters, nearest first.
         let mut candidates = mem::take(&mut self.candidates);
         candidates.clear();
         candidates.extend(scene.iter().filter_map(|(id, instance)| {
@@ -74,6 +76,8 @@ impl PosedMeshes {
             Some((search.ray.enters(&instance.bounds().union(animated.unwrap_or_default()))?, id))
         }));
         candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+
+        // Each hit shortens the ray, which rules out all that it enters later.
         for &(distance, id) in &candidates {
             if distance > search.ray.max_distance {
                 break;
@@ -92,6 +96,8 @@ impl PosedMeshes {
         search: &mut Search,
     ) -> Result<()> {
         let instance = &scene[id];
+
+        // Ask for the pose of an animated instance. Without an answer, its nodes have it.
         let mut requests = [PoseRequest::new(id, 0, 0, f32::INFINITY)];
         if instance.animated_bounds().is_some() {
             self.palette.resize(instance.nodes().layout().palette_len(), Mat3x4::IDENTITY);
@@ -103,8 +109,9 @@ impl PosedMeshes {
         }
         let palette = mem::take(&mut self.palette);
         let weights = mem::take(&mut self.weights);
-        let result = search.through(self, id, Posed { instance, palette: &palette, weights: &weights });
-        (self.palette, self.weights) = (palette, weights);
+        let result = search.through(self, id, PosedInstance { instance, palette: &palette, weights: &weights });
+        self.palette = palette;
+        self.weights = weights;
         result
     }
 }
@@ -117,10 +124,11 @@ struct Search {
 }
 
 impl Search {
-    fn through(&mut self, meshes: &mut PosedMeshes, instance: InstanceId, posed: Posed) -> Result<()> {
+    /// Looks for a nearer hit in one instance.
+    fn through(&mut self, meshes: &mut PosedMeshes, instance: InstanceId, posed: PosedInstance) -> Result<()> {
         let assets = posed.instance.assets();
         let parts = posed.instance.nodes().layout().parts(0);
-        self.budget.spend(parts.iter().map(|part| part.copy_count()).sum(), STEPS_FOR_A_COPY)?;
+        self.budget.spend(parts.iter().map(|part| part.copy_count()).sum(), VISITS_FOR_A_COPY)?;
         for part in parts {
             if self.ray.passes_through(&posed.instance.nodes().get(part.node)?) {
                 continue;
@@ -131,8 +139,8 @@ impl Search {
 
             // A part is deformed only if the ray comes near one of its copies.
             let bounds = posed.local_bounds(part, mesh);
-            let is_near = |ray: Ray, frame: &Frame| LocalRay::new(ray, frame).enters(&bounds).is_some();
-            if mesh.triangle_count() == 0 || !posed.frames(part, mesh).any(|frame| is_near(self.ray, &frame)) {
+            let is_near = |ray: Ray, placing: &Placing| LocalRay::new(ray, placing).enters(&bounds).is_some();
+            if mesh.triangle_count() == 0 || !posed.placings(part, mesh).any(|placing| is_near(self.ray, &placing)) {
                 continue;
             }
             let undeformed = posed.undeformed(part);
@@ -140,11 +148,12 @@ impl Search {
             let positions = meshes.shaper.local_positions(posed, part, mesh)?;
             let mut triangles = meshes.trees.triangles(undeformed, mesh)?;
 
-            for (copy, frame) in posed.frames(part, mesh).enumerate() {
-                if !is_near(self.ray, &frame) {
+            // All copies share that shape.
+            for (copy, placing) in posed.placings(part, mesh).enumerate() {
+                if !is_near(self.ray, &placing) {
                     continue;
                 }
-                let mut seeker = Nearest { ray: LocalRay::new(self.ray, &frame), positions, found: None };
+                let mut seeker = Nearest { ray: LocalRay::new(self.ray, &placing), positions, found: None };
                 triangles.search(&mut seeker, &mut self.budget)?;
                 let Some(Found { triangle, distance, barycentric, normal }) = seeker.found else { continue };
                 self.ray.max_distance = distance;
@@ -157,7 +166,7 @@ impl Search {
                     triangle: triangle as usize,
                     barycentric,
                     point: self.ray.at(distance),
-                    normal: if frame.mirrored { -normal } else { normal },
+                    normal: if placing.mirrored { -normal } else { normal },
                     distance,
                 });
             }
@@ -166,7 +175,7 @@ impl Search {
     }
 }
 
-/// A ray, for the local shape of one copy. The shape is turned to meet it, since a frame may have no inverse.
+/// A ray, for the local shape of one copy. The shape is turned to meet it, since a placing may have no inverse.
 struct LocalRay {
     ray: Ray,
     linear: DMat3,
@@ -175,9 +184,9 @@ struct LocalRay {
 }
 
 impl LocalRay {
-    fn new(ray: Ray, frame: &Frame) -> Self {
-        let turn = Mat3x4::from_linear_translation(frame.linear.as_mat3(), Vec3::ZERO);
-        Self { ray: ray.relative_to(frame.translation), linear: frame.linear, turn }
+    fn new(ray: Ray, placing: &Placing) -> Self {
+        let turn = Mat3x4::from_linear_translation(placing.linear.as_mat3(), Vec3::ZERO);
+        Self { ray: ray.relative_to(placing.translation), linear: placing.linear, turn }
     }
 
     fn enters(&self, bounds: &Aabb) -> Option<f32> {
@@ -206,6 +215,7 @@ impl Seeker for Nearest<'_> {
     }
 
     fn best(&self) -> f64 {
+        // A triangle at just this distance is still of interest, since it may come earlier in the mesh.
         f64::from(self.ray.ray.max_distance.next_up())
     }
 

@@ -1,8 +1,10 @@
 //! The area, centroid, volume and bounds of posed triangles.
 //!
 //! A mesh is summed in its own space, and the sums are carried to each copy. Volumes carry over exactly through any
-//! frame. Areas do only between frames that differ by a turn, a mirror and an even scale, so a mesh is summed once for
-//! each way in which it is *stretched*. The bounds come from a search for the furthest corner along each axis.
+//! placing. Areas do only between placings that differ by a turn, a mirror and an even scale, so a mesh is summed once
+//! for each way in which it is *stretched*. The bounds come from a search for the furthest corner along each axis.
+//!
+//! The volume is the sum of the signed pyramids from one point to each triangle: a third of the base times the height.
 
 use std::collections::HashMap;
 
@@ -11,8 +13,8 @@ use rigwork_scene::{Aabb, DrawPart, Geometry, MeshId, ModelInstance, Result};
 
 use super::PosedMeshes;
 use super::box_tree::{Seeker, Triangle};
-use super::posed::{Frame, Posed};
-use super::work::{Budget, STEPS_FOR_A_COPY, Triangles};
+use super::posed::{Placing, PosedInstance};
+use super::work::{Budget, Triangles, VISITS_FOR_A_COPY};
 
 /// Stretches count as the same when they agree to this many bits. The rounding of a rotation is a hundredth of that.
 const STRETCH_BITS: u32 = 16;
@@ -34,7 +36,7 @@ pub struct Surface {
 }
 
 /// The sums of undeformed meshes, for each stretch that a query meets. They are `None` until they are made.
-pub(super) type SharedSums = HashMap<(MeshId, StretchKey), Option<Sums>>;
+pub(super) type SharedSums = HashMap<(MeshId, StretchKey), Option<SurfaceSums>>;
 
 impl PosedMeshes {
     /// Measures the finest level of detail of `instance`, as its nodes stand.
@@ -53,11 +55,11 @@ impl PosedMeshes {
     }
 
     /// Counts the walks before making any, so that a refusal is quick. Returns what they leave.
-    fn plan_surface(&mut self, posed: Posed) -> Result<Budget> {
+    fn plan_surface(&mut self, posed: PosedInstance) -> Result<Budget> {
         let assets = posed.instance.assets();
         let parts = posed.instance.nodes().layout().parts(0);
         let mut budget = Budget::FULL;
-        budget.spend(parts.iter().map(DrawPart::copy_count).sum(), STEPS_FOR_A_COPY)?;
+        budget.spend(parts.iter().map(DrawPart::copy_count).sum(), VISITS_FOR_A_COPY)?;
         self.shared_sums.clear();
         for part in parts {
             let mesh = &assets.meshes()[part.mesh.index()];
@@ -66,8 +68,8 @@ impl PosedMeshes {
                 budget.spend(part.copy_count(), mesh.triangle_count())?;
                 continue;
             }
-            for frame in posed.frames(part, mesh) {
-                if self.shared_sums.insert((part.mesh, Stretch::of(&frame).key), None).is_none() {
+            for placing in posed.placings(part, mesh) {
+                if self.shared_sums.insert((part.mesh, Stretch::of(&placing).key), None).is_none() {
                     budget.spend(1, mesh.triangle_count())?;
                 }
             }
@@ -75,7 +77,7 @@ impl PosedMeshes {
         Ok(budget)
     }
 
-    fn measure_surface(&mut self, posed: Posed, mut budget: Budget) -> Result<Surface> {
+    fn measure_surface(&mut self, posed: PosedInstance, mut budget: Budget) -> Result<Surface> {
         let assets = posed.instance.assets();
         let mut total = Total::default();
         self.trees.begin_query();
@@ -89,14 +91,14 @@ impl PosedMeshes {
             let positions = self.shaper.local_positions(posed, part, mesh)?;
             let mut triangles = self.trees.triangles(undeformed, mesh)?;
             triangles.expect_walks(part.copy_count());
-            for frame in posed.frames(part, mesh) {
-                let stretch = Stretch::of(&frame);
-                let walk = || Sums::of(geometry, positions, &stretch);
+            for placing in posed.placings(part, mesh) {
+                let stretch = Stretch::of(&placing);
+                let walk = || SurfaceSums::of(geometry, positions, &stretch);
                 let shared = self.shared_sums.get_mut(&(part.mesh, stretch.key)).filter(|_| undeformed.is_some());
                 let sums = shared.map_or_else(walk, |shared| *shared.get_or_insert_with(walk));
-                total.add(&sums, &stretch, &frame);
+                total.add(&sums, &stretch, &placing);
                 total.triangles += mesh.triangle_count() as u64;
-                total.include(&frame, geometry, positions, &mut triangles, &mut budget)?;
+                total.include(&placing, geometry, positions, &mut triangles, &mut budget)?;
             }
         }
         Ok(total.finish())
@@ -106,7 +108,7 @@ impl PosedMeshes {
 /// The lengths of a stretch's columns and the angles between them, rounded.
 pub(super) type StretchKey = [u32; 6];
 
-/// What a frame does to areas.
+/// What a placing does to areas.
 struct Stretch {
     /// Takes a triangle's area times its normal to the world, but for `scale`.
     cofactors: DMat3,
@@ -115,18 +117,23 @@ struct Stretch {
 }
 
 impl Stretch {
-    fn of(frame: &Frame) -> Self {
-        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = frame.linear;
+    fn of(placing: &Placing) -> Self {
+        // The cofactors of a matrix do to cross products what it does to vectors.
+        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = placing.linear;
         let columns = [y.cross(z), z.cross(x), x.cross(y)];
         let lengths = columns.map(DVec3::length);
         let scale = lengths.into_iter().fold(f64::MIN_POSITIVE, f64::max);
+
+        // Two stretches are the same if their columns have the same lengths and angles, to the leading bits of a float.
         let round = |number: f64| {
             let dropped = f32::MANTISSA_DIGITS - 1 - STRETCH_BITS;
             (number as f32).to_bits().wrapping_add(1 << (dropped - 1)) >> dropped
         };
         // A cosine is moved away from zero, where a float would tell apart what is only rounding.
         let angle = |a: usize, b: usize| {
-            round(1.5 + columns[a].dot(columns[b]) / (lengths[a] * lengths[b]).max(f64::MIN_POSITIVE))
+            const AWAY_FROM_ZERO: f64 = 1.5;
+            let cosine = columns[a].dot(columns[b]) / (lengths[a] * lengths[b]).max(f64::MIN_POSITIVE);
+            round(AWAY_FROM_ZERO + cosine)
         };
         let [long_x, long_y, long_z] = lengths.map(|length| round(length / scale));
         Self {
@@ -139,7 +146,7 @@ impl Stretch {
 
 /// Sums over triangles. Points count from `origin`, one of their corners, which keeps the precision of far ones.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Sums {
+pub(super) struct SurfaceSums {
     origin: DVec3,
     area: f64,
     /// Area times centre.
@@ -149,7 +156,7 @@ pub(super) struct Sums {
     volume: f64,
 }
 
-impl Sums {
+impl SurfaceSums {
     /// In the local space, but with `area` and the weights of `moment` as stretched.
     fn of(geometry: &Geometry, positions: &[[f32; 3]], stretch: &Stretch) -> Self {
         let first =
@@ -164,6 +171,8 @@ impl Sums {
             sums.vector_area += vector_area;
             sums.volume += vector_area.dot(a);
         }
+
+        // A centre is a third of the corners' sum, and a pyramid a third of its prism.
         Self { moment: sums.moment / 3.0, volume: sums.volume / 3.0, ..sums }
     }
 }
@@ -171,52 +180,56 @@ impl Sums {
 struct Total {
     triangles: u64,
     /// In the world.
-    sums: Sums,
+    sums: SurfaceSums,
     /// The least of each coordinate, and then the least of each negated.
     least: [DVec3; 2],
 }
 
 impl Default for Total {
     fn default() -> Self {
-        Self { triangles: 0, sums: Sums::default(), least: [DVec3::INFINITY; 2] }
+        Self { triangles: 0, sums: SurfaceSums::default(), least: [DVec3::INFINITY; 2] }
     }
 }
 
 impl Total {
-    fn add(&mut self, local: &Sums, stretch: &Stretch, frame: &Frame) {
-        let origin = frame.linear * local.origin + frame.translation;
+    /// Carries one copy's sums into the world, and from its own origin to that of the first copy.
+    fn add(&mut self, local: &SurfaceSums, stretch: &Stretch, placing: &Placing) {
+        let origin = placing.linear * local.origin + placing.translation;
         if self.triangles == 0 {
             self.sums.origin = origin;
         }
         let offset = origin - self.sums.origin;
-        let facing = if frame.mirrored { -1.0 } else { 1.0 };
+        let facing = if placing.mirrored { -1.0 } else { 1.0 };
         let vector_area = stretch.cofactors * local.vector_area * (stretch.scale * facing);
         self.sums.area += local.area * stretch.scale;
-        self.sums.moment += (frame.linear * local.moment + offset * local.area) * stretch.scale;
+        self.sums.moment += (placing.linear * local.moment + offset * local.area) * stretch.scale;
         self.sums.vector_area += vector_area;
-        self.sums.volume += local.volume * frame.linear.determinant() * facing + vector_area.dot(offset) / 3.0;
+        self.sums.volume += local.volume * placing.linear.determinant() * facing + vector_area.dot(offset) / 3.0;
     }
 
     /// Grows the bounds to hold one copy.
     fn include(
         &mut self,
-        frame: &Frame,
+        placing: &Placing,
         geometry: &Geometry,
         positions: &[[f32; 3]],
         triangles: &mut Triangles,
         budget: &mut Budget,
     ) -> Result<()> {
+        // Without a tree, visit every corner.
         let Some(tree) = triangles.tree() else {
             for corner in Triangle::all_of(geometry).flat_map(|triangle| triangle.corners(positions)) {
-                let point = frame.linear * corner.as_dvec3() + frame.translation;
+                let point = placing.linear * corner.as_dvec3() + placing.translation;
                 self.least = [self.least[0].min(point), self.least[1].min(-point)];
             }
             return Ok(());
         };
+
+        // With one, search for the furthest corner in each of the six directions.
         for (least, sign) in self.least.iter_mut().zip([1.0, -1.0]) {
             for axis in 0..3 {
-                let direction = frame.linear.row(axis) * sign;
-                let offset = frame.translation[axis] * sign;
+                let direction = placing.linear.row(axis) * sign;
+                let offset = placing.translation[axis] * sign;
                 budget.spend(tree.search(&mut Lowest { positions, direction, offset, best: &mut least[axis] }), 1)?;
             }
         }
@@ -224,10 +237,11 @@ impl Total {
     }
 
     fn finish(self) -> Surface {
-        let Sums { origin, area, moment, vector_area, volume } = self.sums;
+        let SurfaceSums { origin, area, moment, vector_area, volume } = self.sums;
         let bounds = Aabb { min: self.least[0].as_vec3(), max: 0.0 - self.least[1].as_vec3() };
         let surface = Surface { triangles: self.triangles, bounds, area, volume, centroid: DVec3::ZERO };
         if area > 0.0 {
+            // An open surface's volume depends on the point that it is taken about, so move that to the centroid.
             let shift = moment / area;
             Surface { centroid: origin + shift, volume: volume - vector_area.dot(shift) / 3.0, ..surface }
         } else {

@@ -9,24 +9,24 @@ use rigwork_scene::{Error, ErrorKind, Geometry, Mesh, MeshId, Result, Stamp};
 
 use super::box_tree::{BoxTree, Seeker, Triangle};
 
-/// The most steps that one query takes, where a step is a visit to a triangle or a box. It comes to a few seconds.
-const MOST_STEPS: usize = 500_000_000;
-/// Placing one copy of a part takes about as long as this many steps.
-pub(super) const STEPS_FOR_A_COPY: usize = 32;
+/// The most visits to triangles and boxes that one query makes. It comes to a few seconds.
+const MOST_VISITS: usize = 500_000_000;
+/// Placing one copy of a part takes about as long as this many visits.
+pub(super) const VISITS_FOR_A_COPY: usize = 32;
 /// Building a mesh's tree takes about as long as this many walks over its triangles.
 const WALKS_BEFORE_A_TREE: usize = 12;
 
-/// What is left of one query's steps.
+/// What is left of one query's visits.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Budget(usize);
 
 impl Budget {
-    pub const FULL: Self = Self(MOST_STEPS);
+    pub const FULL: Self = Self(MOST_VISITS);
 
-    /// Takes `count` times `each` steps.
+    /// Takes `count` times `each` visits.
     pub fn spend(&mut self, count: usize, each: usize) -> Result<()> {
         let too_many = || {
-            let message = format!("its copies would take more than the limit of {MOST_STEPS} visits to triangles");
+            let message = format!("its copies would take more than the limit of {MOST_VISITS} visits to triangles");
             Error::new(ErrorKind::Limit, message)
         };
         self.0 = self.0.checked_sub(count.saturating_mul(each)).ok_or_else(too_many)?;
@@ -34,6 +34,7 @@ impl Budget {
     }
 }
 
+/// What earlier queries have learned of one mesh.
 #[derive(Debug, Clone)]
 struct Known {
     stamp: Stamp,
@@ -67,6 +68,8 @@ impl Trees {
         let unknown = Known { stamp: mesh.stamp(), walks: 0, query: self.query, tree: None };
         let known = key.map(|key| {
             let known = self.known.entry(key).or_insert_with(|| unknown.clone());
+
+            // A mesh that was replaced needs another tree, and only the walks of one query count toward it.
             if known.stamp != mesh.stamp() {
                 *known = unknown;
             }

@@ -13,9 +13,9 @@ use crate::same_bits;
 /// A difference from the saved pose that rounding explains, relative to the value's size.
 const ROUNDING: f32 = 1e-5;
 
-type Part = fn(&Transform) -> &[f32];
+type Components = fn(&Transform) -> &[f32];
 
-const PARTS: [(Property, pose::Property, Part); 3] = [
+const PROPERTIES: [(Property, pose::Property, Components); 3] = [
     (Property::Translation, pose::Property::Translation, |local| local.translation.as_ref()),
     (Property::Rotation, pose::Property::Rotation, |local| local.rotation.as_ref()),
     (Property::Scale, pose::Property::Scale, |local| local.scale.as_ref()),
@@ -26,6 +26,8 @@ pub(super) fn channels(fit: &Fit<'_>, mut face: Face<'_>, mut player: Player, ti
     let mut tracks: Vec<Vec<Transform>> = vec![Vec::with_capacity(times.len()); bones.len()];
     let mut weights = Vec::with_capacity(times.len());
     let mut target = fit.target_rest.clone();
+
+    // Record the target's pose at each time.
     for &time in &times {
         fit.follow(player.seek(time), &mut target);
         for (bone, track) in bones.iter().zip(&mut tracks) {
@@ -39,6 +41,7 @@ pub(super) fn channels(fit: &Fit<'_>, mut face: Face<'_>, mut player: Player, ti
         weights.push(face.weights(&player));
     }
 
+    // Turn what was recorded into channels.
     let times: Arc<[f32]> = times.into();
     let channel =
         |node, property, values: Vec<f32>| Channel::new(node, property, Interpolation::Linear, times.clone(), values);
@@ -47,12 +50,12 @@ pub(super) fn channels(fit: &Fit<'_>, mut face: Face<'_>, mut player: Player, ti
         let link = fit.links[bone.id().index()];
         let saved = bone.transform();
         // A property gets keys if it copies some of the leader's, or if it has to leave the saved pose.
-        for (property, plane, part) in PARTS {
+        for (property, plane, components) in PROPERTIES {
             let is_rotation = property == Property::Rotation;
             let is_copied =
                 link.is_some_and(|link| (is_rotation || link.stretches) && player.drives(link.leader, plane));
-            if is_copied || track.iter().any(|local| differs(part(local), part(&saved), is_rotation)) {
-                channels.push(channel(bone.id(), property, track.iter().flat_map(part).copied().collect()));
+            if is_copied || track.iter().any(|local| differs(components(local), components(&saved), is_rotation)) {
+                channels.push(channel(bone.id(), property, track.iter().flat_map(components).copied().collect()));
             }
         }
     }

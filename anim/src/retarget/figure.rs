@@ -1,9 +1,11 @@
 //! What retargeting needs to know of one model.
 
+use std::sync::OnceLock;
+
 use rigwork_scene::{Avatar, ChannelTarget, Model, NodeId, Nodes, Property};
 
+use super::bind_pose;
 use super::humanoid::Humanoid;
-use super::rest;
 use super::stance::Stance;
 use crate::rig::Morphs;
 
@@ -14,7 +16,7 @@ pub(super) struct Figure {
     pub avatar: Option<Avatar>,
     /// The pose in which its skins were bound, if it has any.
     pub bound: Option<Stance>,
-    pub humanoid: Option<Humanoid>,
+    humanoid: OnceLock<Option<Humanoid>>,
     /// By node, whether it is a joint or is moved by a clip. In a model with no skin, every node is.
     is_bone: Vec<bool>,
 }
@@ -22,12 +24,24 @@ pub(super) struct Figure {
 impl Figure {
     pub fn new(model: &Model) -> Self {
         let nodes = model.nodes();
-        let is_bone = bones(model);
-        let bound = rest::bound(nodes, model.assets().skins());
-        let stance = bound.clone().unwrap_or_else(|| Stance::saved(nodes));
-        let humanoid = Humanoid::recognize(model, &is_bone, &stance);
-        let morphs = Morphs::new(nodes, model.assets());
-        Self { nodes: nodes.clone(), morphs, avatar: model.avatar().cloned(), bound, humanoid, is_bone }
+        Self {
+            nodes: nodes.clone(),
+            morphs: Morphs::new(nodes, model.assets()),
+            avatar: model.avatar().cloned(),
+            bound: bind_pose::bound(nodes, model.assets().skins()),
+            humanoid: OnceLock::new(),
+            is_bone: bones(model),
+        }
+    }
+
+    /// Its bones' roles, if it is a humanoid. They are looked for when first asked for.
+    pub fn humanoid(&self) -> Option<&Humanoid> {
+        let recognize = || {
+            let stance = self.bound.clone().unwrap_or_else(|| Stance::saved(&self.nodes));
+            let has_skin = self.bound.is_some();
+            Humanoid::recognize(&self.nodes, self.avatar.as_ref(), has_skin, &self.is_bone, &stance)
+        };
+        self.humanoid.get_or_init(recognize).as_ref()
     }
 
     pub fn is_bone(&self, node: NodeId) -> bool {

@@ -8,8 +8,9 @@ use rigwork_scene::NodeId;
 
 use super::humanoid::Humanoid;
 use super::player::Player;
-use super::stance::{Stance, swing, twist_about};
+use super::stance::{Stance, twist_about};
 use crate::same_bits::Rotation;
+use crate::simd::quaternion::least_single_turn;
 
 /// The heights, in leg lengths, at which the lowest joint of a figure that stands on the ground can be.
 const ON_THE_GROUND: std::ops::Range<f32> = -0.1..0.6;
@@ -32,7 +33,7 @@ pub(super) fn is_on_the_ground(humanoid: &Humanoid, rest: &Stance) -> bool {
 pub(super) fn close_legs(humanoid: &Humanoid, rest: &mut Stance) {
     for leg in &humanoid.legs {
         let down = rest.span(leg.upper, leg.tip());
-        rest.turn(leg.upper, swing(down, down.with_x(0.0)));
+        rest.turn(leg.upper, least_single_turn(down, down.with_x(0.0)));
     }
 }
 
@@ -47,9 +48,10 @@ pub(super) fn level_feet(humanoid: &Humanoid, rest: &mut Stance, player: &mut Pl
         for &time in times {
             let stance = player.seek(time);
             let now = [foot, toes].map(|joint| stance.position(joint));
-            if before.is_some_and(|(was, then)| {
+            let both_are_still = |(was, then): ([Vec3; 2], f32)| {
                 (0..2).all(|joint| is_still(now[joint] - was[joint], time - then, leg.length(rest)))
-            }) {
+            };
+            if before.is_some_and(both_are_still) {
                 planted.push((time, stance.span(foot, toes).y));
             }
             before = Some((now, time));
@@ -59,6 +61,7 @@ pub(super) fn level_feet(humanoid: &Humanoid, rest: &mut Stance, player: &mut Pl
             continue;
         }
 
+        // Take the moment with the median slope for flat, without the way that the foot then points.
         planted.sort_by(|a, b| a.1.total_cmp(&b.1));
         let typical = player.seek(planted[planted.len() / 2].0);
         let heading = twist_about(typical.turn_since(rest, foot), Vec3::Y);

@@ -9,6 +9,7 @@ const MOST_PIECES_A_GAP: f32 = 32.0;
 
 /// Rising, from zero to the clip's end.
 pub(super) fn of(clip: &Clip) -> Vec<f32> {
+    // Every key's time, and the moment before each jump.
     let mut keys = vec![0.0];
     for channel in &clip.channels {
         let jumps = |pair: &&[f32]| channel.interpolation == Interpolation::Step || pair[0] == pair[1];
@@ -18,6 +19,7 @@ pub(super) fn of(clip: &Clip) -> Vec<f32> {
     keys.sort_by(f32::total_cmp);
     keys.dedup();
 
+    // Cut long gaps into pieces, since what is straight for the source's joints is not so for the target's.
     let has_spline = clip.channels.iter().any(|channel| channel.interpolation == Interpolation::CubicSpline);
     let rate = if has_spline { SPLINE_KEYS_A_SECOND } else { KEYS_A_SECOND };
     let pieces = keys.windows(2).flat_map(|pair| {

@@ -1,6 +1,7 @@
 //! Gives bones of the target a leader each: the bone of the source that they follow.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use rigwork_scene::NodeId;
 
@@ -15,23 +16,27 @@ pub(super) struct Matching {
     pub uses_roles: bool,
     /// By target node.
     leaders: Vec<Option<NodeId>>,
+    /// Follows from the leaders, and serves every clip.
+    humanoids: OnceLock<Option<[Humanoid; 2]>>,
 }
 
 impl Matching {
     pub fn by_names(source: Figure, target: Figure) -> Self {
         let leaders = vec![None; target.nodes.id_count()];
-        Self { source, target, uses_roles: false, leaders }.completed_by_names()
+        Self { source, target, uses_roles: false, leaders, humanoids: OnceLock::new() }.completed_by_names()
     }
 
     /// Roles come before names, since one name means different bones in different conventions.
     pub fn by_roles(source: Figure, target: Figure) -> Self {
         let mut leaders = vec![None; target.nodes.id_count()];
-        if let (Some(source), Some(target)) = (&source.humanoid, &target.humanoid) {
+        if let Some(source) = source.humanoid()
+            && let Some(target) = target.humanoid()
+        {
             for (leader, bone) in source.pairs_with(target) {
                 leaders[bone.index()] = Some(leader);
             }
         }
-        Self { source, target, uses_roles: true, leaders }.completed_by_names()
+        Self { source, target, uses_roles: true, leaders, humanoids: OnceLock::new() }.completed_by_names()
     }
 
     fn completed_by_names(mut self) -> Self {
@@ -61,6 +66,7 @@ impl Matching {
             other.take_if(|other| *other == leader);
         }
         self.leaders[bone.index()] = Some(leader);
+        self.humanoids.take();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -89,11 +95,15 @@ impl Matching {
 
     /// The source and the target as humanoids with the same bones. Roles pass along the matches, so pairs made by hand
     /// correct them, and it is enough that one model was recognised.
-    pub fn humanoids(&self) -> Option<[Humanoid; 2]> {
+    pub fn humanoids(&self) -> Option<&[Humanoid; 2]> {
+        self.humanoids.get_or_init(|| self.find_humanoids()).as_ref()
+    }
+
+    fn find_humanoids(&self) -> Option<[Humanoid; 2]> {
         let followers = self.followers();
-        let through_source = self.source.humanoid.as_ref().and_then(|own| own.map(|bone| followers[bone.index()]));
+        let through_source = self.source.humanoid().and_then(|own| own.map(|bone| followers[bone.index()]));
         let target =
-            through_source.or_else(|| self.target.humanoid.as_ref()?.map(|bone| self.leader(bone).and(Some(bone))))?;
+            through_source.or_else(|| self.target.humanoid()?.map(|bone| self.leader(bone).and(Some(bone))))?;
         Some([target.map(|bone| self.leader(bone))?, target])
     }
 }

@@ -1,20 +1,20 @@
 //! Carries clips from one model's skeleton to another's.
 //!
 //! [`matching`] gives each bone of the target a leader in the source, by its role in a [`humanoid`] or by its name.
-//! [`fit`] compares the two [`rest`] poses once for a clip. [`bake`] then plays the clip, turns each bone as its leader
-//! turns, lets [`body`] place the hips and the feet, and records the result.
+//! [`fit`] compares the two rest poses once for a clip. [`bake`] then plays the clip, turns each bone as its leader
+//! turns, lets [`grounding`] place the hips and the feet, and records the result.
 
 mod bake;
-mod body;
+mod bind_pose;
 mod face;
 mod figure;
 mod fit;
 mod floor;
+mod grounding;
 mod humanoid;
 mod key_times;
 mod matching;
 mod player;
-mod rest;
 mod stance;
 mod twist;
 

@@ -4,7 +4,6 @@ use glam::{Quat, Vec3};
 use rigwork_scene::{Mat3x4, NodeId, NodeRef, Nodes, Transform};
 
 use crate::same_bits::{self, Rotation};
-use crate::simd::quaternion::least_turn;
 
 #[derive(Debug, Clone)]
 pub(super) struct Stance {
@@ -126,11 +125,6 @@ impl Stance {
         self.matrices[index] = self.matrix(node.parent()) * node.matrix().unwrap_or_else(|| local.into());
         self.rotations[index] = self.rotation(node.parent()).after(local.rotation).unit();
     }
-}
-
-/// The smallest turn that points `from` along `to`.
-pub(super) fn swing(from: Vec3, to: Vec3) -> Quat {
-    Quat::from_array(least_turn(from.into(), to.into()))
 }
 
 /// The part of `turn` that is about the unit vector `axis`, the short way round.

@@ -43,6 +43,7 @@ pub(super) fn find(matching: &Matching, humanoid: &Humanoid, rest: &Stance) -> H
         long_bones.extend(limb.end.map(|end| (limb.lower, (end, end, true))));
     }
 
+    // Look for unmatched bones whose nearest matched ancestor is a long bone.
     let mut twists = HashMap::new();
     let mut matched_above = vec![None; target.nodes.id_count()];
     for node in target.nodes.parents_first() {
@@ -56,6 +57,7 @@ pub(super) fn find(matching: &Matching, humanoid: &Humanoid, rest: &Stance) -> H
         // Rigify cuts a forearm in two, and names the halves alike.
         let is_half = is_lower && target.parent(joint) == Some(bone);
         if is_half || Meaning::of(node.name()).word == Some(Word::Twist) {
+            // The nearer it lies to the joint that wrings, the more it goes with that.
             let span = rest.span(limb, joint);
             let along = (rest.span(limb, bone).dot(span) / span.length_squared()).clamp(0.0, 1.0);
             let share = if is_lower { along } else { 1.0 - along };

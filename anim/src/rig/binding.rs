@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Quat;
 use rigwork_scene::{Mat3x4, Nodes, Stamp, Transform};
 
-use super::{Body, Margin, Record, RestPose, RigData};
+use super::{Body, Margin, Receipt, RestPose, RigData};
 use crate::pose::{Extent, Planes, Property};
 use crate::simd::quaternion;
 
@@ -57,26 +57,27 @@ impl Binding {
         nodes.topology_stamp() == self.topology && nodes.pose_stamp() == self.pose
     }
 
-    /// Makes it hold for `nodes`, in which `record` says what an animator wrote. It must be of the same rig. Editing a
+    /// Makes it hold for `nodes`, in which `receipt` says what an animator wrote. It must be of the same rig. Editing a
     /// transform, a matrix or a weight again allocates nothing here.
-    pub fn follow(&mut self, rig: &RigData, nodes: &Nodes, record: Option<&Record>) {
+    pub fn take_up(&mut self, rig: &RigData, nodes: &Nodes, receipt: Option<&Receipt>) {
         self.topology = nodes.topology_stamp();
         self.pose = nodes.pose_stamp();
         self.margin = Margin::NONE;
         self.stored_at = None;
-        self.follow_body(rig, nodes);
-        self.follow_rest(rig, nodes, record);
+        self.take_up_body(rig, nodes);
+        self.take_up_rest(rig, nodes, receipt);
         self.is_edited = self.rest.is_some() || !Arc::ptr_eq(&self.body, &rig.binding.body);
     }
 
-    fn follow_body(&mut self, rig: &RigData, nodes: &Nodes) {
+    fn take_up_body(&mut self, rig: &RigData, nodes: &Nodes) {
+        // A body holds matrices and added nodes itself, so with those it serves only this character. Others are shared.
         let keeps_matrices = nodes.matrices().eq(rig.nodes.matrices());
         let needs_own = !keeps_matrices || nodes.id_count() > rig.nodes.id_count();
         let is_current = self.body.topology == self.topology && self.has_own_body == needs_own;
         self.has_own_body = needs_own;
         if needs_own {
             match Arc::get_mut(&mut self.body).filter(|_| is_current) {
-                Some(body) => body.follow_matrices(rig, nodes),
+                Some(body) => body.take_up_matrices(rig, nodes),
                 None => self.body = Arc::new(Body::new(rig, nodes)),
             }
         } else if self.topology == rig.binding.topology {
@@ -97,8 +98,9 @@ impl Binding {
         }
     }
 
-    fn follow_rest(&mut self, rig: &RigData, nodes: &Nodes, record: Option<&Record>) {
-        let standing = Standing { rig, nodes, record, body: &self.body };
+    fn take_up_rest(&mut self, rig: &RigData, nodes: &Nodes, receipt: Option<&Receipt>) {
+        // See through what an animator wrote, to the values under it. Usually those are the rig's.
+        let standing = Standing { rig, nodes, receipt, body: &self.body };
         let rig_locals = rig.nodes.transforms();
         let rig_weights = rig.nodes.morph_weights();
         let locals = (0..rig_locals.len()).map(|joint| standing.rest_local(joint));
@@ -108,6 +110,7 @@ impl Binding {
             return;
         }
 
+        // Keep the values as the caller wrote them, to put them back exactly.
         let skeleton = &*rig.skeleton.data;
         let unedited =
             || EditedRest { values: RestPose::default(), planes: Planes::default(), changes: Extent::NOTHING };
@@ -117,6 +120,7 @@ impl Binding {
         values.weights.clear();
         values.weights.extend(weights);
 
+        // Keep them as a pose too, for the stages to start from, and note how far they are from the rig's.
         planes.clone_from(&skeleton.rest);
         *changes = Extent::NOTHING;
         for (joint, local) in values.locals.iter().enumerate().filter(|&(joint, local)| *local != rig_locals[joint]) {
@@ -140,7 +144,7 @@ impl Binding {
 struct Standing<'a> {
     rig: &'a RigData,
     nodes: &'a Nodes,
-    record: Option<&'a Record>,
+    receipt: Option<&'a Receipt>,
     body: &'a Body,
 }
 
@@ -149,7 +153,7 @@ impl Standing<'_> {
     fn rest_local(&self, joint: usize) -> Transform {
         let in_rig = &self.rig.nodes.transforms()[joint];
         let mut local = *self.nodes.transforms().get(joint).unwrap_or(in_rig);
-        let Some(Record { driven, rest, .. }) = self.record else { return local };
+        let Some(Receipt { driven, rest, .. }) = self.receipt else { return local };
         for property in Property::OF_JOINTS {
             if driven.has(property, self.rig.skeleton.place(joint)) {
                 property.copy(rest.locals.get(joint).unwrap_or(in_rig), &mut local);
@@ -160,8 +164,8 @@ impl Standing<'_> {
 
     fn rest_weight(&self, weight: usize) -> f32 {
         let in_rig = self.rig.nodes.morph_weights()[weight];
-        match self.record.filter(|record| record.driven.has(Property::MorphWeight, weight)) {
-            Some(record) => record.rest.weights.get(weight).copied().unwrap_or(in_rig),
+        match self.receipt.filter(|receipt| receipt.driven.has(Property::MorphWeight, weight)) {
+            Some(receipt) => receipt.rest.weights.get(weight).copied().unwrap_or(in_rig),
             None => self.body.weight_index(weight).map_or(in_rig, |index| self.nodes.morph_weights()[index]),
         }
     }

@@ -49,6 +49,7 @@ impl Body {
     }
 
     pub(super) fn new(rig: &RigData, nodes: &Nodes) -> Self {
+        // Compare the nodes with the rig's: their parents, and where their morph weights lie.
         let now = |id: NodeId| nodes.get(id).ok();
         let keeps_parents = rig.nodes.iter().all(|node| now(node.id()).is_none_or(|now| now.parent() == node.parent()));
         let placed = |node: NodeId| now(node).map_or(0..0, |node| node.morph_weight_range());
@@ -67,12 +68,12 @@ impl Body {
             is_bounded: keeps_parents && keeps_weights,
             bounds: Mutex::default(),
         };
-        body.follow_matrices(rig, nodes);
+        body.take_up_matrices(rig, nodes);
         body
     }
 
     /// Takes up the nodes' matrices, and the transforms of those that the rig lacks. It allocates nothing.
-    pub(super) fn follow_matrices(&mut self, rig: &RigData, nodes: &Nodes) {
+    pub(super) fn take_up_matrices(&mut self, rig: &RigData, nodes: &Nodes) {
         let skeleton = &rig.skeleton;
         self.tree.set_joints(|joint| match nodes.get(NodeId::new(joint)) {
             Ok(node) if node.matrix().is_some() || joint >= skeleton.joint_count() => TreeJoint::Fixed(node.local()),
@@ -91,8 +92,10 @@ impl Body {
         }
         let mut bounds =
             if self.is_bounded { rig.reach.bounds(nodes, assets).grown(rig.clip_error) } else { Bounds::default() };
+
+        // Levels of detail go by the size of the whole model, whatever this body hides.
         bounds.rest_radius = match &*rig.binding.body {
-            of_rig if of_rig.id == self.id => super::rest_radius(&rig.nodes, assets),
+            of_rig if of_rig.id == self.id => super::prepare::rest_radius(&rig.nodes, assets),
             of_rig => of_rig.bounds(rig, &rig.nodes, assets).rest_radius,
         };
         known.insert((assets.stamp(), bounds)).1

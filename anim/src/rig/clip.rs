@@ -39,6 +39,7 @@ pub(super) struct Measures<'a> {
 
 impl Measures<'_> {
     pub fn margins(&self, clip: &ClipSurvey) -> ClipMargins {
+        // Translations add up along a chain, so the clip's shift is that of its worst chain.
         let shifts =
             clip.shifts.iter().map(|&(node, distance)| (node, distance * self.reach.stretch_above(node.index())));
         let shift =
@@ -46,7 +47,8 @@ impl Measures<'_> {
         let scaled_radius = self.scaled_radius(clip);
         let plain = Margin { shift: shift * SAFETY, scaled_radius, mirrors: clip.mirrors, ..Margin::NONE };
 
-        // Two moments of a clip can lie on opposite sides of the rest pose.
+        // Added to another pose, a clip moves it by its difference from the reference. That is twice as far from its
+        // first frame as from rest, since two moments of it can lie on opposite sides of the rest pose.
         let added = |reach: f32, growth: f32| Margin {
             shift: plain.shift * reach,
             morph_excess: clip.weight_change * reach,

@@ -107,6 +107,8 @@ impl<'a> Compressor<'a> {
     /// Without the curves that hardly move, and the rows that their neighbours reproduce.
     fn thinned(&self, draft: &Draft, error: f32) -> Draft {
         let mut thinned = draft.clone();
+
+        // A column that stays within tolerance of its first value becomes a constant.
         thinned.main.columns.retain(|column| {
             let first = column.values[0];
             let holds =
@@ -123,13 +125,10 @@ impl<'a> Compressor<'a> {
         let mut kept = vec![0];
         for row in 1..grid.times.len() {
             let from = kept[kept.len() - 1];
+            let is_spanned = |(column, &most): (&Column, &f32)| spans(column, &grid.times, from, row + 1, most);
             let can_skip = row + 1 < grid.times.len()
                 && row - from < LONGEST_GAP
-                && grid
-                    .columns
-                    .iter()
-                    .zip(&tolerances)
-                    .all(|(column, &most)| spans(column, &grid.times, from, row + 1, most));
+                && grid.columns.iter().zip(&tolerances).all(is_spanned);
             if !can_skip {
                 kept.push(row);
             }
@@ -149,6 +148,7 @@ impl<'a> Compressor<'a> {
         let path = SimdPath::PORTABLE;
         let skeleton = &*self.skeleton.data;
         moments.chunks(path.width()).all(|moments| {
+            // Pose both clips, with one moment in each lane.
             for (posed, globals) in [clip, exact].into_iter().zip(&mut self.globals) {
                 self.block.begin(path, skeleton, &skeleton.tree);
                 for &time in moments {
@@ -157,6 +157,8 @@ impl<'a> Compressor<'a> {
                 }
                 self.block.write_globals(skeleton, &skeleton.tree, globals);
             }
+
+            // Compare them joint by joint, leaving out idle lanes.
             let pairs = self.globals[0].iter().zip(&self.globals[1]).take(moments.len() * self.shells.len());
             pairs.zip(self.shells.iter().cycle()).all(|((a, b), &shell)| distance_on_shell(a, b, shell) <= self.error)
         })
@@ -167,6 +169,8 @@ impl<'a> Compressor<'a> {
 fn spans(column: &Column, times: &[f32], from: usize, to: usize, tolerance: f32) -> bool {
     let [start, end] = [column.values[from], column.values[to]];
     let is_rotation = column.property == Property::Rotation;
+
+    // Sampling needs neighbouring rotations to be on one side, and a short arc apart.
     if is_rotation && (same_bits::dot(start, end) < 0.0 || slerp::arc(start, end) > slerp::SHORT_ARC) {
         return false;
     }

@@ -1,4 +1,4 @@
-//! How much each joint carries.
+//! How much each joint carries: a radius around its vertices, for ranking joints and for measuring a clip's error.
 
 use std::collections::HashSet;
 
@@ -14,6 +14,7 @@ pub(super) struct Flesh {
 
 impl Flesh {
     pub fn new(nodes: &Nodes, assets: &Assets) -> Self {
+        // A skinned mesh counts for its joints, and any other for the node that has it.
         let mut own = vec![0.0_f32; nodes.id_count()];
         let mut measured_skins = HashSet::new();
         for node in nodes.iter() {
@@ -38,6 +39,7 @@ impl Flesh {
             own[node.id().index()] = own[node.id().index()].max(radius_of_copies(&node, &rigid));
         }
 
+        // Children first, each hands its radius up to its parent.
         let mut branch = own.clone();
         let order: Vec<_> = nodes.parents_first().collect();
         for node in order.iter().rev() {

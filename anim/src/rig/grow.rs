@@ -23,6 +23,8 @@ impl Rig {
     pub fn with_clips<'a>(&self, clips: impl IntoIterator<Item = &'a Clip>) -> Result<Self> {
         let clips: Vec<&Clip> = clips.into_iter().collect();
         let mut data = RigData::clone(&self.data);
+
+        // Check and survey all the clips first, since how each may be compressed depends on what all can do.
         let mut drafts = Vec::new();
         for clip in &clips {
             let in_clip = |error: AnimatorError| error.within(format_args!("clip {:?}", clip.name));
@@ -40,6 +42,8 @@ impl Rig {
             data.clip_indices.entry(clip.name.clone()).or_insert(data.clips.len());
             data.clips.push(RigClip::new(&clip.name, compressor.pack(draft)));
         }
+
+        // Whatever was worked out from the earlier clips alone no longer holds.
         data.reach = Arc::new(reach);
         data.measure_clips();
         data.fingerprint.take();
@@ -66,6 +70,8 @@ impl RigData {
         for (clip, survey) in clips.iter_mut().zip(&survey.clips) {
             clip.margins = measures.margins(survey);
         }
+
+        // Joints that only added clips move were given late places, which a distant character would leave out.
         let animated = skeleton.data.tree.steps.iter().filter(|step| survey.nodes[step.joint as usize].has_track);
         let unranked = animated.filter(|step| step.is_drawn).map(|step| step.chain_places as usize);
         self.least_places = unranked.filter(|&places| places > skeleton.data.ranked_places()).max().unwrap_or(0);

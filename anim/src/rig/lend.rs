@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rigwork_scene::{Clip, Model, NodeId, NodeRef, Transform};
 
 use super::clip::RigClip;
+use super::names::{bone_names, first_indices};
 use super::{Reach, Rig, RigData, RigOptions, lineage};
 use crate::animator_error::Result;
 use crate::{AnimatorError, AnimatorErrorKind, Skeleton};
@@ -26,12 +27,15 @@ impl Rig {
     /// A bone differs, or none is found. [`Retarget`](crate::Retarget) carries clips between such skeletons.
     pub fn share_with(&self, model: &Model) -> Result<Self> {
         let lender = &*self.data;
+
+        // Prepare the model's own rig, on a skeleton that has the lender's places.
         let counterparts = match_bones(lender, model)?;
         let skeleton = Skeleton::in_places_of(model.nodes(), &lender.skeleton, &counterparts);
         let options = RigOptions { clip_error: Some(lender.clip_error) };
         let mut rig =
             Self::prepare(model.key(), model.nodes(), model.assets(), model.avatar(), &options, Some(skeleton));
 
+        // Add the lender's clips, which then fit as they are.
         let data = Arc::make_mut(&mut rig.data);
         let has_same_morphs = data.morphs.names == lender.morphs.names
             && data.morphs.weights == lender.morphs.weights
@@ -43,6 +47,8 @@ impl Rig {
                 Arc::make_mut(pointers).add_clip(&Clip::default()).expect("it has no channel to be faulty");
             }
         }
+
+        // The bounds must hold for those too.
         Arc::make_mut(&mut data.survey).add_lent(&lender.survey, &counterparts, has_same_morphs);
         data.reach = Arc::new(Reach::new(&data.nodes, &data.survey));
         data.measure_clips();
@@ -52,7 +58,7 @@ impl Rig {
 
 /// By the lender's node id, the model's node for each animated bone and each of its ancestors.
 fn match_bones(lender: &RigData, model: &Model) -> Result<Vec<Option<NodeId>>> {
-    let own_indices = super::first_indices(super::bone_names(model.nodes()));
+    let own_indices = first_indices(bone_names(model.nodes()));
     let mut counterparts = vec![None; lender.nodes.id_count()];
     let mut is_taken = vec![false; model.nodes().id_count()];
     for bone in lender.nodes.parents_first().filter(|bone| lender.survey.nodes[bone.id().index()].has_track) {

@@ -1,7 +1,14 @@
 //! What the characters of one model share: its skeleton, clips, names and bounds.
+//!
+//! Bounds come in steps. A [`survey`] reads from the keys what the clips can do to each node. [`reach`] turns that into
+//! where each joint can be, and [`bounds`] into spheres around the meshes. What a character does beyond that is a
+//! [`margin`] on those.
+//!
+//! An instance that has been edited is met through a [`binding`], which has its [`body`] and its own rest pose.
 
 mod binding;
 mod body;
+mod bounds;
 mod clip;
 mod compress;
 mod envelope;
@@ -11,10 +18,12 @@ mod grow;
 mod lend;
 mod margin;
 mod morphs;
+mod names;
 mod options;
 mod pointers;
+mod prepare;
 mod reach;
-mod record;
+mod receipt;
 mod shared;
 mod survey;
 mod tables;
@@ -26,23 +35,22 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 pub(crate) use binding::Binding;
 use body::SharedBodies;
 pub(crate) use body::{Body, fresh_id};
+pub(crate) use bounds::Bounds;
 pub(crate) use clip::RigClip;
-use compress::Compressor;
 pub(crate) use expressions::Expressions;
 use flesh::Flesh;
 pub(crate) use margin::{ClipMargins, Margin};
 pub(crate) use morphs::Morphs;
+pub(crate) use names::find_bone;
 pub use options::RigOptions;
 pub(crate) use pointers::Pointers;
-pub(crate) use reach::{Bounds, Reach, SAFETY};
-pub(crate) use record::{Driven, Record, RestPose};
-use rigwork_scene::{Assets, Avatar, Clip, ClipId, Model, ModelInstance, NodeId, Nodes, Stamp};
+pub(crate) use reach::{Reach, SAFETY};
+pub(crate) use receipt::{Driven, Receipt, RestPose};
+use rigwork_scene::{ClipId, Model, ModelInstance, NodeId, Nodes, Stamp};
 use shared::Shared;
 use survey::Survey;
 
 use crate::animator_error::Result;
-use crate::clip::Draft;
-use crate::pose::Importance;
 use crate::{AnimatorError, BoneSelector, MorphSelector, PreparedClip, RootMotion, RootPath, SimdPath, Skeleton};
 
 /// A model's skeleton and clips, prepared once for any number of [`Animator`](crate::Animator)s.
@@ -107,63 +115,6 @@ impl Rig {
     /// An instance does not know its model's VRM data, so this rig has no [expressions](crate::Animator::set_expression).
     pub fn from_instance(instance: &ModelInstance) -> Self {
         RigOptions::new().prepare_instance(instance)
-    }
-
-    fn prepare(
-        model_key: Stamp,
-        nodes: &Nodes,
-        assets: &Assets,
-        avatar: Option<&Avatar>,
-        options: &RigOptions,
-        skeleton: Option<Skeleton>,
-    ) -> Self {
-        // What the clips do and what the joints carry decides the order of the skeleton, unless one is given.
-        let survey = Survey::new(nodes, assets.clips());
-        let reach = Reach::new(nodes, &survey);
-        let flesh = Flesh::new(nodes, assets);
-        let importance = |joint: usize| Importance {
-            span: flesh.own[joint] * reach.stretch(joint) + survey.nodes[joint].shift * reach.stretch_above(joint),
-            // A model without clips is waiting for them.
-            is_animated: survey.nodes[joint].has_track || assets.clips().is_empty(),
-        };
-        let skeleton = skeleton.unwrap_or_else(|| Skeleton::from_weighed_nodes(nodes, importance));
-
-        let rest_radius = rest_radius(nodes, assets);
-        let clip_error = options.clip_error(rest_radius);
-        let mut compressor = Compressor::new(&skeleton, &reach, &flesh, rest_radius, clip_error);
-        let prepare = |clip: &Clip| {
-            let draft = Draft::from_clip(&skeleton, clip).expect("a model's clips have been checked");
-            RigClip::new(&clip.name, compressor.pack(&draft))
-        };
-        let pointers = Pointers::new(nodes, assets);
-        let expressions = avatar.and_then(|avatar| Expressions::new(avatar, nodes, assets));
-        let mut data = RigData {
-            binding: Binding::new(Body::of_skeleton(&skeleton, nodes), nodes),
-            path: SimdPath::best(),
-            clips: assets.clips().iter().map(prepare).collect(),
-            rest_clip: PreparedClip::rest(&skeleton),
-            skeleton,
-            model_key,
-            nodes: nodes.clone(),
-            morphs: Morphs::new(nodes, assets),
-            writes_parameters: pointers.is_some() || expressions.as_ref().is_some_and(Expressions::change_parameters),
-            pointers: pointers.map(Arc::new),
-            expressions: expressions.map(Arc::new),
-            reach: Arc::new(reach),
-            shared: Arc::default(),
-            least_places: 0,
-            fingerprint: OnceLock::new(),
-            survey: Arc::new(survey),
-            flesh: Arc::new(flesh),
-            rest_radius,
-            clip_error,
-            clip_indices: first_indices(assets.clips().iter().map(|clip| clip.name.as_str()).enumerate()),
-            bone_indices: first_indices(bone_names(nodes)),
-            bodies: Arc::default(),
-            root_paths: Arc::default(),
-        };
-        data.measure_clips();
-        Self { data: Arc::new(data) }
     }
 
     /// A rig whose characters are posed on `path`, as lockstep games need.
@@ -267,36 +218,6 @@ impl RigData {
         self.binding = Binding::new(Body::of_skeleton(&self.skeleton, &self.nodes), &self.nodes);
         self.bodies = Arc::default();
     }
-}
-
-/// The radius of what `nodes` draw as they stand, or zero if that is nothing.
-fn rest_radius(nodes: &Nodes, assets: &Assets) -> f32 {
-    let bounds = nodes.layout().bounds(assets, &nodes.palette().collect::<Vec<_>>(), nodes.morph_weights());
-    if bounds.is_empty() { 0.0 } else { bounds.sphere().radius }
-}
-
-/// The node that `selector` picks, given a way to look up a name.
-pub(crate) fn find_bone(
-    nodes: &Nodes,
-    selector: BoneSelector,
-    find: impl FnOnce(&str) -> Option<NodeId>,
-) -> Result<NodeId> {
-    selector
-        .index(|index| nodes.get(NodeId::new(index)).is_ok(), |name| find(name).map(NodeId::index))
-        .map(NodeId::new)
-        .ok_or_else(|| AnimatorError::not_found("bone", selector, bone_names(nodes)))
-}
-
-fn bone_names(nodes: &Nodes) -> impl Iterator<Item = (usize, &str)> {
-    nodes.iter().map(|node| (node.id().index(), node.name()))
-}
-
-fn first_indices<'a>(names: impl Iterator<Item = (usize, &'a str)>) -> HashMap<String, usize> {
-    let mut indices = HashMap::new();
-    for (index, name) in names {
-        indices.entry(name.to_owned()).or_insert(index);
-    }
-    indices
 }
 
 /// `node`, then its parent, and so on up to a root.

@@ -19,6 +19,8 @@ impl Shared {
         let equal = known.iter().enumerate().find_map(|(index, weak)| {
             Some((index, weak.upgrade()?.downcast::<T>().ok().filter(|other| *other == value)?))
         });
+
+        // Move the value to the front. For a new one, the oldest of a full list makes room.
         let (stale, shared) = equal.unwrap_or((Self::MOST_KEPT, value));
         known.remove(stale);
         known.push_front(Arc::downgrade(&shared) as Weak<dyn Any + Send + Sync>);

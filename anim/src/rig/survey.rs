@@ -121,6 +121,7 @@ impl Survey {
             return self.add_weights(node.morph_weight_range().start, node.morph_weights(), &envelope, clip);
         }
 
+        // Many exporters give every joint keys. Only those that leave the rest pose count as motion.
         let rest = node.transform();
         let differs = |from: &[f32], size: f32| envelope.distance_from(from) > NOISE * size;
         let own = &mut self.nodes[node.id().index()];

@@ -16,6 +16,7 @@ const MOST_HEIGHT: usize = 1024;
 impl RigData {
     /// Its clips, and after them one without tracks. `None` if they are too large for a table.
     pub fn clip_table(&self) -> Option<Table> {
+        // The table's values are three for each place, and then the morph weights.
         let places = self.skeleton.data.by_place.len();
         let of_joints = (0..places).flat_map(|place| Property::OF_JOINTS.map(|property| (property, place)));
         let weights = (0..self.skeleton.data.weight_count).map(|index| (Property::MorphWeight, index));
@@ -30,6 +31,8 @@ impl RigData {
                 if !clip.drives(property, index) {
                     continue;
                 }
+
+                // A value that holds still has one key and no times. The others share their timelines, as they do here.
                 let Some(when) = clip.read_keys(property, index, &mut keys) else {
                     builder.add_track([number, value], 0, false, &keys)?;
                     continue;

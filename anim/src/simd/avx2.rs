@@ -10,10 +10,10 @@ use std::mem::MaybeUninit;
 use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable, cast, cast_ref};
-use rigwork_scene::Mat3x4;
 
 use super::expansions::{EXPANSIONS, SHORT_SHUFFLES};
-use super::{Floats8, Kernel, LANES, Lanes, Register, STORED, Stage, matrix};
+use super::lanes::transposes_by_lanes;
+use super::{Floats8, Kernel, LANES, Lanes, Register, Stage, TILE};
 
 /// Proof that this CPU has AVX2, FMA and POPCNT.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -122,33 +122,26 @@ impl Register for Avx2 {
 
     #[inline(always)]
     fn keep(self, lanes: u16) -> Self {
+        // The table is negative outside the set, and a blend looks only at sign bits.
         let outside = cast(EXPANSIONS[usize::from(lanes as u8)]);
         Self(intrinsic!(_mm256_blendv_ps(self.0, _mm256_setzero_ps(), outside)))
     }
 
     #[inline(always)]
-    fn expand_floats(values: &[f32; STORED], lanes: u16) -> Self {
+    fn expand_floats(values: &[f32; TILE], lanes: u16) -> Self {
         let first = cast(cast_ref::<_, [[f32; LANES]; 2]>(values)[0]);
         let sources = cast(EXPANSIONS[usize::from(lanes as u8)]);
         Self(intrinsic!(_mm256_permutevar8x32_ps(first, sources))).keep(lanes)
     }
 
     #[inline(always)]
-    fn expand_shorts(values: &[i16; STORED], lanes: u16) -> Self {
+    fn expand_shorts(values: &[i16; TILE], lanes: u16) -> Self {
         let first = cast(cast_ref::<_, [[i16; LANES]; 2]>(values)[0]);
         let sources = cast(SHORT_SHUFFLES[usize::from(lanes as u8)]);
         Self(intrinsic!(_mm256_cvtepi32_ps(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(first), sources))))
     }
 
-    #[inline(always)]
-    fn transpose_square(rows: &mut [Self; STORED]) {
-        Self::transpose(rows);
-    }
-
-    #[inline(always)]
-    fn split_matrices(rows: &[[Self; 4]; 3], receive: impl FnMut(usize, Mat3x4)) {
-        matrix::split(rows, receive);
-    }
+    transposes_by_lanes!();
 
     #[inline(always)]
     fn apart<T>(work: impl FnOnce() -> T) -> T {
@@ -181,6 +174,7 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn zip_halves(self, other: Self) -> [Self; 2] {
+        // Each digit of the mask picks a half: 0 and 1 are those of `self`, and 2 and 3 those of `other`.
         let low = intrinsic!(_mm256_permute2f128_ps::<0x20>(self.0, other.0));
         let high = intrinsic!(_mm256_permute2f128_ps::<0x31>(self.0, other.0));
         [Self(low), Self(high)]

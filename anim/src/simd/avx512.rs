@@ -11,7 +11,8 @@ use std::ops::{Add, Div, Mul, Sub};
 use bytemuck::{Pod, Zeroable, cast};
 use rigwork_scene::Mat3x4;
 
-use super::{Register, STORED, Stage};
+use super::lanes::{BACK, EVEN, FRONT, ODD};
+use super::{Register, Stage, TILE};
 
 /// Proof that this CPU has AVX-512F, which brings AVX2 and FMA, and POPCNT.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -82,15 +83,15 @@ macro_rules! transposition {
     ($name:ident, $shuffle:ident) => {
         #[inline(always)]
         fn $name([a, b, c, d]: [Avx512; 4]) -> [Avx512; 4] {
-            let front_ab = intrinsic!($shuffle::<0x44>(a.0, b.0));
-            let back_ab = intrinsic!($shuffle::<0xEE>(a.0, b.0));
-            let front_cd = intrinsic!($shuffle::<0x44>(c.0, d.0));
-            let back_cd = intrinsic!($shuffle::<0xEE>(c.0, d.0));
+            let front_ab = intrinsic!($shuffle::<FRONT>(a.0, b.0));
+            let back_ab = intrinsic!($shuffle::<BACK>(a.0, b.0));
+            let front_cd = intrinsic!($shuffle::<FRONT>(c.0, d.0));
+            let back_cd = intrinsic!($shuffle::<BACK>(c.0, d.0));
             [
-                Avx512(intrinsic!($shuffle::<0x88>(front_ab, front_cd))),
-                Avx512(intrinsic!($shuffle::<0xDD>(front_ab, front_cd))),
-                Avx512(intrinsic!($shuffle::<0x88>(back_ab, back_cd))),
-                Avx512(intrinsic!($shuffle::<0xDD>(back_ab, back_cd))),
+                Avx512(intrinsic!($shuffle::<EVEN>(front_ab, front_cd))),
+                Avx512(intrinsic!($shuffle::<ODD>(front_ab, front_cd))),
+                Avx512(intrinsic!($shuffle::<EVEN>(back_ab, back_cd))),
+                Avx512(intrinsic!($shuffle::<ODD>(back_ab, back_cd))),
             ]
         }
     };
@@ -100,7 +101,7 @@ transposition!(transpose_within_quarters, _mm512_shuffle_ps);
 transposition!(transpose_quarters, _mm512_shuffle_f32x4);
 
 impl Register for Avx512 {
-    const WIDTH: usize = STORED;
+    const WIDTH: usize = TILE;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
@@ -134,18 +135,18 @@ impl Register for Avx512 {
     }
 
     #[inline(always)]
-    fn expand_floats(values: &[f32; STORED], lanes: u16) -> Self {
+    fn expand_floats(values: &[f32; TILE], lanes: u16) -> Self {
         Self(intrinsic!(_mm512_maskz_expand_ps(lanes, cast::<_, Self>(*values).0)))
     }
 
     #[inline(always)]
-    fn expand_shorts(values: &[i16; STORED], lanes: u16) -> Self {
+    fn expand_shorts(values: &[i16; TILE], lanes: u16) -> Self {
         let widened = intrinsic!(_mm512_slli_epi32::<16>(_mm512_cvtepu16_epi32(cast(*values))));
         Self(intrinsic!(_mm512_cvtepi32_ps(_mm512_maskz_expand_epi32(lanes, widened))))
     }
 
     #[inline(always)]
-    fn transpose_square(rows: &mut [Self; STORED]) {
+    fn transpose_square(rows: &mut [Self; TILE]) {
         // The square is four by four small ones. Transpose each of those, then move each to its mirror image.
         for band in rows.as_chunks_mut().0 {
             *band = transpose_within_quarters(*band);

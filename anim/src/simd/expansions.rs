@@ -12,6 +12,7 @@ pub(super) static EXPANSIONS: [[i32; LANES]; 256] = {
         let lanes = entry / LANES;
         let bit = 1 << (entry % LANES);
         if lanes & bit != 0 {
+            // A lane takes the value after those that the lanes below it took.
             table[lanes][entry % LANES] = (lanes & (bit - 1)).count_ones() as i32;
         }
         entry += 1;

@@ -11,6 +11,29 @@ pub(crate) const LANES: usize = 8;
 #[repr(C, align(32))]
 pub(crate) struct Floats8(pub [f32; LANES]);
 
+// Masks for `Lanes::shuffle`, by the two lanes that each takes from both of its sources.
+pub(super) const FRONT: i32 = 0b01_00_01_00;
+pub(super) const BACK: i32 = 0b11_10_11_10;
+pub(super) const EVEN: i32 = 0b10_00_10_00;
+pub(super) const ODD: i32 = 0b11_01_11_01;
+
+/// The methods of [`Register`] that every type with [`Lanes`] has alike.
+macro_rules! transposes_by_lanes {
+    () => {
+        #[inline(always)]
+        fn transpose_square(rows: &mut [Self; $crate::simd::TILE]) {
+            Self::transpose(rows);
+        }
+
+        #[inline(always)]
+        fn split_matrices(rows: &[[Self; 4]; 3], receive: impl FnMut(usize, rigwork_scene::Mat3x4)) {
+            $crate::simd::matrix::split(rows, receive);
+        }
+    };
+}
+
+pub(super) use transposes_by_lanes;
+
 /// Eight floats in registers, as two halves of four.
 pub(crate) trait Lanes: Register {
     fn from_array(values: &[f32; LANES]) -> Self;
@@ -37,15 +60,16 @@ pub(crate) trait Lanes: Register {
     /// Transposes the 4x4 matrix in the low halves, and the one in the high halves.
     #[inline(always)]
     fn transpose_halves([a, b, c, d]: [Self; 4]) -> [Self; 4] {
-        let front_ab = a.shuffle::<0x44>(b);
-        let back_ab = a.shuffle::<0xEE>(b);
-        let front_cd = c.shuffle::<0x44>(d);
-        let back_cd = c.shuffle::<0xEE>(d);
+        // Gather the four 2x2 corners, and then deal each corner's columns to two rows.
+        let front_ab = a.shuffle::<FRONT>(b);
+        let back_ab = a.shuffle::<BACK>(b);
+        let front_cd = c.shuffle::<FRONT>(d);
+        let back_cd = c.shuffle::<BACK>(d);
         [
-            front_ab.shuffle::<0x88>(front_cd),
-            front_ab.shuffle::<0xDD>(front_cd),
-            back_ab.shuffle::<0x88>(back_cd),
-            back_ab.shuffle::<0xDD>(back_cd),
+            front_ab.shuffle::<EVEN>(front_cd),
+            front_ab.shuffle::<ODD>(front_cd),
+            back_ab.shuffle::<EVEN>(back_cd),
+            back_ab.shuffle::<ODD>(back_cd),
         ]
     }
 
@@ -63,6 +87,7 @@ pub(crate) trait Lanes: Register {
     /// From eight vectors to their `x`s, `y`s and `z`s. Each half of a register handles four of them.
     #[inline(always)]
     fn split_vectors(vectors: &[[f32; 3]; LANES]) -> [Self; 3] {
+        // Each name spells the components in the four lanes of a half.
         let quarters: &[[f32; 4]; 6] = cast_ref(vectors);
         let xyzx = Self::from_halves(&quarters[0], &quarters[3]);
         let yzxy = Self::from_halves(&quarters[1], &quarters[4]);

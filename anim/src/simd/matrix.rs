@@ -6,6 +6,9 @@ use rigwork_scene::Mat3x4;
 use super::vector::{Vector, cross};
 use super::{Lanes, Register};
 
+/// The numbers of one matrix, and so the registers of a [`WideMatrix`].
+pub(crate) const MATRIX_FLOATS: usize = 12;
+
 /// One matrix in each lane: three rows of `[x, y, z, translation]`.
 pub(crate) type WideMatrix<L> = [[L; 4]; 3];
 
@@ -19,22 +22,30 @@ pub(crate) fn splat<L: Register>(matrix: &Mat3x4) -> WideMatrix<L> {
     wide
 }
 
-/// The rotation need not have unit length. Nothing here is fused, so every path gives the same bits.
+/// Added to the square of a quaternion's `w`. It makes a zero rotation the identity, and is lost in rounding for any other.
+const NUDGE: f32 = 1e-24;
+
+/// The matrix that scales, then turns, then moves.
+///
+/// The rotation need not have unit length, since each column is divided by its squared length. Nothing here is fused, so every path gives the same bits.
 #[inline(always)]
 pub(crate) fn compose<L: Register>(translation: Vector<L>, rotation: [L; 4], scale: Vector<L>) -> WideMatrix<L> {
     let [tx, ty, tz] = translation;
     let [x, y, z, w] = rotation;
     let [sx, sy, sz] = scale;
-    // The division comes last, so that all else runs beside it. The nudge makes a zero rotation the identity.
+
+    // The diagonal is made of the squares, and so is the squared length.
     let xx = x * x;
     let yy = y * y;
     let zz = z * z;
-    let ww = w * w + L::splat(1e-24);
+    let ww = w * w + L::splat(NUDGE);
     let wx_sum = ww + xx;
     let wx_gap = ww - xx;
     let yz_sum = yy + zz;
     let yz_gap = yy - zz;
     let inverse = L::splat(1.0) / (wx_sum + yz_sum);
+
+    // The other entries are made of twice the mixed products.
     let x2 = x + x;
     let y2 = y + y;
     let w2 = w + w;
@@ -44,6 +55,8 @@ pub(crate) fn compose<L: Register>(translation: Vector<L>, rotation: [L; 4], sca
     let wx = w2 * x;
     let wy = w2 * y;
     let wz = w2 * z;
+
+    // The division is used last, so that all else runs beside it.
     let sx = sx * inverse;
     let sy = sy * inverse;
     let sz = sz * inverse;

@@ -1,4 +1,8 @@
 //! Chooses between the scalar, portable, NEON, AVX2 and AVX-512 versions of each kernel.
+//!
+//! Code for poses is a [`Stage`], written in the operations of a [`Register`] of any width. Code for vertices is a
+//! [`Kernel`], which also needs the shuffles of exactly eight [`Lanes`]. A [`SimdPath`] runs either with its own
+//! register type.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -16,7 +20,7 @@ pub(crate) mod vector;
 use std::fmt;
 
 pub(crate) use lanes::{Floats8, LANES, Lanes};
-pub(crate) use register::{Floats16, Register, SHORT_FACTOR, STORED};
+pub(crate) use register::{Floats16, Register, SHORT_FACTOR, TILE};
 
 /// The instructions that the kernels run on. A value exists only for a path that this CPU has.
 ///
@@ -93,7 +97,7 @@ impl SimdPath {
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(_) => LANES,
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512(..) => STORED,
+            Instructions::Avx512(..) => TILE,
         }
     }
 

@@ -1,5 +1,7 @@
 //! Rotations, one in each lane. Nothing here calls the platform's trigonometry, so every system gives the same bits.
 
+use glam::{Quat, Vec3};
+
 use super::Register;
 use super::vector::{Vector, any_perpendicular, cross, direction, reject};
 
@@ -97,8 +99,10 @@ impl<R: Register> Turn<R> {
 
     /// The rotation by `share` of the angle, from 0 to 1. Its length is between a half and one.
     #[inline(always)]
-    pub fn part(&self, share: R) -> Quaternion<R> {
+    pub fn by_share(&self, share: R) -> Quaternion<R> {
         let [x, y, z, tangent_squared] = self.0;
+
+        // The new quarter angle, over the old tangent, and then its square.
         let over_tangent = share * self.angle_over_tangent();
         let quarter_squared = over_tangent * over_tangent * tangent_squared;
         // The new quarter's tangent is the old one times `above / below`, by the Padé approximant of degrees 3 and 4.
@@ -116,7 +120,7 @@ impl<R: Register> Turn<R> {
 pub(crate) fn slerp<R: Register>(from: Quaternion<R>, to: Quaternion<R>, share: R) -> Quaternion<R> {
     R::apart(
         #[inline(always)]
-        || unit(multiply(Turn::new(multiply(to, opposite(from))).part(share), from)),
+        || unit(multiply(Turn::new(multiply(to, opposite(from))).by_share(share), from)),
     )
 }
 
@@ -128,6 +132,11 @@ pub(crate) fn about_axis<R: Register>(axis: Vector<R>, sine: R, cosine: R) -> Qu
     let [half_sine, half_cosine] = cosine.all_if_less(R::zeroed(), [far, sine], [sine, far]);
     let [x, y, z] = R::scale_all(axis, half_sine);
     unit([x, y, z, half_cosine])
+}
+
+/// [`least_turn`] for one pair of directions.
+pub(crate) fn least_single_turn(from: Vec3, to: Vec3) -> Quat {
+    Quat::from_array(least_turn(from.into(), to.into()))
 }
 
 /// The least unit rotation from one direction to another, or none if either is no direction.

@@ -5,18 +5,18 @@ use std::ops::{Add, Div, Mul, Sub};
 use bytemuck::{Pod, Zeroable};
 use rigwork_scene::Mat3x4;
 
-/// How many floats are stored together, whatever the width of a register. It is that of the widest.
-pub(crate) const STORED: usize = 16;
+/// The floats of a *tile*: those that are stored together, whatever the width of a register. It is that of the widest.
+pub(crate) const TILE: usize = 16;
 
 /// What [`Register::expand_shorts`] multiplies by, since a shuffle puts a short in the high half of a lane for free.
 pub(crate) const SHORT_FACTOR: f32 = 65536.0;
 
-/// One cache line of floats. A narrower register takes it in several parts.
+/// One cache line of floats. A narrower register takes it in several loads.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Floats16(pub [f32; STORED]);
+pub(crate) struct Floats16(pub [f32; TILE]);
 
-/// A power of two of floats in a register, from one to [`STORED`]. Lanes never affect each other's rounding.
+/// A power of two of floats in a register, from one to [`TILE`]. Lanes never affect each other's rounding.
 ///
 /// A set of `lanes` has a bit for each, from the lowest up, and none past the width.
 pub(crate) trait Register:
@@ -24,7 +24,7 @@ pub(crate) trait Register:
 {
     const WIDTH: usize;
     /// How many registers a [`Floats16`] fills.
-    const PARTS: usize = STORED / Self::WIDTH;
+    const PER_TILE: usize = TILE / Self::WIDTH;
 
     fn splat(value: f32) -> Self;
     /// `self * factor + addend`.
@@ -38,12 +38,12 @@ pub(crate) trait Register:
     fn keep(self, lanes: u16) -> Self;
 
     /// Deals the first of `values` to `lanes` in turn, and zeroes the other lanes.
-    fn expand_floats(values: &[f32; STORED], lanes: u16) -> Self;
+    fn expand_floats(values: &[f32; TILE], lanes: u16) -> Self;
     /// As [`expand_floats`](Self::expand_floats), times [`SHORT_FACTOR`].
-    fn expand_shorts(values: &[i16; STORED], lanes: u16) -> Self;
+    fn expand_shorts(values: &[i16; TILE], lanes: u16) -> Self;
 
     /// Transposes the first [`WIDTH`](Self::WIDTH) of `rows`.
-    fn transpose_square(rows: &mut [Self; STORED]);
+    fn transpose_square(rows: &mut [Self; TILE]);
     /// Hands over each lane's matrix. `rows` are three of `[x, y, z, translation]`.
     fn split_matrices(rows: &[[Self; 4]; 3], receive: impl FnMut(usize, Mat3x4));
 
@@ -51,29 +51,30 @@ pub(crate) trait Register:
     /// Without such breaks an unoptimised build would give a large stage one enormous stack frame.
     fn apart<T>(work: impl FnOnce() -> T) -> T;
 
+    /// One of the registers of a tile. The index wraps round, so it may count from the start of a plane.
     #[inline(always)]
-    fn read(stored: &Floats16, part: usize) -> Self {
-        bytemuck::cast_slice(std::slice::from_ref(stored))[part % Self::PARTS]
+    fn read(stored: &Floats16, register: usize) -> Self {
+        bytemuck::cast_slice(std::slice::from_ref(stored))[register % Self::PER_TILE]
     }
 
     #[inline(always)]
-    fn write(self, stored: &mut Floats16, part: usize) {
-        bytemuck::cast_slice_mut(std::slice::from_mut(stored))[part % Self::PARTS] = self;
+    fn write(self, stored: &mut Floats16, register: usize) {
+        bytemuck::cast_slice_mut(std::slice::from_mut(stored))[register % Self::PER_TILE] = self;
     }
 
     #[inline(always)]
-    fn read_all<const N: usize>(stored: &[Floats16; N], part: usize) -> [Self; N] {
+    fn read_all<const N: usize>(stored: &[Floats16; N], register: usize) -> [Self; N] {
         let mut values = [Self::zeroed(); N];
         for index in 0..N {
-            values[index] = Self::read(&stored[index], part);
+            values[index] = Self::read(&stored[index], register);
         }
         values
     }
 
     #[inline(always)]
-    fn write_all<const N: usize>(values: [Self; N], stored: &mut [Floats16; N], part: usize) {
+    fn write_all<const N: usize>(values: [Self; N], stored: &mut [Floats16; N], register: usize) {
         for index in 0..N {
-            values[index].write(&mut stored[index], part);
+            values[index].write(&mut stored[index], register);
         }
     }
 
@@ -86,10 +87,12 @@ pub(crate) trait Register:
         wide
     }
 
-    /// The lanes of one part, out of a bit for each float of a [`Floats16`].
+    /// The lanes of one register, out of a bit for each float of a [`Floats16`].
     #[inline(always)]
-    fn lanes_of_part(bits: u16, part: usize) -> u16 {
-        bits >> (part % Self::PARTS * Self::WIDTH) & u16::MAX >> (STORED - Self::WIDTH)
+    fn lanes_of_register(bits: u16, register: usize) -> u16 {
+        let first = register % Self::PER_TILE * Self::WIDTH;
+        let all_lanes = u16::MAX >> (TILE - Self::WIDTH);
+        (bits >> first) & all_lanes
     }
 
     /// `minuend - self * factor`.

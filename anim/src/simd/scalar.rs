@@ -2,7 +2,7 @@
 
 use rigwork_scene::Mat3x4;
 
-use super::{Register, SHORT_FACTOR, STORED, Stage};
+use super::{Register, SHORT_FACTOR, Stage, TILE};
 
 #[inline(never)]
 pub(super) fn run_stage(stage: impl Stage) {
@@ -44,17 +44,17 @@ impl Register for f32 {
     }
 
     #[inline(always)]
-    fn expand_floats(values: &[f32; STORED], lanes: u16) -> Self {
+    fn expand_floats(values: &[f32; TILE], lanes: u16) -> Self {
         values[0].keep(lanes)
     }
 
     #[inline(always)]
-    fn expand_shorts(values: &[i16; STORED], lanes: u16) -> Self {
+    fn expand_shorts(values: &[i16; TILE], lanes: u16) -> Self {
         (f32::from(values[0]) * SHORT_FACTOR).keep(lanes)
     }
 
     #[inline(always)]
-    fn transpose_square(_rows: &mut [Self; STORED]) {}
+    fn transpose_square(_rows: &mut [Self; TILE]) {}
 
     #[inline(always)]
     fn split_matrices(rows: &[[Self; 4]; 3], mut receive: impl FnMut(usize, Mat3x4)) {

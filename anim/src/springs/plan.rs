@@ -11,7 +11,7 @@ use super::chain::Tail;
 use super::{Collider, Spring, SpringChain};
 use crate::animator_error::{Result, finite_vector, not_negative, require};
 use crate::rig::lineage;
-use crate::saved::{Stored, fingerprint, put_list};
+use crate::saved::{Saved, fingerprint, put_list};
 use crate::{AnimatorError, Rig, Skeleton};
 
 /// The length of a leaf's tail in VRM 0.x, in metres.
@@ -24,15 +24,15 @@ const TELEPORT_SPEED: f32 = 40.0;
 /// It is read-only, and clones share it.
 #[derive(Clone)]
 pub struct Springs {
-    pub(super) plan: Arc<Plan>,
+    pub(super) plan: Arc<SpringPlan>,
 }
 
 #[derive(Clone)]
-pub(super) struct Plan {
+pub(super) struct SpringPlan {
     pub skeleton: Skeleton,
     /// Each after any that it hangs from.
     pub chains: Vec<Chain>,
-    pub joints: Vec<Joint>,
+    pub joints: Vec<SpringJoint>,
     pub teleport_speed: f32,
 }
 
@@ -47,7 +47,7 @@ pub(super) struct Chain {
 }
 
 #[derive(Clone)]
-pub(super) struct Joint {
+pub(super) struct SpringJoint {
     pub bone: usize,
     pub place: usize,
     /// What it points at: a bone, and a point of that bone's space.
@@ -65,15 +65,19 @@ impl Springs {
         for (index, chain) in chains.iter().enumerate() {
             check(rig, chain, &mut has_spring).map_err(|error| error.within(format_args!("spring chain {index}")))?;
         }
+
+        // Depth first, a chain comes after any that it hangs from.
         let mut in_order: Vec<_> = chains.iter().collect();
         in_order.sort_by_key(|chain| rig.skeleton().data.tree.step_index(chain.joints[0].0.index()));
 
-        let mut plan = Plan {
+        let mut plan = SpringPlan {
             skeleton: rig.skeleton().clone(),
             chains: Vec::new(),
             joints: Vec::new(),
             teleport_speed: TELEPORT_SPEED,
         };
+
+        // By bone, its index in the plan. Each bone points at the next of its chain, and the last at the chain's tail.
         let mut indices = vec![None; has_spring.len()];
         for chain in in_order {
             plan.chains.push(Chain {
@@ -89,7 +93,12 @@ impl Springs {
                     None => (bone.index(), leaf_tail(rig, bone)),
                 };
                 indices[bone.index()] = Some(plan.joints.len());
-                plan.joints.push(Joint { bone: bone.index(), place: rig.skeleton().place(bone.index()), tail, spring });
+                plan.joints.push(SpringJoint {
+                    bone: bone.index(),
+                    place: rig.skeleton().place(bone.index()),
+                    tail,
+                    spring,
+                });
             }
         }
         Ok(Self { plan: Arc::new(plan) })
@@ -203,7 +212,7 @@ fn leaf_tail(rig: &Rig, bone: NodeId) -> Vec3 {
 
 impl fmt::Debug for Springs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Plan { chains, joints, .. } = &*self.plan;
+        let SpringPlan { chains, joints, .. } = &*self.plan;
         f.debug_struct("Springs").field("chains", &chains.len()).field("joints", &joints.len()).finish_non_exhaustive()
     }
 }

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use rigwork_scene::{Mat3x4, Transform};
 
 use crate::same_bits::Rotation;
-use crate::saved::stored_struct;
+use crate::saved::saved_struct;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Rigid {
@@ -14,7 +14,7 @@ pub(super) struct Rigid {
     pub position: Vec3,
 }
 
-stored_struct!(Rigid { rotation, position });
+saved_struct!(Rigid { rotation, position });
 
 impl Rigid {
     /// Without the scale and the shear of `matrix`.

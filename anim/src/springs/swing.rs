@@ -10,14 +10,14 @@ use glam::{Quat, Vec3};
 use rigwork_scene::Mat3x4;
 
 use super::Springs;
-use super::plan::{Chain, Joint, Plan};
+use super::plan::{Chain, SpringJoint, SpringPlan};
 use super::rigid::Rigid;
 use crate::animator_error::Result;
 use crate::pose::Tree;
 use crate::reuse::clone_by_field;
 use crate::same_bits::Rotation;
-use crate::saved::{Input, Stored, check, stored_struct};
-use crate::simd::quaternion;
+use crate::saved::{Input, Saved, check, saved_struct};
+use crate::simd::quaternion::least_single_turn;
 use crate::{AnimatorError, AnimatorErrorKind, same_bits};
 
 /// The rate that a spring's numbers are stated at. No step is longer than one of its frames.
@@ -26,6 +26,8 @@ const STEPS_A_SECOND: f32 = 60.0;
 const LONGEST_FRAME: f32 = 0.25;
 /// A shorter one is saved up, since it would show only rounding.
 const SHORTEST_FRAME: f32 = 1e-4;
+/// The share of a step that a frame may be over without being split, so that rounding does not split one of exactly a step.
+const STEP_LEEWAY: f32 = 0.01;
 /// In radians a second, the turning that is taken for a teleport.
 const TELEPORT_TURN: f32 = 40.0;
 /// In the model's units a second, the speed below which a tip is at rest.
@@ -55,7 +57,7 @@ struct Particle {
     turn: Quat,
 }
 
-stored_struct!(Particle { tip, velocity, turn });
+saved_struct!(Particle { tip, velocity, turn });
 
 #[derive(Default)]
 pub(crate) struct SwingScratch {
@@ -81,7 +83,7 @@ struct Bone {
 }
 
 /// A character's pose before its springs.
-struct Stance<'a> {
+struct Unswung<'a> {
     tree: &'a Tree,
     globals: &'a [Mat3x4],
     /// The placement, without and with only its translation.
@@ -90,7 +92,7 @@ struct Stance<'a> {
     scale: f32,
 }
 
-impl Stance<'_> {
+impl Unswung<'_> {
     /// From a bone's space to the world's, relative to the instance's origin. `None` is the model.
     fn matrix(&self, bone: Option<usize>) -> Mat3x4 {
         bone.and_then(|bone| self.globals.get(bone)).map_or(self.turned, |&global| self.turned * global)
@@ -137,7 +139,8 @@ impl Swing {
     /// Lets the time pass that is due, for a character whose pose without springs has these model-space matrices.
     pub fn run(&mut self, tree: &Tree, globals: &[Mat3x4], placement: &Mat3x4, scratch: &mut SwingScratch) {
         let turned = Mat3x4::from_linear_translation(placement.linear(), Vec3::ZERO);
-        let stance = Stance { tree, globals, turned, origin: placement.translation(), scale: placement.max_stretch() };
+        let unswung =
+            Unswung { tree, globals, turned, origin: placement.translation(), scale: placement.max_stretch() };
         let plan = &*self.springs.plan;
         let seconds = std::mem::take(&mut self.seconds);
         scratch.carried.clear();
@@ -145,13 +148,16 @@ impl Swing {
         for (chain, anchor) in plan.chains.iter().zip(&mut self.anchors) {
             let particles = &mut self.particles[chain.joints.clone()];
             let was_placed = anchor.is_some();
-            swing_chain(plan, chain, &stance, seconds, anchor, particles, scratch);
+            swing_chain(plan, chain, &unswung, seconds, anchor, particles, scratch);
+
+            // A chain that has overflowed starts afresh.
             let is_finite = |own: &Particle| own.tip.is_finite() && own.velocity.is_finite() && own.turn.is_finite();
             if !particles.iter().all(is_finite) || anchor.is_some_and(|anchor| !anchor.is_finite()) {
                 particles.fill(Particle::default());
                 *anchor = None;
             }
-            self.is_moving |= !was_placed || particles.iter().any(|own| own.velocity.length() > AT_REST * stance.scale);
+            self.is_moving |=
+                !was_placed || particles.iter().any(|own| own.velocity.length() > AT_REST * unswung.scale);
         }
     }
 
@@ -179,9 +185,9 @@ impl Swing {
 }
 
 fn swing_chain(
-    plan: &Plan,
+    plan: &SpringPlan,
     chain: &Chain,
-    stance: &Stance,
+    unswung: &Unswung,
     seconds: f32,
     last_anchor: &mut Option<Rigid>,
     particles: &mut [Particle],
@@ -191,19 +197,21 @@ fn swing_chain(
     let joints = &plan.joints[chain.joints.clone()];
     let top = joints[0].bone;
     let posed =
-        Rigid { position: stance.point((top, Vec3::ZERO)), ..Rigid::of(&stance.matrix(stance.tree.parent(top))) };
+        Rigid { position: unswung.point((top, Vec3::ZERO)), ..Rigid::of(&unswung.matrix(unswung.tree.parent(top))) };
     let anchor = chain.hangs_from.map_or(posed, |above| scratch.carried[above] * posed);
     let from_center = match chain.center {
-        Some(center) => Rigid::of(&stance.matrix(Some(center.index()))).toward(&anchor),
-        None => Rigid { position: anchor.position + stance.origin, ..anchor },
+        Some(center) => Rigid::of(&unswung.matrix(Some(center.index()))).toward(&anchor),
+        None => Rigid { position: anchor.position + unswung.origin, ..anchor },
     };
 
-    // A little leeway keeps a frame of exactly one step from being split by rounding.
-    let steps = ((seconds * STEPS_A_SECOND - 0.01).ceil() as usize).max(1);
+    // Cut the frame into equal steps.
+    let steps = ((seconds * STEPS_A_SECOND - STEP_LEEWAY).ceil() as usize).max(1);
     let step = seconds / steps as f32;
-    scratch.gather(chain, joints, stance, [posed.inverse(), anchor.inverse()], step);
+    scratch.gather(chain, joints, unswung, [posed.inverse(), anchor.inverse()], step);
 
-    let fastest = plan.teleport_speed * stance.scale;
+    // Find how the anchor has moved, unless that was a teleport. On the first frame the tips start where the pose has
+    // them.
+    let fastest = plan.teleport_speed * unswung.scale;
     let motion = match last_anchor.replace(from_center) {
         Some(last) => Some(last.toward(&from_center)).filter(|motion| {
             motion.position.length() <= fastest * seconds
@@ -216,6 +224,8 @@ fn swing_chain(
             None
         }
     };
+
+    // In each step the anchor makes its share of that motion, and leaves the tips behind.
     for index in 0..steps {
         if let Some(motion) = motion {
             let [before, after] = [index, index + 1].map(|index| motion.part(index as f32 / steps as f32));
@@ -232,30 +242,31 @@ fn swing_chain(
     for ((joint, bone), particle) in joints.iter().zip(&scratch.bones).zip(particles) {
         let [above, own] = bone.carried;
         let swung = above.rotation.conjugate().turn(own.rotation.turn(bone.axis));
-        particle.turn = stance.matrix(stance.tree.parent(joint.bone)).try_inverse().map_or(Quat::IDENTITY, |inverse| {
-            let [from, to] =
-                [bone.axis, swung].map(|direction| inverse.transform_vector(posed.rotation.turn(direction)));
-            least_turn(from, to)
-        });
+        particle.turn =
+            unswung.matrix(unswung.tree.parent(joint.bone)).try_inverse().map_or(Quat::IDENTITY, |inverse| {
+                let [from, to] =
+                    [bone.axis, swung].map(|direction| inverse.transform_vector(posed.rotation.turn(direction)));
+                least_single_turn(from, to)
+            });
         scratch.carried.push(anchor * own * posed.inverse());
     }
 }
 
 impl SwingScratch {
     /// The first of `to_anchor` is for the chain's own bones, and the second for what the springs above it do not move.
-    fn gather(&mut self, chain: &Chain, joints: &[Joint], stance: &Stance, to_anchor: [Rigid; 2], step: f32) {
+    fn gather(&mut self, chain: &Chain, joints: &[SpringJoint], unswung: &Unswung, to_anchor: [Rigid; 2], step: f32) {
         let [from_pose, from_world] = to_anchor;
         self.bones.clear();
         for joint in joints {
             // A step of any length ends at the speed that the same time in whole frames would.
             let frames = step * STEPS_A_SECOND;
             let kept = same_bits::pow(1.0 - joint.spring.drag, frames);
-            let gain = stance.scale * if kept < 1.0 { (1.0 - kept) / joint.spring.drag } else { frames };
-            let head = from_pose.apply(stance.point((joint.bone, Vec3::ZERO)));
+            let gain = unswung.scale * if kept < 1.0 { (1.0 - kept) / joint.spring.drag } else { frames };
+            let head = from_pose.apply(unswung.point((joint.bone, Vec3::ZERO)));
             self.bones.push(Bone {
                 head,
-                axis: from_pose.apply(stance.point(joint.tail)) - head,
-                radius: joint.spring.radius * stance.scale,
+                axis: from_pose.apply(unswung.point(joint.tail)) - head,
+                radius: joint.spring.radius * unswung.scale,
                 kept,
                 stiffness: joint.spring.stiffness * gain,
                 gravity: from_world.rotation.turn(joint.spring.gravity) * gain,
@@ -264,20 +275,24 @@ impl SwingScratch {
         }
         self.capsules.clear();
         for collider in &chain.colliders {
-            let ends = collider.ends.map(|end| from_world.apply(stance.point((collider.bone.index(), end))));
-            self.capsules.push((ends, collider.radius * stance.scale));
+            let ends = collider.ends.map(|end| from_world.apply(unswung.point((collider.bone.index(), end))));
+            self.capsules.push((ends, collider.radius * unswung.scale));
         }
     }
 
     fn take_step(&mut self, particles: &mut [Particle], step: f32, fastest: f32) {
         let mut above = Rigid::default();
         for (bone, particle) in self.bones.iter_mut().zip(particles) {
+            // The bone as the pose has it, carried along by the springs above it.
             let head = above.apply(bone.head);
             let axis = above.rotation.turn(bone.axis);
             let at_length = |point: Vec3| head + (point - head).try_normalize().map_or(axis, |way| way * axis.length());
 
+            // Move the tip freely, and put it back at the bone's length.
             let velocity = particle.velocity * bone.kept + axis.normalize_or_zero() * bone.stiffness + bone.gravity;
             let mut tip = at_length(particle.tip + velocity * step);
+
+            // Push it out of each collider that it has entered.
             for &(ends, radius) in &self.capsules {
                 let nearest = nearest_between(ends, tip);
                 if tip.distance(nearest) < radius + bone.radius {
@@ -288,15 +303,12 @@ impl SwingScratch {
             particle.velocity = ((tip - particle.tip) / step).clamp_length_max(fastest);
             particle.tip = tip;
 
-            let rotation = least_turn(axis, tip - head).after(above.rotation).unit();
+            // Turn the bone to its tip, which carries the next one along.
+            let rotation = least_single_turn(axis, tip - head).after(above.rotation).unit();
             bone.carried = [above, Rigid { rotation, position: head - rotation.turn(bone.head) }];
             above = bone.carried[1];
         }
     }
-}
-
-fn least_turn(from: Vec3, to: Vec3) -> Quat {
-    Quat::from_array(quaternion::least_turn(from.into(), to.into()))
 }
 
 /// The point of a line's stretch that is nearest to `point`.

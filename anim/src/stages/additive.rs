@@ -1,11 +1,15 @@
 //! The stage that adds to a pose how far clips are from a reference pose.
+//!
+//! Each clip is sampled alone into scratch planes. The change from the reference to that sample is then applied to the
+//! pose in part: a translation or a morph weight is added, a rotation follows in the joint's own space, and a scale
+//! multiplies.
 
-use super::sample::Sums;
+use super::sample::PoseSums;
 use super::staging::Scratch;
 use super::{LayerBlend, LayerShare, Staging};
-use crate::pose::{Groups, Planes, Property, Selection};
+use crate::pose::{Coverage, Planes, Property, Selection};
 use crate::simd::quaternion::{self, Quaternion, Turn};
-use crate::simd::{Register, STORED, Stage};
+use crate::simd::{Register, Stage, TILE};
 
 impl Staging<'_> {
     pub(super) fn add_on_top(&mut self, blend: LayerBlend, share: &LayerShare, selection: Selection) {
@@ -15,10 +19,13 @@ impl Staging<'_> {
             let clip = &*sample.clip.data;
             let extent = self.extent_for(clip.changes);
             self.cover(extent);
+
+            // Sample the clip alone, at full weight.
             let Scratch { held, addend, .. } = self.scratch;
             addend.extent = extent;
-            Sums { path: self.path, pose: addend, selection, held }.start(clip, sample.root, sample.time, 1.0);
+            PoseSums { path: self.path, pose: addend, selection, held }.start(clip, sample.root, sample.time, 1.0);
 
+            // Apply its difference from the reference, as far as the clip, the layer and the mask count.
             let reference = if blend == LayerBlend::Additive { clip.first_frame() } else { &self.skeleton.rest };
             let share = &LayerShare { weight: share.weight * sample.weight, samples: share.samples, mask: share.mask };
             self.path.run_stage(AddOnTop { share, is_overfull, selection, addend, reference, pose: self.pose });
@@ -49,24 +56,26 @@ impl Stage for AddOnTop<'_> {
 impl AddOnTop<'_> {
     #[inline(always)]
     fn add_plane<R: Register, C: Change<N>, const N: usize>(&mut self, property: Property) {
-        let groups = Groups::new(property, self.addend.extent, self.selection);
+        let coverage = Coverage::new(property, self.addend.extent, self.selection);
         let sources = self.reference.tiles::<N>(property).iter().zip(self.addend.tiles::<N>(property));
-        let tiles = &mut self.pose.tiles_mut::<N>(property)[..groups.tile_count()];
+        let tiles = &mut self.pose.tiles_mut::<N>(property)[..coverage.tile_count()];
         for (index, (tile, (reference, addend))) in tiles.iter_mut().zip(sources).enumerate() {
             // Two short loops let the CPU overlap a tile's registers, which one long chain of results would not.
-            let mut changes = [[R::zeroed(); N]; STORED];
-            for (part, change) in changes[..R::PARTS].iter_mut().enumerate() {
-                if groups.has::<R>(index, part) {
-                    *change = C::between(R::read_all(reference, part), R::read_all(addend, part));
+            let mut changes = [[R::zeroed(); N]; TILE];
+            for (register, change) in changes[..R::PER_TILE].iter_mut().enumerate() {
+                if coverage.has::<R>(index, register) {
+                    *change = C::between(R::read_all(reference, register), R::read_all(addend, register));
                 }
             }
-            for (part, &change) in changes[..R::PARTS].iter().enumerate() {
-                if groups.has::<R>(index, part) {
-                    let mut amount: R = self.share.masked_weight(property, index, part);
+            for (register, &change) in changes[..R::PER_TILE].iter().enumerate() {
+                if coverage.has::<R>(index, register) {
+                    let mut amount: R = self.share.masked_weight(property, index, register);
+
+                    // Clips that drive one value share a weight of one between them.
                     if self.is_overfull {
-                        amount = amount / self.share.driving_weight::<R>(property, index, part).max(R::splat(1.0));
+                        amount = amount / self.share.driving_weight::<R>(property, index, register).max(R::splat(1.0));
                     }
-                    R::write_all(C::apply(R::read_all(tile, part), change, amount), tile, part);
+                    R::write_all(C::apply(R::read_all(tile, register), change, amount), tile, register);
                 }
             }
         }
@@ -105,7 +114,7 @@ impl Change<4> for Turned {
 
     #[inline(always)]
     fn apply<R: Register>(below: Quaternion<R>, change: [R; 4], amount: R) -> Quaternion<R> {
-        quaternion::multiply(below, Turn(change).part(amount))
+        quaternion::multiply(below, Turn(change).by_share(amount))
     }
 }
 

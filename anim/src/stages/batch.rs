@@ -8,7 +8,7 @@ use rigwork_scene::internal::prefetch;
 
 use super::{Block, Goal, Scope};
 use crate::pose::{SkeletonData, Tree};
-use crate::simd::STORED;
+use crate::simd::TILE;
 use crate::{DataError, Pose, Sample, Skeleton};
 
 /// Writes the palettes of many characters of one skeleton. Made by [`Poser::batch`](crate::Poser::batch).
@@ -77,6 +77,7 @@ impl<'a> PoseBatch<'a> {
         DataError::check_at_least("matrices of output", self.palettes.out.len(), end)
     }
 
+    /// Notes where the palette of the character that was just added goes, and finishes the block if that has filled it.
     #[inline]
     fn enqueue(&mut self, offset: usize) {
         self.palettes.assign(self.block.count - 1, offset, &self.skeleton.data.tree);
@@ -114,14 +115,14 @@ impl fmt::Debug for PoseBatch<'_> {
 pub(crate) struct Palettes<'a> {
     out: &'a mut [Mat3x4],
     /// Where the palette of each lane starts.
-    starts: [usize; STORED],
+    starts: [usize; TILE],
     /// The part of `out` that the next characters are expected to take, which the last walk has fetched.
     fetched: Range<usize>,
 }
 
 impl<'a> Palettes<'a> {
     pub fn new(out: &'a mut [Mat3x4]) -> Self {
-        Self { out, starts: [0; STORED], fetched: 0..0 }
+        Self { out, starts: [0; TILE], fetched: 0..0 }
     }
 
     /// Says where a lane's palette goes. It must fit.
@@ -138,7 +139,8 @@ impl<'a> Palettes<'a> {
         // After palettes that lie end to end, more are likely to follow.
         let end = self.starts[block.count - 1] + tree.slots.len();
         let block_len = block.path.width() * tree.slots.len();
-        let upcoming = if self.starts[0] + block_len == end { block_len } else { 0 };
+        let lie_end_to_end = self.starts[0] + block_len == end;
+        let upcoming = if lie_end_to_end { block_len } else { 0 };
         self.fetched = end..(end + upcoming).min(self.out.len());
         block.write_palettes(skeleton, tree, self.out, &self.starts, self.fetched.clone());
     }

@@ -1,7 +1,13 @@
 //! As many characters of one skeleton as a register has lanes.
 //!
 //! Each is staged in planes of its own. The block is then transposed in place: where character `c` held the register of
-//! joints `g * width..`, there is now joint `g * width + c` of every character.
+//! joints `g * width..`, there is now joint `g * width + c` of every character. With a width of two, and characters `a`
+//! and `b`:
+//!
+//! ```text
+//! staged       first planes: [a0 a1] [a2 a3]   second planes: [b0 b1] [b2 b3]
+//! transposed   first planes: [a0 b0] [a2 b2]   second planes: [a1 b1] [a3 b3]
+//! ```
 
 use std::cell::Cell;
 
@@ -11,8 +17,9 @@ use super::staging::{Scratch, grow};
 use super::walk::JOINTS_A_PASS;
 use super::{Goal, Scope, Staging};
 use crate::SimdPath;
-use crate::pose::{Extent, Groups, Planes, Property, Selection, SkeletonData, Tree};
-use crate::simd::{Floats16, Register, STORED, Stage, quaternion};
+use crate::pose::{Coverage, Extent, Planes, Property, Selection, SkeletonData, Tree};
+use crate::simd::matrix::MATRIX_FLOATS;
+use crate::simd::{Floats16, Register, Stage, TILE, quaternion};
 
 /// Room for two placed feet, two hands, a head and two eyes, so that setting a goal later allocates nothing here.
 const USUAL_GOALS: usize = 9;
@@ -36,6 +43,7 @@ pub(crate) struct Block {
     pub(super) discarded: Vec<Mat3x4>,
 }
 
+/// The memory of one lane. Once the block is transposed, `pose` holds some joints of every character.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Character {
     pub pose: Planes,
@@ -53,8 +61,9 @@ impl Block {
         if self.characters.len() < path.width() || self.room.max(skeleton.whole()) != self.room {
             self.make_room(self.room.max(skeleton.whole()));
         }
-        // A matrix is twelve registers, and the identity lies below the roots.
-        grow(&mut self.matrices, ((JOINTS_A_PASS + 1 + tree.height) * 12 * path.width()).div_ceil(STORED));
+        // The walk keeps one pass of local matrices, the identity above the roots, and a matrix for each depth.
+        let matrix_count = JOINTS_A_PASS + 1 + tree.height;
+        grow(&mut self.matrices, (matrix_count * MATRIX_FLOATS * path.width()).div_ceil(TILE));
         grow(&mut self.discarded, tree.slots.len().max(tree.joint_count()));
     }
 
@@ -98,6 +107,8 @@ impl Block {
         let character = &mut self.characters[self.count - 1];
         character.goals.push(*goal);
         character.placement = *placement;
+
+        // A goal writes only within the extent, so that must take in the joints which it turns.
         let mut turned = Extent::NOTHING;
         goal.visit_turned(tree, |joint| turned.include(Property::Rotation, skeleton.place(joint)));
         character.pose.cover(&skeleton.rest, turned.in_whole_registers(self.path.width()));
@@ -116,6 +127,8 @@ impl Block {
         if let Some(extent) = self.transposed {
             return extent;
         }
+
+        // Every character needs values as far as any has them. Morph weights stay with their characters.
         let characters = &mut self.characters[..self.count];
         let mut extent = characters.iter().fold(Extent::NOTHING, |all, character| all.max(character.pose.extent));
         extent[Property::MorphWeight] = 0;
@@ -126,6 +139,7 @@ impl Block {
         *self.transposed.insert(extent)
     }
 
+    /// Transposes the block, which is also how that is undone.
     fn swap_axes(&mut self, extent: Extent) {
         self.path.run_stage(Transpose { characters: &mut self.characters, extent, selection: self.selection });
     }
@@ -142,6 +156,8 @@ impl Block {
     #[inline]
     pub fn local(&self, lane: usize, place: usize, skeleton: &SkeletonData) -> Transform {
         let extent = self.transposed.expect("the block is normalised");
+
+        // The joint is now in the planes of the character at its position in a register. The width is a power of two.
         let within = place & (self.path.width() - 1);
         let source = |property| match place < extent[property] as usize {
             true => (&self.characters[within].pose, place - within + lane),
@@ -187,18 +203,22 @@ impl Stage for Transpose<'_> {
 impl Transpose<'_> {
     #[inline(always)]
     fn transpose_plane<R: Register, const N: usize>(&mut self, property: Property) {
-        let groups = Groups::new(property, self.extent, self.selection);
-        let len = groups.tile_count() * N * R::PARTS;
+        let coverage = Coverage::new(property, self.extent, self.selection);
+        let len = coverage.tile_count() * N * R::PER_TILE;
         if len == 0 {
             return;
         }
-        let mut planes: [&[Cell<R>]; STORED] = [&[]; STORED];
+
+        // See each character's plane as a list of registers. Cells let all of them be borrowed at once.
+        let mut planes: [&[Cell<R>]; TILE] = [&[]; TILE];
         for (plane, character) in planes.iter_mut().zip(&mut self.characters[..R::WIDTH]) {
             let registers: &mut [R] = bytemuck::cast_slice_mut(character.pose.plane_mut(property));
             *plane = Cell::from_mut(&mut registers[..len]).as_slice_of_cells();
         }
-        for index in (0..len).filter(|index| groups.has::<R>(index / (N * R::PARTS), index % R::PARTS)) {
-            let mut square = [R::zeroed(); STORED];
+
+        // The registers at one index, one from each character, make a square.
+        for index in (0..len).filter(|index| coverage.has::<R>(index / (N * R::PER_TILE), index % R::PER_TILE)) {
+            let mut square = [R::zeroed(); TILE];
             for lane in 0..R::WIDTH {
                 square[lane] = planes[lane][index].get();
             }
@@ -220,10 +240,10 @@ pub(super) struct Normalise<'a> {
 impl Stage for Normalise<'_> {
     #[inline(always)]
     fn run<R: Register>(self) {
-        let groups = Groups::new(Property::Rotation, self.extent, self.selection);
-        for (index, tile) in self.pose.tiles_mut(Property::Rotation)[..groups.tile_count()].iter_mut().enumerate() {
-            for part in (0..R::PARTS).filter(|&part| groups.has::<R>(index, part)) {
-                R::write_all(quaternion::unit(R::read_all(tile, part)), tile, part);
+        let coverage = Coverage::new(Property::Rotation, self.extent, self.selection);
+        for (index, tile) in self.pose.tiles_mut(Property::Rotation)[..coverage.tile_count()].iter_mut().enumerate() {
+            for register in (0..R::PER_TILE).filter(|&register| coverage.has::<R>(index, register)) {
+                R::write_all(quaternion::unit(R::read_all(tile, register)), tile, register);
             }
         }
     }

@@ -1,4 +1,7 @@
 //! Goals that have been checked against a skeleton, in the form that is solved.
+//!
+//! Every kind of goal is the same few numbers, so that those of a block's characters can be dealt into the lanes of
+//! registers without asking what they mean.
 
 use std::f32::consts::PI;
 
@@ -8,11 +11,12 @@ use rigwork_scene::NodeId;
 use super::{ChainIk, JointLimit, LookAt, TwoBoneIk};
 use crate::animator_error::{Result, finite_vector, not_negative, require, unit_weight};
 use crate::pose::Tree;
-use crate::saved::{Input, check, stored_choice, stored_struct};
+use crate::saved::{Input, check, saved_choice, saved_struct};
 use crate::{AnimatorError, Skeleton, same_bits};
 
 /// How many numbers a goal has: a vector, its weight, and four more. Each [`Kind`] says what they are.
 pub(super) const NUMBERS: usize = 8;
+/// The index of the weight among them.
 pub(super) const WEIGHT: usize = 3;
 
 /// A [`TwoBoneIk`], [`ChainIk`], [`LookAt`] or [`JointLimit`] that has been checked against a [`Skeleton`], for
@@ -43,7 +47,7 @@ pub(super) enum Kind {
     Limit,
 }
 
-stored_choice!(
+saved_choice!(
     Kind,
     [
         Kind::TwoBone { keeps_tip: false },
@@ -56,11 +60,11 @@ stored_choice!(
         Kind::Limit,
     ]
 );
-stored_struct!(Goal { kind, joints, numbers, up });
+saved_struct!(Goal { kind, joints, numbers, up });
 
-/// A joint has one goal of each.
+/// What a goal is for. A joint has at most one goal for each.
 #[derive(PartialEq)]
-enum Role {
+enum Purpose {
     Reach,
     Look,
     Tilt,
@@ -169,12 +173,14 @@ impl Goal {
     pub(crate) fn take_checked(input: &mut Input, skeleton: &Skeleton) -> Result<Self> {
         let goal: Self = input.take()?;
         unit_weight(goal.numbers[WEIGHT])?;
+
+        // Where a kind has no middle or top joint, the last must stand in for it, as the solvers assume.
         let has_joints = goal.joints.iter().all(|&joint| (joint as usize) < skeleton.joint_count());
-        let has_own_middle = matches!(goal.kind, Kind::TwoBone { .. }) || goal.joints[1] == goal.joints[2];
-        let has_own_top =
-            goal.role() == Role::Reach || goal.kind == Kind::SpreadLookAt || goal.joints[0] == goal.joints[2];
-        check(has_joints && has_own_middle && has_own_top && goal.fits(&skeleton.data.tree), "a goal's bone")
-            .map(|()| goal)
+        let [top, middle, last] = goal.joints;
+        let middle_is_valid = middle == last || matches!(goal.kind, Kind::TwoBone { .. });
+        let top_is_valid = top == last || goal.purpose() == Purpose::Reach || goal.kind == Kind::SpreadLookAt;
+        check(has_joints && middle_is_valid && top_is_valid && goal.fits(&skeleton.data.tree), "a goal's bone")?;
+        Ok(goal)
     }
 
     /// The joint that it is known by: the tip, or the one that looks.
@@ -206,18 +212,20 @@ impl Goal {
             }
             Kind::LookAt | Kind::Tilt | Kind::Limit => {}
         }
+
+        // A tip is turned only to keep its rotation.
         if !matches!(self.kind, Kind::TwoBone { keeps_tip: false } | Kind::Chain { keeps_tip: false }) {
             visit(last);
         }
     }
 
     #[inline]
-    fn role(&self) -> Role {
+    fn purpose(&self) -> Purpose {
         match self.kind {
-            Kind::TwoBone { .. } | Kind::Chain { .. } => Role::Reach,
-            Kind::LookAt | Kind::SpreadLookAt => Role::Look,
-            Kind::Tilt => Role::Tilt,
-            Kind::Limit => Role::Limit,
+            Kind::TwoBone { .. } | Kind::Chain { .. } => Purpose::Reach,
+            Kind::LookAt | Kind::SpreadLookAt => Purpose::Look,
+            Kind::Tilt => Purpose::Tilt,
+            Kind::Limit => Purpose::Limit,
         }
     }
 
@@ -228,9 +236,10 @@ impl Goal {
 
     /// Whether it is of a kind that foot placement sets, and for this joint.
     pub(crate) fn places_foot(&self, foot: usize) -> bool {
-        self.joint() == foot && matches!(self.role(), Role::Reach | Role::Tilt)
+        self.joint() == foot && matches!(self.purpose(), Purpose::Reach | Purpose::Tilt)
     }
 
+    /// Whether it has any weight.
     #[inline]
     pub(crate) fn counts(&self) -> bool {
         self.numbers[WEIGHT] > 0.0
@@ -238,9 +247,10 @@ impl Goal {
 
     #[inline]
     pub(crate) fn replaces(&self, earlier: &Self) -> bool {
-        self.joint() == earlier.joint() && self.role() == earlier.role()
+        self.joint() == earlier.joint() && self.purpose() == earlier.purpose()
     }
 
+    /// Whether the two can be solved together, each in its own lane.
     #[inline(always)]
     pub(super) fn is_solved_like(&self, other: &Self) -> bool {
         self.kind == other.kind && self.joints == other.joints

@@ -6,7 +6,7 @@
 
 use super::Staging;
 use crate::SimdPath;
-use crate::pose::{Extent, Groups, Planes, Property, Selection, SkeletonData};
+use crate::pose::{Coverage, Extent, Planes, Property, Selection, SkeletonData};
 use crate::reuse::clone_by_field;
 use crate::simd::{Register, Stage, quaternion};
 
@@ -18,6 +18,7 @@ const MOST_OF_RATE: f32 = 0.082;
 /// One pose now, a [`MOMENT`] later, and another later.
 pub(crate) type Moments = [Planes; 3];
 
+/// How far the pose before a switch was from the pose after it, and how fast that was changing.
 #[derive(Debug, Default)]
 pub(crate) struct Offsets {
     /// Its extent is that of both.
@@ -69,10 +70,13 @@ impl Offsets {
 impl Staging<'_> {
     /// Adds what is left of `offsets` when this `share` of their time has passed.
     pub fn add_offsets(&mut self, offsets: &Offsets, share: f32) {
-        // The first starts at one with no slope, and the second at zero with a slope of one. Both end flat at zero.
+        // Two quintics in the share. That for the value starts at one with no slope, and that for the rate at zero with a
+        // slope of one. Both end flat at zero.
         let left = 1.0 - share.min(1.0);
         let cubed = left * left * left;
-        let gains = [cubed * (1.0 + share * (3.0 + 6.0 * share)), cubed * left * share];
+        let of_value = cubed * (1.0 + share * (3.0 + 6.0 * share));
+        let of_rate = cubed * left * share;
+        let gains = [of_value, of_rate];
         let extent = self.extent_for(offsets.values.extent);
         self.cover(extent);
         self.path.run_stage(Add { offsets, gains, extent, selection: self.scope.selection, pose: self.pose });
@@ -107,21 +111,24 @@ impl Stage for Measure<'_> {
 impl Measure<'_> {
     #[inline(always)]
     fn measure_plane<R: Register, const N: usize>(&mut self, property: Property) {
-        let groups = Groups::new(property, self.offsets.values.extent, Selection::ALL);
-        for tile in 0..groups.tile_count() {
-            for part in 0..R::PARTS {
+        let coverage = Coverage::new(property, self.offsets.values.extent, Selection::ALL);
+        for tile in 0..coverage.tile_count() {
+            for register in 0..R::PER_TILE {
+                // The offset at each of the three moments.
                 let mut gaps = [[R::zeroed(); N]; 3];
-                for (moment, gap) in gaps.iter_mut().enumerate().filter(|_| groups.has::<R>(tile, part)) {
-                    let before = R::read_all(&self.before[moment].tiles(property)[tile], part);
-                    *gap = between(R::read_all(&self.after[moment].tiles(property)[tile], part), before);
+                for (moment, gap) in gaps.iter_mut().enumerate().filter(|_| coverage.has::<R>(tile, register)) {
+                    let before = R::read_all(&self.before[moment].tiles(property)[tile], register);
+                    *gap = between(R::read_all(&self.after[moment].tiles(property)[tile], register), before);
                 }
+
+                // Those give two slopes, a moment apart, so that a jump in one of the clips can be told from a speed.
                 let mut rate = [R::zeroed(); N];
                 for (axis, rate) in rate.iter_mut().enumerate() {
                     let slope = gentler(gaps[1][axis] - gaps[0][axis], gaps[2][axis] - gaps[1][axis]);
                     *rate = finite_or_zero(slope * R::splat(self.moment_count));
                 }
-                R::write_all(gaps[0], &mut self.offsets.values.tiles_mut(property)[tile], part);
-                R::write_all(rate, &mut self.offsets.rates.tiles_mut(property)[tile], part);
+                R::write_all(gaps[0], &mut self.offsets.values.tiles_mut(property)[tile], register);
+                R::write_all(rate, &mut self.offsets.rates.tiles_mut(property)[tile], register);
             }
         }
     }
@@ -175,14 +182,14 @@ impl Stage for Add<'_> {
 impl Add<'_> {
     #[inline(always)]
     fn add_plane<R: Register, const N: usize>(&mut self, property: Property) {
-        let groups = Groups::new(property, self.extent, self.selection);
+        let coverage = Coverage::new(property, self.extent, self.selection);
         let sources = self.offsets.values.tiles::<N>(property).iter().zip(self.offsets.rates.tiles::<N>(property));
-        let tiles = &mut self.pose.tiles_mut::<N>(property)[..groups.tile_count()];
+        let tiles = &mut self.pose.tiles_mut::<N>(property)[..coverage.tile_count()];
         for (index, (tile, (values, rates))) in tiles.iter_mut().zip(sources).enumerate() {
-            for part in (0..R::PARTS).filter(|&part| groups.has::<R>(index, part)) {
-                let moving = R::scale_all(R::read_all(rates, part), R::splat(self.gains[1]));
-                let offset = R::mul_add_all(R::read_all(values, part), R::splat(self.gains[0]), moving);
-                R::write_all(offset_by(R::read_all(tile, part), offset), tile, part);
+            for register in (0..R::PER_TILE).filter(|&register| coverage.has::<R>(index, register)) {
+                let moving = R::scale_all(R::read_all(rates, register), R::splat(self.gains[1]));
+                let offset = R::mul_add_all(R::read_all(values, register), R::splat(self.gains[0]), moving);
+                R::write_all(offset_by(R::read_all(tile, register), offset), tile, register);
             }
         }
     }
@@ -193,6 +200,7 @@ impl Add<'_> {
 fn offset_by<R: Register, const N: usize>(value: [R; N], offset: [R; N]) -> [R; N] {
     let mut sum = R::mul_add_all(offset, R::splat(1.0), value);
     if let (Ok(value), &[x, y, z, _]) = (<[R; 4]>::try_from(&value[..]), &offset[..]) {
+        // The sine and cosine of half the angle are as `2 tan` to `1 - tan²` of a quarter of it.
         let turn = [x + x, y + y, z + z, R::splat(1.0) - R::dot(&[x, y, z], &[x, y, z])];
         sum.copy_from_slice(&quaternion::multiply(turn, value));
     }

@@ -4,9 +4,9 @@
 //! thinned out to its share, value by value, and the clips are then summed into it as in the first stage.
 
 use super::Staging;
-use super::sample::{Sums, thinned};
+use super::sample::{PoseSums, thinned};
 use super::staging::Scratch;
-use crate::pose::{Extent, Groups, PerProperty, Planes, Property, Selection};
+use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection};
 use crate::simd::{Floats16, Register, Stage};
 use crate::{JointMask, Sample};
 
@@ -33,11 +33,13 @@ pub(crate) struct LayerShare<'a> {
 }
 
 impl LayerShare<'_> {
+    /// The samples that have any weight.
     #[inline(always)]
     pub(super) fn counting(&self) -> impl Iterator<Item = &Sample<'_>> {
         self.samples.iter().filter(|sample| sample.counts())
     }
 
+    /// Whether their weights sum to more than one.
     #[inline]
     pub(super) fn is_overfull(&self) -> bool {
         self.counting().map(|sample| sample.weight).sum::<f32>() > 1.0
@@ -45,11 +47,11 @@ impl LayerShare<'_> {
 
     /// For each value of a register, the total weight of the clips that drive it.
     #[inline(always)]
-    pub(super) fn driving_weight<R: Register>(&self, property: Property, tile: usize, part: usize) -> R {
+    pub(super) fn driving_weight<R: Register>(&self, property: Property, tile: usize, register: usize) -> R {
         let mut total = R::zeroed();
         for sample in self.samples {
             if sample.counts() {
-                let driven = R::lanes_of_part(sample.clip.data.tile(tile).driven[property], part);
+                let driven = R::lanes_of_register(sample.clip.data.tile(tile).driven[property], register);
                 total = total + R::splat(sample.weight).keep(driven);
             }
         }
@@ -58,15 +60,16 @@ impl LayerShare<'_> {
 
     /// The layer's weight times its mask.
     #[inline(always)]
-    pub(super) fn masked_weight<R: Register>(&self, property: Property, tile: usize, part: usize) -> R {
+    pub(super) fn masked_weight<R: Register>(&self, property: Property, tile: usize, register: usize) -> R {
         match self.mask {
-            Some(mask) => R::read(&mask.tiles(property)[tile], part) * R::splat(self.weight),
+            Some(mask) => R::read(&mask.tiles(property)[tile], register) * R::splat(self.weight),
             None => R::splat(self.weight),
         }
     }
 }
 
 impl Staging<'_> {
+    /// Plays a layer over the pose so far, on the joints that both its mask and the scope want.
     pub fn layer(&mut self, blend: LayerBlend, share: &LayerShare) {
         for sample in share.counting() {
             self.prefetch_keys(sample);
@@ -82,7 +85,9 @@ impl Staging<'_> {
         let changes = share.counting().fold(Extent::NOTHING, |all, sample| all.max(sample.clip.data.changes));
         self.cover(self.extent_for(changes));
         let Scratch { held, amounts, .. } = self.scratch;
-        let mut sums = Sums { path: self.path, pose: self.pose, selection, held };
+        let mut sums = PoseSums { path: self.path, pose: self.pose, selection, held };
+
+        // One clip needs no pass of its own to thin the pose out.
         if let [sample] = share.samples
             && sample.counts()
         {
@@ -118,20 +123,22 @@ impl ThinOut<'_> {
     #[inline(always)]
     fn thin_plane<R: Register, const N: usize>(&mut self, property: Property) {
         let one = R::splat(1.0);
-        let groups = Groups::new(property, self.pose.extent, self.selection);
-        let tiles = &mut self.pose.tiles_mut::<N>(property)[..groups.tile_count()];
+        let coverage = Coverage::new(property, self.pose.extent, self.selection);
+        let tiles = &mut self.pose.tiles_mut::<N>(property)[..coverage.tile_count()];
         for (index, (tile, amounts)) in tiles.iter_mut().zip(&mut self.amounts[property]).enumerate() {
-            for part in 0..R::PARTS {
-                if !groups.has::<R>(index, part) {
+            for register in 0..R::PER_TILE {
+                if !coverage.has::<R>(index, register) {
                     continue;
                 }
-                let driving: R = self.share.driving_weight(property, index, part);
-                let mut amount: R = self.share.masked_weight(property, index, part);
+
+                // The clips take `amount * driving` of each value, which is one at most.
+                let driving: R = self.share.driving_weight(property, index, register);
+                let mut amount: R = self.share.masked_weight(property, index, register);
                 if self.is_overfull {
                     amount = amount / driving.max(one);
                 }
-                amount.write(amounts, part);
-                R::write_all(thinned(R::read_all(tile, part), amount * driving), tile, part);
+                amount.write(amounts, register);
+                R::write_all(thinned(R::read_all(tile, register), amount * driving), tile, register);
             }
         }
     }

@@ -1,10 +1,13 @@
 //! Turns a bone toward a point: alone or with its ancestors' help, and upright if asked.
+//!
+//! The bone takes the least turn from the way that it faces to the target, in the space of its parent. A limit and a
+//! weight each take a share of that turn's angle.
 
 use glam::Vec3;
 use rigwork_scene::Mat3x4;
 
 use super::goal::NUMBERS;
-use super::posed::Posed;
+use super::transposed::Transposed;
 use crate::pose::{Property, Step};
 use crate::simd::Register;
 use crate::simd::matrix::{self, WideMatrix};
@@ -15,7 +18,12 @@ use crate::simd::vector::{Vector, cross, direction, length, reject};
 const ALONG_THE_SIGHT: f32 = 1e-6;
 
 #[inline(always)]
-pub(super) fn solve<R: Register>(posed: &mut Posed, bone: usize, placement: &WideMatrix<R>, numbers: [R; NUMBERS]) {
+pub(super) fn solve<R: Register>(
+    posed: &mut Transposed,
+    bone: usize,
+    placement: &WideMatrix<R>,
+    numbers: [R; NUMBERS],
+) {
     let bone = &posed.tree.steps[bone];
     if bone.is_posed() {
         let sight = Sight::new(posed, bone, placement, numbers);
@@ -35,7 +43,7 @@ struct Sight<R> {
 
 impl<R: Register> Sight<R> {
     #[inline(always)]
-    fn new(posed: &Posed, bone: &Step, placement: &WideMatrix<R>, numbers: [R; NUMBERS]) -> Self {
+    fn new(posed: &Transposed, bone: &Step, placement: &WideMatrix<R>, numbers: [R; NUMBERS]) -> Self {
         let [x, y, z, weight, forward @ .., limit] = numbers;
         R::apart(
             #[inline(always)]
@@ -45,7 +53,7 @@ impl<R: Register> Sight<R> {
                 let facing = to_parent(posed, bone, forward);
                 let turn = Turn::new(least_turn(facing, target));
                 let allowed_share = (limit / turn.angle()).min(R::splat(1.0));
-                Self { to_world, facing, target, turn: turn.part(allowed_share * weight) }
+                Self { to_world, facing, target, turn: turn.by_share(allowed_share * weight) }
             },
         )
     }
@@ -53,7 +61,7 @@ impl<R: Register> Sight<R> {
 
 /// A direction of a posed bone's own space, in that of its parent.
 #[inline(always)]
-fn to_parent<R: Register>(posed: &Posed, bone: &Step, [x, y, z]: Vector<R>) -> Vector<R> {
+fn to_parent<R: Register>(posed: &Transposed, bone: &Step, [x, y, z]: Vector<R>) -> Vector<R> {
     let scale: [R; 3] = posed.read(Property::Scale, bone);
     quaternion::rotate(quaternion::unit(posed.rotation(bone)), [x * scale[0], y * scale[1], z * scale[2]])
 }
@@ -61,7 +69,7 @@ fn to_parent<R: Register>(posed: &Posed, bone: &Step, [x, y, z]: Vector<R>) -> V
 /// `steps` are those of the top joint that helps and, twice, of the bone. An `up` of zero is none.
 #[inline(always)]
 pub(super) fn solve_spread<R: Register>(
-    posed: &mut Posed,
+    posed: &mut Transposed,
     [top, _, index]: [usize; 3],
     placement: &WideMatrix<R>,
     numbers: [R; NUMBERS],
@@ -84,12 +92,13 @@ pub(super) fn solve_spread<R: Register>(
 
             // Each ancestor makes an equal part of the same turn.
             let share = R::splat(((bone.depth - tree.steps[top].depth + 1) as f32).recip());
-            let mut directions = [facing, wanted];
+            let mut from = facing;
+            let mut to = wanted;
             for joint in tree.ancestors_up_to(index, top) {
                 let local = posed.local(joint);
-                directions =
-                    [matrix::transform_vector(&local, directions[0]), matrix::transform_vector(&local, directions[1])];
-                posed.turn(joint, Turn::new(least_turn(directions[0], directions[1])).part(share), weight);
+                from = matrix::transform_vector(&local, from);
+                to = matrix::transform_vector(&local, to);
+                posed.turn(joint, Turn::new(least_turn(from, to)).by_share(share), weight);
             }
 
             // That has moved the bone, so it aims afresh.
@@ -103,26 +112,30 @@ pub(super) fn solve_spread<R: Register>(
 
 /// Rolls a bone about the unit vector `sight`, until what is up in its rest pose lies toward `up`.
 #[inline(always)]
-fn roll_upright<R: Register>(posed: &mut Posed, bone: &Step, sight: Vector<R>, up: Vector<R>, weight: R) {
+fn roll_upright<R: Register>(posed: &mut Transposed, bone: &Step, sight: Vector<R>, up: Vector<R>, weight: R) {
+    // In the bone's own space, what points along the model's +Y at rest.
     let ancestors = std::iter::successors(bone.parent(), |&above| posed.tree.steps[above].parent());
     let at_rest = ancestors.fold(bone.still, |below, above| posed.tree.steps[above].still * below);
     let own_up = at_rest.try_inverse().unwrap_or(Mat3x4::IDENTITY).transform_vector(Vec3::Y);
     R::apart(
         #[inline(always)]
         || {
+            // The roll is the angle between the two ups, as seen along the line of sight.
             let from = reject(direction(to_parent(posed, bone, R::splat_all(own_up.into()))), sight);
             let to = reject(direction(up), sight);
             let roll = quaternion::about_axis(sight, R::dot(&cross(from, to), &sight), R::dot(&from, &to));
+
+            // Where either lies along that line, or there is no line, nothing rolls.
             let clearness = R::dot(&from, &from).min(R::dot(&to, &to)) * R::dot(&sight, &sight);
             let weight = R::splat(ALONG_THE_SIGHT).if_less(clearness, weight, R::zeroed());
-            posed.turn(bone, Turn::new(roll).part(weight), weight);
+            posed.turn(bone, Turn::new(roll).by_share(weight), weight);
         },
     );
 }
 
 /// Turns a bone as the least rotation from one direction of the world to another does.
 #[inline(always)]
-pub(super) fn tilt<R: Register>(posed: &mut Posed, bone: usize, placement: &WideMatrix<R>, numbers: [R; NUMBERS]) {
+pub(super) fn tilt<R: Register>(posed: &mut Transposed, bone: usize, placement: &WideMatrix<R>, numbers: [R; NUMBERS]) {
     let [x, y, z, weight, to @ .., _] = numbers;
     let bone = &posed.tree.steps[bone];
     let to_world = matrix::multiply(placement, &posed.chain(bone.parent(), None));

@@ -8,6 +8,15 @@
 //! Sampling is widest across joints, whose keys lie side by side. The hierarchy is widest across characters, which do
 //! not depend on each other. So each character goes through a [`Staging`] alone, and a [`Block`] of them is then
 //! transposed and finished together.
+//!
+//! | stage | is in |
+//! | --- | --- |
+//! | sample | [`sample`] |
+//! | layers | [`layer`] and [`additive`] |
+//! | inertia | [`inertia`] |
+//! | overrides, and the turns that springs ask for | [`pull`] |
+//! | goals | [`solve`], which calls [`two_bone`], [`chain`], [`look_at`] and [`limit`] |
+//! | hierarchy and palettes | [`walk`], or [`single`] for one pose |
 
 mod additive;
 mod batch;
@@ -19,13 +28,13 @@ mod inertia;
 mod layer;
 mod limit;
 mod look_at;
-mod posed;
 mod poser;
 mod pull;
 mod sample;
 mod single;
 mod solve;
 mod staging;
+mod transposed;
 mod two_bone;
 mod walk;
 
@@ -40,3 +49,4 @@ pub(crate) use layer::LayerShare;
 pub use poser::Poser;
 pub(crate) use single::write_palette;
 pub(crate) use staging::{Scope, Staging};
+pub(crate) use two_bone::triangle;

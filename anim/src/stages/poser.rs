@@ -124,6 +124,8 @@ impl Poser {
         self.begin(&pose.skeleton);
         self.block.add_pose(pose, goals, placement)?;
         self.block.solve_goals(skeleton, &skeleton.tree);
+
+        // Transpose back, copy what the block holds, and fill up with the rest pose.
         let solved = self.block.restage(0, skeleton, Scope::whole(skeleton));
         pose.planes.extent = Extent::NOTHING;
         pose.planes.cover(solved.pose, solved.pose.extent);

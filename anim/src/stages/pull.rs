@@ -4,7 +4,7 @@ use glam::Quat;
 use rigwork_scene::Transform;
 
 use super::Staging;
-use crate::pose::{Extent, Groups, Planes, Property, Selection};
+use crate::pose::{Coverage, Extent, Planes, Property, Selection};
 use crate::simd::{Register, Stage, quaternion};
 
 impl Staging<'_> {
@@ -97,11 +97,15 @@ impl Stage for PullAll<'_> {
 impl PullAll<'_> {
     #[inline(always)]
     fn pull_plane<R: Register, const N: usize>(&mut self, property: Property) {
-        let groups = Groups::new(property, self.extent, self.selection);
-        let tiles = &mut self.pose.tiles_mut::<N>(property)[..groups.tile_count()];
+        let coverage = Coverage::new(property, self.extent, self.selection);
+        let tiles = &mut self.pose.tiles_mut::<N>(property)[..coverage.tile_count()];
         for (index, (tile, target)) in tiles.iter_mut().zip(self.target.tiles::<N>(property)).enumerate() {
-            for part in (0..R::PARTS).filter(|&part| groups.has::<R>(index, part)) {
-                R::write_all(toward(R::read_all(tile, part), R::read_all(target, part), self.weight), tile, part);
+            for register in (0..R::PER_TILE).filter(|&register| coverage.has::<R>(index, register)) {
+                R::write_all(
+                    toward(R::read_all(tile, register), R::read_all(target, register), self.weight),
+                    tile,
+                    register,
+                );
             }
         }
     }

@@ -1,12 +1,18 @@
 //! The first stage: samples clips and sums them into a pose, a register of joints at a time.
+//!
+//! A value of a clip is what the clip *holds* there plus its interpolated keys; `clip::table` has the layout. Each
+//! value is weighted and added to the pose at once, so a sample is never stored. Rotations are summed like vectors, and
+//! are not normalised here: the hierarchy divides by their squared length anyway.
+//!
+//! One loop serves the base blend and override layers. They differ only in their [`Weighting`].
 
 use glam::{Quat, Vec3};
 
 use super::{LayerShare, Staging};
 use crate::clip::{AtTime, Between, ClipData, Hold, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};
-use crate::pose::{Extent, Groups, PerProperty, Planes, Property, Selection, Tile};
+use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile};
 use crate::same_bits::Rotation;
-use crate::simd::{Floats16, Register, STORED, Stage};
+use crate::simd::{Floats16, Register, Stage, TILE};
 use crate::{RootPath, Sample, SimdPath};
 
 impl Staging<'_> {
@@ -14,6 +20,8 @@ impl Staging<'_> {
     #[inline]
     pub fn blend<'c>(&mut self, samples: impl Iterator<Item = Sample<'c>> + Clone) {
         let samples = samples.filter(Sample::counts);
+
+        // Find the total weight, and how far any of the clips differs from the rest pose.
         let mut total = 0.0;
         let mut changes = Extent::NOTHING;
         for sample in samples.clone() {
@@ -23,8 +31,13 @@ impl Staging<'_> {
         }
         self.pose.extent = self.extent_for(changes);
 
-        let mut sums =
-            Sums { path: self.path, pose: self.pose, selection: self.scope.selection, held: &mut self.scratch.held };
+        // The first sample replaces whatever the planes hold, which saves clearing them.
+        let mut sums = PoseSums {
+            path: self.path,
+            pose: self.pose,
+            selection: self.scope.selection,
+            held: &mut self.scratch.held,
+        };
         for (index, Sample { clip, time, weight, root }) in samples.enumerate() {
             let weight = weight / total.min(f32::MAX);
             if index == 0 {
@@ -40,7 +53,9 @@ impl Staging<'_> {
     pub(super) fn prefetch_keys(&mut self, sample: &Sample) {
         let clip = &*sample.clip.data;
         let recent = &mut self.scratch.recent_clips;
-        if std::mem::replace(&mut recent[clip.number as usize % recent.len()], clip.number) != clip.number {
+        let slot = clip.number as usize % recent.len();
+        let last_in_slot = std::mem::replace(&mut recent[slot], clip.number);
+        if last_in_slot != clip.number {
             clip.table.prefetch(sample.time);
         }
     }
@@ -49,14 +64,14 @@ impl Staging<'_> {
 /// A pose that samples are summed into, up to its extent.
 ///
 /// Its methods take a sample field by field, which keeps those in registers.
-pub(super) struct Sums<'a> {
+pub(super) struct PoseSums<'a> {
     pub path: SimdPath,
     pub pose: &'a mut Planes,
     pub selection: Selection,
     pub held: &'a mut [Floats16],
 }
 
-impl Sums<'_> {
+impl PoseSums<'_> {
     /// Replaces the sums with a sample.
     #[inline(never)]
     pub fn start(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weight: f32) {
@@ -78,6 +93,7 @@ impl Sums<'_> {
         self.accumulate(&sample.clip.data, sample.root, sample.time, Alone { weight: sample.weight.min(1.0), share });
     }
 
+    /// Adds a clip at `time`. With a `root`, that bone's motion is left out.
     #[inline(always)]
     fn accumulate<W: Weighting>(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weighting: W) {
         let rows = clip.table.timeline.locate(time);
@@ -88,6 +104,8 @@ impl Sums<'_> {
             self.turn(place, turn);
         }
         self.path.run_stage(AddSample { clip, time, rows, weighting, sums: self });
+
+        // Take the root's travel out again, at the weight that it went in with.
         if let Some(Hold { place, shift, turn }) = hold {
             self.shift(place, shift * -weighting.of_translation(place));
             if let Some(turn) = turn {
@@ -119,15 +137,17 @@ trait Weighting: Copy {
     /// Whether the sums are a whole pose, which must first be thinned out to the weight that the sample leaves.
     const THINS: bool = false;
 
-    fn of_register<R: Register>(self, property: Property, tile: usize, part: usize, driven: u16) -> R;
+    /// The weights for one register of a tile, whose `driven` lanes have tracks.
+    fn of_register<R: Register>(self, property: Property, tile: usize, register: usize, driven: u16) -> R;
 
     /// For a joint whose translation has a track.
     #[inline]
     fn of_translation(self, place: usize) -> f32 {
-        self.of_register(Property::Translation, place / STORED, place, u16::MAX)
+        self.of_register(Property::Translation, place / TILE, place, u16::MAX)
     }
 }
 
+/// One weight for all values, as in the base blend. Where the clip has no track, it adds the rest pose.
 #[derive(Clone, Copy)]
 struct Everywhere<const STARTS: bool>(f32);
 
@@ -140,6 +160,7 @@ impl<const STARTS: bool> Weighting for Everywhere<STARTS> {
     }
 }
 
+/// For one of a layer's several clips: its weight times each value's amount, where it has a track.
 #[derive(Clone, Copy)]
 struct WhereDriven<'a> {
     weight: f32,
@@ -148,11 +169,13 @@ struct WhereDriven<'a> {
 
 impl Weighting for WhereDriven<'_> {
     #[inline(always)]
-    fn of_register<R: Register>(self, property: Property, tile: usize, part: usize, driven: u16) -> R {
-        R::read(&self.amounts[property][tile], part) * R::splat(self.weight).keep(R::lanes_of_part(driven, part))
+    fn of_register<R: Register>(self, property: Property, tile: usize, register: usize, driven: u16) -> R {
+        R::read(&self.amounts[property][tile], register)
+            * R::splat(self.weight).keep(R::lanes_of_register(driven, register))
     }
 }
 
+/// For a layer's only clip: its weight times the layer's and the mask's, where it has a track.
 #[derive(Clone, Copy)]
 struct Alone<'a> {
     weight: f32,
@@ -163,8 +186,9 @@ impl Weighting for Alone<'_> {
     const THINS: bool = true;
 
     #[inline(always)]
-    fn of_register<R: Register>(self, property: Property, tile: usize, part: usize, driven: u16) -> R {
-        self.share.masked_weight::<R>(property, tile, part) * R::splat(self.weight).keep(R::lanes_of_part(driven, part))
+    fn of_register<R: Register>(self, property: Property, tile: usize, register: usize, driven: u16) -> R {
+        self.share.masked_weight::<R>(property, tile, register)
+            * R::splat(self.weight).keep(R::lanes_of_register(driven, register))
     }
 }
 
@@ -173,7 +197,7 @@ struct AddSample<'a, 'b, W> {
     time: f32,
     rows: Between,
     weighting: W,
-    sums: &'a mut Sums<'b>,
+    sums: &'a mut PoseSums<'b>,
 }
 
 impl<W: Weighting> Stage for AddSample<'_, '_, W> {
@@ -201,20 +225,20 @@ impl<W: Weighting> AddSample<'_, '_, W> {
     #[inline(always)]
     fn add_plane<R: Register, K: KeyFormat, const N: usize>(&mut self, property: Property, rows: &Rows<R, K>) {
         let Self { clip, time, weighting, .. } = *self;
-        let Sums { path, pose, selection, held: scratch } = self.sums;
-        let groups = Groups::new(property, pose.extent, *selection);
+        let PoseSums { path, pose, selection, held: scratch } = self.sums;
+        let coverage = Coverage::new(property, pose.extent, *selection);
         let plane = &clip.planes[property];
-        if groups.tile_count() == 0 {
+        if coverage.tile_count() == 0 {
             return;
         }
         // The part of a tile that lies past the extent may hold anything, and is quicker to sample than to skip.
-        let dense_tiles = if groups.is_unbroken() { plane.dense_tiles.min(groups.tile_count()) } else { 0 };
-        let (dense, others) = pose.tiles_mut::<N>(property)[..groups.tile_count()].split_at_mut(dense_tiles);
+        let dense_tiles = if coverage.is_unbroken() { plane.dense_tiles.min(coverage.tile_count()) } else { 0 };
+        let (dense, others) = pose.tiles_mut::<N>(property)[..coverage.tile_count()].split_at_mut(dense_tiles);
 
         // Baked clips are mostly dense, and these tiles need no look-up. Adding a negative zero compiles to nothing.
         let first_run = clip.tiles.first().map_or(Run::EMPTY, |tile| tile.runs[property]);
         for (index, (sums, tile)) in dense.iter_mut().zip(&clip.tiles).enumerate() {
-            let held = &[Floats16([-0.0; STORED]); N];
+            let held = &[Floats16([-0.0; TILE]); N];
             let job = TileJob { property, index, driven: tile.driven[property], weighting, held };
             job.add(&rows.of_run(first_run.dense::<N>(index)), |_| true, sums);
         }
@@ -226,26 +250,32 @@ impl<W: Weighting> AddSample<'_, '_, W> {
         let mut held: &[Tile<N>] = plane.held.as_chunks().0;
         if !plane.strands.is_empty() {
             let with_strands = &mut scratch.as_chunks_mut().0[..held.len()];
-            add_strands(*path, AddStrands { clip, property, time, groups, out: with_strands });
+            add_strands(*path, AddStrands { clip, property, time, coverage, out: with_strands });
             held = with_strands;
         }
 
+        // The other tiles each say what they hold and where their keys are.
         let rest = clip.skeleton.data.rest.tiles::<N>(property);
         for (index, sums) in (dense_tiles..).zip(others) {
             let tile = clip.tile(index);
             let held = held.get(tile.held[property] as usize).unwrap_or_else(|| &rest[index]);
             let job = TileJob { property, index, driven: tile.driven[property], weighting, held };
             // The same code twice. Where all sixteen lanes move, its offsets and tests fold into constants.
-            if let Some(whole) = tile.runs[property].whole().filter(|_| groups.is_unbroken()) {
+            if let Some(whole) = tile.runs[property].whole().filter(|_| coverage.is_unbroken()) {
                 job.add(&rows.of_run(whole), |_| true, sums);
             } else {
-                let wanted = groups.lanes(index);
-                job.add(&rows.of_run(tile.runs[property]), |part| R::lanes_of_part(wanted, part) != 0, sums);
+                let wanted = coverage.lanes(index);
+                job.add(
+                    &rows.of_run(tile.runs[property]),
+                    |register| R::lanes_of_register(wanted, register) != 0,
+                    sums,
+                );
             }
         }
     }
 }
 
+/// Adds one tile of one clip to the sums.
 struct TileJob<'a, W, const N: usize> {
     property: Property,
     index: usize,
@@ -263,17 +293,19 @@ impl<W: Weighting, const N: usize> TileJob<'_, W, N> {
         sums: &mut Tile<N>,
     ) {
         // Two short loops let the CPU overlap a tile's registers, which one long chain of results would not.
-        let mut values = [[R::zeroed(); N]; STORED];
-        for (part, value) in values[..R::PARTS].iter_mut().enumerate() {
-            if is_wanted(part) {
-                let held = R::read_all(self.held, part);
-                *value = if N == Property::MorphWeight.components() { held } else { keys.add_to(held, part) };
+        let mut values = [[R::zeroed(); N]; TILE];
+        for (register, value) in values[..R::PER_TILE].iter_mut().enumerate() {
+            if is_wanted(register) {
+                let held = R::read_all(self.held, register);
+
+                // Morph weights move only in strands, which `held` has already.
+                *value = if N == Property::MorphWeight.components() { held } else { keys.add_to(held, register) };
             }
         }
-        for (part, &value) in values[..R::PARTS].iter().enumerate() {
-            if is_wanted(part) {
-                let weight = self.weighting.of_register::<R>(self.property, self.index, part, self.driven);
-                R::write_all(add_weighted::<R, W, N>(R::read_all(sums, part), value, weight), sums, part);
+        for (register, &value) in values[..R::PER_TILE].iter().enumerate() {
+            if is_wanted(register) {
+                let weight = self.weighting.of_register::<R>(self.property, self.index, register, self.driven);
+                R::write_all(add_weighted::<R, W, N>(R::read_all(sums, register), value, weight), sums, register);
             }
         }
     }
@@ -304,7 +336,7 @@ struct AddStrands<'a, const N: usize> {
     clip: &'a ClipData,
     property: Property,
     time: f32,
-    groups: Groups,
+    coverage: Coverage,
     out: &'a mut [Tile<N>],
 }
 
@@ -317,15 +349,15 @@ fn add_strands<const N: usize>(path: SimdPath, stage: AddStrands<N>) {
 impl<const N: usize> Stage for AddStrands<'_, N> {
     #[inline(always)]
     fn run<R: Register>(self) {
-        let Self { clip, property, time, groups, out } = self;
+        let Self { clip, property, time, coverage, out } = self;
         let plane = &clip.planes[property];
         for (out, held) in out.iter_mut().zip(plane.held.as_chunks().0) {
             *out = *held;
         }
         for strand in &plane.strands {
-            if (0..R::PARTS).any(|part| groups.has::<R>(strand.tile, part)) {
+            if (0..R::PER_TILE).any(|register| coverage.has::<R>(strand.tile, register)) {
                 let tile = &mut out[clip.tile(strand.tile).held[property] as usize];
-                strand.add_to::<R, N>(time, tile, 0..R::PARTS);
+                strand.add_to::<R, N>(time, tile, 0..R::PER_TILE);
             }
         }
     }

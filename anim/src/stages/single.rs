@@ -6,7 +6,7 @@ use rigwork_scene::Mat3x4;
 
 use crate::SimdPath;
 use crate::pose::{Planes, Property, SkeletonData, Tree};
-use crate::simd::{Kernel, Lanes, Register, STORED, matrix};
+use crate::simd::{Kernel, Lanes, Register, TILE, matrix};
 
 /// Writes each joint's model-space matrix at the joint's index.
 pub(super) struct Globals<'a> {
@@ -20,8 +20,10 @@ impl Globals<'_> {
     #[inline(always)]
     fn write<R: Register>(self, multiply: impl Fn(&Mat3x4, &Mat3x4) -> Mat3x4) {
         let Self { skeleton, pose, out } = self;
+
+        // Write each joint's local matrix where its result will go, a register of joints at a time.
         for (group, joints) in skeleton.by_place.chunks(R::WIDTH).enumerate() {
-            let tile = group * R::WIDTH / STORED;
+            let tile = group * R::WIDTH / TILE;
             let translation = R::read_all(&pose.tiles(Property::Translation)[tile], group);
             let rotation = R::read_all(&pose.tiles(Property::Rotation)[tile], group);
             let scale = R::read_all(&pose.tiles(Property::Scale)[tile], group);
@@ -31,6 +33,8 @@ impl Globals<'_> {
                 }
             });
         }
+
+        // Multiply down the tree. Parents come first, so theirs are finished.
         for step in &skeleton.tree.steps {
             let local = if step.is_posed() { out[step.joint as usize] } else { step.still };
             out[step.joint as usize] = match step.parent() {

@@ -4,11 +4,11 @@
 //! crowd that plants two feet and turns a head takes three solves for the whole block.
 
 use super::goal::{Kind, NUMBERS};
-use super::posed::Posed;
+use super::transposed::Transposed;
 use super::{Block, chain, limit, look_at, two_bone};
 use crate::pose::{SkeletonData, Tree};
-use crate::simd::matrix::WideMatrix;
-use crate::simd::{Floats16, Register, STORED, Stage};
+use crate::simd::matrix::{MATRIX_FLOATS, WideMatrix};
+use crate::simd::{Floats16, Register, Stage, TILE};
 
 impl Block {
     /// Solves the goals that were added. They must fit `tree`.
@@ -21,13 +21,13 @@ impl Block {
 
     fn solve_all(&mut self, skeleton: &SkeletonData, tree: &Tree) {
         let extent = self.transpose(skeleton);
-        let posed = Posed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree };
+        let posed = Transposed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree };
         self.path.run_stage(Solve { posed, count: self.count });
     }
 }
 
 struct Solve<'a> {
-    posed: Posed<'a>,
+    posed: Transposed<'a>,
     count: usize,
 }
 
@@ -35,32 +35,37 @@ impl Stage for Solve<'_> {
     #[inline(always)]
     fn run<R: Register>(self) {
         let Self { mut posed, count } = self;
-        let mut elements = [Floats16::default(); 12];
+
+        // Each character's placement goes in its lane.
+        let mut elements = [Floats16::default(); MATRIX_FLOATS];
         for (lane, character) in posed.characters[..count].iter().enumerate() {
             set_lane(&mut elements, lane, character.placement.rows.as_flattened());
         }
         let placement: WideMatrix<R> = bytemuck::cast(R::read_all(&elements, 0));
 
-        let mut solved = [0; STORED];
+        // By lane, how many goals are done. Each round takes the first goal that is not.
+        let mut solved = [0; TILE];
         let mut ups = [Floats16::default(); 3];
-        while let Some(&leader) = (0..count).find_map(|lane| posed.characters[lane].goals.get(solved[lane])) {
-            // The other lanes keep a weight of zero.
+        while let Some(&next) = (0..count).find_map(|lane| posed.characters[lane].goals.get(solved[lane])) {
+            // Gather the lanes whose next goal is like it. The others keep a weight of zero.
             let mut numbers = [Floats16::default(); NUMBERS];
             for (lane, character) in posed.characters[..count].iter().enumerate() {
-                if let Some(goal) = character.goals.get(solved[lane]).filter(|goal| goal.is_solved_like(&leader)) {
+                if let Some(goal) = character.goals.get(solved[lane]).filter(|goal| goal.is_solved_like(&next)) {
                     set_lane(&mut numbers, lane, &goal.numbers);
-                    if leader.kind == Kind::SpreadLookAt {
+                    if next.kind == Kind::SpreadLookAt {
                         set_lane(&mut ups, lane, &goal.up);
                     }
                     solved[lane] += 1;
                 }
             }
+
+            // Solve it for all of them at once.
             let numbers = R::read_all(&numbers, 0);
-            let steps = leader.joints.map(|joint| posed.tree.step_index(joint as usize).expect("a goal fits its tree"));
-            match leader.kind {
+            let steps = next.joints.map(|joint| posed.tree.step_index(joint as usize).expect("a goal fits its tree"));
+            match next.kind {
                 Kind::LookAt => look_at::solve(&mut posed, steps[2], &placement, numbers),
                 Kind::TwoBone { keeps_tip } => two_bone::solve(&mut posed, steps, keeps_tip, &placement, numbers),
-                _ => solve_rare(&mut posed, leader.kind, steps, &placement, numbers, R::read_all(&ups, 0)),
+                _ => solve_rare(&mut posed, next.kind, steps, &placement, numbers, R::read_all(&ups, 0)),
             }
         }
     }
@@ -69,7 +74,7 @@ impl Stage for Solve<'_> {
 /// In a function of its own, which keeps these out of the code that most crowds run.
 #[inline(always)]
 fn solve_rare<R: Register>(
-    posed: &mut Posed,
+    posed: &mut Transposed,
     kind: Kind,
     steps: [usize; 3],
     placement: &WideMatrix<R>,
@@ -88,9 +93,10 @@ fn solve_rare<R: Register>(
     );
 }
 
+/// Writes each of `values` into one lane of the next of `stored`.
 #[inline(always)]
 pub(super) fn set_lane(stored: &mut [Floats16], lane: usize, values: &[f32]) {
     for (stored, &value) in stored.iter_mut().zip(values) {
-        stored.0[lane % STORED] = value;
+        stored.0[lane % TILE] = value;
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::SimdPath;
 use crate::pose::{Extent, PerProperty, Planes, Property, Selection, SkeletonData};
-use crate::simd::{Floats16, STORED};
+use crate::simd::{Floats16, TILE};
 
 /// How much of a pose is wanted. What lies outside is unspecified.
 #[derive(Debug, Clone, Copy)]
@@ -42,7 +42,7 @@ impl Scratch {
     pub fn make_room(&mut self, extent: Extent) {
         self.addend.make_room(extent);
         for property in Property::ALL {
-            let tiles = (extent[property] as usize).div_ceil(STORED);
+            let tiles = (extent[property] as usize).div_ceil(TILE);
             grow(&mut self.amounts[property], tiles);
             grow(&mut self.held, tiles * property.components());
         }

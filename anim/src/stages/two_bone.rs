@@ -4,7 +4,7 @@
 //! three joints are called the hip, the knee and the foot here, whichever limb they are of.
 
 use super::goal::NUMBERS;
-use super::posed::Posed;
+use super::transposed::Transposed;
 use crate::simd::Register;
 use crate::simd::matrix::{self, WideMatrix};
 use crate::simd::quaternion::{self, Quaternion, Turn, least_turn, rotate};
@@ -18,7 +18,7 @@ const ON_THE_LINE: f32 = 1e-4;
 /// `steps` are those of the hip, the knee and the foot.
 #[inline(always)]
 pub(super) fn solve<R: Register>(
-    posed: &mut Posed,
+    posed: &mut Transposed,
     steps: [usize; 3],
     keeps_tip: bool,
     placement: &WideMatrix<R>,
@@ -54,6 +54,7 @@ pub(super) fn solve<R: Register>(
             let shin_goal = R::subtract_all(matrix::untransform_point(&thigh, unturned_goal), knee_in_thigh);
             let knee_turn = least_turn(R::subtract_all(foot_in_thigh, knee_in_thigh), shin_goal);
 
+            // Turn both as far as the weight says, and undo that at a foot which is to keep its rotation.
             let carrier_before = if keeps_tip { carrier::<R>(posed, steps) } else { quaternion::identity() };
             posed.turn(hip, part_of(hip_turn, weight), weight);
             posed.turn(knee, part_of(knee_turn, weight), weight);
@@ -94,7 +95,7 @@ fn aim_thigh<R: Register>(
             let lift = least_turn(rotate(twist, swung_knee), corner);
             let turn = quaternion::multiply(lift, quaternion::multiply(twist, swing));
 
-            // A limb that is folded onto its target has no line, and stays.
+            // A limb that is folded onto its target has no line, and stays. The squared length is then zero, and else one.
             let has_line = R::dot(&along, &along);
             (R::splat(0.5).all_if_less(has_line, turn, quaternion::identity()), R::scale_all(along, span))
         },
@@ -111,24 +112,29 @@ fn away_from_line<R: Register>(offset: Vector<R>, along: Vector<R>, otherwise: V
 /// For bones of these lengths, how far the knee lies along and beside the line to a target at `distance`, and how far
 /// along it the foot gets.
 #[inline(always)]
-fn triangle<R: Register>(thigh: R, shin: R, distance: R) -> [R; 3] {
+pub(crate) fn triangle<R: Register>(thigh: R, shin: R, distance: R) -> [R; 3] {
     let zero = R::zeroed();
+
+    // The foot gets no further than a straight limb reaches, and no nearer than a folded one.
     let span = distance.min(thigh + shin).max((thigh - shin).abs());
+
+    // The law of cosines gives the first, and Pythagoras the second.
     let ahead = zero.if_less(span, ((thigh - shin) * (thigh + shin) + span * span) / (span + span), zero);
-    [ahead, ((thigh - ahead) * (thigh + ahead)).max(zero).sqrt(), span]
+    let aside = ((thigh - ahead) * (thigh + ahead)).max(zero).sqrt();
+    [ahead, aside, span]
 }
 
 #[inline(always)]
 fn part_of<R: Register>(turn: Quaternion<R>, share: R) -> Quaternion<R> {
     R::apart(
         #[inline(always)]
-        || Turn::new(turn).part(share),
+        || Turn::new(turn).by_share(share),
     )
 }
 
 /// The rotation that the limb gives to the space of the foot's parent.
 #[inline(always)]
-pub(super) fn carrier<R: Register>(posed: &Posed, [hip, _, foot]: [usize; 3]) -> Quaternion<R> {
+pub(super) fn carrier<R: Register>(posed: &Transposed, [hip, _, foot]: [usize; 3]) -> Quaternion<R> {
     let mut product = quaternion::identity();
     let mut next = posed.tree.steps[foot].parent();
     // Steps are depth first, so those above the hip come before it.

@@ -1,4 +1,7 @@
 //! The last stage: from the local transforms of a block to model-space matrices, with a character in each lane.
+//!
+//! The tree is walked depth first. Each joint's matrix is its parent's times its own local one, and goes out to its
+//! slots of the palette at once, so nothing is kept but the matrices on the way from the root.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -7,10 +10,10 @@ use rigwork_scene::Mat3x4;
 use rigwork_scene::internal::prefetch;
 
 use super::Block;
-use super::posed::Posed;
+use super::transposed::Transposed;
 use crate::pose::{SkeletonData, Slot, Step, Tree};
 use crate::simd::matrix::{self, WideMatrix};
-use crate::simd::{Floats16, Register, STORED, Stage};
+use crate::simd::{Floats16, Register, Stage, TILE};
 
 /// Two short passes over a few joints let the CPU overlap their divisions, which one long pass would not.
 pub(super) const JOINTS_A_PASS: usize = 8;
@@ -25,7 +28,7 @@ impl Block {
         skeleton: &SkeletonData,
         tree: &Tree,
         out: &mut [Mat3x4],
-        starts: &[usize; STORED],
+        starts: &[usize; TILE],
         upcoming: Range<usize>,
     ) {
         self.walk::<true>(skeleton, tree, out, starts, upcoming);
@@ -38,23 +41,32 @@ impl Block {
     }
 
     /// Each character's model-space matrix of one joint, which takes only that joint's ancestors.
-    pub fn globals_of_joint(&mut self, skeleton: &SkeletonData, tree: &Tree, joint: usize, out: &mut [Mat3x4; STORED]) {
+    pub fn globals_of_joint(&mut self, skeleton: &SkeletonData, tree: &Tree, joint: usize, out: &mut [Mat3x4; TILE]) {
         let extent = self.transpose(skeleton);
-        let posed = Posed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree };
-        self.path.run_stage(Chain { posed, step: tree.step_index(joint), out });
+        let posed = Transposed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree };
+        self.path.run_stage(OneJoint { posed, step: tree.step_index(joint), out });
     }
 
+    /// As [`globals_of_joint`](Self::globals_of_joint), for a block that has one character.
+    #[inline]
+    pub fn global_of_joint(&mut self, skeleton: &SkeletonData, tree: &Tree, joint: usize) -> Mat3x4 {
+        let mut globals = [Mat3x4::IDENTITY; TILE];
+        self.globals_of_joint(skeleton, tree, joint, &mut globals);
+        globals[0]
+    }
+
+    /// Writes palettes, or without `PALETTES` a matrix for each joint.
     fn walk<const PALETTES: bool>(
         &mut self,
         skeleton: &SkeletonData,
         tree: &Tree,
         out: &mut [Mat3x4],
-        starts: &[usize; STORED],
+        starts: &[usize; TILE],
         upcoming: Range<usize>,
     ) {
         let extent = self.transpose(skeleton);
         self.path.run_stage(Walk::<PALETTES> {
-            posed: Posed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree },
+            posed: Transposed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree },
             matrices: &mut self.matrices,
             out: Cell::from_mut(out).as_slice_of_cells(),
             starts: &starts[..self.count],
@@ -65,7 +77,7 @@ impl Block {
 }
 
 struct Walk<'a, const PALETTES: bool> {
-    posed: Posed<'a>,
+    posed: Transposed<'a>,
     matrices: &'a mut [Floats16],
     out: &'a [Cell<Mat3x4>],
     starts: &'a [usize],
@@ -74,7 +86,7 @@ struct Walk<'a, const PALETTES: bool> {
 }
 
 /// Where each lane's matrices go.
-type Outputs<'a> = [&'a [Cell<Mat3x4>]; STORED];
+type Outputs<'a> = [&'a [Cell<Mat3x4>]; TILE];
 
 impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
     #[inline(always)]
@@ -82,7 +94,7 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
         let tree = self.posed.tree;
         // Idle lanes write too, which keeps branches out of the loop.
         let len = if PALETTES { tree.slots.len() } else { tree.joint_count() };
-        let mut outputs: Outputs = [&self.discarded[..len]; STORED];
+        let mut outputs: Outputs = [&self.discarded[..len]; TILE];
         for (lane, output) in outputs[..R::WIDTH].iter_mut().enumerate() {
             if let Some(&start) = self.starts.get(lane) {
                 *output = &self.out[start..][..len];
@@ -91,7 +103,9 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
 
         let registers: &mut [R] = bytemuck::cast_slice_mut(self.matrices);
         let matrices: &mut [WideMatrix<R>] = registers.as_chunks_mut().0.as_chunks_mut().0;
-        // Going depth first needs only the matrices from a root to the current joint.
+
+        // Going depth first needs only the matrices from a root to the current joint. A joint's is at its depth plus
+        // one.
         let (locals, lineage) = matrices.split_at_mut(JOINTS_A_PASS);
         lineage[0] = matrix::splat(&Mat3x4::IDENTITY);
 
@@ -99,9 +113,12 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
         let mut upcoming = self.out[self.upcoming].chunks_exact(R::WIDTH);
         let is_wanted = |step: &Step| !PALETTES || step.is_drawn;
         for steps in tree.steps.chunks(JOINTS_A_PASS) {
+            // Compose the local matrices of a few joints.
             for (step, local) in steps.iter().zip(&mut *locals).filter(|(step, _)| is_wanted(step)) {
                 *local = self.posed.local::<R>(step);
             }
+
+            // Multiply each onto its parent's, and write it out.
             for (step, local) in steps.iter().zip(&*locals).filter(|(step, _)| is_wanted(step)) {
                 let [parent, global] = &mut lineage[step.depth as usize..][..2] else { unreachable!() };
                 for row in 0..3 {
@@ -111,6 +128,8 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
                     write(global, step.joint as usize, &outputs);
                     continue;
                 }
+
+                // The slots are in the order of the steps, so this joint's come next.
                 for slot in slots.by_ref().take(step.slot_count as usize) {
                     if let Some(matrices) = upcoming.next() {
                         prefetch(matrices);
@@ -126,6 +145,7 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
     }
 }
 
+/// Writes a joint's matrices times a slot's offset. With `ONLY_TRANSLATES`, nine of the twelve results compile away.
 #[inline(always)]
 fn write_slot<R: Register, const ONLY_TRANSLATES: bool>(global: &WideMatrix<R>, slot: &Slot, outputs: &Outputs) {
     let mut product = *global;
@@ -145,13 +165,14 @@ fn write<R: Register>(matrices: &WideMatrix<R>, index: usize, outputs: &Outputs)
     );
 }
 
-struct Chain<'a> {
-    posed: Posed<'a>,
+/// The model-space matrices of one joint.
+struct OneJoint<'a> {
+    posed: Transposed<'a>,
     step: Option<usize>,
-    out: &'a mut [Mat3x4; STORED],
+    out: &'a mut [Mat3x4; TILE],
 }
 
-impl Stage for Chain<'_> {
+impl Stage for OneJoint<'_> {
     #[inline(always)]
     fn run<R: Register>(self) {
         R::split_matrices(&self.posed.chain::<R>(self.step, None), |lane, matrix| self.out[lane] = matrix);

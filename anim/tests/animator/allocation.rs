@@ -63,7 +63,12 @@ fn a_warm_crowd_allocates_nothing_even_as_it_crossfades() {
         crowd.draw(if index.is_multiple_of(2) { 0.05 } else { 1.0 });
     };
     frame(0);
-    assert_eq!(allocation_counter::measure(|| (1..40).for_each(frame)).count_total, 0);
+    let warm = allocation_counter::measure(|| {
+        for index in 1..40 {
+            frame(index);
+        }
+    });
+    assert_eq!(warm.count_total, 0);
 }
 
 #[test]
@@ -95,7 +100,12 @@ fn a_warm_crowd_of_game_characters_allocates_nothing_stored_or_not() {
         };
         frame(0);
         frame(1);
-        assert_eq!(allocation_counter::measure(|| (2..30).for_each(frame)).count_total, 0, "storing: {stores}");
+        let warm = allocation_counter::measure(|| {
+            for index in 2..30 {
+                frame(index);
+            }
+        });
+        assert_eq!(warm.count_total, 0, "storing: {stores}");
     }
 }
 

@@ -193,7 +193,9 @@ fn run(seed: u64) {
 
 #[test]
 fn random_calls_keep_the_pose_finite_bounded_and_smooth() {
-    (0..40).for_each(run);
+    for seed in 0..40 {
+        run(seed);
+    }
 }
 
 #[test]

@@ -53,10 +53,9 @@ fn random_targets_follow_the_specification() {
         for (target, weight) in geometry.morph_targets.iter().zip(&weights) {
             let add = |numbers: &mut [f32], stride: usize, offsets: &[[f32; 3]]| {
                 for (entry, offset) in offsets.iter().enumerate() {
-                    numbers[target.vertex(entry) * stride..]
-                        .iter_mut()
-                        .zip(offset)
-                        .for_each(|(sum, by)| *sum += by * weight);
+                    for (sum, by) in numbers[target.vertex(entry) * stride..].iter_mut().zip(offset) {
+                        *sum += by * weight;
+                    }
                 }
             };
             add(want.positions.as_flattened_mut(), 3, &target.positions);

@@ -129,11 +129,9 @@ fn random_crowds_follow_the_specification() {
             let context = format!("seed {seed} on {}", poser.path());
             let mut out = vec![UNTOUCHED; crowd.len() * stride];
             let mut batch = poser.batch(&rig.skeleton, &mut out);
-            crowd
-                .iter()
-                .enumerate()
-                .rev()
-                .for_each(|(index, &times)| batch.push(index * stride, samples(times)).unwrap());
+            for (index, &times) in crowd.iter().enumerate().rev() {
+                batch.push(index * stride, samples(times)).unwrap();
+            }
             drop(batch);
             for (&times, palette) in crowd.iter().zip(out.chunks(stride)) {
                 let authored = [(&clips[0][..], times[0], 0.5), (&clips[1][..], times[1], times[2])];

@@ -125,9 +125,9 @@ fn only_animated_instances_near_the_ray_are_asked_for_a_pose() {
     let model = bendable_square();
     let mut scene = Scene::new();
     let [near, _] = [0.0, 100.0].map(|x| scene.add(model.instance().at(Vec3::X * x)));
-    scene
-        .iter_mut()
-        .for_each(|(_, instance)| instance.set_animated_bounds(Some(Sphere { center: Vec3::ZERO, radius: 9.0 })));
+    for (_, instance) in scene.iter_mut() {
+        instance.set_animated_bounds(Some(Sphere { center: Vec3::ZERO, radius: 9.0 }));
+    }
     let ray = (Vec3::new(1.5, 5.5, 1.0), Vec3::NEG_Z);
     let mut meshes = PosedMeshes::new();
     let mut asked = Vec::new();

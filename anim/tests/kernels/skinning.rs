@@ -21,9 +21,9 @@ pub fn on_each_path(source: &Geometry, deform: impl Fn(&mut Deformer, Vertices, 
     let on_path = |path| {
         let mut out = source.clone();
         let Geometry { positions, normals, tangents, .. } = &mut out;
-        [positions.as_flattened_mut(), normals.as_flattened_mut(), tangents.as_flattened_mut()]
-            .iter_mut()
-            .for_each(|numbers| numbers.fill(f32::NAN));
+        for numbers in [positions.as_flattened_mut(), normals.as_flattened_mut(), tangents.as_flattened_mut()] {
+            numbers.fill(f32::NAN);
+        }
         deform(&mut Deformer::with_path(path), source.into(), VerticesMut { positions, normals, tangents });
         out
     };

@@ -1,6 +1,6 @@
 //! A description as JSON. The manual's page on animation lists the keys.
 
-mod place;
+mod located;
 mod read;
 mod write;
 

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use rigwork_json::Value as Json;
 
-use super::place::Place;
+use super::located::Located;
 use super::{BLENDS, COMPARISONS, INTERRUPTIONS, LAYER_BLENDS, LOOP_MODES, TYPES, VERSION};
 use crate::AnimatorError;
 use crate::animator_error::Result;
@@ -19,7 +19,7 @@ impl Description {
         let text = text.as_ref();
         let json = Json::parse(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text));
         let json = json.map_err(AnimatorError::invalid)?;
-        let root = Place::root(&json);
+        let root = Located::root(&json);
         root.required("rigwork_graph", |version| match version.json.as_u64() {
             Some(1..=VERSION) => Ok(()),
             _ => Err(version.error(format_args!("this version of Rigwork reads only version {VERSION} of a graph"))),
@@ -33,93 +33,93 @@ impl Description {
     }
 }
 
-fn parameter(place: &Place) -> Result<Parameter> {
-    place.check_keys(&["name", "type", "value"])?;
-    let zero = place.required("type", |word| word.word(TYPES))?;
-    let initial = place.optional("value", |given| {
+fn parameter(at: &Located) -> Result<Parameter> {
+    at.check_keys(&["name", "type", "value"])?;
+    let zero = at.required("type", |word| word.word(TYPES))?;
+    let initial = at.optional("value", |given| {
         let unsuited = || given.error(format_args!("does not suit the type {}", zero.type_name()));
         Ok(zero.with_number(zero.accept(value(given)?).ok_or_else(unsuited)?))
     })?;
-    Ok(Parameter::new(place.required("name", Place::text)?, initial.unwrap_or(zero)))
+    Ok(Parameter::new(at.required("name", Located::text)?, initial.unwrap_or(zero)))
 }
 
 /// A number without a fraction is an int, which a float takes too.
-fn value(place: &Place) -> Result<Value> {
-    if let Some(is_on) = place.json.as_bool() {
+fn value(at: &Located) -> Result<Value> {
+    if let Some(is_on) = at.json.as_bool() {
         return Ok(Value::Bool(is_on));
     }
-    place.int().map(Value::Int).or_else(|_| place.float().map(Value::Float))
+    at.int().map(Value::Int).or_else(|_| at.float().map(Value::Float))
 }
 
-fn marker(place: &Place) -> Result<ClipMarker> {
-    place.check_keys(&["clip", "time", "name", "sync"])?;
+fn marker(at: &Located) -> Result<ClipMarker> {
+    at.check_keys(&["clip", "time", "name", "sync"])?;
     Ok(ClipMarker {
-        clip: place.required("clip", Place::text)?,
-        time: place.required("time", Place::float)?,
-        name: place.required("name", Place::text)?,
-        is_sync: place.optional("sync", Place::switch)?.unwrap_or_default(),
+        clip: at.required("clip", Located::text)?,
+        time: at.required("time", Located::float)?,
+        name: at.required("name", Located::text)?,
+        is_sync: at.optional("sync", Located::switch)?.unwrap_or_default(),
     })
 }
 
-fn layer(place: &Place) -> Result<Layer> {
-    place.check_keys(&["name", "blend", "mask", "weight", "weight_parameter", "states", "transitions"])?;
-    let branch = |place: &Place| {
-        place.check_keys(&["bone", "weight"])?;
-        Ok((place.required("bone", Place::text)?, place.optional("weight", Place::float)?.unwrap_or(1.0)))
+fn layer(at: &Located) -> Result<Layer> {
+    at.check_keys(&["name", "blend", "mask", "weight", "weight_parameter", "states", "transitions"])?;
+    let branch = |at: &Located| {
+        at.check_keys(&["bone", "weight"])?;
+        Ok((at.required("bone", Located::text)?, at.optional("weight", Located::float)?.unwrap_or(1.0)))
     };
     Ok(Layer {
-        name: place.required("name", Place::text)?,
-        blend: place.optional("blend", |word| word.word(LAYER_BLENDS))?.unwrap_or_default(),
-        mask: place.list("mask", branch)?,
-        weight: place.optional("weight", Place::float)?.unwrap_or(1.0),
-        weight_parameter: place.optional("weight_parameter", Place::text)?,
-        states: place.list("states", state)?,
-        transitions: place.list("transitions", transition)?,
+        name: at.required("name", Located::text)?,
+        blend: at.optional("blend", |word| word.word(LAYER_BLENDS))?.unwrap_or_default(),
+        mask: at.list("mask", branch)?,
+        weight: at.optional("weight", Located::float)?.unwrap_or(1.0),
+        weight_parameter: at.optional("weight_parameter", Located::text)?,
+        states: at.list("states", state)?,
+        transitions: at.list("transitions", transition)?,
     })
 }
 
-fn state(place: &Place) -> Result<State> {
-    place.check_keys(&["name", "in", "clip", "blend_space", "entry", "loop", "speed", "speed_parameter"])?;
+fn state(at: &Located) -> Result<State> {
+    at.check_keys(&["name", "in", "clip", "blend_space", "entry", "loop", "speed", "speed_parameter"])?;
     let motions = [
-        place.optional("clip", Place::text)?.map(Motion::Clip),
-        place.optional("blend_space", blend_space)?,
-        place.optional("entry", Place::text)?.map(|entry| Motion::Machine { entry }),
+        at.optional("clip", Located::text)?.map(Motion::Clip),
+        at.optional("blend_space", blend_space)?,
+        at.optional("entry", Located::text)?.map(|entry| Motion::Machine { entry }),
     ];
     if motions.iter().flatten().count() > 1 {
-        return Err(place.error(r#"can have only one of "clip", "blend_space" and "entry""#));
+        return Err(at.error(r#"can have only one of "clip", "blend_space" and "entry""#));
     }
     Ok(State {
-        name: place.required("name", Place::text)?,
-        parent: place.optional("in", Place::text)?,
+        name: at.required("name", Located::text)?,
+        parent: at.optional("in", Located::text)?,
         motion: motions.into_iter().flatten().next().unwrap_or(Motion::Nothing),
-        loop_mode: place.optional("loop", |word| word.word(LOOP_MODES))?.unwrap_or_default(),
-        speed: place.optional("speed", Place::float)?.unwrap_or(1.0),
-        speed_parameter: place.optional("speed_parameter", Place::text)?,
+        loop_mode: at.optional("loop", |word| word.word(LOOP_MODES))?.unwrap_or_default(),
+        speed: at.optional("speed", Located::float)?.unwrap_or(1.0),
+        speed_parameter: at.optional("speed_parameter", Located::text)?,
     })
 }
 
-fn blend_space(place: &Place) -> Result<Motion> {
-    place.check_keys(&["parameters", "clips", "glide"])?;
-    let member = |place: &Place| {
-        place.check_keys(&["clip", "at"])?;
-        Ok((place.required("clip", Place::text)?, place.required("at", position)?))
+fn blend_space(at: &Located) -> Result<Motion> {
+    at.check_keys(&["parameters", "clips", "glide"])?;
+    let member = |at: &Located| {
+        at.check_keys(&["clip", "at"])?;
+        Ok((at.required("clip", Located::text)?, at.required("at", position)?))
     };
     Ok(Motion::BlendSpace {
-        parameters: place.list("parameters", Place::text)?,
-        clips: place.list("clips", member)?,
-        glide: place.optional("glide", Place::float)?.unwrap_or_default(),
+        parameters: at.list("parameters", Located::text)?,
+        clips: at.list("clips", member)?,
+        glide: at.optional("glide", Located::float)?.unwrap_or_default(),
     })
 }
 
-fn position(place: &Place) -> Result<Vec2> {
-    match place.items().as_deref() {
+fn position(at: &Located) -> Result<Vec2> {
+    match at.items().as_deref() {
         Ok([x, y]) => Ok(Vec2::new(x.float()?, y.float()?)),
-        _ => place.float().map(|x| Vec2::new(x, 0.0)).map_err(|_| place.error("must be a number, or an array of two")),
+        _ => at.float().map(|x| Vec2::new(x, 0.0)).map_err(|_| at.error("must be a number, or an array of two")),
     }
 }
 
-fn transition(place: &Place) -> Result<Transition> {
-    place.check_keys(&[
+fn transition(at: &Located) -> Result<Transition> {
+    at.check_keys(&[
         "from",
         "to",
         "when",
@@ -133,26 +133,26 @@ fn transition(place: &Place) -> Result<Transition> {
         "travel_only",
     ])?;
     Ok(Transition {
-        from: place.optional("from", Place::text)?,
-        to: place.required("to", Place::text)?,
-        conditions: place.list("when", condition)?,
-        exit_time: place.optional("exit_time", Place::float)?,
-        fade: place.optional("fade", Place::float)?.unwrap_or_default(),
-        blend: place.optional("blend", |word| word.word(BLENDS))?.unwrap_or_default(),
-        in_step: place.optional("in_step", Place::switch)?.unwrap_or_default(),
-        start: place.optional("start", Place::float)?,
-        priority: place.optional("priority", Place::int)?.unwrap_or_default(),
-        interruption: place.optional("interruption", |word| word.word(INTERRUPTIONS))?.unwrap_or_default(),
-        travel_only: place.optional("travel_only", Place::switch)?.unwrap_or_default(),
+        from: at.optional("from", Located::text)?,
+        to: at.required("to", Located::text)?,
+        conditions: at.list("when", condition)?,
+        exit_time: at.optional("exit_time", Located::float)?,
+        fade: at.optional("fade", Located::float)?.unwrap_or_default(),
+        blend: at.optional("blend", |word| word.word(BLENDS))?.unwrap_or_default(),
+        in_step: at.optional("in_step", Located::switch)?.unwrap_or_default(),
+        start: at.optional("start", Located::float)?,
+        priority: at.optional("priority", Located::int)?.unwrap_or_default(),
+        interruption: at.optional("interruption", |word| word.word(INTERRUPTIONS))?.unwrap_or_default(),
+        travel_only: at.optional("travel_only", Located::switch)?.unwrap_or_default(),
     })
 }
 
-fn condition(place: &Place) -> Result<Condition> {
-    if let Some(name) = place.json.as_str() {
+fn condition(at: &Located) -> Result<Condition> {
+    if let Some(name) = at.json.as_str() {
         return Ok(Condition::on(name));
     }
-    match place.items().as_deref() {
+    match at.items().as_deref() {
         Ok([name, comparison, other]) => Ok(Condition::new(name.text()?, comparison.word(COMPARISONS)?, value(other)?)),
-        _ => Err(place.error(r#"must be a parameter's name, or an array such as ["speed", ">", 0.1]"#)),
+        _ => Err(at.error(r#"must be a parameter's name, or an array such as ["speed", ">", 0.1]"#)),
     }
 }

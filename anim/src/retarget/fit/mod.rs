@@ -10,13 +10,14 @@ use rigwork_scene::{NodeId, NodeRef, Nodes, Transform};
 
 use self::rests::Rests;
 use self::tree::MatchedTree;
-use super::body::Body;
+use super::grounding::Grounding;
 use super::humanoid::Humanoid;
 use super::matching::Matching;
 use super::player::Player;
-use super::stance::{Stance, swing};
+use super::stance::Stance;
 use super::twist::{self, Twist};
 use crate::same_bits::Rotation;
+use crate::simd::quaternion::least_single_turn;
 
 pub(super) struct Fit<'a> {
     pub nodes: &'a Nodes,
@@ -25,7 +26,7 @@ pub(super) struct Fit<'a> {
     /// By target node.
     pub links: Vec<Option<Link>>,
     twists: HashMap<NodeId, Twist>,
-    body: Option<Body>,
+    grounding: Option<Grounding>,
     /// The target's size over the source's.
     size_ratio: f32,
 }
@@ -45,13 +46,17 @@ pub(super) struct Link {
 impl<'a> Fit<'a> {
     /// Leaves `player` facing the way that the fit expects.
     pub fn new(matching: &'a Matching, keeps_stance: bool, player: &mut Player, times: &[f32]) -> Self {
-        let rests = Rests::new(matching, keeps_stance, player, times);
+        let rests = match matching.uses_roles {
+            true => Rests::by_roles(matching, keeps_stance, player, times),
+            false => Rests::by_names(matching, player),
+        };
         let tree = MatchedTree::new(matching, &rests.target);
         let alignments = match keeps_stance {
             true => vec![Quat::IDENTITY; matching.target.nodes.id_count()],
             false => alignments(matching, &rests, &tree),
         };
 
+        // Link each matched bone to its leader. One that a matrix holds cannot follow.
         let mut links = vec![None; alignments.len()];
         for bone in matching.target.nodes.iter().filter(|node| node.matrix().is_none()).map(|node| node.id()) {
             links[bone.index()] = matching.leader(bone).map(|leader| Link {
@@ -67,17 +72,18 @@ impl<'a> Fit<'a> {
             });
         }
 
+        // Only a humanoid has twist bones, and hips and feet to be placed.
         let Rests { source: source_rest, target: target_rest, humanoids, rise } = rests;
         let nodes = &matching.target.nodes;
         let twists =
             humanoids.as_ref().map(|[_, target]| twist::find(matching, target, &target_rest)).unwrap_or_default();
-        let body =
-            humanoids.map(|humanoids| Body::new(matching, humanoids, [&source_rest, &target_rest], &links, rise));
-        let size_ratio = match &body {
-            Some(body) => body.size_ratio,
+        let grounding =
+            humanoids.map(|humanoids| Grounding::new(matching, humanoids, [&source_rest, &target_rest], &links, rise));
+        let size_ratio = match &grounding {
+            Some(grounding) => grounding.size_ratio,
             None => tree.size_ratio(matching, [&source_rest, &target_rest]),
         };
-        Self { nodes, source_rest, target_rest, links, twists, body, size_ratio }
+        Self { nodes, source_rest, target_rest, links, twists, grounding, size_ratio }
     }
 
     /// Whether [`follow`](Self::follow) gives the node a motion of its own.
@@ -88,14 +94,16 @@ impl<'a> Fit<'a> {
     /// Puts `target` in the pose of `source`.
     pub fn follow(&self, source: &Stance, target: &mut Stance) {
         target.pose(|node, above| self.local(node, source, above));
-        if let Some(body) = &self.body {
-            body.place([&self.source_rest, &self.target_rest], source, target);
+        if let Some(grounding) = &self.grounding {
+            grounding.place([&self.source_rest, &self.target_rest], source, target);
         }
     }
 
     fn local(&self, node: &NodeRef, source: &Stance, above: &Stance) -> Transform {
         let bone = node.id();
         let mut local = self.target_rest.local(bone);
+
+        // The bone turns from its rest in model space as its leader has, or a twist bone by its share.
         let turn = |bone: NodeId| {
             let link = self.links[bone.index()]?;
             Some(source.turn_since(&self.source_rest, link.leader).after(link.alignment))
@@ -105,6 +113,7 @@ impl<'a> Fit<'a> {
                 above.rotation(node.parent()).inverse().after(turn).after(self.target_rest.rotation(bone)).unit();
         }
 
+        // It slides as far as its leader has from where that one's anchor would carry it, and grows by the same factor.
         if let Some(link) = self.links[bone.index()].filter(|link| link.stretches) {
             let position = source.position(link.leader);
             let carried = source.carried(&self.source_rest, link.anchor, self.source_rest.position(link.leader));
@@ -122,7 +131,8 @@ fn alignments(matching: &Matching, rests: &Rests, tree: &MatchedTree) -> Vec<Qua
     // Goes on from the turn that the bone has inherited, until it points at `next` as its leader does.
     let aimed = |inherited: Quat, bone: NodeId, next: NodeId| {
         let Some((leader, next_leader)) = matching.leader(bone).zip(matching.leader(next)) else { return inherited };
-        swing(inherited.turn(rests.target.span(bone, next)), rests.source.span(leader, next_leader)).after(inherited)
+        least_single_turn(inherited.turn(rests.target.span(bone, next)), rests.source.span(leader, next_leader))
+            .after(inherited)
     };
 
     // Every humanoid rests upright on flat feet, wherever its rigger put the joints of the back. So only its limbs are
@@ -141,6 +151,8 @@ fn alignments(matching: &Matching, rests: &Rests, tree: &MatchedTree) -> Vec<Qua
     let is_hand = |node: NodeId| humanoid.is_some_and(|humanoid| humanoid.arms.iter().any(|arm| arm.tip() == node));
 
     let nodes = &matching.target.nodes;
+
+    // Any other bone inherits its parent's turn. A finger, or a creature's bone, is then aimed at its only child.
     let mut alignments = vec![Quat::IDENTITY; nodes.id_count()];
     let mut is_free = vec![humanoid.is_none(); nodes.id_count()];
     for node in nodes.parents_first() {

@@ -27,36 +27,50 @@ pub(super) struct Rests {
 }
 
 impl Rests {
-    pub fn new(matching: &Matching, keeps_stance: bool, player: &mut Player, times: &[f32]) -> Self {
-        let [source, target] = match keeps_stance || !matching.uses_roles {
-            true => [&matching.source, &matching.target].map(|figure| Stance::saved(&figure.nodes)),
-            false => bound_stances(matching),
-        };
-        let mut rests = Self { source, target, humanoids: None, rise: 0.0 };
-        let Some([source, target]) = matching.humanoids() else { return rests };
-        let Some(target_facing) = target.facing(&rests.target) else { return rests };
-        let standing = match matching.uses_roles {
-            true => standing(&source, &rests.source, player.seek(0.0)),
-            false => rests.source.clone(),
-        };
-        let Some(source_facing) = source.facing(&standing) else { return rests };
+    /// For a match by names: the saved poses. Two humanoids are turned to face alike, and no more.
+    pub fn by_names(matching: &Matching, player: &mut Player) -> Self {
+        let mut rests = Self::of(saved_stances(matching));
+        if let Some(humanoids) = matching.humanoids() {
+            rests.face_alike(humanoids, rests.source.clone(), player);
+        }
+        rests
+    }
 
-        rests.source = standing;
-        rests.source.set_facing(source_facing);
-        rests.target.set_facing(target_facing);
-        player.stance.set_facing(source_facing);
-        if !matching.uses_roles {
+    /// For a match by roles: the bound poses, unless it `keeps_stance`. Two humanoids also get a floor to stand on.
+    pub fn by_roles(matching: &Matching, keeps_stance: bool, player: &mut Player, times: &[f32]) -> Self {
+        let mut rests = Self::of(if keeps_stance { saved_stances(matching) } else { bound_stances(matching) });
+        let Some(humanoids @ [source, _]) = matching.humanoids() else { return rests };
+        let standing = standing(source, &rests.source, player.seek(0.0));
+        if !rests.face_alike(humanoids, standing, player) {
             return rests;
         }
-        if !floor::is_on_the_ground(&source, &rests.source) {
+
+        // Motion capture rests anywhere and anyhow, so its floor and its stance come from the clip.
+        if !floor::is_on_the_ground(source, &rests.source) {
             if matching.source.bound.is_none() && !keeps_stance {
-                floor::close_legs(&source, &mut rests.source);
-                floor::level_feet(&source, &mut rests.source, player, times);
+                floor::close_legs(source, &mut rests.source);
+                floor::level_feet(source, &mut rests.source, player, times);
             }
-            rests.rise = floor::rise(&source, &rests.source, player, times);
+            rests.rise = floor::rise(source, &rests.source, player, times);
         }
-        rests.humanoids = Some([source, target]);
+        rests.humanoids = Some(humanoids.clone());
         rests
+    }
+
+    fn of([source, target]: [Stance; 2]) -> Self {
+        Self { source, target, humanoids: None, rise: 0.0 }
+    }
+
+    /// Takes `standing` for the source's rest pose, and turns both poses and the `player` to face +Z. Unless both
+    /// humanoids stand, it changes nothing and gives false.
+    fn face_alike(&mut self, [source, target]: &[Humanoid; 2], standing: Stance, player: &mut Player) -> bool {
+        let Some(source_facing) = source.facing(&standing) else { return false };
+        let Some(target_facing) = target.facing(&self.target) else { return false };
+        self.source = standing;
+        self.source.set_facing(source_facing);
+        self.target.set_facing(target_facing);
+        player.stance.set_facing(source_facing);
+        true
     }
 }
 
@@ -71,10 +85,14 @@ fn standing(humanoid: &Humanoid, rest: &Stance, first: &Stance) -> Stance {
     standing
 }
 
+fn saved_stances(matching: &Matching) -> [Stance; 2] {
+    [&matching.source, &matching.target].map(|figure| Stance::saved(&figure.nodes))
+}
+
 /// A model with no skin may also have been saved in mid-motion. If it is of the other's build, the two can be compared
 /// joint by joint, whatever the pose.
 fn bound_stances(matching: &Matching) -> [Stance; 2] {
-    let [mut source, target] = [&matching.source, &matching.target].map(|figure| Stance::saved(&figure.nodes));
+    let [mut source, target] = saved_stances(matching);
     match (&matching.source.bound, &matching.target.bound) {
         (Some(source), Some(target)) => [source.clone(), target.clone()],
         (Some(bound), None) if build_ratio(matching, &source, &target).is_none() => [bound.clone(), target],
@@ -101,6 +119,8 @@ fn build_ratio(matching: &Matching, source: &Stance, target: &Stance) -> Option<
         .filter(|&(leader, bone)| is_jointed_alike(matching, leader, bone))
         .map(|(leader, bone)| [source.local(leader).translation, target.local(bone).translation])
         .collect();
+
+    // The median ratio of the offsets' lengths is that of the sizes.
     let mut ratios: Vec<f32> = offsets
         .iter()
         .map(|[source, target]| source.length() / target.length())
@@ -111,6 +131,8 @@ fn build_ratio(matching: &Matching, source: &Stance, target: &Stance) -> Option<
     }
     ratios.sort_by(f32::total_cmp);
     let ratio = ratios[ratios.len() / 2];
+
+    // At that ratio, all offsets but one must agree.
     let slack = SAME_BUILD * offsets.iter().map(|[source, _]| source.length()).sum::<f32>() / offsets.len() as f32;
     let differing = offsets.iter().filter(|[source, target]| source.distance(*target * ratio) > slack).count();
     (differing <= 1).then_some(ratio)

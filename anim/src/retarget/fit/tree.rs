@@ -24,6 +24,8 @@ impl MatchedTree {
     pub fn new(matching: &Matching, rest: &Stance) -> Self {
         let nodes = &matching.target.nodes;
         let counts = |node: NodeId| matching.leader(node).is_some() && matching.target.is_bone(node);
+
+        // Link each matched bone to the nearest matched one above it.
         let mut above = vec![None; nodes.id_count()];
         let mut below = vec![Vec::new(); nodes.id_count()];
         for node in nodes.parents_first() {
@@ -34,6 +36,7 @@ impl MatchedTree {
             }
         }
 
+        // The hips are the fork with the most bones below it.
         let order: Vec<_> = nodes.parents_first().map(|node| node.id()).filter(|&node| counts(node)).collect();
         let mut sizes = vec![0_usize; nodes.id_count()];
         for bone in order.iter().rev() {

@@ -7,10 +7,11 @@ mod vrm;
 pub(super) mod words;
 
 use glam::{Quat, Vec3};
-use rigwork_scene::{Model, NodeId};
+use rigwork_scene::{Avatar, NodeId, Nodes};
 
-use super::stance::{Stance, swing};
+use super::stance::Stance;
 use crate::same_bits::{self, Rotation};
+use crate::simd::quaternion::least_single_turn;
 
 /// The cosine of 45 degrees: what leans less than that from an axis counts as along it.
 const ALONG: f32 = std::f32::consts::FRAC_1_SQRT_2;
@@ -81,11 +82,17 @@ pub(super) fn roots(limbs: &[Limb; 2]) -> [NodeId; 2] {
 
 impl Humanoid {
     /// `is_bone` is by node, and `stance` is the model at rest.
-    pub fn recognize(model: &Model, is_bone: &[bool], stance: &Stance) -> Option<Self> {
-        let stated = model.avatar().and_then(|avatar| vrm::humanoid(avatar, model.nodes()));
+    pub fn recognize(
+        nodes: &Nodes,
+        avatar: Option<&Avatar>,
+        has_skin: bool,
+        is_bone: &[bool],
+        stance: &Stance,
+    ) -> Option<Self> {
+        let stated = avatar.and_then(|avatar| vrm::humanoid(avatar, nodes));
         stated
-            .or_else(|| names::humanoid(model, is_bone, stance))
-            .or_else(|| shape::humanoid(model.nodes(), is_bone, stance))
+            .or_else(|| names::humanoid(nodes, has_skin, is_bone, stance))
+            .or_else(|| shape::humanoid(nodes, is_bone, stance))
     }
 
     /// The same roles, given to other bones. `None` if the hips or a limb's two long bones get none.
@@ -130,7 +137,8 @@ impl Humanoid {
 
     /// The turn that makes it stand along +Y and face +Z. `None` unless it [stands](Self::up).
     pub fn facing(&self, stance: &Stance) -> Option<Quat> {
-        let upright = swing(self.up(stance)?, Vec3::Y);
+        // Stand it up, and then find its left from the lines across its hips and its shoulders.
+        let upright = least_single_turn(self.up(stance)?, Vec3::Y);
         let across = |limbs: &[Limb; 2]| stance.span(limbs[1].upper, limbs[0].upper);
         let mut left = upright.turn(across(&self.legs) + across(&self.arms)).with_y(0.0).try_normalize()?;
         if left.dot(nearest_axis(left)) > SQUARELY_ALONG {

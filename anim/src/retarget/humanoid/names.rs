@@ -3,7 +3,7 @@
 //! Each limb is found from its middle, the elbow or the knee, whose names are the least ambiguous. The bones above and
 //! below then follow from the hierarchy.
 
-use rigwork_scene::{Model, NodeId, Nodes};
+use rigwork_scene::{NodeId, Nodes};
 
 use super::words::{FINGERS, Meaning, SIDES, Word, finger_role};
 use super::{Humanoid, Limb, trunk};
@@ -19,8 +19,8 @@ struct Named<'a> {
     meanings: Vec<Meaning>,
 }
 
-pub(super) fn humanoid(model: &Model, is_bone: &[bool], stance: &Stance) -> Option<Humanoid> {
-    let named = Named::new(model);
+pub(super) fn humanoid(nodes: &Nodes, has_skin: bool, is_bone: &[bool], stance: &Stance) -> Option<Humanoid> {
+    let named = Named::new(nodes, has_skin);
     let arms = [named.arm(0)?, named.arm(1)?];
     let legs = [named.leg(0)?, named.leg(1)?];
     let head = named.first(None, &[Word::Head], |_| true);
@@ -31,12 +31,10 @@ pub(super) fn humanoid(model: &Model, is_bone: &[bool], stance: &Stance) -> Opti
 }
 
 impl<'a> Named<'a> {
-    fn new(model: &'a Model) -> Self {
-        let nodes = model.nodes();
+    fn new(nodes: &'a Nodes, has_skin: bool) -> Self {
         let is_rigify = nodes.iter().any(|node| {
             node.name().starts_with(DEFORMING_PREFIX) && Meaning::of(node.name()).word == Some(Word::LowerArm)
         });
-        let has_skin = !model.assets().skins().is_empty();
         let mut meanings = vec![Meaning::default(); nodes.id_count()];
         for node in nodes.iter() {
             // Beside a skeleton, a mesh named "Head" is not the bone.
@@ -87,6 +85,8 @@ impl<'a> Named<'a> {
     fn arm(&self, side: usize) -> Option<Limb> {
         let lower = self.first(Some(side), &[Word::LowerArm], |node| self.upper_arm(node, side).is_some())?;
         let upper = self.upper_arm(lower, side)?;
+
+        // The collarbone is above the arm, except in a rig that was flattened.
         let collars = [Word::Collar, Word::Shoulder];
         let collar = self.above(upper, side, &collars).last();
         let collar = collar
@@ -99,6 +99,7 @@ impl<'a> Named<'a> {
     }
 
     fn leg(&self, side: usize) -> Option<Limb> {
+        // Mixamo's shin is only called a leg, under a thigh that has a name of its own.
         let lower = self.first(Some(side), &[Word::LowerLeg], |node| self.upper_leg(node, side).is_some());
         let is_under_thigh = |node| self.above(node, side, &[Word::UpperLeg]).next().is_some();
         let lower = lower.or_else(|| self.first(Some(side), &[Word::Leg], is_under_thigh))?;

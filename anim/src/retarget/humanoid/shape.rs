@@ -20,6 +20,8 @@ const MOST_LOPSIDED: f32 = 0.15;
 const SHORTEST_BACK: f32 = 0.2;
 /// Toes or knees that stick out less than this share of a leg do not show where the front is.
 const LEAST_POINTING: f32 = 0.02;
+/// The joints of a limb after its stubs: the upper, the lower, the end and the toes.
+const LIMB_JOINTS: usize = 4;
 /// The neck's bones and the head.
 const LONGEST_NECK: usize = 3;
 
@@ -42,17 +44,19 @@ pub(super) fn humanoid(nodes: &Nodes, is_bone: &[bool], stance: &Stance) -> Opti
     let pairs: Vec<_> = nodes.iter().flat_map(|fork| branches.pairs(fork.id())).collect();
     let length = |pair: &LimbPair| pair.limbs[0].length(stance);
 
+    // The legs hang down, and reach lowest.
     let hangs = |pair: &&LimbPair| stance.span(pair.limbs[0].tip(), pair.limbs[0].upper).y > ALONG * length(pair);
     let depth = |pair: &LimbPair| -stance.position(pair.limbs[0].tip()).y;
     let legs = pairs.iter().filter(hangs).max_by(|a, b| depth(a).total_cmp(&depth(b)))?;
 
-    // The back is upright, which a four-legged animal's is not.
+    // The arms are above them. The back is upright, which a four-legged animal's is not.
     let is_above = |pair: &&LimbPair| {
         let back = stance.midpoint(roots(&pair.limbs)) - stance.midpoint(roots(&legs.limbs));
         back.y > ALONG * back.length() && back.y > SHORTEST_BACK * length(legs)
     };
     let arms = pairs.iter().filter(is_above).max_by(|a, b| length(a).total_cmp(&length(b)))?;
 
+    // Put each pair's left limb first, and find the trunk between them.
     let top = branches.head(arms).unwrap_or(arms.fork);
     let left = left(nodes, stance, &legs.limbs);
     let left_first = |[a, b]: [Limb; 2]| if stance.span(b.upper, a.upper).dot(left) > 0.0 { [a, b] } else { [b, a] };
@@ -102,7 +106,7 @@ impl<'a> Branches<'a> {
 
     /// A limb's two long bones are the longest two neighbours near the start of its path.
     fn limb(&self, start: NodeId) -> Option<Limb> {
-        let path: Vec<_> = self.path(start).take(MOST_STUBS + 4).collect();
+        let path: Vec<_> = self.path(start).take(MOST_STUBS + LIMB_JOINTS).collect();
         let length = |index: usize| self.stance.span(path[index], path[index + 1]).length();
         let shorter = |index: usize| length(index).min(length(index + 1));
         let upper =

@@ -76,6 +76,8 @@ impl Meaning {
     pub fn of(name: &str) -> Self {
         // A namespace belongs to the character, not to the bone.
         let mut words = split(name.rsplit([':', '|']).next().unwrap_or(name));
+
+        // Take the side out of the words.
         let mut side = None;
         for word in &mut words {
             if let Some((found, rest)) = strip_side(word) {
@@ -84,6 +86,8 @@ impl Meaning {
             }
         }
         words.retain(|word| !word.is_empty());
+
+        // Two neighbours count as one word too, so that `upper_arm` is found as `upperarm`.
         let joined: Vec<String> = words.array_windows().map(|[first, second]| format!("{first}{second}")).collect();
         let has = |known: &&str| words.iter().chain(&joined).any(|word| word == known);
         let word = VOCABULARY.iter().find(|(_, spellings)| spellings.iter().any(has)).map(|&(word, _)| word);

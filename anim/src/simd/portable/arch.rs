@@ -4,7 +4,7 @@ use bytemuck::cast;
 use glam::Vec4;
 
 use crate::simd::expansions::{EXPANSIONS, keep};
-use crate::simd::{LANES, STORED};
+use crate::simd::{LANES, TILE};
 
 #[inline(always)]
 pub(super) fn sqrt(values: Vec4) -> Vec4 {
@@ -12,12 +12,12 @@ pub(super) fn sqrt(values: Vec4) -> Vec4 {
 }
 
 #[inline(always)]
-pub(super) fn expand_floats(values: &[f32; STORED], lanes: u8) -> [Vec4; 2] {
+pub(super) fn expand_floats(values: &[f32; TILE], lanes: u8) -> [Vec4; 2] {
     cast(keep(deal(values, lanes), lanes))
 }
 
 #[inline(always)]
-pub(super) fn expand_shorts(values: &[i16; STORED], lanes: u8) -> [Vec4; 2] {
+pub(super) fn expand_shorts(values: &[i16; TILE], lanes: u8) -> [Vec4; 2] {
     let mut floats = [0.0; LANES];
     for (float, short) in floats.iter_mut().zip(deal(values, lanes)) {
         *float = (i32::from(short) << 16) as f32;
@@ -27,10 +27,10 @@ pub(super) fn expand_shorts(values: &[i16; STORED], lanes: u8) -> [Vec4; 2] {
 
 /// The first of `values`, dealt to `lanes` in turn. The other lanes get any of them.
 #[inline(always)]
-fn deal<T: Copy>(values: &[T; STORED], lanes: u8) -> [T; LANES] {
+fn deal<T: Copy>(values: &[T; TILE], lanes: u8) -> [T; LANES] {
     let mut dealt = [values[0]; LANES];
     for (dealt, &source) in dealt.iter_mut().zip(&EXPANSIONS[usize::from(lanes)]) {
-        *dealt = values[source as usize % STORED];
+        *dealt = values[source as usize % TILE];
     }
     dealt
 }

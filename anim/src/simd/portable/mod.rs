@@ -11,9 +11,9 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable, cast};
 use glam::{UVec4, Vec4};
-use rigwork_scene::Mat3x4;
 
-use super::{Kernel, LANES, Lanes, Register, STORED, Stage, expansions, matrix};
+use super::lanes::transposes_by_lanes;
+use super::{Kernel, LANES, Lanes, Register, Stage, TILE, expansions};
 
 #[inline(never)]
 pub(super) fn run<const FUSED: bool>(kernel: impl Kernel) {
@@ -102,24 +102,16 @@ impl<const FUSED: bool> Register for Portable<FUSED> {
     }
 
     #[inline(always)]
-    fn expand_floats(values: &[f32; STORED], lanes: u16) -> Self {
+    fn expand_floats(values: &[f32; TILE], lanes: u16) -> Self {
         Self(arch::expand_floats(values, lanes as u8))
     }
 
     #[inline(always)]
-    fn expand_shorts(values: &[i16; STORED], lanes: u16) -> Self {
+    fn expand_shorts(values: &[i16; TILE], lanes: u16) -> Self {
         Self(arch::expand_shorts(values, lanes as u8))
     }
 
-    #[inline(always)]
-    fn transpose_square(rows: &mut [Self; STORED]) {
-        Self::transpose(rows);
-    }
-
-    #[inline(always)]
-    fn split_matrices(rows: &[[Self; 4]; 3], receive: impl FnMut(usize, Mat3x4)) {
-        matrix::split(rows, receive);
-    }
+    transposes_by_lanes!();
 
     #[inline]
     fn apart<T>(work: impl FnOnce() -> T) -> T {

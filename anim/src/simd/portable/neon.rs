@@ -7,7 +7,7 @@ use std::mem::transmute;
 
 use glam::Vec4;
 
-use crate::simd::STORED;
+use crate::simd::TILE;
 use crate::simd::expansions::{FLOAT_SHUFFLES, SHORT_SHUFFLES};
 
 #[inline(always)]
@@ -29,7 +29,7 @@ pub(super) fn sqrt(values: Vec4) -> Vec4 {
 }
 
 #[inline(always)]
-pub(super) fn expand_floats(values: &[f32; STORED], lanes: u8) -> [Vec4; 2] {
+pub(super) fn expand_floats(values: &[f32; TILE], lanes: u8) -> [Vec4; 2] {
     // SAFETY: the target has NEON. Each load reads 32 bytes, of the 64 of `values` and of the 32 of a shuffle.
     unsafe {
         let first = vld1q_u8_x2(values.as_ptr().cast());
@@ -41,7 +41,7 @@ pub(super) fn expand_floats(values: &[f32; STORED], lanes: u8) -> [Vec4; 2] {
 }
 
 #[inline(always)]
-pub(super) fn expand_shorts(values: &[i16; STORED], lanes: u8) -> [Vec4; 2] {
+pub(super) fn expand_shorts(values: &[i16; TILE], lanes: u8) -> [Vec4; 2] {
     // SAFETY: the target has NEON. The loads read 16 of the 32 bytes of `values`, and the 32 of a shuffle.
     unsafe {
         let first = vld1q_u8(values.as_ptr().cast());

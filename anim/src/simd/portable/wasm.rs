@@ -8,7 +8,7 @@ use std::mem::transmute;
 use bytemuck::{Pod, cast, cast_ref};
 use glam::Vec4;
 
-use crate::simd::STORED;
+use crate::simd::TILE;
 use crate::simd::expansions::{FLOAT_SHUFFLES, SHORT_SHUFFLES};
 
 #[inline(always)]
@@ -42,19 +42,19 @@ pub(super) fn max(first: Vec4, second: Vec4) -> Vec4 {
 
 /// A swizzle reaches over only four floats, so the high half starts from the first that the low half leaves.
 #[inline(always)]
-pub(super) fn expand_floats(values: &[f32; STORED], lanes: u8) -> [Vec4; 2] {
+pub(super) fn expand_floats(values: &[f32; TILE], lanes: u8) -> [Vec4; 2] {
     let low_lanes = lanes & 15;
     [expand_four(values, 0, low_lanes), expand_four(values, low_lanes.count_ones() as usize, lanes >> 4)]
 }
 
 #[inline(always)]
-fn expand_four(values: &[f32; STORED], first: usize, lanes: u8) -> Vec4 {
+fn expand_four(values: &[f32; TILE], first: usize, lanes: u8) -> Vec4 {
     let [shuffle, _]: [[u32; 4]; 2] = cast(FLOAT_SHUFFLES[usize::from(lanes)]);
     to_glam(i8x16_swizzle(vector(Vec4::from_slice(&values[first..])), vector(shuffle)))
 }
 
 #[inline(always)]
-pub(super) fn expand_shorts(values: &[i16; STORED], lanes: u8) -> [Vec4; 2] {
+pub(super) fn expand_shorts(values: &[i16; TILE], lanes: u8) -> [Vec4; 2] {
     let first = vector(cast_ref::<_, [[i16; 8]; 2]>(values)[0]);
     let [low, high]: [[u32; 4]; 2] = cast(SHORT_SHUFFLES[usize::from(lanes)]);
     [

@@ -8,13 +8,13 @@ use super::Words;
 use crate::AnimatorError;
 use crate::animator_error::Result;
 
-pub(super) struct Place<'a> {
+pub(super) struct Located<'a> {
     pub json: &'a Json,
     /// A JSON pointer.
     path: String,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Located<'a> {
     pub fn root(json: &'a Json) -> Self {
         Self { json, path: String::new() }
     }

@@ -11,9 +11,11 @@ use rigwork_scene::NodeId;
 use super::fit::Link;
 use super::humanoid::{Humanoid, Limb, roots};
 use super::matching::Matching;
-use super::stance::{Stance, swing, twist_about};
+use super::stance::{Stance, twist_about};
 use crate::rig::lineage;
 use crate::same_bits::Rotation;
+use crate::simd::quaternion::least_single_turn;
+use crate::stages::triangle;
 
 /// The heights, in leg lengths, between which a foot goes from planted to free.
 const LIFT_OFF: [f32; 2] = [0.05, 0.3];
@@ -24,7 +26,7 @@ const CLOSE_ENOUGH: f32 = 1e-4;
 /// A knee that sticks out less than this share of its leg does not show which way it bends.
 const NEARLY_STRAIGHT: f32 = 0.03;
 
-pub(super) struct Body {
+pub(super) struct Grounding {
     source: Humanoid,
     target: Humanoid,
     /// The target's size over the source's.
@@ -39,7 +41,7 @@ pub(super) struct Body {
     foot_offsets: [Option<Vec3>; 2],
 }
 
-impl Body {
+impl Grounding {
     /// Both `rests` face +Z, and `links` is by target node.
     pub fn new(
         matching: &Matching,
@@ -58,10 +60,13 @@ impl Body {
         let target_height: f32 = target.legs.iter().map(|leg| reach(leg).y).sum();
         let size_ratio = Some(target_height / source_height).filter(|ratio| ratio.is_normal()).map_or(1.0, f32::abs);
 
+        // The two worlds are laid over each other at the point under the hips.
         let origin = |humanoid: &Humanoid, rest: &Stance| {
             rest.midpoint(roots(&humanoid.legs)).with_y(rest.midpoint(humanoid.legs.map(|leg| leg.tip())).y)
         };
         let origins = [origin(&source, source_rest) + Vec3::Y * rise, origin(&target, target_rest)];
+
+        // Find the bones that will have to be carried along by hand.
         let is_below =
             |bone: NodeId, carrier: NodeId| lineage(&matching.target.nodes, bone).any(|above| above == carrier);
         // A bone that is just as loose in the source is already moved by its leader.
@@ -72,14 +77,15 @@ impl Body {
         let loose: Vec<_> =
             joints(&target).filter(|&(bone, carrier)| !is_below(bone, carrier) && !is_led(bone, carrier)).collect();
 
-        let mut body = Self { source, target, size_ratio, origins, rise, loose, foot_offsets: [None; 2] };
-        body.foot_offsets = [0, 1].map(|side| {
-            let leg = &body.target.legs[side];
+        // A target with wider hips stands wider than the scaled source, and should go on doing so.
+        let mut grounding = Self { source, target, size_ratio, origins, rise, loose, foot_offsets: [None; 2] };
+        grounding.foot_offsets = [0, 1].map(|side| {
+            let leg = &grounding.target.legs[side];
             leg.end.filter(|&foot| !is_led(foot, leg.lower))?;
-            let scaled = body.scaled(source_rest.position(body.source.legs[side].tip()));
+            let scaled = grounding.scaled(source_rest.position(grounding.source.legs[side].tip()));
             Some((target_rest.position(leg.upper) + reach(leg) - scaled).with_y(0.0))
         });
-        body
+        grounding
     }
 
     /// A point of the source's world, in the target's.
@@ -143,6 +149,7 @@ impl Body {
             goal += heading.turn(longer) - turn.turn(longer);
         }
 
+        // The goal lets go as the foot lifts, by a smoothstep.
         let [planted, free] = LIFT_OFF;
         let freedom = ((heel_lift.min(toe_lift) - planted) / (free - planted)).clamp(0.0, 1.0);
         (freedom < 1.0).then_some((goal, 1.0 - freedom * freedom * (3.0 - 2.0 * freedom)))
@@ -164,16 +171,16 @@ impl Body {
         let bulge = thigh.reject_from_normalized((thigh + shin).normalize_or_zero());
         let forward = stance.turn_since(rest, leg.upper).turn(Vec3::Z);
         let bulge = bulge + forward * 2.0 * (NEARLY_STRAIGHT * length - bulge.length()).max(0.0);
-        let outward = swing(thigh + shin, along).turn(bulge).reject_from_normalized(along).normalize_or_zero();
+        let outward =
+            least_single_turn(thigh + shin, along).turn(bulge).reject_from_normalized(along).normalize_or_zero();
 
-        let span = to_goal.length().min(length);
-        let ahead = ((thigh.length_squared() - shin.length_squared() + span * span) / (2.0 * span)).min(thigh.length());
-        let aside = (thigh.length_squared() - ahead * ahead).max(0.0).sqrt();
+        // Point the thigh at the corner of the triangle, and the shin at the goal.
+        let [ahead, aside, _] = triangle(thigh.length(), shin.length(), to_goal.length());
 
         let foot_rotation = stance.rotation(foot);
-        stance.turn(leg.upper, swing(thigh, along * ahead + outward * aside));
+        stance.turn(leg.upper, least_single_turn(thigh, along * ahead + outward * aside));
         self.carry_loose_bones(rest, stance);
-        stance.turn(leg.lower, swing(stance.span(leg.lower, foot), goal - stance.position(leg.lower)));
+        stance.turn(leg.lower, least_single_turn(stance.span(leg.lower, foot), goal - stance.position(leg.lower)));
         self.carry_loose_bones(rest, stance);
         stance.turn(foot, foot_rotation.after(stance.rotation(foot).inverse()));
     }

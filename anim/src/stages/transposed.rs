@@ -7,31 +7,35 @@ use crate::pose::{Extent, Planes, Property, Step, Tree};
 use crate::simd::matrix::{self, WideMatrix};
 use crate::simd::quaternion::{self, Quaternion};
 use crate::simd::vector::Vector;
-use crate::simd::{Register, STORED};
+use crate::simd::{Register, TILE};
 
-pub(super) struct Posed<'a> {
+/// Past its extent, the rest pose stands in.
+pub(super) struct Transposed<'a> {
     pub characters: &'a mut [Character],
     pub extent: Extent,
     pub rest: &'a Planes,
     pub tree: &'a Tree,
 }
 
-impl Posed<'_> {
-    /// `step` must be posed.
+impl Transposed<'_> {
+    /// One property of a joint, for every character. `step` must be posed.
     #[inline(always)]
     pub fn read<R: Register, const N: usize>(&self, property: Property, step: &Step) -> [R; N] {
         let place = step.place();
         if place >= self.extent[property] as usize {
             return R::splat_all(self.rest.value(property, place));
         }
+
+        // The picture in `block` shows why the joint is in this character's planes.
         let plane = self.characters[..R::WIDTH][place % R::WIDTH].pose.plane(property);
-        let first = place / STORED * N;
+        let first = place / TILE * N;
         R::read_all(plane[first..first + N].try_into().expect("a tile has N components"), place / R::WIDTH)
     }
 
     /// The matrix that leads from a joint's space to its parent's.
     #[inline(always)]
     pub fn local<R: Register>(&self, step: &Step) -> WideMatrix<R> {
+        // A joint that no character moves has its matrix ready.
         let [rotations, translations, scales, _] = self.extent.0;
         if step.place() >= rotations.max(translations).max(scales) as usize {
             return matrix::splat(&step.still);
@@ -87,7 +91,7 @@ impl Posed<'_> {
         if place >= self.extent[Property::Rotation] as usize {
             return;
         }
-        let tile = &mut self.characters[place % R::WIDTH].pose.tiles_mut(Property::Rotation)[place / STORED];
+        let tile = &mut self.characters[place % R::WIDTH].pose.tiles_mut(Property::Rotation)[place / TILE];
         R::apart(
             #[inline(always)]
             || {

@@ -16,7 +16,10 @@ const ROUNDING: f32 = 1e-3;
 /// Two scales that differ by less than this share are the same unit.
 const SAME_UNIT: f32 = 0.1;
 
-/// A joint, and its place in the mesh's space when bound.
+/// One minus the cosine of 60 degrees. A space that is tipped further from the saved pose is not the one that was meant.
+const MOST_TILT: f32 = 0.5;
+
+/// A joint, and its matrix in the mesh's space when bound.
 type BoundJoint = (NodeId, Mat3x4);
 
 /// `None` if there is no skin.
@@ -52,6 +55,7 @@ pub(super) fn bound(nodes: &Nodes, skins: &[Skin]) -> Option<Stance> {
         }
     }
 
+    // A model that was saved as it was bound keeps its nodes' exact numbers.
     if is_stale {
         stance.pose(|node, above| bound_local(node, &placed, above).unwrap_or(node.transform()));
     }
@@ -95,7 +99,7 @@ fn mesh_to_model(nodes: &Nodes, joints: &[BoundJoint], mesh_space: Mat3x4) -> Op
     // A space of another unit, as a quantised mesh has, is as far off as one that lies on its side.
     let distance = |space: &Transform| tilt(space) + turn(space) + f32::from(!has_unit(space));
     let nearest = usual.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-    if has_unit(&nearest) && tilt(&nearest) < 0.5 {
+    if has_unit(&nearest) && tilt(&nearest) < MOST_TILT {
         return Some(nearest.into());
     }
     Some(through_top)

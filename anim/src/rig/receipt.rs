@@ -10,7 +10,7 @@ use rigwork_scene::{Nodes, Transform};
 use smallvec::SmallVec;
 
 use crate::pose::{PerProperty, Property};
-use crate::simd::STORED;
+use crate::simd::TILE;
 
 /// Several animators can take turns on one instance, each with bones of its own. Past this many the oldest is forgotten.
 const MOST_AUTHORS: usize = 4;
@@ -22,7 +22,7 @@ pub(crate) struct Driven(pub SmallVec<[PerProperty<u16>; 4]>);
 impl Driven {
     #[inline]
     pub fn has(&self, property: Property, index: usize) -> bool {
-        self.tile(index / STORED)[property] >> (index % STORED) & 1 != 0
+        self.tile(index / TILE)[property] >> (index % TILE) & 1 != 0
     }
 
     #[inline]
@@ -32,7 +32,7 @@ impl Driven {
 
     #[inline]
     pub fn insert(&mut self, property: Property, index: usize) {
-        self.0[index / STORED][property] |= 1 << (index % STORED);
+        self.0[index / TILE][property] |= 1 << (index % TILE);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -48,7 +48,7 @@ pub(crate) struct RestPose {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Record {
+pub(crate) struct Receipt {
     /// An animator and its clones.
     author: u64,
     pub driven: Driven,
@@ -57,32 +57,32 @@ pub(crate) struct Record {
 }
 
 #[derive(Debug, Clone, Default)]
-struct Records(SmallVec<[Record; 1]>);
+struct Receipts(SmallVec<[Receipt; 1]>);
 
-impl Record {
+impl Receipt {
     pub fn find(nodes: &Nodes, author: u64) -> Option<&Self> {
         let note: &dyn Any = pose_note(nodes).as_deref()?;
-        note.downcast_ref::<Records>()?.0.iter().find(|record| record.author == author)
+        note.downcast_ref::<Receipts>()?.0.iter().find(|receipt| receipt.author == author)
     }
 
-    /// An author's record, which is empty at first. This allocates only then, and once after the pose was cloned.
+    /// An author's receipt, which is empty at first. This allocates only then, and once after the pose was cloned.
     pub fn open(note: &mut PoseNote, author: u64) -> &mut Self {
-        let records = Records::unshared(note);
-        if !records.0.iter().any(|record| record.author == author) {
-            records.0.truncate(MOST_AUTHORS - 1);
-            records.0.insert(0, Self { author, ..Self::default() });
+        let receipts = Receipts::unshared(note);
+        if !receipts.0.iter().any(|receipt| receipt.author == author) {
+            receipts.0.truncate(MOST_AUTHORS - 1);
+            receipts.0.insert(0, Self { author, ..Self::default() });
         }
-        records.0.iter_mut().find(|record| record.author == author).expect("the record was just added")
+        receipts.0.iter_mut().find(|receipt| receipt.author == author).expect("the receipt was just added")
     }
 }
 
-impl Records {
+impl Receipts {
     fn unshared(note: &mut PoseNote) -> &mut Self {
         let known = note.as_deref().and_then(|note| (note as &dyn Any).downcast_ref::<Self>());
         if known.is_none() || note.as_ref().is_some_and(|note| Arc::strong_count(note) > 1) {
             *note = Some(Arc::new(known.cloned().unwrap_or_default()));
         }
         let own: &mut dyn Any = note.as_mut().and_then(Arc::get_mut).expect("the note was just unshared");
-        own.downcast_mut().expect("the note holds records")
+        own.downcast_mut().expect("the note holds receipts")
     }
 }
