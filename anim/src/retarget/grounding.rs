@@ -15,7 +15,6 @@ use super::stance::{Stance, twist_about};
 use crate::rig::lineage;
 use crate::same_bits::Rotation;
 use crate::simd::quaternion::least_single_turn;
-use crate::stages::triangle;
 
 /// The heights, in leg lengths, between which a foot goes from planted to free.
 const LIFT_OFF: [f32; 2] = [0.05, 0.3];
@@ -174,9 +173,13 @@ impl Grounding {
         let outward =
             least_single_turn(thigh + shin, along).turn(bulge).reject_from_normalized(along).normalize_or_zero();
 
-        // Point the thigh at the corner of the triangle, and the shin at the goal.
-        let [ahead, aside, _] = triangle(thigh.length(), shin.length(), to_goal.length());
+        // The knee's corner of the triangle. The two-bone stage has the same law in a form that rounds otherwise, and lockstep
+        // peers must go on getting the same clips.
+        let span = to_goal.length().min(length);
+        let ahead = ((thigh.length_squared() - shin.length_squared() + span * span) / (2.0 * span)).min(thigh.length());
+        let aside = (thigh.length_squared() - ahead * ahead).max(0.0).sqrt();
 
+        // Point the thigh at that corner, and the shin at the goal.
         let foot_rotation = stance.rotation(foot);
         stance.turn(leg.upper, least_single_turn(thigh, along * ahead + outward * aside));
         self.carry_loose_bones(rest, stance);

@@ -49,4 +49,3 @@ pub(crate) use layer::LayerShare;
 pub use poser::Poser;
 pub(crate) use single::write_palette;
 pub(crate) use staging::{Scope, Staging};
-pub(crate) use two_bone::triangle;

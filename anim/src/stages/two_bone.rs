@@ -112,7 +112,7 @@ fn away_from_line<R: Register>(offset: Vector<R>, along: Vector<R>, otherwise: V
 /// For bones of these lengths, how far the knee lies along and beside the line to a target at `distance`, and how far
 /// along it the foot gets.
 #[inline(always)]
-pub(crate) fn triangle<R: Register>(thigh: R, shin: R, distance: R) -> [R; 3] {
+fn triangle<R: Register>(thigh: R, shin: R, distance: R) -> [R; 3] {
     let zero = R::zeroed();
 
     // The foot gets no further than a straight limb reaches, and no nearer than a folded one.
