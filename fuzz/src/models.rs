@@ -14,9 +14,9 @@ pub fn split<'a>(input: &'a [u8], marker: &[u8]) -> (&'a [u8], Option<&'a [u8]>)
 /// A loader that reads nothing from disk, with limits that keep each run short.
 pub fn loader(files: MemoryResolver) -> Loader {
     let mut limits = Limits::default();
-limits.max_elements = 1 << 16;
-limits.max_decoded_bytes = 4 << 20;
-limits.max_image_side = 256;
+    limits.max_elements = 1 << 16;
+    limits.max_decoded_bytes = 4 << 20;
+    limits.max_image_side = 256;
     Loader::new().resolver(files).limits(limits).decode_images(true)
 }
 
@@ -26,7 +26,7 @@ pub fn load_and_pose(loader: &Loader, bytes: &[u8]) {
     model.validate().expect("a loaded model keeps its invariants");
     model.bounds();
     let mut instance = model.instance();
-let mut meshes = PosedMeshes::new();
+    let mut meshes = PosedMeshes::new();
     meshes.surface(&instance).expect("a loaded model can be measured");
 
     let rig = Rig::new(&model);

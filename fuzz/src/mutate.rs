@@ -21,7 +21,7 @@ pub fn change_a_value(input: &[u8], seed: u32) -> Option<Vec<u8>> {
         2 => (strings[below(strings.len())?].clone(), input[strings[below(strings.len())?].clone()].to_vec()),
         _ => {
             let from = keys[below(keys.len())?].start;
-let to = keys[below(keys.len())?].start;
+            let to = keys[below(keys.len())?].start;
             (to..to, [member_at(&input[from..]), b","].concat())
         }
     };
@@ -31,11 +31,11 @@ let to = keys[below(keys.len())?].start;
 /// Where the numbers and strings are, up to the first byte that JSON cannot hold.
 fn scan(input: &[u8]) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
     let mut numbers = Vec::new();
-let mut strings = Vec::new();
-let mut at = 0;
+    let mut strings = Vec::new();
+    let mut at = 0;
     while let Some(&byte @ 1..) = input.get(at) {
         let start = at;
-let rest = input[at + 1..].iter();
+        let rest = input[at + 1..].iter();
         at += 1;
         if byte == b'"' {
             at = (at + rest.take_while(|&&next| next != b'"').count() + 1).min(input.len());

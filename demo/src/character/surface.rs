@@ -122,7 +122,7 @@ impl Surface {
         self.influences.weights.push(weights);
     }
 
-    /// Joins each row to the next by quads. Every column of a pole is its one vertex, so there half of each quad is dropped.
+    /// Joins each row to the next by quads. A pole has one vertex for all columns, so there a quad is one triangle.
     fn join_rings(&mut self, first: usize, rows: usize, around: usize) {
         let last = self.positions.len() - 1;
         let vertex = |row: usize, column: usize| match row {

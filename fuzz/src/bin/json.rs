@@ -7,7 +7,7 @@ use rigwork_json::{Reader, Style, Tokenizer, Value, write_value};
 fn check_leading_number(input: &[u8]) {
     let length = input.iter().take_while(|byte| b"0123456789.eE+-".contains(byte)).count();
     let single = Reader::new(input).f32();
-let whole = Reader::new(input).i64();
+    let whole = Reader::new(input).i64();
     if let (Ok(Value::Number(_)), Ok(text)) = (Value::parse(&input[..length]), str::from_utf8(&input[..length])) {
         let expected = text.parse::<f32>().expect("a JSON number is a Rust number");
         assert!(!expected.is_finite() || single.map(f32::to_bits).ok() == Some(expected.to_bits()), "{text}");

@@ -12,8 +12,8 @@ const GREY: &[u8] = include_bytes!("../../../scene/tests/loading/images/grey-2-b
 fn parse_in_blocks(bytes: &[u8]) -> Result<Obj, Error> {
     let mut parser = Parser::new();
     for block in bytes.chunks(23) {
-parser.feed(block)?;
-}
+        parser.feed(block)?;
+    }
     parser.finish()
 }
 

@@ -52,8 +52,8 @@ proptest! {
     fn damaged_bytes_never_panic(damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..3)) {
         let mut file = sample();
         for (place, byte) in damage {
-*place.get_mut(&mut file) = byte;
-}
+            *place.get_mut(&mut file) = byte;
+        }
         read_everything(&file);
     }
 }

@@ -129,7 +129,7 @@ proptest! {
     #[test]
     fn nodes_survive_writing_and_reading(name in any::<[char; 6]>(), scale in any::<[f32; 3]>(), pretty: bool) {
         let name = String::from_iter(name);
-let style = [rigwork_json::Style::Compact, rigwork_json::Style::Pretty];
+        let style = [rigwork_json::Style::Compact, rigwork_json::Style::Pretty];
         let json = rigwork_json::write_object(style[usize::from(pretty)], |root| {
             root.objects("nodes", [&name], |node, name| node.member("scale", scale).member("name", name).end());
             root.object("asset", |asset| asset.member("version", "2.0").member("generator", "a round trip").end());

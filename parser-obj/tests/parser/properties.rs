@@ -117,8 +117,8 @@ proptest! {
         for sample in [SAMPLE, SAMPLE_MTL] {
             let mut bytes = sample.as_bytes().to_vec();
             for (place, byte) in damage.iter() {
-*place.get_mut(&mut bytes) = *byte;
-}
+                *place.get_mut(&mut bytes) = *byte;
+            }
             survives(&bytes);
         }
     }

@@ -28,7 +28,7 @@ proptest! {
     fn agrees_with_the_portable_reader(line in line()) {
         let text = format!("v 1 2 3 # margin\n{line}{}", "v -4 5.5 6\n".repeat(8));
         let mut fast = Chunk::default();
-let mut portable = Chunk::default();
+        let mut portable = Chunk::default();
         fast.read(text.as_bytes(), usize::MAX);
         portable.read_portably(text.as_bytes(), usize::MAX);
         prop_assert_eq!(format!("{fast:?}"), format!("{portable:?}"));
