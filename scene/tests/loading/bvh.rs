@@ -30,6 +30,7 @@ fn joints_become_nodes_and_frames_become_one_clip() {
 fn a_file_as_people_save_it_gives_the_same_model() {
     let clean = load(WAVE).unwrap();
     let utf16: Vec<u8> = "\u{FEFF}".encode_utf16().chain(WAVE.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let unmarked: Vec<u8> = WAVE.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let latin1: Vec<u8> = WAVE.chars().map(|letter| letter as u8).collect();
     let texts = [
         WAVE.replace('\n', "\r\n"),
@@ -39,7 +40,7 @@ fn a_file_as_people_save_it_gives_the_same_model() {
         format!("\u{FEFF}\n{WAVE}\u{1A}"),
         WAVE.trim_end().to_owned(),
     ];
-    for bytes in texts.into_iter().map(String::into_bytes).chain([utf16, latin1]) {
+    for bytes in texts.into_iter().map(String::into_bytes).chain([utf16, unmarked, latin1]) {
         let model = load(&bytes).unwrap();
         assert_eq!(model.assets().clips(), clean.assets().clips());
         assert!(model.nodes().iter().map(|node| node.to_node()).eq(clean.nodes().iter().map(|node| node.to_node())));

@@ -76,3 +76,17 @@ fn a_mapped_file_of_several_blocks_reads_like_a_copied_one() {
     assert_eq!(geometry(&mapped, 0).triangle_count(), 1000);
     assert!(geometry(&mapped, 0) == geometry(&copied, 0));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_name_in_windows_1252_is_found_by_a_library_in_the_same() {
+    use std::os::unix::ffi::OsStrExt;
+
+    // "Škoda.png", whose first letter Latin-1 lacks.
+    let name = b"\x8Akoda.png";
+    let folder = project("legacy", "");
+    fs::write(folder.join("models/a.mtl"), [b"newmtl paint\nmap_Kd ", &name[..]].concat()).unwrap();
+    fs::write(folder.join("models").join(std::ffi::OsStr::from_bytes(name)), png(1, &[[1; 4]])).unwrap();
+    let model = load(Loader::new(), &folder);
+    assert_eq!((warnings(&model), material(&model).textures().count()), (vec![], 1));
+}

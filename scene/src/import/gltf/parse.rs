@@ -1,6 +1,5 @@
 //! Bytes to a document that this build can use.
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use rigwork_glb::{self as glb, Container, Document};
 
 use super::materials::material_extensions;
@@ -30,9 +29,9 @@ pub(super) fn document<'a>(
     context: &mut Context<'_>,
 ) -> Result<Document<'a>> {
     let options = options(context);
-    let document = if let Some(encoding) = utf_16_of(bytes) {
+    let document = if text::is_utf_16(bytes) {
         context.warn(Warning::new(WarningKind::Repaired, "the file is UTF-16, where glTF asks for UTF-8"));
-        *converted = encoding.decode(bytes).0.into_owned();
+        *converted = text::decode(bytes).0.into_owned();
         Document::parse_with(converted.as_bytes(), &options)
     } else {
         let container = Container::split(bytes).map_err(glb_error)?;
@@ -48,7 +47,7 @@ pub(super) fn document<'a>(
         }
     };
     let document = document.map_err(glb_error)?;
-    for warning in document.warnings().iter() {
+    for warning in document.warnings() {
         context.warn(glb_warning(warning));
     }
     check_codecs(&document, context)?;
@@ -71,10 +70,10 @@ fn options(context: &Context<'_>) -> glb::Options {
 
 fn check_codecs(document: &Document<'_>, context: &mut Context<'_>) -> Result<()> {
     for (extension, feature, enabled) in CODECS {
-        let place = document.extensions_required.iter().position(|name| name == extension);
-        let Some(place) = place.filter(|_| !enabled) else { continue };
+        let required = document.extensions_required.iter().position(|name| name == extension);
+        let Some(index) = required.filter(|_| !enabled) else { continue };
         let error = feature_needed(extension, feature);
-        let place = format!("/extensionsRequired/{place}");
+        let place = format!("/extensionsRequired/{index}");
         if !context.options.best_effort {
             return Err(error.at(place));
         }
@@ -90,13 +89,4 @@ fn glb_warning(warning: &glb::Warning) -> Warning {
     };
     let converted = Warning::new(kind, warning.message());
     if warning.pointer().is_empty() { converted } else { converted.at(warning.pointer()) }
-}
-
-/// JSON starts with ASCII, so its first two bytes tell UTF-16 even without a byte order mark (RFC 4627, section 3).
-fn utf_16_of(json: &[u8]) -> Option<&'static Encoding> {
-    match json {
-        [0xFF, 0xFE, ..] | [1..0x80, 0, ..] => Some(UTF_16LE),
-        [0xFE, 0xFF, ..] | [0, 1..0x80, ..] => Some(UTF_16BE),
-        _ => None,
-    }
 }

@@ -8,12 +8,16 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use super::{FileData, Mapping, Resolver, Storage};
+use encoding_rs::WINDOWS_1252;
+
+use super::{Backing, FileData, Mapping, Resolver};
 
 /// Smaller files are quicker to read than to map.
 const SMALLEST_MAPPED: u64 = 1 << 20;
 /// Smaller folders are listed afresh for each look-up.
 const SMALLEST_REMEMBERED: usize = 256;
+/// How far up from a missing file a folder that exists is looked for. Each try costs a walk of the whole path.
+const MOST_ANCESTORS: usize = 256;
 
 /// Reads regular files from disk. A path that does not exist as spelled is matched in any letter case.
 ///
@@ -97,7 +101,7 @@ impl DiskResolver {
             && !self.never_maps
             && let Ok(mapping) = Mapping::new(&file)
         {
-            return Ok(FileData(Storage::Mapped(mapping)));
+            return Ok(FileData(Backing::Mapped(mapping)));
         }
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX))?;
@@ -123,7 +127,7 @@ fn confine(path: &Path, root: &Path) -> io::Result<PathBuf> {
     let real_path = path.canonicalize();
     let nearest = match &real_path {
         Ok(real_path) => Some(real_path.clone()),
-        Err(_) => path.ancestors().take(256).find_map(|ancestor| or_current(ancestor).canonicalize().ok()),
+        Err(_) => path.ancestors().take(MOST_ANCESTORS).find_map(|ancestor| or_current(ancestor).canonicalize().ok()),
     };
     if nearest.is_some_and(|nearest| nearest.starts_with(&real_root)) {
         return real_path;
@@ -140,8 +144,9 @@ fn regular_size(metadata: &Metadata) -> io::Result<u64> {
     metadata.is_file().then_some(metadata.len()).ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, message))
 }
 
-/// In lower case. A name that is not UTF-8, as old archives leave them, is read as Latin-1.
+/// In lower case. A name that is not UTF-8, as old archives leave them, is read as the OBJ parser reads a reference to
+/// it.
 fn fold(name: &OsStr) -> String {
-    let latin_1 = || name.as_encoded_bytes().iter().map(|&byte| char::from(byte)).collect::<String>().to_lowercase();
-    name.to_str().map_or_else(latin_1, str::to_lowercase)
+    let legacy = || WINDOWS_1252.decode_without_bom_handling(name.as_encoded_bytes()).0.to_lowercase();
+    name.to_str().map_or_else(legacy, str::to_lowercase)
 }

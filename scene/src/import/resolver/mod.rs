@@ -46,9 +46,9 @@ impl<R: Resolver + ?Sized> Resolver for Arc<R> {
 }
 
 /// A file's bytes, held only while loading.
-pub struct FileData(Storage);
+pub struct FileData(Backing);
 
-enum Storage {
+enum Backing {
     Memory(Box<dyn AsRef<[u8]> + Send + Sync>),
     Mapped(Mapping),
 }
@@ -56,13 +56,13 @@ enum Storage {
 impl FileData {
     /// Wraps anything that holds bytes, without copying them.
     pub fn new(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
-        Self(Storage::Memory(Box::new(bytes)))
+        Self(Backing::Memory(Box::new(bytes)))
     }
 
     /// Says that `range` will not be read soon, so that a mapped file need not stay in memory whole.
     #[cfg(feature = "obj")]
     pub(crate) fn evict(&self, range: std::ops::Range<usize>) {
-        if let Storage::Mapped(mapping) = &self.0 {
+        if let Backing::Mapped(mapping) = &self.0 {
             mapping.evict(range);
         }
     }
@@ -73,8 +73,8 @@ impl Deref for FileData {
 
     fn deref(&self) -> &[u8] {
         match &self.0 {
-            Storage::Memory(bytes) => (**bytes).as_ref(),
-            Storage::Mapped(mapping) => mapping.bytes(),
+            Backing::Memory(bytes) => (**bytes).as_ref(),
+            Backing::Mapped(mapping) => mapping.bytes(),
         }
     }
 }
