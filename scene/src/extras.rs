@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+/// The key under which the extras of an accessor or an image hold the label of its buffer view.
+#[cfg(any(feature = "gltf", feature = "export"))]
+pub(crate) const VIEW_KEY: &str = "bufferView";
+
 /// An object's glTF `extras` and the extensions that Rigwork does not interpret, each as JSON text.
 #[derive(Debug, Clone, Default, Eq)]
 pub struct Extras(Option<Arc<Content>>);
@@ -76,7 +80,7 @@ impl Extras {
     #[cfg(feature = "gltf")]
     #[inline]
     pub(crate) fn add_inner(&mut self, key: impl std::fmt::Display, label: Label) {
-        if !(label.name.is_empty() && label.extras.is_empty()) {
+        if !label.name.is_empty() || label.extras.0.is_some() {
             self.content_mut().inner.push((key.to_string(), label));
         }
     }

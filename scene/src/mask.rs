@@ -2,6 +2,8 @@
 //!
 //! Whether an instance is seen, or has changed, is too random for a CPU to predict. So such things are first gathered
 //! in masks, and then only the set bits are visited.
+//!
+//! A *slot* is the room for one instance in a scene, and a *block* is 64 consecutive slots.
 
 /// The slots in a block.
 pub(crate) const BLOCK: usize = u64::BITS as usize;
@@ -12,6 +14,8 @@ pub(crate) fn lanes(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         // The remainder changes nothing, and spares the bounds checks of those who index by it.
         let lane = (mask != 0).then_some(mask.trailing_zeros() as usize % BLOCK)?;
+
+        // Clear the lowest set bit.
         mask &= mask - 1;
         Some(lane)
     })
@@ -25,10 +29,10 @@ pub(crate) fn slots_of(masks: &[u64]) -> impl Iterator<Item = usize> + Clone {
 
 #[inline(always)]
 pub(crate) fn has_lane(mask: u64, lane: usize) -> bool {
-    mask >> lane & 1 != 0
+    (mask >> lane) & 1 != 0
 }
 
 #[inline(always)]
 pub(crate) fn set_lane(mask: &mut u64, lane: usize, value: bool) {
-    *mask = *mask & !(1 << lane) | u64::from(value) << lane;
+    *mask = (*mask & !(1 << lane)) | (u64::from(value) << lane);
 }

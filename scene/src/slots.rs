@@ -10,6 +10,7 @@ use crate::prefetch::prefetch_at;
 use crate::shared::Shared;
 use crate::{Assets, ModelInstance, Nodes};
 
+/// What an empty slot holds.
 static BLANK: LazyLock<ModelInstance> =
     LazyLock::new(|| ModelInstance::new(Arc::new(Shared::new(Arc::new(Assets::new()))), Nodes::new()));
 

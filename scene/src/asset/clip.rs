@@ -143,3 +143,11 @@ pub enum Interpolation {
     /// Along a Hermite spline.
     CubicSpline,
 }
+
+impl Interpolation {
+    /// Among the groups of numbers in a channel, the first that is a value and the step to the next. A cubic key's
+    /// value lies between its two tangents.
+    pub(crate) fn first_value_and_step(self) -> (usize, usize) {
+        if self == Self::CubicSpline { (1, 3) } else { (0, 1) }
+    }
+}

@@ -1,8 +1,13 @@
 //! Vertex and index arrays.
 
+use glam::Vec3;
+
 use super::all_finite;
 use crate::error::ensure;
 use crate::{Attribute, Extras, MorphTarget, Result};
+
+/// Weights whose sum is this near to one are as near as `f32` comes, and keep their bits.
+const WEIGHT_SUM_ROUNDING: f64 = 2e-7;
 
 /// How consecutive corners form shapes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
@@ -89,6 +94,7 @@ impl Geometry {
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [u32; 3]> + Clone {
         (0..self.triangle_count()).map(|triangle| {
             let corners = match self.mode {
+                // Every other triangle of a strip is turned over.
                 PrimitiveMode::TriangleStrip => [triangle, triangle + 1 + triangle % 2, triangle + 2 - triangle % 2],
                 PrimitiveMode::TriangleFan => [triangle + 1, triangle + 2, 0],
                 _ => [triangle * 3, triangle * 3 + 1, triangle * 3 + 2],
@@ -119,6 +125,33 @@ impl Geometry {
         let sets = self.influences.iter();
         let pairs = sets.flat_map(move |set| set.joints[vertex].into_iter().zip(set.weights[vertex]));
         pairs.filter(|&(_, weight)| weight > 0.0).map(|(joint, weight)| (usize::from(joint), weight))
+    }
+
+    /// The positions with each morph target added by its weight.
+    pub(crate) fn morphed_positions(&self, weights: &[f32]) -> Vec<Vec3> {
+        let mut positions: Vec<Vec3> = self.positions.iter().copied().map(Vec3::from).collect();
+        for (target, &weight) in self.morph_targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
+            for (entry, &offset) in target.positions.iter().enumerate() {
+                positions[target.vertex(entry)] += Vec3::from(offset) * weight;
+            }
+        }
+        positions
+    }
+
+    /// For each vertex, the sum of the normals of its triangles, each as long as twice its area. A triangle with an
+    /// index out of range adds nothing.
+    #[cfg(any(feature = "gltf", feature = "export"))]
+    pub(crate) fn summed_triangle_normals(&self) -> Vec<Vec3> {
+        let mut sums = vec![Vec3::ZERO; self.positions.len()];
+        for triangle in self.triangles() {
+            let corners = triangle.map(|vertex| self.positions.get(vertex as usize).copied().map(Vec3::from));
+            if let [Some(a), Some(b), Some(c)] = corners {
+                for vertex in triangle {
+                    sums[vertex as usize] += (b - a).cross(c - a);
+                }
+            }
+        }
+        sums
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
@@ -161,6 +194,7 @@ impl Geometry {
             return;
         }
         for vertex in 0..self.positions.len() {
+            // Sum the usable weights, and clear the others.
             let first_joint = self.influences[0].joints[vertex][0];
             let mut sum = 0.0;
             for set in &mut self.influences {
@@ -172,11 +206,13 @@ impl Geometry {
                     sum += f64::from(*weight);
                 }
             }
+
+            // Make the sum one.
             if sum == 0.0 {
                 let first = &mut self.influences[0];
                 first.joints[vertex][0] = first_joint;
                 first.weights[vertex][0] = 1.0;
-            } else if (sum - 1.0).abs() > 2e-7 {
+            } else if (sum - 1.0).abs() > WEIGHT_SUM_ROUNDING {
                 for weight in self.influences.iter_mut().flat_map(|set| &mut set.weights[vertex]) {
                     *weight = (f64::from(*weight) / sum) as f32;
                 }

@@ -26,18 +26,18 @@ impl LayerExtension {
         Self::ALL.into_iter().find(|layer| layer.name == name)
     }
 
-    /// The member's key, if the place is directly in this extension.
+    /// The member's key, if the path is directly in this extension.
     fn key_of(self, (extension, path): (&str, &'static str)) -> Option<&'static str> {
         (self.name.strip_prefix("KHR_materials_") == Some(extension) && !path.contains('/')).then_some(path)
     }
 
     /// Each with its key. The scale of a normal map is not among them: it goes with its texture.
     pub fn factors(self) -> impl Iterator<Item = (MaterialFactor, &'static str)> {
-        MaterialFactor::ALL.iter().filter_map(move |&factor| Some((factor, self.key_of(factor.gltf_place())?)))
+        MaterialFactor::ALL.iter().filter_map(move |&factor| Some((factor, self.key_of(factor.gltf_path())?)))
     }
 
     /// Each with its key.
     pub fn slots(self) -> impl Iterator<Item = (TextureSlot, &'static str)> {
-        TextureSlot::ALL.iter().filter_map(move |&slot| Some((slot, self.key_of(slot.gltf_place())?)))
+        TextureSlot::ALL.iter().filter_map(move |&slot| Some((slot, self.key_of(slot.gltf_path())?)))
     }
 }

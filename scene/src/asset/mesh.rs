@@ -42,6 +42,7 @@ struct Summary {
     triangle_count: usize,
     bounds: Aabb,
     joint_bounds: Vec<Aabb>,
+    /// For each morph target, the box around its position offsets.
     morph_reach: Vec<Aabb>,
     morph_names: Vec<String>,
 }
@@ -158,6 +159,7 @@ impl Mesh {
     pub fn morph_reach(&self, weights: &[f32]) -> Aabb {
         let mut total = Aabb { min: Vec3::ZERO, max: Vec3::ZERO };
         for (reach, &weight) in self.summary.morph_reach.iter().zip(weights) {
+            // A negative weight swaps the two ends.
             let low = reach.min * weight;
             let high = reach.max * weight;
             total = Aabb { min: total.min + low.min(high), max: total.max + low.max(high) };
@@ -173,7 +175,8 @@ impl Mesh {
         let used = if skinned { self.joint_count() } else { usize::MAX };
         palette.take(used).enumerate().fold(Aabb::EMPTY, |total, (joint, matrix)| {
             let rest = if skinned { &self.joint_bounds()[joint] } else { &whole };
-            total.union(Aabb { min: rest.min + reach.min, max: rest.max + reach.max }.transformed(&matrix))
+            let morphed = Aabb { min: rest.min + reach.min, max: rest.max + reach.max };
+            total.union(morphed.transformed(&matrix))
         })
     }
 
@@ -182,6 +185,7 @@ impl Mesh {
     }
 }
 
+/// For each joint up to the highest in use, the box around the positions that it moves.
 fn joint_bounds(geometry: &Geometry) -> Vec<Aabb> {
     let mut bounds = Vec::new();
     for set in &geometry.influences {

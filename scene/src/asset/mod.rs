@@ -34,6 +34,7 @@ pub use morph::MorphTarget;
 pub use parameter::Parameter;
 pub(crate) use parameter::padded;
 pub use pointer::PointerTarget;
+pub(crate) use pointer::split_pointer;
 pub use skin::Skin;
 pub use slot::TextureSlot;
 pub use tables::Assets;

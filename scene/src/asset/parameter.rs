@@ -6,6 +6,7 @@ use glam::Vec2;
 
 use crate::{
     Assets, CameraId, Light, LightId, LightKind, Material, MaterialFactor, MaterialId, Projection, TextureSlot,
+    UvTransform,
 };
 
 /// Keeps a lens from opening or closing all the way, and its planes apart, where a spline overshoots.
@@ -161,21 +162,25 @@ impl Material {
     /// Gives this material one of an instance's [`parameters`](crate::ModelInstance::parameters), whichever material
     /// that names. One that it has no place for changes nothing.
     pub fn apply(&mut self, parameter: Parameter, value: [f32; 4]) {
-        let (Parameter::TextureOffset(_, slot)
-        | Parameter::TextureRotation(_, slot)
-        | Parameter::TextureScale(_, slot)) = parameter
-        else {
-            if let Parameter::Material(_, factor) = parameter {
+        match parameter {
+            Parameter::Material(_, factor) => {
                 let numbers = self.factor_mut(factor);
                 numbers.copy_from_slice(&value[..numbers.len()]);
             }
-            return;
-        };
-        let Some(texture) = self.texture_mut(slot) else { return };
-        match parameter {
-            Parameter::TextureOffset(..) => texture.transform.offset = Vec2::from_slice(&value),
-            Parameter::TextureRotation(..) => texture.transform.rotation = value[0],
-            _ => texture.transform.scale = Vec2::from_slice(&value),
+            Parameter::TextureOffset(_, slot) => {
+                self.edit_uv_transform(slot, |uvs| uvs.offset = Vec2::from_slice(&value))
+            }
+            Parameter::TextureRotation(_, slot) => self.edit_uv_transform(slot, |uvs| uvs.rotation = value[0]),
+            Parameter::TextureScale(_, slot) => {
+                self.edit_uv_transform(slot, |uvs| uvs.scale = Vec2::from_slice(&value))
+            }
+            _ => {}
+        }
+    }
+
+    fn edit_uv_transform(&mut self, slot: TextureSlot, change: impl FnOnce(&mut UvTransform)) {
+        if let Some(texture) = self.texture_mut(slot) {
+            change(&mut texture.transform);
         }
     }
 }

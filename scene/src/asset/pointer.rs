@@ -18,23 +18,19 @@ impl PointerTarget {
     /// Reads a JSON pointer such as `/materials/2/emissiveFactor`. `None` if it names nothing that can be played.
     /// Whether a model has what it names is not checked.
     pub fn parse(pointer: &str) -> Option<Self> {
-        let within = |table: &str| {
-            let (index, rest) = pointer.strip_prefix(table)?.split_once('/')?;
-            Some((index.parse().ok()?, rest))
-        };
-        if let Some((index, rest)) = within("/nodes/") {
+        if let Some((index, rest)) = split_pointer(pointer, "/nodes/") {
             let node = NodeId::new(index);
             return match rest {
                 "extensions/KHR_node_visibility/visible" => Some(Self::Visible(node)),
                 _ => Some(Self::MorphWeight(node, rest.strip_prefix("weights/")?.parse().ok()?)),
             };
         }
-        let parameter = if let Some((index, rest)) = within("/materials/") {
+        let parameter = if let Some((index, rest)) = split_pointer(pointer, "/materials/") {
             of_material(MaterialId::new(index), rest)
-        } else if let Some((index, rest)) = within("/cameras/") {
+        } else if let Some((index, rest)) = split_pointer(pointer, "/cameras/") {
             of_camera(CameraId::new(index), rest)
         } else {
-            let (index, rest) = within("/extensions/KHR_lights_punctual/lights/")?;
+            let (index, rest) = split_pointer(pointer, "/extensions/KHR_lights_punctual/lights/")?;
             of_light(LightId::new(index), rest)
         };
         parameter.map(Self::Parameter)
@@ -46,13 +42,22 @@ impl PointerTarget {
     }
 }
 
+/// The index that follows `table` in `pointer`, and the path after it: `/nodes/2/scale` gives 2 and `scale`.
+pub(crate) fn split_pointer<'a>(pointer: &'a str, table: &str) -> Option<(usize, &'a str)> {
+    let (index, rest) = pointer.strip_prefix(table)?.split_once('/')?;
+    Some((index.parse().ok()?, rest))
+}
+
 fn of_material(id: MaterialId, path: &str) -> Option<Parameter> {
-    let place = path.strip_prefix("extensions/KHR_materials_").map_or(Some(("", path)), |rest| rest.split_once('/'))?;
-    let Some((texture, member)) = place.1.split_once("/extensions/KHR_texture_transform/") else {
-        let factor = MaterialFactor::ALL.iter().find(|factor| factor.gltf_place() == place)?;
+    let (extension, path) = match path.strip_prefix("extensions/KHR_materials_") {
+        Some(rest) => rest.split_once('/')?,
+        None => ("", path),
+    };
+    let Some((texture, member)) = path.split_once("/extensions/KHR_texture_transform/") else {
+        let factor = MaterialFactor::ALL.iter().find(|factor| factor.gltf_path() == (extension, path))?;
         return Some(Parameter::Material(id, *factor));
     };
-    let slot = *TextureSlot::ALL.iter().find(|slot| slot.gltf_place() == (place.0, texture))?;
+    let slot = *TextureSlot::ALL.iter().find(|slot| slot.gltf_path() == (extension, texture))?;
     match member {
         "offset" => Some(Parameter::TextureOffset(id, slot)),
         "rotation" => Some(Parameter::TextureRotation(id, slot)),

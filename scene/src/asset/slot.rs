@@ -1,4 +1,4 @@
-//! The uses that a material makes of textures, with the place that glTF gives each.
+//! The uses that a material makes of textures, with the path that glTF gives each.
 
 /// The use that a material makes of a texture.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -108,7 +108,7 @@ impl TextureSlot {
     }
 
     /// What follows `KHR_materials_` in the name of its extension, and its path there or else in the material.
-    pub(crate) fn gltf_place(self) -> (&'static str, &'static str) {
+    pub(crate) fn gltf_path(self) -> (&'static str, &'static str) {
         match self {
             Self::BaseColor => ("", "pbrMetallicRoughness/baseColorTexture"),
             Self::MetallicRoughness => ("", "pbrMetallicRoughness/metallicRoughnessTexture"),

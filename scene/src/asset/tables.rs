@@ -109,8 +109,10 @@ impl Assets {
     #[inline]
     pub(crate) fn screen_size_among(given: &[f32], level: usize) -> f32 {
         given.get(level).copied().unwrap_or_else(|| {
+            /// By then the factor is zero in `f32`.
+            const MOST_HALVINGS: usize = 255;
             let halvings = level - given.len().saturating_sub(1);
-            given.last().unwrap_or(&1.0) * 0.5f32.powi(halvings.min(255) as i32)
+            given.last().unwrap_or(&1.0) * 0.5f32.powi(halvings.min(MOST_HALVINGS) as i32)
         })
     }
 }

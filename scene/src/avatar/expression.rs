@@ -79,7 +79,8 @@ impl Expression {
 
 impl Avatar {
     /// Gives `instance` the face that `weights` mix, each an expression's name and a weight from 0 to 1. Expressions
-    /// that are not named have no weight. It sets the morph weights, colours and UV transforms that any expression uses.
+    /// that are not named have no weight. It sets the morph weights, colours and UV transforms that any expression
+    /// uses.
     ///
     /// These are edits to the instance. An animator's `set_expression` plays over its clips, and is saved with it.
     ///
@@ -125,6 +126,7 @@ impl Avatar {
 
     /// What every expression adds to the morph weights under `weights`: a node, the index of one of its targets, and a
     /// share that may be zero. A target's weight is the sum of its shares. Unknown names are passed over.
+    #[doc(hidden)]
     pub fn morph_shares(&self, weights: &[(&str, f32)]) -> impl Iterator<Item = (NodeId, usize, f32)> {
         self.shown(weights).flat_map(|(expression, weight)| {
             expression.morphs.iter().map(move |share| (share.node, share.target, share.weight * weight))

@@ -1,4 +1,7 @@
 //! Blended parts, which are drawn back to front and batch only with their neighbours in that order.
+//!
+//! Each item of a blended run becomes an entry with the depth of its mesh's centre. Once sorted, neighbours that have
+//! the same key are one batch.
 
 use glam::Vec3;
 
@@ -22,8 +25,10 @@ pub(super) struct Blended {
 
 /// Bits that rise as `depth` falls.
 fn farthest_first(depth: f32) -> u32 {
+    const SIGN: u32 = 1 << 31;
+    // A float's bits rise with its magnitude. So positive depths are inverted, and the sign puts negative ones last.
     let bits = depth.to_bits();
-    if bits >> 31 == 0 { !bits & (u32::MAX >> 1) } else { bits }
+    if bits & SIGN == 0 { !bits & !SIGN } else { bits }
 }
 
 /// The joint that moves the part of a skinned mesh nearest to its middle.
@@ -47,9 +52,11 @@ impl Blended {
 
     /// Adds a run of one copy of `mesh`, whose matrices start at `matrix` in its members' palettes.
     pub fn add(&mut self, input: &Input, group: &Group, run: &Run, mesh: &Mesh, matrix: usize) {
-        // A skin is placed as a whole, by one joint.
+        // Find the matrix that places the mesh. A skin is placed as a whole, by one joint.
         let placing = matrix + if run.key.skinned { central_joint(mesh) } else { 0 };
         let center_in = |slot: usize| input.matrix(slot, placing).transform_point(mesh.bounds().center());
+
+        // Members that share a pose share that centre in model space.
         let members = input.groups.members_in(&run.members);
         let shared_center = group.pose.map(|_| center_in(input.groups.slot_of(members[0])));
         for &member in members {
@@ -73,6 +80,8 @@ impl Blended {
         let mut last_key = None;
         for (item, &(_, run)) in (first_item..).zip(self.in_order()) {
             let run = &self.runs[run as usize];
+
+            // Start a batch wherever the key changes, and add the item to the last.
             if last_key != Some(&run.key) {
                 batches.push(run.key.batch_at(item));
             }
@@ -86,7 +95,8 @@ impl Blended {
 
     pub fn write_ids(&self, ids: &mut [[u32; 2]]) {
         for (id, &[_, slot, index]) in ids.iter_mut().zip(&self.order) {
-            *id = id_of(slot as usize, self.runs[self.entries[index as usize].1 as usize].part_code);
+            let (_, run) = self.entries[index as usize];
+            *id = id_of(slot as usize, self.runs[run as usize].part_code);
         }
     }
 

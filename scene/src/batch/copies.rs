@@ -27,6 +27,8 @@ impl PoseCopies {
     pub(super) fn add(&mut self, from: [usize; 2], to: [usize; 2], len: [usize; 2]) {
         for (kind, copies) in self.0.iter_mut().enumerate() {
             let copy = PoseCopy { from: from[kind], to: to[kind], len: len[kind] };
+
+            // A copy that continues the last one at both ends only lengthens it.
             match copies.last_mut() {
                 _ if copy.len == 0 => {}
                 Some(last) if last.from + last.len == copy.from && last.to + last.len == copy.to => {

@@ -6,13 +6,13 @@
 use std::ops::Range;
 
 use super::models::Models;
-use super::window::PosePosition;
+use super::window::PoseAddress;
 use crate::Visibility;
 use crate::mask::{BLOCK, lanes};
 use crate::prefetch::prefetch;
 
-/// The passes that draw an item. A batch's items are in this order, so that those in view and those that cast shadows
-/// are each one range.
+/// A *section* is the passes that draw an item. A batch's items are in this order, so that those in view and those
+/// that cast shadows are each one range.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Section {
     ViewOnly,
@@ -66,10 +66,10 @@ pub(super) struct Group {
     pub model: u32,
     /// The slot of an instance of its shape. All groups of a shape name the same, which stays in the cache.
     pub example: u32,
-    /// Its part of all members. It is not empty.
+    /// Its range of [`Groups::members`]. It is not empty.
     pub members: Range<u32>,
     /// The pose that its members share, if they do.
-    pub pose: Option<PosePosition>,
+    pub pose: Option<PoseAddress>,
     pub animated: bool,
     pub painted: bool,
     /// By the members' placements.
@@ -99,6 +99,7 @@ pub(super) struct Groups {
 }
 
 impl Groups {
+    /// Sorts what the view sees into `list`. Its extra records take the indices from `first_extra` on.
     pub fn make(&mut self, visibility: &Visibility, models: &mut Models, first_extra: usize) {
         self.first_extra = first_extra;
         self.list.clear();
@@ -106,28 +107,24 @@ impl Groups {
         self.find_dithering(visibility, models);
         self.sort_steady(visibility);
 
-        // Each bucket now holds the end of its members.
+        // Each bucket now holds the end of its members, and they are visited in order. One that has any is a group.
         let mut start = 0;
         let shapes = &visibility.digest.shapes;
         for (index, section) in Section::ALL.into_iter().enumerate() {
             for (shape, number) in shapes.list().iter().zip(0..) {
                 for level in 0..=shape.levels.last {
-                    let end =
-                        self.buckets[index * shapes.class_count() + shape.first_class as usize + usize::from(level)];
+                    let class = shape.first_class as usize + usize::from(level);
+                    let end = self.buckets[index * shapes.class_count() + class];
                     if start < end {
-                        self.add(
-                            visibility,
-                            models,
-                            GroupKey { shape: number, level, section, fade: Fade::Steady },
-                            start..end,
-                        );
+                        let key = GroupKey { shape: number, level, section, fade: Fade::Steady };
+                        self.add(visibility, models, key, start..end);
                     }
                     start = end;
                 }
             }
         }
 
-        // The few extra records are sorted already.
+        // The few extra records are sorted already, so those with one key are a group.
         let mut next = 0;
         while let Some(&ExtraRecord { key, .. }) = self.extra_records.get(next) {
             let end = next + self.extra_records[next..].partition_point(|record| record.key == key);
@@ -146,7 +143,7 @@ impl Groups {
             let mut dithering = 0;
             for lane in lanes(sight.changing) {
                 let slot = block * BLOCK + lane;
-                let model = models.meet(visibility, visibility.digest.shape_number(slot), slot).model;
+                let model = models.note_shape(visibility, visibility.digest.shape_number(slot), slot).model;
                 if models.drawn()[model as usize].traits.dithers {
                     dithering |= 1 << lane;
                     self.add_extra_records(visibility, slot);
@@ -159,7 +156,7 @@ impl Groups {
 
     fn add_extra_records(&mut self, visibility: &Visibility, slot: usize) {
         let visible = visibility.describe(slot);
-        let Some(section) = Section::of(visible.in_view, visible.casts) else { return };
+        let Some(section) = Section::of(visible.in_view, visible.casts_shadow) else { return };
         let record = |level: usize, fade, share| ExtraRecord {
             key: GroupKey { shape: visibility.digest.shape_number(slot) as u32, level: level as u16, section, fade },
             slot: slot as u32,
@@ -169,6 +166,7 @@ impl Groups {
         self.extra_records.push(record(visible.previous_level, Fade::Leaving, -visible.fade));
     }
 
+    /// The counting sort, of the instances that do not dither.
     #[inline(never)]
     fn sort_steady(&mut self, visibility: &Visibility) {
         self.buckets.clear();
@@ -193,7 +191,8 @@ impl Groups {
     }
 
     fn add(&mut self, visibility: &Visibility, models: &mut Models, key: GroupKey, members: Range<u32>) {
-        let met = models.meet(visibility, key.shape as usize, self.slot_of(self.members[members.start as usize]));
+        let drawn =
+            models.note_shape(visibility, key.shape as usize, self.slot_of(self.members[members.start as usize]));
         if key.section.in_view() && key.fade != Fade::Leaving {
             let level = usize::from(key.level);
             self.visible_by_level.resize(self.visible_by_level.len().max(level + 1), 0);
@@ -202,8 +201,8 @@ impl Groups {
         let shape = &visibility.digest.shapes.list()[key.shape as usize].key;
         self.list.push(Group {
             key,
-            model: met.model,
-            example: met.example,
+            model: drawn.model,
+            example: drawn.example,
             members,
             pose: None,
             animated: shape.animated,
@@ -249,6 +248,7 @@ fn visit_steady(
     let class_count = visibility.digest.shapes.class_count();
     let blocks = visibility.view.memory.classes.iter().zip(visibility.sights()).zip(dithering);
     for (block, ((classes, sight), dithering)) in blocks.enumerate() {
+        // In the order of `Section::ALL`.
         let sections = [sight.in_view & !sight.casts, sight.in_view & sight.casts, sight.casts & !sight.in_view];
         for (section, mask) in sections.into_iter().enumerate().filter(|&(_, mask)| mask != 0) {
             let buckets = &mut buckets[section * class_count..];

@@ -2,6 +2,15 @@
 //!
 //! The only work for each instance is a counting sort into *groups* that draw the same things. Everything about parts,
 //! materials and winding is then worked out once a group, and a part's items are filled in from the group's members.
+//!
+//! A frame takes four steps:
+//!
+//! | step | in | gives |
+//! | --- | --- | --- |
+//! | group | `group` | each view's instances, sorted by shape, level and pass |
+//! | lay out | `poses` | where each palette and its morph weights lie |
+//! | plan | `plan` | *runs* of items for each part of each group, and the batches that hold them |
+//! | write | `records`, `run` | the records that changed, and every item |
 
 mod blend;
 mod copies;
@@ -170,58 +179,6 @@ impl Batcher {
         self.lay_out()
     }
 
-    /// Starts a frame of several views, given what any of them sees. [Add](Self::add_view) each, and then
-    /// [lay them out](Self::lay_out); for one view, the three together are [`group`](Self::group).
-    pub fn begin(&mut self, visibility: &Visibility) {
-        self.view_count = 0;
-        self.models.begin_frame(visibility.digest.shapes.list().len());
-        self.poses.begin(&visibility.digest);
-    }
-
-    /// Groups what one view sees, and returns the view's number, counting from zero. All views share the buffers, so an
-    /// instance is posed once however many see it.
-    ///
-    /// # Panics
-    /// If the scene or one of its models has changed since the frame began.
-    pub fn add_view(&mut self, visibility: &Visibility) -> usize {
-        let number = self.view_count;
-        let first_extra =
-            self.views[..number].last().map_or(visibility.scene.slot_count(), |last| last.groups.record_count());
-        self.views.resize_with(self.views.len().max(number + 1), ViewDraws::default);
-        self.poses.add_view(visibility);
-        self.views[number].plan.begin(visibility.view);
-        self.views[number].groups.make(visibility, &mut self.models, first_extra);
-        self.view_count += 1;
-        number
-    }
-
-    /// How many views have been added.
-    pub fn view_count(&self) -> usize {
-        self.view_count
-    }
-
-    /// Lays out the poses of all that the views see.
-    ///
-    /// # Errors
-    /// As [`group`](Self::group).
-    pub fn lay_out(&mut self) -> Result<GroupRoom> {
-        let views = &mut self.views[..self.view_count];
-        self.poses.lay_out(views.iter_mut().map(|view| &mut view.groups), &self.models)?;
-
-        self.pointing.clear();
-        self.pointing.resize(self.poses.seen().len(), 0);
-        for ViewDraws { groups, .. } in &*views {
-            for group in groups.list.iter().filter(|group| self.models.drawn()[group.model as usize].traits.has_shaders)
-            {
-                for slot in groups.members_in(&group.members).iter().map(|&member| groups.slot_of(member)) {
-                    set_lane(&mut self.pointing[slot / BLOCK], slot % BLOCK, true);
-                }
-            }
-        }
-        let [matrices, weights] = self.poses.lengths();
-        Ok(GroupRoom { records: views.last().map_or(0, |last| last.groups.record_count()), matrices, weights })
-    }
-
     /// Writes the records that the frame reads and that `records` does not already hold, as `state` remembers it.
     /// `make` is called for each by rising index, so an engine that uploads a copy learns what to upload.
     #[inline]
@@ -232,7 +189,7 @@ impl Batcher {
         records: &mut [T],
         make: impl FnMut(Record) -> T,
     ) {
-        state.update(visibility, (&self.poses, &self.pointing), self.extra_records(), records, make);
+        state.update(visibility, &self.poses, &self.pointing, self.extra_records(), records, make);
     }
 
     /// What the frame asks of an animator. Give the same slices to [`finish_poses`](Self::finish_poses).
@@ -272,42 +229,15 @@ impl Batcher {
         }
     }
 
-    /// The items of one view's batches.
-    pub fn items_of(&self, view: usize) -> Range<usize> {
-        self.views[view].plan.items()
-    }
-
-    /// Writes an id for each of [one view's items](Self::items_of), which [`Picked`] explains. It needs
-    /// [`BatchOptions::ids`].
-    pub fn write_ids(&self, scene: &Scene, view: usize, ids: &mut [[u32; 2]]) {
-        let view = &self.views[view];
-        view.plan.write_ids(&self.input(scene, view), ids);
-    }
-
     /// The draws, phase by phase. Within a phase they are ordered to change little state, and blended ones back to
     /// front.
     pub fn batches(&self) -> &[Batch] {
         self.batches_of(0)
     }
 
-    /// The draws of one of [several views](Self::add_view).
-    pub fn batches_of(&self, view: usize) -> &[Batch] {
-        self.views[view].plan.batches()
-    }
-
     /// The models that the frame draws, known from [`group`](Self::group) on.
     pub fn models(&self) -> &[DrawnModel] {
         self.models.drawn()
-    }
-
-    /// How many instances are in view at each level of detail.
-    pub fn visible_by_level(&self) -> &[usize] {
-        self.visible_by_level_of(0)
-    }
-
-    /// The same for one of [several views](Self::add_view).
-    pub fn visible_by_level_of(&self, view: usize) -> &[usize] {
-        self.views[view].groups.visible_by_level()
     }
 
     /// Lets go of the [`models`](Self::models)' assets, which an edit to a model would otherwise have to copy.
@@ -322,6 +252,91 @@ impl Batcher {
 
     fn extra_records(&self) -> impl Iterator<Item = (usize, &ExtraRecord)> + Clone {
         self.views[..self.view_count].iter().flat_map(|view| view.groups.extra_records())
+    }
+}
+
+/// What `rigwork-vulkan` needs to draw several views in one frame, and to pick.
+#[doc(hidden)]
+impl Batcher {
+    /// Starts a frame of several views, given what any of them sees. [Add](Self::add_view) each, and then
+    /// [lay them out](Self::lay_out); for one view, the three together are [`group`](Self::group).
+    pub fn begin(&mut self, visibility: &Visibility) {
+        self.view_count = 0;
+        self.models.begin_frame(visibility.digest.shapes.list().len());
+        self.poses.begin(&visibility.digest);
+    }
+
+    /// Groups what one view sees, and returns the view's number, counting from zero. All views share the buffers, so an
+    /// instance is posed once however many see it.
+    ///
+    /// # Panics
+    /// If the scene or one of its models has changed since the frame began.
+    pub fn add_view(&mut self, visibility: &Visibility) -> usize {
+        let number = self.view_count;
+
+        // Its extra records follow those of the view before, or else the scene's own.
+        let first_extra =
+            self.views[..number].last().map_or(visibility.scene.slot_count(), |last| last.groups.record_count());
+        self.views.resize_with(self.views.len().max(number + 1), ViewDraws::default);
+        self.poses.add_view(visibility);
+        self.views[number].plan.begin(visibility.view);
+        self.views[number].groups.make(visibility, &mut self.models, first_extra);
+        self.view_count += 1;
+        number
+    }
+
+    /// How many views have been added.
+    pub fn view_count(&self) -> usize {
+        self.view_count
+    }
+
+    /// Lays out the poses of all that the views see.
+    ///
+    /// # Errors
+    /// As [`group`](Self::group).
+    pub fn lay_out(&mut self) -> Result<GroupRoom> {
+        let views = &mut self.views[..self.view_count];
+        self.poses.lay_out(views.iter_mut().map(|view| &mut view.groups), &self.models)?;
+
+        // A shader of the caller's may ask a record where its pose is, so note the slots whose records must say.
+        self.pointing.clear();
+        self.pointing.resize(self.poses.seen().len(), 0);
+        for ViewDraws { groups, .. } in &*views {
+            for group in &groups.list {
+                if !self.models.drawn()[group.model as usize].traits.has_shaders {
+                    continue;
+                }
+                for &member in groups.members_in(&group.members) {
+                    let slot = groups.slot_of(member);
+                    set_lane(&mut self.pointing[slot / BLOCK], slot % BLOCK, true);
+                }
+            }
+        }
+
+        let [matrices, weights] = self.poses.lengths();
+        Ok(GroupRoom { records: views.last().map_or(0, |last| last.groups.record_count()), matrices, weights })
+    }
+
+    /// The items of one view's batches.
+    pub fn items_of(&self, view: usize) -> Range<usize> {
+        self.views[view].plan.items()
+    }
+
+    /// Writes an id for each of [one view's items](Self::items_of), which [`Picked`] explains. It needs
+    /// [`BatchOptions::ids`].
+    pub fn write_ids(&self, scene: &Scene, view: usize, ids: &mut [[u32; 2]]) {
+        let view = &self.views[view];
+        view.plan.write_ids(&self.input(scene, view), ids);
+    }
+
+    /// The draws of one of [several views](Self::add_view).
+    pub fn batches_of(&self, view: usize) -> &[Batch] {
+        self.views[view].plan.batches()
+    }
+
+    /// How many instances one view has in sight at each level of detail.
+    pub fn visible_by_level_of(&self, view: usize) -> &[usize] {
+        self.views[view].groups.visible_by_level()
     }
 }
 

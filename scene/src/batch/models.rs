@@ -1,10 +1,13 @@
 //! The models that a frame draws.
+//!
+//! Each is listed once a frame, with a snapshot of its assets. What takes a search of its materials and clips is
+//! remembered from frame to frame, under the stamp of those assets.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{AlphaMode, Assets, ChannelTarget, Clip, InstanceId, Interpolation, Property, Stamp, Visibility};
+use crate::{AlphaMode, Assets, ChannelTarget, Clip, InstanceId, Property, Stamp, Visibility};
 
 /// A model that was not drawn for this many frames is forgotten.
 const MEMORY_FRAMES: u64 = 1024;
@@ -60,7 +63,7 @@ impl Known {
 
 /// A shape that the frame draws.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct MetShape {
+pub(super) struct DrawnShape {
     /// An index into the drawn models.
     pub model: u32,
     /// The slot of one of its instances.
@@ -70,7 +73,7 @@ pub(super) struct MetShape {
 #[derive(Debug, Default)]
 pub(super) struct Models {
     drawn: Vec<DrawnModel>,
-    by_shape: Vec<Option<MetShape>>,
+    by_shape: Vec<Option<DrawnShape>>,
     known: FxHashMap<Stamp, Known>,
     frame: u64,
 }
@@ -100,10 +103,12 @@ impl Models {
 
     /// Notes that the frame draws the shape with this number, which the instance in `slot` has.
     #[inline]
-    pub fn meet(&mut self, visibility: &Visibility, shape: usize, slot: usize) -> MetShape {
+    pub fn note_shape(&mut self, visibility: &Visibility, shape: usize, slot: usize) -> DrawnShape {
         *self.by_shape[shape].get_or_insert_with(|| {
             let instance = visibility.scene.instance_at(slot);
             let known = self.known.entry(instance.model_key()).or_default();
+
+            // The model's first shape in this frame lists it.
             if known.frame != self.frame {
                 let assets = instance.assets();
                 known.study(&assets);
@@ -112,7 +117,7 @@ impl Models {
                 let id = visibility.scene.id_at(slot);
                 self.drawn.push(DrawnModel { key: instance.model_key(), assets, instance: id, traits: known.traits });
             }
-            MetShape { model: known.index, example: slot as u32 }
+            DrawnShape { model: known.index, example: slot as u32 }
         })
     }
 }
@@ -124,8 +129,7 @@ fn mirrors(clip: &Clip) -> bool {
         .iter()
         .filter(|channel| matches!(channel.target, ChannelTarget::Node { property: Property::Scale, .. }));
     scales.any(|channel| {
-        // A cubic key's value lies between its two tangents.
-        let (skip, step) = if channel.interpolation == Interpolation::CubicSpline { (1, 3) } else { (0, 1) };
-        channel.values.chunks(3).skip(skip).step_by(step).flatten().any(|&value| value < 0.0)
+        let (first, step) = channel.interpolation.first_value_and_step();
+        channel.values.chunks(3).skip(first).step_by(step).flatten().any(|&value| value < 0.0)
     })
 }

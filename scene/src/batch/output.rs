@@ -15,7 +15,8 @@ pub struct BatchOptions {
     pub blend_as_opaque: bool,
     /// Keeps levels of detail apart even where they draw the same mesh.
     pub split_levels: bool,
-    /// Tells parts apart, for [`Batcher::write_ids`](crate::Batcher::write_ids).
+    /// Tells parts apart, for `Batcher::write_ids`.
+    #[doc(hidden)]
     pub ids: bool,
 }
 

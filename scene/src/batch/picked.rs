@@ -7,7 +7,9 @@ const PART_BITS: u32 = 24;
 
 /// The second number of an id.
 pub(super) fn part_code(level: u16, index: usize) -> u32 {
-    u32::from(level).min(u32::MAX >> PART_BITS) << PART_BITS | (index as u32).min((1 << PART_BITS) - 1)
+    let level = u32::from(level).min(u32::MAX >> PART_BITS);
+    let index = (index as u32).min((1 << PART_BITS) - 1);
+    (level << PART_BITS) | index
 }
 
 pub(super) fn id_of(slot: usize, part_code: u32) -> [u32; 2] {
@@ -34,8 +36,8 @@ impl Picked {
     /// What an id from a picture of `scene` stands for, or `None` for the background. Ask before the scene gains or
     /// loses instances or parts.
     ///
-    /// An id's first number is the [index](InstanceId::index) of the instance plus one, and zero for nothing. The second
-    /// differs between the instance's parts.
+    /// An id's first number is the [index](InstanceId::index) of the instance plus one, and zero for nothing. The
+    /// second differs between the instance's parts.
     pub fn from_id(scene: &Scene, [first, second]: [u32; 2]) -> Option<Self> {
         let slot = (first as usize).checked_sub(1).filter(|&slot| slot < scene.slot_count())?;
         let id = scene.id_at(slot);

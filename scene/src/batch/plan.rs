@@ -1,4 +1,8 @@
 //! The pass over the groups: which batch each of their parts goes to, and where its items lie.
+//!
+//! Each part of each span becomes a run, or a few. Runs with the same key are one batch, within which they lie by
+//! section: in view only, both, and shadow only. So the batch's visible items and its casters are two ranges that
+//! overlap. Blended parts in view go to `blend` instead, and their items come last.
 
 use std::ops::Range;
 
@@ -10,13 +14,13 @@ use super::input::Input;
 use super::picked::part_code;
 use super::run::{BatchKey, Run};
 use super::span::Span;
-use super::window::{Cursor, Position};
+use super::window::{Address, Cursor};
 use super::{Batch, BatchOptions, Item, Phase, Windows};
 use crate::{AlphaMode, DrawPart, Error, ErrorKind, Material, MeshId, NodeId, Result, View};
 
 /// A run whose items need no sorting among themselves.
 #[derive(Debug)]
-struct PlacedRun {
+struct KeyedRun {
     run: Run,
     /// An index into the plan's keys.
     key: u32,
@@ -43,7 +47,7 @@ pub(super) struct Plan {
     sorted_keys: Vec<(BatchKey, u32)>,
     /// For each key's number, its position among the sorted.
     ranks: Vec<u32>,
-    runs: Vec<PlacedRun>,
+    runs: Vec<KeyedRun>,
     /// The rank, the section and the index of each run, in the order of their items.
     order: Vec<(u32, Section, u32)>,
     blended: Blended,
@@ -79,47 +83,55 @@ impl Plan {
     ) -> Result<usize> {
         self.clear();
         self.items = first_item..first_item;
+
+        // Turn every part of every span into runs.
         for group in &input.groups.list {
             let mut start = group.members.start;
             while start < group.members.end {
                 let span = Span::starting_at(input, group, start);
-                for part in span.instance.nodes().layout().parts(group.key.level.into()).iter().enumerate() {
-                    self.add_part(input, options, &span, part, paint)?;
+                let parts = span.instance.nodes().layout().parts(group.key.level.into());
+                for (index, part) in parts.iter().enumerate() {
+                    self.add_part(input, options, &span, index, part, paint)?;
                 }
                 start = span.members.end;
             }
         }
+
+        // Sort the runs by key and section, and make a batch of each key.
         self.order_runs();
         let first_blended = self.batch_runs();
         self.blended.batch(first_blended, &mut self.batches);
         Ok(self.items.end)
     }
 
+    /// Adds the runs that draw `part` for the members of `span`. `index` counts the parts of its level.
     fn add_part(
         &mut self,
         input: &Input,
         options: BatchOptions,
         span: &Span,
-        (index, part): (usize, &DrawPart),
+        index: usize,
+        part: &DrawPart,
         paint: &mut Cursor,
     ) -> Result<()> {
         let group = span.group;
         let material_id = span.instance.material_of(part);
         let material = &input.assets(group.model).materials()[material_id.index()];
+
+        // At the level that an instance is leaving, only what dithers is still drawn.
         if group.key.fade == Fade::Leaving && !material.lod_dither {
             return Ok(());
         }
 
-        // What is sorted by depth is drawn from other items than its shadow.
+        // A blended part in view is sorted by depth. Its shadow needs no order, and so has items of its own in a run.
         let phase = phase_of(material, options);
         let is_sorted = phase == Phase::Blended && group.key.section.in_view();
         let section = Section::of(group.key.section.in_view() && !is_sorted, group.key.section.casts());
-        self.count_items(
-            span.members.len(),
-            part.copy_count() * (usize::from(is_sorted) + usize::from(section.is_some())),
-        )?;
+        let items_a_copy = usize::from(is_sorted) + usize::from(section.is_some());
+        self.count_items(span.members.len(), part.copy_count() * items_a_copy)?;
 
-        let paint = self.place_paint(input, span, part, paint)?;
+        // Describe the run. Its matrices count from the shared pose, each member's own, or the one that a record names.
+        let paint = self.reserve_paint(input, span, part, paint)?;
         let counts_from_records = input.models.drawn()[group.model as usize].traits.has_shaders;
         let pose = group.pose.filter(|_| !counts_from_records).unwrap_or_default();
         let mut run = Run {
@@ -131,16 +143,18 @@ impl Plan {
                 skinned: part.skinned,
                 mirrored: false,
                 level: if options.split_levels { group.key.level } else { 0 },
-                windows: Windows { paint: paint.map_or(0, |position| position.window), ..span.windows },
+                windows: Windows { paint: paint.map_or(0, |address| address.window), ..span.windows },
             },
             members: span.members.clone(),
             own_poses: group.pose.is_none() && !counts_from_records,
             matrices: 0..0,
             weights: pose.weights.offset + part.weights.start as u32,
-            paint: paint.map_or(Item::NO_PAINT, |position| position.offset),
+            paint: paint.map_or(Item::NO_PAINT, |address| address.offset),
             fading: group.key.fade != Fade::Steady && material.lod_dither,
             part_code: if options.ids { part_code(group.key.level, index) } else { 0 },
         };
+
+        // Add it once for each copy, since copies may differ in winding.
         for matrix in part.palette.start..part.palette.start + part.copy_count() {
             let first = pose.palette.offset + matrix as u32;
             run.matrices = first..first + 1;
@@ -167,26 +181,28 @@ impl Plan {
         Ok(())
     }
 
-    fn place_paint(
+    /// Makes room for the part's paint, if it has any.
+    fn reserve_paint(
         &mut self,
         input: &Input,
         span: &Span,
         part: &DrawPart,
         paint: &mut Cursor,
-    ) -> Result<Option<Position>> {
+    ) -> Result<Option<Address>> {
         let model = span.group.model;
         let Some(colors) = span.instance.paint_on(input.assets(model), part.node, part.mesh) else { return Ok(None) };
-        let position = paint.take(colors.len())?;
-        let start = paint.index(position);
+        let address = paint.take(colors.len())?;
+        let start = paint.index(address);
         self.paint_copies.push(PaintCopy { slot: span.slot, model, node: part.node, mesh: part.mesh, start });
-        Ok(Some(position))
+        Ok(Some(address))
     }
 
+    /// Lengthens the last run if `run` only adds its next copy.
     fn add_run(&mut self, run: &Run, section: Section) {
         if !self.runs.last_mut().is_some_and(|last| last.run.absorb(run)) {
             let next = self.keys.len() as u32;
             let key = *self.keys.entry(run.key).or_insert(next);
-            self.runs.push(PlacedRun { run: run.clone(), key, section });
+            self.runs.push(KeyedRun { run: run.clone(), key, section });
         }
     }
 
@@ -199,7 +215,7 @@ impl Plan {
         for (rank, &(_, number)) in (0..).zip(&self.sorted_keys) {
             self.ranks[number as usize] = rank;
         }
-        let entry = |(index, placed): (u32, &PlacedRun)| (self.ranks[placed.key as usize], placed.section, index);
+        let entry = |(index, keyed): (u32, &KeyedRun)| (self.ranks[keyed.key as usize], keyed.section, index);
         self.order.extend((0..).zip(&self.runs).map(entry));
         self.order.sort_unstable();
     }
@@ -213,6 +229,9 @@ impl Plan {
                 let run = &self.runs[index as usize].run;
                 run.mark(&mut batch);
                 next_item += run.len() as u32;
+
+                // The visible range ends after the last run in view, and the casters start after the last that casts
+                // nothing.
                 if section.in_view() {
                     batch.visible.end = next_item;
                 }
@@ -241,6 +260,7 @@ impl Plan {
         self.blended.write_ids(ids);
     }
 
+    /// Writes the runs in their order, then the blended items, then the paint.
     pub fn write(&self, input: &Input, items: &mut [Item], paint: &mut [[u8; 4]]) {
         let mut rest = &mut items[self.items()];
         for &(_, _, index) in &self.order {

@@ -1,11 +1,11 @@
 //! Lays out a frame's palettes and morph weights, and writes those that no animator does.
 //!
 //! The animated instances come first, then those that stand in their own way, and then one pose for each shape whose
-//! instances stand alike. Within each kind the positions rise with the slots. An instance has one pose however many
+//! instances stand alike. Within each kind the addresses rise with the slots. An instance has one pose however many
 //! views see it.
 //!
 //! Where a GPU makes some poses from recipes, the CPU writes the others *packed*, without the gaps, and they are copied
-//! to their positions.
+//! to their addresses.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::copies::PoseCopies;
 use super::group::Groups;
 use super::models::{Models, Traits};
 
-use super::window::{Cursor, PosePosition};
+use super::window::{Cursor, PoseAddress};
 use crate::digest::{Digest, Shape};
 use crate::mask::{BLOCK, has_lane, lanes, set_lane, slots_of};
 use crate::recipe::{RecipeRequest, RecipeWriter, Recipes};
@@ -39,13 +39,13 @@ pub(super) struct Poses {
     wanted: Vec<u64>,
     animated_count: usize,
     /// By slot. It counts only for the instances in groups that share no pose.
-    own: Vec<PosePosition>,
+    own: Vec<PoseAddress>,
     /// By shape.
-    shared: Vec<Option<PosePosition>>,
+    shared: Vec<Option<PoseAddress>>,
     /// By shape, whether the plan must read its animated palettes.
     is_read: Vec<bool>,
     /// Each with the slot of an instance that stands so.
-    standing: Vec<(u32, PosePosition)>,
+    standing: Vec<(u32, PoseAddress)>,
     has_recipes: bool,
     /// The lengths of what the CPU writes, once the requests are made.
     written: Option<[usize; 2]>,
@@ -111,14 +111,16 @@ impl Poses {
         }
     }
 
+    /// Gives every pose that a view sees its address.
     pub fn lay_out<'a>(&mut self, views: impl Iterator<Item = &'a mut Groups>, models: &Models) -> Result<()> {
         self.palettes.rewind();
         self.weights.rewind();
         self.standing.clear();
         let digest = Arc::clone(self.digest());
         let shapes = digest.shapes.list();
-        self.own.resize(self.own.len().max(self.seen.len() * BLOCK), PosePosition::default());
+        self.own.resize(self.own.len().max(self.seen.len() * BLOCK), PoseAddress::default());
 
+        // The animated instances.
         self.wanted.clear();
         self.wanted.extend(self.seen.iter().zip(&digest.flags).map(|(seen, flags)| seen & flags.animated));
         self.animated_count = self.wanted.iter().map(|mask| mask.count_ones() as usize).sum();
@@ -128,6 +130,7 @@ impl Poses {
             }
         }
 
+        // Those that stand in their own way.
         for (block, flags) in digest.flags.iter().enumerate() {
             for slot in lanes(self.seen[block] & flags.own_stance & !flags.animated).map(|lane| block * BLOCK + lane) {
                 self.own[slot] = self.take(digest.shape(slot))?;
@@ -135,6 +138,7 @@ impl Poses {
             }
         }
 
+        // One pose for each shape that shares one, which its groups are told.
         self.shared.clear();
         self.shared.resize(shapes.len(), None);
         self.is_read.clear();
@@ -154,12 +158,13 @@ impl Poses {
 
     /// Whether animation decides the order or the winding of some part.
     fn must_read(&self, traits: Traits) -> bool {
-        traits.clips_mirror || traits.blends && self.animated_count <= MOST_POSES_COPIED_FOR_SORTING
+        traits.clips_mirror || (traits.blends && self.animated_count <= MOST_POSES_COPIED_FOR_SORTING)
     }
 
+    /// Makes room for one pose of `shape`.
     #[inline]
-    fn take(&mut self, shape: &Shape) -> Result<PosePosition> {
-        Ok(PosePosition {
+    fn take(&mut self, shape: &Shape) -> Result<PoseAddress> {
+        Ok(PoseAddress {
             palette: self.palettes.take(shape.palette_len)?,
             weights: self.weights.take(shape.weight_count)?,
         })
@@ -172,7 +177,7 @@ impl Poses {
 
     /// Where a pose's matrices and weights start in the whole buffers.
     #[inline]
-    pub fn indices(&self, pose: PosePosition) -> [usize; 2] {
+    pub fn indices(&self, pose: PoseAddress) -> [usize; 2] {
         [self.palettes.index(pose.palette), self.weights.index(pose.weights)]
     }
 
@@ -196,13 +201,13 @@ impl Poses {
 
     /// Where the pose of the instance in `slot` is, when its group shares none.
     #[inline]
-    pub fn own(&self, slot: usize) -> PosePosition {
+    pub fn own(&self, slot: usize) -> PoseAddress {
         self.own[slot]
     }
 
     /// Where the pose of any instance that is seen is.
     #[inline]
-    pub fn of_slot(&self, slot: usize) -> PosePosition {
+    pub fn of_slot(&self, slot: usize) -> PoseAddress {
         self.shared[self.digest().shape_number(slot)].unwrap_or(self.own[slot])
     }
 
@@ -218,7 +223,8 @@ impl Poses {
         is_readable.then(|| self.readable[self.readable_starts[slot] + matrix])
     }
 
-    /// Does nothing once matrices have been asked for.
+    /// Asks `writer` for a recipe for each animated instance whose palette the plan need not read. One that gets it is
+    /// no longer wanted from the CPU. Does nothing once matrices have been asked for.
     #[inline]
     pub fn offer_recipes(&mut self, scene: &Scene, recipes: &mut Recipes, writer: &mut impl RecipeWriter) {
         let Some(digest) = self.digest.as_deref().filter(|_| self.written.is_none()) else { return };
@@ -228,7 +234,7 @@ impl Poses {
                 let number = digest.shape_number(slot);
                 let request =
                     RecipeRequest { instance: scene.id_at(slot), stamps: digest.shapes.list()[number].stamps() };
-                let PosePosition { palette, weights } = self.own[slot];
+                let PoseAddress { palette, weights } = self.own[slot];
                 if !self.is_read[number]
                     && let Some(tables) = writer.write(request, recipes)
                     && recipes.finish(tables, [palette.window, weights.window], [palette.offset, weights.offset])
@@ -248,36 +254,44 @@ impl Poses {
         let digest = Arc::clone(self.digest());
         let Self { palettes, weights, copies, has_recipes, .. } = self;
         copies.clear();
+
+        // Beside recipes, a pose is written right after the last and copied. Otherwise it is written at its address.
         let mut end = [0; 2];
-        let mut place = |pose: PosePosition, shape: &Shape| {
-            let position = [palettes.index(pose.palette), weights.index(pose.weights)];
-            let start = if *has_recipes { end } else { position };
+        let mut start_of = |pose: PoseAddress, shape: &Shape| {
+            let address = [palettes.index(pose.palette), weights.index(pose.weights)];
+            let start = if *has_recipes { end } else { address };
             if *has_recipes {
-                copies.add(start, position, shape.pose_len());
+                copies.add(start, address, shape.pose_len());
             }
             end = [start[0] + shape.palette_len, start[1] + shape.weight_count];
             start
         };
 
+        // Request each animated pose, at the largest screen size that any picture gives it.
         self.requests.clear();
         let mut requested_matrices = 0;
         for slot in slots_of(&self.wanted) {
             let shape = digest.shape(slot);
-            let [palette_start, weights_start] = place(self.own[slot], shape);
+            let [palette_start, weights_start] = start_of(self.own[slot], shape);
             let sizes = self.lenses.iter().map(|lens| lens.screen_size(&digest.spheres[slot / BLOCK], slot % BLOCK));
             let screen_size = sizes.reduce(f32::max).unwrap_or(f32::INFINITY);
             self.requests.push(PoseRequest::new(scene.id_at(slot), palette_start, weights_start, screen_size));
             requested_matrices = palette_start + shape.palette_len;
         }
+
+        // The standing poses follow.
         self.standing_starts.clear();
         for &(slot, pose) in &self.standing {
-            self.standing_starts.push(place(pose, digest.shape(slot as usize)));
+            self.standing_starts.push(start_of(pose, digest.shape(slot as usize)));
         }
+
+        // With nothing packed, one copy takes everything.
         if !self.has_recipes {
             end = self.lengths();
             self.copies.add([0; 2], [0; 2], end);
         }
 
+        // If the plan reads any animated palette, they all go to readable memory first.
         let is_read = self.is_read.contains(&true);
         self.readable.resize(if is_read { requested_matrices } else { 0 }, Mat3x4::IDENTITY);
         if is_read {
@@ -289,7 +303,7 @@ impl Poses {
         *self.written.insert(end)
     }
 
-    /// From where the CPU writes poses to their positions.
+    /// From where the CPU writes poses to their addresses.
     pub fn copies(&self) -> &PoseCopies {
         &self.copies
     }
@@ -307,12 +321,18 @@ impl Poses {
 
     pub fn finish(&mut self, scene: &Scene, palettes: &mut [Mat3x4], weights: &mut [f32]) {
         self.request(scene);
+
+        // Answer the requests that no animator did.
         let animated = if self.readable.is_empty() { &mut *palettes } else { &mut self.readable };
         for request in self.requests.iter().filter(|request| !request.written) {
             let nodes = scene[request.instance].nodes();
             write_standing(nodes, &mut animated[request.palette_start..], &mut weights[request.weights_start..]);
         }
+
+        // Pass on what was written to readable memory.
         palettes[..self.readable.len()].copy_from_slice(&self.readable);
+
+        // Write the standing poses.
         for (&(slot, _), &[palette_start, weights_start]) in self.standing.iter().zip(&self.standing_starts) {
             let nodes = scene.instance_at(slot as usize).nodes();
             write_standing(nodes, &mut palettes[palette_start..], &mut weights[weights_start..]);

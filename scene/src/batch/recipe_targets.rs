@@ -25,6 +25,7 @@ impl<'a> RecipeTargets<'a> {
     }
 
     /// The scene being drawn.
+    #[doc(hidden)]
     pub fn scene(&self) -> &'a Scene {
         self.scene
     }

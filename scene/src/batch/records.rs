@@ -49,7 +49,8 @@ impl RecordState {
     pub(super) fn update<'a, T>(
         &mut self,
         visibility: &Visibility,
-        (poses, pointing): (&Poses, &[u64]),
+        poses: &Poses,
+        pointing: &[u64],
         extra_records: impl Iterator<Item = (usize, &'a ExtraRecord)>,
         records: &mut [T],
         mut make: impl FnMut(Record) -> T,
@@ -64,8 +65,10 @@ impl RecordState {
             let instance = scene.instance_at(slot);
             Record { index, id, instance, fade, matrix: pose.palette.offset, weights: pose.weights.offset }
         };
+
+        // Write the records that are drawn and out of date, asking for memory a few blocks ahead.
         let wanted = |block: usize| {
-            lanes(self.stale[block] & seen[block] | pointing[block]).map(move |lane| block * BLOCK + lane)
+            lanes((self.stale[block] & seen[block]) | pointing[block]).map(move |lane| block * BLOCK + lane)
         };
         for block in 0..seen.len() {
             if block + LOOKAHEAD < seen.len() {
@@ -78,15 +81,18 @@ impl RecordState {
                 records[index] = make(record(index, index, 1.0));
             }
         }
+
+        // Extra records last one frame, and are always written.
         for (index, extra) in extra_records {
             records[index] = make(record(index, extra.slot as usize, extra.fade));
         }
         // What is not drawn stays stale, and costs nothing until it is.
         for ((stale, seen), pointing) in self.stale.iter_mut().zip(seen).zip(pointing) {
-            *stale = *stale & !seen | pointing;
+            *stale = (*stale & !seen) | pointing;
         }
     }
 
+    /// Marks as stale whatever was touched since this buffer was last written.
     fn catch_up(&mut self, visibility: &Visibility) {
         let history = &visibility.digest.history;
         let changes = history.since(self.revision.replace(history.revision()));

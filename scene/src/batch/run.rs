@@ -1,4 +1,6 @@
 //! A *run* is consecutive copies of one part, for some members of one group. It stands for that many items.
+//!
+//! Its items lie copy by copy, and within a copy member by member.
 
 use std::ops::Range;
 
@@ -76,6 +78,7 @@ impl Run {
         batch.fading |= self.fading;
     }
 
+    /// The item of one member and one copy.
     #[inline(always)]
     pub fn item(&self, input: &Input, member: u32, matrix: u32) -> Item {
         let record = member - self.key.windows.records * input.sizes.records.get();

@@ -7,7 +7,8 @@ use super::group::Group;
 use super::input::Input;
 use crate::{DrawPart, ModelInstance};
 
-/// Consecutive members of a group that can share runs. It is the whole group, but for paint and device limits.
+/// Consecutive members of a group that can share runs. It is the whole group, unless that is painted, is wound by
+/// its animation, or lies in several windows.
 pub(super) struct Span<'a> {
     pub group: &'a Group,
     pub members: Range<u32>,
@@ -23,6 +24,8 @@ impl<'a> Span<'a> {
         let rest = input.groups.members_in(&(start..group.members.end));
         let windows = input.windows_of(group, rest[0]);
         let shares_windows = |member: &u32| input.windows_of(group, *member) == windows;
+
+        // Paint and animated winding differ from member to member.
         let is_alone = group.painted || input.winds_each(group);
         let count = if is_alone {
             1
@@ -39,6 +42,8 @@ impl<'a> Span<'a> {
     /// Whether the copy of `part` whose matrix is `matrix` has clockwise front faces.
     pub fn is_mirrored(&self, input: &Input, part: &DrawPart, matrix: usize) -> bool {
         let nodes = self.instance.nodes();
+
+        // Mirrored both in the model and by its placement, it is not mirrored.
         let in_model = if !part.skinned && input.winds_each(self.group) {
             input.matrix(self.slot, matrix).determinant() < 0.0
         } else {

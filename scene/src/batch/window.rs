@@ -58,45 +58,47 @@ pub struct Windows {
     pub paint: u32,
 }
 
-/// Where a run of elements starts.
+/// Where some elements start.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Position {
+pub(super) struct Address {
     pub window: u32,
     pub offset: u32,
 }
 
 /// Where a pose lies in the frame's buffers.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct PosePosition {
-    pub palette: Position,
-    pub weights: Position,
+pub(super) struct PoseAddress {
+    pub palette: Address,
+    pub weights: Address,
 }
 
-/// Hands out consecutive runs of a buffer.
+/// Hands out consecutive parts of a buffer.
 #[derive(Debug)]
 pub(super) struct Cursor {
-    next: Position,
+    next: Address,
     window_size: u32,
+    /// What the elements are, for the error.
     what: &'static str,
 }
 
 impl Cursor {
     pub fn new(window_size: NonZeroU32, what: &'static str) -> Self {
-        Self { next: Position::default(), window_size: window_size.get(), what }
+        Self { next: Address::default(), window_size: window_size.get(), what }
     }
 
     pub fn rewind(&mut self) {
-        self.next = Position::default();
+        self.next = Address::default();
     }
 
+    /// Room for `count` elements, in the next window if this one has too little left.
     #[inline]
-    pub fn take(&mut self, count: usize) -> Result<Position> {
+    pub fn take(&mut self, count: usize) -> Result<Address> {
         if count > (self.window_size - self.next.offset) as usize {
             self.open_window(count)?;
         }
-        let position = self.next;
+        let address = self.next;
         self.next.offset += count as u32;
-        Ok(position)
+        Ok(address)
     }
 
     #[cold]
@@ -104,14 +106,14 @@ impl Cursor {
         let Self { window_size, what, .. } = *self;
         let next = self.next.window.checked_add(1).filter(|_| count <= window_size as usize);
         let message = || format!("an instance has {count} {what}, and the device binds {window_size}");
-        self.next = Position { window: next.ok_or_else(|| Error::new(ErrorKind::Limit, message()))?, offset: 0 };
+        self.next = Address { window: next.ok_or_else(|| Error::new(ErrorKind::Limit, message()))?, offset: 0 };
         Ok(())
     }
 
     /// The index in the whole buffer.
     #[inline]
-    pub fn index(&self, position: Position) -> usize {
-        position.window as usize * self.window_size as usize + position.offset as usize
+    pub fn index(&self, address: Address) -> usize {
+        address.window as usize * self.window_size as usize + address.offset as usize
     }
 
     /// How long the whole buffer must be.

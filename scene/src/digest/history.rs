@@ -56,6 +56,8 @@ impl History {
         for (_, blocks) in &mut self.steps {
             blocks.resize(changes.len(), Changes::default());
         }
+
+        // Overwrite the oldest step.
         self.newest = (self.newest + 1) % DEPTH;
         let (from, blocks) = &mut self.steps[self.newest];
         *from = Some(std::mem::replace(&mut self.revision, Stamp::fresh()));
@@ -64,12 +66,15 @@ impl History {
 
     /// Gives, for the index of a block, what has changed in it since `revision`.
     pub fn since(&self, revision: Option<Stamp>) -> impl Fn(usize) -> Changes {
+        // Count the steps back to `revision`. `None` if it is unknown, or has left the ring.
         let step = |age: usize| &self.steps[(self.newest + DEPTH - age) % DEPTH];
         let steps_behind = match revision {
             None => None,
             Some(revision) if revision == self.revision => Some(0),
             Some(_) => (0..DEPTH).find(|&age| step(age).0 == revision).map(|age| age + 1),
         };
+
+        // A block's changes are those of all these steps together.
         move |block| match steps_behind {
             Some(count) => (0..count).fold(Changes::default(), |all, age| all | step(age).1[block]),
             None => Changes::ALL,

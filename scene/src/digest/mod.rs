@@ -1,21 +1,21 @@
 //! What a scene remembers of its instances from frame to frame, so that a still one costs almost nothing.
 //!
 //! The *digest* holds what culling and grouping read, in dense arrays: world bounds, a few flags and the number of a
-//! shape. A scene lends out `&mut ModelInstance`, and so cannot know what is changed through it. It only notes the slot,
-//! and the next frame reads the noted instances again.
+//! shape. A scene lends out `&mut ModelInstance`, and so cannot know what is changed through it. It only notes the
+//! slot, and the next frame reads the noted instances again.
 
 mod history;
 mod levels;
 mod shapes;
 mod spheres;
-
-use std::sync::Arc;
+mod tracker;
 
 use glam::Mat4;
 pub(crate) use history::{Changes, History};
 
 pub(crate) use shapes::{Shape, Shapes};
 pub(crate) use spheres::{BlockSpheres, OCTET};
+pub(crate) use tracker::Tracker;
 
 use self::shapes::{NO_SHAPE, Stance, standing_bounds};
 use crate::mask::{BLOCK, lanes, set_lane};
@@ -34,6 +34,7 @@ pub(crate) const LOOKAHEAD: usize = 2;
 pub(crate) struct Flags {
     /// There is an instance, and it has something to draw.
     pub drawn: u64,
+    /// It casts a shadow.
     pub casts: u64,
     /// It has animated bounds.
     pub animated: u64,
@@ -50,10 +51,13 @@ pub(crate) struct Flags {
 /// The model-space sphere to cull an instance by, and the radius to pick its level by, unless it draws nothing.
 #[inline(always)]
 fn model_extent(instance: &ModelInstance, shape: &Shape) -> Option<(Sphere, f32)> {
+    // When an animator gives both, the nodes need not be measured.
     let animated = instance.animated_bounds();
     if let (Some(bounds), Some(radius)) = (animated, instance.animated_radius()) {
         return (shape.palette_len > 0).then_some((bounds, radius));
     }
+
+    // Otherwise its size is that of its nodes as they stand.
     let standing = match shape.key.stance {
         Stance::Shared(_) => shape.bounds,
         Stance::Own { .. } => standing_bounds(instance, &instance.assets()),
@@ -72,6 +76,16 @@ pub(crate) struct Digest {
 }
 
 impl Digest {
+    fn new() -> Self {
+        Self {
+            spheres: Vec::new(),
+            flags: Vec::new(),
+            shape_numbers: Vec::new(),
+            shapes: Shapes::default(),
+            history: History::new(),
+        }
+    }
+
     /// The number of the shape in `slot`, which must hold an instance.
     #[inline]
     pub fn shape_number(&self, slot: usize) -> usize {
@@ -99,6 +113,7 @@ impl Digest {
         self.flags.resize(noted.len(), Flags::default());
         self.shape_numbers.resize(noted.len(), [NO_SHAPE; BLOCK]);
         for block in 0..noted.len() {
+            // Touched instances are scattered, so ask for those of a later block while this one is read.
             if let Some(ahead) = noted.get(block + LOOKAHEAD).filter(|ahead| ahead.touched != 0) {
                 for lane in lanes(ahead.touched) {
                     slots.prefetch((block + LOOKAHEAD) * BLOCK + lane);
@@ -118,7 +133,11 @@ impl Digest {
         let spheres = &mut self.spheres[block];
         let numbers = &mut self.shape_numbers[block];
         let flags = &mut self.flags[block];
+
+        // One that had a bias or a forced level may have lost it.
         let mut reshaped = flags.adjusted & touched;
+
+        // Clear the flags that are set afresh below. The other two change only with the shape.
         for mask in [&mut flags.drawn, &mut flags.casts, &mut flags.adjusted, &mut flags.layered, &mut flags.lit] {
             *mask &= !touched;
         }
@@ -151,6 +170,8 @@ impl Digest {
                 radius: bounds.radius * stretch,
             };
             spheres.set(lane, world, size * stretch);
+
+            // Copy its switches. In no layer at all, it is not drawn.
             flags.drawn |= u64::from(instance.layers() != 0) << lane;
             flags.layered |= u64::from(instance.layers() != 1) << lane;
             flags.casts |= u64::from(instance.casts_shadow()) << lane;
@@ -160,63 +181,5 @@ impl Digest {
             }
         }
         reshaped
-    }
-}
-
-/// Keeps a scene's digest up to date.
-#[derive(Debug, Clone)]
-pub(crate) struct Tracker {
-    /// A frame holds on to this and not to a lock. It is copied only if it must change meanwhile.
-    digest: Arc<Digest>,
-    /// For each block, what has happened since the digest was made.
-    noted: Vec<Changes>,
-    /// Scratch memory.
-    outdated: Vec<u32>,
-}
-
-impl Default for Tracker {
-    fn default() -> Self {
-        let digest = Digest {
-            spheres: Vec::new(),
-            flags: Vec::new(),
-            shape_numbers: Vec::new(),
-            shapes: Shapes::default(),
-            history: History::new(),
-        };
-        Self { digest: Arc::new(digest), noted: Vec::new(), outdated: Vec::new() }
-    }
-}
-
-impl Tracker {
-    /// Notes that `slot`, which may be the next new one, has gained an instance.
-    pub fn note_added(&mut self, slot: usize) {
-        self.noted.resize(self.noted.len().max(slot / BLOCK + 1), Changes::default());
-        self.noted[slot / BLOCK].reshaped |= 1 << (slot % BLOCK);
-        self.note_touched(slot);
-    }
-
-    #[inline]
-    pub fn note_touched(&mut self, slot: usize) {
-        self.noted[slot / BLOCK].touched |= 1 << (slot % BLOCK);
-    }
-
-    pub fn note_all_touched(&mut self) {
-        for noted in &mut self.noted {
-            noted.touched = u64::MAX;
-        }
-    }
-
-    /// The digest of `slots` as they are now.
-    pub fn digest(&mut self, slots: &Slots) -> Arc<Digest> {
-        // A model is edited without its scenes' knowledge, so each shape is asked.
-        self.outdated.clear();
-        self.outdated.extend(self.digest.shapes.outdated());
-        if !self.outdated.is_empty() {
-            Arc::make_mut(&mut self.digest).forget_shapes(&self.outdated, &mut self.noted);
-        }
-        if self.noted.iter().any(|noted| noted.touched != 0) {
-            Arc::make_mut(&mut self.digest).read(slots, &mut self.noted);
-        }
-        Arc::clone(&self.digest)
     }
 }

@@ -29,6 +29,7 @@ pub(crate) enum Stance {
 
 impl Stance {
     fn of(nodes: &Nodes) -> Self {
+        // A pose with too many drawing nodes for the mask counts as shared, by its one instance.
         let mirrored_nodes = if nodes.shares_pose() { None } else { nodes.mirrored_nodes() };
         mirrored_nodes.map_or(Self::Shared(nodes.pose_stamp()), |mirrored_nodes| Self::Own { mirrored_nodes })
     }
@@ -59,6 +60,7 @@ impl ShapeKey {
         }
     }
 
+    /// Whether [`of`](Self::of) would give this key, found without making one.
     #[inline(always)]
     fn fits(&self, instance: &ModelInstance, mirrored: bool) -> bool {
         let nodes = instance.nodes();
@@ -73,6 +75,7 @@ impl ShapeKey {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Shape {
+    /// What its instances have in common.
     pub key: ShapeKey,
     /// In model space. `None` when it draws nothing, or its stance is not shared.
     pub bounds: Option<Sphere>,
@@ -82,6 +85,7 @@ pub(crate) struct Shape {
     pub palette_len: usize,
     pub weight_count: usize,
     pub has_lights: bool,
+    /// How many instances have it.
     users: u32,
     /// Weak, since a model is released with its last instance, and that may leave the scene long before the next frame.
     model: Weak<Shared>,
@@ -107,7 +111,7 @@ impl Shape {
         }
     }
 
-    /// The numbers of matrices and of morph weights in a pose.
+    /// How many matrices and how many morph weights a pose has.
     #[inline]
     pub fn pose_len(&self) -> [usize; 2] {
         [self.palette_len, self.weight_count]
@@ -136,7 +140,12 @@ impl Shape {
 
 /// The model-space sphere around the instance as its nodes stand, unless it draws nothing.
 pub(super) fn standing_bounds(instance: &ModelInstance, assets: &Assets) -> Option<Sphere> {
-    let Sphere { center, radius } = Some(instance.nodes().bounds(assets)).filter(|bounds| !bounds.is_empty())?.sphere();
+    let bounds = instance.nodes().bounds(assets);
+    if bounds.is_empty() {
+        return None;
+    }
+    // Grown by as much as its centre may have been rounded.
+    let Sphere { center, radius } = bounds.sphere();
     Some(Sphere { center, radius: radius + center.abs().element_sum() * ROUNDING })
 }
 
@@ -172,11 +181,15 @@ impl Shapes {
     pub(super) fn acquire(&mut self, instance: &ModelInstance, mirrored: bool) -> u32 {
         let number = *self.numbers.entry(ShapeKey::of(instance, mirrored)).or_insert_with_key(|key| {
             let shape = Shape::new(key.clone(), instance);
+
+            // Take over the number and the classes of an unused shape with as many levels.
             if let Some(number) = self.free.entry(shape.levels.last).or_default().pop() {
                 let old = &mut self.list[number as usize];
                 *old = Shape { first_class: old.first_class, ..shape };
                 return number;
             }
+
+            // Otherwise add both at the end, so that classes rise with shape numbers.
             let first_class = self.class_count;
             self.class_count += u32::from(shape.levels.last) + 1;
             self.list.push(Shape { first_class, ..shape });

@@ -1,22 +1,24 @@
-//! A mesh's vertex and index arrays as accessors, mended where glTF is stricter than a model.
+//! A mesh's vertex and index arrays as accessors.
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use glam::Vec3;
 use rigwork_json::{ObjectWriter, Raw};
 
 use super::Document;
-use super::buffer::Notes;
+use super::buffer::AccessorNotes;
 use super::elements::{Elements, Meaning, Prepared, Usage, bounds};
 
+use super::mending::{distinct_influences, unit_normals, unit_tangents};
 use super::table::object;
 use crate::asset::attribute::Storage;
-use crate::{Attribute, Geometry, InfluenceSet, Mesh, MeshId, MorphTarget, PrimitiveMode, Result, Stamp, WarningKind};
+use crate::{Attribute, Geometry, Mesh, MeshId, MorphTarget, PrimitiveMode, Result, Stamp, WarningKind};
 
-/// Compressed, a run of zeros costs so little that a sparse accessor pays only if it leaves out most vertices: it must
-/// have this many for each one that it lists, and then some.
-const VERTICES_FOR_SPARSE: [usize; 2] = [4, 400];
+/// Compressed, a run of zeros costs so little that a sparse accessor pays only if it leaves out most vertices. The mesh
+/// must have this many for each one that it lists.
+const VERTICES_FOR_EACH_LISTED: usize = 4;
+/// And this many more, which pay for the longer JSON of a sparse accessor.
+const VERTICES_FOR_SPARSE_JSON: usize = 400;
 
 /// The accessors of one mesh's vertices, which every primitive that draws them shares.
 #[derive(Default)]
@@ -25,7 +27,7 @@ pub(super) struct Arrays {
     attributes: Vec<(String, usize)>,
     pub uv_sets: Vec<usize>,
     /// By stamp, the mode and the indices of the mesh and of each of its levels.
-    topologies: HashMap<Stamp, (PrimitiveMode, Option<usize>)>,
+    index_lists: HashMap<Stamp, (PrimitiveMode, Option<usize>)>,
     /// As JSON text.
     targets: Vec<String>,
 }
@@ -41,7 +43,7 @@ impl Arrays {
                 attributes.member(&format!("TEXCOORD_{set}"), accessor);
             }
         });
-        let (mode, indices) = self.topologies[&stamp];
+        let (mode, indices) = self.index_lists[&stamp];
         primitive.optional("indices", indices);
         if !self.targets.is_empty() {
             primitive.values("targets", self.targets.iter().map(|target| Raw(target)));
@@ -78,13 +80,16 @@ impl<'a> Document<'a> {
         let vertex_count = geometry.positions.len();
         let mut arrays = Arrays { vertex_count, ..Arrays::default() };
 
+        // The indices, of the mesh and of each level.
         let indices = self.add_indices(id, &geometry);
-        arrays.topologies.insert(mesh.stamp(), (geometry.mode, indices));
+        arrays.index_lists.insert(mesh.stamp(), (geometry.mode, indices));
         for (level, list) in levels.iter().zip(lists) {
-            let indices = self.buffer.add(Elements::indices(&list, vertex_count), Usage::Triangles, &Notes::default());
-            arrays.topologies.insert(level.stamp(), (PrimitiveMode::Triangles, Some(indices)));
+            let indices =
+                self.buffer.add(Elements::indices(&list, vertex_count), Usage::Triangles, &AccessorNotes::default());
+            arrays.index_lists.insert(level.stamp(), (PrimitiveMode::Triangles, Some(indices)));
         }
 
+        // The attributes, mended.
         let normals = unit_normals(&geometry);
         let tangents = unit_tangents(&geometry.tangents, &normals);
         let colors: Vec<f32> = geometry.colors.as_flattened().iter().map(|channel| channel.clamp(0.0, 1.0)).collect();
@@ -107,6 +112,8 @@ impl<'a> Document<'a> {
             arrays.uv_sets.push(self.add_column(id, mesh, &geometry, &column)?);
             columns.push(column);
         }
+
+        // The joints and weights, and then the morph targets.
         for (set, packed) in self.packing.influences(distinct_influences(&geometry)).into_iter().enumerate() {
             for (name, elements) in [format!("JOINTS_{set}"), format!("WEIGHTS_{set}")].into_iter().zip(packed) {
                 let notes = self.notes(id, &geometry, &name, None);
@@ -117,8 +124,8 @@ impl<'a> Document<'a> {
         Ok(arrays)
     }
 
-    fn notes(&mut self, id: MeshId, geometry: &Geometry, key: &str, bounds: Option<[Vec<f32>; 2]>) -> Notes {
-        Notes { bounds, label: self.label_text(geometry.extras.inner(key), id) }
+    fn notes(&mut self, id: MeshId, geometry: &Geometry, key: &str, bounds: Option<[Vec<f32>; 2]>) -> AccessorNotes {
+        AccessorNotes { bounds, ..self.accessor_notes(geometry.extras.inner(key), id) }
     }
 
     /// Corners that complete no triangle or line are cut off.
@@ -209,19 +216,22 @@ impl<'a> Document<'a> {
         count: usize,
         target: &MorphTarget,
         column: &Column<'_>,
-        mut notes: Notes,
+        mut notes: AccessorNotes,
     ) -> usize {
         let &Column { meaning, values, width, .. } = column;
+
+        // Find the vertices that it moves.
         let entries = values.chunks_exact(width).enumerate();
         let moved = entries.filter(|(_, offset)| offset.iter().any(|&number| number != 0.0));
         let vertices: Vec<u32> = moved.clone().map(|(entry, _)| target.vertex(entry) as u32).collect();
-        let [per_listed, spare] = VERTICES_FOR_SPARSE;
-        let is_sparse = vertices.is_empty()
-            || if self.packing.is_exact() {
-                target.vertices.is_some()
-            } else {
-                vertices.len() * per_listed + spare < count
-            };
+
+        // Written exactly, a target stays as sparse as it is. Compressed, the smaller form wins.
+        let prefers_sparse = if self.packing.is_exact() {
+            target.vertices.is_some()
+        } else {
+            vertices.len() * VERTICES_FOR_EACH_LISTED + VERTICES_FOR_SPARSE_JSON < count
+        };
+        let is_sparse = vertices.is_empty() || prefers_sparse;
 
         let mut numbers = Vec::new();
         if is_sparse {
@@ -232,6 +242,8 @@ impl<'a> Document<'a> {
                 numbers[target.vertex(entry) * width..][..width].copy_from_slice(offset);
             }
         }
+
+        // The bounds count the vertices that stay, too.
         if meaning == Meaning::Position {
             let zero = vec![0.0; if vertices.len() < count { width } else { 0 }];
             notes.bounds = Some(bounds(&[&numbers[..], &zero].concat(), width));
@@ -257,72 +269,4 @@ fn offset_columns(target: &MorphTarget) -> HashMap<String, Column<'_>> {
         uv_sets.map(|(set, offsets)| Column::new(format!("TEXCOORD_{set}"), Meaning::Uv, offsets.as_flattened(), 2));
     let columns = target.attributes.iter().map(Column::of).chain(named).chain(uv_sets);
     columns.map(|column| (column.name.clone(), column)).collect()
-}
-
-/// A vector that is of unit length but for rounding is kept bit for bit.
-fn unit(vector: Vec3) -> Option<Vec3> {
-    let is_unit = (vector.length_squared() - 1.0).abs() < 1e-5;
-    if is_unit { Some(vector) } else { vector.as_dvec3().try_normalize().map(|unit| unit.as_vec3()) }
-}
-
-/// A normal with no direction takes that of its triangles.
-fn unit_normals(geometry: &Geometry) -> Vec<[f32; 3]> {
-    let of_triangles = LazyCell::new(|| {
-        let mut sums = vec![Vec3::ZERO; geometry.positions.len()];
-        for triangle in geometry.triangles() {
-            let [a, b, c] = triangle.map(|vertex| Vec3::from(geometry.positions[vertex as usize]));
-            for vertex in triangle {
-                sums[vertex as usize] += (b - a).cross(c - a);
-            }
-        }
-        sums
-    });
-    let mend = |(vertex, &normal): (usize, &[f32; 3])| unit(normal.into()).or_else(|| unit(of_triangles[vertex]));
-    geometry.normals.iter().enumerate().map(|entry| mend(entry).unwrap_or(Vec3::Y).into()).collect()
-}
-
-/// Tangents mean nothing without normals, and are then left out.
-fn unit_tangents(tangents: &[[f32; 4]], normals: &[[f32; 3]]) -> Vec<[f32; 4]> {
-    let mend = |(&[x, y, z, sign], &normal): (&[f32; 4], &[f32; 3])| {
-        let direction = unit(Vec3::new(x, y, z)).unwrap_or_else(|| Vec3::from(normal).any_orthonormal_vector());
-        direction.extend(if sign < 0.0 { -1.0 } else { 1.0 }).into()
-    };
-    tangents.iter().zip(normals).map(mend).collect()
-}
-
-/// The influences with no joint twice in a vertex, and with weights whose `f32` sum is one.
-fn distinct_influences(geometry: &Geometry) -> Vec<InfluenceSet> {
-    let mut sets = geometry.influences.clone();
-    let mut shares: Vec<(usize, u16, f32)> = Vec::new();
-    for vertex in (0..geometry.positions.len()).filter(|_| !geometry.influences.is_empty()) {
-        let slots = sets.iter().flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex]));
-        shares.clear();
-        shares.extend(
-            slots
-                .enumerate()
-                .filter(|&(_, (_, weight))| weight > 0.0)
-                .map(|(slot, (joint, weight))| (slot, joint, weight)),
-        );
-        shares.sort_by_key(|&(_, joint, _)| joint);
-        shares.dedup_by(|repeat, first| {
-            let same = repeat.1 == first.1;
-            first.2 += if same { repeat.2 } else { 0.0 };
-            same
-        });
-        shares.sort_by_key(|&(slot, ..)| slot);
-        let shortfall = 1.0 - shares.iter().map(|&(.., weight)| weight).sum::<f32>();
-        if let Some(largest) = shares.iter_mut().max_by(|a, b| a.2.total_cmp(&b.2)) {
-            largest.2 = (largest.2 + if shortfall.abs() > f32::EPSILON { shortfall } else { 0.0 }).min(1.0);
-        }
-        for set in sets.iter_mut() {
-            set.joints[vertex] = [0; 4];
-            set.weights[vertex] = [0.0; 4];
-        }
-        for &(slot, joint, weight) in &shares {
-            let set = &mut sets[slot / 4];
-            set.joints[vertex][slot % 4] = joint;
-            set.weights[vertex][slot % 4] = weight;
-        }
-    }
-    sets
 }

@@ -1,4 +1,8 @@
-//! The binary chunk, with its views and accessors. Equal accessors are written once.
+//! Gathers accessors and the views that hold their bytes. Equal accessors are written once.
+//!
+//! Written exactly, each accessor has a view of its own. Compressed, accessors of one kind share a view, which is
+//! encoded as one *stream*. An accessor or a view that a foreign extension may name is *held*: its index is reserved
+//! before any other is given out.
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;
@@ -6,40 +10,26 @@ use std::hash::BuildHasher;
 use rigwork_json::ObjectWriter;
 use rustc_hash::FxBuildHasher;
 
-use super::elements::{Elements, Filter, Usage, element_type};
-use super::table::{Table, object, unless};
+use super::chunk::{Chunk, Stream, View};
+use super::elements::{Elements, Usage, element_type};
+use super::table::{Table, object, unless, with_label};
 use crate::Result;
 use crate::asset::attribute::Storage;
 use crate::model::source::SourceAccessor;
 
 /// What an accessor says beside its layout.
 #[derive(Default)]
-pub(super) struct Notes {
+pub(super) struct AccessorNotes {
     pub bounds: Option<[Vec<f32>; 2]>,
     /// The text of an object with its name, extensions and extras; empty if it has none.
     pub label: String,
-}
-
-/// What the accessors in one compressed view agree on.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Stream {
-    pub usage: Usage,
-    pub stride: usize,
-    pub filter: Option<Filter>,
-}
-
-struct View {
-    index: usize,
-    bytes: Vec<u8>,
-    target: Option<u32>,
-    /// Stated for vertices, whose accessors may not share a view without it.
-    stride: Option<usize>,
-    stream: Option<Stream>,
+    /// Likewise for its view.
+    pub view_label: String,
 }
 
 /// Where some bytes lie.
 #[derive(Clone, Copy, PartialEq)]
-struct Place {
+struct Location {
     /// In the list of views, which is not in the order of their indices.
     view: usize,
     offset: usize,
@@ -47,8 +37,8 @@ struct Place {
 
 /// The bytes that a hash was made from.
 struct Stored {
-    layout: Stream,
-    place: Place,
+    stream: Stream,
+    location: Location,
     length: usize,
 }
 
@@ -61,8 +51,8 @@ pub(super) struct Buffer<'a> {
     streams: HashMap<Stream, usize>,
     stored: HashMap<u64, Stored>,
     written_accessors: HashMap<String, usize>,
-    /// The file's accessors that keep their indices, by a hash of their bytes, until something takes their place.
-    held: HashMap<u64, Vec<(usize, &'a SourceAccessor, Notes)>>,
+    /// The file's accessors that keep their indices, by a hash of their bytes, until equal elements are added.
+    held: HashMap<u64, Vec<(usize, &'a SourceAccessor, AccessorNotes)>>,
 }
 
 impl<'a> Buffer<'a> {
@@ -71,32 +61,35 @@ impl<'a> Buffer<'a> {
     }
 
     /// Gives `bytes` the view with this index. Nothing else may have been added.
-    pub fn hold_view(&mut self, index: usize, bytes: &[u8]) {
+    pub fn hold_view(&mut self, index: usize, bytes: &[u8], label: String) {
         self.view_table.hold(index);
-        self.views.push(View { index, bytes: bytes.to_vec(), target: None, stride: None, stream: None });
+        self.views.push(View { index, bytes: bytes.to_vec(), target: None, stride: None, stream: None, label });
     }
 
     /// Gives `accessor` this index. Nothing else may have been added.
-    pub fn hold_accessor(&mut self, index: usize, accessor: &'a SourceAccessor, label: String) {
+    pub fn hold_accessor(&mut self, index: usize, accessor: &'a SourceAccessor, notes: AccessorNotes) {
         self.accessors.hold(index);
         let bounds = Some(accessor.bounds.clone()).filter(|bounds| bounds.iter().all(|bound| !bound.is_empty()));
-        self.held.entry(hash(&accessor.bytes)).or_default().push((index, accessor, Notes { bounds, label }));
+        self.held.entry(hash(&accessor.bytes)).or_default().push((index, accessor, AccessorNotes { bounds, ..notes }));
     }
 
     /// Returns the index of a view of its own for `bytes`, which are not compressed.
-    pub fn add_view(&mut self, bytes: Vec<u8>) -> usize {
+    pub fn add_view(&mut self, bytes: Vec<u8>, label: String) -> usize {
         let view = self.push_view(bytes, None, None, None);
+        self.views[view].label = label;
         self.views[view].index
     }
 
     /// Returns the index of an accessor of `elements`.
-    pub fn add(&mut self, elements: Elements, usage: Usage, notes: &Notes) -> usize {
-        let heir_of = self.take_held(&elements);
+    pub fn add(&mut self, elements: Elements, usage: Usage, notes: &AccessorNotes) -> usize {
+        let held_index = self.take_held(&elements);
         let Elements { storage, width, .. } = elements;
         let count = elements.count();
-        let place = self.store(if usage == Usage::Vertices { elements.aligned() } else { elements }, usage);
-        let entry = self.describe(storage, element_type(width), count, notes, |accessor| self.locate(accessor, place));
-        match heir_of {
+        let elements = if usage == Usage::Vertices { elements.aligned() } else { elements };
+        let location = self.store(elements, usage, &notes.view_label);
+        let entry =
+            self.describe(storage, element_type(width), count, notes, |accessor| self.locate(accessor, location));
+        match held_index {
             Some(index) => {
                 self.accessors.set(index, entry);
                 index
@@ -106,20 +99,22 @@ impl<'a> Buffer<'a> {
     }
 
     /// Adds an accessor of `count` elements that are zero but for `values` at `indices`.
-    pub fn add_sparse(&mut self, count: usize, indices: &[u32], values: Elements, notes: &Notes) -> usize {
+    pub fn add_sparse(&mut self, count: usize, indices: &[u32], values: Elements, notes: &AccessorNotes) -> usize {
         let Elements { storage, width, .. } = values;
         let given = (!indices.is_empty()).then(|| {
             let indices = Elements::indices(indices, count);
-            (indices.storage, self.store(indices, Usage::SparseIndices), self.store(values, Usage::Other))
+            let index_storage = indices.storage;
+            let index_location = self.store(indices, Usage::SparseIndices, "");
+            (index_storage, index_location, self.store(values, Usage::Other, &notes.view_label))
         });
         let entry = self.describe(storage, element_type(width), count, notes, |accessor| {
-            let Some((index_storage, index_place, value_place)) = given else { return };
+            let Some((index_storage, index_location, value_location)) = given else { return };
             accessor.object("sparse", |sparse| {
                 sparse.member("count", indices.len());
                 sparse.object("indices", |at| {
-                    self.locate(at.member("componentType", index_storage.component as u32), index_place);
+                    self.locate(at.member("componentType", index_storage.component as u32), index_location);
                 });
-                sparse.object("values", |at| self.locate(at, value_place));
+                sparse.object("values", |at| self.locate(at, value_location));
             });
         });
         self.push_accessor(entry)
@@ -130,44 +125,63 @@ impl<'a> Buffer<'a> {
         if self.held.is_empty() || elements.filter.is_some() {
             return None;
         }
-        let rivals = self.held.get_mut(&hash(&elements.bytes))?;
-        let equal = rivals.iter().position(|(_, held, _)| {
+        let candidates = self.held.get_mut(&hash(&elements.bytes))?;
+        let equal = candidates.iter().position(|(_, held, _)| {
             held.storage == elements.storage
                 && element_type(elements.width) == Some(&held.shape)
                 && held.bytes == elements.bytes
         });
-        Some(rivals.remove(equal?).0)
+        Some(candidates.remove(equal?).0)
     }
 
     fn push_accessor(&mut self, entry: String) -> usize {
         *self.written_accessors.entry(entry).or_insert_with_key(|entry| self.accessors.push(entry.clone()))
     }
 
-    fn store(&mut self, elements: Elements, usage: Usage) -> Place {
+    fn store(&mut self, elements: Elements, usage: Usage, label: &str) -> Location {
         let Elements { bytes, stride, filter, storage, width } = elements;
-        let layout = Stream { usage, stride, filter };
-        let key = FxBuildHasher.hash_one((layout, storage, width, &bytes));
-        if let Some(&Stored { place, length, .. }) = self.stored.get(&key).filter(|stored| stored.layout == layout)
-            && self.views[place.view].bytes[place.offset..][..length] == bytes
+        let stream = Stream { usage, stride, filter };
+
+        // Equal bytes are stored once, unless their views have different labels.
+        let key = FxBuildHasher.hash_one((stream, storage, width, &bytes));
+        if let Some(&Stored { location, length, .. }) = self.stored.get(&key).filter(|stored| stored.stream == stream)
+            && self.views[location.view].bytes[location.offset..][..length] == bytes
+            && self.label_view(location.view, label)
         {
-            return place;
+            return location;
         }
 
+        // New ones get a view of their own, or join the stream of their kind. The vertex codec takes only strides of
+        // whole words.
         let length = bytes.len();
-        let is_vertices = usage == Usage::Vertices;
+        let stated_stride = (usage == Usage::Vertices).then_some(stride);
         let is_indices = matches!(usage, Usage::Triangles | Usage::Indices | Usage::SparseIndices);
-        let place = if !(self.is_compressed && (is_indices || stride.is_multiple_of(4))) {
-            Place { view: self.push_view(bytes, usage.target(), is_vertices.then_some(stride), None), offset: 0 }
-        } else if let Some(&view) = self.streams.get(&layout) {
+        let is_encoded = self.is_compressed && (is_indices || stride.is_multiple_of(4));
+        let location = if !is_encoded {
+            Location { view: self.push_view(bytes, usage.target(), stated_stride, None), offset: 0 }
+        } else if let Some(&view) = self.streams.get(&stream) {
             self.views[view].bytes.extend(bytes);
-            Place { view, offset: self.views[view].bytes.len() - length }
+            Location { view, offset: self.views[view].bytes.len() - length }
         } else {
-            let view = self.push_view(bytes, usage.target(), is_vertices.then_some(stride), Some(layout));
-            self.streams.insert(layout, view);
-            Place { view, offset: 0 }
+            let view = self.push_view(bytes, usage.target(), stated_stride, Some(stream));
+            self.streams.insert(stream, view);
+            Location { view, offset: 0 }
         };
-        self.stored.insert(key, Stored { layout, place, length });
-        place
+        self.label_view(location.view, label);
+        self.stored.insert(key, Stored { stream, location, length });
+        location
+    }
+
+    /// Gives `label` to a view that has none and is no stream. False if the view has another.
+    fn label_view(&mut self, view: usize, label: &str) -> bool {
+        let view = &mut self.views[view];
+        if label.is_empty() || view.stream.is_some() {
+            return true;
+        }
+        if view.label.is_empty() {
+            view.label = label.to_owned();
+        }
+        view.label == label
     }
 
     fn push_view(
@@ -178,23 +192,24 @@ impl<'a> Buffer<'a> {
         stream: Option<Stream>,
     ) -> usize {
         let index = self.view_table.push(String::new());
-        self.views.push(View { index, bytes, target, stride, stream });
+        self.views.push(View { index, bytes, target, stride, stream, label: String::new() });
         self.views.len() - 1
     }
 
-    fn locate(&self, to: &mut ObjectWriter<'_>, Place { view, offset }: Place) {
+    fn locate(&self, to: &mut ObjectWriter<'_>, Location { view, offset }: Location) {
         to.member("bufferView", self.views[view].index).optional("byteOffset", unless(offset, 0));
     }
 
+    /// The text of an accessor. `data` writes where its bytes are.
     fn describe(
         &self,
         storage: Storage,
         shape: Option<&str>,
         count: usize,
-        notes: &Notes,
+        notes: &AccessorNotes,
         data: impl FnOnce(&mut ObjectWriter<'_>),
     ) -> String {
-        let mut entry = object(|accessor| {
+        let entry = object(|accessor| {
             data(accessor);
             accessor.member("componentType", storage.component as u32).member("count", count).member("type", shape);
             accessor.optional("normalized", unless(storage.normalized, false));
@@ -207,29 +222,28 @@ impl<'a> Buffer<'a> {
                 }
             }
         });
-        if let Some(members) = notes.label.strip_prefix('{').filter(|&members| members != "}") {
-            entry.pop();
-            entry.extend([",", members]);
-        }
-        entry
+        with_label(entry, &notes.label)
     }
 
     /// Lays the views out.
     pub fn finish(mut self) -> Result<Chunk> {
+        // Write the held accessors that nothing has taken over.
         let mut held: Vec<_> = std::mem::take(&mut self.held).into_values().flatten().collect();
         held.sort_by_key(|&(index, ..)| index);
         for (index, accessor, notes) in held {
-            let place = Place { view: self.push_view(accessor.bytes.clone(), None, None, None), offset: 0 };
-            let entry = self
-                .describe(accessor.storage, Some(&accessor.shape), accessor.count, &notes, |to| self.locate(to, place));
+            let location = Location { view: self.push_view(accessor.bytes.clone(), None, None, None), offset: 0 };
+            self.label_view(location.view, &notes.view_label);
+            let entry = self.describe(accessor.storage, Some(&accessor.shape), accessor.count, &notes, |to| {
+                self.locate(to, location)
+            });
             self.accessors.set(index, entry);
         }
-        // What stood in the gaps is stored elsewhere now.
+
+        // What stood between the held ones is stored elsewhere now, and the least that is valid takes its index.
         self.accessors.fill_gaps(r#"{"componentType":5126,"count":1,"type":"SCALAR"}"#);
         self.view_table.fill_gaps(r#"{"buffer":0,"byteLength":1}"#);
 
-        let mut chunk =
-            Chunk { bytes: Vec::new(), decoded_length: 0, views: self.view_table, accessors: self.accessors };
+        let mut chunk = Chunk::new(self.view_table, self.accessors);
         for view in self.views {
             chunk.add(view)?;
         }
@@ -239,101 +253,4 @@ impl<'a> Buffer<'a> {
 
 fn hash(bytes: &[u8]) -> u64 {
     FxBuildHasher.hash_one(bytes)
-}
-
-/// The finished buffer.
-pub(super) struct Chunk {
-    pub bytes: Vec<u8>,
-    /// Of the second buffer, which has no data and only gives the compressed views their places once decoded.
-    pub decoded_length: usize,
-    views: Table,
-    accessors: Table,
-}
-
-pub(super) const MESHOPT: &str = "EXT_meshopt_compression";
-
-impl Chunk {
-    fn add(&mut self, view: View) -> Result<()> {
-        let offset = self.bytes.len().next_multiple_of(4);
-        self.bytes.resize(offset, 0);
-        let encoded = view.stream.map(|stream| encode(stream, &view.bytes)).transpose()?;
-        let stored = encoded.as_ref().map_or(&view.bytes, |(_, bytes)| bytes);
-        self.bytes.extend_from_slice(stored);
-        let write_stored = |to: &mut ObjectWriter<'_>| {
-            to.member("buffer", 0).optional("byteOffset", unless(offset, 0)).member("byteLength", stored.len());
-        };
-        let entry = object(|entry| {
-            entry.optional("byteStride", view.stride).optional("target", view.target);
-            let Some((stream, (mode, _))) = view.stream.zip(encoded.as_ref()) else { return write_stored(entry) };
-            let decoded_offset = self.decoded_length.next_multiple_of(4);
-            self.decoded_length = decoded_offset + view.bytes.len();
-            entry
-                .member("buffer", 1)
-                .optional("byteOffset", unless(decoded_offset, 0))
-                .member("byteLength", view.bytes.len());
-            entry.object("extensions", |all| {
-                all.object(MESHOPT, |meshopt| {
-                    write_stored(meshopt);
-                    meshopt.member("byteStride", stream.stride).member("count", view.bytes.len() / stream.stride);
-                    meshopt.member("mode", mode).optional("filter", stream.filter.map(filter_name));
-                });
-            });
-        });
-        self.views.set(view.index, entry);
-        Ok(())
-    }
-
-    pub fn write(&self, root: &mut ObjectWriter<'_>) {
-        self.accessors.write(root, "accessors");
-        self.views.write(root, "bufferViews");
-        if self.bytes.is_empty() {
-            return;
-        }
-        root.array("buffers", |buffers| {
-            buffers.object(|buffer| buffer.member("byteLength", self.bytes.len()).end());
-            if self.decoded_length > 0 {
-                buffers.object(|buffer| {
-                    buffer.member("byteLength", self.decoded_length);
-                    buffer.object("extensions", |all| all.object(MESHOPT, |own| own.member("fallback", true).end()));
-                });
-            }
-        });
-    }
-}
-
-fn filter_name(filter: Filter) -> &'static str {
-    match filter {
-        Filter::Octahedral => "OCTAHEDRAL",
-        Filter::Quaternion => "QUATERNION",
-        Filter::Exponential => "EXPONENTIAL",
-    }
-}
-
-/// The name of the codec's mode, and the encoded bytes.
-#[cfg(feature = "compress")]
-fn encode(Stream { usage, stride, .. }: Stream, bytes: &[u8]) -> Result<(&'static str, Vec<u8>)> {
-    use meshoptimizer_rs::codec::{self, IndexEncoding, VertexEncoding};
-
-    use crate::process::order::{failure, workspace};
-
-    let index = |bytes: &[u8]| bytes.iter().rev().fold(0, |index, &byte| index << 8 | u32::from(byte));
-    let indices = || bytes.chunks_exact(stride).map(index).collect::<Vec<u32>>();
-    let workspace = &mut workspace();
-    let (mode, encoded) = match usage {
-        Usage::Triangles => ("TRIANGLES", codec::encode_index_buffer(&indices(), IndexEncoding::DEFAULT, workspace)),
-        Usage::Indices | Usage::SparseIndices => {
-            ("INDICES", codec::encode_index_sequence(&indices(), IndexEncoding::DEFAULT, workspace))
-        }
-        _ => {
-            // Version 0 is the only one that the EXT form of the extension allows.
-            let encoding = VertexEncoding::new(0, VertexEncoding::DEFAULT.level()).map_err(failure)?;
-            ("ATTRIBUTES", codec::encode_vertex_buffer(bytes, bytes.len() / stride, stride, encoding, workspace))
-        }
-    };
-    Ok((mode, encoded.map_err(failure)?))
-}
-
-#[cfg(not(feature = "compress"))]
-fn encode(_: Stream, _: &[u8]) -> Result<(&'static str, Vec<u8>)> {
-    Err(crate::Error::new(crate::ErrorKind::Unsupported, "compression needs the `compress` feature of rigwork-scene"))
 }

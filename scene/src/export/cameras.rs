@@ -9,8 +9,14 @@ use super::extras::Additions;
 use super::table::{object, unless};
 use crate::{Camera, CameraId, Light, LightId, LightKind, Projection};
 
+// These stay clear of zero and of the largest float, so that a far plane can always lie beyond a near one.
 const POSITIVE: [f32; 2] = [1e-9, 1e37];
 const NOT_NEGATIVE: [f32; 2] = [0.0, 1e37];
+
+/// Far is at least this many times near, a gap that no reader's rounding closes.
+const LEAST_FAR_OVER_NEAR: f32 = 1.001;
+/// The inner angle must be less than the outer, so that cannot be zero.
+const LEAST_OUTER_ANGLE: f32 = 1e-6;
 
 impl Document<'_> {
     pub fn add_cameras_and_lights(&mut self) {
@@ -30,7 +36,7 @@ impl Document<'_> {
     }
 
     fn write_projection(&mut self, entry: &mut ObjectWriter<'_>, id: CameraId, camera: &Camera) {
-        let beyond = |near: f32| [(near * 1.001).max(POSITIVE[0]), f32::MAX];
+        let beyond = |near: f32| [(near * LEAST_FAR_OVER_NEAR).max(POSITIVE[0]), f32::MAX];
         match camera.projection {
             Projection::Perspective { fov_y, aspect, near, far } => {
                 entry.member("type", "perspective").object("perspective", |lens| {
@@ -62,7 +68,7 @@ impl Document<'_> {
             LightKind::Directional => "directional",
             LightKind::Point => "point",
             LightKind::Spot { inner_angle, outer_angle } => {
-                let outer = self.clamp(id, "outer angle", outer_angle, [1e-6, FRAC_PI_2]);
+                let outer = self.clamp(id, "outer angle", outer_angle, [LEAST_OUTER_ANGLE, FRAC_PI_2]);
                 // The float that is nearest to a right angle is a little more, and glTF allows no more.
                 let outer = outer.min(FRAC_PI_2.next_down());
                 let inner = self.clamp(id, "inner angle", inner_angle, [0.0, outer.next_down()]);

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Document;
-use super::buffer::Notes;
+
 use super::elements::{Elements, Usage, bounds, element_type};
 use super::extras::Additions;
 use super::hierarchy::Hierarchy;
@@ -13,6 +13,7 @@ use super::packing::Packing;
 use super::table::{Table, object};
 use crate::asset::attribute::{Component, Storage};
 use crate::asset::foreign::is_foreign;
+use crate::asset::split_pointer;
 use crate::{Channel, ChannelTarget, Clip, ClipId, Interpolation, NodeId, Property, Result, WarningKind};
 
 /// The ends of the pointers to properties that are true or false.
@@ -101,6 +102,8 @@ impl Document<'_> {
                 quantizer.thin(&mut track.keys, node, property, end) && track.channel.extras.is_empty()
             })
             .collect();
+
+        // If the longest tracks were all at rest, one of them stays to hold the length.
         if tracks.iter().all(|track| end_of(track) < end) {
             tracks.extend(at_rest.into_iter().take(1));
         }
@@ -116,6 +119,7 @@ impl Document<'_> {
         }
     }
 
+    /// One channel may give several targets, since the parts that its morph weights reach may be on several nodes.
     fn node_keys(
         &mut self,
         clip: ClipId,
@@ -167,30 +171,34 @@ impl Document<'_> {
 
     /// `pointer` in the file's numbering, if what it names is there.
     fn moved_pointer(&self, pointer: &str, hierarchy: &Hierarchy<'_>) -> Option<String> {
+        // Every extension on its path must be in the file.
         let is_written = |rest: &str| self.extensions.used.contains(rest.split('/').next().unwrap_or(rest));
         if !pointer.split("/extensions/").skip(1).all(is_written) {
             return None;
         }
-        let within = |table: &str| {
-            let (index, rest) = pointer.strip_prefix(table)?.split_once('/')?;
-            Some((index.parse::<usize>().ok()?, rest))
-        };
-        if let Some((id, rest)) = within("/nodes/") {
+
+        // Nodes and meshes may have moved.
+        if let Some((id, rest)) = split_pointer(pointer, "/nodes/") {
             return Some(format!("/nodes/{}/{rest}", hierarchy.index(NodeId::new(id))?));
         }
-        if let Some((index, rest)) = within("/meshes/") {
+        if let Some((index, rest)) = split_pointer(pointer, "/meshes/") {
             return Some(format!("/meshes/{}/{rest}", self.meshes.moved(index)?));
         }
+
+        // A foreign extension's text is written as it was.
         if pointer.strip_prefix("/extensions/").and_then(|rest| rest.split('/').next()).is_some_and(is_foreign) {
             return Some(pointer.to_owned());
         }
+
+        // The other tables keep their indices.
         let assets = self.model.assets();
         let unmoved = [
             ("/materials/", assets.materials().len()),
             ("/cameras/", assets.cameras().len()),
             ("/extensions/KHR_lights_punctual/lights/", assets.lights().len()),
         ];
-        let exists = |(table, count): (&str, usize)| within(table).is_some_and(|(index, _)| index < count);
+        let exists =
+            |(table, count): (&str, usize)| split_pointer(pointer, table).is_some_and(|(index, _)| index < count);
         unmoved.into_iter().any(exists).then(|| pointer.to_owned())
     }
 
@@ -218,10 +226,10 @@ impl Document<'_> {
 
     fn sampler(&mut self, clip: ClipId, track: &Track<'_>) -> Result<String> {
         let Track { keys, channel, .. } = track;
-        let notes =
-            Notes { bounds: Some(bounds(&keys.times, 1)), label: self.label_text(channel.extras.inner("input"), clip) };
+        let mut notes = self.accessor_notes(channel.extras.inner("input"), clip);
+        notes.bounds = Some(bounds(&keys.times, 1));
         let input = self.buffer.add(Elements::floats(&keys.times, 1), Usage::Keys, &notes);
-        let notes = Notes { bounds: None, label: self.label_text(channel.extras.inner("output"), clip) };
+        let notes = self.accessor_notes(channel.extras.inner("output"), clip);
         let output = self.buffer.add(self.key_values(track)?, Usage::Keys, &notes);
         let interpolation = match keys.interpolation {
             Interpolation::Linear => None,

@@ -5,6 +5,10 @@ use std::borrow::Cow;
 use crate::Geometry;
 use crate::asset::attribute::{Component, Storage};
 
+// The targets of views, which are OpenGL's numbers.
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+
 /// What the elements of an accessor are for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Usage {
@@ -22,8 +26,8 @@ pub(super) enum Usage {
 impl Usage {
     pub fn target(self) -> Option<u32> {
         match self {
-            Self::Vertices => Some(34962),
-            Self::Triangles | Self::Indices => Some(34963),
+            Self::Vertices => Some(ARRAY_BUFFER),
+            Self::Triangles | Self::Indices => Some(ELEMENT_ARRAY_BUFFER),
             Self::SparseIndices | Self::Keys | Self::Other => None,
         }
     }
@@ -157,8 +161,8 @@ impl Elements {
             return self;
         }
         let mut bytes = vec![0; self.count() * stride];
-        for (place, element) in bytes.chunks_exact_mut(stride).zip(self.bytes.chunks_exact(self.stride)) {
-            place[..self.stride].copy_from_slice(element);
+        for (padded, element) in bytes.chunks_exact_mut(stride).zip(self.bytes.chunks_exact(self.stride)) {
+            padded[..self.stride].copy_from_slice(element);
         }
         Self { bytes, stride, ..self }
     }

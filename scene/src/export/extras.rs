@@ -6,9 +6,10 @@ use std::fmt::Display;
 use rigwork_json::{ObjectWriter, Raw, Value};
 
 use super::Document;
+use super::buffer::AccessorNotes;
 use super::table::{object, unless};
 use crate::asset::foreign::{is_foreign, parse, possible_indices};
-use crate::extras::Label;
+use crate::extras::{Label, VIEW_KEY};
 use crate::{Extras, WarningKind};
 
 /// What the exporter itself puts among an object's extensions and extras.
@@ -43,6 +44,7 @@ impl Extensions {
         self.needed.insert(name);
     }
 
+    /// Whether an extension was refused for one object after it was written for another.
     pub fn some_kept_in_part(&self) -> bool {
         self.refused.keys().any(|name| self.used.contains(name))
     }
@@ -64,6 +66,7 @@ impl Document<'_> {
         place: impl Display,
         additions: Additions,
     ) {
+        // The foreign extensions that are still safe, and then the exporter's own, which win.
         let mut extensions: BTreeMap<&str, &str> = BTreeMap::new();
         for (name, json) in foreign_extensions(extras) {
             if self.admit_extension(name, json, &parse(json).unwrap_or_default(), &place) {
@@ -93,6 +96,20 @@ impl Document<'_> {
         if *label == Label::default() { String::new() } else { object(|entry| self.write_label(entry, label, place)) }
     }
 
+    /// The text of the label that import noted for the view of the accessor or image that has `extras`.
+    pub fn view_label_text(&mut self, extras: &Extras, place: impl Display) -> String {
+        self.label_text(extras.inner(VIEW_KEY), place)
+    }
+
+    /// What is said of the accessor that has `label`, as yet without bounds.
+    pub fn accessor_notes(&mut self, label: &Label, place: impl Display) -> AccessorNotes {
+        AccessorNotes {
+            bounds: None,
+            label: self.label_text(label, &place),
+            view_label: self.view_label_text(&label.extras, &place),
+        }
+    }
+
     /// Whether to write a foreign extension whose text is `json`. `unmended` is what of it will be written as it is.
     /// One that is not written is named in a warning.
     pub fn admit_extension(&mut self, name: &str, json: &str, unmended: &Value, place: impl Display) -> bool {
@@ -113,12 +130,13 @@ impl Document<'_> {
         false
     }
 
+    /// Why the extension may no longer mean what it did, if there is a reason.
     fn objection_to(&self, name: &str, json: &str, unmended: &Value) -> Option<String> {
         if unmended.as_object().is_none() {
             return Some("it is not a JSON object".to_owned());
         }
         let numbers = possible_indices(name, unmended);
-        // A packet is named by its place among those of the file that it came from.
+        // A packet is named by its index among those of the file that it came from.
         let may_have_indices = !numbers.is_empty() || unmended.get("packet").is_some();
         let displaced = &self.model.notes.displaced_extensions;
         if may_have_indices && !displaced.is_empty() && displaced.contains(&(name.to_owned(), json.to_owned())) {
@@ -127,6 +145,7 @@ impl Document<'_> {
         self.moves.objection_to(&numbers)
     }
 
+    /// Writes `json` as the `extras`. An `extra` member joins it, in place of any with that key.
     fn write_application_data(
         &mut self,
         to: &mut ObjectWriter<'_>,

@@ -64,8 +64,8 @@ impl Model {
         write_glb(self, &Packing::Exact)
     }
 
-    /// As [`to_glb`](Self::to_glb), with geometry and keys welded, ordered, rounded and encoded. Nodes, names and indices
-    /// are the same. A reader needs `EXT_meshopt_compression` and `KHR_mesh_quantization`.
+    /// As [`to_glb`](Self::to_glb), with geometry and keys welded, ordered, rounded and encoded. Nodes, names and
+    /// indices are the same. A reader needs `EXT_meshopt_compression` and `KHR_mesh_quantization`.
     ///
     /// # Errors
     /// As `to_glb`, and when a setting is out of range.

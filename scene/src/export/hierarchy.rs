@@ -1,15 +1,20 @@
 //! Plans the file's nodes: the model's own, in order, and then helpers for what one glTF node cannot say.
+//!
+//! A glTF node has one mesh, one skin and no shear, and its levels of detail are other nodes. So a model's node may
+//! need:
+//!
+//! - a child to *carry* parts that are disabled, or are deformed in another way than its first,
+//! - a parent that takes its shear,
+//! - a *stand-in* for each coarser level, which `MSFT_lod` names.
 
 use std::collections::{HashMap, HashSet};
 
 use super::moves::Moves;
+use super::part_sets::{Deformation, PartSet, part_sets};
 use super::shear;
 use super::written_levels::WrittenLevels;
 use crate::error::ensure;
-use crate::{
-    Assets, ChannelTarget, Extras, Mesh, Model, NodeId, NodePart, NodeRef, PartLevel, PrimitiveMode, Result, SkinId,
-    Transform,
-};
+use crate::{Assets, ChannelTarget, Extras, Model, NodeId, NodePart, NodeRef, PartLevel, Result, Transform};
 
 #[derive(Default)]
 pub(super) struct PlannedNode<'a> {
@@ -36,20 +41,7 @@ pub(super) struct Draw<'a> {
     pub owner: NodeRef<'a>,
     pub parts: Vec<&'a NodePart>,
     pub level: usize,
-    pub shape: Shape,
-}
-
-/// What all the primitives of a glTF mesh must agree on.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Shape {
-    pub skin: Option<SkinId>,
-    pub morph_count: usize,
-}
-
-/// Parts that agree at every level.
-struct Group<'a> {
-    parts: Vec<&'a NodePart>,
-    shapes: Vec<Option<Shape>>,
+    pub deformation: Deformation,
 }
 
 pub(super) struct Hierarchy<'a> {
@@ -66,6 +58,7 @@ pub(super) struct Hierarchy<'a> {
 impl<'a> Hierarchy<'a> {
     /// Notes in `moves` which nodes an index would no longer find.
     pub fn new(model: &'a Model, moves: &mut Moves) -> Result<Self> {
+        // Number the nodes that are left. Removing one moves all that follow.
         let sources = model.nodes();
         let mut index_of = vec![None; sources.id_count()];
         for (index, node) in sources.iter().enumerate() {
@@ -76,18 +69,18 @@ impl<'a> Hierarchy<'a> {
             let reason = format_args!("node {removed} was removed, which moves the later nodes");
             moves.add(removed..index_of.len().max(model.notes.source.node_meshes.len()), reason);
         }
+
+        // Plan a node for each, as yet without its parts.
         let mut hierarchy =
             Self { nodes: Vec::new(), index_of, morphed: HashMap::new(), coarser_draws: Vec::new(), written_levels };
         for node in sources.iter() {
             let finite = node.transform().is_finite() && node.morph_weights().iter().all(|weight| weight.is_finite());
             ensure!(finite, "{} has a transform or a morph weight that is not finite", node.id());
+            let parent = node.parent().filter(|_| !hierarchy.is_stand_in(node.id()));
             hierarchy.push(PlannedNode {
                 source: Some(node),
                 name: node.name().to_owned(),
-                parent: node
-                    .parent()
-                    .filter(|_| !hierarchy.is_stand_in(node.id()))
-                    .and_then(|parent| hierarchy.index(parent)),
+                parent: parent.and_then(|parent| hierarchy.index(parent)),
                 transform: node.transform(),
                 source_mesh: source_mesh(model, node.id().index()),
                 hidden: !node.is_visible(),
@@ -96,13 +89,14 @@ impl<'a> Hierarchy<'a> {
         }
         let dropped = hierarchy.restore_written_levels(model)?;
 
+        // Give each its matrix and its parts, with helpers where they need them.
         let animated = animated_nodes(model.assets());
         for (index, node) in sources.iter().enumerate() {
             let (owner, parts) = hierarchy.written_levels.parts_of(node, sources)?;
             hierarchy.nodes[index].transform = owner.transform();
             hierarchy.plan_matrix(index, owner);
             hierarchy.plan_parts(index, owner, parts, model.assets(), animated.contains(&node.id()));
-            let is_carrier = hierarchy.nodes[index].draw.as_ref().is_some_and(|draw| draw.shape.morph_count > 0);
+            let is_carrier = hierarchy.nodes[index].draw.as_ref().is_some_and(|draw| draw.deformation.morph_count > 0);
             if !node.morph_weights().is_empty() && !is_carrier {
                 let id = node.id();
                 moves.add(
@@ -136,7 +130,7 @@ impl<'a> Hierarchy<'a> {
         let has_same_sizes = levels.screen_sizes == model.assets().lod_screen_sizes;
         for chain in &levels.chains {
             let index_of = |id: &NodeId| match id.index().checked_sub(levels.first_dropped) {
-                Some(place) => Some(dropped[place].0),
+                Some(index) => Some(dropped[index].0),
                 None => self.index(*id),
             };
             let coarser = chain.stand_ins.iter().filter_map(index_of).collect();
@@ -210,31 +204,34 @@ impl<'a> Hierarchy<'a> {
         assets: &Assets,
         is_animated: bool,
     ) {
-        let groups = group_parts(parts, assets);
+        let sets = part_sets(parts, assets);
         // A stand-in replaces a whole subtree and is not animated with it, so only a bare, still node can have one.
         let is_bare =
-            groups.len() == 1 && node.children().is_empty() && node.camera().is_none() && node.light().is_none();
+            sets.len() == 1 && node.children().is_empty() && node.camera().is_none() && node.light().is_none();
         let may_have_stand_ins = is_bare && !is_animated;
-        for group in groups {
-            let enabled = group.parts[0].enabled;
-            let fits = enabled && self.nodes[index].draw.is_none() && (group.shapes.len() == 1 || may_have_stand_ins);
+        for set in sets {
+            let enabled = set.parts[0].enabled;
+            let fits =
+                enabled && self.nodes[index].draw.is_none() && (set.deformations.len() == 1 || may_have_stand_ins);
             let carrier = if fits { index } else { self.add_child(index, "parts") };
             self.nodes[carrier].hidden |= !enabled;
-            self.plan_levels(carrier, node, &group);
+            self.plan_levels(carrier, node, &set);
         }
     }
 
-    fn plan_levels(&mut self, carrier: usize, owner: NodeRef<'a>, group: &Group<'a>) {
-        let draw = |level: usize| Some(Draw { owner, parts: group.parts.clone(), level, shape: group.shapes[level]? });
+    fn plan_levels(&mut self, carrier: usize, owner: NodeRef<'a>, set: &PartSet<'a>) {
+        let draw =
+            |level: usize| Some(Draw { owner, parts: set.parts.clone(), level, deformation: set.deformations[level]? });
         self.nodes[carrier].draw = draw(0);
-        self.coarser_draws.extend((1..group.shapes.len()).map(|level| (carrier, draw(level))));
-        if let Some(shape) = group.shapes[0].filter(|shape| shape.morph_count > 0) {
-            self.morphed.entry(owner.id()).or_default().push((carrier, shape.morph_count));
+        self.coarser_draws.extend((1..set.deformations.len()).map(|level| (carrier, draw(level))));
+        if let Some(deformation) = set.deformations[0].filter(|deformation| deformation.morph_count > 0) {
+            self.morphed.entry(owner.id()).or_default().push((carrier, deformation.morph_count));
         }
     }
 
     /// Moves to a hidden child what a planned node draws, if `is_unwanted` picks its index and the parts' owner.
     pub fn hide_draws(&mut self, is_unwanted: impl Fn(usize, NodeId) -> bool) {
+        // Move the draws.
         let mut carriers: Vec<usize> = (0..self.nodes.len()).collect();
         for (index, carrier) in carriers.iter_mut().enumerate() {
             if let Some(draw) = self.nodes[index].draw.take_if(|draw| is_unwanted(index, draw.owner.id())) {
@@ -243,6 +240,8 @@ impl<'a> Hierarchy<'a> {
                 self.nodes[*carrier].hidden = true;
             }
         }
+
+        // Morph weights and coarser levels follow them.
         let morphed = self.morphed.values_mut().flatten().map(|(carrier, _)| carrier);
         for carrier in morphed.chain(self.coarser_draws.iter_mut().map(|(carrier, _)| carrier)) {
             *carrier = carriers[*carrier];
@@ -271,58 +270,4 @@ fn animated_nodes(assets: &Assets) -> HashSet<NodeId> {
         ChannelTarget::Pointer(_) => None,
     };
     channels.filter_map(|channel| node_of(&channel.target)).collect()
-}
-
-fn group_parts<'a>(parts: &'a [NodePart], assets: &Assets) -> Vec<Group<'a>> {
-    let level_count = parts.iter().map(|part| part.levels.len()).max().unwrap_or(0);
-    let mut groups = Vec::<Group>::new();
-    let mut places = HashMap::new();
-    for part in parts {
-        let shape_of = |PartLevel { mesh, .. }| {
-            let mesh = Some(&assets.meshes()[mesh.index()]).filter(|mesh| draws_something(mesh))?;
-            Some(Shape { skin: part.skin.filter(|_| mesh.joint_count() > 0), morph_count: mesh.morph_names().len() })
-        };
-        let shapes: Vec<_> = (0..level_count).map(|level| part.level(level).and_then(shape_of)).collect();
-        let Some(&first) = shapes.iter().flatten().next() else { continue };
-        // A level at which a part is absent fits with any other part.
-        let key: Vec<Shape> = shapes.iter().map(|shape| shape.unwrap_or(first)).collect();
-        let place = *places.entry((part.enabled, key)).or_insert_with(|| {
-            groups.push(Group { parts: Vec::new(), shapes: vec![None; level_count] });
-            groups.len() - 1
-        });
-        groups[place].parts.push(part);
-        for (shape, own) in groups[place].shapes.iter_mut().zip(shapes) {
-            *shape = shape.or(own);
-        }
-    }
-    groups.dedup_by(|later, earlier| earlier.take_turns_with(later));
-    groups
-}
-
-impl Group<'_> {
-    /// Takes in the parts of `other` if no level shows both, so that one chain of stand-ins serves the two. Levels
-    /// with variants of their own are such parts.
-    fn take_turns_with(&mut self, other: &mut Self) -> bool {
-        let is_absent = |group: &Self, level: usize| group.parts.iter().all(|part| part.level(level).is_none());
-        let alternate = (0..self.shapes.len()).all(|level| is_absent(self, level) || is_absent(other, level));
-        if !alternate || self.parts[0].enabled != other.parts[0].enabled {
-            return false;
-        }
-        self.parts.append(&mut other.parts);
-        for (shape, theirs) in self.shapes.iter_mut().zip(&other.shapes) {
-            *shape = shape.or(*theirs);
-        }
-        true
-    }
-}
-
-/// glTF has no empty primitive. A mesh that was released counts, so that writing it reports the error.
-pub(super) fn draws_something(mesh: &Mesh) -> bool {
-    if let Some((_, indices)) = mesh.shared_vertices() {
-        return !indices.is_empty();
-    }
-    mesh.geometry().map_or(true, |geometry| {
-        let has_points = geometry.mode == PrimitiveMode::Points && geometry.corner_count() > 0;
-        has_points || geometry.triangle_count() > 0 || geometry.lines().len() > 0
-    })
 }

@@ -49,7 +49,8 @@ impl Document<'_> {
                 SourceImage::Loaded(id, _) if is_wanted[index] || shown.contains(id) => self.add_image(*id)?,
                 _ if !is_wanted[index] => None,
                 SourceImage::Kept { label, bytes, media_type } => {
-                    let view = self.buffer.add_view(bytes.to_vec());
+                    let view_label = self.view_label_text(&label.extras, place);
+                    let view = self.buffer.add_view(bytes.to_vec(), view_label);
                     Some(self.push_image(label, view, ImageFormat::detect(bytes), media_type))
                 }
                 SourceImage::Missing => {
@@ -64,7 +65,7 @@ impl Document<'_> {
             };
             if written.is_none() && source.has_foreign_indices {
                 // The later ones must keep their indices.
-                let view = self.buffer.add_view(encode_png(&Pixels::new(1, 1, vec![u8::MAX; 4])?)?);
+                let view = self.buffer.add_view(encode_png(&Pixels::new(1, 1, vec![u8::MAX; 4])?)?, String::new());
                 self.push_image(&Label::default(), view, Some(ImageFormat::Png), "");
             }
             self.images.by_source_index.push(written);
@@ -81,7 +82,10 @@ impl Document<'_> {
         let image = &self.model.assets().images()[id.index()];
         let view = match self.images.views.get(&image.stamp()) {
             Some(&view) => Ok(view),
-            None => allowed_encoding(image).map(|(format, bytes)| (self.buffer.add_view(bytes.into_owned()), format)),
+            None => allowed_encoding(image).map(|(format, bytes)| {
+                let view_label = self.view_label_text(&image.extras, id);
+                (self.buffer.add_view(bytes.into_owned(), view_label), format)
+            }),
         };
         let written = match view {
             Err(error) if error.kind() == ErrorKind::Disposed => return Err(error.at(id)),

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use rigwork_json::{ObjectWriter, Raw, Style, write_value};
 
 use super::Document;
-use super::buffer::Notes;
+use super::buffer::AccessorNotes;
 use super::elements::Elements;
 use super::extras::Additions;
-use super::hierarchy::{Draw, Hierarchy, draws_something};
+use super::hierarchy::{Draw, Hierarchy};
+use super::part_sets::draws_something;
 use super::table::{Table, object, unless};
 use crate::{MaterialId, Mesh, NodePart, PartLevel, PrimitiveMode, Result, Stamp, VariantId};
 
@@ -56,6 +57,8 @@ impl<'a> Document<'a> {
                 drawn[index] = Some(self.primitives(draw.parts.iter().copied(), 0));
             }
         }
+
+        // Keep those, and the others that are wanted. All primitives of a mesh must have as many morph targets.
         for (index, (mesh, drawn)) in source.meshes.iter().zip(drawn).enumerate() {
             let is_wanted = source.has_foreign_indices || !mesh.was_drawn;
             let mut primitives =
@@ -76,6 +79,7 @@ impl<'a> Document<'a> {
             self.meshes.kept.push((primitives, if mesh.weights.len() == count { &mesh.weights } else { &[] }));
         }
 
+        // Note the levels that share each mesh's vertices, which must be written with them.
         let kept = self.meshes.kept.iter().flat_map(|(primitives, _)| primitives).map(|primitive| primitive.drawn);
         let mut seen = HashSet::new();
         for mesh in kept.chain(hierarchy.drawn_levels()).map(|level| &meshes[level.mesh.index()]) {
@@ -140,6 +144,8 @@ impl<'a> Document<'a> {
         let mesh = &self.model.assets().meshes()[drawn.mesh.index()];
         let owner = mesh.shared_vertices().map_or(mesh, |(owner, _)| owner);
         let geometry = owner.geometry().map_err(|error| error.at(drawn.mesh))?;
+
+        // The vertices are written once, for all primitives that draw them.
         let mut arrays = match self.written_arrays.remove(&owner.stamp()) {
             Some(arrays) => arrays,
             None => {
@@ -156,7 +162,7 @@ impl<'a> Document<'a> {
                 arrays.vertex_count,
                 &[],
                 Elements::floats(&[], 2),
-                &Notes::default(),
+                &AccessorNotes::default(),
             ));
         }
         if geometry.tangents.is_empty() || geometry.normals.is_empty() {

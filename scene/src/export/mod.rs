@@ -9,6 +9,7 @@
 mod arrays;
 mod buffer;
 mod cameras;
+mod chunk;
 mod clips;
 #[cfg(feature = "compress")]
 mod compress;
@@ -20,10 +21,12 @@ mod hierarchy;
 mod images;
 mod keys;
 mod materials;
+mod mending;
 mod meshes;
 mod moves;
 mod nodes;
 mod packing;
+mod part_sets;
 mod scenes;
 mod shear;
 mod table;
@@ -34,7 +37,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 
 use self::arrays::Arrays;
-use self::buffer::{Buffer, MESHOPT};
+use self::buffer::Buffer;
+use self::chunk::MESHOPT;
 #[cfg(feature = "compress")]
 pub use self::compress::Compression;
 use self::extras::{Additions, Extensions, Refusals};
@@ -47,8 +51,8 @@ use self::packing::Packing;
 use self::table::{Table, object, unless};
 use self::textures::Textures;
 use crate::asset::foreign::is_foreign;
-use crate::model::source::Source;
-use crate::{ChannelTarget, MaterialId, Model, NodeId, Result, Stamp, VariantId, Warning, WarningKind};
+use crate::model::source::{Source, SourceView};
+use crate::{Channel, ChannelTarget, MaterialId, Model, NodeId, Result, Stamp, VariantId, Warning, WarningKind};
 
 /// Hash maps here only answer look-ups. Whatever decides the order of the output is ordered.
 struct Document<'a> {
@@ -179,12 +183,13 @@ impl<'a> Document<'a> {
     /// Gives the accessors and views that an extension may name the indices that they had.
     fn hold_source_storage(&mut self) {
         let source = self.source;
-        for (index, bytes) in &source.views {
-            self.buffer.hold_view(*index, bytes);
+        for SourceView { index, label, bytes } in &source.views {
+            let label = self.label_text(label, format_args!("/bufferViews/{index}"));
+            self.buffer.hold_view(*index, bytes, label);
         }
         for (index, accessor) in &source.accessors {
-            let label = self.label_text(&accessor.label, format_args!("/accessors/{index}"));
-            self.buffer.hold_accessor(*index, accessor, label);
+            let notes = self.accessor_notes(&accessor.label, format_args!("/accessors/{index}"));
+            self.buffer.hold_accessor(*index, accessor, notes);
         }
     }
 
@@ -195,6 +200,7 @@ impl<'a> Document<'a> {
         if chunk.decoded_length > 0 {
             self.extensions.need(MESHOPT);
         }
+        let buffer_label = self.label_text(&self.source.buffer, "/buffers/0");
         let json = object(|root| {
             root.object("asset", |asset| {
                 asset.member("version", "2.0").member("generator", "Rigwork");
@@ -216,7 +222,7 @@ impl<'a> Document<'a> {
             tables.materials.write(root, "materials");
             self.textures.write(root);
             self.images.table.write(root, "images");
-            chunk.write(root);
+            chunk.write(root, &buffer_label);
         });
         Ok((json, chunk.bytes))
     }
@@ -255,8 +261,9 @@ fn implied_material(model: &Model) -> Option<MaterialId> {
     let mut variants = model.nodes().iter().flat_map(|node| node.parts()).flat_map(|part| &part.variants);
     let mut channels = assets.clips().iter().flat_map(|clip| &clip.channels);
     let path = format!("/materials/{}/", id.index());
-    let is_named = variants.any(|(_, material)| material == id)
-        || channels
-            .any(|channel| matches!(&channel.target, ChannelTarget::Pointer(pointer) if pointer.starts_with(&path)));
-    (assets.materials().get(id.index()..)? == [loaded.clone()] && !is_named).then_some(*id)
+    let drives_it =
+        |channel: &Channel| matches!(&channel.target, ChannelTarget::Pointer(pointer) if pointer.starts_with(&path));
+    let is_named = variants.any(|(_, material)| material == id) || channels.any(drives_it);
+    let is_last_and_unchanged = assets.materials().get(id.index()..)? == [loaded.clone()];
+    (is_last_and_unchanged && !is_named).then_some(*id)
 }

@@ -1,4 +1,4 @@
-//! Notes which of the file's indices an edit has given another meaning.
+//! AccessorNotes which of the file's indices an edit has given another meaning.
 //!
 //! Nothing says which table a foreign extension's number points into, so one set serves for all tables.
 

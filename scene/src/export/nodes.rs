@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use rigwork_json::{ObjectWriter, Style, write_value};
 
 use super::Document;
-use super::buffer::Notes;
+
 use super::elements::{Elements, Usage};
 use super::extras::Additions;
 use super::hierarchy::{Draw, Hierarchy, PlannedNode};
@@ -30,14 +30,14 @@ impl<'a> Document<'a> {
                     .optional("children", unless(children, Vec::new()));
                 write_transform(entry, node.transform);
                 entry.optional("camera", node.source.and_then(|source| Some(source.camera()?.index())));
-                if let Some((Draw { owner, shape, .. }, mesh)) = node.draw.as_ref().zip(mesh) {
-                    let weights = &owner.morph_weights()[..shape.morph_count];
-                    entry.member("mesh", mesh).optional("skin", shape.skin.and_then(|skin| skins[skin.index()]));
+                if let Some((Draw { owner, deformation, .. }, mesh)) = node.draw.as_ref().zip(mesh) {
+                    let weights = &owner.morph_weights()[..deformation.morph_count];
+                    entry.member("mesh", mesh).optional("skin", deformation.skin.and_then(|skin| skins[skin.index()]));
+
+                    // Weights are written only where they are not the mesh's own, or else zero.
                     let implied = self.meshes.default_weights(mesh).iter().chain(std::iter::repeat(&0.0));
-                    entry.optional(
-                        "weights",
-                        weights.iter().zip(implied).any(|(own, implied)| own != implied).then_some(weights),
-                    );
+                    let differs = weights.iter().zip(implied).any(|(own, implied)| own != implied);
+                    entry.optional("weights", differs.then_some(weights));
                 }
                 let additions = self.node_extensions(node);
                 match node.source {
@@ -67,7 +67,7 @@ impl<'a> Document<'a> {
             }
         }
         if let Some(draw) =
-            node.draw.as_ref().filter(|draw| draw.shape.skin.is_none() && !draw.owner.copies().is_empty())
+            node.draw.as_ref().filter(|draw| draw.deformation.skin.is_none() && !draw.owner.copies().is_empty())
         {
             additions.extension("EXT_mesh_gpu_instancing", |extension| self.write_copies(extension, draw.owner));
         }
@@ -123,8 +123,10 @@ impl<'a> Document<'a> {
                 }
             }
         }
-        let add =
-            |(name, elements): (&str, _)| (name.to_owned(), self.buffer.add(elements, Usage::Other, &Notes::default()));
+        let add = |(name, elements): (&str, _)| {
+            let notes = self.accessor_notes(owner.extras().inner(name), owner.id());
+            (name.to_owned(), self.buffer.add(elements, Usage::Other, &notes))
+        };
         arrays.into_iter().map(add).collect()
     }
 }

@@ -1,4 +1,7 @@
 //! Skins and scenes, the two things that glTF wants tied to true roots.
+//!
+//! A model may list any node in a scene, and may spread a skin's joints over several trees. In glTF a scene lists only
+//! nodes without a parent, a skin's joints have one root, and that root is in the scene of whatever uses the skin.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
@@ -6,7 +9,7 @@ use std::ops::Range;
 use glam::Mat4;
 
 use super::Document;
-use super::buffer::Notes;
+
 use super::elements::{Elements, Usage};
 use super::extras::Additions;
 use super::hierarchy::{Hierarchy, PlannedNode};
@@ -34,6 +37,8 @@ impl Document<'_> {
 
         let add = |(index, (skin, joints)): (usize, (&Skin, Option<Vec<usize>>))| {
             let joints = joints?;
+
+            // glTF allows as the skeleton only a node that is above all the joints.
             let holds_joints = |root: &NodeId| {
                 skin.joints.iter().all(|joint| spans[root.index()].contains(&spans[joint.index()].start))
             };
@@ -42,8 +47,7 @@ impl Document<'_> {
             let entry = object(|entry| {
                 entry.optional("name", unless(skin.name.as_str(), "")).member("joints", joints);
                 entry.optional("skeleton", skin.root.filter(holds_joints).and_then(|root| hierarchy.index(root)));
-                let label = self.label_text(skin.extras.inner("inverseBindMatrices"), SkinId::new(index));
-                let notes = Notes { bounds: None, label };
+                let notes = self.accessor_notes(skin.extras.inner("inverseBindMatrices"), SkinId::new(index));
                 entry.member(
                     "inverseBindMatrices",
                     self.buffer.add(Elements::floats(&matrices, 16), Usage::Other, &notes),
@@ -88,13 +92,13 @@ impl Document<'_> {
     }
 }
 
-/// For each node id, the places that it and its descendants take in depth-first order.
+/// For each node id, the range that it and its descendants take in depth-first order.
 fn subtree_spans(nodes: &Nodes) -> Vec<Range<usize>> {
     let order: Vec<_> = nodes.parents_first().collect();
     let mut spans = vec![0..0; nodes.id_count()];
-    for (place, node) in order.iter().enumerate().rev() {
-        let end = node.children().iter().map(|child| spans[child.index()].end).fold(place + 1, usize::max);
-        spans[node.id().index()] = place..end;
+    for (start, node) in order.iter().enumerate().rev() {
+        let end = node.children().iter().map(|child| spans[child.index()].end).fold(start + 1, usize::max);
+        spans[node.id().index()] = start..end;
     }
     spans
 }
@@ -112,7 +116,9 @@ fn distinct_joints(skin: &Skin, hierarchy: &mut Hierarchy<'_>) -> Option<Vec<usi
 /// glTF wants a skin's joints in one tree, so trees that share a skin get a common root.
 fn join_roots<'j>(hierarchy: &mut Hierarchy<'_>, skins: impl Iterator<Item = &'j Vec<usize>>) {
     let roots = hierarchy.roots();
-    // Trees that no skin ties together stay apart, since they may belong to different scenes.
+
+    // Unite the trees of each skin, by union-find. Trees that no skin ties together stay apart, since they may belong
+    // to different scenes.
     let mut leaders: Vec<usize> = (0..roots.len()).collect();
     let mut scattered = BTreeSet::new();
     for pair in skins.flat_map(|joints| joints.windows(2)) {
@@ -123,6 +129,8 @@ fn join_roots<'j>(hierarchy: &mut Hierarchy<'_>, skins: impl Iterator<Item = &'j
             leaders[second] = first;
         }
     }
+
+    // Hang the trees of each union under one new node.
     let mut common_roots = HashMap::new();
     for tree in scattered {
         let common = common_roots
@@ -162,7 +170,7 @@ struct Forest {
     /// For each root, how many of the model's nodes under it have parts that some scene shows.
     drawing: Vec<usize>,
     spans: Vec<Range<usize>>,
-    /// For each place in depth-first order, how many nodes before it have parts.
+    /// For each index in depth-first order, how many nodes before it have parts.
     drawing_before: Vec<usize>,
 }
 
@@ -192,6 +200,8 @@ impl Forest {
         let mut seen = HashSet::new();
         let own = scene.roots.iter().filter_map(|&node| hierarchy.index(node)).map(|index| self.roots[index]);
         let mut listed: Vec<usize> = own.filter(|&root| seen.insert(root)).collect();
+
+        // A tree of joints may have skinned parts too, so the list grows as it is walked.
         let mut next = 0;
         while let Some(root) = listed.get(next) {
             listed.extend(self.joint_trees.get(root).into_iter().flatten().filter(|&&tree| seen.insert(tree)));
@@ -204,6 +214,8 @@ impl Forest {
     fn drawing_in(&self, scene: &ModelScene) -> usize {
         let mut spans: Vec<_> = scene.roots.iter().map(|root| self.spans[root.index()].clone()).collect();
         spans.sort_by_key(|span| span.start);
+
+        // A subtree within another counts once.
         spans.dedup_by(|later, earlier| later.start < earlier.end);
         spans.into_iter().map(|span| self.drawing_before[span.end] - self.drawing_before[span.start]).sum()
     }

@@ -7,22 +7,31 @@ pub(super) fn object(members: impl FnOnce(&mut ObjectWriter<'_>)) -> String {
     write_object(Style::Compact, members)
 }
 
+/// The object `entry` with the members of `label`, which is the text of another object or is empty.
+pub(super) fn with_label(mut entry: String, label: &str) -> String {
+    if let Some(members) = label.strip_prefix('{').filter(|&members| members != "}") {
+        entry.pop();
+        entry.extend([",", members]);
+    }
+    entry
+}
+
 /// `None` for a value that glTF assumes anyway.
 pub(super) fn unless<T: PartialEq>(value: T, default: T) -> Option<T> {
     (value != default).then_some(value)
 }
 
-/// Each entry is JSON text. Places can be held for entries that must have a certain index.
+/// Each entry is JSON text. Indices can be held for entries that must have them.
 #[derive(Default)]
 pub(super) struct Table {
-    /// `None` where the place is free.
+    /// `None` where the index is free.
     entries: Vec<Option<String>>,
-    /// No place before this is free.
+    /// No index before this is free.
     first_free: usize,
 }
 
 impl Table {
-    /// Puts `entry` in the first free place, and returns that.
+    /// Puts `entry` at the first free index, and returns that.
     pub fn push(&mut self, entry: String) -> usize {
         while self.entries.get(self.first_free).is_some_and(Option::is_some) {
             self.first_free += 1;
@@ -38,15 +47,15 @@ impl Table {
         self.entries[index] = Some(entry);
     }
 
-    /// Keeps [`push`](Self::push) from a place that will be [`set`](Self::set) later.
+    /// Keeps [`push`](Self::push) from an index that will be [`set`](Self::set) later.
     pub fn hold(&mut self, index: usize) {
         self.set(index, String::new());
     }
 
-    /// Puts `entry` in every place that is still free.
+    /// Puts `entry` at every index that is still free.
     pub fn fill_gaps(&mut self, entry: &str) {
-        for place in &mut self.entries {
-            place.get_or_insert_with(|| entry.to_owned());
+        for held in &mut self.entries {
+            held.get_or_insert_with(|| entry.to_owned());
         }
     }
 

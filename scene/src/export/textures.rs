@@ -17,6 +17,12 @@ use crate::extras::Label;
 use crate::model::source::{SourceImage, SourceSampler, SourceTexture};
 use crate::{Extras, Filter, ImageId, Result, Sampler, Texture, UvTransform, Wrap};
 
+// OpenGL's numbers, which glTF uses.
+const NEAREST: u32 = 9728;
+const NEAREST_MIPMAP_NEAREST: u32 = 9984;
+const CLAMP_TO_EDGE: u32 = 33071;
+const MIRRORED_REPEAT: u32 = 33648;
+
 #[derive(Default)]
 pub(super) struct Textures {
     samplers: Table,
@@ -43,12 +49,13 @@ fn write_sampler(entry: &mut ObjectWriter<'_>, sampler: Sampler, [states_mag, st
     let filter = |filter: Filter| u32::from(filter == Filter::Linear);
     let wrap = |wrap: Wrap| match wrap {
         Wrap::Repeat => None,
-        Wrap::MirroredRepeat => Some(33648),
-        Wrap::ClampToEdge => Some(33071),
+        Wrap::MirroredRepeat => Some(MIRRORED_REPEAT),
+        Wrap::ClampToEdge => Some(CLAMP_TO_EDGE),
     };
-    // OpenGL numbers its filters in this order: nearest, linear, and then the four that use mip levels.
-    let minification = sampler.mip_filter.map_or(9728, |mip| 9984 + 2 * filter(mip)) + filter(sampler.min_filter);
-    entry.optional("magFilter", states_mag.then_some(9728 + filter(sampler.mag_filter)));
+    // Linear within a level is one more than nearest, and linear between levels is two more.
+    let minification =
+        sampler.mip_filter.map_or(NEAREST, |mip| NEAREST_MIPMAP_NEAREST + 2 * filter(mip)) + filter(sampler.min_filter);
+    entry.optional("magFilter", states_mag.then_some(NEAREST + filter(sampler.mag_filter)));
     entry.optional("minFilter", states_min.then_some(minification));
     entry.optional("wrapS", wrap(sampler.wrap_u)).optional("wrapT", wrap(sampler.wrap_v));
 }
@@ -58,11 +65,15 @@ impl<'a> Document<'a> {
     /// use is left out, unless an extension may still name it.
     pub fn add_textures(&mut self, shown: &[&Texture]) -> Result<()> {
         let source = self.source;
+
+        // A texture stays if a material shows it, if none ever did, or if an extension may name it.
         let mut is_kept: Vec<bool> =
             source.textures.iter().map(|texture| source.has_foreign_indices || !texture.was_used).collect();
         for (index, _) in shown.iter().filter_map(|texture| self.source_of(texture)) {
             is_kept[index] = true;
         }
+
+        // Likewise an image, by the textures that have it.
         let mut is_wanted = vec![true; source.images.len()];
         for &image in source.textures.iter().flat_map(|texture| &texture.images) {
             is_wanted[image] = source.has_foreign_indices;
@@ -74,6 +85,7 @@ impl<'a> Document<'a> {
         }
         self.add_images(&shown.iter().map(|texture| texture.image).collect::<BTreeSet<ImageId>>(), &is_wanted)?;
 
+        // Write the file's samplers, and then the textures that stay.
         for (index, SourceSampler { label, sampler, states_mag_filter, states_min_filter }) in
             source.samplers.iter().enumerate()
         {

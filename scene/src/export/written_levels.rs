@@ -18,13 +18,15 @@ impl<'a> WrittenLevels<'a> {
         let levels = &model.notes.source.levels;
         let nodes = model.nodes();
         let parent_of = |id: NodeId| nodes.get(id).ok().map(|node| node.parent());
+
+        // A node is unchanged if it has the parts that import gave it, and hangs where import hung it.
         let is_unchanged = |joined: &JoinedNode| {
-            let is_in_place = match joined.role {
-                Role::Member => true,
+            let hangs_as_it_did = match joined.role {
+                Role::InTree => true,
                 Role::BareStandIn(_) => nodes.get(joined.id).is_ok_and(|node| node.children().is_empty()),
                 Role::HungStandIn(owner) => parent_of(joined.id) == parent_of(owner),
             };
-            is_in_place && nodes.get(joined.id).is_ok_and(|node| node.parts() == joined.joined_parts)
+            hangs_as_it_did && nodes.get(joined.id).is_ok_and(|node| node.parts() == joined.joined_parts)
         };
         let holds = levels.joined.iter().all(is_unchanged);
         if !holds || nodes.id_count() != levels.first_dropped {
@@ -38,7 +40,7 @@ impl<'a> WrittenLevels<'a> {
     }
 
     pub fn is_stand_in(&self, id: NodeId) -> bool {
-        self.joined.get(&id).is_some_and(|joined| joined.role != Role::Member)
+        self.joined.get(&id).is_some_and(|joined| joined.role != Role::InTree)
     }
 
     /// The node whose transform, weights and copies go with the parts that `node` is written with, and those parts.

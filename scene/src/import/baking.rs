@@ -12,7 +12,7 @@ pub(super) struct Spot {
 }
 
 impl Spot {
-    /// The pixel of `source` that covers the same place, whatever its size.
+    /// The pixel of `source` that covers the same point, whatever its size.
     pub fn in_image(self, source: &Pixels) -> [u8; 4] {
         let width = source.width();
         let height = source.height();

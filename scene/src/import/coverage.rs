@@ -8,7 +8,8 @@ const NOISE: u8 = 8;
 const MOST_IN_EDGES: f64 = 0.25;
 /// A translucent texel is on an edge if one this many texels away, along a row or column, is not translucent.
 const EDGE_REACH: usize = 2;
-/// Where edges meet they make thicker spots. More than this share of an image is a pane that is meant to be seen through.
+/// Where edges meet they make thicker spots. More than this share of an image is a pane that is meant to be seen
+/// through.
 const MOST_IN_PANES: f64 = 0.002;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -16,6 +16,9 @@ pub enum Format {
     Bvh,
 }
 
+const FBX_STARTS: [&[u8]; 3] = [b"Kaydara FBX Binary", b"; FBX", b"FBXHeaderExtension"];
+
+/// How files of other formats start, so that the refusal can name them.
 const SIGNATURES: &[(&[u8], &str)] = &[
     (b"solid ", "an STL file"),
     (b"solid\n", "an STL file"),
@@ -52,10 +55,7 @@ impl Format {
         let text = leading_text(bytes);
         if bytes.starts_with(b"glTF") {
             Ok(Self::Gltf)
-        } else if [&b"Kaydara FBX Binary"[..], b"; FBX", b"FBXHeaderExtension"]
-            .iter()
-            .any(|start| text.starts_with(start))
-        {
+        } else if FBX_STARTS.iter().any(|start| text.starts_with(start)) {
             Ok(Self::Fbx)
         } else if starts_with_word(text, b"HIERARCHY") {
             Ok(Self::Bvh)
@@ -102,14 +102,22 @@ fn leading_text(bytes: &[u8]) -> &[u8] {
     &bytes[bytes.iter().take_while(|byte| is_padding(byte)).count()..]
 }
 
+/// What the file is, if it is something that people mistake for a model that Rigwork reads.
 fn other_format(bytes: &[u8], text: &[u8]) -> Option<&'static str> {
+    /// Enough for a telling word to follow an XML declaration or an exporter's comments.
+    const SEARCHED_BYTES: usize = 1024;
+    // Binary STL has no signature. It is a comment, a count in four bytes, and that many triangles.
+    const STL_COUNT_AT: usize = 80;
+    const STL_TRIANGLE_BYTES: u64 = 50;
+
+    let stl_length = |triangles: u64| STL_COUNT_AT as u64 + 4 + STL_TRIANGLE_BYTES * triangles;
     let number_at = |at: usize| Some(u64::from(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?)));
     let length = bytes.len() as u64;
-    let start = text[..text.len().min(1024)].to_ascii_lowercase();
+    let start = text[..text.len().min(SEARCHED_BYTES)].to_ascii_lowercase();
     let mentions = |word: &[u8]| start.windows(word.len()).any(|window| window == word);
     if let Some(&(_, name)) = SIGNATURES.iter().find(|(signature, _)| text.starts_with(signature)) {
         Some(name)
-    } else if number_at(80).is_some_and(|triangles| triangles > 0 && 84 + 50 * triangles == length) {
+    } else if number_at(STL_COUNT_AT).is_some_and(|triangles| triangles > 0 && stl_length(triangles) == length) {
         Some("a binary STL file")
     } else if bytes.starts_with(b"MM") && number_at(2) == Some(length) {
         Some("a 3DS file")

@@ -19,7 +19,8 @@ use crate::{Error, ErrorKind, Image, Result};
 pub struct Limits {
     /// How deeply JSON or Lua values may nest. Node trees may have any depth. Default: 256.
     pub max_depth: usize,
-    /// The most entries in one table or array: nodes, an accessor's elements, an OBJ's corners. Default: 2<sup>29</sup>.
+    /// The most entries in one table or array: nodes, an accessor's elements, an OBJ's corners. Default:
+    /// 2<sup>29</sup>.
     pub max_elements: usize,
     /// The most bytes of geometry, keys and decoded images, all together. Default: 16 GiB.
     pub max_decoded_bytes: u64,
@@ -87,8 +88,8 @@ impl Budget {
         let expanded = self.expanded.load(Relaxed);
         let by_total = self.limits.max_decoded_bytes.saturating_sub(self.pixels.load(Relaxed));
         let by_expansion = self.most_expanded();
-        let limit = (by_total, "max_decoded_bytes").min((by_expansion, "max_expansion"));
-        (limit.0.saturating_sub(expanded), limit.1)
+        let (limit, name) = (by_total, "max_decoded_bytes").min((by_expansion, "max_expansion"));
+        (limit.saturating_sub(expanded), name)
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use glam::Vec3;
 pub(crate) use materials::MaterialChoice;
 pub use paint::Brush;
-use paint::PaintLayer;
+use paint::Paint;
 use parameters::OwnValues;
 pub use parameters::{model_has_own_values, write_pointers};
 
@@ -19,7 +19,9 @@ use crate::node::PoseMut;
 use crate::shared::Shared;
 use crate::{Aabb, Assets, Disposable, Mat3x4, MeshId, NodeId, Nodes, NodesMut, Result, Sphere, Stamp};
 
+/// A bias is kept in sixteen bits, as a count of these parts of one level.
 const LOD_BIAS_STEPS: f32 = 256.0;
+/// In place of a forced level. This and the next spare the room that an `Option` would take.
 const NOT_FORCED: u8 = u8::MAX;
 const NO_BOUNDS: Sphere = Sphere { center: Vec3::ZERO, radius: -1.0 };
 
@@ -50,7 +52,7 @@ pub struct ModelInstance {
 struct Overrides {
     /// `None` while every part has its default material.
     materials: Option<Arc<MaterialChoice>>,
-    paint: BTreeMap<(NodeId, MeshId), PaintLayer>,
+    paint: BTreeMap<(NodeId, MeshId), Paint>,
     user_data: [f32; 4],
     layers: Option<u32>,
     values: OwnValues,

@@ -8,11 +8,11 @@ use crate::Aabb;
 struct Point {
     position: Vec3,
     index: usize,
-    /// The axis along which this point splits its run.
+    /// The axis along which this point splits its subtree.
     axis: usize,
 }
 
-/// The middle point of each run splits the rest, so the depth is logarithmic.
+/// The middle point of each subtree splits the rest, so the depth is logarithmic.
 pub(super) struct NearestPoints(Vec<Point>);
 
 impl NearestPoints {
@@ -31,24 +31,28 @@ impl NearestPoints {
     }
 }
 
-fn arrange(run: &mut [Point]) {
-    if run.len() > 1 {
-        let axis = Aabb::from_points(run.iter().map(|point| point.position)).size().max_position();
+/// Puts the median along the longest axis in the middle, and does the same on each side of it.
+fn arrange(subtree: &mut [Point]) {
+    if subtree.len() > 1 {
+        let axis = Aabb::from_points(subtree.iter().map(|point| point.position)).size().max_position();
         let (below, middle, above) =
-            run.select_nth_unstable_by(run.len() / 2, |a, b| a.position[axis].total_cmp(&b.position[axis]));
+            subtree.select_nth_unstable_by(subtree.len() / 2, |a, b| a.position[axis].total_cmp(&b.position[axis]));
         middle.axis = axis;
         arrange(below);
         arrange(above);
     }
 }
 
-fn search(run: &[Point], query: Vec3, best: &mut (f32, Option<usize>)) {
-    let (below, rest) = run.split_at(run.len() / 2);
+/// `best` is the least squared distance so far, and the index of that point.
+fn search(subtree: &[Point], query: Vec3, best: &mut (f32, Option<usize>)) {
+    let (below, rest) = subtree.split_at(subtree.len() / 2);
     let Some((middle, above)) = rest.split_first() else { return };
     let distance = middle.position.distance_squared(query);
     if distance < best.0 {
         *best = (distance, Some(middle.index));
     }
+
+    // Search the query's own side first. The other matters only if the splitting plane is nearer than the best.
     let beyond = query[middle.axis] - middle.position[middle.axis];
     let (near, far) = if beyond < 0.0 { (below, above) } else { (above, below) };
     search(near, query, best);

@@ -38,7 +38,9 @@ impl Brush {
         self.center.max(bounds.min).min(bounds.max).distance(self.center) <= self.radius
     }
 
+    /// How far one stroke moves a vertex at `point` toward the colour.
     fn coverage(&self, point: Vec3) -> f32 {
+        // From zero at the rim to one at the centre. Across the falloff, a smoothstep eases it in.
         let depth = 1.0 - point.distance(self.center) / self.radius;
         let eased = match depth {
             _ if depth >= self.falloff.max(0.0) => 1.0,
@@ -64,13 +66,13 @@ fn dequantize(color: [u8; 4]) -> Vec4 {
 
 /// The colours that one node's copy of one mesh is drawn with, in place of the mesh's own.
 #[derive(Debug, Clone)]
-pub(super) struct PaintLayer {
+pub(super) struct Paint {
     /// Linear RGBA, one a vertex.
     colors: Vec<[u8; 4]>,
     painted_mesh: Stamp,
 }
 
-impl PaintLayer {
+impl Paint {
     fn new(mesh: &Mesh, colors: Vec<[u8; 4]>) -> Self {
         Self { colors, painted_mesh: mesh.stamp() }
     }
@@ -80,8 +82,8 @@ impl ModelInstance {
     /// Its paint on `node`'s copy of `mesh`, unless there is none or the mesh was replaced since.
     #[inline]
     pub(crate) fn paint_on(&self, assets: &Assets, node: NodeId, mesh: MeshId) -> Option<&[[u8; 4]]> {
-        let layer = self.overrides.as_ref()?.paint.get(&(node, mesh))?;
-        (layer.painted_mesh == assets.meshes.get(mesh.index())?.stamp()).then_some(&layer.colors)
+        let paint = self.overrides.as_ref()?.paint.get(&(node, mesh))?;
+        (paint.painted_mesh == assets.meshes.get(mesh.index())?.stamp()).then_some(&paint.colors)
     }
 
     /// Whether any of its vertices were painted.
@@ -116,12 +118,16 @@ impl ModelInstance {
         let to_brush = Mat3x4::from_translation(-brush.center) * self.placement;
         let palette: Vec<Mat3x4> = palette.map(|slot| to_brush * slot).collect();
         let brush = &Brush { center: Vec3::ZERO, ..*brush };
+
+        // Each of a node's meshes is painted once, however many levels draw it.
         let parts = (0..layout.level_count()).flat_map(|level| layout.parts(level));
         let distinct: BTreeMap<_, _> = parts.map(|part| ((part.node, part.mesh), part)).collect();
         let mut touched = 0;
         for part in distinct.into_values() {
             let mesh = &assets.meshes[part.mesh.index()];
             let weights = &weights[part.weights.clone()];
+
+            // Keep the skin, or those of the copies, whose bounds the brush reaches.
             let is_near = |matrices: &&[Mat3x4]| {
                 brush.reaches(&mesh.posed_bounds(part.skinned, matrices.iter().copied(), weights))
             };
@@ -130,13 +136,15 @@ impl ModelInstance {
             if near.is_empty() {
                 continue;
             }
+
+            // Paint the vertices that it covers, over what they have now.
             let strokes = strokes(brush, part, mesh.geometry()?, &near, weights);
             if !strokes.is_empty() {
                 let mut colors = self.current_colors(&assets, part.node, part.mesh)?;
-                for &(vertex, coverage) in strokes.iter() {
+                for &(vertex, coverage) in &strokes {
                     brush.apply(&mut colors[vertex], coverage);
                 }
-                self.overrides_mut().paint.insert((part.node, part.mesh), PaintLayer::new(mesh, colors));
+                self.overrides_mut().paint.insert((part.node, part.mesh), Paint::new(mesh, colors));
                 touched += strokes.len();
             }
         }
@@ -165,17 +173,17 @@ impl ModelInstance {
         let given = colors.len();
         let needed = finest.vertex_count();
         ensure!(given == needed, "part {part} of {node} has {needed} vertices, and {given} colours were given");
-        let mut layers = vec![((node, meshes[0]), PaintLayer::new(finest, colors.to_vec()))];
+        let mut painted = vec![((node, meshes[0]), Paint::new(finest, colors.to_vec()))];
         if meshes.len() > 1 {
             let source = NearestPoints::new(search_points(finest.geometry()?, finest));
             for &id in meshes.iter().filter(|&&id| id != meshes[0]) {
                 let mesh = &assets.meshes[id.index()];
                 let nearest = search_points(mesh.geometry()?, finest).map(|point| source.nearest(point));
                 let carried = nearest.map(|vertex| vertex.map_or([u8::MAX; 4], |vertex| colors[vertex]));
-                layers.push(((node, id), PaintLayer::new(mesh, carried.collect())));
+                painted.push(((node, id), Paint::new(mesh, carried.collect())));
             }
         }
-        self.overrides_mut().paint.extend(layers);
+        self.overrides_mut().paint.extend(painted);
         Ok(())
     }
 
@@ -205,7 +213,9 @@ impl ModelInstance {
 
 /// Each vertex lifted a hair along its normal, which tells apart the vertices that meet at a hard edge.
 fn search_points(geometry: &Geometry, scale_of: &Mesh) -> impl Iterator<Item = Vec3> {
-    let lift = scale_of.bounds().size().max_element() * 1e-4;
+    /// As a share of the mesh's size: well above rounding, and well below the length of an edge.
+    const LIFT: f32 = 1e-4;
+    let lift = scale_of.bounds().size().max_element() * LIFT;
     let normal = |vertex: usize| geometry.normals.get(vertex).map_or(Vec3::ZERO, |&normal| Vec3::from(normal));
     geometry.positions.iter().enumerate().map(move |(vertex, &position)| Vec3::from(position) + normal(vertex) * lift)
 }
@@ -218,12 +228,7 @@ fn strokes(
     palette: &[Mat3x4],
     weights: &[f32],
 ) -> Vec<(usize, f32)> {
-    let mut positions: Vec<Vec3> = geometry.positions.iter().copied().map(Vec3::from).collect();
-    for (target, &weight) in geometry.morph_targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
-        for (entry, &offset) in target.positions.iter().enumerate() {
-            positions[target.vertex(entry)] += Vec3::from(offset) * weight;
-        }
-    }
+    let positions = geometry.morphed_positions(weights);
     let coverage = |vertex: usize, position: Vec3| {
         if part.skinned {
             let shares = geometry.influences_of(vertex);

@@ -21,8 +21,8 @@ fn search<K: Ord + Copy, V>(list: &[(K, V)], key: K) -> Result<usize, usize> {
 }
 
 impl ModelInstance {
-    /// Gives this instance its own value, whatever its clips do, until it is [cleared](Self::clear_parameter). It splits
-    /// no batch, and only the first call for a parameter allocates.
+    /// Gives this instance its own value, whatever its clips do, until it is [cleared](Self::clear_parameter). It
+    /// splits no batch, and only the first call for a parameter allocates.
     ///
     /// ```
     /// # use rigwork_scene::*;
@@ -114,7 +114,7 @@ pub fn write_pointers(instance: &mut ModelInstance, parameters: &[(Parameter, [f
         parameters.clone_into(&mut instance.own_values_mut().animated);
     }
 
-    // A node that was removed from this instance has no visibility to set.
+    // Restore the nodes that are no longer driven. One that was removed has no visibility to set.
     for index in (0..instance.own_values().switched.len()).rev() {
         let (node, before) = instance.own_values().switched[index];
         if search(shown, node).is_err() {
@@ -122,6 +122,8 @@ pub fn write_pointers(instance: &mut ModelInstance, parameters: &[(Parameter, [f
             _ = instance.nodes_mut().set_visible(node, before);
         }
     }
+
+    // Switch the others, noting how each was when it was first driven.
     for &(node, visible) in shown {
         let Ok(now) = instance.nodes().get(node).map(|node| node.is_visible()) else { continue };
         if let Err(index) = search(&instance.own_values().switched, node) {

@@ -58,6 +58,7 @@ impl Aabb {
     /// The eight corners.
     pub fn corners(&self) -> [Vec3; 8] {
         std::array::from_fn(|bits| {
+            // Each bit of the index picks the high end of one axis.
             Vec3::select(glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)
         })
     }
@@ -69,6 +70,9 @@ impl Aabb {
         if self.is_empty() {
             return Self::EMPTY;
         }
+
+        // Each new half extent is the sum of the old ones' absolute shares in it: Arvo, "Transforming Axis-Aligned
+        // Bounding Boxes", Graphics Gems, 1990.
         let center = matrix.transform_point(self.center());
         let reach = matrix.linear().abs() * (self.size() * 0.5);
         Self { min: center - reach, max: center + reach }

@@ -82,6 +82,8 @@ impl Mat3x4 {
     pub fn max_stretch(&self) -> f32 {
         // Gershgorin's bound on the largest eigenvalue of the Gram matrix stays safe under shear.
         let [top, middle, bottom] = self.linear_rows();
+
+        // `diagonal` holds each column's squared length, and `beside` its dot product with the next column.
         let diagonal = top * top + middle * middle + bottom * bottom;
         let beside = (top * top.yzx() + middle * middle.yzx() + bottom * bottom.yzx()).abs();
         (diagonal + beside + beside.zxy()).max_element().sqrt()

@@ -4,6 +4,13 @@ use glam::{Mat3, Quat, Vec3};
 
 use crate::Mat3x4;
 
+/// How far a matrix may be from the one rebuilt from its parts, as a share of its scale: about sixteen roundings.
+const SPLIT_TOLERANCE: f32 = 2e-6;
+/// How far from one the squared length of a quaternion is after it was normalised in `f32`.
+const UNIT_TOLERANCE: f32 = 1e-6;
+/// The squared sine of the angle below which two directions are too alike to span a plane.
+const PARALLEL: f32 = 1e-8;
+
 /// Scales, then rotates, then translates.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[repr(C)]
@@ -52,7 +59,8 @@ impl Transform {
         let split = Self::from_matrix_lossy(matrix);
         let given = matrix.linear();
         let rebuilt = Mat3x4::from(split).linear();
-        let agrees = |axis: usize| given.col(axis).abs_diff_eq(rebuilt.col(axis), 2e-6 * split.scale[axis].abs());
+        let agrees =
+            |axis: usize| given.col(axis).abs_diff_eq(rebuilt.col(axis), SPLIT_TOLERANCE * split.scale[axis].abs());
         (0..3).all(agrees).then_some(split)
     }
 
@@ -81,7 +89,7 @@ impl From<Transform> for Mat3x4 {
 /// is not finite stays so, to be reported.
 pub(crate) fn unit_rotation(written: [f32; 4]) -> Quat {
     let vector = glam::Vec4::from(written);
-    let is_unit = (length_squared(written) - 1.0).abs() <= 1e-6 && vector.abs().max_element() <= 1.0;
+    let is_unit = (length_squared(written) - 1.0).abs() <= UNIT_TOLERANCE && vector.abs().max_element() <= 1.0;
     if is_unit || !vector.is_finite() {
         return Quat::from_vec4(vector);
     }
@@ -90,18 +98,25 @@ pub(crate) fn unit_rotation(written: [f32; 4]) -> Quat {
 
 /// The rotation whose axes follow `columns`, with a direction made up for each column that has none.
 fn rotation_along(columns: [Vec3; 3]) -> Quat {
+    // The first column that has a direction leads.
     let directions = columns.map(|column| column.as_dvec3().try_normalize().map(|unit| unit.as_vec3()));
     let Some((first, lead)) = (0..3).find_map(|axis| Some((axis, directions[axis]?))) else {
         return Quat::IDENTITY;
     };
+
+    // The next axis is the part of its own column that is at right angles to that, or else follows from the third.
     let second = (first + 1) % 3;
     let third = (first + 2) % 3;
     let across = |direction: Option<Vec3>| {
-        Some(direction?.reject_from_normalized(lead)).filter(|rest| rest.length_squared() > 1e-8).map(Vec3::normalize)
+        Some(direction?.reject_from_normalized(lead))
+            .filter(|rest| rest.length_squared() > PARALLEL)
+            .map(Vec3::normalize)
     };
     let next = across(directions[second])
         .or_else(|| across(directions[third]).map(|last| last.cross(lead)))
         .unwrap_or_else(|| lead.any_orthonormal_vector());
+
+    // The last completes a right-handed set.
     let mut axes = [lead; 3];
     axes[second] = next;
     axes[third] = lead.cross(next);

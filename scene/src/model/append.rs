@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::asset::split_pointer;
 use crate::{
     Assets, CameraId, ChannelTarget, Clip, Extras, ImageId, LightId, Material, MaterialId, MeshId, Model, Node, NodeId,
     Result, Skin, SkinId, VariantId,
@@ -16,13 +17,19 @@ impl Model {
     /// # Errors
     /// When there is no node `parent`.
     pub fn append(&mut self, other: &Model, parent: Option<NodeId>) -> Result<NodeId> {
-        parent.map(|parent| self.nodes.get(parent)).transpose()?;
+        if let Some(parent) = parent {
+            self.nodes.get(parent)?;
+        }
+
+        // Put its assets after this model's, which shifts every id that they hold.
         let first = self.nodes.id_count();
         let shift = self.edit_assets(|assets| {
             let shift = Shift::after(assets, first, &other.assets);
             shift.copy_assets(&other.assets, assets);
             shift
         });
+
+        // Likewise its nodes. Only those of its chosen scene join this one.
         let shown: HashSet<NodeId> = other.shown_roots().into_iter().map(|root| shift.node(root)).collect();
         let nodes = (0..other.nodes.id_count()).map(|index| {
             let original = other.nodes.get(NodeId::new(index)).ok()?;
@@ -34,6 +41,8 @@ impl Model {
         tree.extend(nodes)?;
         tree.list(|node, listed| if node.index() < first { listed } else { parent.is_none() && shown.contains(&node) });
         drop(tree);
+
+        // The numbers in its extensions cannot be shifted, so export is told which those are.
         let extensions = other.extras_of_contents().flat_map(Extras::extensions);
         self.notes.displaced_extensions.extend(extensions.map(|(name, json)| (name.to_owned(), json.to_owned())));
         Ok(NodeId::new(first))
@@ -144,8 +153,8 @@ impl Shift {
             ("/extensions/KHR_lights_punctual/lights/", self.lights),
         ];
         tables.into_iter().find_map(|(table, shift)| {
-            let (index, rest) = pointer.strip_prefix(table)?.split_once('/')?;
-            Some(format!("{table}{}/{rest}", index.parse::<usize>().ok()?.checked_add(shift)?))
+            let (index, rest) = split_pointer(pointer, table)?;
+            Some(format!("{table}{}/{rest}", index.checked_add(shift)?))
         })
     }
 

@@ -34,7 +34,9 @@ pub(crate) struct Source {
     /// The accessors that such a number may name, with their indices.
     pub accessors: Vec<(usize, SourceAccessor)>,
     /// Likewise for the buffer views that nothing else uses.
-    pub views: Vec<(usize, Arc<[u8]>)>,
+    pub views: Vec<SourceView>,
+    /// Of the first buffer, which in a GLB is the binary chunk.
+    pub buffer: Label,
 }
 
 #[derive(Debug, Clone)]
@@ -107,7 +109,7 @@ pub(crate) struct JoinedNode {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Role {
     /// It stayed where it was in the tree.
-    Member,
+    InTree,
     /// Its parts became a level of this node's.
     BareStandIn(NodeId),
     /// It was a root, and was hung beside this node.
@@ -124,4 +126,11 @@ pub(crate) struct SourceAccessor {
     /// Tightly packed.
     pub bytes: Vec<u8>,
     pub bounds: [Vec<f32>; 2],
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct SourceView {
+    pub index: usize,
+    pub label: Label,
+    pub bytes: Arc<[u8]>,
 }

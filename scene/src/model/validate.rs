@@ -8,6 +8,9 @@ use crate::{
     Assets, ClipId, Error, MaterialId, Mesh, MeshId, Model, ModelScene, Node, NodeId, NodeRef, Result, SkinId,
 };
 
+/// Far more than rounding explains, even over hundreds of influences.
+const WEIGHT_SUM_TOLERANCE: f32 = 1e-4;
+
 /// Checks every item of a table, and names the one at fault.
 pub(super) fn each<T, Id: Display>(
     table: &[T],
@@ -99,7 +102,7 @@ impl Model {
 
     fn validate_layout(&self) -> Result<()> {
         let layout = self.nodes.layout();
-        for &node in layout.slot_nodes().iter() {
+        for &node in layout.slot_nodes() {
             self.nodes.get(node)?;
         }
         ensure!(layout.weight_count() == self.nodes.morph_weights().len(), "the layout miscounts the morph weights");
@@ -118,7 +121,7 @@ fn validate_mesh(mesh: &Mesh) -> Result<()> {
     if !geometry.influences.is_empty() {
         for vertex in 0..mesh.vertex_count() {
             let sum: f32 = geometry.influences_of(vertex).map(|(_, weight)| weight).sum();
-            ensure!((sum - 1.0).abs() < 1e-4, "the weights of vertex {vertex} sum to {sum}");
+            ensure!((sum - 1.0).abs() < WEIGHT_SUM_TOLERANCE, "the weights of vertex {vertex} sum to {sum}");
         }
     }
     Ok(())

@@ -84,7 +84,9 @@ impl<'a> NodesMut<'a> {
     pub fn add(&mut self, node: Node) -> Result<NodeId> {
         let assets = self.assets.snapshot();
         node.validate(&assets)?;
-        node.parent.map(|parent| self.nodes.get(parent)).transpose()?;
+        if let Some(parent) = node.parent {
+            self.nodes.get(parent)?;
+        }
         for part in &node.parts {
             self.require_joints(part, &assets)?;
         }
@@ -224,7 +226,9 @@ impl<'a> NodesMut<'a> {
             self.push(node, &assets);
         }
         for (id, parent) in (first..).map(NodeId::new).zip(parents) {
-            parent.map(|parent| self.link(id, parent).map_err(|error| error.at(id))).transpose()?;
+            if let Some(parent) = parent {
+                self.link(id, parent).map_err(|error| error.at(id))?;
+            }
         }
         Ok(())
     }
@@ -242,12 +246,21 @@ impl<'a> NodesMut<'a> {
     pub(crate) fn isolate(&mut self, root: NodeId) -> Result<()> {
         let topology = Arc::clone(&self.nodes.topology);
         topology.entry(root)?;
+
+        // Find what stays: the subtree, and the joints of its skins and the root with all their ancestors.
         let inside: HashSet<NodeId> = topology.subtrees(vec![root]).map(|(node, _)| node).collect();
         let movers = joints_used_by(topology.subtrees(vec![root]).map(|(_, entry)| entry), &self.assets.snapshot());
         let mut needed = HashSet::new();
         for mover in movers.into_iter().chain([root]) {
-            topology.lineage(mover).find(|&above| !needed.insert(above));
+            for above in topology.lineage(mover) {
+                // Its own ancestors are in already.
+                if !needed.insert(above) {
+                    break;
+                }
+            }
         }
+
+        // Strip the nodes that only move it, and erase the rest.
         for (id, _) in topology.iter().filter(|(id, _)| !inside.contains(id)) {
             if needed.contains(&id) {
                 let entry = self.entry_mut(id)?;
@@ -269,10 +282,14 @@ impl<'a> NodesMut<'a> {
         let Some(pool) = self.pool.filter(|_| !self.topology_changed) else {
             return self.topology_mut().flip(switch);
         };
+
+        // A flip that was made before leads to a topology that exists.
         if let Some(known) = TopologyPool::lock(pool).flipped(&self.nodes.topology, switch) {
             self.nodes.topology = known;
             return Ok(());
         }
+
+        // Otherwise make it, and remember where it led.
         let before = Arc::clone(&self.nodes.topology);
         self.topology_mut().flip(switch)?;
         if self.flips_remembered < MOST_FLIPS_REMEMBERED {
@@ -293,6 +310,7 @@ impl<'a> NodesMut<'a> {
         self.topology_changed = false;
     }
 
+    /// Adds a node under the next id, as yet without a parent.
     fn push(&mut self, node: Option<Node>, assets: &Assets) {
         let id = NodeId::new(self.nodes.id_count());
         let pose = self.pose_mut();

@@ -10,7 +10,7 @@ pub(super) struct Entry {
     pub parent: Option<NodeId>,
     pub children: Vec<NodeId>,
     pub parts: Vec<NodePart>,
-    /// Its place among the pose's morph weights.
+    /// Its range of the pose's morph weights.
     pub weights: Range<u32>,
     pub copies: Vec<Transform>,
     pub camera: Option<CameraId>,

@@ -18,8 +18,8 @@ pub struct Layout {
     weight_count: usize,
     /// Never empty.
     levels: Vec<Vec<DrawPart>>,
-    /// The parts of all levels that take more than one slot, sorted by their slots, and without those that would give the
-    /// same bounds as another.
+    /// The parts of all levels that take more than one slot, sorted by their slots, and without those that would give
+    /// the same bounds as another.
     wide_parts: Vec<DrawPart>,
     /// Those that have a part at some level, by rising id.
     drawing_nodes: Vec<NodeId>,
@@ -79,6 +79,8 @@ impl Layout {
             layout.lights.extend(entry.light.map(|light| (node, light)));
             layout.add_parts(node, entry, assets, &mut skin_slots);
         }
+
+        // Skins and copies cost the most to measure, so list each distinct one once for `bounds`.
         let source = |part: &DrawPart| (part.palette.start, part.mesh, part.weights.clone().next());
         layout.wide_parts.extend(layout.levels.iter().flatten().filter(|part| part.palette.len() > 1).cloned());
         layout.wide_parts.sort_unstable_by_key(source);
@@ -99,6 +101,8 @@ impl Layout {
                 let Some(drawn) = part.level(level) else { continue };
                 let mesh = &assets.meshes[drawn.mesh.index()];
                 let skin = part.skin.filter(|_| mesh.joint_count() > 0);
+
+                // All users of a skin share its slots, and all rigid parts of a node share the node's.
                 let palette = match skin {
                     Some(id) => skin_slots.entry(id).or_insert_with(|| {
                         let skin = &assets.skins[id.index()];
@@ -187,6 +191,7 @@ impl Layout {
         self.bounds_with(assets, |slot| palette[slot], weights)
     }
 
+    /// As [`bounds`](Self::bounds), asking `slot` only for the matrices that count.
     pub(super) fn bounds_with(&self, assets: &Assets, slot: impl Fn(usize) -> Mat3x4, weights: &[f32]) -> Aabb {
         let mesh_of = |part: &DrawPart| &assets.meshes[part.mesh.index()];
         let posed = |part: &DrawPart| {
@@ -202,12 +207,15 @@ impl Layout {
         let unplaced = |part: &DrawPart| {
             mesh_of(part).posed_bounds(false, std::iter::once(Mat3x4::IDENTITY), &weights[part.weights.clone()])
         };
+
+        // Parts with one matrix are measured one by one, and the others together where they share their slots.
         let mut total = union(self.levels.iter().flatten().filter(|part| part.palette.len() <= 1).map(posed));
         for parts in self.wide_parts.chunk_by(|a, b| a.palette == b.palette) {
             total = total.union(if parts[0].skinned {
                 union(parts.iter().map(posed))
             } else {
-                // One box for all of a node's parts is copied, or this would take their number times that of the copies.
+                // One box for all of a node's parts is copied, or this would take their number times that of the
+                // copies.
                 let one_copy = union(parts.iter().map(unplaced));
                 union(parts[0].palette.clone().map(|copy| one_copy.transformed(&slot(copy))))
             });

@@ -130,8 +130,8 @@ impl Nodes {
         Arc::strong_count(&self.pose) > 1
     }
 
-    /// Whether the copy of `part` whose matrix is in the palette's `slot` is mirrored, and so has clockwise front faces.
-    /// As in glTF, that is up to the part's node, and a skin's joints have no say.
+    /// Whether the copy of `part` whose matrix is in the palette's `slot` is mirrored, and so has clockwise front
+    /// faces. As in glTF, that is up to the part's node, and a skin's joints have no say.
     #[inline]
     pub(crate) fn is_mirrored(&self, part: &DrawPart, slot: usize) -> bool {
         let copy_mirrors = !part.skinned && self.layout().slot_offsets()[slot].determinant() < 0.0;
@@ -152,6 +152,8 @@ impl Nodes {
     /// A model-space box that holds what the tree draws as it stands.
     pub(crate) fn bounds(&self, assets: &Assets) -> Aabb {
         let measure = || self.layout().bounds_with(assets, |slot| self.palette_slot(slot), self.morph_weights());
+
+        // Trees with other topologies may share this pose, and its cache holds for the first that asked.
         let state = [self.topology.stamp, assets.geometry_stamp];
         let (cached_state, cached) = self.pose.bounds.get_or_init(|| (state, measure()));
         if *cached_state == state { *cached } else { measure() }

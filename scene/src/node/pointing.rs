@@ -1,7 +1,7 @@
 //! The glTF extensions that say whether a pointer can select a node, or hover over it.
 //!
-//! A loaded node has each both as a field and, as any extension that is not drawn, as text among its extras. Setting the
-//! field drops the text, and a field that is off wins over the text in what is exported.
+//! A loaded node has each both as a field and, as any extension that is not drawn, as text among its extras. Setting
+//! the field drops the text, and a field that is off wins over the text in what is exported.
 
 /// An extension with one member, which is true by default.
 pub(crate) struct PointingExtension {

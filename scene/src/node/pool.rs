@@ -12,7 +12,9 @@ use crate::Stamp;
 
 /// How many topologies outlive their last instance, so that flipping back finds them.
 const MOST_KEPT: usize = 32;
-/// The most nodes that those hold between them, but for the newest two. It comes to a few megabytes.
+/// The two ends of the last flip are kept however large they are.
+const ALWAYS_KEPT: usize = 2;
+/// The most nodes that the kept ones hold between them. It comes to a few megabytes.
 const MOST_KEPT_NODES: usize = 16_384;
 /// Tables smaller than this are not worth sweeping.
 const SMALLEST_SWEEP: usize = 64;
@@ -64,11 +66,12 @@ impl TopologyPool {
         }
     }
 
+    /// Makes it the newest of those that are kept alive, and lets the oldest go.
     fn keep(&mut self, topology: &Arc<Topology>) {
         self.kept.retain(|kept| kept.stamp != topology.stamp);
         self.kept.push_back(Arc::clone(topology));
         let nodes = |kept: &VecDeque<Arc<Topology>>| kept.iter().map(|kept| kept.entries.len()).sum::<usize>();
-        while self.kept.len() > MOST_KEPT || self.kept.len() > 2 && nodes(&self.kept) > MOST_KEPT_NODES {
+        while self.kept.len() > MOST_KEPT || (self.kept.len() > ALWAYS_KEPT && nodes(&self.kept) > MOST_KEPT_NODES) {
             self.kept.pop_front();
         }
     }

@@ -87,9 +87,12 @@ impl Topology {
     pub fn refresh(&mut self, assets: &Assets, weight_count: usize) {
         let roots = self.iter().filter(|(_, entry)| entry.parent.is_none()).map(|(id, _)| id).collect();
         self.order = self.subtrees(roots).map(|(id, entry)| (id, entry.parent)).collect();
+
+        // Hand the inherited switches down, parents first.
         for &(id, parent) in &self.order {
             let above = parent.and_then(|parent| self.entries[parent.index()].as_ref());
-            let (in_scene, unhidden) = above.map_or((false, true), |above| (above.in_scene, above.unhidden));
+            let in_scene = above.is_some_and(|above| above.in_scene);
+            let unhidden = above.is_none_or(|above| above.unhidden);
             let selectable = above.is_none_or(|above| above.can_be_selected);
             let hoverable = above.is_none_or(|above| above.can_be_hovered);
             if let Some(entry) = &mut self.entries[id.index()] {

@@ -18,6 +18,7 @@ pub(super) fn list_mode(mode: PrimitiveMode) -> PrimitiveMode {
 /// The sources must share a [`list_mode`]. One that lacks an attribute gets the values that it was drawn with:
 /// flat normals, white, and UVs of zero. Tangents are kept only if all have them.
 pub(super) fn bake(name: &str, sources: &[(&Geometry, Mat3x4)]) -> Geometry {
+    // Decide which attributes the result has.
     let geometries = || sources.iter().map(|&(geometry, _)| geometry);
     let has_normals = geometries().any(|geometry| !geometry.normals.is_empty());
     let has_tangents = geometries().all(|geometry| !geometry.tangents.is_empty() && !geometry.normals.is_empty());
@@ -27,6 +28,8 @@ pub(super) fn bake(name: &str, sources: &[(&Geometry, Mat3x4)]) -> Geometry {
         Geometry::new(geometries().next().map(|first| list_mode(first.mode)).unwrap_or_default(), Vec::new());
     baked.name = name.to_owned();
     baked.uv_sets = vec![Vec::new(); geometries().map(|geometry| geometry.uv_sets.len()).max().unwrap_or(0)];
+
+    // Append each source, and fill in what it lacks.
     for &(source, matrix) in sources {
         let source =
             if has_normals && source.normals.is_empty() { Cow::Owned(faceted(source)) } else { Cow::Borrowed(source) };
@@ -77,6 +80,7 @@ fn append_surface(baked: &mut Geometry, source: &Geometry, matrix: &Mat3x4, with
     let for_normals = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * f64::from(handedness);
     let turned = |by: DMat3, direction: Vec3| (by * direction.as_dvec3()).normalize_or(direction.as_dvec3()).as_vec3();
 
+    // A mirrored triangle has two corners swapped, so that its front stays its front.
     let first = baked.positions.len() as u32;
     let indices = baked.indices.get_or_insert_default();
     let shifted = |vertex: u32| first + vertex;

@@ -6,7 +6,8 @@ use crate::{Geometry, MorphTarget};
 pub(super) struct Fingerprints(pub Vec<u64>);
 
 impl Fingerprints {
-    /// Of all that moves a vertex or colours it: skin weights, colours, and what morphs add to positions, colours and UVs.
+    /// Of all that moves a vertex or colours it: skin weights, colours, and what morphs add to positions, colours and
+    /// UVs.
     pub fn of_motion_and_color(geometry: &Geometry) -> Self {
         let mut prints = Self(vec![0; geometry.positions.len()]);
         prints.add(geometry.colors.as_flattened(), 4);

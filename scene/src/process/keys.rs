@@ -1,4 +1,7 @@
 //! Finds the keys that interpolation between their neighbours reproduces.
+//!
+//! It is greedy: from each key that is kept, the next is as far on as a search finds a straight line, or arc, to fit
+//! all those between.
 
 use glam::{Quat, Vec4};
 

@@ -1,4 +1,8 @@
 //! Decides which parts never move relative to each other, and merges them.
+//!
+//! Every node follows an *anchor*: the nearest node above it that can move or be switched by itself, or else the model.
+//! Parts with the same anchor, cell and materials form a set. Each set is baked into one part, on a new child of the
+//! anchor.
 
 use std::collections::{HashMap, HashSet};
 
@@ -18,7 +22,7 @@ const CELL: f32 = 8192.0;
 
 /// Where a node stands, relative to the nearest node that it must follow.
 #[derive(Clone, Copy)]
-struct Frame {
+struct Anchored {
     /// `None` for the model itself.
     anchor: Option<NodeId>,
     matrix: Mat3x4,
@@ -26,7 +30,7 @@ struct Frame {
 
 /// What parts must agree on at one level to be drawn as one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Look {
+struct LevelKey {
     material: MaterialId,
     mode: PrimitiveMode,
     /// Whether it has the directions that its shading depends on, where missing ones cannot be filled in.
@@ -34,18 +38,19 @@ struct Look {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct GroupKey {
+struct MergeKey {
     anchor: Option<NodeId>,
     /// In steps of [`CELL`] from the anchor.
     cell: [i32; 3],
-    looks: Vec<Option<Look>>,
+    levels: Vec<Option<LevelKey>>,
     variants: Vec<(VariantId, MaterialId)>,
 }
 
-struct Member {
+/// A part that may be merged: its node, its index there, and its matrix in its cell.
+struct StaticPart {
     node: NodeId,
     index: usize,
-    part: NodePart,
+    drawn: NodePart,
     matrix: Mat3x4,
 }
 
@@ -63,22 +68,25 @@ impl Model {
     /// After [`release_cpu_copies`](Self::release_cpu_copies), or when a baked position is not finite. Nothing
     /// changes then.
     pub fn merge_static(&mut self) -> Result<()> {
-        let groups = affordable(self.group_static_parts()?, self.assets());
+        // Bake every set before anything is changed, since baking may fail.
+        let sets = affordable(self.static_sets()?, self.assets());
         let mut meshes = Vec::new();
         let mut merged = Vec::new();
-        for (key, members) in &groups {
-            merged.push(((key.anchor, key.cell), merged_part(key, members, self.assets(), &mut meshes)?));
+        for (key, parts) in &sets {
+            merged.push(((key.anchor, key.cell), merged_part(key, parts, self.assets(), &mut meshes)?));
         }
         self.edit_assets(|assets| assets.meshes.extend(meshes));
 
+        // Take the old parts away, last first, so that the indices of the others hold.
         let mut nodes = self.nodes_mut();
-        let mut taken: Vec<_> =
-            groups.iter().flat_map(|(_, members)| members).map(|member| (member.node, member.index)).collect();
+        let mut taken: Vec<_> = sets.iter().flat_map(|(_, parts)| parts).map(|part| (part.node, part.index)).collect();
         taken.sort_unstable();
         for (node, index) in taken.into_iter().rev() {
             nodes.remove_part(node, index)?;
         }
-        merged.sort_by_key(|&(spot, _)| spot);
+
+        // Add a node for each anchor and cell.
+        merged.sort_by_key(|&(site, _)| site);
         for siblings in merged.chunk_by(|a, b| a.0 == b.0) {
             let parts = siblings.iter().map(|(_, part)| part.clone()).collect();
             let (parent, cell) = siblings[0].0;
@@ -88,58 +96,58 @@ impl Model {
         Ok(())
     }
 
-    /// The sets of two or more parts that can be one, in the order of their first members.
-    fn group_static_parts(&self) -> Result<Vec<(GroupKey, Vec<Member>)>> {
+    /// The sets of two or more parts that can be one, in the order of their first.
+    fn static_sets(&self) -> Result<Vec<(MergeKey, Vec<StaticPart>)>> {
         let assets = self.assets();
         let moving = moving_nodes(self.assets());
-        let frames = self.frames(&moving);
+        let anchored = self.anchored(&moving);
         let level_count =
             self.nodes().iter().flat_map(|node| node.parts()).map(|part| part.levels.len()).max().unwrap_or(0);
-        let mut groups = Vec::new();
-        let mut places = HashMap::new();
+        let mut sets = Vec::new();
+        let mut index_of = HashMap::new();
         for node in self.nodes().iter().filter(|node| !moving.contains(&node.id()) && node.copies().is_empty()) {
-            let Frame { anchor, matrix } = frames[node.id().index()];
+            let Anchored { anchor, matrix } = anchored[node.id().index()];
             if anchor.is_none() && !node.is_in_scene() {
                 continue;
             }
             let cell = (matrix.translation() / CELL).round().as_ivec3().to_array();
             let matrix = Mat3x4::from_translation(-middle_of(cell)) * matrix;
             for (index, part) in node.parts().iter().enumerate().filter(|(_, part)| is_rigid(part, assets)) {
-                let looks =
-                    (0..level_count).map(|level| part.level(level).map(|drawn| look(drawn, assets)).transpose());
+                let levels =
+                    (0..level_count).map(|level| part.level(level).map(|drawn| level_key(drawn, assets)).transpose());
                 let key =
-                    GroupKey { anchor, cell, looks: looks.collect::<Result<_>>()?, variants: part.variants.clone() };
-                let place = *places.entry(key).or_insert_with_key(|key| {
-                    groups.push((key.clone(), Vec::new()));
-                    groups.len() - 1
+                    MergeKey { anchor, cell, levels: levels.collect::<Result<_>>()?, variants: part.variants.clone() };
+                let set = *index_of.entry(key).or_insert_with_key(|key| {
+                    sets.push((key.clone(), Vec::new()));
+                    sets.len() - 1
                 });
-                groups[place].1.push(Member { node: node.id(), index, part: part.clone(), matrix });
+                sets[set].1.push(StaticPart { node: node.id(), index, drawn: part.clone(), matrix });
             }
         }
-        groups.retain(|(_, members)| members.len() > 1);
-        Ok(groups)
+        sets.retain(|(_, parts)| parts.len() > 1);
+        Ok(sets)
     }
 
     /// Indexed by node id. An anchor is a node that may move, or be shown or hidden, apart from its parent.
-    fn frames(&self, moving: &HashSet<NodeId>) -> Vec<Frame> {
+    fn anchored(&self, moving: &HashSet<NodeId>) -> Vec<Anchored> {
         let others = self.scenes().into_iter().enumerate().filter(|&(index, _)| Some(index) != self.chosen_scene());
         let roots_elsewhere: HashSet<NodeId> = others.flat_map(|(_, scene)| scene.roots).collect();
         let enters_scene = |node: &NodeRef<'_>| {
             let parent = node.parent().and_then(|parent| self.nodes().get(parent).ok());
             node.is_in_scene() && parent.is_some_and(|parent| !parent.is_in_scene())
         };
-        let at = |anchor: Option<NodeId>| Frame { anchor, matrix: Mat3x4::IDENTITY };
-        let mut frames = vec![at(None); self.nodes().id_count()];
+        let at = |anchor: Option<NodeId>| Anchored { anchor, matrix: Mat3x4::IDENTITY };
+        let mut anchored = vec![at(None); self.nodes().id_count()];
         for node in self.nodes().parents_first() {
             let id = node.id();
-            let above = node.parent().map_or(at(None), |parent| frames[parent.index()]);
-            let frame = Frame { matrix: above.matrix * node.local(), ..above };
+            let above = node.parent().map_or(at(None), |parent| anchored[parent.index()]);
+            let own = Anchored { matrix: above.matrix * node.local(), ..above };
             let is_switched_off = !(node.is_visible() && node.is_selectable() && node.is_hoverable());
             let is_anchor =
                 moving.contains(&id) || roots_elsewhere.contains(&id) || is_switched_off || enters_scene(&node);
-            frames[id.index()] = if is_anchor { at(Some(id)) } else { frame };
+            anchored[id.index()] = if is_anchor { at(Some(id)) } else { own };
         }
-        frames
+        anchored
     }
 }
 
@@ -174,7 +182,7 @@ fn is_rigid(part: &NodePart, assets: &Assets) -> bool {
         && part.morph_count(assets) == 0
 }
 
-fn look(PartLevel { mesh, material }: PartLevel, assets: &Assets) -> Result<Look> {
+fn level_key(PartLevel { mesh, material }: PartLevel, assets: &Assets) -> Result<LevelKey> {
     let geometry = assets.meshes()[mesh.index()].geometry().map_err(|error| error.at(mesh))?;
     let mode = list_mode(geometry.mode);
     let has_normals = !geometry.normals.is_empty();
@@ -183,40 +191,45 @@ fn look(PartLevel { mesh, material }: PartLevel, assets: &Assets) -> Result<Look
         PrimitiveMode::Triangles => uses_tangents && has_normals && !geometry.tangents.is_empty(),
         _ => has_normals,
     };
-    Ok(Look { material, mode, has_directions })
+    Ok(LevelKey { material, mode, has_directions })
 }
 
 /// In vertices. A mesh with more corners than a closed surface has is charged for those, be they of triangles or lines.
 fn baked_size(mesh: &Mesh) -> usize {
+    /// A closed surface has two triangles for each vertex.
     const CORNERS_A_VERTEX: usize = 6;
     let corners = mesh.geometry().map_or(0, |geometry| geometry.corner_count()).max(mesh.triangle_count() * 3);
     mesh.vertex_count().max(corners / CORNERS_A_VERTEX)
 }
 
-/// The groups that fit within [`MOST_ADDED_VERTICES`].
-fn affordable(mut groups: Vec<(GroupKey, Vec<Member>)>, assets: &Assets) -> Vec<(GroupKey, Vec<Member>)> {
+/// The sets that fit within [`MOST_ADDED_VERTICES`].
+fn affordable(mut sets: Vec<(MergeKey, Vec<StaticPart>)>, assets: &Assets) -> Vec<(MergeKey, Vec<StaticPart>)> {
     let own: usize = assets.meshes().iter().map(baked_size).sum();
     let mut budget = own.saturating_add(MOST_ADDED_VERTICES);
-    groups.retain(|(_, members)| {
-        // A part with few levels is baked again into each further level of its group.
-        let level_count = members.iter().map(|member| member.part.levels.len()).max().unwrap_or(0);
-        let meshes = members.iter().flat_map(|member| (0..level_count).filter_map(|level| member.part.level(level)));
+    sets.retain(|(_, parts)| {
+        // A part with few levels is baked again into each further level of its set.
+        let level_count = parts.iter().map(|part| part.drawn.levels.len()).max().unwrap_or(0);
+        let meshes = parts.iter().flat_map(|part| (0..level_count).filter_map(|level| part.drawn.level(level)));
         let cost = meshes.map(|level| baked_size(&assets.meshes()[level.mesh.index()])).fold(0, usize::saturating_add);
-        budget.checked_sub(cost).map(|left| budget = left).is_some()
+        let fits = cost <= budget;
+        if fits {
+            budget -= cost;
+        }
+        fits
     });
-    groups
+    sets
 }
 
 /// Adds the part's meshes to `new_meshes`, which will follow those in `assets`.
-fn merged_part(key: &GroupKey, members: &[Member], assets: &Assets, new_meshes: &mut Vec<Mesh>) -> Result<NodePart> {
-    let level_count = members.iter().map(|member| member.part.levels.len()).max().unwrap_or(0);
-    let mut merge_level = |level: usize, Look { material, .. }: Look| {
-        let drawn = members.iter().filter_map(|member| Some((member.part.level(level)?.mesh, member.matrix)));
+fn merged_part(key: &MergeKey, parts: &[StaticPart], assets: &Assets, new_meshes: &mut Vec<Mesh>) -> Result<NodePart> {
+    let level_count = parts.iter().map(|part| part.drawn.levels.len()).max().unwrap_or(0);
+    let mut merge_level = |level: usize, LevelKey { material, .. }: LevelKey| {
+        let drawn = parts.iter().filter_map(|part| Some((part.drawn.level(level)?.mesh, part.matrix)));
         let sources = drawn.map(|(mesh, matrix)| Ok((assets.meshes()[mesh.index()].geometry()?, matrix)));
         let geometry = bake(&assets.materials()[material.index()].name, &sources.collect::<Result<Vec<_>>>()?);
         new_meshes.push(Mesh::new(geometry).map_err(|error| error.at(format_args!("the merged mesh of {material}")))?);
         Ok(PartLevel { mesh: MeshId::new(assets.meshes().len() + new_meshes.len() - 1), material })
     };
-    let levels = (0..level_count).map(|level| key.looks[level].map(|look| merge_level(level, look)).transpose());
+    let levels = (0..level_count).map(|level| key.levels[level].map(|drawn| merge_level(level, drawn)).transpose());
     Ok(NodePart { levels: levels.collect::<Result<_>>()?, skin: None, variants: key.variants.clone(), enabled: true })
 }

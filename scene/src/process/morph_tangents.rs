@@ -82,6 +82,7 @@ struct Vertex {
 
 impl<'a> Fans<'a> {
     fn new(geometry: &'a Geometry, uv_set: usize, turn: Mat2) -> Self {
+        // Number the fans.
         let mut known = HashMap::with_capacity(geometry.positions.len());
         let mut fan_of = Vec::with_capacity(geometry.positions.len());
         for (vertex, &[u, v]) in geometry.uv_sets[uv_set].iter().enumerate() {
@@ -90,6 +91,8 @@ impl<'a> Fans<'a> {
             let fresh = known.len();
             fan_of.push(*known.entry(numbers.map(|three| three.map(f32::to_bits))).or_insert(fresh));
         }
+
+        // List the corners fan by fan.
         let triangles: Vec<[u32; 3]> = geometry.triangles().collect();
         let mut corners = Vec::with_capacity(3 * triangles.len());
         for (index, triangle) in (0..).zip(&triangles) {
@@ -98,6 +101,7 @@ impl<'a> Fans<'a> {
         corners.sort_unstable();
         let starts = (0..=known.len()).map(|fan| corners.partition_point(|corner| corner.0 < fan)).collect();
 
+        // Sum the terms of each fan at rest.
         let mut fans = Self { geometry, uv_set, turn, triangles, fan_of, corners, starts, sums: Vec::new() };
         let mut sums = vec![Vec3::ZERO; known.len()];
         for triangle in &fans.triangles {
@@ -212,6 +216,8 @@ fn store(target: &mut MorphTarget, offsets: Vec<(u32, Vec3)>, vertex_count: usiz
     if offsets.is_empty() {
         return;
     }
+
+    // A sparse target must list the neighbours whose tangents it turns. If they are too many, they keep theirs.
     if let Some(listed) = &target.vertices {
         let mut grown: Vec<u32> = offsets.iter().map(|&(vertex, _)| vertex).chain(listed.iter().copied()).collect();
         grown.sort();

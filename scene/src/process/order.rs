@@ -46,6 +46,8 @@ pub(crate) struct Renumbering {
 impl Renumbering {
     pub fn new(geometry: &Geometry, order: TriangleOrder) -> Result<Self> {
         let count = geometry.positions.len();
+
+        // Point each vertex at the first with the same position and fingerprint.
         let mut firsts = HashMap::with_capacity(count);
         let keys = geometry.positions.iter().zip(Fingerprints::of_everything(geometry).0);
         let equals =

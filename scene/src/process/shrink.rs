@@ -11,29 +11,34 @@ use crate::image::encode::{encode_jpeg, encode_png};
 use crate::model::source::SourceImage;
 use crate::{AlphaMode, Image, ImageFormat, ImageId, Model, Pixels, Result, TextureSlot, Warning};
 
+/// A clear pixel still counts a little, so that a wholly clear area keeps its colour.
+const CLEAR_WEIGHT: f32 = 1e-3;
+
 /// What an image's channels mean.
 #[derive(Clone, Copy, Default)]
-struct Meaning {
+struct ImageUse {
     is_srgb: bool,
     /// Whether alpha is coverage, so that the colour under a clear pixel must not bleed into its neighbours.
     has_coverage: bool,
 }
 
 impl Model {
-    /// Scales down each image that has a side over `max_side` pixels, keeping its shape. A JPEG stays one, and any other
-    /// becomes a PNG. Gives a warning for each that cannot be decoded, and so stays as it is.
+    /// Scales down each image that has a side over `max_side` pixels, keeping its shape. A JPEG stays one, and any
+    /// other becomes a PNG. Gives a warning for each that cannot be decoded, and so stays as it is.
     ///
     /// # Errors
     /// When `max_side` is zero.
     pub fn limit_image_size(&mut self, max_side: u32) -> Result<Vec<Warning>> {
         ensure!(max_side > 0, "an image's side cannot be limited to zero pixels");
-        let mut meanings = HashMap::<_, Meaning>::new();
+
+        // Learn from the materials what each image holds.
+        let mut usages = HashMap::<_, ImageUse>::new();
         let images = self.assets().images();
         for material in self.assets().materials() {
             for (slot, texture) in material.textures() {
-                let meaning = meanings.entry(images[texture.image.index()].stamp()).or_default();
-                meaning.is_srgb |= slot.is_srgb();
-                meaning.has_coverage |= slot == TextureSlot::BaseColor && material.alpha_mode != AlphaMode::Opaque;
+                let usage = usages.entry(images[texture.image.index()].stamp()).or_default();
+                usage.is_srgb |= slot.is_srgb();
+                usage.has_coverage |= slot == TextureSlot::BaseColor && material.alpha_mode != AlphaMode::Opaque;
             }
         }
 
@@ -41,10 +46,10 @@ impl Model {
         let is_large = |image: &Image| image.width().max(image.height()) > max_side;
         let large: HashMap<_, _> =
             images.iter().filter(|image| is_large(image)).map(|image| (image.stamp(), image)).collect();
-        let shrink =
-            |(stamp, image)| (stamp, shrunk(image, max_side, meanings.get(&stamp).copied().unwrap_or_default()));
+        let shrink = |(stamp, image)| (stamp, shrunk(image, max_side, usages.get(&stamp).copied().unwrap_or_default()));
         let small: HashMap<_, _> = map_on_every_core(large.into_iter().collect(), shrink).into_iter().collect();
 
+        // Swap them in, under their old names.
         let mut warnings = Vec::new();
         self.edit_assets(|assets| {
             for (index, image) in assets.images.iter_mut().enumerate() {
@@ -64,7 +69,7 @@ impl Model {
         for kept in &mut Arc::make_mut(&mut self.notes.source).images {
             if let SourceImage::Kept { bytes, .. } = kept
                 && let Some(image) = Image::from_encoded("", &bytes[..]).ok().filter(is_large)
-                && let Ok(small) = shrunk(&image, max_side, Meaning { is_srgb: true, has_coverage: false })
+                && let Ok(small) = shrunk(&image, max_side, ImageUse { is_srgb: true, has_coverage: false })
                 && let Some((_, encoded)) = small.encoded()
             {
                 *bytes = encoded.into();
@@ -74,28 +79,28 @@ impl Model {
     }
 }
 
-fn shrunk(image: &Image, max_side: u32, meaning: Meaning) -> Result<Image> {
+fn shrunk(image: &Image, max_side: u32, usage: ImageUse) -> Result<Image> {
     let scale = f64::from(max_side) / f64::from(image.width().max(image.height()));
     let size = [image.width(), image.height()].map(|side| ((f64::from(side) * scale).round() as u32).max(1));
-    let pixels = resampled(image.pixels()?, size, meaning)?;
+    let pixels = resampled(image.pixels()?, size, usage)?;
     let is_jpeg = matches!(image.encoded(), Some((ImageFormat::Jpeg, _)));
     Image::from_encoded("", if is_jpeg { encode_jpeg(&pixels)? } else { encode_png(&pixels)? })
 }
 
-fn resampled(pixels: &Pixels, [width, height]: [u32; 2], meaning: Meaning) -> Result<Pixels> {
+fn resampled(pixels: &Pixels, [width, height]: [u32; 2], usage: ImageUse) -> Result<Pixels> {
     let linear: [f32; 256] = std::array::from_fn(|byte| {
         let value = byte as f32 / 255.0;
-        if meaning.is_srgb { srgb_to_linear(value) } else { value }
+        if usage.is_srgb { srgb_to_linear(value) } else { value }
     });
-    // A clear pixel still counts a little, so that a wholly clear area keeps its colour.
-    let weight_of = |alpha: f32| if meaning.has_coverage { alpha + 1e-3 } else { 1.0 };
+
+    let weight_of = |alpha: f32| if usage.has_coverage { alpha + CLEAR_WEIGHT } else { 1.0 };
     let decode = |[red, green, blue, alpha]: [u8; 4]| {
         let alpha = f32::from(alpha) / 255.0;
         (glam::Vec3::from([red, green, blue].map(|byte| linear[usize::from(byte)])) * weight_of(alpha)).extend(alpha)
     };
     let encode = |mean: Vec4| {
         let color = mean.truncate() / weight_of(mean.w);
-        let color = if meaning.is_srgb { color.map(linear_to_srgb) } else { color };
+        let color = if usage.is_srgb { color.map(linear_to_srgb) } else { color };
         color.extend(mean.w).to_array().map(|value| (value * 255.0).round() as u8)
     };
 
@@ -124,6 +129,7 @@ fn covered(at: u32, new_count: u32, old_count: u32) -> impl Iterator<Item = (usi
         .map(move |old| (old, ((span.end.min(old as f64 + 1.0) - span.start.max(old as f64)) / step) as f32))
 }
 
+/// This and its inverse are the curve of IEC 61966-2-1.
 fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }

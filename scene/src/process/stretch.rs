@@ -1,6 +1,6 @@
 //! How much larger a mesh is in the posed model than in its own units, so that errors can be stated for the model.
 
-use crate::{ChannelTarget, Interpolation, Mesh, Model, NodeId, NodePart, NodeRef, Property};
+use crate::{ChannelTarget, Mesh, Model, NodeId, NodePart, NodeRef, Property};
 
 /// For each node, the most that it stretches a length on the way to the model, at rest or in any clip.
 pub(crate) struct Stretches<'a> {
@@ -15,7 +15,7 @@ impl<'a> Stretches<'a> {
         let mut keyed = vec![None::<f32>; model.nodes().id_count()];
         for channel in model.assets().clips().iter().flat_map(|clip| &clip.channels) {
             let ChannelTarget::Node { node, property: Property::Scale } = channel.target else { continue };
-            let (first, step) = if channel.interpolation == Interpolation::CubicSpline { (1, 3) } else { (0, 1) };
+            let (first, step) = channel.interpolation.first_value_and_step();
             let scales = channel.values.chunks_exact(3).skip(first).step_by(step).flatten();
             keyed[node.index()] =
                 Some(scales.fold(keyed[node.index()].unwrap_or(0.0), |most, scale| most.max(scale.abs())));
@@ -39,6 +39,7 @@ impl<'a> Stretches<'a> {
 
     /// For `mesh`, as `part` of `node` draws it.
     pub fn of_part(&self, node: NodeRef<'_>, part: &NodePart, mesh: &Mesh) -> f32 {
+        // A skinned mesh is stretched by the joints that move it.
         let skin = part.skin.map(|skin| &self.model.assets().skins()[skin.index()]);
         let joints = skin.into_iter().flat_map(|skin| skin.joints.iter().zip(&skin.inverse_binds));
         let moving = joints.zip(mesh.joint_bounds()).filter(|(_, bounds)| !bounds.is_empty());
@@ -46,6 +47,8 @@ impl<'a> Stretches<'a> {
             Some(stretch) => stretch * inverse_bind.max_stretch(),
             None => (self.model.nodes().globals()[joint.index()] * inverse_bind).max_stretch(),
         });
+
+        // Any other is stretched by its node and its largest copy.
         by_joint.reduce(f32::max).unwrap_or_else(|| {
             let by_copy = node.copies().iter().map(|copy| copy.scale.abs().max_element());
             self.of_node(node.id()) * by_copy.reduce(f32::max).unwrap_or(1.0)

@@ -1,4 +1,7 @@
 //! MikkTSpace tangents: Mikkelsen, "Simulation of Wrinkled Surfaces Revisited", 2008.
+//!
+//! The library gives a tangent for each corner. Vertices whose corners disagree are then split, so that the mesh can
+//! stay indexed.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -10,8 +13,11 @@ use super::morph_tangents;
 use crate::error::ensure;
 use crate::{Geometry, Result, UvTransform};
 
-/// MikkTSpace takes quadratic time in the triangles that meet at one point. Past this many, they go in batches.
+/// MikkTSpace takes quadratic time in the triangles that meet at one point. Past this many, they go a few at a time.
 const MOST_TRIANGLES_AT_A_POINT: usize = 256;
+
+/// The golden ratio's bits, which spread any pattern in a number over the top of its product.
+const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
 
 impl Geometry {
     /// Replaces the tangents with those that glTF prescribes: MikkTSpace's, from the normals and UV set `uv_set`.
@@ -49,8 +55,8 @@ impl Geometry {
     }
 }
 
-/// What of `transform` bears on tangents: its rotation and its mirroring. Stretching along an axis changes no direction,
-/// unless the rotation then mixes the axes.
+/// What of `transform` bears on tangents: its rotation and its mirroring. Stretching along an axis changes no
+/// direction, unless the rotation then mixes the axes.
 fn turn_of(transform: UvTransform) -> Mat2 {
     let matrix = transform.to_affine().matrix2;
     let only_stretches = transform.rotation == 0.0 && transform.scale.min_element() > 0.0;
@@ -66,9 +72,9 @@ fn corner_tangents(geometry: &Geometry, uvs: &[[f32; 2]], triangles: &[[u32; 3]]
     let (crowded, ordinary) = partition_crowded(&geometry.positions, triangles);
     let mut tangents = vec![None; triangles.len() * 3];
     for faces in crowded.chunks(MOST_TRIANGLES_AT_A_POINT).chain([&ordinary[..]]).filter(|faces| !faces.is_empty()) {
-        let mut batch = Batch { geometry, uvs, triangles, faces, tangents: &mut tangents };
+        let mut subset = Faces { geometry, uvs, triangles, faces, tangents: &mut tangents };
         // A corner that is not reached keeps `None`, which the caller handles.
-        bevy_mikktspace::generate_tangents(&mut batch).ok();
+        bevy_mikktspace::generate_tangents(&mut subset).ok();
     }
     tangents
 }
@@ -77,11 +83,13 @@ fn corner_tangents(geometry: &Geometry, uvs: &[[f32; 2]], triangles: &[[u32; 3]]
 ///
 /// Collapsed triangles are in neither list. They show nothing, and MikkTSpace would search the whole mesh for each.
 fn partition_crowded(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> (Vec<usize>, Vec<usize>) {
-    // Points that share a bucket only count each other's few triangles.
+    // Count the triangles at each point in a hash table with no keys. Points that share a bucket only add each other's
+    // few.
     let bits = (positions.len() * 2).next_power_of_two().trailing_zeros();
     let bucket = |vertex: u32| {
         let mix = |hash: u64, value: f32| {
-            (hash.rotate_left(23) ^ u64::from((value + 0.0).to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            // Adding zero makes the two zeros one.
+            (hash.rotate_left(23) ^ u64::from((value + 0.0).to_bits())).wrapping_mul(MIXER)
         };
         (positions[vertex as usize].into_iter().fold(0, mix) >> (64 - bits)) as usize
     };
@@ -107,6 +115,8 @@ fn split_vertices(
     let mut sources: Vec<u32> = (0..normals.len() as u32).collect();
     let mut tangents = vec![None; normals.len()];
     let mut copies = HashMap::new();
+
+    // A vertex takes its first corner's tangent, and a corner with another gets a copy.
     for (vertex, tangent) in corners.iter_mut().zip(at_corners) {
         let Some(tangent) = *tangent else { continue };
         if *tangents[*vertex as usize].get_or_insert(tangent) != tangent {
@@ -117,6 +127,8 @@ fn split_vertices(
             });
         }
     }
+
+    // A vertex that got none takes any direction across its normal.
     let any_tangent = |source: u32| {
         Vec3::from(normals[source as usize]).normalize_or(Vec3::Z).any_orthonormal_vector().extend(1.0).to_array()
     };
@@ -126,7 +138,7 @@ fn split_vertices(
 }
 
 /// Some of a geometry's triangles, as MikkTSpace reads them.
-struct Batch<'a> {
+struct Faces<'a> {
     geometry: &'a Geometry,
     uvs: &'a [[f32; 2]],
     triangles: &'a [[u32; 3]],
@@ -134,13 +146,13 @@ struct Batch<'a> {
     tangents: &'a mut [Option<[f32; 4]>],
 }
 
-impl Batch<'_> {
+impl Faces<'_> {
     fn vertex(&self, face: usize, corner: usize) -> usize {
         self.triangles[self.faces[face]][corner] as usize
     }
 }
 
-impl bevy_mikktspace::Geometry for Batch<'_> {
+impl bevy_mikktspace::Geometry for Faces<'_> {
     fn num_faces(&self) -> usize {
         self.faces.len()
     }

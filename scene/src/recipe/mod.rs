@@ -63,7 +63,8 @@ pub struct RecipeList {
 
 /// One frame's recipes.
 ///
-/// A recipe is the samples of the base blend, whose weights sum to one, and then any layers, each followed by its samples.
+/// A recipe is the samples of the base blend, whose weights sum to one, and then any layers, each followed by its
+/// samples.
 #[derive(Debug, Default)]
 pub struct Recipes {
     steps: Vec<Quad>,
@@ -131,7 +132,8 @@ impl Recipes {
         self.extras.len() as u32 - 2
     }
 
-    /// Adds a mask, which any number of this frame's layers can use: a weight for each place, then for each morph weight.
+    /// Adds a mask, which any number of this frame's layers can use: a weight for each place, then for each morph
+    /// weight.
     pub fn add_mask(&mut self, joints: &[f32], morph_weights: &[f32]) -> u32 {
         let start = self.extras.len();
         self.extras.resize(start + (joints.len() + morph_weights.len()).div_ceil(4), [0; 4]);
@@ -174,11 +176,14 @@ impl Recipes {
             self.steps.truncate(self.first_step);
             return false;
         }
+
+        // Neighbouring characters mostly go to the same list.
         let is_same = |list: &RecipeList| Arc::ptr_eq(&list.tables, tables) && list.windows == windows;
         if !self.lists.get(self.last_list).is_some_and(is_same) {
             self.switch_list(tables, windows);
         }
-        let counts = (self.base_end - self.first_step) | step_count << 16;
+        let base_count = self.base_end - self.first_step;
+        let counts = base_count | (step_count << u16::BITS);
         self.lists[self.last_list].jobs.push([offsets[0], offsets[1], self.first_step as u32, counts as u32]);
         self.first_step = self.steps.len();
         self.count += 1;

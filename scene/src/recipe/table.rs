@@ -68,6 +68,8 @@ impl Tables {
         place_count: usize,
     ) -> Self {
         let mut quads = Vec::with_capacity(4 * (joints.len() + slots.len()) + rest_weights.len() + 1);
+
+        // Each joint: its parent and its place, and then its rest transform or its fixed matrix.
         for joint in joints {
             let (place, rows) = match joint.source {
                 JointSource::Posed(place, Transform { translation, rotation, scale }) => {
@@ -78,10 +80,14 @@ impl Tables {
             quads.push([joint.parent.map_or(NONE, |parent| parent as u32), place, 0, 0]);
             quads.extend(rows.map(bits));
         }
+
+        // Each slot of the palette: its joint, and then its offset.
         for &(joint, offset) in slots {
             quads.push([joint as u32, 0, 0, 0]);
             quads.extend(offset.rows.map(bits));
         }
+
+        // The morph weights at rest. A buffer may not be empty.
         quads.extend(rest_weights.iter().map(|&weight| bits([weight, 0.0, 0.0, 0.0])));
         quads.resize(quads.len().max(1), [0; 4]);
         Self {

@@ -23,11 +23,15 @@ pub fn sphere(radius: f32, segments: u32) -> Geometry {
 pub fn capsule(radius: f32, length: f32, segments: u32) -> Geometry {
     let segments = clamped(segments);
     let steps = segments.div_ceil(4);
+
+    // A quarter circle from the pole, whose last normal is exactly level.
     let top_half = (0..=steps).map(|step| {
         let (sine, cosine) = (FRAC_PI_2 * step as f32 / steps as f32).sin_cos();
         let normal = if step == steps { Vec2::X } else { Vec2::new(sine, cosine) };
         Ring { position: normal * radius + Vec2::Y * length / 2.0, normal }
     });
+
+    // Mirror it. With no length between them, the halves share their last ring.
     let flip = Vec2::new(1.0, -1.0);
     let bottom_half =
         top_half.clone().rev().map(|ring| Ring { position: ring.position * flip, normal: ring.normal * flip });
@@ -40,19 +44,19 @@ pub fn capsule(radius: f32, length: f32, segments: u32) -> Geometry {
 
 /// A closed cylinder.
 pub fn cylinder(radius: f32, height: f32, segments: u32) -> Geometry {
-    frustum("cylinder", radius, radius, height, clamped(segments))
+    cut_cone("cylinder", radius, radius, height, clamped(segments))
 }
 
 /// A closed cone that points up.
 pub fn cone(radius: f32, height: f32, segments: u32) -> Geometry {
-    frustum("cone", 0.0, radius, height, clamped(segments))
+    cut_cone("cone", 0.0, radius, height, clamped(segments))
 }
 
 fn clamped(segments: u32) -> u32 {
     segments.clamp(3, MOST_SEGMENTS)
 }
 
-fn frustum(name: &str, top_radius: f32, bottom_radius: f32, height: f32, segments: u32) -> Geometry {
+fn cut_cone(name: &str, top_radius: f32, bottom_radius: f32, height: f32, segments: u32) -> Geometry {
     let top = Vec2::new(top_radius, height / 2.0);
     let bottom = Vec2::new(bottom_radius, -height / 2.0);
     let normal = (bottom - top).perp().normalize_or(Vec2::X);

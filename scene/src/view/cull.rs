@@ -1,8 +1,8 @@
 //! Finds what a view sees, and at which level.
 //!
-//! Culling reads the scene's digest, and no instance. With each level the view remembers the range of screen sizes
-//! over which that level holds, so the same vector pass that tests the frustum finds the few instances whose level must
-//! be picked again.
+//! Culling reads the scene's digest, and only the few instances that have layers or level settings of their own. With
+//! each level the view remembers the range of screen sizes over which that level holds, so the same vector pass that
+//! tests the frustum finds the few instances whose level must be picked again.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use crate::{InstanceId, ModelInstance, Scene, Sphere};
 /// Asked of each shadow caster, with its world bounds and whether it is in view.
 type WantsShadow<'a> = &'a mut dyn FnMut(&Sphere, bool) -> bool;
 
-/// What a further view of a frame keeps. All but a picture's instances count as shadow casters.
+/// Which instances a view keeps. Every kind but `Picture` serves a light, and marks what it keeps as shadow casters.
 #[derive(Debug, Clone, Copy)]
 pub enum Subset<'a> {
     /// What is in view, and the shadow casters in this volume.
@@ -36,8 +36,8 @@ impl View {
     /// Finds the instances that may be seen in a picture whose width over height is `aspect`, and picks their levels of
     /// detail. Each call is one frame of the view's transitions. Once warm, it allocates nothing.
     ///
-    /// A renderer calls this itself. An engine with its own renderer passes the result to a [`Batcher`](crate::Batcher),
-    /// or walks it.
+    /// A renderer calls this itself. An engine with its own renderer passes the result to a
+    /// [`Batcher`](crate::Batcher), or walks it.
     pub fn cull<'a>(&'a mut self, scene: &'a Scene, aspect: f32) -> Visibility<'a> {
         self.cull_blocks(scene, scene.digest(), aspect, Subset::Picture(None), None)
     }
@@ -85,13 +85,15 @@ impl View {
         let lens = if let Subset::CastersAround(reach) = subset { lens.all_round(reach) } else { lens };
         let settings = self.lod;
         let picker = LevelPicker { scene, digest: &digest, lens: &lens, settings, scale: bias_factor(settings.bias) };
+
+        // Ask what has changed since this view last looked. Under other settings, everything has.
         let memory = &mut self.memory;
         let known = memory.made_for.take().filter(|&(_, known)| known == settings);
         let changes = digest.history.since(known.map(|(revision, _)| revision));
         memory.resize(digest.flags.len());
 
         for (block, (spheres, flags)) in digest.spheres.iter().zip(&digest.flags).enumerate() {
-            // Find what is seen.
+            // Measure the whole block against the lens, and keep what this kind of view wants of it.
             let measures = lens.measure(spheres, &memory.ranges[block]);
             let shown = drawn_in_layers(scene, block, flags, self.layers) & !measures.too_small;
             let inside = shown & !measures.outside;
@@ -102,18 +104,22 @@ impl View {
                 Subset::CastersAmong(casters) => sight.casts = inside & casters.masks[block],
                 Subset::Listed(ids) => sight.casts = flags.drawn & listed_in(block, ids),
             }
+
+            // What is out of view may still cast a shadow into it.
             if let Some(wants_shadow) = &mut wants_shadow {
                 for lane in lanes(shown & flags.casts) {
-                    sight.casts |=
-                        u64::from(wants_shadow(&spheres.sphere(lane), has_lane(sight.in_view, lane))) << lane;
+                    let is_wanted = wants_shadow(&spheres.sphere(lane), has_lane(sight.in_view, lane));
+                    sight.casts |= u64::from(is_wanted) << lane;
                 }
             }
 
-            // Pick the levels that may have changed.
+            // A level stands if the slot was seen last frame with the same shape, is in no transition, and is still
+            // within that level's range of sizes. Pick the others again.
             let before = memory.sights[block];
             let settled = measures.in_range & before.seen() & !before.changing & !changes(block).reshaped;
             for lane in lanes(sight.seen() & !settled) {
-                sight.changing |= u64::from(picker.settle(memory, block, lane, has_lane(before.seen(), lane))) << lane;
+                let is_changing = picker.settle(memory, block, lane, has_lane(before.seen(), lane));
+                sight.changing |= u64::from(is_changing) << lane;
             }
             memory.sights[block] = sight;
         }
@@ -129,9 +135,12 @@ fn drawn_in_layers(scene: &Scene, block: usize, flags: &Flags, layers: u32) -> u
     if layers == u32::MAX {
         return flags.drawn;
     }
+
+    // Most instances are in the first layer alone. Only the others are read.
     let mut drawn = if layers & 1 == 0 { 0 } else { flags.drawn & !flags.layered };
     for lane in lanes(flags.drawn & flags.layered) {
-        drawn |= u64::from(scene.instance_at(block * BLOCK + lane).layers() & layers != 0) << lane;
+        let own_layers = scene.instance_at(block * BLOCK + lane).layers();
+        drawn |= u64::from(own_layers & layers != 0) << lane;
     }
     drawn
 }
@@ -140,7 +149,7 @@ fn drawn_in_layers(scene: &Scene, block: usize, flags: &Flags, layers: u32) -> u
 fn listed_in(block: usize, ids: &[InstanceId]) -> u64 {
     let from_here = &ids[ids.partition_point(|id| id.index() / BLOCK < block)..];
     let in_block = from_here.iter().take_while(|id| id.index() / BLOCK == block);
-    in_block.fold(0, |mask, id| mask | 1 << (id.index() % BLOCK))
+    in_block.fold(0, |mask, id| mask | (1 << (id.index() % BLOCK)))
 }
 
 /// How one frame picks levels.
@@ -160,12 +169,17 @@ impl LevelPicker<'_> {
         let slot = block * BLOCK + lane;
         let shape = self.digest.shape(slot);
         let levels = &shape.levels;
+
+        // The instance itself is read only if it has a bias or a forced level.
         let adjusted = has_lane(self.digest.flags[block].adjusted, lane).then(|| self.scene.instance_at(slot));
         let scale = adjusted.map_or(self.scale, |instance| self.scale * bias_factor(instance.lod_bias()));
+
+        // What the view remembers may be of an earlier instance in this slot.
         let generation = self.scene.generation_at(slot);
         let before = memory.states[block][lane];
         let continues = was_seen && before.generation == generation;
 
+        // Pick the level, and the range of sizes over which it will stand.
         let (level, range) = match adjusted.and_then(ModelInstance::forced_lod).or(self.settings.forced_level) {
             Some(forced) => (forced.min(levels.last.into()) as u16, f32::NEG_INFINITY..f32::INFINITY),
             None => {
@@ -177,6 +191,7 @@ impl LevelPicker<'_> {
             }
         };
 
+        // Start, retrace or continue its transition. What has just appeared has none.
         let mut transition = before.transition;
         transition.step(before.level, level, self.settings.transition_frames);
         // An edit may have taken away the level that it is leaving.
@@ -184,6 +199,8 @@ impl LevelPicker<'_> {
         if !continues || transition.previous_level == level {
             transition.frames_left = 0;
         }
+
+        // Remember it all for grouping and for the next frame.
         memory.states[block][lane] = LevelState { generation, level, transition };
         memory.classes[block][lane] = shape.first_class + u32::from(level);
         memory.ranges[block].set(lane, range);

@@ -10,6 +10,7 @@ use crate::mask::BLOCK;
 pub(crate) struct Sight {
     /// It is in one of the view's layers and is not too small, wherever it stands.
     pub shown: u64,
+    /// It is shown, and may be inside the frustum.
     pub in_view: u64,
     /// It goes into the shadow map.
     pub casts: u64,
@@ -18,6 +19,7 @@ pub(crate) struct Sight {
 }
 
 impl Sight {
+    /// Drawn in some pass.
     #[inline]
     pub fn seen(&self) -> u64 {
         self.in_view | self.casts
@@ -37,7 +39,7 @@ pub(super) struct LevelState {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Memory {
     pub sights: Vec<Sight>,
-    /// Each slot's shape and level as one number.
+    /// Each slot's class: its shape and level as one number, which grouping sorts by.
     pub classes: Vec<[u32; BLOCK]>,
     /// For each slot, the screen sizes at which it keeps its level.
     pub(super) ranges: Vec<BlockRanges>,

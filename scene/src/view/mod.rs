@@ -73,8 +73,9 @@ impl View {
     pub fn look_at(&mut self, eye: Vec3, target: Vec3) {
         let back = (eye - target).normalize_or(Vec3::Z);
         let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
+        let up = back.cross(right);
         self.eye = eye;
-        self.rotation = Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)).normalize();
+        self.rotation = Quat::from_mat3(&Mat3::from_cols(right, up, back)).normalize();
     }
 
     /// Puts the camera where `to_world` puts a camera node, ignoring scale.
@@ -84,8 +85,8 @@ impl View {
         self.rotation = rotation;
     }
 
-    /// Takes a camera's projection for a picture whose width over height is `aspect`. Where the picture is narrower than
-    /// the camera's author meant, the view is made taller, so that nothing is cropped or stretched.
+    /// Takes a camera's projection for a picture whose width over height is `aspect`. Where the picture is narrower
+    /// than the camera's author meant, the view is made taller, so that nothing is cropped or stretched.
     pub fn fit_projection(&mut self, projection: Projection, aspect: f32) {
         self.projection = projection;
         match &mut self.projection {
@@ -109,22 +110,31 @@ impl View {
     /// Moves the camera, without turning it, so that `bounds` fills a picture whose width over height is `aspect`.
     /// Returns the point that it then looks at. Near and far are [fitted](Self::fit_depth) too.
     pub fn frame(&mut self, bounds: &Aabb, aspect: f32) -> Vec3 {
+        /// Leaves a little room at the picture's edges.
         const MARGIN: f32 = 1.08;
+        /// Of the box's radius: the least half height shown, so that a line seen end on still gives a projection.
+        const LEAST_HALF_HEIGHT: f32 = 1e-3;
+
+        // A box with no size is framed as a cube of one metre.
         let center = bounds.center();
-        let radius = Some(bounds.sphere().radius).filter(|radius| radius.is_normal());
-        let bounds = if radius.is_some() { *bounds } else { Aabb { min: center - 0.5, max: center + 0.5 } };
+        let has_size = bounds.sphere().radius.is_normal();
+        let bounds = if has_size { *bounds } else { Aabb { min: center - 0.5, max: center + 0.5 } };
+
+        // Turn the corners into the camera's axes, where each needs the picture to be so high.
         let corners = bounds.corners().map(|corner| self.rotation.inverse() * (corner - center));
         let half_height_for = |corner: &Vec3| (corner.x.abs() / aspect).max(corner.y.abs()) * MARGIN;
-        let clear = bounds.sphere().radius * MARGIN;
+
+        // Step back until every corner shows, and at least until the eye is outside the bounding sphere.
+        let clearance = bounds.sphere().radius * MARGIN;
         let distance = match &mut self.projection {
             Projection::Perspective { fov_y, .. } => {
                 let slope = (*fov_y * 0.5).tan();
-                corners.iter().map(|corner| corner.z + half_height_for(corner) / slope).fold(clear, f32::max)
+                corners.iter().map(|corner| corner.z + half_height_for(corner) / slope).fold(clearance, f32::max)
             }
             Projection::Orthographic { half_width, half_height, .. } => {
-                *half_height = corners.iter().map(half_height_for).fold(clear * 1e-3, f32::max);
+                *half_height = corners.iter().map(half_height_for).fold(clearance * LEAST_HALF_HEIGHT, f32::max);
                 *half_width = *half_height * aspect;
-                clear * 2.0
+                clearance * 2.0
             }
         };
         self.eye = center - self.forward() * distance;
@@ -134,12 +144,19 @@ impl View {
 
     /// Sets near and far so that nothing in `bounds` is clipped, at any scale. A perspective gets no far limit.
     pub fn fit_depth(&mut self, bounds: &Aabb) {
+        /// Keeps near above zero for a point that lies at the eye.
+        const LEAST_REACH: f32 = 1e-12;
+        /// Near lies this share of the way to the nearest point, which leaves room for a pose to leave `bounds`.
+        const NEAR_SHARE: f32 = 0.25;
+        /// With the eye inside the bounds, near is this share of the distance to their far side.
+        const NEAR_SHARE_FROM_INSIDE: f32 = 1e-5;
+
         let sphere = bounds.sphere();
         let depth = (sphere.center - self.eye).dot(self.forward());
-        let reach = (depth.abs() + sphere.radius).max(1e-12);
+        let reach = (depth.abs() + sphere.radius).max(LEAST_REACH);
         match &mut self.projection {
             Projection::Perspective { near, far, .. } => {
-                *near = ((depth - sphere.radius) * 0.25).max(reach * 1e-5);
+                *near = ((depth - sphere.radius) * NEAR_SHARE).max(reach * NEAR_SHARE_FROM_INSIDE);
                 *far = None;
             }
             Projection::Orthographic { near, far, .. } => {
@@ -160,6 +177,8 @@ impl View {
         let reversed = direction == DepthDirection::Reversed;
         let (z_axis, w_axis) = match self.projection {
             Projection::Perspective { near, far, .. } => {
+                // Reversed depth is `offset / distance - near_share`: one at near, and zero at far. Forward depth is
+                // one less that.
                 let near_share = far.map_or(0.0, |far| near / (far - near));
                 let offset = near * (1.0 + near_share);
                 let (scale, offset) = if reversed { (near_share, offset) } else { (-1.0 - near_share, -offset) };
@@ -177,6 +196,7 @@ impl View {
     /// The origin and unit direction of the ray through a point of the picture, given from (0, 0) at the top left to
     /// (1, 1) at the bottom right.
     pub fn ray_through(&self, point: Vec2, aspect: f32) -> (Vec3, Vec3) {
+        // From the middle of the picture to the point, one metre from the eye.
         let across = Vec2::new((point.x * 2.0 - 1.0) * aspect, 1.0 - point.y * 2.0) * self.half_height();
         let across = self.rotation * across.extend(0.0);
         if self.is_perspective() {

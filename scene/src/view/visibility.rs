@@ -37,7 +37,7 @@ pub struct Visible {
     /// False when only its shadow may be seen.
     pub in_view: bool,
     /// Whether it goes into the shadow map.
-    pub casts: bool,
+    pub casts_shadow: bool,
 }
 
 impl<'a> Visibility<'a> {
@@ -85,7 +85,7 @@ impl<'a> Visibility<'a> {
             fade: transition.map_or(1.0, |transition| transition.progress(self.view.lod.transition_frames)),
             screen_size: self.screen_size(slot),
             in_view: has_lane(sight.in_view, lane),
-            casts: has_lane(sight.casts, lane),
+            casts_shadow: has_lane(sight.casts, lane),
         }
     }
 

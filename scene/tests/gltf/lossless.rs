@@ -120,3 +120,86 @@ fn an_appended_models_extensions_count_in_other_indices_and_are_left_out() {
     assert_eq!(at(&glb, "extensionsUsed"), r#"["ACME_own"]"#);
     assert!(glb.warnings()[0].to_string().contains("\"ACME_guest\" was left out: it came with an appended model"));
 }
+
+/// A triangle whose views and buffer all have names. Its positions and normals share a view, and its two UV sets have
+/// the same bytes.
+fn with_named_storage() -> Model {
+    let mut binary: Vec<u8> = bytemuck::cast_slice(&crate::fixture::TRIANGLE).to_vec();
+    binary.extend(bytemuck::cast_slice::<f32, u8>(&[[0.0, 0.0, 1.0]; 3].concat()));
+    binary.extend(bytemuck::cast_slice::<f32, u8>(&[0.3; 6]));
+    binary.extend(png());
+    let image = format!(r#""buffer": 0, "byteOffset": 96, "byteLength": {}"#, png().len());
+    let floats = r#""componentType": 5126, "count": 3"#;
+    let json = format!(
+        r#"{{"asset": {{"version": "2.0"}},
+        "buffers": [{{"byteLength": {}, "name": "all", "extras": {{"tool": 1}}}}],
+        "bufferViews": [
+            {{"buffer": 0, "byteLength": 72, "byteStride": 12, "name": "vertices", "extras": [2],
+              "extensions": {{"ACME_packing": {{}}}}}},
+            {{"buffer": 0, "byteOffset": 72, "byteLength": 24, "name": "first UVs"}},
+            {{"buffer": 0, "byteOffset": 72, "byteLength": 24, "name": "second UVs"}},
+            {{{image}, "name": "shown"}},
+            {{{image}, "name": "thumbnail"}},
+            {{"buffer": 0, "byteLength": 36, "name": "copies"}},
+            {{"buffer": 0, "byteLength": 12, "name": "times"}},
+            {{"buffer": 0, "byteLength": 36, "name": "keys"}}],
+        "accessors": [
+            {{"bufferView": 0, "type": "VEC3", {floats}}},
+            {{"bufferView": 0, "byteOffset": 36, "type": "VEC3", {floats}}},
+            {{"bufferView": 1, "type": "VEC2", {floats}}},
+            {{"bufferView": 2, "type": "VEC2", {floats}}},
+            {{"bufferView": 5, "type": "VEC3", {floats}, "name": "offsets"}},
+            {{"bufferView": 6, "type": "SCALAR", {floats}}},
+            {{"bufferView": 7, "type": "VEC3", {floats}}}],
+        "images": [{{"bufferView": 3}}, {{"bufferView": 4}}],
+        "textures": [{{"source": 0}}],
+        "materials": [{{"emissiveTexture": {{"index": 0}}}}],
+        "meshes": [{{"primitives": [
+            {{"attributes": {{"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2, "TEXCOORD_1": 3}}, "material": 0}}]}}],
+        "nodes": [{{"mesh": 0, "extensions": {{"EXT_mesh_gpu_instancing": {{"attributes": {{"TRANSLATION": 4}}}}}}}}],
+        "animations": [{{"samplers": [{{"input": 5, "output": 6}}],
+            "channels": [{{"sampler": 0, "target": {{"node": 0, "path": "translation"}}}}]}}]}}"#,
+        binary.len()
+    );
+    load_with(Loader::new(), &rigwork_glb::write_glb(json.as_bytes(), &binary).unwrap()).unwrap()
+}
+
+/// A member of the view of the accessor or image at `path`.
+fn of_view(glb: &Glb, path: &str, member: &str) -> String {
+    at(glb, &format!("bufferViews/{}/{member}", at(glb, &format!("{path}/bufferView"))))
+}
+
+#[test]
+fn views_and_the_buffer_keep_their_names_and_extras() {
+    let first = exported(&with_named_storage());
+    let second = exported(&load_with(Loader::new(), first.bytes()).unwrap());
+    for glb in [first, second] {
+        assert_eq!([at(&glb, "buffers/0/name"), at(&glb, "buffers/0/extras")], [r#""all""#, r#"{"tool":1}"#]);
+        let accessor = |path: &str| format!("accessors/{}", at(&glb, path));
+        let attribute = |name: &str| accessor(&format!("meshes/0/primitives/0/attributes/{name}"));
+        let copies = accessor("nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/TRANSLATION");
+        assert_eq!(at(&glb, &format!("{copies}/name")), r#""offsets""#);
+        for (path, name) in [
+            (attribute("POSITION"), r#""vertices""#),
+            (attribute("NORMAL"), ""),
+            (attribute("TEXCOORD_0"), r#""first UVs""#),
+            (attribute("TEXCOORD_1"), r#""second UVs""#),
+            (copies, r#""copies""#),
+            (accessor("animations/0/samplers/0/input"), r#""times""#),
+            (accessor("animations/0/samplers/0/output"), r#""keys""#),
+            ("images/0".to_owned(), r#""shown""#),
+            ("images/1".to_owned(), r#""thumbnail""#),
+        ] {
+            assert_eq!(of_view(&glb, &path, "name"), name, "{path}");
+        }
+        assert_eq!(["extras", "extensions"].map(|member| of_view(&glb, &attribute("POSITION"), member)), ["[2]", ""]);
+    }
+}
+
+#[cfg(feature = "compress")]
+#[test]
+fn compression_joins_the_views_of_accessors_and_drops_only_their_names() {
+    let glb = with_named_storage().to_compressed_glb(&Default::default()).unwrap();
+    assert_eq!([at(&glb, "buffers/0/name"), of_view(&glb, "images/0", "name")], [r#""all""#, r#""shown""#]);
+    assert!(!at(&glb, "bufferViews").contains("vertices"));
+}

@@ -1,4 +1,4 @@
-//! A material's numbers by name, with the place and the range that glTF gives each.
+//! A material's numbers by name, with the path and the range that glTF gives each.
 //!
 //! Import, export and validation all work from this one table, so a factor cannot be known to one and not to another.
 
@@ -78,7 +78,7 @@ macro_rules! factors {
             }
 
             /// What follows `KHR_materials_` in the name of its extension, and its path there or else in the material.
-            pub(crate) fn gltf_place(self) -> (&'static str, &'static str) {
+            pub(crate) fn gltf_path(self) -> (&'static str, &'static str) {
                 match self {
                     $(Self::$factor => ($extension, $member),)*
                 }

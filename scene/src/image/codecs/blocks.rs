@@ -1,4 +1,6 @@
 //! The block compression formats BC1 to BC5 and BC7, as DDS and KTX2 hold them.
+//!
+//! Each block is 4x4 texels, and decodes by itself. Those at the right and bottom edges may reach past the image.
 
 use crate::Result;
 use crate::error::ensure;

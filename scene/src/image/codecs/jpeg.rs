@@ -9,6 +9,8 @@ use crate::error::ensure;
 
 pub const CODEC: Codec = Codec { read_size, decode };
 
+const END_MARKER: [u8; 2] = [0xFF, 0xD9];
+
 fn read_info(decoder: &mut Decoder<&[u8]>) -> Result<ImageInfo> {
     decoder.read_info().map_err(damaged)?;
     decoder.info().ok_or_else(|| damaged("the JPEG has no frame"))
@@ -17,7 +19,7 @@ fn read_info(decoder: &mut Decoder<&[u8]>) -> Result<ImageInfo> {
 fn read_size(bytes: &[u8]) -> Result<[u32; 2]> {
     let info = read_info(&mut Decoder::new(bytes))?;
     // The end marker is nearly always the last two bytes, so this finds an interrupted download at next to no cost.
-    ensure!(bytes.windows(2).rev().any(|pair| pair == [0xFF, 0xD9]), "the JPEG is truncated");
+    ensure!(bytes.windows(2).rev().any(|pair| pair == END_MARKER), "the JPEG is truncated");
     Ok([info.width.into(), info.height.into()])
 }
 

@@ -11,6 +11,9 @@ use crate::error::ensure;
 
 pub const CODEC: Codec = Codec { read_size, decode };
 
+const SIGNATURE_BYTES: usize = 8;
+const CHECKSUM_BYTES: usize = 4;
+
 fn decoder(bytes: &[u8]) -> Decoder<Cursor<&[u8]>> {
     let mut decoder = Decoder::new_with_limits(Cursor::new(bytes), Limits::default());
     decoder.set_transformations(Transformations::normalize_to_color8());
@@ -28,14 +31,16 @@ fn read_size(bytes: &[u8]) -> Result<[u32; 2]> {
 
 /// Walks the chunks without reading them, which finds an interrupted download at next to no cost.
 fn has_whole_data(bytes: &[u8]) -> bool {
-    let mut rest = bytes.get(8..).unwrap_or_default();
+    let mut rest = bytes.get(SIGNATURE_BYTES..).unwrap_or_default();
     let mut has_data = false;
+
+    // A chunk is its length, its kind, its data and a checksum.
     while let Some((&[a, b, c, d, kind @ ..], body)) = rest.split_first_chunk::<8>() {
         let is_data = &kind == b"IDAT";
         if has_data && !is_data {
             break;
         }
-        let Some(after) = body.get((u32::from_be_bytes([a, b, c, d]) as usize).saturating_add(4)..) else {
+        let Some(after) = body.get((u32::from_be_bytes([a, b, c, d]) as usize).saturating_add(CHECKSUM_BYTES)..) else {
             return false;
         };
         rest = after;

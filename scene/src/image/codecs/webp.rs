@@ -36,6 +36,7 @@ fn chunks(mut rest: &[u8]) -> impl Iterator<Item = ([u8; 4], &[u8])> + Clone {
 /// A lossy bitstream states its size again. The decoder allocates by that one, and would index past its buffers.
 fn check_lossy_sizes<'a>(chunks: impl Iterator<Item = ([u8; 4], &'a [u8])>, size: [u32; 2]) -> Result<()> {
     for (_, stream) in chunks.filter(|(kind, _)| kind == b"VP8 ") {
+        // Its header ends with the width and the height.
         let &[.., a, b, c, d] = stream.first_chunk::<10>().ok_or_else(|| damaged("the WebP is truncated"))?;
         // The top two bits of each side are a hint for scaling.
         let stated = [[a, b], [c, d]].map(|side| u32::from(u16::from_le_bytes(side) & 0x3FFF));
@@ -47,6 +48,8 @@ fn check_lossy_sizes<'a>(chunks: impl Iterator<Item = ([u8; 4], &'a [u8])>, size
 /// A frame of an animation is its place and size, its timing, and then chunks of its own.
 fn check_frame(frame: &[u8], canvas: [u32; 2]) -> Result<()> {
     let (header, inner) = frame.split_first_chunk::<16>().ok_or_else(|| damaged("the WebP is truncated"))?;
+
+    // The width and the height, each less one and in three bytes, follow the two offsets.
     let size = [6, 9].map(|at| u32::from_le_bytes([header[at], header[at + 1], header[at + 2], 0]) + 1);
     ensure!(size[0] <= canvas[0] && size[1] <= canvas[1], "its first frame is larger than its canvas");
     let kinds: Vec<_> = chunks(inner).take(2).map(|(kind, _)| kind).collect();

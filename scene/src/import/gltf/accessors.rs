@@ -47,10 +47,10 @@ impl<'d> Accessors<'d> {
         self.buffers.read_sparse(index).map_err(glb_error)
     }
 
-    /// The elements at `places`, each of which must be below the accessor's count.
-    pub fn gather<T: Element>(&self, index: AccessorIndex, places: &[u32], context: &Context<'_>) -> Result<Vec<T>> {
-        spend_on::<T>(context, places.len())?;
-        let pick = |all: &[T]| places.iter().map(|&place| all[place as usize]).collect();
+    /// The elements at `indices`, each of which must be below the accessor's count.
+    pub fn gather<T: Element>(&self, index: AccessorIndex, indices: &[u32], context: &Context<'_>) -> Result<Vec<T>> {
+        spend_on::<T>(context, indices.len())?;
+        let pick = |all: &[T]| indices.iter().map(|&element| all[element as usize]).collect();
         let mut converted = self.converted.borrow_mut();
         let key = (index, TypeId::of::<T>());
         if let Some(all) = converted.get(&key).and_then(|all| all.downcast_ref::<Vec<T>>()) {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rigwork_glb::{self as glb, AccessorIndex, TargetPath};
 
 use super::keys::finite_keys;
-use super::{Importer, add_accessor_label, add_inner, extras, spend_on, text};
-use crate::asset::all_finite;
+use super::{Importer, add_inner, extras, spend_on, text};
+use crate::asset::{all_finite, split_pointer};
 use crate::error::ensure;
 use crate::{Channel, ChannelTarget, Clip, Interpolation, NodeId, PointerTarget, Property, Result, WarningKind};
 
@@ -47,8 +47,8 @@ impl Importer<'_, '_> {
                 let mut extras = extras(&channel.extra);
                 add_inner(&mut extras, "target", &channel.target.extra);
                 add_inner(&mut extras, "sampler", &sampler.extra);
-                add_accessor_label(&mut extras, "input", &document[sampler.input]);
-                add_accessor_label(&mut extras, "output", &document[sampler.output]);
+                self.add_accessor_label(&mut extras, "input", sampler.input);
+                self.add_accessor_label(&mut extras, "output", sampler.output);
                 channels.extend(read.map(|read| Channel { extras, ..read }));
             }
             self.builder.add_clip(Clip { name: text(&animation.name), channels, extras: extras(&animation.extra) });
@@ -72,8 +72,9 @@ impl Importer<'_, '_> {
     }
 
     fn node_property(&self, pointer: &str) -> Option<ChannelTarget> {
-        let (node, property) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
-        let node = node.parse().ok().filter(|&node| node < self.document.nodes.len()).map(NodeId::new)?;
+        let (node, property) =
+            split_pointer(pointer, "/nodes/").filter(|&(node, _)| node < self.document.nodes.len())?;
+        let node = NodeId::new(node);
         let property = match property {
             "translation" => Property::Translation,
             "rotation" => Property::Rotation,
@@ -134,6 +135,8 @@ impl Importer<'_, '_> {
             self.warn(WarningKind::Skipped, place, message);
             return Ok(None);
         }
+
+        // Read the keys, and fit the values to the number of times.
         let Times { seconds: times, are_finite } = self.times(sampler.input, shared_times, place)?;
         let numbers = accessors.read_floats(sampler.output, self.context)?;
         let given = numbers.len();
@@ -159,6 +162,8 @@ impl Importer<'_, '_> {
             glb::Interpolation::CubicSpline => Interpolation::CubicSpline,
             _ => Interpolation::Linear,
         };
+
+        // Mend the keys that are not finite.
         let channel = Channel { target, interpolation, times, values, extras: Default::default() };
         if are_finite && all_finite(&channel.values) {
             return Ok(Some(channel));

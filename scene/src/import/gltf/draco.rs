@@ -7,6 +7,17 @@ use super::{Importer, glb_error, spend_on};
 use crate::error::ensure;
 use crate::{Error, Result};
 
+/// The most that one value of an attribute takes: four floats.
+const VALUE_BYTES: u64 = 16;
+/// A face's corners, in the decoder and in the copy that is taken.
+const FACE_BYTES: u64 = 24;
+/// Some exporters count the vertices before the encoder has split them at seams. A vertex has about this many corners,
+/// so splitting them all multiplies the count by this.
+const CORNERS_A_VERTEX: u64 = 6;
+/// On top of each limit, so that no small mesh fails by a little.
+const SPARE_ELEMENTS: u64 = 1024;
+const SPARE_BYTES: u64 = 1 << 16;
+
 /// A decoded stream.
 pub(super) struct DracoMesh<'i> {
     mesh: draco_core::Mesh,
@@ -21,15 +32,14 @@ impl<'i> DracoMesh<'i> {
         vertex_count: u64,
     ) -> Result<Self> {
         // The accessors state the size, so the stream cannot ask for much more than the budget has been charged.
-        // Some exporters count the vertices before the encoder has split them at seams, hence the slack.
         let corners = primitive.indices.map_or(vertex_count, |indices| importer.document[indices].count.into());
         let faces = if primitive.mode == glb::Mode::Triangles { corners / 3 } else { corners };
-        let bytes = vertex_count * 16 * (stream.attributes.iter().len() as u64 + 1);
-        importer.context.spend(bytes + faces * 24)?;
+        let bytes = vertex_count * VALUE_BYTES * (stream.attributes.iter().len() as u64 + 1);
+        importer.context.spend(bytes + faces * FACE_BYTES)?;
         let limits = DecodeLimits::default()
-            .with_max_points(6 * vertex_count + 1024)
-            .with_max_faces(2 * faces + 1024)
-            .with_max_decoded_bytes(6 * bytes + (1 << 16));
+            .with_max_points(CORNERS_A_VERTEX * vertex_count + SPARE_ELEMENTS)
+            .with_max_faces(2 * faces + SPARE_ELEMENTS)
+            .with_max_decoded_bytes(CORNERS_A_VERTEX * bytes + SPARE_BYTES);
         let source = importer.accessors.buffers.view(stream.buffer_view).map_err(glb_error)?;
         let mut mesh = draco_core::Mesh::new();
         MeshDecoder::new()
@@ -64,7 +74,7 @@ impl<'i> DracoMesh<'i> {
             _ => return Ok(Some(numbers)),
         };
         if accessor.normalized && attribute.data_type() != draco_core::DataType::Float32 {
-            for number in numbers.iter_mut() {
+            for number in &mut numbers {
                 *number = (*number / one).max(-1.0);
             }
         }

@@ -7,6 +7,10 @@ use rigwork_glb::{AccessorIndex, Document, Primitive, Semantic};
 use crate::Result;
 use crate::import::Context;
 
+/// An index, or one number of a key.
+const NUMBER_BYTES: u64 = 4;
+const POSITION_BYTES: u64 = 3 * NUMBER_BYTES;
+
 struct Forecast<'d> {
     document: &'d Document<'d>,
     /// By accessor.
@@ -28,7 +32,7 @@ pub(super) fn check(document: &Document<'_>, context: &Context<'_>) -> Result<()
     for (clip, animation) in document.animations.iter().enumerate() {
         for channel in animation.channels.iter().filter(|channel| channel.target.node.is_some()) {
             let output = &document[animation.samplers[channel.sampler as usize].output];
-            forecast.add(u64::from(output.count) * 4 * output.shape.components() as u64, true);
+            forecast.add(u64::from(output.count) * NUMBER_BYTES * output.shape.components() as u64, true);
         }
         forecast.check(context).map_err(|error| error.at(format_args!("/animations/{clip}")))?;
     }
@@ -43,13 +47,13 @@ impl Forecast<'_> {
         if let Some(indices) = primitive.indices {
             let corners = u64::from(document[indices].count);
             let is_copied = self.is_first_use(indices);
-            self.add(4 * corners, is_copied);
+            self.add(NUMBER_BYTES * corners, is_copied);
             vertices = vertices.min(corners);
         }
         let offsets = primitive.targets.iter().filter_map(|target| target.get(&Semantic::Position));
         let dense_targets = offsets.filter(|&offsets| document[offsets].buffer_view.is_some()).count() as u64;
         let is_copied = self.is_first_use(positions);
-        self.add((12 * vertices).saturating_mul(1 + dense_targets), is_copied);
+        self.add((POSITION_BYTES * vertices).saturating_mul(1 + dense_targets), is_copied);
     }
 
     fn is_first_use(&mut self, accessor: AccessorIndex) -> bool {

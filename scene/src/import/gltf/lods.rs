@@ -14,6 +14,8 @@ use crate::model::source::{Chain, JoinedNode, Role};
 use crate::{ChannelTarget, DrawPart, Extras, Node, NodeId, NodePart, Result, WarningKind};
 
 const COVERAGE_KEY: &str = "MSFT_screencoverage";
+/// Far past the whole picture. It only keeps a screen size finite.
+const MOST_COVERAGE: f64 = 1e12;
 
 /// The parts that nodes had in the file, and what became of each node.
 type Written = BTreeMap<NodeIndex, (Vec<NodePart>, Role)>;
@@ -29,9 +31,10 @@ impl Importer<'_, '_> {
         // Export undoes the joining, so each node that it touches is noted as it was.
         let mut written = Written::new();
         for &node in &owners {
-            self.note(&mut written, node, Role::Member);
+            self.note(&mut written, node, Role::InTree);
         }
 
+        // Bare stand-ins give their parts to their owners.
         let (bare, subtrees): (Vec<NodeIndex>, Vec<NodeIndex>) =
             owners.iter().partition(|&&node| self.has_bare_stand_ins(node));
         for &node in &bare {
@@ -41,15 +44,18 @@ impl Importer<'_, '_> {
             self.merge_levels(node)?;
         }
         let merged: HashSet<NodeIndex> = bare.iter().flat_map(|&node| &document[node].lods).copied().collect();
-        for node in merged.iter() {
+        for node in &merged {
             self.builder.nodes[node.get()].parts.clear();
         }
         // The layout lists every part at every level.
         let parts: usize = self.builder.nodes.iter().map(|node| node.parts.len()).sum();
         spend_on::<DrawPart>(self.context, parts.saturating_mul(most_levels))?;
+
+        // The others are hung beside theirs.
         self.hang_subtrees(&subtrees, &mut written)?;
         self.drop_trailing(&mut written);
 
+        // Note what each node has now, by which export tells whether it was edited.
         let levels = &mut self.source.levels;
         levels.screen_sizes = self.builder.assets.lod_screen_sizes.clone();
         for (node, (written_parts, role)) in written {
@@ -61,7 +67,7 @@ impl Importer<'_, '_> {
 
     fn note(&self, written: &mut Written, node: NodeIndex, role: Role) {
         let (_, noted) = written.entry(node).or_insert_with(|| (self.builder.nodes[node.get()].parts.clone(), role));
-        if *noted == Role::Member {
+        if *noted == Role::InTree {
             *noted = role;
         }
     }
@@ -77,11 +83,13 @@ impl Importer<'_, '_> {
                 stand_ins: described.lods.iter().copied().map(node_id).collect(),
                 coverage: tree.get(COVERAGE_KEY).map(Value::to_string),
             });
+
+            // Take the coverage out of the node's extras. Its square root is the size at which each level ends.
             let Value::Object(mut members) = tree else { continue };
             let Some((_, coverage)) = members.extract_if(.., |(key, _)| key == COVERAGE_KEY).last() else { continue };
             let ends = coverage.as_array().unwrap_or_default().iter().take(described.lods.len());
             let ends: Vec<f32> =
-                ends.map_while(Value::as_f64).map(|area| area.clamp(0.0, 1e12).sqrt() as f32).collect();
+                ends.map_while(Value::as_f64).map(|area| area.clamp(0.0, MOST_COVERAGE).sqrt() as f32).collect();
             if ends.len() >= sizes.len() {
                 sizes = [ends[0].max(1.0)].into_iter().chain(ends).collect();
             }
@@ -104,21 +112,21 @@ impl Importer<'_, '_> {
         described.lods.iter().all(|&index| {
             let other = &document[index];
             let stand_in = &nodes[index.get()];
-            let same_place = stand_in.transform == node.transform && stand_in.matrix == node.matrix;
+            let same_transform = stand_in.transform == node.transform && stand_in.matrix == node.matrix;
             let same_skin = other.skin == described.skin || other.mesh.is_none();
             let is_loose = other.children.is_empty() && other.lods.is_empty() && document.parent(index).is_none();
-            is_loose && same_skin && (same_place || other.mesh.is_none())
+            is_loose && same_skin && (same_transform || other.mesh.is_none())
         })
     }
 
-    /// Pairs the parts of all levels by their position. A part has one set of variants, so levels that differ in
+    /// Pairs the parts of all levels by their indices. A part has one set of variants, so levels that differ in
     /// theirs stay apart.
     fn merge_levels(&mut self, owner: NodeIndex) -> Result<()> {
         let nodes = &self.builder.nodes;
         let levels = || [&owner].into_iter().chain(&self.document[owner].lods).map(|node| &nodes[node.get()].parts);
         let mut merged = Vec::new();
-        for position in 0..levels().map(Vec::len).max().unwrap_or(0) {
-            let paired = || levels().map(|parts| parts.get(position));
+        for index in 0..levels().map(Vec::len).max().unwrap_or(0) {
+            let paired = || levels().map(|parts| parts.get(index));
             let first_merged = merged.len();
             for part in paired().flatten() {
                 let has_its_variants = |other: &&NodePart| other.variants == part.variants;
@@ -178,7 +186,7 @@ impl Importer<'_, '_> {
             if std::mem::replace(&mut claimed[node.get()], true) {
                 continue;
             }
-            self.note(written, node, Role::Member);
+            self.note(written, node, Role::InTree);
             for part in &mut self.builder.nodes[node.get()].parts {
                 let hidden_after = (!is_last).then_some(None);
                 part.levels = std::iter::repeat_n(None, level).chain([part.level(level)]).chain(hidden_after).collect();

@@ -1,4 +1,10 @@
 //! glTF meshes to one [`Mesh`] a primitive, and the parts that nodes copy.
+//!
+//! Most of the work is in not copying vertices twice. Where primitives share an accessor of positions:
+//!
+//! - one that repeats an earlier primitive gets the same mesh,
+//! - a level of detail becomes new triangles over the mesh that took those vertices whole,
+//! - any other takes only the vertices that it uses.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Arguments;
@@ -7,7 +13,7 @@ use rigwork_glb::{self as glb, AccessorIndex, Semantic};
 
 use super::morphs::target_names;
 use super::repair::repair;
-use super::{Importer, add_accessor_label, extras, spend_on, text};
+use super::{Importer, extras, spend_on, text};
 use crate::{
     Extras, Geometry, Material, MaterialId, Mesh, MeshId, NodePart, Result, TextureSlot, UvTransform, VariantId,
     WarningKind,
@@ -25,7 +31,7 @@ pub(super) struct MeshParts {
 }
 
 /// What the primitives of a glTF mesh share.
-struct Group {
+struct MeshDetails {
     target_names: Vec<String>,
     extras: Extras,
     /// Whether it stands in for another mesh at some level of detail.
@@ -34,24 +40,24 @@ struct Group {
 
 /// All that decides a primitive's [`Mesh`].
 #[derive(Clone, Copy)]
-struct Recipe<'i> {
-    group: &'i glb::Mesh<'i>,
+struct MeshInputs<'i> {
+    mesh: &'i glb::Mesh<'i>,
     primitive: &'i glb::Primitive<'i>,
     positions: AccessorIndex,
     /// The UV set that its tangents follow, and the transform of its normal map.
     tangent_uvs: Option<(u32, UvTransform)>,
 }
 
-impl Recipe<'_> {
+impl MeshInputs<'_> {
     /// glTF has no other way to draw one mesh with another material than to describe it again.
     fn gives_same_mesh(&self, other: &Self) -> bool {
-        [self.group, other.group].iter().all(|group| group.extra.is_empty()) && self.has_vertices_of(other)
+        [self.mesh, other.mesh].iter().all(|mesh| mesh.extra.is_empty()) && self.has_vertices_of(other)
     }
 
     fn has_vertices_of(&self, other: &Self) -> bool {
         let ours = self.primitive;
         let theirs = other.primitive;
-        (&self.group.name, self.tangent_uvs) == (&other.group.name, other.tangent_uvs)
+        (&self.mesh.name, self.tangent_uvs) == (&other.mesh.name, other.tangent_uvs)
             && (&ours.attributes, &ours.targets, ours.mode) == (&theirs.attributes, &theirs.targets, theirs.mode)
             && (&ours.draco, &ours.extra) == (&theirs.draco, &theirs.extra)
     }
@@ -79,9 +85,9 @@ struct Meshes<'i> {
     /// For each accessor, how many primitives take their positions from it, up to 255.
     uses: Vec<u8>,
     /// The latest mesh made from each pair of shared positions and indices.
-    latest: HashMap<(AccessorIndex, Option<AccessorIndex>), (Recipe<'i>, MeshId)>,
+    latest: HashMap<(AccessorIndex, Option<AccessorIndex>), (MeshInputs<'i>, MeshId)>,
     /// The meshes that took all of some shared positions as they are, and how many levels share their vertices.
-    whole: HashMap<AccessorIndex, (Recipe<'i>, MeshId, usize)>,
+    whole: HashMap<AccessorIndex, (MeshInputs<'i>, MeshId, usize)>,
     /// The positions that a level of detail has, and that no mesh has yet taken whole.
     wanted_whole: HashSet<AccessorIndex>,
     /// By id; `None` while pending.
@@ -95,12 +101,16 @@ impl<'i> Importer<'i, '_> {
     /// Returns the parts of each glTF mesh.
     pub(super) fn add_meshes(&mut self) -> Result<Vec<MeshParts>> {
         let document = self.document;
+
+        // Count the users of each accessor of positions.
         let primitives = || document.meshes.iter().flat_map(|mesh| &mesh.primitives);
         let mut meshes = Meshes { uses: vec![0; document.accessors.len()], ..Meshes::default() };
         for positions in primitives().filter_map(|primitive| primitive.attributes.get(&Semantic::Position)) {
             meshes.uses[positions.get()] = meshes.uses[positions.get()].saturating_add(1);
         }
         spend_on::<[Geometry; 2]>(self.context, primitives().count())?;
+
+        // Find the meshes that are levels of detail, and the positions that they want whole.
         let mut is_level = vec![false; document.meshes.len()];
         for mesh in document.nodes.iter().flat_map(|node| &node.lods).filter_map(|&stand_in| document[stand_in].mesh) {
             if !std::mem::replace(&mut is_level[mesh.get()], true) {
@@ -108,7 +118,9 @@ impl<'i> Importer<'i, '_> {
                 meshes.wanted_whole.extend(attributes.filter_map(|attributes| attributes.get(&Semantic::Position)));
             }
         }
-        let read = |(mesh, is_level)| self.read_group(mesh, is_level, &mut meshes);
+
+        // Read every primitive, and then make the tangents of those that wait for them.
+        let read = |(mesh, is_level)| self.read_mesh(mesh, is_level, &mut meshes);
         let parts = is_level.into_iter().enumerate().map(read).collect::<Result<_>>()?;
         for (id, mesh) in finish_all(meshes.pending)? {
             self.source.generated_tangents.insert(mesh.stamp());
@@ -124,11 +136,11 @@ impl<'i> Importer<'i, '_> {
         Ok(parts)
     }
 
-    fn read_group(&mut self, mesh: usize, is_level: bool, meshes: &mut Meshes<'i>) -> Result<MeshParts> {
+    fn read_mesh(&mut self, mesh: usize, is_level: bool, meshes: &mut Meshes<'i>) -> Result<MeshParts> {
         let described = &self.document.meshes[mesh];
         let has_targets = described.primitives.iter().any(|primitive| !primitive.targets.is_empty());
         let target_names = if has_targets { target_names(&described.extra) } else { Vec::new() };
-        let group = Group { target_names, extras: extras(&described.extra), is_level };
+        let details = MeshDetails { target_names, extras: extras(&described.extra), is_level };
         let mut read = MeshParts { parts: Vec::with_capacity(described.primitives.len()), morph_count: 0 };
         for (index, primitive) in described.primitives.iter().enumerate() {
             let place = format_args!("/meshes/{mesh}/primitives/{index}");
@@ -138,8 +150,8 @@ impl<'i> Importer<'i, '_> {
                 continue;
             };
             let tangent_uvs = self.tangent_uvs(primitive);
-            let recipe = Recipe { group: described, primitive, positions, tangent_uvs };
-            let mesh = self.mesh(recipe, &group, meshes, place).map_err(|error| error.at(place))?;
+            let inputs = MeshInputs { mesh: described, primitive, positions, tangent_uvs };
+            let mesh = self.mesh(inputs, &details, meshes, place).map_err(|error| error.at(place))?;
             read.parts.push(self.part(mesh, primitive));
             read.morph_count = read.morph_count.max(primitive.targets.len());
         }
@@ -148,46 +160,42 @@ impl<'i> Importer<'i, '_> {
 
     fn mesh(
         &mut self,
-        recipe: Recipe<'i>,
-        group: &Group,
+        inputs: MeshInputs<'i>,
+        details: &MeshDetails,
         meshes: &mut Meshes<'i>,
         place: Arguments<'_>,
     ) -> Result<MeshId> {
-        let Recipe { primitive, positions, .. } = recipe;
-        spend_on::<u8>(self.context, recipe.group.name.as_deref().map_or(0, str::len))?;
+        let MeshInputs { primitive, positions, .. } = inputs;
+        spend_on::<u8>(self.context, inputs.mesh.name.as_deref().map_or(0, str::len))?;
         let id = MeshId::new(meshes.made.len());
         let shared = meshes.uses[positions.get()] > 1;
+
+        // It may be an earlier mesh again, or new triangles over one.
         if shared {
             let key = (positions, primitive.indices);
             match meshes.latest.get(&key) {
-                Some((earlier, id)) if earlier.gives_same_mesh(&recipe) => return Ok(*id),
-                _ => meshes.latest.insert(key, (recipe, id)),
+                Some((earlier, id)) if earlier.gives_same_mesh(&inputs) => return Ok(*id),
+                _ => meshes.latest.insert(key, (inputs, id)),
             };
         }
         meshes.positions.push(positions);
-        if group.is_level
-            && let Some(level) = self.level_over_shared_vertices(&recipe, meshes)?
+        if details.is_level
+            && let Some(level) = self.level_over_shared_vertices(&inputs, meshes)?
         {
             meshes.made.push(Some(level));
             return Ok(id);
         }
+
+        // Otherwise read its arrays.
         let takes_subset = shared && !meshes.wanted_whole.remove(&positions);
-        let mut geometry = self.read_geometry(primitive, positions, takes_subset, &group.target_names, place)?;
-        geometry.name = text(&recipe.group.name);
+        let mut geometry = self.read_geometry(primitive, positions, takes_subset, &details.target_names, place)?;
+        geometry.name = text(&inputs.mesh.name);
         geometry.extras = extras(&primitive.extra);
-        geometry.group_extras = group.extras.clone();
-        for (semantic, accessor) in primitive.attributes.iter() {
-            add_accessor_label(&mut geometry.extras, semantic, &self.document[accessor]);
-        }
-        if let Some(indices) = primitive.indices {
-            add_accessor_label(&mut geometry.extras, "indices", &self.document[indices]);
-        }
-        for (index, target) in primitive.targets.iter().enumerate() {
-            for (semantic, accessor) in target.iter() {
-                add_accessor_label(&mut geometry.extras, format_args!("{index}/{semantic}"), &self.document[accessor]);
-            }
-        }
-        match recipe.tangent_uvs.filter(|&(set, _)| lacks_tangents(&geometry, set as usize)) {
+        geometry.group_extras = details.extras.clone();
+        self.add_accessor_labels(&mut geometry.extras, primitive);
+
+        // Finish it now, unless it must wait for tangents.
+        match inputs.tangent_uvs.filter(|&(set, _)| lacks_tangents(&geometry, set as usize)) {
             Some((set, transform)) => {
                 self.context.spend(geometry.most_morph_tangent_bytes())?;
                 spend_on::<[[f32; 4]; 3]>(self.context, geometry.triangle_count())?;
@@ -205,7 +213,7 @@ impl<'i> Importer<'i, '_> {
                     && primitive.draco.is_none()
                     && geometry.positions.len() == self.document[positions].count as usize
                 {
-                    meshes.whole.insert(positions, (recipe, id, 0));
+                    meshes.whole.insert(positions, (inputs, id, 0));
                 }
                 meshes.made.push(Some(Mesh::new(geometry)?));
             }
@@ -213,13 +221,27 @@ impl<'i> Importer<'i, '_> {
         Ok(id)
     }
 
+    fn add_accessor_labels(&mut self, extras: &mut Extras, primitive: &glb::Primitive<'_>) {
+        for (semantic, accessor) in primitive.attributes.iter() {
+            self.add_accessor_label(extras, semantic, accessor);
+        }
+        if let Some(indices) = primitive.indices {
+            self.add_accessor_label(extras, "indices", indices);
+        }
+        for (index, target) in primitive.targets.iter().enumerate() {
+            for (semantic, accessor) in target.iter() {
+                self.add_accessor_label(extras, format_args!("{index}/{semantic}"), accessor);
+            }
+        }
+    }
+
     /// The primitive as new triangles over an earlier mesh, if that is all it is.
-    fn level_over_shared_vertices(&self, recipe: &Recipe<'i>, meshes: &mut Meshes<'i>) -> Result<Option<Mesh>> {
-        if let Some((earlier, id, levels @ ..MOST_SHARED_LEVELS)) = meshes.whole.get_mut(&recipe.positions)
-            && recipe.primitive.mode == glb::Mode::Triangles
-            && earlier.has_vertices_of(recipe)
-            && earlier.group.extra == recipe.group.extra
-            && let Some(indices) = recipe.primitive.indices
+    fn level_over_shared_vertices(&self, inputs: &MeshInputs<'i>, meshes: &mut Meshes<'i>) -> Result<Option<Mesh>> {
+        if let Some((earlier, id, levels @ ..MOST_SHARED_LEVELS)) = meshes.whole.get_mut(&inputs.positions)
+            && inputs.primitive.mode == glb::Mode::Triangles
+            && earlier.has_vertices_of(inputs)
+            && earlier.mesh.extra == inputs.mesh.extra
+            && let Some(indices) = inputs.primitive.indices
             && let Some(owner) = &meshes.made[id.index()]
         {
             *levels += 1;
@@ -237,7 +259,7 @@ impl<'i> Importer<'i, '_> {
         target_names: &[String],
         place: Arguments<'_>,
     ) -> Result<Geometry> {
-        let (mut geometry, source) = self.read_topology(primitive, positions, takes_subset)?;
+        let (mut geometry, source) = self.read_indices(primitive, positions, takes_subset)?;
         self.read_attributes(&source, &mut geometry, place)?;
         geometry.morph_targets = self.read_morph_targets(&source, geometry.uv_sets.len(), target_names, place)?;
         repair(&mut geometry, |fault| self.warn(WarningKind::Repaired, place, fault));

@@ -7,6 +7,7 @@ mod clips;
 mod draco;
 mod forecast;
 mod keys;
+mod labels;
 mod lods;
 mod materials;
 mod meshes;
@@ -19,20 +20,22 @@ mod parse;
 mod repair;
 mod source;
 mod stated_range;
+mod subset;
 mod textures;
 mod vertices;
 mod vrm;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use rigwork_glb as glb;
 
 use self::accessors::Accessors;
+use self::labels::{add_inner, extras, extras_except, label, text};
 use super::Context;
 use crate::extras::Label;
 use crate::model::source::Source;
-use crate::{Error, ErrorKind, Extras, ModelBuilder, Result, Warning, WarningKind};
+use crate::{Error, ErrorKind, ModelBuilder, Result, Warning, WarningKind};
 
 /// One document on its way into a builder.
 struct Importer<'i, 'c> {
@@ -41,10 +44,13 @@ struct Importer<'i, 'c> {
     context: &'i mut Context<'c>,
     builder: ModelBuilder,
     source: Source,
+    /// The labels of the views that no accessor or image has yet taken.
+    view_labels: HashMap<glb::BufferViewIndex, Label>,
     warned: HashSet<String>,
 }
 
 pub(super) fn import(bytes: &[u8], context: &mut Context<'_>) -> Result<ModelBuilder> {
+    // Parse it, fetch its buffers, and refuse at once what is past a limit.
     let mut converted_text = String::new();
     let document = &parse::document(bytes, &mut converted_text, context)?;
     let side_files = buffers::read_side_files(document, context)?;
@@ -57,8 +63,11 @@ pub(super) fn import(bytes: &[u8], context: &mut Context<'_>) -> Result<ModelBui
         context,
         builder: ModelBuilder::new(),
         source: Source::default(),
+        view_labels: labels::of_views(document),
         warned: HashSet::new(),
     };
+
+    // Meshes ask their materials whether they need tangents, and nodes ask the clips whether they move.
     importer.add_notes();
     importer.add_materials()?;
     importer.add_optics()?;
@@ -98,46 +107,6 @@ impl Importer<'_, '_> {
 /// Charges the budget for `count` values of `T`.
 fn spend_on<T>(context: &Context<'_>, count: usize) -> Result<()> {
     context.spend((count as u64).saturating_mul(size_of::<T>() as u64))
-}
-
-fn text(optional: &Option<std::borrow::Cow<'_, str>>) -> String {
-    optional.as_deref().unwrap_or_default().to_owned()
-}
-
-fn extras(extra: &glb::Extra<'_>) -> Extras {
-    extras_except(extra, None)
-}
-
-fn label(name: &Option<std::borrow::Cow<'_, str>>, extra: &glb::Extra<'_>) -> Label {
-    Label { name: text(name), extras: extras(extra) }
-}
-
-/// Notes the extras of the object that is member `key` of the one that has `outer`.
-#[inline]
-fn add_inner(outer: &mut Extras, key: &str, extra: &glb::Extra<'_>) {
-    if !extra.is_empty() {
-        outer.add_inner(key, label(&None, extra));
-    }
-}
-
-/// Likewise for the name and the extras of an accessor.
-#[inline]
-fn add_accessor_label(outer: &mut Extras, key: impl Display, accessor: &glb::Accessor<'_>) {
-    if accessor.name.is_some() || !accessor.extra.is_empty() {
-        outer.add_inner(key, label(&accessor.name, &accessor.extra));
-    }
-}
-
-/// Leaves out the extension `read`, which the model holds in its own terms.
-fn extras_except(extra: &glb::Extra<'_>, read: Option<&str>) -> Extras {
-    let mut kept = Extras::default();
-    if let Some(json) = extra.extras() {
-        kept.set_json(json);
-    }
-    for (name, json) in extra.extensions().filter(|&(name, _)| Some(name) != read) {
-        kept.add_extension(name, json);
-    }
-    kept
 }
 
 /// Kept JSON text as a tree, or `null` if it is too deep for one.

@@ -2,7 +2,7 @@
 
 use rigwork_glb::{self as glb, AccessorIndex, Semantic, Shape};
 
-use super::vertices::Source;
+use super::vertices::VertexSource;
 use super::{Importer, json_tree, spend_on};
 use crate::{Attribute, MorphTarget, Result, WarningKind};
 
@@ -19,7 +19,7 @@ pub(super) fn target_names(extra: &glb::Extra<'_>) -> Vec<String> {
 impl Importer<'_, '_> {
     pub(super) fn read_morph_targets(
         &mut self,
-        source: &Source<'_>,
+        source: &VertexSource<'_>,
         uv_set_count: usize,
         mesh_names: &[String],
         place: std::fmt::Arguments<'_>,
@@ -30,12 +30,14 @@ impl Importer<'_, '_> {
         let names = if uses_own_names { &target_names(&primitive.extra) } else { mesh_names };
         let mut targets = Vec::with_capacity(primitive.targets.len());
         for (index, attributes) in primitive.targets.iter().enumerate() {
+            // Choose the offsets that have something to move.
             let mut kept = Vec::new();
             for (semantic, accessor) in attributes.iter() {
                 match (semantic, self.document[accessor].shape) {
                     // Offsets to an attribute that the primitive lacks have nothing to move.
                     _ if primitive.attributes.get(semantic).is_none() => {}
-                    // Nor have offsets that are all zero, which files give so that every target has the same attributes.
+                    // Nor have offsets that are all zero, which files give so that every target has the same
+                    // attributes.
                     _ if self.document[accessor].buffer_view.is_none() && self.document[accessor].sparse.is_none() => {}
                     (Semantic::Position | Semantic::Normal | Semantic::Tangent, Shape::Vec3)
                     | (Semantic::Color(0), Shape::Vec3 | Shape::Vec4) => kept.push((semantic, accessor)),
@@ -50,6 +52,8 @@ impl Importer<'_, '_> {
                     }
                 }
             }
+
+            // Read them, sparse if they all start from zeros.
             let is_sparse = kept.iter().all(|&(_, accessor)| self.document[accessor].buffer_view.is_none());
             let target = if is_sparse { self.sparse_target(source, &kept) } else { self.dense_target(source, &kept) };
             let name = names.get(index).map_or("", String::as_str);
@@ -59,7 +63,7 @@ impl Importer<'_, '_> {
         Ok(targets)
     }
 
-    fn dense_target(&self, source: &Source<'_>, kept: &[Offsets<'_>]) -> Result<MorphTarget> {
+    fn dense_target(&self, source: &VertexSource<'_>, kept: &[Offsets<'_>]) -> Result<MorphTarget> {
         let mut target = MorphTarget::default();
         for &(semantic, accessor) in kept {
             let numbers = match self.document[accessor].shape {
@@ -74,7 +78,7 @@ impl Importer<'_, '_> {
     }
 
     /// A target whose accessors start from zeros, read without ever holding those zeros.
-    fn sparse_target(&self, source: &Source<'_>, kept: &[Offsets<'_>]) -> Result<MorphTarget> {
+    fn sparse_target(&self, source: &VertexSource<'_>, kept: &[Offsets<'_>]) -> Result<MorphTarget> {
         let read = |&(_, accessor): &Offsets<'_>| match self.document[accessor].shape {
             Shape::Scalar => self.sparse_offsets::<1>(source, accessor),
             Shape::Vec2 => self.sparse_offsets::<2>(source, accessor),
@@ -104,7 +108,7 @@ impl Importer<'_, '_> {
     /// The moved vertices of the source, and `N` numbers for each.
     fn sparse_offsets<const N: usize>(
         &self,
-        source: &Source<'_>,
+        source: &VertexSource<'_>,
         accessor: AccessorIndex,
     ) -> Result<(Vec<u32>, Vec<f32>)> {
         let Some(sparse) = self.accessors.read_sparse::<[f32; N]>(accessor, self.context)? else {

@@ -7,7 +7,7 @@ use rigwork_glb::{self as glb, NodeIndex, Semantic};
 
 use super::accessors::storage_of;
 use super::meshes::MeshParts;
-use super::{Importer, add_accessor_label, extras, json_tree, spend_on, text};
+use super::{Importer, extras, json_tree, spend_on, text};
 use crate::error::ensure;
 use crate::math::unit_rotation;
 use crate::node::pointing::{HOVERABILITY, PointingExtension, SELECTABILITY};
@@ -50,6 +50,9 @@ impl Importer<'_, '_> {
                     .map_err(|error| error.at(place))?;
                 if let Some(attributes) = &described.instancing {
                     self.keep_copy_attributes(NodeId::new(index), attributes).map_err(|error| error.at(place))?;
+                    for (semantic, accessor) in attributes.iter() {
+                        self.add_accessor_label(&mut node.extras, semantic, accessor);
+                    }
                 }
             }
             self.builder.add_node(node);
@@ -71,10 +74,14 @@ impl Importer<'_, '_> {
     fn local(&mut self, node: &glb::Node<'_>, animated: bool, place: Arguments<'_>) -> (Transform, Option<Mat3x4>) {
         // Some exporters write an identity matrix beside the real translation, rotation and scale.
         let mut matrix = node.matrix.as_deref().map(Mat4::from_cols_array).filter(|matrix| *matrix != Mat4::IDENTITY);
+
+        // A rotation that is far from unit length scales and shears too, as its author saw it.
         if matrix.is_none() && (Quat::from_array(node.rotation).length_squared() - 1.0).abs() > ROUNDING_IN_ROTATIONS {
             self.warn(WarningKind::Suspicious, place, "a node's rotation does not have unit length");
             matrix = Some(matrix_as_written(node)).filter(|matrix| !animated && matrix.is_finite());
         }
+
+        // With no matrix, its transform is as written.
         let Some(matrix) = matrix.map(Mat3x4::from_mat4) else {
             let translation = Vec3::from(node.translation);
             let scale = Vec3::from(node.scale);
@@ -168,7 +175,7 @@ impl Importer<'_, '_> {
             let joints = skin.joints.iter().copied().map(node_id).collect();
             let mut extras = extras(&skin.extra);
             if let Some(matrices) = skin.inverse_bind_matrices {
-                add_accessor_label(&mut extras, "inverseBindMatrices", &self.document[matrices]);
+                self.add_accessor_label(&mut extras, "inverseBindMatrices", matrices);
             }
             let root = skin.skeleton.map(node_id);
             self.builder.add_skin(Skin { name: text(&skin.name), joints, inverse_binds, root, extras });

@@ -7,6 +7,12 @@ use rigwork_glb as glb;
 use super::{Importer, add_inner, extras, spend_on, text};
 use crate::{Camera, Light, LightKind, Projection, Result, WarningKind};
 
+// What replaces a value that is out of range. The first two are those of the default projection.
+const USUAL_NEAR: f32 = 0.01;
+const USUAL_FOV_DEGREES: f32 = 40.0;
+/// Metres of depth for an orthographic camera, enough for most scenes.
+const USUAL_DEPTH: f32 = 1000.0;
+
 impl Importer<'_, '_> {
     pub(super) fn add_optics(&mut self) -> Result<()> {
         let document = self.document;
@@ -50,8 +56,8 @@ fn usable(projection: Projection) -> Projection {
     let or = |value: f32, fits: bool, default: f32| if fits { value } else { default };
     match projection {
         Projection::Perspective { fov_y, aspect, near, far } => {
-            let near = or(near, near > 0.0, 0.01);
-            let fov_y = or(fov_y, fov_y > 0.0 && fov_y < PI, 40_f32.to_radians());
+            let near = or(near, near > 0.0, USUAL_NEAR);
+            let fov_y = or(fov_y, fov_y > 0.0 && fov_y < PI, USUAL_FOV_DEGREES.to_radians());
             let aspect = aspect.filter(|&aspect| aspect > 0.0);
             let far = far.filter(|&far| far > near);
             Projection::Perspective { fov_y, aspect, near, far }
@@ -60,7 +66,7 @@ fn usable(projection: Projection) -> Projection {
             half_width: or(half_width, half_width != 0.0, 1.0),
             half_height: or(half_height, half_height != 0.0, 1.0),
             near,
-            far: or(far, far > near, (2.0 * near.abs() + 1000.0).min(f32::MAX)),
+            far: or(far, far > near, (2.0 * near.abs() + USUAL_DEPTH).min(f32::MAX)),
         },
     }
 }

@@ -10,6 +10,7 @@ const UNIT_TOLERANCE: f32 = 1e-3;
 
 /// Calls `report` for each kind of fault found.
 pub(super) fn repair(geometry: &mut Geometry, mut report: impl FnMut(&'static str)) {
+    // Normals and tangents get unit length. Tangents mean nothing without normals.
     if !normalize(&mut geometry.normals) {
         report("normals that are zero or not finite are made from the triangles");
         replace_zero_normals(geometry);
@@ -24,6 +25,7 @@ pub(super) fn repair(geometry: &mut Geometry, mut report: impl FnMut(&'static st
         tangent[3] = if tangent[3] < 0.0 { -1.0 } else { 1.0 };
     }
 
+    // Offsets to what is absent have nothing to move.
     for target in &mut geometry.morph_targets {
         if geometry.normals.is_empty() {
             target.normals = Vec::new();
@@ -33,6 +35,7 @@ pub(super) fn repair(geometry: &mut Geometry, mut report: impl FnMut(&'static st
         }
     }
 
+    // In every other array, zero replaces what is not finite.
     let targets = geometry.morph_targets.iter_mut();
     let offsets = targets.flat_map(|target| {
         let vectors = [&mut target.positions, &mut target.normals, &mut target.tangents];
@@ -71,15 +74,7 @@ fn normalize<const N: usize>(vectors: &mut [[f32; N]]) -> bool {
 }
 
 fn replace_zero_normals(geometry: &mut Geometry) {
-    let mut sums = vec![Vec3::ZERO; geometry.normals.len()];
-    for triangle in geometry.triangles() {
-        let corners = triangle.map(|vertex| geometry.positions.get(vertex as usize).copied().map(Vec3::from));
-        if let [Some(a), Some(b), Some(c)] = corners {
-            for vertex in triangle {
-                sums[vertex as usize] += (b - a).cross(c - a);
-            }
-        }
-    }
+    let sums = geometry.summed_triangle_normals();
     for (normal, sum) in geometry.normals.iter_mut().zip(sums).filter(|(normal, _)| **normal == [0.0; 3]) {
         *normal = sum.as_dvec3().normalize_or(glam::DVec3::Y).as_vec3().into();
     }

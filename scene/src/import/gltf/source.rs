@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use rigwork_glb::{self as glb, AccessorIndex, BufferViewIndex};
 
 use super::accessors::storage_of;
+use super::labels::storage_label;
 use super::meshes::MeshParts;
-use super::{Importer, extras, glb_error, json_tree, label};
+use super::{Importer, extras, glb_error, json_tree};
 use crate::Result;
 use crate::asset::attribute::Storage;
 use crate::asset::foreign::{may_name_storage, possible_indices};
-use crate::model::source::{SourceAccessor, SourceMesh};
+use crate::model::source::{SourceAccessor, SourceMesh, SourceView};
 
 impl Importer<'_, '_> {
     pub(super) fn keep_source(&mut self, meshes: Vec<MeshParts>) -> Result<()> {
@@ -26,9 +27,13 @@ impl Importer<'_, '_> {
         for &mesh in source.node_meshes.iter().flatten() {
             source.meshes[mesh as usize].was_drawn = true;
         }
+        if let Some(buffer) = document.buffers.first() {
+            source.buffer = storage_label(&buffer.name, &buffer.extra);
+        }
         source.variant_extras = document.variants.iter().map(|variant| extras(&variant.extra)).collect();
         source.required_extensions = document.extensions_required.iter().map(|name| name.to_string()).collect();
 
+        // Find the numbers in foreign extensions that may be indices.
         let mut storage_indices = BTreeSet::new();
         for (name, json) in extensible_objects(document).flat_map(glb::Extra::extensions) {
             // Its one index is read and written again.
@@ -53,18 +58,24 @@ impl Importer<'_, '_> {
         }
         let used = used_views(document);
         for &index in indices.range(..document.buffer_views.len()).filter(|&&index| !used[index]) {
-            let Ok(bytes) = self.accessors.buffers.view(BufferViewIndex::new(index)) else { continue };
+            let view = BufferViewIndex::new(index);
+            let Ok(bytes) = self.accessors.buffers.view(view) else { continue };
             self.context.spend(bytes.len() as u64)?;
-            self.source.views.extend((!bytes.is_empty()).then(|| (index, bytes.into())));
+            if !bytes.is_empty() {
+                let label = self.view_labels.remove(&view).unwrap_or_default();
+                self.source.views.push(SourceView { index, label, bytes: bytes.into() });
+            }
         }
         Ok(())
     }
 
     /// `None` for one that has no elements.
-    fn copy_accessor(&self, index: AccessorIndex) -> Result<Option<SourceAccessor>> {
+    fn copy_accessor(&mut self, index: AccessorIndex) -> Result<Option<SourceAccessor>> {
         let accessor = &self.document[index];
         let count = accessor.count as usize;
         let size = accessor.element_size();
+
+        // Plain elements are copied without the gaps between them. Sparse ones, and zeros, become floats.
         let (storage, bytes) = match accessor.buffer_view.filter(|_| accessor.sparse.is_none()) {
             _ if count == 0 => return Ok(None),
             Some(view) => {
@@ -82,7 +93,7 @@ impl Importer<'_, '_> {
         };
         let is_as_stored = storage == storage_of(accessor);
         let bounds = [&accessor.min, &accessor.max].map(|bound| if is_as_stored { bound.to_vec() } else { Vec::new() });
-        let label = label(&accessor.name, &accessor.extra);
+        let label = self.accessor_label(accessor);
         let shape = accessor.shape.to_string();
         Ok(Some(SourceAccessor { label, storage, shape, count, bytes, bounds }))
     }

@@ -86,6 +86,7 @@ impl Textures {
                 image.name = text(&described.name);
             }
             image.extras = extras(&described.extra);
+            importer.take_view_label(&mut image.extras, described.buffer_view);
             importer.builder.add_image(image)
         });
         self.images.insert(index, id);
@@ -168,7 +169,7 @@ impl Textures {
 }
 
 /// The bytes of an image that no material shows. Only a limit is an error.
-fn undrawn_image(importer: &Importer<'_, '_>, image: &glb::Image<'_>) -> Result<SourceImage> {
+fn undrawn_image(importer: &mut Importer<'_, '_>, image: &glb::Image<'_>) -> Result<SourceImage> {
     let context = &*importer.context;
     let copy = |bytes: &[u8]| context.spend(bytes.len() as u64).map(|()| Arc::<[u8]>::from(bytes));
     let bytes = match (image.buffer_view, &image.uri) {
@@ -181,7 +182,9 @@ fn undrawn_image(importer: &Importer<'_, '_>, image: &glb::Image<'_>) -> Result<
     };
     match bytes {
         Ok(bytes) if !bytes.is_empty() => {
-            Ok(SourceImage::Kept { label: label(&image.name, &image.extra), bytes, media_type: text(&image.mime_type) })
+            let mut label = label(&image.name, &image.extra);
+            importer.take_view_label(&mut label.extras, image.buffer_view);
+            Ok(SourceImage::Kept { label, bytes, media_type: text(&image.mime_type) })
         }
         Err(error) if error.kind() == ErrorKind::Limit => Err(error),
         _ => Ok(SourceImage::Missing),

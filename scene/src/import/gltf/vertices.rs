@@ -5,6 +5,7 @@ use rigwork_glb::{self as glb, AccessorIndex, Element, Semantic, Shape};
 use super::accessors::storage_of;
 #[cfg(feature = "draco")]
 use super::draco::DracoMesh;
+use super::subset::renumber;
 use super::{Importer, spend_on};
 use crate::error::ensure;
 use crate::{Attribute, Geometry, InfluenceSet, PrimitiveMode, Result, WarningKind};
@@ -13,7 +14,7 @@ use crate::{Attribute, Geometry, InfluenceSet, PrimitiveMode, Result, WarningKin
 const MOST_SKIPPED_UV_SETS: usize = 8;
 
 /// Where a primitive's vertices come from.
-pub(super) struct Source<'i> {
+pub(super) struct VertexSource<'i> {
     pub primitive: &'i glb::Primitive<'i>,
     /// How many the accessors or the Draco stream hold.
     pub count: usize,
@@ -27,12 +28,12 @@ impl<'i> Importer<'i, '_> {
     /// Geometry with its mode and indices, and the source of the vertices that they refer to.
     ///
     /// Some exporters give many primitives one `shared` set of vertices. Each then takes only those that it uses.
-    pub(super) fn read_topology(
+    pub(super) fn read_indices(
         &self,
         primitive: &'i glb::Primitive<'i>,
         positions: AccessorIndex,
         shared: bool,
-    ) -> Result<(Geometry, Source<'i>)> {
+    ) -> Result<(Geometry, VertexSource<'i>)> {
         let count = self.document[positions].count as usize;
         let mut geometry = Geometry::new(mode(primitive.mode), Vec::new());
         #[cfg(feature = "draco")]
@@ -40,7 +41,10 @@ impl<'i> Importer<'i, '_> {
             let mesh = DracoMesh::decode(self, primitive, stream, count as u64)?;
             geometry.mode = PrimitiveMode::Triangles;
             geometry.indices = Some(mesh.indices());
-            return Ok((geometry, Source { primitive, count: mesh.vertex_count(), subset: None, draco: Some(mesh) }));
+            return Ok((
+                geometry,
+                VertexSource { primitive, count: mesh.vertex_count(), subset: None, draco: Some(mesh) },
+            ));
         }
         #[cfg(not(feature = "draco"))]
         if primitive.draco.is_some() && self.document[positions].buffer_view.is_none() {
@@ -49,7 +53,7 @@ impl<'i> Importer<'i, '_> {
         let indices = primitive.indices.map(|indices| self.accessors.read::<u32>(indices, self.context)).transpose()?;
         geometry.indices = indices.map(|indices| indices.into_owned());
         let subset = geometry.indices.as_mut().filter(|_| shared).and_then(|indices| renumber(indices, count));
-        let source = Source {
+        let source = VertexSource {
             primitive,
             count,
             subset,
@@ -61,7 +65,7 @@ impl<'i> Importer<'i, '_> {
 
     pub(super) fn read_attributes(
         &mut self,
-        source: &Source<'_>,
+        source: &VertexSource<'_>,
         geometry: &mut Geometry,
         place: std::fmt::Arguments<'_>,
     ) -> Result<()> {
@@ -119,7 +123,7 @@ impl<'i> Importer<'i, '_> {
     }
 
     /// The source's vertices of an accessor that is not in a Draco stream.
-    pub(super) fn elements<T: Element>(&self, source: &Source<'_>, accessor: AccessorIndex) -> Result<Vec<T>> {
+    pub(super) fn elements<T: Element>(&self, source: &VertexSource<'_>, accessor: AccessorIndex) -> Result<Vec<T>> {
         let given = self.document[accessor].count as usize;
         let needed = source.count;
         ensure!(given >= needed, "accessor {accessor} has {given} elements for {needed} vertices");
@@ -134,7 +138,7 @@ impl<'i> Importer<'i, '_> {
     #[cfg_attr(not(feature = "draco"), expect(unused_variables))]
     fn floats<const N: usize>(
         &self,
-        source: &Source<'_>,
+        source: &VertexSource<'_>,
         semantic: &Semantic,
         accessor: AccessorIndex,
     ) -> Result<Vec<[f32; N]>> {
@@ -151,7 +155,7 @@ impl<'i> Importer<'i, '_> {
     /// Reads a vector of any length as one of `N`, dropping components or adding `filler`.
     fn resized<const N: usize>(
         &self,
-        source: &Source<'_>,
+        source: &VertexSource<'_>,
         semantic: &Semantic,
         accessor: AccessorIndex,
         filler: f32,
@@ -167,7 +171,7 @@ impl<'i> Importer<'i, '_> {
         Ok(vectors.map(|given| std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(filler))).collect())
     }
 
-    fn joints(&self, source: &Source<'_>, set: u32, accessor: AccessorIndex) -> Result<Vec<[u16; 4]>> {
+    fn joints(&self, source: &VertexSource<'_>, set: u32, accessor: AccessorIndex) -> Result<Vec<[u16; 4]>> {
         if self.document[accessor].shape == Shape::Vec4 && source.primitive.draco.is_none() {
             return self.elements(source, accessor);
         }
@@ -178,41 +182,6 @@ impl<'i> Importer<'i, '_> {
         ensure!(in_range, "JOINTS_{set} holds a number that is not a joint's index");
         Ok(numbers.into_iter().map(|joints| joints.map(|joint| joint.round() as u16)).collect())
     }
-}
-
-/// Makes `indices` count only the vertices that they use, and returns those. Does nothing if they use all `count`, or
-/// if one is out of range, which is reported later.
-fn renumber(indices: &mut [u32], count: usize) -> Option<Vec<u32>> {
-    let (lowest, highest) = indices.iter().copied().min().zip(indices.iter().copied().max())?;
-    if highest as usize >= count {
-        return None;
-    }
-    let span = (highest - lowest) as usize + 1;
-    if span > 8 * indices.len() {
-        // A table over the span would cost more than the indices do.
-        let mut used = indices.to_vec();
-        used.sort_unstable();
-        used.dedup();
-        for index in indices.iter_mut() {
-            *index = used.partition_point(|vertex| vertex < index) as u32;
-        }
-        return Some(used);
-    }
-    let mut numbers = vec![0; span];
-    for index in indices.iter() {
-        numbers[(index - lowest) as usize] = 1;
-    }
-    let used: Vec<u32> = (lowest..=highest).filter(|vertex| numbers[(vertex - lowest) as usize] == 1).collect();
-    if used.len() == count {
-        return None;
-    }
-    for (number, vertex) in (0..).zip(&used) {
-        numbers[(vertex - lowest) as usize] = number;
-    }
-    for index in indices.iter_mut() {
-        *index = numbers[(*index - lowest) as usize];
-    }
-    Some(used)
 }
 
 fn mode(mode: glb::Mode) -> PrimitiveMode {

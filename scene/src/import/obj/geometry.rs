@@ -8,7 +8,7 @@ use rigwork_obj::{Attribute, Corner, Indexer, Obj, Part};
 
 use super::indexing::{Normals, Vertices, follows_positions, index};
 use super::normals::{self, Generated};
-use super::tree::Batch;
+use super::tree::FaceSet;
 use super::{OVERHEAD_BYTES, place};
 use crate::asset::all_finite;
 use crate::import::Context;
@@ -16,6 +16,9 @@ use crate::{Error, Geometry, Material, Mesh, ModelBuilder, PrimitiveMode, Result
 
 /// The most that a vertex takes: position, normal, tangent, UV and colour.
 const VERTEX_BYTES: u64 = 64;
+
+/// Colours that are all whole numbers run to 255 if one reaches this. Otherwise white is one.
+const LEAST_BYTE_COLOR: f32 = 16.0;
 
 /// What is decided for the file as a whole.
 pub(super) struct Meshing {
@@ -26,52 +29,52 @@ pub(super) struct Meshing {
 }
 
 impl Meshing {
-    pub fn new(obj: &Obj, batches: &[Batch], builder: &ModelBuilder, context: &mut Context<'_>) -> Result<Self> {
+    pub fn new(obj: &Obj, sets: &[FaceSet], builder: &ModelBuilder, context: &mut Context<'_>) -> Result<Self> {
         let are_all_normals_usable = obj.normals().iter().fold(true, |all, &normal| all & normals::is_usable(normal));
         if !are_all_normals_usable && all_finite(obj.normals().as_flattened()) {
             context.warn(Warning::new(WarningKind::Repaired, "normals of zero length were made from the faces"));
         }
         let colors = obj.colors().as_flattened();
         let are_bytes = colors.iter().all(|value| (0.0..=255.0).contains(value) && value.fract() == 0.0);
-        let color_scale = if are_bytes && colors.iter().any(|&value| value >= 16.0) { 255.0 } else { 1.0 };
+        let color_scale = if are_bytes && colors.iter().any(|&value| value >= LEAST_BYTE_COLOR) { 255.0 } else { 1.0 };
         let mut meshing = Self { generated: Generated::default(), are_all_normals_usable, color_scale };
-        let needs_generated = |batch: &Batch| {
-            let material = &builder.assets.materials[batch.material.index()];
-            matches!(meshing.choose_normals(obj, batch, material), Normals::Completed(_))
+        let needs_generated = |set: &FaceSet| {
+            let material = &builder.assets.materials[set.material.index()];
+            matches!(meshing.choose_normals(obj, set, material), Normals::Completed(_))
         };
-        if batches.iter().any(needs_generated) {
+        if sets.iter().any(needs_generated) {
             meshing.generated = normals::generate(obj, context)?;
         }
         Ok(meshing)
     }
 
-    /// A mesh each for the batch's triangles, lines and points, where it has any.
+    /// A mesh each for the set's triangles, lines and points, where it has any.
     pub fn meshes(
         &self,
         obj: &Obj,
-        batch: &Batch,
+        set: &FaceSet,
         builder: &ModelBuilder,
         indexer: &mut Indexer,
         context: &Context<'_>,
     ) -> Result<Vec<Mesh>> {
-        let name = &builder.nodes[batch.node.index()].name;
-        let material = &builder.assets.materials[batch.material.index()];
+        let name = &builder.nodes[set.node.index()].name;
+        let material = &builder.assets.materials[set.material.index()];
         let finish = |geometry: Geometry| {
             context.spend(OVERHEAD_BYTES + name.len() as u64)?;
             Mesh::new(Geometry { name: name.clone(), ..geometry })
         };
-        if batch.parts.is_empty() {
-            return Ok(vec![finish(self.point_cloud(obj, batch.origin, material, context)?)?]);
+        if set.parts.is_empty() {
+            return Ok(vec![finish(self.point_cloud(obj, set.origin, material, context)?)?]);
         }
         let ranges = |range: fn(&Part) -> Range<usize>| -> Vec<_> {
-            batch.parts.iter().map(|&part| range(&obj.parts()[part])).filter(|range| !range.is_empty()).collect()
+            set.parts.iter().map(|&part| range(&obj.parts()[part])).filter(|range| !range.is_empty()).collect()
         };
         let lists = [
             (
                 PrimitiveMode::Triangles,
                 obj.triangles(),
                 ranges(Part::triangles),
-                self.choose_normals(obj, batch, material),
+                self.choose_normals(obj, set, material),
             ),
             (PrimitiveMode::Lines, obj.lines(), ranges(Part::lines), Normals::None),
             (PrimitiveMode::Points, obj.points(), ranges(Part::points), Normals::None),
@@ -83,9 +86,9 @@ impl Meshing {
             let has_normals = !matches!(normals, Normals::None);
             let mut geometry = match vertices {
                 Vertices::Listed(listed) => {
-                    self.gather(obj, listed.iter().copied(), batch.origin, has_normals, material, context)
+                    self.gather(obj, listed.iter().copied(), set.origin, has_normals, material, context)
                 }
-                Vertices::Run(run) => self.gather(obj, run.corners(), batch.origin, has_normals, material, context),
+                Vertices::Range(range) => self.gather(obj, range.corners(), set.origin, has_normals, material, context),
             }?;
             geometry.mode = mode;
             geometry.indices = Some(indices);
@@ -97,9 +100,11 @@ impl Meshing {
         Ok(meshes)
     }
 
-    fn choose_normals(&self, obj: &Obj, batch: &Batch, material: &Material) -> Normals<'_> {
+    /// The authored ones if every corner has a usable one. Otherwise they are completed where the set asks for
+    /// smoothness or has a normal map, and else it is shaded flat.
+    fn choose_normals(&self, obj: &Obj, set: &FaceSet, material: &Material) -> Normals<'_> {
         let triangles = obj.triangles();
-        let parts = batch.parts.iter().map(|&part| &obj.parts()[part]);
+        let parts = set.parts.iter().map(|&part| &obj.parts()[part]);
         let authored =
             || triangles.normals().into_iter().flat_map(|all| parts.clone().map(|part| &all[part.triangles()]));
         let is_complete =
@@ -129,6 +134,7 @@ impl Meshing {
         })
     }
 
+    /// Copies each attribute of these vertices out of the file's arrays.
     fn gather(
         &self,
         obj: &Obj,
@@ -194,5 +200,9 @@ fn to_linear(encoded: f32) -> f32 {
 fn position_not_finite(obj: &Obj) -> Error {
     let cause = rigwork_obj::WarningKind::NotFinite(Attribute::Position);
     let line = obj.warnings().iter().find(|warning| *warning.kind() == cause).and_then(|warning| warning.line());
-    line.map(place).into_iter().fold(Error::invalid("a position is not a finite number"), Error::at)
+    let error = Error::invalid("a position is not a finite number");
+    match line {
+        Some(line) => error.at(place(line)),
+        None => error,
+    }
 }

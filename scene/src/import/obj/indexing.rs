@@ -1,9 +1,15 @@
 //! Gives the corners of one mesh a single index each.
+//!
+//! OBJ gives a corner three indices, for its position, UV and normal, and a GPU takes one. In general each distinct
+//! triple becomes a vertex, through a hash table. Where the three always agree, the positions are only renumbered.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use rigwork_obj::{Corner, Indexer, Indices};
+
+/// A table over the span of the positions pays while it has at most this many entries for each corner.
+const MOST_SPAN_A_CORNER: usize = 4;
 
 /// Where a mesh's normals come from.
 #[derive(Clone, Copy)]
@@ -18,18 +24,18 @@ pub(super) enum Normals<'a> {
 /// The vertices of a mesh, as corners of the file.
 pub(super) enum Vertices<'a> {
     Listed(Cow<'a, [Corner]>),
-    Run(Run),
+    Range(PositionRange),
 }
 
 /// Every position in a range, as in most scans. It needs no list, and the indices only move down.
 #[derive(Clone)]
-pub(super) struct Run {
+pub(super) struct PositionRange {
     positions: Range<u32>,
     has_texcoords: bool,
     has_normals: bool,
 }
 
-impl Run {
+impl PositionRange {
     pub fn corners(self) -> impl ExactSizeIterator<Item = Corner> + Clone {
         let Self { positions, has_texcoords, has_normals } = self;
         positions.map(move |position| {
@@ -87,29 +93,35 @@ fn index_by_position(
     if has_texcoords && !follows_positions(corners, corners.texcoords()) {
         return None;
     }
-    let runs = || ranges.iter().map(|range| &corners.positions()[range.clone()]);
-    // Indices fit an `i32`, which every x86 can compare four at a time.
+    let lists = || ranges.iter().map(|range| &corners.positions()[range.clone()]);
+    // Find the span of the positions. Indices fit an `i32`, which every x86 can compare four at a time.
     let widen = |(low, high): (i32, i32), &index: &u32| (low.min(index as i32), high.max(index as i32));
-    let (first, last) = runs().fold((i32::MAX, 0), |span, run| run.iter().fold(span, widen));
+    let (first, last) = lists().fold((i32::MAX, 0), |span, list| list.iter().fold(span, widen));
     let span = usize::try_from(last - first).ok()? + 1;
     let first = first as u32;
     // Many small meshes that each reach across the file would make this quadratic.
-    if span > 4 * indices.capacity() {
+    if span > MOST_SPAN_A_CORNER * indices.capacity() {
         return None;
     }
+
+    // Mark those that are used.
     let mut is_used = vec![false; span];
-    for run in runs() {
-        for &position in run {
+    for list in lists() {
+        for &position in list {
             is_used[(position - first) as usize] = true;
         }
     }
-    let whole = Run { positions: first..first + span as u32, has_texcoords, has_normals };
+
+    // If all are, the indices only move down.
+    let whole = PositionRange { positions: first..first + span as u32, has_texcoords, has_normals };
     if !is_used.contains(&false) {
-        for run in runs() {
-            indices.extend(run.iter().map(|&position| position - first));
+        for list in lists() {
+            indices.extend(list.iter().map(|&position| position - first));
         }
-        return Some(Vertices::Run(whole));
+        return Some(Vertices::Range(whole));
     }
+
+    // Otherwise number the used ones, and look each corner up.
     let mut numbers = Vec::with_capacity(span);
     let mut vertices = Vec::with_capacity(span.min(indices.capacity()));
     for (corner, is_used) in whole.corners().zip(is_used) {
@@ -118,8 +130,8 @@ fn index_by_position(
             vertices.push(corner);
         }
     }
-    for run in runs() {
-        indices.extend(run.iter().map(|&position| numbers[(position - first) as usize]));
+    for list in lists() {
+        indices.extend(list.iter().map(|&position| numbers[(position - first) as usize]));
     }
     Some(Vertices::Listed(vertices.into()))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use glam::Vec2;
-use rigwork_obj::{Map, MapChannel, MapKind, Material as Source};
+use rigwork_obj::{Map, MapChannel, MapKind, Material as MtlMaterial};
 
 use super::library::without_comment;
 use super::place;
@@ -28,7 +28,7 @@ struct Found<'a> {
 
 /// What an image of the model was made from.
 #[derive(PartialEq, Eq, Hash)]
-enum Recipe {
+enum MadeFrom {
     AsItIs(Stamp),
     Baked(TextureSlot, [Option<(Stamp, MapKind, Reading)>; 2]),
     WithoutAlpha(ImageId),
@@ -37,7 +37,7 @@ enum Recipe {
 pub(super) struct Maps<'a, 'c> {
     pub builder: &'a mut ModelBuilder,
     pub context: &'a mut Context<'c>,
-    images: HashMap<Recipe, ImageId>,
+    images: HashMap<MadeFrom, ImageId>,
     coverages: HashMap<ImageId, Coverage>,
 }
 
@@ -47,7 +47,7 @@ impl<'a, 'c> Maps<'a, 'c> {
     }
 
     /// Decodes together, and so on every core, the images that would otherwise be decoded one by one.
-    pub fn decode_ahead<'m>(&mut self, materials: impl Iterator<Item = (&'m Source, &'m Path)>) -> Result<()> {
+    pub fn decode_ahead<'m>(&mut self, materials: impl Iterator<Item = (&'m MtlMaterial, &'m Path)>) -> Result<()> {
         let mut images = Vec::new();
         for (source, library) in materials {
             for map in INSPECTED.into_iter().filter_map(|kind| source.map(kind)) {
@@ -63,7 +63,13 @@ impl<'a, 'c> Maps<'a, 'c> {
     }
 
     /// Gives the kinds of map that were put to use.
-    pub fn fill_slots(&mut self, source: &Source, library: &Path, material: &mut Material) -> Result<Vec<MapKind>> {
+    pub fn fill_slots(
+        &mut self,
+        source: &MtlMaterial,
+        library: &Path,
+        material: &mut Material,
+    ) -> Result<Vec<MapKind>> {
+        // A map that has no slot is only checked for being there.
         let mut found = Vec::new();
         for map in
             source.maps.iter().filter(|map| !INSPECTED.contains(&map.kind) && !TAKEN_AS_THEY_ARE.contains(&map.kind))
@@ -71,6 +77,8 @@ impl<'a, 'c> Maps<'a, 'c> {
             let reference = self.reference(map, library);
             self.context.warn_if_missing(&self.folders(library), &reference, locate(map, library));
         }
+
+        // Load the others. One whose pixels are needed must decode.
         for map in TAKEN_AS_THEY_ARE.iter().chain(&INSPECTED).filter_map(|&kind| source.map(kind)) {
             let needs_pixels = INSPECTED.contains(&map.kind) || !Reading::of(map).keeps_values();
             let Some(image) = self.load(map, library)? else { continue };
@@ -79,6 +87,8 @@ impl<'a, 'c> Maps<'a, 'c> {
                 None => found.push(Found { map, image }),
             }
         }
+
+        // Fill each slot from its maps.
         let of = |kind| found.iter().find(|found| found.map.kind == kind);
         let normal = of(MapKind::Normal).map(|found| self.as_it_is(found));
         let opacity = of(MapKind::Dissolve).or(of(MapKind::Transparency));
@@ -103,7 +113,7 @@ impl<'a, 'c> Maps<'a, 'c> {
 
     /// An opaque copy of an image that is known to decode.
     pub fn without_alpha(&mut self, id: ImageId) -> Result<ImageId> {
-        if let Some(&known) = self.images.get(&Recipe::WithoutAlpha(id)) {
+        if let Some(&known) = self.images.get(&MadeFrom::WithoutAlpha(id)) {
             return Ok(known);
         }
         let image = &self.builder.assets.images[id.index()];
@@ -113,7 +123,7 @@ impl<'a, 'c> Maps<'a, 'c> {
             [red, green, blue, u8::MAX]
         })?;
         let opaque = self.builder.add_image(opaque);
-        self.images.insert(Recipe::WithoutAlpha(id), opaque);
+        self.images.insert(MadeFrom::WithoutAlpha(id), opaque);
         Ok(opaque)
     }
 
@@ -140,8 +150,8 @@ impl<'a, 'c> Maps<'a, 'c> {
     }
 
     fn as_it_is(&mut self, found: &Found<'_>) -> Texture {
-        let recipe = Recipe::AsItIs(found.image.stamp());
-        texture(found.map, *self.images.entry(recipe).or_insert_with(|| self.builder.add_image(found.image.clone())))
+        let made_from = MadeFrom::AsItIs(found.image.stamp());
+        texture(found.map, *self.images.entry(made_from).or_insert_with(|| self.builder.add_image(found.image.clone())))
     }
 
     /// Runs `make` once for each distinct pair of sources. The first source's options place the texture.
@@ -152,18 +162,20 @@ impl<'a, 'c> Maps<'a, 'c> {
         make: impl FnOnce(&Context<'_>, String) -> Result<Image>,
     ) -> Result<Option<Texture>> {
         let Some(first) = sources[0].or(sources[1]) else { return Ok(None) };
-        let recipe = Recipe::Baked(
+        let made_from = MadeFrom::Baked(
             slot,
             sources.map(|found| found.map(|it| (it.image.stamp(), it.map.kind, Reading::of(it.map)))),
         );
-        let image = match self.images.get(&recipe) {
+        let image = match self.images.get(&made_from) {
             Some(&image) => image,
             None => {
                 let image = make(self.context, format!("{} ({})", first.image.name, slot.name()))?;
-                let known = self.images.get(&Recipe::AsItIs(image.stamp())).copied();
+
+                // `make` may have given back a source unchanged.
+                let known = self.images.get(&MadeFrom::AsItIs(image.stamp())).copied();
                 let stamp = image.stamp();
                 let id = known.unwrap_or_else(|| self.builder.add_image(image));
-                self.images.extend([(recipe, id), (Recipe::AsItIs(stamp), id)]);
+                self.images.extend([(made_from, id), (MadeFrom::AsItIs(stamp), id)]);
                 id
             }
         };

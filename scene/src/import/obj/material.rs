@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rigwork_obj::{MapKind, Material as Source, Obj};
+use rigwork_obj::{MapKind, Material as MtlMaterial, Obj};
 
 use super::library::Libraries;
 use super::maps::Maps;
@@ -36,11 +36,12 @@ pub(super) fn add_materials(obj: &Obj, builder: &mut ModelBuilder, context: &mut
     Ok(())
 }
 
-fn convert(source: &Source, library: &Path, material: &mut Material, maps: &mut Maps<'_, '_>) -> Result<()> {
+fn convert(source: &MtlMaterial, library: &Path, material: &mut Material, maps: &mut Maps<'_, '_>) -> Result<()> {
     let found = maps.fill_slots(source, library, material)?;
     let unit = |value: f32| value.clamp(0.0, 1.0);
 
-    // Exporters write zero, or nothing, for a value that a map replaces. Were it to multiply the map, nothing would show.
+    // Exporters write zero, or nothing, for a value that a map replaces. Were it to multiply the map, nothing would
+    // show.
     let beside = |kind: MapKind, value: Option<[f32; 3]>| match value {
         None | Some([0.0, 0.0, 0.0]) if found.contains(&kind) => Some([1.0; 3]),
         _ => value,
@@ -55,10 +56,14 @@ fn convert(source: &Source, library: &Path, material: &mut Material, maps: &mut 
     material.unlit = source.illumination == Some(CONSTANT_COLOR);
 
     let factor = |kind, value: Option<f32>| beside(kind, value.map(|value| [value; 3])).map(|[value, ..]| unit(value));
+
+    // A Phong exponent n is like a microfacet width of sqrt(2 / (n + 2)): Walter and others, "Microfacet Models for
+    // Refraction through Rough Surfaces", 2007. glTF's roughness is the root of that width.
     let from_shininess = (2.0 / (source.shininess.unwrap_or(0.0).max(0.0) + 2.0)).powf(0.25);
     material.roughness = factor(MapKind::Roughness, source.roughness).unwrap_or(from_shininess);
     material.metallic = factor(MapKind::Metallic, source.metallic).unwrap_or(0.0);
 
+    // What is over one goes into the strength.
     let emissive = beside(MapKind::Emissive, source.emissive).unwrap_or([0.0; 3]);
     material.emissive_strength = emissive.into_iter().fold(1.0, f32::max);
     material.emissive = emissive.map(|value| unit(value / material.emissive_strength));
@@ -74,7 +79,8 @@ fn convert(source: &Source, library: &Path, material: &mut Material, maps: &mut 
 
 /// Blending writes no depth, so it is kept for what is really translucent.
 ///
-/// Without an opacity map, a colour map's alpha counts only as a cut-out: otherwise it is as often gloss, or left empty.
+/// Without an opacity map, a colour map's alpha counts only as a cut-out: otherwise it is as often gloss, or left
+/// empty.
 fn choose_alpha_mode(material: &mut Material, opacity_map: Option<MapKind>, maps: &mut Maps<'_, '_>) -> Result<()> {
     let is_faded = material.base_color[3] < 1.0;
     let texture = material.texture_mut(TextureSlot::BaseColor).as_mut();
@@ -93,7 +99,7 @@ fn choose_alpha_mode(material: &mut Material, opacity_map: Option<MapKind>, maps
     Ok(())
 }
 
-fn alpha(source: &Source, library: &Path, context: &mut Context<'_>) -> f32 {
+fn alpha(source: &MtlMaterial, library: &Path, context: &mut Context<'_>) -> f32 {
     let is_inverted = context.options.invert_tr;
     let mut warn = |kind, remark: &str| {
         let warning = Warning::new(kind, format!("material {} {remark}", source.name));

@@ -20,7 +20,13 @@ use super::{Context, FileData};
 use crate::{Error, ErrorKind, ModelBuilder, Result, Warning, WarningKind};
 
 /// How much text each thread is given at a time. Only that much of a mapped file is in memory at once.
-const BLOCK_BYTES: usize = 2 << 20;
+const CHUNK_BYTES: usize = 2 << 20;
+
+/// A smaller file is not worth waking threads for.
+const SMALLEST_SHARED: usize = CHUNK_BYTES / 4;
+
+/// The most that an element of any of the parser's arrays takes.
+const ELEMENT_BYTES: u64 = 12;
 
 /// About what a node or a mesh takes, apart from its name and arrays.
 const OVERHEAD_BYTES: u64 = 512;
@@ -33,27 +39,27 @@ pub(super) fn import(bytes: &[u8], file: Option<&FileData>, context: &mut Contex
     }
     let mut builder = ModelBuilder::new();
     material::add_materials(&obj, &mut builder, context)?;
-    let mut batches = tree::add_nodes(&obj, &mut builder, context)?;
-    sides::show_open_shells_from_behind(&obj, &batches, &mut builder);
-    origins::place_nodes(&obj, &mut batches, &mut builder);
-    meshes::add_meshes(obj, &batches, &mut builder, context)?;
+    let mut sets = tree::add_nodes(&obj, &mut builder, context)?;
+    sides::show_open_shells_from_behind(&obj, &sets, &mut builder);
+    origins::set_origins(&obj, &mut sets, &mut builder);
+    meshes::add_meshes(obj, &sets, &mut builder, context)?;
     Ok(builder)
 }
 
 fn parse(bytes: &[u8], file: Option<&FileData>, context: &Context<'_>) -> Result<Obj> {
-    // The parser's arrays must fit the budget too, and none takes more than twelve bytes an element.
-    let affordable = usize::try_from(context.limits().max_decoded_bytes / 12).unwrap_or(usize::MAX);
+    // The parser's arrays must fit the budget too.
+    let affordable = usize::try_from(context.limits().max_decoded_bytes / ELEMENT_BYTES).unwrap_or(usize::MAX);
     let limit_name = if affordable < context.limits().max_elements { "max_decoded_bytes" } else { "max_elements" };
     let convert = |error| convert_error(error, limit_name);
     let mut parser = Parser::new().max_elements(context.limits().max_elements.min(affordable));
-    let threads = if bytes.len() > BLOCK_BYTES / 4 { thread_count() } else { 1 };
+    let threads = if bytes.len() > SMALLEST_SHARED { thread_count() } else { 1 };
     let mut start = 0;
-    for block in bytes.chunks(BLOCK_BYTES * threads) {
-        parser.feed_parallel(block, |work| spread(work, threads)).map_err(convert)?;
+    for chunk in bytes.chunks(CHUNK_BYTES * threads) {
+        parser.feed_parallel(chunk, |work| spread(work, threads)).map_err(convert)?;
         if let Some(file) = file {
-            file.evict(start..start + block.len());
+            file.evict(start..start + chunk.len());
         }
-        start += block.len();
+        start += chunk.len();
     }
     parser.finish().map_err(convert)
 }
@@ -104,7 +110,10 @@ fn convert_error(error: rigwork_obj::Error, limit_name: &str) -> Error {
         }
         kind => Error::invalid(kind.to_string()),
     };
-    error.line().map(place).into_iter().fold(converted, Error::at)
+    match error.line() {
+        Some(line) => converted.at(place(line)),
+        None => converted,
+    }
 }
 
 fn convert_warning(warning: &rigwork_obj::Warning) -> Warning {
@@ -120,5 +129,8 @@ fn convert_warning(warning: &rigwork_obj::Warning) -> Warning {
     };
     let more = if warning.count() > 1 { format!(" (and {} more)", warning.count() - 1) } else { String::new() };
     let converted = Warning::new(kind, format!("{}{remedy}{more}", warning.kind()));
-    warning.line().map(place).into_iter().fold(converted, Warning::at)
+    match warning.line() {
+        Some(line) => converted.at(place(line)),
+        None => converted,
+    }
 }

@@ -10,6 +10,11 @@ use super::faces;
 use crate::Result;
 use crate::import::Context;
 
+/// How far six decimals take the squared length of a unit vector from one.
+const UNIT_TOLERANCE: f32 = 1e-5;
+/// An index, and at worst a normal, for each corner.
+const CORNER_BYTES: u64 = 16;
+
 #[derive(Default)]
 pub(super) struct Generated {
     /// For each corner of each triangle, an index into the file's normals followed by `normals`.
@@ -26,12 +31,12 @@ pub(super) fn is_usable(normal: [f32; 3]) -> bool {
 /// Leaves a normal exactly as written if it has unit length to the usual six decimals.
 pub(super) fn to_unit_length(normal: [f32; 3]) -> [f32; 3] {
     let vector = Vec3::from(normal);
-    if (vector.length_squared() - 1.0).abs() < 1e-5 { normal } else { vector.normalize_or(Vec3::Y).into() }
+    if (vector.length_squared() - 1.0).abs() < UNIT_TOLERANCE { normal } else { vector.normalize_or(Vec3::Y).into() }
 }
 
 pub(super) fn generate(obj: &Obj, context: &Context<'_>) -> Result<Generated> {
     let corners = obj.triangles().len();
-    context.spend(16 * corners as u64)?;
+    context.spend(CORNER_BYTES * corners as u64)?;
     let usable =
         |&index: &u32| obj.normals().get(index as usize).filter(|&&it| is_usable(it)).map_or(Corner::NONE, |_| index);
     let indices =
@@ -57,6 +62,7 @@ impl Generator<'_> {
         [b - a, c - b, a - c]
     }
 
+    /// Gives each corner of a smoothing group that has no normal the sum for its position in that group.
     fn smooth(&mut self) {
         let obj = self.obj;
         let mut indexer = Indexer::new();
@@ -74,7 +80,9 @@ impl Generator<'_> {
                     let position = obj.triangles().positions()[corner];
                     let sum = indexer.index(Corner { position, texcoord: Corner::NONE, normal: group });
                     self.sums.resize(indexer.vertices().len(), DVec3::ZERO);
-                    self.sums[sum as usize] += normal * length.atan2(-edges[side].dot(edges[(side + 2) % 3]));
+                    // The cross and dot products of the corner's two edges give its angle.
+                    let angle = length.atan2(-edges[side].dot(edges[(side + 2) % 3]));
+                    self.sums[sum as usize] += normal * angle;
                     self.indices[corner] = obj.normals().len() as u32 + sum;
                 }
             }
@@ -89,8 +97,8 @@ impl Generator<'_> {
                 let areas =
                     face.clone().step_by(3).map(|first| self.edges(first)).map(|edges| edges[0].cross(edges[1]));
                 self.sums.push(areas.sum());
-                for it in self.indices[face].iter_mut().filter(|it| **it == Corner::NONE) {
-                    *it = index;
+                for normal in self.indices[face].iter_mut().filter(|normal| **normal == Corner::NONE) {
+                    *normal = index;
                 }
             }
         }

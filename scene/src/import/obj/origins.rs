@@ -1,12 +1,12 @@
 //! Keeps the shape of what lies far from the origin, as scans in survey coordinates do.
 //!
-//! Five million metres out, an `f32` moves in steps of half a metre. So the distance goes into a node's translation, and
-//! the vertices count from there. Nodes share one origin where they can, so that their common edges stay closed.
+//! Five million metres out, an `f32` moves in steps of half a metre. So the distance goes into a node's translation,
+//! and the vertices count from there. Nodes share one origin where they can, so that their common edges stay closed.
 
 use glam::DVec3;
 use rigwork_obj::Obj;
 
-use super::tree::Batch;
+use super::tree::FaceSet;
 use crate::ModelBuilder;
 
 /// How many positions are looked at to find the middle of a file or a node.
@@ -18,8 +18,8 @@ const FAR_FILE: f64 = 4096.0;
 /// A node that is this far from the rest of its file would be off by millimetres, and takes its own origin.
 const FAR_NODE: f64 = 65_536.0;
 
-/// Sets the translation of each node, and the origin of each batch.
-pub(super) fn place_nodes(obj: &Obj, batches: &mut [Batch], builder: &mut ModelBuilder) {
+/// Sets the translation of each node, and the origin of each face set.
+pub(super) fn set_origins(obj: &Obj, sets: &mut [FaceSet], builder: &mut ModelBuilder) {
     if !obj.has_far_positions() {
         return;
     }
@@ -27,23 +27,23 @@ pub(super) fn place_nodes(obj: &Obj, batches: &mut [Batch], builder: &mut ModelB
 
     // A node is judged by the first part that it draws.
     let mut origins = vec![None; builder.nodes.len()];
-    for batch in batches.iter() {
-        let Some(part) = batch.parts.first().map(|&part| &obj.parts()[part]) else { continue };
+    for set in sets.iter() {
+        let Some(part) = set.parts.first().map(|&part| &obj.parts()[part]) else { continue };
         let lists = [(obj.triangles(), part.triangles()), (obj.lines(), part.lines()), (obj.points(), part.points())];
         let lists = lists.map(|(list, corners)| &list.positions()[corners]);
         let samples = lists.iter().flat_map(|corners| spaced(corners.len()).map(|corner| corners[corner] as usize));
-        origins[batch.node.index()].get_or_insert_with(|| origin_for(obj, samples, shared, FAR_NODE));
+        origins[set.node.index()].get_or_insert_with(|| origin_for(obj, samples, shared, FAR_NODE));
     }
 
     // Parents come first. Vertices count from where their node really stands, once its translation is rounded.
-    let mut places = Vec::with_capacity(origins.len());
+    let mut standing = Vec::with_capacity(origins.len());
     for (node, origin) in builder.nodes.iter_mut().zip(origins) {
-        let parent = node.parent.map_or(DVec3::ZERO, |parent| places[parent.index()]);
+        let parent = node.parent.map_or(DVec3::ZERO, |parent| standing[parent.index()]);
         node.transform.translation = (origin.unwrap_or(shared) - parent).as_vec3();
-        places.push(parent + node.transform.translation.as_dvec3());
+        standing.push(parent + node.transform.translation.as_dvec3());
     }
-    for batch in batches {
-        batch.origin = places[batch.node.index()];
+    for set in sets {
+        set.origin = standing[set.node.index()];
     }
 }
 

@@ -11,7 +11,7 @@ use std::num::Wrapping;
 use rigwork_obj::Obj;
 
 use super::faces;
-use super::tree::Batch;
+use super::tree::FaceSet;
 use crate::ModelBuilder;
 
 type Rim = Wrapping<i64>;
@@ -29,22 +29,22 @@ struct Sample {
     material: usize,
 }
 
-pub(super) fn show_open_shells_from_behind(obj: &Obj, batches: &[Batch], builder: &mut ModelBuilder) {
-    let mut batch_of_part = vec![0; obj.parts().len()];
-    for (index, batch) in batches.iter().enumerate() {
-        for &part in &batch.parts {
-            batch_of_part[part] = index;
+pub(super) fn show_open_shells_from_behind(obj: &Obj, sets: &[FaceSet], builder: &mut ModelBuilder) {
+    let mut set_of_part = vec![0; obj.parts().len()];
+    for (index, set) in sets.iter().enumerate() {
+        for &part in &set.parts {
+            set_of_part[part] = index;
         }
     }
 
-    // Sum the rim of each batch. A face is sampled by the size of its rim, so that its reverse is sampled too.
+    // Sum the rim of each face set. A face is sampled by the size of its rim, so that its reverse is sampled too.
     let hashes = hash_positions(obj);
     let corners = obj.triangles().positions();
     let sampled_share = u64::MAX / (corners.len() / 3 / SAMPLED_FACES).max(1) as u64;
     let mut samples = Vec::new();
-    let mut batch_rims = vec![CLOSED; batches.len()];
+    let mut set_rims = vec![CLOSED; sets.len()];
     let mut faces = faces(obj);
-    for (part, batch) in obj.parts().iter().zip(batch_of_part) {
+    for (part, set) in obj.parts().iter().zip(set_of_part) {
         let end = part.triangles().end;
         let mut part_rim = CLOSED;
         let mut next_corner = part.triangles().start;
@@ -56,29 +56,29 @@ pub(super) fn show_open_shells_from_behind(obj: &Obj, batches: &[Batch], builder
             let rim: Rim = triangles.map(|triangle| rim_of(triangle.map(|index| hashes[index as usize]))).sum();
             part_rim += rim;
             if rim.0.unsigned_abs().wrapping_mul(MIXER) <= sampled_share && rim != CLOSED {
-                samples.push(Sample { rim: rim.0, material: batches[batch].material.index() });
+                samples.push(Sample { rim: rim.0, material: sets[set].material.index() });
             }
         }
-        batch_rims[batch] += part_rim;
+        set_rims[set] += part_rim;
     }
 
-    // A batch may be closed by itself, with the rest of its node, or with the rest of the file.
+    // A set may be closed by itself, with the rest of its node, or with the rest of the file.
     let mut node_rims = vec![CLOSED; builder.nodes.len()];
-    for (batch, rim) in batches.iter().zip(&batch_rims) {
-        node_rims[batch.node.index()] += rim;
+    for (set, rim) in sets.iter().zip(&set_rims) {
+        node_rims[set.node.index()] += rim;
     }
     if node_rims.iter().sum::<Rim>() == CLOSED {
         return;
     }
     let materials = &mut builder.assets.materials;
     let relies_on_culling = doubled_materials(samples, materials.len());
-    for (batch, rim) in batches.iter().zip(batch_rims) {
-        let is_open = rim != CLOSED && node_rims[batch.node.index()] != CLOSED;
-        materials[batch.material.index()].double_sided |= is_open && !relies_on_culling[batch.material.index()];
+    for (set, rim) in sets.iter().zip(set_rims) {
+        let is_open = rim != CLOSED && node_rims[set.node.index()] != CLOSED;
+        materials[set.material.index()].double_sided |= is_open && !relies_on_culling[set.material.index()];
     }
 }
 
-/// By place and not by index, since files repeat a position for each face or group that has it.
+/// By coordinates and not by index, since files repeat a position for each face or group that has it.
 fn hash_positions(obj: &Obj) -> Vec<u32> {
     // Rotating brings a product's well-mixed top bits down, where the next product spreads them.
     let hash = |bits: [u64; 3]| {

@@ -13,7 +13,7 @@ use crate::{Material, MaterialId, ModelBuilder, ModelScene, Node, NodeId, Result
 const DEFAULT_NAME: &str = "default";
 
 /// All that one node draws with one material, wherever in the file it stands.
-pub(super) struct Batch {
+pub(super) struct FaceSet {
     pub node: NodeId,
     pub material: MaterialId,
     /// Rising indices into [`Obj::parts`]. There are none in a file that is a point cloud.
@@ -23,15 +23,17 @@ pub(super) struct Batch {
 }
 
 /// Adds the nodes, as yet without parts. The builder's materials must be those of [`Obj::materials`].
-pub(super) fn add_nodes(obj: &Obj, builder: &mut ModelBuilder, context: &Context<'_>) -> Result<Vec<Batch>> {
+pub(super) fn add_nodes(obj: &Obj, builder: &mut ModelBuilder, context: &Context<'_>) -> Result<Vec<FaceSet>> {
     // Objects come first, so that a node's id is its object's index.
     for object in obj.objects() {
         add_node(&object.to_text(), None, builder, context)?;
     }
+
+    // Give each part its node, and put it in the face set of that node and its material.
     let material_id = |index: Option<usize>| MaterialId::new(index.unwrap_or(obj.materials().len()));
     let mut node_of = HashMap::new();
-    let mut batch_of = HashMap::new();
-    let mut batches = Vec::new();
+    let mut set_of = HashMap::new();
+    let mut sets = Vec::new();
     let mut has_node = vec![false; obj.groups().len()];
     for (index, part) in obj.parts().iter().enumerate() {
         let key = (part.object(), part.group());
@@ -41,26 +43,30 @@ pub(super) fn add_nodes(obj: &Obj, builder: &mut ModelBuilder, context: &Context
             has_node[group] = true;
         }
         let material = material_id(part.material());
-        let batch = *batch_of.entry((node, material)).or_insert_with(|| {
-            batches.push(Batch { node, material, parts: Vec::new(), origin: DVec3::ZERO });
-            batches.len() - 1
+        let set = *set_of.entry((node, material)).or_insert_with(|| {
+            sets.push(FaceSet { node, material, parts: Vec::new(), origin: DVec3::ZERO });
+            sets.len() - 1
         });
-        batches[batch].parts.push(index);
+        sets[set].parts.push(index);
     }
+
+    // A group without faces is still a node.
     for (group, _) in obj.groups().iter().zip(has_node).filter(|(_, has_node)| !has_node) {
         add_node(&group.to_text(), None, builder, context)?;
     }
-    if batches.is_empty() && !obj.positions().is_empty() {
+
+    // A file of positions alone is a point cloud.
+    if sets.is_empty() && !obj.positions().is_empty() {
         let node =
             if builder.nodes.is_empty() { add_node(DEFAULT_NAME, None, builder, context)? } else { NodeId::new(0) };
-        batches.push(Batch { node, material: MaterialId::new(0), parts: Vec::new(), origin: DVec3::ZERO });
+        sets.push(FaceSet { node, material: MaterialId::new(0), parts: Vec::new(), origin: DVec3::ZERO });
     }
-    if batches.iter().any(|batch| batch.material == material_id(None)) {
+    if sets.iter().any(|set| set.material == material_id(None)) {
         builder.add_material(Material::new(DEFAULT_NAME));
     }
     let roots = builder.nodes.iter().enumerate().filter(|(_, node)| node.parent.is_none());
     builder.add_scene(ModelScene::new("", roots.map(|(index, _)| NodeId::new(index)).collect()));
-    Ok(batches)
+    Ok(sets)
 }
 
 /// A group is a child of each object that it appears in.

@@ -11,7 +11,8 @@ use super::lexer::{Lexer, Token, error, to_text};
 use super::values::{Entry, Key, Table, Value};
 use crate::{Error, ErrorKind, Result};
 
-/// Expressions are read by recursion, so they nest no deeper than this whatever the limits say. Lua itself stops at 200.
+/// Expressions are read by recursion, so they nest no deeper than this whatever the limits say. Lua itself stops at
+/// 200.
 const DEEPEST: usize = 256;
 /// How tightly a leading minus holds its operand: less than `^`, and more than the rest.
 const NEGATION: u8 = 4;
@@ -215,7 +216,8 @@ impl<'a> Parser<'a> {
         self.expect(&Token::Mark(']')).map(|()| Some(key))
     }
 
-    /// Reads as far as the first operator that holds no tighter than `hold`: Pratt, "Top Down Operator Precedence", 1973.
+    /// Reads as far as the first operator that holds no tighter than `hold`: Pratt, "Top Down Operator Precedence",
+    /// 1973.
     fn expression(&mut self, hold: u8) -> Result<Value> {
         if self.depth > self.max_depth {
             let message = format!("values nest past the limit max_depth of {}", self.max_depth);

@@ -1,7 +1,7 @@
 //! The constants and pure functions of Lua 5.1's `math`.
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Member {
+pub(super) enum Definition {
     Constant(f64),
     Function(Function),
 }
@@ -14,11 +14,11 @@ pub(super) enum Function {
     Fold(fn(f64, f64) -> f64),
 }
 
-pub(super) fn member(name: &str) -> Option<Member> {
+pub(super) fn definition(name: &str) -> Option<Definition> {
     use Function::{Binary, Fold, Unary};
-    Some(Member::Function(match name {
-        "pi" => return Some(Member::Constant(std::f64::consts::PI)),
-        "huge" => return Some(Member::Constant(f64::INFINITY)),
+    Some(Definition::Function(match name {
+        "pi" => return Some(Definition::Constant(std::f64::consts::PI)),
+        "huge" => return Some(Definition::Constant(f64::INFINITY)),
         "abs" => Unary(f64::abs),
         "acos" => Unary(f64::acos),
         "asin" => Unary(f64::asin),

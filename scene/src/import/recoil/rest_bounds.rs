@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{Aabb, Geometry, Mat3x4, Model, Result};
+use crate::{Aabb, Mat3x4, Model, Result};
 
 /// A model that draws nothing has a box of no size at the origin.
 pub(super) fn measure(model: &Model) -> Result<Aabb> {
@@ -16,7 +16,7 @@ pub(super) fn measure(model: &Model) -> Result<Aabb> {
         for &vertex in geometry.indices.iter().flatten() {
             is_drawn[vertex as usize] = true;
         }
-        let positions = morphed(geometry, &nodes.morph_weights()[part.weights.clone()]);
+        let positions = geometry.morphed_positions(&nodes.morph_weights()[part.weights.clone()]);
         for (vertex, position) in positions.into_iter().enumerate().filter(|&(vertex, _)| is_drawn[vertex]) {
             bounds = if part.skinned {
                 let influences = geometry.influences_of(vertex);
@@ -29,14 +29,4 @@ pub(super) fn measure(model: &Model) -> Result<Aabb> {
         }
     }
     Ok(if bounds.min.cmple(bounds.max).all() { bounds } else { Aabb { min: Vec3::ZERO, max: Vec3::ZERO } })
-}
-
-fn morphed(geometry: &Geometry, weights: &[f32]) -> Vec<Vec3> {
-    let mut positions: Vec<Vec3> = geometry.positions.iter().copied().map(Vec3::from).collect();
-    for (target, &weight) in geometry.morph_targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
-        for (entry, &offset) in target.positions.iter().enumerate() {
-            positions[target.vertex(entry)] += Vec3::from(offset) * weight;
-        }
-    }
-    positions
 }

@@ -26,7 +26,8 @@ pub(super) fn apply(
     if tex1.is_none() && tex2.is_none() {
         return Ok(());
     }
-    let [color, other] = [&tex1, &tex2].map(|image| image.as_ref().map(|image| Source::new(image, unit)).transpose());
+    let [color, other] =
+        [&tex1, &tex2].map(|image| image.as_ref().map(|image| UnitTexture::new(image, unit)).transpose());
     let mut textures = Vec::new();
     for (slot, image) in bake_maps(color?, other?, unit.invert_team_color, context)? {
         textures.push((slot, Texture::new(builder.add_image(image))));
@@ -43,7 +44,7 @@ pub(super) fn apply(
         material.alpha_mode = if tex2.is_some() { AlphaMode::Mask { cutoff: 0.5 } } else { AlphaMode::Opaque };
         *material.texture_mut(TextureSlot::MetallicRoughness) = None;
         *material.texture_mut(TextureSlot::Emissive) = None;
-        for (slot, texture) in textures.iter() {
+        for (slot, texture) in &textures {
             *material.texture_mut(*slot) = Some(texture.clone());
         }
     }
@@ -67,12 +68,12 @@ fn drop_vertex_colors(builder: &mut ModelBuilder) -> Result<()> {
 
 /// One of the two textures, the way up that the engine shows it.
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct UnitTexture<'a> {
     pixels: &'a Pixels,
     is_upside_down: bool,
 }
 
-impl<'a> Source<'a> {
+impl<'a> UnitTexture<'a> {
     /// The engine reads each v as 1 - v. It makes up for that by turning the image over: a DDS always, and any other
     /// for `fliptextures`.
     fn new(image: &'a Image, unit: &RecoilProperties) -> Result<Self> {
@@ -96,14 +97,14 @@ fn load(name: &str, folder: &Path, context: &mut Context<'_>) -> Result<Option<I
 }
 
 fn bake_maps(
-    color: Option<Source<'_>>,
-    other: Option<Source<'_>>,
+    color: Option<UnitTexture<'_>>,
+    other: Option<UnitTexture<'_>>,
     invert_team_color: bool,
     context: &Context<'_>,
 ) -> Result<Vec<(TextureSlot, Image)>> {
     let color_at = |spot: Spot| color.map_or([u8::MAX; 4], |color| color.at(spot));
     let mut maps = Vec::new();
-    let mut add = |slot: TextureSlot, sources: [Option<Source<'_>>; 2], pixel: &dyn Fn(Spot) -> [u8; 4]| {
+    let mut add = |slot: TextureSlot, sources: [Option<UnitTexture<'_>>; 2], pixel: &dyn Fn(Spot) -> [u8; 4]| {
         let image =
             bake(context, slot.name().to_owned(), sources.into_iter().flatten().map(|source| source.pixels), pixel)?;
         maps.push((slot, image));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::math::{self, Function, Member};
+use super::math::{self, Definition, Function};
 
 /// The longest string that may be a key or come from `..`. Without a limit, forty lines could ask for a terabyte.
 const LONGEST_TEXT: usize = 1024;
@@ -79,9 +79,9 @@ impl Value {
     pub fn index(&self, key: &Key, tables: &[Table]) -> Result<Self, String> {
         match (self, key) {
             (&Self::Table(table), _) => Ok(tables[table].get(key).map_or(Self::Nil, |entry| entry.value.clone())),
-            (Self::Math, Key::Text(name)) => match math::member(name) {
-                Some(Member::Constant(number)) => Ok(Self::Number(number)),
-                Some(Member::Function(function)) => Ok(Self::Function(function)),
+            (Self::Math, Key::Text(name)) => match math::definition(name) {
+                Some(Definition::Constant(number)) => Ok(Self::Number(number)),
+                Some(Definition::Function(function)) => Ok(Self::Function(function)),
                 None => Err(format!("`math.{name:.40}` is not one of the constants and functions that are read")),
             },
             _ => Err(self.is_not("a table")),

@@ -44,9 +44,11 @@ struct Sides {
 impl Sides {
     /// `half_extent` is half of what is shown one metre from the eye. The sides are moved out by `slack`.
     fn new(half_extent: f32, is_perspective: bool, slack: f32) -> Self {
+        // A perspective's sides meet at the eye and lean outward. An orthographic view's are parallel.
         let slope = if is_perspective { half_extent } else { 0.0 };
+        let distance = if is_perspective { 0.0 } else { half_extent };
         let cosine = slope.hypot(1.0).recip();
-        Self { cosine, sine: slope * cosine, offset: slack + if is_perspective { 0.0 } else { half_extent } }
+        Self { cosine, sine: slope * cosine, offset: slack + distance }
     }
 
     #[inline(always)]
@@ -90,6 +92,7 @@ pub(crate) struct Lens {
     near: f32,
     far: f32,
     is_perspective: bool,
+    /// One over half the height shown a metre from the eye, which turns a radius into a screen size.
     zoom: f32,
     min_screen_size: f32,
 }
@@ -161,6 +164,7 @@ impl Lens {
         let mut measures = Measures::default();
         let eye = splat::<L>(self.eye);
         for step in 0..BLOCK / L::WIDTH {
+            // Load the next few centres, counted from the eye.
             let lane = step * L::WIDTH;
             let octet = &spheres.0[lane / OCTET];
             let [starts, ends] = &ranges.0[lane / OCTET];
@@ -173,8 +177,10 @@ impl Lens {
             let beside = self.horizontal.outside(dot(splat(self.axes[0]), offset), depth);
             let above = self.vertical.outside(dot(splat(self.axes[1]), offset), depth);
             let beyond = (L::splat(self.near) - depth).max(depth - L::splat(self.far));
-            measures.outside |= L::load(&octet.radii[first..]).less(beside.max(above).max(beyond)) << lane;
+            let radius = L::load(&octet.radii[first..]);
+            measures.outside |= radius.less(beside.max(above).max(beyond)) << lane;
 
+            // Compare the screen size with the least that is drawn, and with the range of the slot's level.
             let size = self.screen_size_at(offset, L::load(&octet.sizes[first..]));
             measures.too_small |= size.less(L::splat(self.min_screen_size)) << lane;
             let in_range = !size.less(L::load(&starts[first..])) & size.less(L::load(&ends[first..]));

@@ -17,10 +17,13 @@ use super::{Codec, damaged};
 use crate::error::ensure;
 use crate::{Error, ErrorKind, MipLevel, Result, TexelFormat};
 
+/// The side of the largest block of any format, which is the most that padding adds to an image.
+const LARGEST_BLOCK: u64 = 12;
+
 pub const CODEC: Codec = Codec { read_size, decode };
 
 #[derive(Clone, Copy, PartialEq)]
-enum Layout {
+enum Encoding {
     /// This many bytes: grey, red and green, RGB or RGBA.
     Channels(usize),
     Bgra,
@@ -29,28 +32,28 @@ enum Layout {
     Basis,
 }
 
-fn layout(header: &Header) -> Result<Layout> {
+fn encoding(header: &Header) -> Result<Encoding> {
     let unsupported = |what| Err(Error::new(ErrorKind::Unsupported, format!("KTX2 {what} is not supported")));
     if header.pixel_depth > 1 || header.layer_count > 1 || header.face_count > 1 {
         return unsupported("with a cube map, an array or a volume".to_owned());
     }
     Ok(match header.format {
         #[cfg(feature = "basisu")]
-        None => Layout::Basis,
+        None => Encoding::Basis,
         #[cfg(not(feature = "basisu"))]
         None => return Err(super::needs_feature("basisu")),
-        Some(Format::R8_UNORM | Format::R8_SRGB) => Layout::Channels(1),
-        Some(Format::R8G8_UNORM | Format::R8G8_SRGB) => Layout::Channels(2),
-        Some(Format::R8G8B8_UNORM | Format::R8G8B8_SRGB) => Layout::Channels(3),
-        Some(Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB) => Layout::Channels(4),
-        Some(Format::B8G8R8A8_UNORM | Format::B8G8R8A8_SRGB) => Layout::Bgra,
+        Some(Format::R8_UNORM | Format::R8_SRGB) => Encoding::Channels(1),
+        Some(Format::R8G8_UNORM | Format::R8G8_SRGB) => Encoding::Channels(2),
+        Some(Format::R8G8B8_UNORM | Format::R8G8B8_SRGB) => Encoding::Channels(3),
+        Some(Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB) => Encoding::Channels(4),
+        Some(Format::B8G8R8A8_UNORM | Format::B8G8R8A8_SRGB) => Encoding::Bgra,
         Some(Format::BC1_RGB_UNORM_BLOCK | Format::BC1_RGB_SRGB_BLOCK)
-        | Some(Format::BC1_RGBA_UNORM_BLOCK | Format::BC1_RGBA_SRGB_BLOCK) => Layout::Blocks(BlockFormat::Bc1),
-        Some(Format::BC2_UNORM_BLOCK | Format::BC2_SRGB_BLOCK) => Layout::Blocks(BlockFormat::Bc2),
-        Some(Format::BC3_UNORM_BLOCK | Format::BC3_SRGB_BLOCK) => Layout::Blocks(BlockFormat::Bc3),
-        Some(Format::BC4_UNORM_BLOCK) => Layout::Blocks(BlockFormat::Bc4),
-        Some(Format::BC5_UNORM_BLOCK) => Layout::Blocks(BlockFormat::Bc5),
-        Some(Format::BC7_UNORM_BLOCK | Format::BC7_SRGB_BLOCK) => Layout::Blocks(BlockFormat::Bc7),
+        | Some(Format::BC1_RGBA_UNORM_BLOCK | Format::BC1_RGBA_SRGB_BLOCK) => Encoding::Blocks(BlockFormat::Bc1),
+        Some(Format::BC2_UNORM_BLOCK | Format::BC2_SRGB_BLOCK) => Encoding::Blocks(BlockFormat::Bc2),
+        Some(Format::BC3_UNORM_BLOCK | Format::BC3_SRGB_BLOCK) => Encoding::Blocks(BlockFormat::Bc3),
+        Some(Format::BC4_UNORM_BLOCK) => Encoding::Blocks(BlockFormat::Bc4),
+        Some(Format::BC5_UNORM_BLOCK) => Encoding::Blocks(BlockFormat::Bc5),
+        Some(Format::BC7_UNORM_BLOCK | Format::BC7_SRGB_BLOCK) => Encoding::Blocks(BlockFormat::Bc7),
         Some(other) => return unsupported(format!("in the format {other:?}")),
     })
 }
@@ -61,10 +64,11 @@ fn level_size(header: &Header, level: usize) -> [u32; 2] {
 
 fn read_size(bytes: &[u8]) -> Result<[u32; 2]> {
     let Container { header, levels, .. } = Container::new(bytes)?;
-    layout(&header)?;
+    encoding(&header)?;
     let size = level_size(&header, 0);
     // Checked here for the Basis transcoder too, which would allocate whatever a level claims.
-    let most = (u64::from(size[0]) + 12).saturating_mul(u64::from(size[1]) + 12).saturating_mul(4);
+    let most =
+        (u64::from(size[0]) + LARGEST_BLOCK).saturating_mul(u64::from(size[1]) + LARGEST_BLOCK).saturating_mul(4);
     ensure!(levels.iter().all(|level| level.uncompressed_byte_length <= most), "a level is too long for its size");
     Ok(size)
 }
@@ -102,23 +106,23 @@ fn stored_levels(
     count: usize,
 ) -> Result<Option<Vec<MipLevel>>> {
     let header = file.header;
-    let layout = layout(&header)?;
+    let encoding = encoding(&header)?;
     #[cfg(feature = "basisu")]
-    if layout == Layout::Basis {
+    if encoding == Encoding::Basis {
         return transcode(bytes, &header, format, count).map(Some);
     }
-    if format == TexelFormat::Bc7 && layout != Layout::Blocks(BlockFormat::Bc7) {
+    if format == TexelFormat::Bc7 && encoding != Encoding::Blocks(BlockFormat::Bc7) {
         return Ok(None);
     }
     let read_level = |(index, level): (usize, &Level<'_>)| {
         let size = level_size(&header, index);
         let pixels = u64::from(size[0]) * u64::from(size[1]);
         let data = |length| inflate(level.data, header.supercompression_scheme, length);
-        let bytes = match layout {
-            Layout::Blocks(blocks) if format == TexelFormat::Bc7 => data(blocks.image_bytes(size))?.into_owned(),
-            Layout::Blocks(blocks) => blocks.to_rgba(&data(blocks.image_bytes(size))?, size)?,
-            Layout::Channels(2) => widen(&data(2 * pixels)?, |[red, green]| [red, green, 0, u8::MAX]),
-            Layout::Channels(count) => to_rgba(data(count as u64 * pixels)?.into_owned(), count),
+        let bytes = match encoding {
+            Encoding::Blocks(blocks) if format == TexelFormat::Bc7 => data(blocks.image_bytes(size))?.into_owned(),
+            Encoding::Blocks(blocks) => blocks.to_rgba(&data(blocks.image_bytes(size))?, size)?,
+            Encoding::Channels(2) => widen(&data(2 * pixels)?, |[red, green]| [red, green, 0, u8::MAX]),
+            Encoding::Channels(count) => to_rgba(data(count as u64 * pixels)?.into_owned(), count),
             _ => widen(&data(4 * pixels)?, |[blue, green, red, alpha]| [red, green, blue, alpha]),
         };
         Ok(MipLevel { size, bytes })

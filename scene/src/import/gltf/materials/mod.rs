@@ -21,7 +21,7 @@ pub(super) fn material_extensions() -> impl Iterator<Item = &'static str> {
     LayerExtension::ALL.into_iter().map(|layer| layer.name).chain(["KHR_materials_volume_scatter"])
 }
 
-/// What export writes for the settings that glTF has no place for.
+/// What export writes for the settings that glTF cannot hold.
 const OWN_EXTENSION: &str = "RIGWORK_material";
 
 impl Importer<'_, '_> {
@@ -128,7 +128,7 @@ fn texture_indices(tree: &Value, found: &mut BTreeSet<u32>) {
         found.extend(index.and_then(|index| u32::try_from(index).ok()));
         texture_indices(value, found);
     }
-    for item in tree.as_array().unwrap_or_default().iter() {
+    for item in tree.as_array().unwrap_or_default() {
         texture_indices(item, found);
     }
 }

@@ -1,10 +1,13 @@
 //! VRM 1.0's expressions, and VRM 0.x's blend shape groups as expressions.
 
 use super::super::{Importer, spend_on};
-use super::Item;
+use super::Json;
 use crate::asset::padded;
 use crate::avatar::{FACE_AREAS, MorphShare, Suppression};
 use crate::{Expression, Material, MaterialFactor, MaterialId, NodeId, Parameter, Result, TextureSlot};
+
+/// VRM 0.x writes weights in percent.
+const LEGACY_FULL_WEIGHT: f32 = 100.0;
 
 /// The presets that VRM 1.0 renamed. `unknown` is how VRM 0.x marks an author's own.
 const RENAMED_PRESETS: [(&str, &str); 15] = [
@@ -26,7 +29,7 @@ const RENAMED_PRESETS: [(&str, &str); 15] = [
 ];
 
 impl Importer<'_, '_> {
-    pub(super) fn expressions(&mut self, root: &Item<'_>) -> Result<Vec<Expression>> {
+    pub(super) fn expressions(&mut self, root: &Json<'_>) -> Result<Vec<Expression>> {
         let mut expressions = Vec::new();
         for (name, item) in root.get("preset").members().chain(root.get("custom").members()) {
             let mut expression = named(name, &item);
@@ -65,7 +68,7 @@ impl Importer<'_, '_> {
         Ok(expressions)
     }
 
-    pub(super) fn legacy_expressions(&mut self, root: &Item<'_>) -> Result<Vec<Expression>> {
+    pub(super) fn legacy_expressions(&mut self, root: &Json<'_>) -> Result<Vec<Expression>> {
         // A bind names a mesh, and so stands for every node that has that mesh.
         let mut nodes_of_mesh = vec![Vec::new(); self.document.meshes.len()];
         for (index, node) in self.document.nodes.iter().enumerate() {
@@ -82,7 +85,7 @@ impl Importer<'_, '_> {
                 let Some(mesh) = self.vrm_index(&bind.get("mesh"), nodes_of_mesh.len(), "mesh") else { continue };
                 spend_on::<MorphShare>(self.context, nodes_of_mesh[mesh].len())?;
                 for &node in &nodes_of_mesh[mesh] {
-                    expression.morphs.extend(self.morph_share(node, &bind, 100.0));
+                    expression.morphs.extend(self.morph_share(node, &bind, LEGACY_FULL_WEIGHT));
                 }
             }
             for bind in item.get("materialValues").items() {
@@ -96,7 +99,7 @@ impl Importer<'_, '_> {
     }
 
     /// VRM 0.x names a material, and a property of its Unity shader.
-    fn legacy_changes(&self, bind: &Item<'_>) -> Vec<(Parameter, [f32; 4])> {
+    fn legacy_changes(&self, bind: &Json<'_>) -> Vec<(Parameter, [f32; 4])> {
         let assets = &self.builder.assets;
         let Some(id) = assets.find_material(bind.get("materialName").text()) else { return Vec::new() };
         let material = &assets.materials[id.index()];
@@ -113,25 +116,25 @@ impl Importer<'_, '_> {
     }
 
     /// `full` is the weight that the file writes for all of a target.
-    fn morph_share(&mut self, node: NodeId, bind: &Item<'_>, full: f32) -> Option<MorphShare> {
+    fn morph_share(&mut self, node: NodeId, bind: &Json<'_>, full: f32) -> Option<MorphShare> {
         let mesh = self.builder.nodes[node.index()].parts.first().and_then(|part| part.level(0));
         let count = mesh.map_or(0, |level| self.builder.assets.meshes[level.mesh.index()].morph_names().len());
         let target = self.vrm_index(&bind.get("index"), count, "morph target")?;
         Some(MorphShare { node, target, weight: (bind.get("weight").number_or(full) / full).clamp(0.0, 1.0) })
     }
 
-    fn bound_material(&mut self, bind: &Item<'_>) -> Option<(MaterialId, &Material)> {
+    fn bound_material(&mut self, bind: &Json<'_>) -> Option<(MaterialId, &Material)> {
         let index = self.vrm_index(&bind.get("material"), self.document.materials.len(), "material")?;
         Some((MaterialId::new(index), &self.builder.assets.materials[index]))
     }
 }
 
-fn named(name: &str, item: &Item<'_>) -> Expression {
+fn named(name: &str, item: &Json<'_>) -> Expression {
     let is_binary = item.get("isBinary").value.as_bool().unwrap_or(false);
     Expression { name: name.to_owned(), is_binary, ..Expression::default() }
 }
 
-fn color_change(id: MaterialId, material: &Material, factor: MaterialFactor, bind: &Item<'_>) -> (Parameter, [f32; 4]) {
+fn color_change(id: MaterialId, material: &Material, factor: MaterialFactor, bind: &Json<'_>) -> (Parameter, [f32; 4]) {
     let own = material.factor(factor);
     (Parameter::Material(id, factor), change(own, &bind.get("targetValue").numbers_or(padded(own))))
 }

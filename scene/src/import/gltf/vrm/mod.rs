@@ -15,12 +15,12 @@ use crate::{Avatar, NodeId, Result, WarningKind};
 
 /// A JSON value with its pointer. A member that is absent reads as `null`.
 #[derive(Clone)]
-struct Item<'a> {
+struct Json<'a> {
     value: &'a Value,
     pointer: String,
 }
 
-impl<'a> Item<'a> {
+impl<'a> Json<'a> {
     fn get(&self, key: &str) -> Self {
         Self { value: self.value.get(key).unwrap_or(&Value::Null), pointer: format!("{}/{key}", self.pointer) }
     }
@@ -67,7 +67,7 @@ impl Importer<'_, '_> {
             return Ok(());
         }
         let [legacy, character, animation, springs] = std::array::from_fn(|index| {
-            trees[index].as_ref().map(|value| Item { value, pointer: format!("/extensions/{}", NAMES[index]) })
+            trees[index].as_ref().map(|value| Json { value, pointer: format!("/extensions/{}", NAMES[index]) })
         });
 
         let mut avatar = Avatar::default();
@@ -92,7 +92,7 @@ impl Importer<'_, '_> {
     }
 
     /// An index into a table of `count` things, each a `what`. VRM 0.x writes -1 for none.
-    fn vrm_index(&mut self, item: &Item<'_>, count: usize, what: &str) -> Option<usize> {
+    fn vrm_index(&mut self, item: &Json<'_>, count: usize, what: &str) -> Option<usize> {
         let index = item.value.as_u64().filter(|&index| index < count as u64);
         if index.is_none() && *item.value != Value::Null && item.value.as_i64() != Some(-1) {
             self.warn(WarningKind::Skipped, &item.pointer, format!("VRM data names a {what} that is not there"));
@@ -100,7 +100,7 @@ impl Importer<'_, '_> {
         index.map(|index| index as usize)
     }
 
-    fn vrm_node(&mut self, item: &Item<'_>) -> Option<NodeId> {
+    fn vrm_node(&mut self, item: &Json<'_>) -> Option<NodeId> {
         self.vrm_index(item, self.document.nodes.len(), "node").map(NodeId::new)
     }
 }

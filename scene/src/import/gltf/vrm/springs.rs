@@ -3,11 +3,11 @@
 use glam::Vec3;
 
 use super::super::{Importer, spend_on};
-use super::Item;
+use super::Json;
 use crate::{Avatar, AvatarCollider, AvatarSpring, AvatarSpringJoint, NodeId, Result};
 
 impl Importer<'_, '_> {
-    pub(super) fn add_springs(&mut self, root: &Item<'_>, avatar: &mut Avatar) -> Result<()> {
+    pub(super) fn add_springs(&mut self, root: &Json<'_>, avatar: &mut Avatar) -> Result<()> {
         // A collider that is left out must not shift the indices of the others.
         let mut kept_as = Vec::new();
         for item in root.get("colliders").items() {
@@ -46,7 +46,7 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    fn collider(&mut self, item: &Item<'_>) -> Option<AvatarCollider> {
+    fn collider(&mut self, item: &Json<'_>) -> Option<AvatarCollider> {
         let node = self.vrm_node(&item.get("node"))?;
         let (kind, shape) = item.get("shape").members().find(|(kind, _)| matches!(*kind, "sphere" | "capsule"))?;
         let ends = ["offset", if kind == "capsule" { "tail" } else { "offset" }];
@@ -55,7 +55,7 @@ impl Importer<'_, '_> {
     }
 
     /// VRM 0.x names the roots of trees. Everything below a root swings, and each bone points at its first child.
-    pub(super) fn add_legacy_springs(&mut self, root: &Item<'_>, avatar: &mut Avatar) -> Result<()> {
+    pub(super) fn add_legacy_springs(&mut self, root: &Json<'_>, avatar: &mut Avatar) -> Result<()> {
         let mut groups = Vec::new();
         for group in root.get("colliderGroups").items() {
             let start = avatar.colliders.len();
@@ -78,6 +78,8 @@ impl Importer<'_, '_> {
             let settings = spring_joint(NodeId::new(0), &item, "stiffiness", item.get("gravityDir").unity_vector());
             let mut starts: Vec<_> = item.get("bones").items().filter_map(|bone| self.vrm_node(&bone)).collect();
             starts.reverse();
+
+            // Follow first children down for one chain. Every other child starts a chain of its own.
             while let Some(start) = starts.pop() {
                 let mut joints = Vec::new();
                 let mut next = Some(start);
@@ -99,7 +101,7 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    fn colliders_of(&mut self, spring: &Item<'_>, groups: &[Vec<usize>]) -> Result<Vec<usize>> {
+    fn colliders_of(&mut self, spring: &Json<'_>, groups: &[Vec<usize>]) -> Result<Vec<usize>> {
         let mut colliders = Vec::new();
         for item in spring.get("colliderGroups").items() {
             if let Some(group) = self.vrm_index(&item, groups.len(), "collider group") {
@@ -113,7 +115,7 @@ impl Importer<'_, '_> {
     }
 }
 
-fn spring_joint(node: NodeId, item: &Item<'_>, stiffness_member: &str, down: Vec3) -> AvatarSpringJoint {
+fn spring_joint(node: NodeId, item: &Json<'_>, stiffness_member: &str, down: Vec3) -> AvatarSpringJoint {
     AvatarSpringJoint {
         node,
         stiffness: item.get(stiffness_member).number_or(1.0).max(0.0),
