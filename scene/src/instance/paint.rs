@@ -96,7 +96,7 @@ impl ModelInstance {
     /// own vertex colours, or white, and takes their place. A node's copies share their paint.
     ///
     /// Returns how many vertices it touched. For an instance that an animator poses without touching its nodes, use
-    /// [`Scene::paint_animated`].
+    /// [`Scene::paint_animated`](crate::Scene::paint_animated).
     ///
     /// # Errors
     /// When the model has released its CPU copies.
