@@ -58,7 +58,8 @@ impl Quantizer {
 
     pub(in crate::export) fn key_values(&self, keys: &Keys, node: NodeRef<'_>, property: Property) -> Result<Elements> {
         if property == Property::Rotation && keys.interpolation != Interpolation::CubicSpline {
-            let (storage, stride) = (Storage::unit(Component::I16), 8);
+            let storage = Storage::unit(Component::I16);
+            let stride = size_of::<[i16; 4]>();
             let bytes =
                 encode_filter_quat(keys.times.len(), stride, self.rotation_bits(), &keys.values, &mut workspace());
             return Ok(Elements {

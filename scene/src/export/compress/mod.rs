@@ -116,7 +116,8 @@ impl Quantizer {
 
     /// Gives a finer grid to the meshes of nodes that are small, or that are scaled up.
     fn refine_positions(&mut self, model: &Model, stretches: &Stretches<'_>, size: f32) {
-        let (meshes, bits) = (model.assets().meshes(), self.settings.position_bits);
+        let meshes = model.assets().meshes();
+        let bits = self.settings.position_bits;
         for node in model.nodes().iter() {
             let drawn =
                 || node.parts().iter().flat_map(|part| part.levels.iter().flatten().map(move |at| (part, at.mesh)));

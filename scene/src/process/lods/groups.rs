@@ -36,7 +36,8 @@ pub(super) fn only_level(part: &NodePart) -> Option<PartLevel> {
 
 /// The groups of the parts that have one level, and the size of the posed model.
 pub(super) fn of(model: &Model) -> Result<(Vec<Group<'_>>, f32)> {
-    let (assets, stretches) = (model.assets(), Stretches::new(model));
+    let assets = model.assets();
+    let stretches = Stretches::new(model);
     let mut groups: Vec<Group<'_>> = Vec::new();
     // The group of each mesh, and its place there.
     let mut places: HashMap<MeshId, (usize, usize)> = HashMap::new();

@@ -10,6 +10,7 @@ mod look;
 mod pieces;
 mod simplify;
 mod surface;
+mod traits;
 
 use std::collections::HashMap;
 
@@ -159,7 +160,7 @@ impl<'a> Chain<'a> {
     fn add_level(&mut self, triangles: usize, error: f32, smallest_piece: f32, worthwhile: f32) -> Result<()> {
         let stretch = self.group.stretch;
         self.simplifier.drop_pieces_below(smallest_piece / stretch);
-        let indices = self.simplifier.simplify(triangles.min(self.triangles), error / stretch)?.indices;
+        let indices = self.simplifier.level(triangles.min(self.triangles), error / stretch)?;
         let count = indices.len() / 3;
         // Only a piece that was found too small may vanish. Edge collapse would let a wall go brick by brick.
         let is_gone_early = count == 0 && self.simplifier.triangle_count() > 0;

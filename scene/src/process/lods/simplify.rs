@@ -5,39 +5,27 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec2, Vec3};
 use meshoptimizer_rs::{
     Attributes, Positions, SimplifiedMesh, SimplifyOptions, SimplifySettings, VertexFlags, simplify_with_attributes,
 };
 
 use super::groups::{Group, Member};
-use super::look::Look;
 use super::pieces::Pieces;
 use super::surface::{Point, Surface};
+use super::traits::{self, OF_NORMAL, OF_SKIN, TRAIT_COUNT, Traits};
 use crate::process::fingerprint::bits;
 use crate::process::order::{TriangleOrder, failure, workspace};
-use crate::{Geometry, Mesh, Result};
-
-// How much a change of 1 in each attribute counts, against a move by the group's whole extent.
-const NORMAL_WEIGHT: f32 = 0.2;
-/// More for the normals of a faceted surface, where a corner that moves changes the shading of whole faces.
-const FACET_WEIGHT: f32 = 1.5;
-const COLOR_WEIGHT: f32 = 0.1;
-const SKIN_WEIGHT: f32 = 0.05;
-/// An image that slides over the surface changes more pixels than a surface that moves as far, which shows at its outline.
-const SLIDE_WEIGHT: f32 = 4.0;
-/// A palette's tiny patches would count without limit.
-const MOST_UV_WEIGHT: f32 = 8.0;
+use crate::{Mesh, Result};
 
 /// How far an edge may bend, as a share of the group's extent, and count as straight.
 const STRAIGHT: f32 = 4e-4;
 /// A result with this share of the triangles that it may have is not worth improving on.
 const NEAR_ENOUGH: f32 = 0.97;
 const MOST_GENTLER_ATTEMPTS: usize = 4;
-
-/// The normal, UV, colour, and a summary each of the skin weights and the morph offsets, each times its weight.
-type Traits = [[f32; 3]; 5];
-const TRAIT_COUNT: usize = size_of::<Traits>() / size_of::<f32>();
+/// How much the skin counts when an error is measured: about as a pose moves it.
+const SKIN_AS_POSED: f32 = 0.1;
+/// Counting for more, it keeps more triangles at the joints. Where that passes the error, the next of these is tried.
+const SKIN_WITH_CARE: [f32; 2] = [1.0, 0.3];
 
 /// One group, prepared to be simplified any number of times. Lengths are in the units of its meshes.
 pub(super) struct Simplifier<'a> {
@@ -59,10 +47,7 @@ impl<'a> Simplifier<'a> {
     pub fn new(group: &'a Group<'a>, lock_borders: bool) -> Self {
         let surface = Surface::new(group);
         let extent = group.bounds().size().max_element();
-        let normal_weight = NORMAL_WEIGHT + FACET_WEIGHT * surface.faceted_share();
-        let members: Vec<_> =
-            group.members.iter().map(|member| MemberTraits::new(member, extent, normal_weight)).collect();
-        let traits: Vec<Traits> = surface.points.iter().map(|point| members[point.member].of(point)).collect();
+        let traits = traits::of(&surface, extent);
         let is_used = |at: usize| traits.iter().any(|traits| traits.as_flattened()[at] != 0.0);
         let weights = std::array::from_fn(|at| f32::from(is_used(at)));
         let flags = flags(group, &surface);
@@ -91,9 +76,31 @@ impl<'a> Simplifier<'a> {
 
     /// As few triangles, down to `triangles`, as stay within `error`.
     pub fn simplify(&self, triangles: usize, error: f32) -> Result<SimplifiedMesh> {
+        self.simplify_weighing_skin(triangles, error, SKIN_AS_POSED)
+    }
+
+    /// As many triangles as [`simplify`](Self::simplify) gives, chosen to suit a posed skin.
+    pub fn level(&self, triangles: usize, error: f32) -> Result<Vec<u32>> {
+        let plain = self.simplify(triangles, error)?.indices;
+        if self.weights[OF_SKIN].iter().any(|&weight| weight > 0.0) {
+            for skin_weight in SKIN_WITH_CARE {
+                let careful = self.simplify_weighing_skin(plain.len() / 3, error, skin_weight)?.indices;
+                if careful.len() <= plain.len() {
+                    return Ok(careful);
+                }
+            }
+        }
+        Ok(plain)
+    }
+
+    fn simplify_weighing_skin(&self, triangles: usize, error: f32, skin_weight: f32) -> Result<SimplifiedMesh> {
+        let mut weights = self.weights;
+        for weight in &mut weights[OF_SKIN] {
+            *weight *= skin_weight;
+        }
         let attempt = |triangles: usize| {
             let settings = self.settings(triangles.min(self.triangle_count()), error);
-            let mut simplified = self.collapse(&self.surface.indices, &self.flags, &self.weights, settings)?;
+            let mut simplified = self.collapse(&self.surface.indices, &self.flags, &weights, settings)?;
             self.straighten_joins(&mut simplified.indices).map(|()| simplified)
         };
         // What straightening saves for nothing need not be taken from the shape, so look for the gentlest target that
@@ -125,7 +132,7 @@ impl<'a> Simplifier<'a> {
         triangles.sort_by_key(member_of);
         // The mean normals at the corners of a flat face differ, though nothing in it does.
         let mut weights = self.weights;
-        weights[..3].fill(0.0);
+        weights[OF_NORMAL].fill(0.0);
         let mut settings = self.settings(1, STRAIGHT * self.extent);
         settings.options |= SimplifyOptions::SPARSE;
         for own in triangles.chunk_by(|a, b| member_of(a) == member_of(b)) {
@@ -205,74 +212,4 @@ fn join_flags(surface: &Surface<'_>, flags: &[VertexFlags]) -> Option<Vec<Vertex
     let flag = |(point, &flag): (&Point, _)| if is_join[point.first_here as usize] { flag } else { VertexFlags::LOCK };
     (is_join.contains(&true) && surface.members.iter().all(is_rigid))
         .then(|| surface.points.iter().zip(flags).map(flag).collect())
-}
-
-/// What it takes to give the traits of one member's points.
-struct MemberTraits<'a> {
-    member: &'a Member<'a>,
-    normal_weight: f32,
-    uv_weight: f32,
-    /// By vertex; empty without morph targets.
-    morphs: Vec<Vec3>,
-}
-
-impl<'a> MemberTraits<'a> {
-    /// `extent` is the longest side of the box around the group.
-    fn new(member: &'a Member<'a>, extent: f32, normal_weight: f32) -> Self {
-        let uv_weight = match member.look {
-            Look::Plain | Look::Unmapped => 0.0,
-            _ => (SLIDE_WEIGHT * metres_per_uv(member.geometry) / extent).min(MOST_UV_WEIGHT),
-        };
-        Self { member, normal_weight, uv_weight, morphs: morph_summaries(member.geometry, extent) }
-    }
-
-    fn of(&self, point: &Point) -> Traits {
-        let (member, vertex) = (self.member, point.vertices[0]);
-        let normal = point.vertices.iter().map(|&vertex| member.normal(vertex)).sum::<Vec3>().normalize_or_zero();
-        let color = member.geometry.colors.get(vertex as usize).map_or(Vec3::ZERO, |color| Vec3::from_slice(color));
-        // There are too many joints for a channel each. A random mix still changes wherever any of them does.
-        let skin: Vec3 =
-            member.geometry.influences_of(vertex as usize).map(|(joint, share)| scattered(joint) * share).sum();
-        let morph = self.morphs.get(vertex as usize).copied().unwrap_or_default();
-        let uv = member.uv(vertex).extend(0.0);
-        [normal * self.normal_weight, uv * self.uv_weight, color * COLOR_WEIGHT, skin * SKIN_WEIGHT, morph]
-            .map(|vector| if vector.is_finite() { vector.to_array() } else { [0.0; 3] })
-    }
-}
-
-/// Zero when there are no UVs, and infinite when they have no area.
-fn metres_per_uv(geometry: &Geometry) -> f32 {
-    let Some(uvs) = geometry.uv_sets.first().filter(|uvs| !uvs.is_empty()) else { return 0.0 };
-    let (mut area, mut uv_area) = (f64::MIN_POSITIVE, 0.0);
-    for triangle in geometry.triangles() {
-        let [a, b, c] = triangle.map(|vertex| Vec3::from(geometry.positions[vertex as usize]).as_dvec3());
-        area += (b - a).cross(c - a).length();
-        let [a, b, c] = triangle.map(|vertex| Vec2::from(uvs[vertex as usize]).as_dvec2());
-        uv_area += (b - a).perp_dot(c - a).abs();
-    }
-    (area / uv_area).sqrt() as f32
-}
-
-/// For each vertex, a random mix of what the targets add to it.
-fn morph_summaries(geometry: &Geometry, extent: f32) -> Vec<Vec3> {
-    let mut summaries = vec![Vec3::ZERO; if geometry.morph_targets.is_empty() { 0 } else { geometry.positions.len() }];
-    for (index, target) in geometry.morph_targets.iter().enumerate() {
-        let mut add =
-            |entry: usize, change: Vec3| summaries[target.vertex(entry)] += change * scattered(index).signum();
-        for (entry, &offset) in target.positions.iter().enumerate() {
-            add(entry, Vec3::from(offset) / extent);
-        }
-        for (entry, &[red, green, blue, _]) in target.colors.iter().enumerate() {
-            add(entry, Vec3::new(red, green, blue) * COLOR_WEIGHT);
-        }
-        for (entry, &[u, v]) in target.uv_sets.first().into_iter().flatten().enumerate() {
-            add(entry, Vec3::new(u, v, 0.0));
-        }
-    }
-    summaries
-}
-
-/// Points of the cube from -1 to 1, with those of nearby indices far apart: the R3 low-discrepancy sequence.
-fn scattered(index: usize) -> Vec3 {
-    (Vec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * (index % 4096) as f32).fract() * 2.0 - 1.0
 }

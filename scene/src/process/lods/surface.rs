@@ -144,7 +144,8 @@ impl<'a> Surface<'a> {
     pub fn vertices_of(&self, triangle: [u32; 3]) -> Option<(usize, [u32; 3])> {
         let points = triangle.map(|point| &self.points[point as usize]);
         let index = Some(points[0].member).filter(|&index| points.iter().all(|point| point.member == index))?;
-        let (member, facing) = (&self.members[index], self.cross(triangle).normalize_or_zero());
+        let member = &self.members[index];
+        let facing = self.cross(triangle).normalize_or_zero();
 
         // Take the normals that are nearest the triangle's own. Among like ones, take UVs that lie close together.
         let mut chosen = points.map(|point| point.vertices[0]);
