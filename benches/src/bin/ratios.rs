@@ -39,7 +39,8 @@ impl Measured {
     }
 
     fn json_member(&self, row: &Row) -> String {
-        let (ours, peer) = (self.times[0].as_nanos(), self.times[1].as_nanos());
+        let ours = self.times[0].as_nanos();
+        let peer = self.times[1].as_nanos();
         format!(r#""{}": {{"ours_ns": {ours}, "peer_ns": {peer}, "ratio": {:.3}}}"#, row.name, self.ratio())
     }
 }
@@ -55,7 +56,8 @@ fn measure(row: &Row) -> Vec<Measured> {
 fn main() -> ExitCode {
     let mut names: Vec<String> = std::env::args().skip(1).collect();
     let mut take_flag = |flag: &str| names.extract_if(.., |name| name == flag).count() > 0;
-    let (json, all) = (take_flag("--json"), take_flag("--all"));
+    let json = take_flag("--json");
+    let all = take_flag("--all");
     if let Some(unknown) = names.iter().find(|name| rows::all().all(|row| row.name != *name)) {
         let known: Vec<_> = rows::all().map(|row| row.name).collect();
         eprintln!("no row {unknown}\nusage: ratios [--json] [--all] [ROW...]\nrows: {}", known.join(" "));
@@ -74,7 +76,9 @@ fn main() -> ExitCode {
         host::print_line("| row | input | Rigwork, ms | peer, ms | ratio | target | beside |");
         host::print_line("| --- | --- | --- | --- | --- | --- | --- |");
         for row in rows::all().filter(chosen) {
-            measure(row).iter().for_each(|measured| measured.print_line(row));
+            for measured in measure(row).iter() {
+                measured.print_line(row);
+            }
         }
     }
     ExitCode::SUCCESS

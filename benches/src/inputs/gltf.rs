@@ -65,13 +65,15 @@ fn terrain(side: usize, uri_of: fn(&[u8]) -> Option<String>) -> (String, Vec<u8>
 }
 
 fn city(uri: Option<&str>) -> (String, Vec<u8>) {
-    let (random, mut storage) = (&mut Random::new(1), Storage::default());
+    let random = &mut Random::new(1);
+    let mut storage = Storage::default();
     let json = write_object(Style::Compact, |root| {
         write_start(root, "City", (0..CITY_NODES).step_by(CITY_BLOCK));
         root.objects("nodes", 0..CITY_NODES, |node, index| write_node(node, index, random));
         root.objects("materials", 0..CITY_MATERIALS, |material, index| write_material(material, index, random));
         root.objects("meshes", 0..CITY_MESHES, |mesh, index| {
-            let (side, textured) = (2 + random.below(4), random.below(4) > 0);
+            let side = 2 + random.below(4);
+            let textured = random.below(4) > 0;
             let name = format!("{}Mesh.{index:04}", KINDS[index % KINDS.len()]);
             storage.add_grid(random, side, textured).write_mesh(mesh, &name, Some(random.below(CITY_MATERIALS)));
         });
@@ -122,7 +124,11 @@ struct Primitive {
 impl Primitive {
     fn write_mesh(&self, mesh: &mut ObjectWriter<'_>, name: &str, material: Option<usize>) {
         mesh.member("name", name).objects("primitives", [self], |primitive, Self { attributes, indices }| {
-            primitive.object("attributes", |map| attributes.iter().for_each(|(key, at)| map.member(key, at).end()));
+            primitive.object("attributes", |map| {
+                for (key, at) in attributes {
+                    map.member(key, at).end();
+                }
+            });
             primitive.member("indices", indices).optional("material", material);
         });
     }
@@ -198,7 +204,8 @@ impl Storage {
 
 /// `json` is compact, and has no empty array or object and no punctuation in its strings.
 fn indent_with_tabs(json: &str) -> Vec<u8> {
-    let (mut text, mut depth) = (Vec::new(), 0);
+    let mut text = Vec::new();
+    let mut depth = 0;
     for byte in json.bytes() {
         let new_line = |depth| [b'\n'].into_iter().chain(std::iter::repeat_n(b'\t', depth));
         if matches!(byte, b'}' | b']') {

@@ -36,7 +36,8 @@ pub fn scan(side: usize) -> Vec<u8> {
 
 /// The materials of [`scan`].
 pub fn scan_mtl() -> Vec<u8> {
-    let (mut text, mut random) = (String::new(), Random::new(5));
+    let mut text = String::new();
+    let mut random = Random::new(5);
     for index in 0..SCAN_MATERIALS {
         _ = writeln!(text, "newmtl surface{index}");
         write_vectors(&mut text, "Kd", &[[random.unit(), random.unit(), random.unit()]]);
@@ -56,7 +57,8 @@ pub fn quads() -> Vec<u8> {
 
 /// Triangles whose three indices differ, with a hard edge on every fourth row, as a modelling tool writes them.
 pub fn seams() -> Vec<u8> {
-    let (mut text, count) = (String::new(), SEAMS_SIDE * SEAMS_SIDE);
+    let mut text = String::new();
+    let count = SEAMS_SIDE * SEAMS_SIDE;
     write_vertices(&mut text, &mut Random::new(6), SEAMS_SIDE);
     for triangle in grid::triangles(SEAMS_SIDE) {
         let band = triangle[0] / SEAMS_SIDE / 4;

@@ -29,7 +29,8 @@ impl Grid {
 
     /// The front row comes first, so that near instances hide far ones early.
     pub fn position(&self, member: u32) -> Vec3 {
-        let (column, row) = (member % self.columns, member / self.columns);
+        let column = member % self.columns;
+        let row = member / self.columns;
         (Vec3::new(column as f32, 0.0, -(row as f32)) * self.step) + self.half_size() * Vec3::new(-1.0, 0.0, 1.0)
     }
 

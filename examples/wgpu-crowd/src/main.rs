@@ -48,7 +48,8 @@ fn main() -> Result<()> {
     let mut record_state = RecordState::new();
     let mut buffers = Buffers::default();
     // The batcher also fills these, for a shader that morphs and paints.
-    let (mut weights, mut paint) = (Vec::new(), Vec::new());
+    let mut weights = Vec::new();
+    let mut paint = Vec::new();
 
     for frame in 1..=FRAMES {
         animators.advance(f32::from(FRAMES).recip(), &mut scene)?;

@@ -58,7 +58,8 @@ fn borders_stay_unless_unlocked() {
         let used = used_vertices(geometry).into_iter().map(|vertex| geometry.positions[vertex as usize]);
         used.filter(|[x, _, z]| x.abs() == 1.0 || z.abs() == 1.0).count()
     };
-    let (plane, mut settings) = (shapes::plane(Vec2::splat(2.0), 16), LodGeneration::new(5));
+    let plane = shapes::plane(Vec2::splat(2.0), 16);
+    let mut settings = LodGeneration::new(5);
     for level in levels_of(plane.clone(), &settings) {
         assert!(on_border(&level) == 64 && (area(corners(&level)) - 4.0).abs() < 1e-4);
     }
@@ -142,6 +143,30 @@ fn a_small_mesh_that_a_joint_enlarges_gets_the_levels_of_one_made_large() {
     };
     // A power of two changes no rounding.
     assert_eq!(triangle_counts(128.0), triangle_counts(1.0));
+}
+
+#[test]
+fn a_flat_strip_keeps_its_triangles_where_it_bends() {
+    // Its weights pass evenly from one joint to the next between 0 and 1, and stay put on either side.
+    let mut strip = shapes::plane(Vec2::new(6.0, 1.0), 24);
+    let along = |position: &[f32; 3]| position[0].clamp(0.0, 1.0);
+    let weights: Vec<_> = strip.positions.iter().map(|at| [1.0 - along(at), along(at), 0.0, 0.0]).collect();
+    strip.influences.push(InfluenceSet { joints: vec![[0, 1, 0, 0]; weights.len()], weights });
+    let mut builder = ModelBuilder::new();
+    let joints = [(); 2].map(|()| builder.add_node(Node::new("")));
+    let skin = builder.add_skin(Skin::new("", joints.to_vec(), vec![Mat3x4::IDENTITY; 2]));
+    let part = NodePart::new(builder.add_mesh(Mesh::new(strip).unwrap()), builder.add_material(Material::new("")));
+    builder.add_node(Node::new("").with_part(part.with_skin(skin)));
+    let mut model = builder.build().unwrap();
+    let mut settings = unlocked(2);
+    settings.ratio = 0.02;
+    model.generate_lods(&settings).unwrap();
+
+    let level = model.assets().meshes()[1].geometry().unwrap();
+    let kept: Vec<f32> = used_vertices(level).into_iter().map(|vertex| level.positions[vertex as usize][0]).collect();
+    let count_within = |from: f32, to: f32| kept.iter().filter(|&&x| x > from + 0.1 && x < to - 0.1).count();
+    assert!(count_within(0.0, 1.0) >= 4, "{kept:?}");
+    assert_eq!(count_within(-3.0, 0.0) + count_within(1.0, 3.0), 0, "{kept:?}");
 }
 
 /// A model whose nodes draw these geometries, each inner list on one node.

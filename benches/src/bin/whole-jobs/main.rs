@@ -48,7 +48,8 @@ fn report() -> Result<(), Box<dyn Error>> {
 
 fn compare(path: &Path) -> Result<(), Box<dyn Error>> {
     let [ours, peer] = best_of(3, path, [Job::Rigwork { threads: 1 }, Job::Peer])?;
-    let (name, size) = (path.file_name().unwrap_or_default().display(), path.metadata()?.len() as f64 / 1e6);
+    let name = path.file_name().unwrap_or_default().display();
+    let size = path.metadata()?.len() as f64 / 1e6;
     let memory = match ours.megabytes.zip(peer.megabytes) {
         Some((ours, peer)) => format!("{ours:.1} | {peer:.1} | {:.2}x", ours / peer),
         None => "not known on this system | |".to_owned(),

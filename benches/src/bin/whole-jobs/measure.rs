@@ -62,7 +62,9 @@ pub fn run_here(job: &str, path: &Path) -> Result<(), Box<dyn Error>> {
         "peer" => println!("{}", milliseconds(|| with_peer(path))),
         _ => return Err("usage: whole-jobs".into()),
     }
-    peak_kibibytes().into_iter().for_each(|peak| println!("{}", peak * 1024.0 / 1e6));
+    for peak in peak_kibibytes() {
+        println!("{}", peak * 1024.0 / 1e6);
+    }
     Ok(())
 }
 

@@ -11,7 +11,8 @@ const SIDE: u32 = 1024;
 
 /// Gives the model's path.
 pub fn write(scratch: &Scratch) -> Result<PathBuf, Box<dyn Error>> {
-    let (mut obj, mut mtl) = (String::from("mtllib textured.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n"), String::new());
+    let mut obj = String::from("mtllib textured.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n");
+    let mut mtl = String::new();
     for index in 0..IMAGES {
         scratch.write(&format!("{index}.png"), &noisy_gradient(index as u64)?)?;
         writeln!(mtl, "newmtl paint{index}\nmap_Kd {index}.png")?;

@@ -63,7 +63,9 @@ pub(super) fn real() -> Result<Vec<Case>, Skipped> {
             .map(|face| PreparedMorphs::new(face.positions.len(), &face.morph_targets).expect("the mesh is valid"))
             .collect()
     });
-    let (mut ours, mut plain, mut deformer) = (Vec::new(), Vec::new(), Deformer::new());
+    let mut ours = Vec::new();
+    let mut plain = Vec::new();
+    let mut deformer = Deformer::new();
     for (&face, morphs) in faces.iter().zip(prepared) {
         let mut mesh =
             OurMesh { geometry: face.clone(), morphs, out: [(); 2].map(|()| vec![[0.0; 3]; face.positions.len()]) };
@@ -84,10 +86,14 @@ pub(super) fn real() -> Result<Vec<Case>, Skipped> {
         input: "IctFaceBust".into(),
         work: Work::Elements(faces.iter().map(|face| face.positions.len() as u64).sum()),
         ours: Side::new("rigwork", move || {
-            black_box(&mut ours).iter_mut().for_each(|mesh| mesh.run(&mut deformer, &weights))
+            for mesh in black_box(&mut ours) {
+                mesh.run(&mut deformer, &weights);
+            }
         }),
         peers: vec![Side::new("plain loop", move || {
-            black_box(&mut plain).iter_mut().for_each(|mesh| mesh.run(&plain_weights))
+            for mesh in black_box(&mut plain) {
+                mesh.run(&plain_weights);
+            }
         })],
         remark,
     }])

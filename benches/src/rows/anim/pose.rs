@@ -22,7 +22,8 @@ pub(super) fn generated() -> Result<Vec<Case>, Skipped> {
 }
 
 pub(super) fn real() -> Result<Vec<Case>, Skipped> {
-    let (knight, man) = (load(KNIGHT)?, load(CESIUM_MAN)?);
+    let knight = load(KNIGHT)?;
+    let man = load(CESIUM_MAN)?;
     let named = |name| &knight.assets().clips()[knight.assets().find_clip(name).expect("the clip exists").index()];
     Ok(vec![
         case("KayKitKnight", &knight, ["Walking_A", "Running_A"].map(named)),
@@ -80,7 +81,8 @@ fn blend_crowd(
 ) -> Case {
     let skeleton = prepared[0].skeleton().clone();
     let palette_len = skeleton.palette_len();
-    let (mut poser, our_crowd) = (Poser::new(), crowd.clone());
+    let mut poser = Poser::new();
+    let our_crowd = crowd.clone();
     let mut ours = move |palettes: &mut [Mat3x4]| {
         let mut batch = poser.batch(&skeleton, palettes);
         for (index, &Character { clips, times, blend }) in our_crowd.iter().enumerate() {

@@ -114,8 +114,16 @@ fn case(input: &str, meshes: Vec<(Geometry, Vec<Mat3x4>)>) -> Case {
     Case {
         input: input.into(),
         work: Work::Elements(ours.iter().map(|mesh| mesh.positions.len() as u64).sum()),
-        ours: Side::new("rigwork", move || black_box(&mut ours).iter_mut().for_each(|mesh| mesh.run(&mut deformer))),
-        peers: vec![Side::new("plain loop", move || black_box(&mut plain).iter_mut().for_each(PlainMesh::run))],
+        ours: Side::new("rigwork", move || {
+            for mesh in black_box(&mut ours) {
+                mesh.run(&mut deformer);
+            }
+        }),
+        peers: vec![Side::new("plain loop", move || {
+            for mesh in black_box(&mut plain) {
+                mesh.run();
+            }
+        })],
         remark,
     }
 }

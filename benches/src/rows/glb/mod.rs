@@ -30,14 +30,20 @@ fn case(input: String, files: Vec<Vec<u8>>, ours: fn(&[u8]), peer: fn(&[u8])) ->
     let files: Rc<[Vec<u8>]> = files.into();
     let side = |name, run: fn(&[u8])| {
         let files = Rc::clone(&files);
-        Side::new(name, move || files.iter().for_each(|file| run(file)))
+        Side::new(name, move || {
+            for file in files.iter() {
+                run(file);
+            }
+        })
     };
     let work = Work::Bytes(files.iter().map(|file| file.len() as u64).sum());
     Ok(vec![Case { input, work, ours: side("rigwork", ours), peers: vec![side("gltf", peer)], remark: None }])
 }
 
 fn documents(input: String, files: Vec<Vec<u8>>) -> Result<Vec<Case>, Skipped> {
-    files.iter().for_each(|file| agreement::assert_same(&ours(file), &peer(file)));
+    for file in files.iter() {
+        agreement::assert_same(&ours(file), &peer(file));
+    }
     case(input, files, |file| drop(black_box(ours(file))), |file| drop(black_box(peer(file))))
 }
 

@@ -47,7 +47,8 @@ pub fn ours(json: &[u8]) -> Digest {
 }
 
 pub fn jiter(json: &[u8]) -> Digest {
-    let (mut parser, mut digest) = (Jiter::new(json), Digest::default());
+    let mut parser = Jiter::new(json);
+    let mut digest = Digest::default();
     let walked = parser.peek().and_then(|peek| jiter_value(&mut parser, peek, &mut digest));
     walked.and_then(|()| parser.finish()).expect("the input is valid");
     digest
@@ -82,13 +83,15 @@ fn jiter_value(parser: &mut Jiter<'_>, peek: Peek, digest: &mut Digest) -> Resul
 }
 
 pub fn serde(json: &[u8]) -> Digest {
-    let (mut parser, mut digest) = (serde_json::Deserializer::from_slice(json), Digest::default());
+    let mut parser = serde_json::Deserializer::from_slice(json);
+    let mut digest = Digest::default();
     digest.deserialize(&mut parser).and_then(|()| parser.end()).expect("the input is valid");
     digest
 }
 
 pub fn sonic(json: &[u8]) -> Digest {
-    let (mut parser, mut digest) = (sonic_rs::Deserializer::from_slice(json), Digest::default());
+    let mut parser = sonic_rs::Deserializer::from_slice(json);
+    let mut digest = Digest::default();
     digest.deserialize(&mut parser).and_then(|()| parser.end()).expect("the input is valid");
     digest
 }

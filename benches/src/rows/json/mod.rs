@@ -27,7 +27,9 @@ fn case(input: &str, files: Vec<Vec<u8>>) -> Result<Vec<Case>, Skipped> {
     for text in &*texts {
         let ours = digest::ours(text);
         assert_eq!(ours, digest::jiter(text), "jiter reads other tokens from {input}");
-        PEERS.iter().for_each(|(name, walk)| assert!(ours.is_near(&walk(text)), "{name} disagrees on {input}"));
+        for (name, walk) in PEERS.iter() {
+            assert!(ours.is_near(&walk(text)), "{name} disagrees on {input}");
+        }
     }
     let side = |(name, walk): (&'static str, Walk)| {
         let texts = Rc::clone(&texts);

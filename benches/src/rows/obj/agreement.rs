@@ -16,7 +16,8 @@ pub fn same_triangles(ours: &Obj, theirs: &[tobj::Model]) -> bool {
         ]
     });
     let mut their_corners = theirs.iter().flat_map(|model| their_corners(&model.mesh));
-    let (mut polygons, mut first) = (ours.polygons().peekable(), 0);
+    let mut polygons = ours.polygons().peekable();
+    let mut first = 0;
     while first < ours.triangles().len() {
         let count = polygons.next_if(|polygon| polygon.start == first).map_or(3, |polygon| polygon.len());
         let a: Vec<_> = our_corners.by_ref().take(count).collect();

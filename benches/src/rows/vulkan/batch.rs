@@ -104,7 +104,8 @@ pub(super) fn props(most_parts: usize) -> Result<Vec<Case>, Skipped> {
 
 /// Each part has its own material and four levels of detail.
 fn prop(radius: f32, parts: usize) -> Model {
-    let (mut builder, mut node) = (ModelBuilder::new(), Node::new(""));
+    let mut builder = ModelBuilder::new();
+    let mut node = Node::new("");
     for _ in 0..parts {
         let material = builder.add_material(Material::new(""));
         let [finest, coarser @ ..] = [16, 12, 8, 4]

@@ -35,7 +35,9 @@ type Character = [Playback; 2];
 
 /// Each character on a grid, playing its own clips from its own times.
 fn populate(model: &Model, rig: &Rig, playing: Playing) -> (Scene, Animators, Vec<Character>) {
-    let (mut scene, mut animators, mut random) = (Scene::new(), Animators::new(), Random::new(10));
+    let mut scene = Scene::new();
+    let mut animators = Animators::new();
+    let mut random = Random::new(10);
     let clips = model.assets().clips();
     let add = |id: u32| {
         let mut instance = model.instance().at(Vec3::new((id % SIDE) as f32, 0.0, (id / SIDE) as f32) * 1.5);
@@ -87,7 +89,8 @@ impl PlainCrowd {
 
     fn run(&mut self) {
         for playback in self.characters.as_flattened_mut() {
-            let (time, duration) = (playback.time + STEP, self.clips[playback.clip].1);
+            let time = playback.time + STEP;
+            let duration = self.clips[playback.clip].1;
             playback.time = if time < duration { time } else { time - duration };
         }
         self.visible.clear();
@@ -104,10 +107,9 @@ impl PlainCrowd {
                 self.poser.blend(&self.clips[second.clip].0, second.time, second.weight);
                 self.other_weights.copy_from_slice(&self.rest_weights);
                 self.clips[second.clip].0.sample_morph_weights(second.time, &mut self.other_weights);
-                weights
-                    .iter_mut()
-                    .zip(&self.other_weights)
-                    .for_each(|(own, other)| *own += (other - *own) * second.weight);
+                for (own, other) in weights.iter_mut().zip(&self.other_weights) {
+                    *own += (other - *own) * second.weight;
+                }
             }
             self.poser.write_palette(palette);
         }
@@ -158,18 +160,22 @@ pub(super) fn crowd(playing: Playing) -> Result<Vec<Case>, Skipped> {
 /// Posing alone, with the `rayon` feature against without.
 pub(super) fn crowd_on_all_cores() -> Result<Vec<Case>, Skipped> {
     let model = rigwork::character();
-    let (rig, layout) = (Rig::new(&model), model.nodes().layout());
-    let (palette_len, weight_count) = (layout.palette_len(), layout.weight_count());
+    let rig = Rig::new(&model);
+    let layout = model.nodes().layout();
+    let palette_len = layout.palette_len();
+    let weight_count = layout.weight_count();
     let [(ours, our_palettes), (peer, peer_palettes)] =
         [("rigwork", true), ("one thread", false)].map(|(name, parallel)| {
             let (scene, mut animators, _) = populate(&model, &rig, Playing::TwoClips);
             animators.set_parallel(parallel);
             let request = |(index, (id, _))| PoseRequest::new(id, index * palette_len, index * weight_count, 1.0);
             let mut requests: Vec<_> = scene.iter().enumerate().map(request).collect();
-            let (mut palettes, mut weights) =
-                (vec![Mat3x4::IDENTITY; CHARACTERS * palette_len], vec![0.0; CHARACTERS * weight_count]);
+            let mut palettes = vec![Mat3x4::IDENTITY; CHARACTERS * palette_len];
+            let mut weights = vec![0.0; CHARACTERS * weight_count];
             let mut run = move |palettes: &mut [Mat3x4]| {
-                requests.iter_mut().for_each(|request| request.written = false);
+                for request in requests.iter_mut() {
+                    request.written = false;
+                }
                 animators.evaluate(PoseTargets::new(&scene, &mut requests, palettes, &mut weights));
             };
             run(&mut palettes);

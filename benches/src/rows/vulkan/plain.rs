@@ -62,7 +62,8 @@ pub struct Batcher {
 
 impl PlainModel {
     fn new(model: &Model, first_bucket: usize) -> Self {
-        let (sphere, layout) = (model.bounds().sphere(), model.nodes().layout());
+        let sphere = model.bounds().sphere();
+        let layout = model.nodes().layout();
         let level = |level| Level {
             screen_size: model.assets().lod_screen_size(level),
             parts: layout
@@ -116,7 +117,8 @@ impl Batcher {
         let projection = self.view.projection_matrix(ASPECT, DepthDirection::Reversed);
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| (projection * self.view.view_matrix()).row(row));
         let planes = [w + x, w - x, w + y, w - y, w - z, z].map(|plane| plane / plane.truncate().length());
-        let (eye, zoom) = (Vec3A::from(self.view.eye), projection.y_axis.y);
+        let eye = Vec3A::from(self.view.eye);
+        let zoom = projection.y_axis.y;
 
         let sides = [0, 1, 2, 3].map(|row| Mat4::from_cols(planes[0], planes[1], planes[2], planes[3]).row(row));
 
@@ -124,10 +126,12 @@ impl Batcher {
         self.visible.clear();
         self.buckets.fill(0);
         for (index, instance) in self.instances.iter().enumerate() {
-            let (model, axes) = (&self.models[instance.model as usize], instance.placement.matrix3);
+            let model = &self.models[instance.model as usize];
+            let axes = instance.placement.matrix3;
             let scale =
                 axes.x_axis.length_squared().max(axes.y_axis.length_squared()).max(axes.z_axis.length_squared());
-            let (center, radius) = (instance.placement.transform_point3a(model.center), model.radius * scale.sqrt());
+            let center = instance.placement.transform_point3a(model.center);
+            let radius = model.radius * scale.sqrt();
             let inside_sides = sides[0] * center.x + sides[1] * center.y + sides[2] * center.z + sides[3];
             let inside_ends = planes[4].dot(center.extend(1.0)).min(planes[5].dot(center.extend(1.0)));
             if inside_sides.min(Vec4::splat(inside_ends)).cmplt(Vec4::splat(-radius)).any() {

@@ -5,8 +5,13 @@ use crate::export::elements::{Elements, Filter};
 
 /// The filter's exponents.
 const EXPONENTS: std::ops::RangeInclusive<i32> = -100..=100;
-/// The largest whole number that fits beside an exponent, with its sign.
-const LARGEST_MULTIPLE: f32 = ((1 << 23) - 1) as f32;
+/// A word of the filter has a signed multiple in this many bits, and the exponent above it.
+const MULTIPLE_BITS: i32 = 24;
+const LARGEST_MULTIPLE: f32 = ((1 << (MULTIPLE_BITS - 1)) - 1) as f32;
+
+// Where an `f32` keeps its exponent, and what is added to that.
+const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
+const EXPONENT_BIAS: i32 = f32::MAX_EXP - 1;
 
 /// A finer grid is less than a coarser one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,7 +28,7 @@ impl Grid {
     }
 
     pub fn step(self) -> f32 {
-        self.or_finest().exponent_of_two()
+        self.or_finest().power_of_two()
     }
 
     /// Where no length has said anything, nothing may be lost.
@@ -31,28 +36,29 @@ impl Grid {
         if self.exponent == *EXPONENTS.end() { Self { exponent: *EXPONENTS.start() } } else { self }
     }
 
-    fn exponent_of_two(self) -> f32 {
-        f32::from_bits(((self.exponent + 127) as u32) << 23)
+    fn power_of_two(self) -> f32 {
+        f32::from_bits(((self.exponent + EXPONENT_BIAS) as u32) << FRACTION_BITS)
     }
 
     /// The grid for one number. One that is too large for this grid is kept almost as the float that it is.
     fn for_number(self, number: f32) -> Self {
         let mut grid = self.or_finest();
-        if number.abs() > LARGEST_MULTIPLE * grid.exponent_of_two() {
-            grid.exponent = (floor_log2(number) - 21).min(*EXPONENTS.end());
+        if number.abs() > LARGEST_MULTIPLE * grid.power_of_two() {
+            // One bit is the sign, one the leading digit, and one is room to round up.
+            grid.exponent = (floor_log2(number) - (MULTIPLE_BITS - 3)).min(*EXPONENTS.end());
         }
         grid
     }
 
     fn multiple(self, number: f32) -> (f32, Self) {
         let grid = self.for_number(number);
-        ((number / grid.exponent_of_two()).round().clamp(-LARGEST_MULTIPLE, LARGEST_MULTIPLE), grid)
+        ((number / grid.power_of_two()).round().clamp(-LARGEST_MULTIPLE, LARGEST_MULTIPLE), grid)
     }
 
     pub fn round(self, numbers: &mut [f32]) {
         for number in numbers {
             let (multiple, grid) = self.multiple(*number);
-            *number = multiple * grid.exponent_of_two() + 0.0;
+            *number = multiple * grid.power_of_two() + 0.0;
         }
     }
 
@@ -60,7 +66,7 @@ impl Grid {
     pub fn elements(self, numbers: &[f32], width: usize) -> Elements {
         let word = |&number: &f32| {
             let (multiple, grid) = self.multiple(number);
-            (multiple as i32 & 0x00FF_FFFF | grid.exponent << 24).to_le_bytes()
+            (multiple as i32 & ((1 << MULTIPLE_BITS) - 1) | grid.exponent << MULTIPLE_BITS).to_le_bytes()
         };
         let bytes = numbers.iter().flat_map(word).collect();
         Elements { bytes, stride: 4 * width, storage: Storage::FLOAT, width, filter: Some(Filter::Exponential) }
@@ -68,5 +74,5 @@ impl Grid {
 }
 
 fn floor_log2(number: f32) -> i32 {
-    (number.abs().to_bits() >> 23) as i32 - 127
+    (number.abs().to_bits() >> FRACTION_BITS) as i32 - EXPONENT_BIAS
 }

@@ -15,8 +15,9 @@ use crate::{Interpolation, NodeRef, Property, Result};
 const MORE_TRANSLATION_BITS: u32 = 2;
 /// A target may move a vertex by the model's whole size, so a weight has to be nearly as fine as a position.
 const WEIGHT_BITS: u32 = 12;
-/// About what it costs, in bytes, for a channel to have times of its own: for the accessor, and for each key.
-const COST_OF_OWN_TIMES: [usize; 2] = [120, 3];
+// About what it costs for a channel to have times of its own.
+const BYTES_AN_ACCESSOR: usize = 120;
+const BYTES_A_TIME: usize = 3;
 
 impl Quantizer {
     /// Drops the keys that interpolation reproduces, if that saves more than it costs. A channel that never moves gets
@@ -47,8 +48,7 @@ impl Quantizer {
         }
 
         let kept = curve.needed_keys(tolerance);
-        let [per_accessor, per_key] = COST_OF_OWN_TIMES;
-        if (keys.times.len() - kept.len()) * keys.width > per_accessor + per_key * kept.len() {
+        if (keys.times.len() - kept.len()) * keys.width > BYTES_AN_ACCESSOR + BYTES_A_TIME * kept.len() {
             let values = kept.iter().flat_map(|&key| curve.value(key)).copied().collect();
             keys.times = kept.iter().map(|&key| keys.times[key]).collect();
             keys.values = values;

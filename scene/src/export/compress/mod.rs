@@ -20,6 +20,8 @@ use crate::{Aabb, AlphaMode, MaterialId, Mesh, Model, Result, Stamp, TextureSlot
 const BITS_LOST_BY_SMALL_NODES: u32 = 4;
 /// The UVs of a material that span less than this, as on a palette, are as fine as if they spanned this much.
 const LEAST_UV_SPAN: f32 = 1.0 / 16.0;
+/// Rounding is off by half a step, so this keeps a UV within a quarter of a texel.
+const UV_STEP_IN_TEXELS: f32 = 0.5;
 
 /// A humanoid's fingertip is about this far down its tree. Keys get one more bit each time that a model doubles it.
 const USUAL_DEPTH: u32 = 16;
@@ -27,7 +29,7 @@ const USUAL_DEPTH: u32 = 16;
 const MOST_ROTATION_BITS: u32 = 16;
 
 /// Settings for [`Model::to_compressed_glb`]. Each is a number of bits, and one more halves that error.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Compression {
     /// For positions and their morph offsets, across the model's longest side; from 8 to 22. Translation keys get 2 more.
@@ -88,6 +90,7 @@ impl Quantizer {
         let positions = Grid::across(longest_side(all_meshes), position_bits);
         let usual = Treatment { positions, uvs: Grid::across(1.0, uv_bits), is_blended: false, drops_tangents: false };
 
+        // Keys are as fine as the model's size in each node's own units asks, and finer in a deep tree.
         let stretches = Stretches::new(model);
         let size = longest_side(model.bounds());
         let mut reaches = vec![size; model.nodes().id_count()];
@@ -98,6 +101,7 @@ impl Quantizer {
         }
         let doublings = (depths.into_iter().max().unwrap_or(0) / USUAL_DEPTH).checked_ilog2().unwrap_or(0);
         let more_key_bits = doublings.min(MOST_ROTATION_BITS - rotation_bits);
+
         let mut quantizer =
             Self { settings: settings.clone(), treatments: HashMap::new(), usual, reaches, more_key_bits };
         quantizer.refine_positions(model, &stretches, size);
@@ -133,7 +137,9 @@ impl Quantizer {
         }
     }
 
+    /// Gives each mesh the UV grid, the order and the tangents that its materials need.
     fn follow_materials(&mut self, model: &Model) {
+        // List each material's meshes.
         let assets = model.assets();
         let mut uses: Vec<(&Mesh, MaterialId)> = Vec::new();
         for part in model.nodes().iter().flat_map(|node| node.parts()) {
@@ -150,11 +156,13 @@ impl Quantizer {
             .any(|material| material.tangent_uv_set().is_some() && material.texture(TextureSlot::Normal).is_none());
         for uses in uses.chunk_by(|a, b| a.1 == b.1) {
             let material = &assets.materials()[uses[0].1.index()];
+
+            // UVs must be fine enough for its largest image, and for the little of one that a palette uses.
             let mut uvs = self.usual.uvs;
             for (_, texture) in material.textures() {
                 let image = &assets.images()[texture.image.index()];
                 let texels = image.width().max(image.height()) as f32 * texture.transform.scale.abs().max_element();
-                uvs = uvs.min(Grid::across(0.5 / texels, 0));
+                uvs = uvs.min(Grid::across(UV_STEP_IN_TEXELS / texels, 0));
             }
             if material.textures().next().is_some() {
                 uvs = uvs.min(Grid::across(uv_span(uses).max(LEAST_UV_SPAN), self.settings.uv_bits));

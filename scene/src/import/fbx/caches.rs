@@ -10,14 +10,14 @@ use std::rc::Rc;
 use glam::Vec3;
 use ufbx::CacheInterpretation::{Points, VertexPosition};
 
-use super::morphs::{Frame, Offset};
+use super::morphs::{CacheFrame, Offset};
 use super::{Importer, convert, parse, place};
 use crate::import::Context;
 use crate::{Error, ErrorKind, FileData, Result, WarningKind};
 
 impl Importer<'_, '_> {
     /// In order of time. There are none if the mesh has no cache, or one that cannot be read, which leaves a warning.
-    pub(super) fn cached_frames(&mut self, mesh: &ufbx::Mesh) -> Result<Vec<Frame>> {
+    pub(super) fn cached_frames(&mut self, mesh: &ufbx::Mesh) -> Result<Vec<CacheFrame>> {
         let mut failure = None;
         for deformer in &mesh.cache_deformers {
             match self.read_cache(mesh, deformer) {
@@ -35,7 +35,7 @@ impl Importer<'_, '_> {
     }
 
     /// Gives no frames for a deformer that drives something other than positions.
-    fn read_cache(&self, mesh: &ufbx::Mesh, deformer: &ufbx::CacheDeformer) -> Result<Vec<Frame>> {
+    fn read_cache(&self, mesh: &ufbx::Mesh, deformer: &ufbx::CacheDeformer) -> Result<Vec<CacheFrame>> {
         let Some(file) = deformer.file.as_deref() else { return Ok(Vec::new()) };
         let name = if file.relative_filename.is_empty() { &file.absolute_filename } else { &file.relative_filename };
         let mut files = CacheFiles { context: self.context, read: HashMap::new(), failure: None };
@@ -78,7 +78,7 @@ impl Importer<'_, '_> {
                 return Err(Error::invalid(message));
             }
             let offsets = posed.iter().zip(&rest).map(|(posed, rest)| [posed[0] - rest[0], posed[1] - rest[1]]);
-            frames.push(Frame { time: frame.time, offsets: offsets.collect() });
+            frames.push(CacheFrame { time: frame.time, offsets: offsets.collect() });
         }
         Ok(frames)
     }

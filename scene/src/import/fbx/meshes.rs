@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::morphs::Frame;
+use super::morphs::CacheFrame;
 use super::polygons::{Polygons, numbers_a_corner};
 use super::{Importer, convert, morphs, parse, place, skins};
 use crate::{
@@ -24,8 +24,8 @@ struct Welded {
 /// What moves a mesh's control points: the frames of a cache, or else blend shapes and a skin.
 #[derive(Default)]
 struct Deformers<'a> {
-    frames: Vec<Frame>,
-    shapes: Vec<morphs::Shape<'a>>,
+    frames: Vec<CacheFrame>,
+    shapes: Vec<morphs::BlendShape<'a>>,
     skin: Option<&'a ufbx::SkinDeformer>,
 }
 
@@ -79,6 +79,7 @@ impl Importer<'_, '_> {
         let polygons = self.smoothed(cage, Polygons::of(cage));
         self.spend(polygons.points.len().saturating_sub(cage.num_indices), corner_bytes, "corners")?;
 
+        // Each material's polygons become a mesh, which every node that carries the owner draws.
         for (part, triangles) in cage.material_parts.iter().zip(&polygons.triangles) {
             if triangles.is_empty() {
                 continue;
@@ -90,6 +91,8 @@ impl Importer<'_, '_> {
             };
             let mut geometry = self.geometry(&polygons, triangles, &deformers)?;
             geometry.name = convert::name(owner).to_owned();
+
+            // Tangents follow the UVs of a normal map, if any of those nodes has one.
             let materials = owner.instances.iter().filter_map(|node| own_material(node));
             let mut normal_maps =
                 materials.filter_map(|id| self.builder.assets.materials[id.index()].texture(TextureSlot::Normal));
@@ -108,6 +111,8 @@ impl Importer<'_, '_> {
                 self.builder.nodes[convert::node_id(node).index()].parts.push(part);
             }
         }
+
+        // The file has one weight for each blend channel, whichever node shows it.
         self.spend(
             owner.instances.len(),
             size_of::<[f32; 2]>() * (deformers.shapes.len() + deformers.frames.len()),

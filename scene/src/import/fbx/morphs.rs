@@ -13,7 +13,7 @@ use crate::{MorphTarget, Result};
 pub(super) type Offset = [Vec3; 2];
 
 /// One frame of a geometry cache.
-pub(super) struct Frame {
+pub(super) struct CacheFrame {
     /// In seconds of the file's time.
     pub time: f64,
     /// By control point.
@@ -21,7 +21,7 @@ pub(super) struct Frame {
 }
 
 /// One shape of a channel.
-pub(super) struct Shape<'a> {
+pub(super) struct BlendShape<'a> {
     deformer: &'a ufbx::BlendDeformer,
     pub channel: &'a ufbx::BlendChannel,
     /// Its index among the channel's keyframes.
@@ -29,17 +29,17 @@ pub(super) struct Shape<'a> {
 }
 
 /// In the order of the mesh's morph targets.
-pub(super) fn shapes(mesh: &ufbx::Mesh) -> Vec<Shape<'_>> {
+pub(super) fn shapes(mesh: &ufbx::Mesh) -> Vec<BlendShape<'_>> {
     let mut shapes = Vec::new();
     for deformer in &mesh.blend_deformers {
         for channel in &deformer.channels {
-            shapes.extend((0..channel.keyframes.len()).map(|keyframe| Shape { deformer, channel, keyframe }));
+            shapes.extend((0..channel.keyframes.len()).map(|keyframe| BlendShape { deformer, channel, keyframe }));
         }
     }
     shapes
 }
 
-impl Shape<'_> {
+impl BlendShape<'_> {
     /// The target's weight when its channel has `channel_weight`. Past the outermost shapes, the line goes on.
     pub fn weight_at(&self, channel_weight: f64) -> f32 {
         // The undeformed mesh is one more stop, at zero, among the keyframes' rising weights.
@@ -48,6 +48,7 @@ impl Shape<'_> {
         let keyframe_at = |stop: usize| (stop != neutral).then(|| stop - usize::from(stop > neutral));
         let weight_of = |stop| keyframe_at(stop).map_or(0.0, |keyframe| keyframes[keyframe].target_weight);
 
+        // Find the stops on either side of the weight. Only their shapes count.
         let passed = keyframes.partition_point(|keyframe| keyframe.target_weight <= channel_weight);
         let after = (passed + usize::from(channel_weight >= 0.0)).clamp(1, keyframes.len());
         let before = after - 1;
@@ -81,8 +82,8 @@ impl Importer<'_, '_> {
     /// A target for each of `shapes` and then of `frames`, for vertices that have these `points` of `polygons`.
     pub(super) fn morph_targets(
         &self,
-        shapes: &[Shape<'_>],
-        frames: &[Frame],
+        shapes: &[BlendShape<'_>],
+        frames: &[CacheFrame],
         polygons: &Polygons,
         points: &[u32],
     ) -> Result<Vec<MorphTarget>> {

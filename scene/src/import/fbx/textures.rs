@@ -19,7 +19,7 @@ pub(super) struct Found<'a> {
 
 /// What an image of the model was made from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Recipe {
+enum MadeFrom {
     AsItIs(Stamp),
     ColorAndOpacity(Option<Stamp>, Stamp),
     /// With whether the first is glossiness.
@@ -34,7 +34,7 @@ pub(super) struct Textures<'a, 'c> {
     uv_sets: HashMap<&'a str, u32>,
     /// By the name of its file.
     loaded: HashMap<String, Option<Image>>,
-    made: HashMap<Recipe, ImageId>,
+    made: HashMap<MadeFrom, ImageId>,
     coverages: HashMap<ImageId, Coverage>,
 }
 
@@ -81,7 +81,7 @@ impl<'a, 'c> Textures<'a, 'c> {
     }
 
     pub fn as_it_is(&mut self, found: &Found<'_>) -> Texture {
-        let made = self.made.entry(Recipe::AsItIs(found.image.stamp()));
+        let made = self.made.entry(MadeFrom::AsItIs(found.image.stamp()));
         let image = *made.or_insert_with(|| self.builder.add_image(found.image.clone()));
         self.texture(found.texture, image)
     }
@@ -95,8 +95,8 @@ impl<'a, 'c> Textures<'a, 'c> {
         };
         let colors = color.and_then(|color| self.pixels(color));
         let has_alpha = mask.rgba().as_chunks::<4>().0.iter().any(|texel| texel[3] < u8::MAX);
-        let recipe = Recipe::ColorAndOpacity(color_stamp, opacity.image.stamp());
-        self.baked(recipe, color.unwrap_or(opacity), [colors, Some(mask)], |spot| {
+        let made_from = MadeFrom::ColorAndOpacity(color_stamp, opacity.image.stamp());
+        self.baked(made_from, color.unwrap_or(opacity), [colors, Some(mask)], |spot| {
             let [red, green, blue, _] = colors.map_or([u8::MAX; 4], |colors| spot.in_image(colors));
             let texel = spot.in_image(mask);
             [red, green, blue, if has_alpha { texel[3] } else { value(texel, None) }]
@@ -112,8 +112,8 @@ impl<'a, 'c> Textures<'a, 'c> {
         let Some(first) = roughness.or(metal) else { return Ok(None) };
         let maps = [roughness, metal];
         let sources = maps.map(|found| self.pixels(found?));
-        let recipe = Recipe::RoughnessAndMetal(maps.map(|found| Some(found?.image.stamp())), is_glossiness);
-        self.baked(recipe, first, sources, |spot| {
+        let made_from = MadeFrom::RoughnessAndMetal(maps.map(|found| Some(found?.image.stamp())), is_glossiness);
+        self.baked(made_from, first, sources, |spot| {
             let [rough, metal] = sources.map(|pixels| Some(value(spot.in_image(pixels?), None)));
             let rough = rough.map(|stored| if is_glossiness { u8::MAX - stored } else { stored });
             [u8::MAX, rough.unwrap_or(u8::MAX), metal.unwrap_or(u8::MAX), u8::MAX]
@@ -126,8 +126,8 @@ impl<'a, 'c> Textures<'a, 'c> {
         if !is_grey(pixels) {
             return Ok(Some(self.as_it_is(found)));
         }
-        let recipe = Recipe::NormalsFromHeights(found.image.stamp());
-        self.baked(recipe, found, [Some(pixels), None], |spot| normal_from_heights(pixels, None, spot))
+        let made_from = MadeFrom::NormalsFromHeights(found.image.stamp());
+        self.baked(made_from, found, [Some(pixels), None], |spot| normal_from_heights(pixels, None, spot))
     }
 
     pub fn coverage(&mut self, texture: &Texture) -> Coverage {
@@ -142,20 +142,20 @@ impl<'a, 'c> Textures<'a, 'c> {
         found.image.pixels().map_err(warn).ok()
     }
 
-    /// Bakes once for each recipe. `first` names the image and places the texture.
+    /// Bakes once for each way of making it. `first` names the image and places the texture.
     fn baked(
         &mut self,
-        recipe: Recipe,
+        made_from: MadeFrom,
         first: &Found<'_>,
         sources: [Option<&Pixels>; 2],
         pixel: impl Fn(Spot) -> [u8; 4],
     ) -> Result<Option<Texture>> {
-        if !self.made.contains_key(&recipe) {
+        if !self.made.contains_key(&made_from) {
             let name = format!("{} (baked)", first.image.name);
             let image = bake(self.context, name, sources.into_iter().flatten(), pixel)?;
-            self.made.insert(recipe, self.builder.add_image(image));
+            self.made.insert(made_from, self.builder.add_image(image));
         }
-        Ok(Some(self.texture(first.texture, self.made[&recipe])))
+        Ok(Some(self.texture(first.texture, self.made[&made_from])))
     }
 
     fn texture(&self, source: &ufbx::Texture, image: ImageId) -> Texture {

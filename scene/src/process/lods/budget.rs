@@ -1,8 +1,8 @@
-//! Shares a level's triangles out among the groups, so that each strays as far from its original as any other.
+//! Shares a level's triangles out among the clusters, so that each strays as far from its original as any other.
 //!
 //! Halving every mesh alike would ruin a helmet of 200 triangles to spare a face of 2,000 that could lose far more.
 
-use super::groups::Group;
+use super::clusters::Cluster;
 use super::simplify::Simplifier;
 use crate::Result;
 
@@ -11,33 +11,33 @@ const SEARCH_STEPS: usize = 48;
 /// Each halving counts as at least this share of the model's size, so that flat meshes too are simplified by degrees.
 const LEAST_STEP: f32 = 1e-6;
 
-/// How a group's error grows as its triangles get fewer.
-pub(super) struct Curve {
+/// How a cluster's error grows as its triangles get fewer.
+pub(super) struct ErrorCurve {
     /// Errors in the model's units, rising from zero, each with its number of triangles.
     samples: Vec<(f64, f64)>,
     uses: f64,
 }
 
-impl Curve {
+impl ErrorCurve {
     /// Simplifies to a half, a quarter and so on, until the error is past `largest_error` or nothing more can go.
-    pub fn measure(simplifier: &Simplifier<'_>, group: &Group<'_>, largest_error: f32) -> Result<Self> {
+    pub fn measure(simplifier: &Simplifier<'_>, cluster: &Cluster<'_>, largest_error: f32) -> Result<Self> {
         let mut triangles = simplifier.triangle_count();
         let mut error = 0.0;
         let mut samples = vec![(0.0, triangles as f64)];
         while triangles > 1 && error <= largest_error {
-            let simplified = simplifier.simplify(triangles / 2, group.model_size)?;
+            let simplified = simplifier.simplify(triangles / 2, cluster.model_size)?;
             let count = simplified.indices.len() / 3;
             if count == 0 || count >= triangles {
                 break;
             }
-            error = (simplified.error * group.stretch).max(error + LEAST_STEP * group.model_size * group.stretch);
+            error = (simplified.error * cluster.stretch).max(error + LEAST_STEP * cluster.model_size * cluster.stretch);
             samples.push((f64::from(error), count as f64));
             if count > triangles / 2 {
                 break;
             }
             triangles = count;
         }
-        Ok(Self { samples, uses: group.uses })
+        Ok(Self { samples, uses: cluster.uses })
     }
 
     fn triangles_at(&self, error: f64) -> f64 {
@@ -50,16 +50,22 @@ impl Curve {
     }
 }
 
-/// The triangles of each group, such that the model draws `ratio` of the `latest`, or more if `max_error` demands it. A
-/// group that would keep more than the `worthwhile` share of its triangles keeps them all.
-pub(super) fn share_out(curves: &[Curve], latest: &[usize], ratio: f32, worthwhile: f32, max_error: f32) -> Vec<usize> {
+/// The triangles of each cluster, such that the model draws `ratio` of the `latest`, or more if `max_error` demands it. A
+/// cluster that would keep more than the `worthwhile` share of its triangles keeps them all.
+pub(super) fn share_out(
+    curves: &[ErrorCurve],
+    latest: &[usize],
+    ratio: f32,
+    worthwhile: f32,
+    max_error: f32,
+) -> Vec<usize> {
     let counts_at = |error: f64| {
         curves.iter().zip(latest).map(move |(curve, &latest)| {
             let count = curve.triangles_at(error) as usize;
             if count as f32 <= latest as f32 * worthwhile { count } else { latest }
         })
     };
-    let drawn = |(count, curve): (usize, &Curve)| count as f64 * curve.uses;
+    let drawn = |(count, curve): (usize, &ErrorCurve)| count as f64 * curve.uses;
     let budget = latest.iter().copied().zip(curves).map(drawn).sum::<f64>() * f64::from(ratio);
     let mut range = 0.0..f64::from(max_error);
     for _ in 0..SEARCH_STEPS {

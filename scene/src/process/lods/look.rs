@@ -74,8 +74,8 @@ impl<'a> Look<'a> {
         let pixels = image.pixels().ok()?;
         let at = texture.transform.to_affine().transform_point2(uv).fract_gl();
         let texel = |share: f32, size: u32| ((share * size as f32) as usize).min(size as usize - 1);
-        let place = texel(at.y, pixels.height()) * pixels.width() as usize + texel(at.x, pixels.width());
-        Some(Vec4::from(pixels.rgba().as_chunks::<4>().0[place].map(f32::from)) / 255.0)
+        let index = texel(at.y, pixels.height()) * pixels.width() as usize + texel(at.x, pixels.width());
+        Some(Vec4::from(pixels.rgba().as_chunks::<4>().0[index].map(f32::from)) / 255.0)
     }
 
     /// Whether a triangle may have corners on both sides of a seam between these UVs.

@@ -1,11 +1,11 @@
 //! Gives a model's parts coarser levels of detail.
 //!
-//! The model is treated as a whole. Its meshes are gathered into groups that must stay joined, each level's triangles
-//! are shared out so that all groups stray equally far, and each group is then simplified.
+//! The model is treated as a whole. Its meshes are gathered into clusters that must stay joined, each level's triangles
+//! are shared out so that all clusters stray equally far, and each cluster is then simplified.
 //! A level is only a new list of triangles over the original's vertices.
 
 mod budget;
-mod groups;
+mod clusters;
 mod look;
 mod pieces;
 mod simplify;
@@ -14,8 +14,8 @@ mod traits;
 
 use std::collections::HashMap;
 
-use self::budget::{Curve, share_out};
-use self::groups::{Group, only_level};
+use self::budget::{ErrorCurve, share_out};
+use self::clusters::{Cluster, only_level};
 use self::pieces::Vanishing;
 use self::simplify::Simplifier;
 use super::map_on_every_core;
@@ -56,9 +56,9 @@ impl LodGeneration {
     }
 }
 
-/// One group on its way through the levels.
+/// One cluster on its way through the levels.
 struct Chain<'a> {
-    group: &'a Group<'a>,
+    cluster: &'a Cluster<'a>,
     simplifier: Simplifier<'a>,
     /// Of the latest level.
     triangles: usize,
@@ -80,16 +80,19 @@ impl Model {
         let LodGeneration { ratio, max_error, .. } = *settings;
         ensure!(ratio > 0.0 && ratio < 1.0, "the LOD ratio must lie between 0 and 1, not be {ratio}");
         ensure!(max_error >= 0.0, "the LOD error must be zero or more, not {max_error}");
+
+        // Take the caller's screen sizes, or else the model's. The defaults would change how its present levels are picked.
         let choices = [&settings.screen_sizes[..], &self.assets().lod_screen_sizes, &DEFAULT_SCREEN_SIZES];
         let has_levels = self.nodes().iter().flat_map(|node| node.parts()).any(|part| part.levels.len() > 1);
         let usable = if has_levels { &choices[..2] } else { &choices[..] };
         let sizes = usable.iter().find(|sizes| !sizes.is_empty()).map_or(Vec::new(), |sizes| sizes.to_vec());
 
-        let (groups, model_size) = groups::of(self)?;
+        // Each level may stray further, as it is shown smaller.
+        let (clusters, model_size) = clusters::of(self)?;
         let screen_size = |level: usize| Assets::screen_size_among(&sizes, level).max(f32::MIN_POSITIVE);
         let error_at = |level: usize| (max_error * (screen_size(1) / screen_size(level))).min(1.0) * model_size;
         let errors: Vec<f32> = (1..settings.level_count.min(MOST_LEVELS)).map(error_at).collect();
-        let levels = coarser_levels(&groups, &errors, settings)?;
+        let levels = coarser_levels(&clusters, &errors, settings)?;
 
         self.set_lod_screen_sizes(&sizes)?;
         let levels =
@@ -109,7 +112,10 @@ impl Model {
             }
         }
         let mut nodes = self.nodes_mut();
-        changes.into_iter().try_for_each(|(node, index, part)| nodes.replace_part(node, index, part).map(drop))
+        for (node, index, part) in changes {
+            nodes.replace_part(node, index, part)?;
+        }
+        Ok(())
     }
 }
 
@@ -122,17 +128,18 @@ enum Change {
 
 /// For each mesh, its changes from level 1 on. `errors` has how far each of those levels may stray, in the model's units.
 fn coarser_levels(
-    groups: &[Group<'_>],
+    clusters: &[Cluster<'_>],
     errors: &[f32],
     settings: &LodGeneration,
 ) -> Result<Vec<(MeshId, Vec<Change>)>> {
     let Some(&largest_error) = errors.last() else { return Ok(Vec::new()) };
-    let mut chains = map_on_every_core(groups.iter().collect(), |group| Chain::new(group, settings.lock_borders));
-    let vanishing = Vanishing::new(chains.iter().map(|chain| (chain.group, chain.simplifier.pieces())));
+    let mut chains = map_on_every_core(clusters.iter().collect(), |cluster| Chain::new(cluster, settings.lock_borders));
+    let vanishing = Vanishing::new(chains.iter().map(|chain| (chain.cluster, chain.simplifier.pieces())));
 
-    // One group has nobody to share with, which saves measuring it.
-    let rivals = chains.iter().filter(|_| groups.len() > 1).collect();
-    let curves = map_on_every_core(rivals, |chain| Curve::measure(&chain.simplifier, chain.group, largest_error));
+    // One cluster has nobody to share with, which saves measuring it.
+    let rivals = chains.iter().filter(|_| clusters.len() > 1).collect();
+    let curves =
+        map_on_every_core(rivals, |chain| ErrorCurve::measure(&chain.simplifier, chain.cluster, largest_error));
     let curves = curves.into_iter().collect::<Result<Vec<_>>>()?;
 
     let worthwhile = settings.ratio.midpoint(1.0).max(WORTHWHILE);
@@ -151,14 +158,14 @@ fn coarser_levels(
 }
 
 impl<'a> Chain<'a> {
-    fn new(group: &'a Group<'a>, lock_borders: bool) -> Self {
-        let simplifier = Simplifier::new(group, lock_borders);
-        Self { group, triangles: simplifier.triangle_count(), simplifier, levels: Vec::new() }
+    fn new(cluster: &'a Cluster<'a>, lock_borders: bool) -> Self {
+        let simplifier = Simplifier::new(cluster, lock_borders);
+        Self { cluster, triangles: simplifier.triangle_count(), simplifier, levels: Vec::new() }
     }
 
     /// `error` and `smallest_piece` are in the model's units.
     fn add_level(&mut self, triangles: usize, error: f32, smallest_piece: f32, worthwhile: f32) -> Result<()> {
-        let stretch = self.group.stretch;
+        let stretch = self.cluster.stretch;
         self.simplifier.drop_pieces_below(smallest_piece / stretch);
         let indices = self.simplifier.level(triangles.min(self.triangles), error / stretch)?;
         let count = indices.len() / 3;
@@ -175,7 +182,7 @@ impl<'a> Chain<'a> {
 
     fn changes(&self) -> impl Iterator<Item = (MeshId, Vec<Change>)> {
         let count = self.levels.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        self.group.members.iter().enumerate().map(move |(index, member)| {
+        self.cluster.members.iter().enumerate().map(move |(index, member)| {
             let change = |level: &Option<Vec<Option<Mesh>>>| match level {
                 None => Change::None,
                 Some(meshes) => meshes[index].clone().map_or(Change::Vanishes, Change::Becomes),

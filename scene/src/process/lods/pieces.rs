@@ -2,12 +2,14 @@
 
 use glam::Vec3;
 
-use super::groups::Group;
+use super::clusters::Cluster;
 use super::surface::Surface;
 use crate::Aabb;
 
 /// The most of a model's area that may vanish. Leaves and bricks are each too small to see, and together are not.
 const MOST_VANISHED_AREA: f64 = 0.02;
+/// Keeps rounding from taking some of many equal pieces.
+const JUST_UNDER: f32 = 0.999;
 
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
@@ -18,7 +20,7 @@ pub(super) struct Piece {
 
 pub(super) struct Pieces {
     pub all: Vec<Piece>,
-    /// By point, its place in `all`.
+    /// By point, its piece's index in `all`.
     pub of_point: Vec<usize>,
 }
 
@@ -67,20 +69,22 @@ fn leader(leaders: &mut [u32], mut point: u32) -> u32 {
 pub(super) struct Vanishing(f32);
 
 impl Vanishing {
-    pub fn new<'a>(groups: impl Iterator<Item = (&'a Group<'a>, &'a Pieces)>) -> Self {
+    pub fn new<'a>(clusters: impl Iterator<Item = (&'a Cluster<'a>, &'a Pieces)>) -> Self {
         let mut pieces: Vec<(f32, f64)> = Vec::new();
-        for (group, own) in groups {
-            let area_scale = f64::from(group.stretch).powi(2) * group.uses;
-            pieces.extend(own.all.iter().map(|piece| (piece.size * group.stretch, f64::from(piece.area) * area_scale)));
+        for (cluster, own) in clusters {
+            let area_scale = f64::from(cluster.stretch).powi(2) * cluster.uses;
+            pieces
+                .extend(own.all.iter().map(|piece| (piece.size * cluster.stretch, f64::from(piece.area) * area_scale)));
         }
         pieces.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut allowance = MOST_VANISHED_AREA * pieces.iter().map(|&(_, area)| area).sum::<f64>();
-        let first_kept = pieces.iter().find(|&&(_, area)| {
+        for (size, area) in pieces {
             allowance -= area;
-            allowance < 0.0
-        });
-        // A little less, so that rounding does not take some of many equal pieces.
-        Self(first_kept.map_or(0.0, |&(size, _)| size * 0.999))
+            if allowance < 0.0 {
+                return Self(size * JUST_UNDER);
+            }
+        }
+        Self(0.0)
     }
 
     /// The size of the smallest piece that stays at a level with this `error`.

@@ -9,7 +9,7 @@ use meshoptimizer_rs::{
     Attributes, Positions, SimplifiedMesh, SimplifyOptions, SimplifySettings, VertexFlags, simplify_with_attributes,
 };
 
-use super::groups::{Group, Member};
+use super::clusters::{Cluster, Member};
 use super::pieces::Pieces;
 use super::surface::{Point, Surface};
 use super::traits::{self, OF_NORMAL, OF_SKIN, TRAIT_COUNT, Traits};
@@ -17,7 +17,7 @@ use crate::process::fingerprint::bits;
 use crate::process::order::{TriangleOrder, failure, workspace};
 use crate::{Mesh, Result};
 
-/// How far an edge may bend, as a share of the group's extent, and count as straight.
+/// How far an edge may bend, as a share of the cluster's extent, and count as straight.
 const STRAIGHT: f32 = 4e-4;
 /// A result with this share of the triangles that it may have is not worth improving on.
 const NEAR_ENOUGH: f32 = 0.97;
@@ -27,12 +27,12 @@ const SKIN_AS_POSED: f32 = 0.1;
 /// Counting for more, it keeps more triangles at the joints. Where that passes the error, the next of these is tried.
 const SKIN_WITH_CARE: [f32; 2] = [1.0, 0.3];
 
-/// One group, prepared to be simplified any number of times. Lengths are in the units of its meshes.
+/// One cluster, prepared to be simplified any number of times. Lengths are in the units of its meshes.
 pub(super) struct Simplifier<'a> {
     surface: Surface<'a>,
     pieces: Pieces,
     options: SimplifyOptions,
-    /// The longest side of the box around the group.
+    /// The longest side of the box around the cluster.
     extent: f32,
     // By point.
     flags: Vec<VertexFlags>,
@@ -44,13 +44,13 @@ pub(super) struct Simplifier<'a> {
 }
 
 impl<'a> Simplifier<'a> {
-    pub fn new(group: &'a Group<'a>, lock_borders: bool) -> Self {
-        let surface = Surface::new(group);
-        let extent = group.bounds().size().max_element();
+    pub fn new(cluster: &'a Cluster<'a>, lock_borders: bool) -> Self {
+        let surface = Surface::new(cluster);
+        let extent = cluster.bounds().size().max_element();
         let traits = traits::of(&surface, extent);
         let is_used = |at: usize| traits.iter().any(|traits| traits.as_flattened()[at] != 0.0);
         let weights = std::array::from_fn(|at| f32::from(is_used(at)));
-        let flags = flags(group, &surface);
+        let flags = flags(cluster, &surface);
         let join_flags = join_flags(&surface, &flags);
         // Permissive mode lets edges collapse where more than two triangles meet. Seams are protected from it.
         let borders = if lock_borders { SimplifyOptions::LOCK_BORDER } else { SimplifyOptions::EMPTY };
@@ -174,15 +174,15 @@ impl<'a> Simplifier<'a> {
     }
 }
 
-fn flags(group: &Group<'_>, surface: &Surface<'_>) -> Vec<VertexFlags> {
+fn flags(cluster: &Cluster<'_>, surface: &Surface<'_>) -> Vec<VertexFlags> {
     let protect = |is_seam| if is_seam { VertexFlags::PROTECT } else { VertexFlags::EMPTY };
     let mut flags: Vec<_> = surface.seams().into_iter().map(protect).collect();
-    if group.pinned.is_empty() {
+    if cluster.pinned.is_empty() {
         return flags;
     }
 
     // An edge is open if it is not run along as often in one direction as in the other.
-    let is_pinned = |point: u32| group.pinned.contains(&surface.positions[point as usize].map(bits));
+    let is_pinned = |point: u32| cluster.pinned.contains(&surface.positions[point as usize].map(bits));
     let mut balances = HashMap::<[u32; 2], i32>::new();
     for triangle in surface.indices.as_chunks::<3>().0 {
         let [a, b, c] = triangle.map(|point| surface.points[point as usize].first_here);

@@ -1,4 +1,4 @@
-//! A group's meshes as one connected surface.
+//! A cluster's meshes as one connected surface.
 //!
 //! A hard edge, or a seam in UVs that does not show, splits a vertex without parting the surface. Edge collapse would
 //! have to keep every such split, and could do nothing with a faceted mesh. So the vertices of such a split are one
@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use glam::{Vec2, Vec3};
 
-use super::groups::{Group, Member};
+use super::clusters::{Cluster, Member};
 use super::look::Look;
 use crate::process::fingerprint::{Fingerprints, bits};
 
@@ -18,7 +18,7 @@ const MOST_RIVALS: usize = 8;
 const MOST_CHOICES: usize = 32;
 
 pub(super) struct Point {
-    /// Its place in the group.
+    /// Its mesh's index in the cluster.
     pub member: usize,
     /// Those of the member's vertices that it stands for, without repeats.
     pub vertices: Vec<u32>,
@@ -64,11 +64,11 @@ impl Member<'_> {
 }
 
 impl<'a> Surface<'a> {
-    pub fn new(group: &'a Group<'a>) -> Self {
+    pub fn new(cluster: &'a Cluster<'a>) -> Self {
         let mut surface =
-            Self { members: &group.members, points: Vec::new(), positions: Vec::new(), indices: Vec::new() };
+            Self { members: &cluster.members, points: Vec::new(), positions: Vec::new(), indices: Vec::new() };
         let mut latest_at = HashMap::new();
-        for (index, member) in group.members.iter().enumerate() {
+        for (index, member) in cluster.members.iter().enumerate() {
             let prints = member.prints();
             let mut point_of = vec![None; prints.len()];
             for vertex in member.geometry.triangles().flatten() {

@@ -5,12 +5,12 @@
 
 use glam::{Vec2, Vec3};
 
-use super::groups::Member;
+use super::clusters::Member;
 use super::look::Look;
 use super::surface::{Point, Surface};
 use crate::Geometry;
 
-// How much a change of 1 in each attribute counts, against a move by the group's whole extent.
+// How much a change of 1 in each attribute counts, against a move by the cluster's whole extent.
 const NORMAL_WEIGHT: f32 = 0.25;
 /// More for the normals of a faceted surface, where a corner that moves changes the shading of whole faces.
 const FACET_WEIGHT: f32 = 1.5;
@@ -51,7 +51,7 @@ struct MemberTraits<'a> {
 }
 
 impl<'a> MemberTraits<'a> {
-    /// `extent` is the longest side of the box around the group.
+    /// `extent` is the longest side of the box around the cluster.
     fn new(member: &'a Member<'a>, extent: f32, normal_weight: f32) -> Self {
         let uv_weight = match member.look {
             Look::Plain | Look::Unmapped => 0.0,
@@ -148,5 +148,9 @@ fn morph_summaries(geometry: &Geometry, extent: f32) -> Vec<Vec3> {
 
 /// Points of the cube from -1 to 1, with those of nearby indices far apart: the R3 low-discrepancy sequence.
 fn scattered(index: usize) -> Vec3 {
-    (Vec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * (index % 4096) as f32).fract() * 2.0 - 1.0
+    /// The first three powers of the root of x⁴ + x³ = 1.
+    const STEP: Vec3 = Vec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5);
+    /// Beyond this, a float would have too few bits left for the fraction.
+    const PERIOD: usize = 4096;
+    (STEP * (index % PERIOD) as f32).fract() * 2.0 - 1.0
 }

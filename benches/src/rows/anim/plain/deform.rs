@@ -18,7 +18,8 @@ pub struct Vertex {
 pub fn skin(vertices: &[SkinnedVertex], palette: &[Affine3A], out: &mut [Vertex]) {
     for (vertex, out) in vertices.iter().zip(out) {
         let weighted = |influence: usize| {
-            let (joint, weight) = (&palette[usize::from(vertex.joints[influence])], vertex.weights[influence]);
+            let joint = &palette[usize::from(vertex.joints[influence])];
+            let weight = vertex.weights[influence];
             Affine3A { matrix3: joint.matrix3 * weight, translation: joint.translation * weight }
         };
         let mut blended = weighted(0);

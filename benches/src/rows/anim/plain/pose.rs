@@ -37,7 +37,9 @@ impl Clip {
         for channel in &clip.channels {
             let ChannelTarget::Node { node, property } = channel.target else { continue };
             assert_eq!(channel.interpolation, Interpolation::Linear, "the plain loop plays linear keys");
-            let (joint, times, keys) = (node.index(), channel.times.to_vec(), channel.values.chunks(channel.width()));
+            let joint = node.index();
+            let times = channel.times.to_vec();
+            let keys = channel.values.chunks(channel.width());
             match property {
                 Property::Translation => {
                     plain.translations.push(Channel { joint, times, values: keys.map(Vec3::from_slice).collect() })
