@@ -114,7 +114,7 @@ impl Animators {
 
 impl Member {
     /// Gives the instance its bounds, and decides whether its pose is stored.
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self, scene: &mut Scene, known: &mut KnownBounds, stores_steered: bool) -> Result<()> {
         if self.animator.has_pointers() {
             self.animator.play_pointers(&mut scene[self.id]);
@@ -129,17 +129,17 @@ impl Member {
             return bound;
         };
 
-        let Room { sphere, radius, mirrors } = known.room(&self.animator, binding, instance);
-        self.is_measured = sphere.is_none();
+        let room = known.room(&self.animator, binding, instance);
+        self.is_measured = room.sphere.is_none();
 
         // The nodes must hold a pose that has no bounds or can mirror one of them. Others are the caller's choice.
         self.is_stored =
-            self.is_measured || mirrors || stores_steered && (binding.is_edited || self.animator.is_steered());
+            self.is_measured || room.mirrors || stores_steered && (binding.is_edited || self.animator.is_steered());
         // The scene has work to do for an instance that changes, and bounds seldom do.
-        if instance.animated_bounds() != sphere || instance.animated_radius() != radius {
+        if instance.animated_bounds() != room.sphere || instance.animated_radius() != room.radius {
             let instance = &mut scene[self.id];
-            instance.set_animated_bounds(sphere);
-            instance.set_animated_radius(radius);
+            instance.set_animated_bounds(room.sphere);
+            instance.set_animated_radius(room.radius);
         }
         self.animator.check_goals(binding)
     }
@@ -161,6 +161,8 @@ pub(super) struct KnownBounds {
     bodies: [(u64, Bounds); Self::SLOTS],
     /// Of unedited characters that play one clip, by the body's id and the clip.
     rooms: [((u64, usize), Room); Self::ROOM_SLOTS],
+    /// Of the latest other character. Rooms are lent, since a copy of one takes longer than reading it.
+    latest: Room,
 }
 
 impl KnownBounds {
@@ -171,16 +173,17 @@ impl KnownBounds {
     const ROOM_STRIDE: usize = 7;
 
     #[inline(always)]
-    fn room(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
+    fn room(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> &Room {
         let Some((clip, _)) = animator.lone_clip().filter(|_| !binding.is_edited) else {
-            return self.measure(animator, binding, instance);
+            self.latest = self.measure(animator, binding, instance);
+            return &self.latest;
         };
         let key = (binding.body.id, clip);
         let slot = (binding.body.id as usize).wrapping_mul(Self::ROOM_STRIDE).wrapping_add(clip) % Self::ROOM_SLOTS;
         if self.rooms[slot].0 != key {
             self.rooms[slot] = (key, self.measure(animator, binding, instance));
         }
-        self.rooms[slot].1
+        &self.rooms[slot].1
     }
 
     /// The bounds of the character's body, grown by the margin of all that it uses.
@@ -205,6 +208,10 @@ impl KnownBounds {
 
 impl Default for KnownBounds {
     fn default() -> Self {
-        Self { bodies: [Default::default(); Self::SLOTS], rooms: [Default::default(); Self::ROOM_SLOTS] }
+        Self {
+            bodies: [Default::default(); Self::SLOTS],
+            rooms: [Default::default(); Self::ROOM_SLOTS],
+            latest: Room::default(),
+        }
     }
 }

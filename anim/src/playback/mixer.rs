@@ -143,14 +143,20 @@ impl Mixer {
         self.voices.iter().rposition(|voice| voice.clip() == clip && voice.is_alive())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, seconds: f32, speed: f32, library: Library) {
         if !self.voices.iter().all(Voice::is_alive) {
             self.voices.retain(|voice| voice.is_alive());
         }
         let integral: f32 = match self.voices.len() > 1 && self.voices.iter().any(|voice| voice.keeps_step) {
             true => self.advance_in_step(seconds, speed, library),
-            false => self.voices.iter_mut().map(|voice| voice.advance(seconds, speed, library)).sum(),
+            false => {
+                let mut integral = 0.0;
+                for voice in &mut self.voices {
+                    integral += voice.advance(seconds, speed, library);
+                }
+                integral
+            }
         };
 
         // Mean weights are normalised as the weights are: scaled down where they sum to more than one.

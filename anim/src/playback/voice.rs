@@ -133,10 +133,11 @@ impl Voice {
         self.weight.advance(seconds);
         // A clock stops when its weight runs out, so events do not depend on the size of the step.
         let running = if self.is_wanted() { seconds } else { fading };
-        self.sweep = match library.space(self.clip()) {
-            None => self.advance_evenly(running, speed * self.speed, library),
+        // Each arm stores its own sweep. One store for both would go through the stack, and wait for it.
+        match library.space(self.clip()) {
+            None => self.sweep = self.advance_evenly(running, speed * self.speed, library),
             Some(space) => self.advance_space(running, speed * space.pace() * self.speed, space, library),
-        };
+        }
 
         // The weight went in a straight line while it was fading, and stood still for the rest of the time.
         let after = self.weight.value;
@@ -152,7 +153,7 @@ impl Voice {
     }
 
     #[inline]
-    fn advance_space(&mut self, seconds: f32, rate: f32, space: &SpaceState, library: Library) -> Sweep {
+    fn advance_space(&mut self, seconds: f32, rate: f32, space: &SpaceState, library: Library) {
         // The heaviest clip takes over the markers as soon as that loses and doubles none.
         if space.heaviest != self.leader {
             let clips = [self.leader, space.heaviest].map(|index| &space.layout.clips[usize::from(index)]);
@@ -161,8 +162,8 @@ impl Voice {
             }
         }
         match space.is_synced() {
-            true => self.advance_by_beats(seconds, rate, space, library),
-            false => self.advance_evenly(seconds, rate, library),
+            true => self.sweep = self.advance_by_beats(seconds, rate, space, library),
+            false => self.sweep = self.advance_evenly(seconds, rate, library),
         }
     }
 
