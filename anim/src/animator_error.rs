@@ -84,7 +84,14 @@ impl std::error::Error for AnimatorError {}
 /// Passes on `value` if it `is_valid`, which means being what `rule` says.
 #[inline]
 pub(crate) fn require<T: fmt::Display>(what: &str, value: T, is_valid: bool, rule: &str) -> Result<T> {
-    if is_valid { Ok(value) } else { Err(AnimatorError::invalid(format_args!("{what} must be {rule}, not {value}"))) }
+    if is_valid { Ok(value) } else { Err(broken_rule(what, value, rule)) }
+}
+
+/// Out of line, so that a valid value need not be put on the stack for formatting.
+#[cold]
+#[inline(never)]
+fn broken_rule(what: &str, value: impl fmt::Display, rule: &str) -> AnimatorError {
+    AnimatorError::invalid(format_args!("{what} must be {rule}, not {value}"))
 }
 
 #[inline]
@@ -92,6 +99,7 @@ pub(crate) fn finite(what: &str, value: f32) -> Result<f32> {
     require(what, value, value.is_finite(), "finite")
 }
 
+#[inline]
 pub(crate) fn finite_vector(what: &str, value: glam::Vec3) -> Result<glam::Vec3> {
     require(what, value, value.is_finite(), "finite")
 }
@@ -106,6 +114,7 @@ pub(crate) fn fade_time(seconds: f32) -> Result<f32> {
     not_negative("a fade time", seconds)
 }
 
+#[inline]
 pub(crate) fn unit_weight(value: f32) -> Result<f32> {
     require("a weight", value, (0.0..=1.0).contains(&value), "from 0 to 1")
 }

@@ -69,7 +69,7 @@ impl Animator {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_goal(&mut self, goal: Goal) {
         let goals = &mut self.addons_mut().goals;
         match goals.iter_mut().find(|earlier| goal.replaces(earlier)) {

@@ -27,7 +27,7 @@ impl Layer {
         Self { mixer: Mixer::default(), blend, mask, weight: Fade::at(weight), fade_out: None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, seconds: f32, speed: f32, library: Library) {
         self.weight.advance(seconds);
         self.mixer.advance(seconds, speed, library);

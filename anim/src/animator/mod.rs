@@ -296,6 +296,7 @@ impl Animator {
         Library { rig: &self.rig, spaces, settings: self.settings.as_deref() }
     }
 
+    #[inline]
     fn addons_mut(&mut self) -> &mut Addons {
         self.addons.get_or_insert_default()
     }

@@ -187,7 +187,7 @@ impl KnownBounds {
     }
 
     /// The bounds of the character's body, grown by the margin of all that it uses.
-    #[inline]
+    #[inline(always)]
     fn measure(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
         let (id, bounds) = &mut self.bodies[(binding.body.id % Self::SLOTS as u64) as usize];
         if *id != binding.body.id {

@@ -71,6 +71,7 @@ enum Purpose {
     Limit,
 }
 
+#[inline]
 fn check_direction(what: &str, direction: Vec3) -> Result<Vec3> {
     let is_direction = direction.length_squared() > 0.0 && direction.length_squared().is_finite();
     require(what, direction, is_direction, "finite and not zero")
@@ -81,7 +82,7 @@ impl Goal {
     ///
     /// # Errors
     /// A joint does not exist, the three do not descend from one another, or a number is not finite or out of range.
-    #[inline]
+    #[inline(always)]
     pub fn two_bone(skeleton: &Skeleton, ik: TwoBoneIk) -> Result<Self> {
         let TwoBoneIk { tip, joints, target, pole, weight, keeps_tip_rotation } = ik;
         let tree = &skeleton.data.tree;
@@ -130,7 +131,7 @@ impl Goal {
     /// # Errors
     /// A joint does not exist, the bone is not under the one that it is spread from, or a number is not finite or out of
     /// range.
-    #[inline]
+    #[inline(always)]
     pub fn look_at(skeleton: &Skeleton, look_at: LookAt) -> Result<Self> {
         let LookAt { bone, target, forward, up, top, limit, weight } = look_at;
         let joint = skeleton.data.joint_step(bone)?.joint;

@@ -62,7 +62,7 @@ pub fn run_here(job: &str, path: &Path) -> Result<(), Box<dyn Error>> {
         "peer" => println!("{}", milliseconds(|| with_peer(path))),
         _ => return Err("usage: whole-jobs".into()),
     }
-    for peak in peak_kibibytes() {
+    if let Some(peak) = peak_kibibytes() {
         println!("{}", peak * 1024.0 / 1e6);
     }
     Ok(())
