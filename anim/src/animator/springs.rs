@@ -50,9 +50,14 @@ impl Animator {
     /// Does nothing unless it is bound to `instance`, and time has passed.
     #[inline]
     pub(crate) fn swing_springs(&mut self, instance: &ModelInstance) {
-        if self.swing().is_some_and(Swing::is_due) {
+        if self.has_springs_due() {
             self.swing_now(instance);
         }
+    }
+
+    #[inline]
+    pub(crate) fn has_springs_due(&self) -> bool {
+        self.swing().is_some_and(Swing::is_due)
     }
 
     /// The swing is taken out meanwhile, so the pose that it follows is the one without springs.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rigwork_scene::{InstanceId, Scene};
 
-use super::advance::KnownBounds;
+use super::room::KnownBounds;
 use super::{Animators, of_instance};
 use crate::animator_error::Result;
 use crate::{AnimatorError, AnimatorErrorKind};
@@ -69,9 +69,10 @@ impl Animators {
                 }
                 None => _ = self.stop_following(follower),
             }
+            let copied = copied.map_err(|error| of_instance(follower, &error));
             let settled = copied.and(self.settle_member(seat, scene, known));
             if outcome.is_ok() {
-                outcome = settled.map_err(|error| of_instance(follower, &error));
+                outcome = settled;
             }
             leading.is_some()
         });

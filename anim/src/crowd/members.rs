@@ -75,14 +75,15 @@ pub(super) fn prefetch_animators(members: &[Member], ahead: impl Fn(usize) -> Op
     }
 }
 
-impl Members {
-    /// Fetches the instance of the member at `seat`, and a later member for a later call.
-    #[inline]
-    pub fn prefetch(&self, seat: usize, scene: &Scene) {
-        prefetch_at(&self.list, seat + LOOKAHEAD);
-        self.list.get(seat).inspect(|member| prefetch_instance(scene, member.id.index()));
-    }
+/// Fetches what a loop over all `members` and their instances needs after `seat`.
+#[inline(always)]
+pub(super) fn prefetch_ahead(members: &[Member], seat: usize, scene: &Scene) {
+    prefetch_at(members, seat + 2 * LOOKAHEAD);
+    members.get(seat + LOOKAHEAD).inspect(|member| prefetch_instance(scene, member.id.index()));
+    prefetch_animators(members, |turns| Some(seat + turns));
+}
 
+impl Members {
     /// Fetches an instance and its member.
     #[inline]
     pub fn prefetch_by_id(&self, id: InstanceId, scene: &Scene) {

@@ -13,6 +13,7 @@ mod members;
 mod parallel;
 mod recipes;
 mod restore;
+mod room;
 mod store;
 
 use attachments::Attachments;
@@ -44,6 +45,8 @@ pub struct Animators {
     stores_only_if_needed: bool,
     #[cfg(feature = "rayon")]
     stays_on_one_thread: bool,
+    #[cfg(feature = "rayon")]
+    leftovers: Vec<parallel::Leftovers>,
 }
 
 impl Animators {

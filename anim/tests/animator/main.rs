@@ -28,4 +28,6 @@ mod root_motion;
 mod saving;
 mod springs;
 mod sync;
+#[cfg(feature = "rayon")]
+mod threads;
 mod unstored;

@@ -59,7 +59,7 @@ fn character(rng: &mut Rng) -> (Crowd, InstanceId) {
     (crowd, id)
 }
 
-fn smooth_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorError> {
+pub fn smooth_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorError> {
     let clip = rng.usize(..=CLIPS);
     let fade = SHORTEST_FADE + rng.f32() * 0.25;
     let layer = LayerId::new(rng.usize(1..3));
@@ -84,7 +84,7 @@ fn smooth_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorErr
     }
 }
 
-fn instant_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorError> {
+pub fn instant_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorError> {
     match rng.u8(..12) {
         0..3 => animator.seek(rng.usize(..=CLIPS), rng.f32() * 2.0),
         3..6 => animator.crossfade(rng.usize(..=CLIPS), 0.0),
@@ -100,7 +100,7 @@ fn instant_call(rng: &mut Rng, animator: &mut Animator) -> Result<(), AnimatorEr
 }
 
 /// Some of these fail, on a node that is gone or a move under itself, and then change nothing.
-fn edit_nodes(rng: &mut Rng, instance: &mut ModelInstance) {
+pub fn edit_nodes(rng: &mut Rng, instance: &mut ModelInstance) {
     let mut nodes = instance.nodes_mut();
     let node = bone(rng);
     let _ = match rng.u8(..7) {

@@ -1,23 +1,17 @@
-//! Shares the posing of a crowd among rayon's threads.
+//! Shares the posing of a crowd.
 
 use rigwork_scene::{PoseRequest, Scene};
 
-use super::Animators;
-use super::evaluate::{GROUPED, Output};
+use crate::Animators;
+use crate::crowd::evaluate::{GROUPED, Output};
 
 /// Posing this many characters takes several times longer than handing them to another thread.
 const SHARE: usize = GROUPED / 2;
 
 impl Animators {
-    /// Whether [`evaluate`](Self::evaluate) shares a large crowd among the threads of the current rayon pool, as it does
-    /// by default. The poses are the same either way, but handing out work lets rayon allocate now and then.
-    pub fn set_parallel(&mut self, parallel: bool) {
-        self.stays_on_one_thread = !parallel;
-    }
-
     /// Leaves unanswered what it cannot share out: distant characters, edited ones, and requests that are out of order.
-    pub(super) fn pose_on_all_cores(&self, scene: &Scene, requests: &mut [PoseRequest], out: &mut Output) {
-        if !self.stays_on_one_thread && requests.len() > GROUPED && rayon::current_num_threads() > 1 {
+    pub(in crate::crowd) fn pose_on_all_cores(&self, scene: &Scene, requests: &mut [PoseRequest], out: &mut Output) {
+        if requests.len() > GROUPED && self.may_use_threads() {
             self.pose_in_halves(scene, requests, out);
         }
     }

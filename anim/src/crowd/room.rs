@@ -1,0 +1,90 @@
+//! The bounds that hold any pose of a character, remembered for the length of one pass over a crowd.
+
+use rigwork_scene::{ModelInstance, Sphere};
+
+use crate::Animator;
+use crate::rig::{Binding, Bounds};
+
+/// The room that a character takes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Room {
+    /// `None` if only its pose can tell.
+    pub sphere: Option<Sphere>,
+    /// For picking its level of detail.
+    pub radius: Option<f32>,
+    mirrors: bool,
+}
+
+impl Room {
+    /// Whether the nodes must hold the pose: it has no bounds, or can mirror one of them.
+    #[inline]
+    pub fn needs_stored_pose(&self) -> bool {
+        self.sphere.is_none() || self.mirrors
+    }
+
+    #[inline]
+    pub fn is_known_to(&self, instance: &ModelInstance) -> bool {
+        instance.animated_bounds() == self.sphere && instance.animated_radius() == self.radius
+    }
+}
+
+/// What one frame has worked out so far, in two small caches. An entry replaces any other that falls into its slot.
+pub(super) struct KnownBounds {
+    /// By the body's id, since asking a body takes locks.
+    bodies: [(u64, Bounds); Self::SLOTS],
+    /// Of unedited characters that play one clip, by the body's id and the clip.
+    rooms: [((u64, usize), Room); Self::ROOM_SLOTS],
+    /// Of the latest other character. Rooms are lent, since a copy of one takes longer than reading it.
+    latest: Room,
+}
+
+impl KnownBounds {
+    /// Ids count up, so bodies that were made together take different slots.
+    const SLOTS: usize = 251;
+    const ROOM_SLOTS: usize = 64;
+    /// Leaves a few slots for the clips of each body, and has no factor in common with the number of slots.
+    const ROOM_STRIDE: usize = 7;
+
+    #[inline(always)]
+    pub fn room(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> &Room {
+        let Some((clip, _)) = animator.lone_clip().filter(|_| !binding.is_edited) else {
+            self.latest = self.measure(animator, binding, instance);
+            return &self.latest;
+        };
+        let key = (binding.body.id, clip);
+        let slot = (binding.body.id as usize).wrapping_mul(Self::ROOM_STRIDE).wrapping_add(clip) % Self::ROOM_SLOTS;
+        if self.rooms[slot].0 != key {
+            self.rooms[slot] = (key, self.measure(animator, binding, instance));
+        }
+        &self.rooms[slot].1
+    }
+
+    /// The bounds of the character's body, grown by the margin of all that it uses.
+    #[inline(always)]
+    fn measure(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
+        let (id, bounds) = &mut self.bodies[(binding.body.id % Self::SLOTS as u64) as usize];
+        if *id != binding.body.id {
+            *id = binding.body.id;
+            *bounds = binding.body.bounds(&animator.rig().data, instance.nodes(), &instance.assets());
+        }
+        let margin = animator.margin(binding);
+        let sphere = Some(bounds.sphere(&margin)).filter(|sphere| sphere.radius.is_finite());
+        // The scene measures nodes that were resized by hand as they stand.
+        let keeps_rig_size = binding.rest.is_none() && binding.margin.growth == 1.0 && sphere.is_some();
+        Room {
+            sphere,
+            radius: keeps_rig_size.then(|| bounds.rest_radius.max(margin.scaled_radius)),
+            mirrors: margin.mirrors,
+        }
+    }
+}
+
+impl Default for KnownBounds {
+    fn default() -> Self {
+        Self {
+            bodies: [Default::default(); Self::SLOTS],
+            rooms: [Default::default(); Self::ROOM_SLOTS],
+            latest: Room::default(),
+        }
+    }
+}
