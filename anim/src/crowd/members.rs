@@ -68,6 +68,11 @@ pub(super) fn prefetch_animators(members: &[Member], ahead: impl Fn(usize) -> Op
     if let Some(seat) = ahead(MEMBER_AHEAD) {
         prefetch_at(members, seat);
     }
+    prefetch_behind_pointers(members, ahead);
+}
+
+#[inline(always)]
+fn prefetch_behind_pointers(members: &[Member], ahead: impl Fn(usize) -> Option<usize>) {
     for (turns, depth) in [(BOXES_AHEAD, 1), (LISTS_AHEAD, 2)] {
         if let Some(member) = ahead(turns).and_then(|seat| members.get(seat)) {
             member.animator.prefetch(depth);
@@ -80,7 +85,7 @@ pub(super) fn prefetch_animators(members: &[Member], ahead: impl Fn(usize) -> Op
 pub(super) fn prefetch_ahead(members: &[Member], seat: usize, scene: &Scene) {
     prefetch_at(members, seat + 2 * LOOKAHEAD);
     members.get(seat + LOOKAHEAD).inspect(|member| prefetch_instance(scene, member.id.index()));
-    prefetch_animators(members, |turns| Some(seat + turns));
+    prefetch_behind_pointers(members, |turns| Some(seat + turns));
 }
 
 impl Members {

@@ -228,20 +228,23 @@ impl Poses {
     #[inline]
     pub fn offer_recipes(&mut self, scene: &Scene, recipes: &mut Recipes, writer: &mut impl RecipeWriter) {
         let Some(digest) = self.digest.as_deref().filter(|_| self.written.is_none()) else { return };
+        let shapes = digest.shapes.list();
+        let is_read = &self.is_read[..shapes.len()];
+        let own = &self.own[..];
         for (block, wanted) in self.wanted.iter_mut().enumerate() {
+            let mut declined = 0;
             for lane in lanes(*wanted) {
                 let slot = block * BLOCK + lane;
                 let number = digest.shape_number(slot);
-                let request =
-                    RecipeRequest { instance: scene.id_at(slot), stamps: digest.shapes.list()[number].stamps() };
-                let PoseAddress { palette, weights } = self.own[slot];
-                if !self.is_read[number]
-                    && let Some(tables) = writer.write(request, recipes)
-                    && recipes.finish(tables, [palette.window, weights.window], [palette.offset, weights.offset])
-                {
-                    set_lane(wanted, lane, false);
+                let request = RecipeRequest { instance: scene.id_at(slot), stamps: shapes[number].stamps() };
+                let tables = if is_read[number] { None } else { writer.write(request, recipes) };
+                let PoseAddress { palette, weights } = own[slot];
+                let windows = [palette.window, weights.window];
+                if !tables.is_some_and(|tables| recipes.finish(tables, windows, [palette.offset, weights.offset])) {
+                    set_lane(&mut declined, lane, true);
                 }
             }
+            *wanted = declined;
         }
         self.has_recipes = recipes.count() > 0;
     }
