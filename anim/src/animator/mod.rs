@@ -173,7 +173,7 @@ impl Animator {
     }
 
     /// [`advance`](Self::advance), for `seconds` that have been checked.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(&mut self, seconds: f32) {
         let seconds = if self.paused { 0.0 } else { seconds };
         match self.addons.as_mut().and_then(|addons| addons.graph.take()) {

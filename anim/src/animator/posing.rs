@@ -4,6 +4,8 @@
 //! and `stage` runs the stages before the goals. The block then solves its goals together, and the few characters that
 //! have a written pose or springs go through `stage_after_goals`.
 
+use std::iter::once;
+
 use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
 use smallvec::SmallVec;
 
@@ -54,15 +56,17 @@ pub(crate) struct Subject<'a> {
 
 /// Fills `block` with the finished local poses of characters that share a body, at most one for each lane.
 pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = Subject<'a>>) {
-    let mut subjects = subjects.enumerate().peekable();
-    let Some(&(_, first)) = subjects.peek() else { return };
-    let skeleton = &*first.animator.rig.skeleton().data;
-    let tree = &first.binding.body.tree;
-    block.begin(first.animator.rig.path(), skeleton, tree);
+    // The first character begins the block. Peeking at it would keep `subjects` from being inlined.
+    let mut body = None;
 
     // Stage each character alone. One without goals can go straight on to the stages that follow them.
     let mut unfinished = SmallVec::<[_; TILE]>::new();
-    for (lane, Subject { animator, binding, placement, wanted }) in subjects {
+    for (lane, Subject { animator, binding, placement, wanted }) in subjects.enumerate() {
+        let (skeleton, tree) = *body.get_or_insert_with(|| {
+            let skeleton = &*animator.rig.skeleton().data;
+            block.begin(animator.rig.path(), skeleton, &binding.body.tree);
+            (skeleton, &binding.body.tree)
+        });
         let mut goals = SmallVec::new();
         let scope = animator.plan(binding, wanted, &mut goals);
         let mut staging = block.add(skeleton, scope);
@@ -79,6 +83,7 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
     }
 
     // Solve the goals across the lanes, and finish those that had to wait for that.
+    let Some((skeleton, tree)) = body else { return };
     block.solve_goals(skeleton, tree);
     for &(lane, scope, animator, wanted) in &unfinished {
         animator.stage_after_goals(&mut block.restage(lane, skeleton, scope), wanted);
@@ -138,8 +143,16 @@ impl Animator {
     }
 
     /// The stages before the goals.
-    #[inline]
+    #[inline(always)]
     fn stage(&self, staging: &mut Staging, binding: &Binding, wanted: Wanted) {
+        match self.lone_clip().filter(|_| binding.rest.is_none()) {
+            Some((clip, time)) => staging.blend(once(Sample::new(&self.rig.data.clips[clip].prepared, time, 1.0))),
+            None => self.stage_mix(staging, binding, wanted),
+        }
+    }
+
+    #[inline(never)]
+    fn stage_mix(&self, staging: &mut Staging, binding: &Binding, wanted: Wanted) {
         self.stage_clips(staging, binding, |voice| voice.clock.time);
         let Some(addons) = &self.addons else { return };
         if let Some(inertia) = addons.fading_inertia() {

@@ -103,7 +103,7 @@ impl Animators {
     }
 
     /// `None` if the instance has no animator, was edited since that met it, or has a pose that does not fit `out`.
-    #[inline]
+    #[inline(always)]
     fn job(&self, request: &PoseRequest, scene: &Scene, out: &Output) -> Option<Job> {
         let seat = self.members.seat(request.instance)?;
         let instance = scene.get(request.instance)?;

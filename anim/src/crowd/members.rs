@@ -33,7 +33,7 @@ impl Member {
     }
 
     /// Its instance must be in `scene`, and it must be bound to that.
-    #[inline]
+    #[inline(always)]
     pub fn subject<'a>(&'a self, scene: &'a Scene, wanted: Wanted) -> Subject<'a> {
         let instance = &scene[self.id];
         let binding = self.animator.binding(instance.nodes()).expect("a character is bound before it is posed");
