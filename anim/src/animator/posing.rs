@@ -145,6 +145,7 @@ impl Animator {
     /// The stages before the goals.
     #[inline(always)]
     fn stage(&self, staging: &mut Staging, binding: &Binding, wanted: Wanted) {
+        // Most of a crowd plays one clip, which needs no list of samples and no balancing.
         match self.lone_clip().filter(|_| binding.rest.is_none()) {
             Some((clip, time)) => staging.blend(once(Sample::new(&self.rig.data.clips[clip].prepared, time, 1.0))),
             None => self.stage_mix(staging, binding, wanted),

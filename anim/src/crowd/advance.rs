@@ -3,7 +3,7 @@
 use rigwork_scene::{Mat3x4, ModelInstance, Scene};
 
 use super::members::{Member, prefetch_ahead};
-use super::room::KnownBounds;
+use super::room::{KnownBounds, Room};
 use super::{Animators, of_instance};
 use crate::animator::check_step;
 use crate::animator_error::Result;
@@ -74,7 +74,7 @@ impl Animators {
     }
 
     /// Takes each member through `pass`, and drops those whose instances are gone.
-    pub(super) fn visit_members(&mut self, pass: Pass, scene: &mut Scene, known: &mut KnownBounds) -> Result<()> {
+    fn visit_members(&mut self, pass: Pass, scene: &mut Scene, known: &mut KnownBounds) -> Result<()> {
         #[cfg(feature = "rayon")]
         if self.is_worth_sharing() {
             return self.visit_on_all_cores(pass, scene, known);
@@ -96,7 +96,7 @@ impl Animators {
             if member.settles_in(pass)
                 && let Err(error) = self.settle_member(seat, scene, known)
             {
-                failure.get_or_insert(error);
+                failure.get_or_insert_with(|| of_instance(id, &error));
             }
             seat += 1;
         }
@@ -107,7 +107,6 @@ impl Animators {
     #[inline(always)]
     pub(super) fn settle_member(&mut self, seat: usize, scene: &mut Scene, known: &mut KnownBounds) -> Result<()> {
         let member = &mut self.members.list[seat];
-        let id = member.id;
         // One last store takes overrides and mirrors out of the nodes, which still give the winding.
         let was_stored = member.is_stored;
         let outcome = member.settle(scene, known, !self.stores_only_if_needed);
@@ -115,7 +114,7 @@ impl Animators {
             self.to_store.push(seat, member, scene);
             self.to_store.flush_if_full(&mut self.members, scene);
         }
-        outcome.map_err(|error| of_instance(id, &error))
+        outcome
     }
 }
 
@@ -156,7 +155,7 @@ impl Member {
 
         let room = known.room(&self.animator, binding, instance);
         self.is_measured = room.sphere.is_none();
-        self.is_stored = room.needs_stored_pose() || stores_steered && self.is_steered(binding);
+        self.is_stored = self.needs_storing(room, binding, stores_steered);
         // The scene has work to do for an instance that changes, and bounds seldom do.
         if !room.is_known_to(instance) {
             let instance = &mut scene[self.id];
@@ -180,13 +179,14 @@ impl Member {
         }
         let Some(binding) = self.animator.binding(instance.nodes()) else { return false };
         let room = known.room(&self.animator, binding, instance);
-        let needs_storing = room.needs_stored_pose() || stores_steered && self.is_steered(binding);
-        !needs_storing && room.is_known_to(instance) && self.animator.check_goals(binding).is_ok()
+        !self.needs_storing(room, binding, stores_steered)
+            && room.is_known_to(instance)
+            && self.animator.check_goals(binding).is_ok()
     }
 
-    /// Whether more than its clips decides its pose.
-    #[inline]
-    fn is_steered(&self, binding: &Binding) -> bool {
-        binding.is_edited || self.animator.is_steered()
+    /// The nodes must hold a pose that has no bounds or can mirror one of them. Others are the caller's choice.
+    #[inline(always)]
+    fn needs_storing(&self, room: &Room, binding: &Binding, stores_steered: bool) -> bool {
+        room.sphere.is_none() || room.mirrors || stores_steered && (binding.is_edited || self.animator.is_steered())
     }
 }

@@ -69,10 +69,9 @@ impl Animators {
                 }
                 None => _ = self.stop_following(follower),
             }
-            let copied = copied.map_err(|error| of_instance(follower, &error));
             let settled = copied.and(self.settle_member(seat, scene, known));
             if outcome.is_ok() {
-                outcome = settled;
+                outcome = settled.map_err(|error| of_instance(follower, &error));
             }
             leading.is_some()
         });

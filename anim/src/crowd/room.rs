@@ -12,16 +12,10 @@ pub(super) struct Room {
     pub sphere: Option<Sphere>,
     /// For picking its level of detail.
     pub radius: Option<f32>,
-    mirrors: bool,
+    pub mirrors: bool,
 }
 
 impl Room {
-    /// Whether the nodes must hold the pose: it has no bounds, or can mirror one of them.
-    #[inline]
-    pub fn needs_stored_pose(&self) -> bool {
-        self.sphere.is_none() || self.mirrors
-    }
-
     #[inline]
     pub fn is_known_to(&self, instance: &ModelInstance) -> bool {
         instance.animated_bounds() == self.sphere && instance.animated_radius() == self.radius

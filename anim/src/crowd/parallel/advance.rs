@@ -10,6 +10,7 @@ use crate::Animators;
 use crate::animator_error::Result;
 use crate::crowd::advance::Pass;
 use crate::crowd::members::{LOOKAHEAD, Member, prefetch_ahead};
+use crate::crowd::of_instance;
 use crate::crowd::room::KnownBounds;
 
 /// Advancing this many characters takes several times longer than waking another thread.
@@ -54,16 +55,18 @@ impl Animators {
             scene[id].set_placement(placement);
         }
 
-        let mut outcome = Ok(());
+        let mut failure = None;
         for left in &shares {
             for (turn, &id) in left.unsettled.iter().enumerate() {
                 left.unsettled.get(turn + LOOKAHEAD).inspect(|&&later| self.members.prefetch_by_id(later, scene));
                 let seat = self.members.seat(id).expect("only members without an instance were removed");
-                outcome = outcome.and(self.settle_member(seat, scene, known));
+                if let Err(error) = self.settle_member(seat, scene, known) {
+                    failure.get_or_insert_with(|| of_instance(id, &error));
+                }
             }
         }
         self.leftovers = shares;
-        outcome
+        failure.map_or(Ok(()), Err)
     }
 }
 
