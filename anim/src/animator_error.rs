@@ -101,7 +101,16 @@ pub(crate) fn finite(what: &str, value: f32) -> Result<f32> {
 
 #[inline]
 pub(crate) fn finite_vector(what: &str, value: glam::Vec3) -> Result<glam::Vec3> {
-    require(what, value, value.is_finite(), "finite")
+    // Zero times an infinity is NaN. One test of the sum is quicker than one for each axis.
+    let glam::Vec3 { x, y, z } = value;
+    if (x * 0.0 + y * 0.0 + z * 0.0).is_nan() { Err(not_finite(what, x, y, z)) } else { Ok(value) }
+}
+
+/// Takes the axes one by one, so that a valid vector need not be put together on the stack.
+#[cold]
+#[inline(never)]
+fn not_finite(what: &str, x: f32, y: f32, z: f32) -> AnimatorError {
+    broken_rule(what, glam::Vec3::new(x, y, z), "finite")
 }
 
 #[inline]

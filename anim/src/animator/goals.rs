@@ -11,7 +11,7 @@ impl Animator {
     ///
     /// # Errors
     /// The three bones do not descend from one another.
-    #[inline]
+    #[inline(always)]
     pub fn set_two_bone_ik(&mut self, ik: TwoBoneIk) -> Result<()> {
         self.rig.check_bone(ik.tip)?;
         for bone in ik.joints.into_iter().flatten() {
@@ -22,7 +22,7 @@ impl Animator {
     }
 
     /// Turns a bone toward a point, until [cleared](Self::clear_ik). It replaces an earlier one for the same bone.
-    #[inline]
+    #[inline(always)]
     pub fn set_look_at(&mut self, look_at: LookAt) -> Result<()> {
         self.rig.check_bone(look_at.bone)?;
         look_at.top.map_or(Ok(()), |top| self.rig.check_bone(top))?;
@@ -74,9 +74,15 @@ impl Animator {
         let goals = &mut self.addons_mut().goals;
         match goals.iter_mut().find(|earlier| goal.replaces(earlier)) {
             Some(earlier) => *earlier = goal,
-            // Limits have the last word.
-            None => goals.insert(goals.partition_point(|earlier| goal.is_limit() || !earlier.is_limit()), goal),
+            None => self.add_goal(goal),
         }
+    }
+
+    #[cold]
+    fn add_goal(&mut self, goal: Goal) {
+        // Limits have the last word.
+        let goals = &mut self.addons_mut().goals;
+        goals.insert(goals.partition_point(|earlier| goal.is_limit() || !earlier.is_limit()), goal);
     }
 
     #[inline]

@@ -45,7 +45,7 @@ pub use mask::BoneMask;
 use overrides::Override;
 pub(crate) use posing::{Subject, Wanted, pose_block};
 pub(crate) use recipe::WrittenMasks;
-use rigwork_scene::internal::prefetch;
+use rigwork_scene::internal::{prefetch, prefetch_at};
 use rigwork_scene::{ModelInstance, Nodes};
 use root_motion::RootTrack;
 use smallvec::SmallVec;
@@ -319,9 +319,10 @@ impl Animator {
         match depth {
             1 => prefetch(addons),
             2 => {
-                prefetch(&*addons.spaces);
-                prefetch(&*addons.layers);
-                prefetch(&*addons.goals);
+                // As many as most characters have. A loop over each list would cost more than it saves.
+                prefetch_first::<1, _>(&addons.spaces);
+                prefetch_first::<3, _>(&addons.layers);
+                prefetch_first::<5, _>(&addons.goals);
                 addons.graph.as_deref().inspect(|&graph| prefetch(graph));
             }
             _ => {}
@@ -361,6 +362,13 @@ impl Animator {
         });
         samples.extend((left > 0.0).then(|| Sample::new(&self.rig.data.rest_clip, 0.0, left)));
         samples.into_iter()
+    }
+}
+
+#[inline(always)]
+fn prefetch_first<const N: usize, T>(items: &[T]) {
+    for index in 0..N {
+        prefetch_at(items, index);
     }
 }
 

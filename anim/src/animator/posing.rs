@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::Animator;
 use crate::playback::{Mixer, Voice};
-use crate::pose::{Extent, Property, Selection, Tree};
+use crate::pose::{Extent, Planes, Property, Selection, Tree};
 use crate::rig::Binding;
 use crate::simd::TILE;
 use crate::stages::{Block, LayerShare, Scope, Staging};
@@ -52,6 +52,15 @@ pub(crate) struct Subject<'a> {
     pub binding: &'a Binding,
     pub placement: &'a Mat3x4,
     pub wanted: Wanted,
+    /// Its pose before its goals, if that is [known already](Animator::stage_ahead).
+    pub staged: Option<&'a Planes>,
+}
+
+impl<'a> Subject<'a> {
+    #[inline(always)]
+    pub fn new(animator: &'a Animator, binding: &'a Binding, placement: &'a Mat3x4, wanted: Wanted) -> Self {
+        Self { animator, binding, placement, wanted, staged: None }
+    }
 }
 
 /// Fills `block` with the finished local poses of characters that share a body, at most one for each lane.
@@ -61,24 +70,33 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
 
     // Stage each character alone. One without goals can go straight on to the stages that follow them.
     let mut unfinished = SmallVec::<[_; TILE]>::new();
-    for (lane, Subject { animator, binding, placement, wanted }) in subjects.enumerate() {
+    for (lane, Subject { animator, binding, placement, wanted, staged }) in subjects.enumerate() {
         let (skeleton, tree) = *body.get_or_insert_with(|| {
             let skeleton = &*animator.rig.skeleton().data;
             block.begin(animator.rig.path(), skeleton, &binding.body.tree);
             (skeleton, &binding.body.tree)
         });
-        let mut goals = SmallVec::new();
-        let scope = animator.plan(binding, wanted, &mut goals);
+        let goals = block.next_goals();
+        let scope = animator.plan(binding, wanted, goals);
+
+        // A goal reads the whole chain above its bone, even where that is not wanted for itself.
+        let has_goals = !goals.is_empty();
+        let chains = goals.iter().fold(NO_JOINTS, |chains, goal| with_chain(chains, tree, goal.joint()));
+        let scope = if has_goals { scope | chains } else { scope };
         let mut staging = block.add(skeleton, scope);
-        animator.stage(&mut staging, binding, wanted);
+        match staged {
+            Some(staged) => staging.start_from(staged, staged.extent.min(scope.limit)),
+            None => animator.stage(&mut staging, binding, wanted),
+        }
         if animator.has_stages_after_goals() && !wanted.is_before_goals() {
-            match goals.is_empty() {
-                true => animator.stage_after_goals(&mut staging, wanted),
-                false => unfinished.push((lane, scope, animator, wanted)),
+            match has_goals {
+                true => unfinished.push((lane, scope, animator, wanted)),
+                false => animator.stage_after_goals(&mut staging, wanted),
             }
         }
-        for goal in &goals {
-            block.add_goal(skeleton, tree, goal, placement);
+        if has_goals {
+            staging.get_ready_to_turn(chains.limit[Property::Rotation]);
+            block.place_goals(placement);
         }
     }
 
@@ -90,19 +108,14 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
     }
 }
 
-/// A character with more goals than this takes memory from the heap.
-const INLINE_GOALS: usize = 16;
-
-type Goals<'a> = SmallVec<[&'a Goal; INLINE_GOALS]>;
-
 impl Animator {
-    /// Lists the goals that bear on what is wanted, in order, and gives the joints to sample.
-    #[inline]
-    fn plan<'a>(&'a self, binding: &Binding, wanted: Wanted, goals: &mut Goals<'a>) -> Scope {
+    /// Lists the goals that bear on what is wanted, in order, and gives the joints that are wanted.
+    #[inline(always)]
+    fn plan(&self, binding: &Binding, wanted: Wanted, goals: &mut Vec<Goal>) -> Scope {
         let skeleton = &*self.rig.skeleton().data;
         let tree = &binding.body.tree;
-        let active = self.goals().iter().filter(|goal| goal.counts() && (binding.body.is_whole || goal.fits(tree)));
-        let mut scope = match wanted {
+        let is_active = |goal: &Goal| goal.counts() && (binding.body.is_whole || goal.fits(tree));
+        let scope = match wanted {
             Wanted::MorphWeights => return Scope::first(0, skeleton.weight_count),
             Wanted::BoneBeforeGoals(bone) => return with_chain(NO_JOINTS, tree, bone.index()),
             Wanted::FeetBeforeGoals => {
@@ -112,34 +125,42 @@ impl Animator {
             Wanted::Bone(bone) => {
                 // A goal matters if it turns an ancestor of the bone, or of the tip of a later goal that matters. Any
                 // limit may hold back a chain.
-                for goal in active.rev() {
-                    let mut needed = goals.iter().map(|later| later.joint()).chain([bone.index()]);
-                    if goal.is_limit() || needed.any(|joint| tree.carries(goal.top_joint(), joint)) {
-                        goals.push(goal);
+                for goal in self.goals().iter().rev().filter(|goal| is_active(goal)) {
+                    let turned = tree.branch(goal.top_joint());
+                    let is_turned = |joint: usize| tree.step_index(joint).is_some_and(|step| turned.contains(&step));
+                    if goal.is_limit() || is_turned(bone.index()) || goals.iter().any(|later| is_turned(later.joint()))
+                    {
+                        goals.push(*goal);
                     }
                 }
                 goals.reverse();
-                with_chain(NO_JOINTS, tree, bone.index())
+                return with_chain(NO_JOINTS, tree, bone.index());
             }
-            Wanted::Whole | Wanted::BeforeSprings | Wanted::Drawn { .. } => {
-                for goal in active {
-                    goals.push(goal);
-                }
-                match wanted {
-                    Wanted::Drawn { places } => {
-                        let places = places.max(self.rig.data.least_places).min(tree.drawn_places);
-                        Scope::first(places, skeleton.weight_count)
-                    }
-                    _ => Scope::whole(skeleton),
-                }
+            Wanted::Drawn { places } => {
+                Scope::first(places.max(self.rig.data.least_places).min(tree.drawn_places), skeleton.weight_count)
             }
+            Wanted::Whole | Wanted::BeforeSprings => Scope::whole(skeleton),
         };
-
-        // A goal reads the whole chain above its bone, even where that is not wanted for itself.
-        for goal in goals.iter() {
-            scope = with_chain(scope, tree, goal.joint());
+        if !self.goals().is_empty() {
+            goals.extend_from_slice(self.goals());
+            if !self.goals().iter().all(is_active) {
+                goals.retain(is_active);
+            }
         }
         scope
+    }
+
+    /// Runs the stages before the goals into `pose`, for all that is drawn and for `bone`. Gives how many places that is.
+    pub(crate) fn stage_ahead(&self, block: &mut Block, binding: &Binding, bone: NodeId, pose: &mut Planes) -> usize {
+        let skeleton = &*self.rig.skeleton().data;
+        let tree = &binding.body.tree;
+        let steps = self.goals().iter().map(Goal::joint).chain([bone.index()]).filter_map(|joint| tree.step(joint));
+        let places = steps.fold(tree.drawn_places, |most, step| most.max(step.chain_places as usize));
+        block.begin(self.rig.path(), skeleton, tree);
+        pose.extent = Extent::NOTHING;
+        let mut staging = block.stage_apart(skeleton, Scope::first(places, skeleton.weight_count), pose);
+        self.stage(&mut staging, binding, Wanted::Drawn { places });
+        places
     }
 
     /// The stages before the goals.
@@ -227,13 +248,18 @@ impl Animator {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn list_samples<'a>(&'a self, mixer: &Mixer, time_of: impl Fn(&Voice) -> f32, samples: &mut Samples<'a>) {
-        let root = self.root_track();
-        mixer.visit_clips_at(self.library(), time_of, |clip, time, weight| {
-            let clip_path = root.map(|root| &root.paths[clip]);
-            samples.push(Sample { root: clip_path, ..Sample::new(&self.rig.data.clips[clip].prepared, time, weight) });
-        });
+        let clips = &self.rig.data.clips[..];
+        let paths = self.root_track().map_or(&[][..], |root| &root.paths);
+        mixer.visit_clips_at(
+            self.library(),
+            time_of,
+            #[inline(always)]
+            |clip, time, weight| {
+                samples.push(Sample { root: paths.get(clip), ..Sample::new(&clips[clip].prepared, time, weight) });
+            },
+        );
     }
 
     /// The transform in force for a bone of the first character of a normalised block.
@@ -252,8 +278,5 @@ const NO_JOINTS: Scope = Scope { limit: Extent::NOTHING, selection: Selection::N
 #[inline]
 fn with_chain(scope: Scope, tree: &Tree, joint: usize) -> Scope {
     let Some(step) = tree.step(joint) else { return scope };
-    Scope {
-        limit: scope.limit.max(Extent::new(step.chain_places as usize, 0)),
-        selection: scope.selection | step.chain,
-    }
+    scope | Scope { limit: Extent::new(step.chain_places as usize, 0), selection: step.chain }
 }

@@ -107,9 +107,7 @@ impl Animator {
     fn write_samples(&self, mixer: &Mixer, recipes: &mut Recipes) {
         let root = self.root_track();
         mixer.visit_clips(self.library(), |clip, time, weight| {
-            let hold = root.and_then(|root| {
-                root.paths[clip].hold(time, self.rig.data.clips[clip].prepared.data.table.timeline.locate(time))
-            });
+            let hold = root.and_then(|root| root.paths[clip].hold(time));
             let hold = hold.map(|hold| recipes.add_hold(hold.place, hold.shift, hold.turn.unwrap_or(Quat::IDENTITY)));
             recipes.add_sample(clip, time, weight, hold);
         });

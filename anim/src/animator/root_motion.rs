@@ -35,8 +35,22 @@ fn motion_to(path: &RootPath, timing: Timing, time: f32) -> Displacement {
 }
 
 /// The motion along `path` in a voice's last update.
-#[inline]
+#[inline(always)]
 fn travelled(path: &RootPath, voice: &Voice, timing: Timing, library: Library) -> Displacement {
+    let Sweep { from, to, arrivals, .. } = voice.sweep;
+    if !path.moves() {
+        Displacement::default()
+    } else if arrivals == 0 && timing.warp.is_none() && !path.turns() {
+        // Most steps go straight, and within one lap.
+        let travel = path.point(to * timing.scale) - path.point(from * timing.scale);
+        Displacement { translation: travel.truncate(), yaw: 0.0 }
+    } else {
+        travelled_any_way(path, voice, timing, library)
+    }
+}
+
+#[inline(never)]
+fn travelled_any_way(path: &RootPath, voice: &Voice, timing: Timing, library: Library) -> Displacement {
     let Sweep { from, to, arrivals, mode, forward, .. } = voice.sweep;
     let [from, to] = [motion_to(path, timing, from), motion_to(path, timing, to)];
     if mode != LoopMode::Loop || arrivals == 0 {
@@ -69,17 +83,22 @@ impl Animator {
         self.root_track().map_or(Transform::IDENTITY, |root| self.motion(root).to_transform())
     }
 
-    #[inline]
+    #[inline(always)]
     fn motion(&self, root: &RootTrack) -> Displacement {
+        let library = self.library();
         let mut total = Displacement::default();
         for voice in self.base.voices.iter().filter(|voice| voice.sweep.moved) {
-            self.library().visit_blended(voice.clip(), |clip, share, timing| {
-                if share > 0.0 {
-                    let motion = travelled(&root.paths[clip], voice, timing, self.library());
-                    total.translation += motion.translation * (share * voice.mean_weight);
-                    total.yaw += motion.yaw * (share * voice.mean_weight);
-                }
-            });
+            library.visit_blended(
+                voice.clip(),
+                #[inline(always)]
+                |clip, share, timing| {
+                    if share > 0.0 {
+                        let motion = travelled(&root.paths[clip], voice, timing, library);
+                        total.translation += motion.translation * (share * voice.mean_weight);
+                        total.yaw += motion.yaw * (share * voice.mean_weight);
+                    }
+                },
+            );
         }
         if self.base.is_overfull() {
             total.translation *= self.root_gain(root, Property::Translation);
@@ -106,10 +125,16 @@ impl Animator {
     /// Where the last update takes the instance, if it is [to be moved](RootMotion::moving_instance).
     #[inline]
     pub(crate) fn moved_placement(&self, instance: &ModelInstance) -> Option<Mat3x4> {
-        let motion = self.motion(self.root_track().filter(|root| root.settings.moves_instance)?);
-        let step =
-            if motion.yaw == 0.0 { Mat3x4::from_translation(motion.translation) } else { motion.to_transform().into() };
-        Some(*instance.placement() * step)
+        let root = self.root_track().filter(|root| root.settings.moves_instance)?;
+        Some(self.moved(root, instance.placement()))
+    }
+
+    fn moved(&self, root: &RootTrack, placement: &Mat3x4) -> Mat3x4 {
+        let motion = self.motion(root);
+        match motion.yaw == 0.0 {
+            true => *placement * Mat3x4::from_translation(motion.translation),
+            false => *placement * motion.to_transform().into(),
+        }
     }
 
     #[inline]

@@ -67,10 +67,7 @@ impl Animator {
             Workspace::with(|Workspace { block, globals, swing: scratch, .. }| {
                 let tree = &binding.body.tree;
                 let placement = instance.placement();
-                pose_block(
-                    block,
-                    std::iter::once(Subject { animator: self, binding, placement, wanted: Wanted::Whole }),
-                );
+                pose_block(block, std::iter::once(Subject::new(self, binding, placement, Wanted::Whole)));
                 block.write_globals(&self.rig.skeleton().data, tree, globals);
                 swing.run(tree, &globals[..tree.joint_count()], placement, scratch);
             });

@@ -93,6 +93,7 @@ impl Workspace {
     pub fn pose_to_store<'a>(&mut self, characters: impl Iterator<Item = (&'a Animator, &'a ModelInstance)>) {
         let mut subjects = characters
             .map(|(animator, instance)| Subject {
+                staged: None,
                 animator,
                 binding: animator.binding(instance.nodes()).expect(BOUND),
                 placement: instance.placement(),

@@ -50,7 +50,7 @@ impl Workspace {
                 binding.take_up(rig, instance.nodes(), Receipt::find(instance.nodes(), animator.author));
                 binding
             });
-            pose_block(block, std::iter::once(Subject { animator, binding, placement: instance.placement(), wanted }));
+            pose_block(block, std::iter::once(Subject::new(animator, binding, instance.placement(), wanted)));
             read(block, binding)
         })
     }

@@ -17,7 +17,7 @@ use super::table::{FULL_SHORT, Keys, Run, Strand, Table, WINDOW};
 use super::timeline::Timeline;
 use super::{ClipData, Column, Constant, Draft, PreparedClip, slerp};
 use crate::Skeleton;
-use crate::pose::{Extent, PerProperty, Planes, Property};
+use crate::pose::{Extent, PerProperty, Planes, Property, Selection};
 use crate::simd::{Floats16, SHORT_FACTOR, TILE};
 
 /// How the keys of a draft's main grid are stored.
@@ -42,11 +42,17 @@ struct Packer<'a> {
     /// By tile and plane.
     drafts: BTreeMap<(usize, Property), TileDraft>,
     changes: Extent,
+    moving: PerProperty<Selection>,
 }
 
 impl Draft {
     pub fn pack(&self, skeleton: &Skeleton, precision: Precision) -> PreparedClip {
-        let mut packer = Packer { rest: &skeleton.data.rest, drafts: BTreeMap::new(), changes: Extent::NOTHING };
+        let mut packer = Packer {
+            rest: &skeleton.data.rest,
+            drafts: BTreeMap::new(),
+            changes: Extent::NOTHING,
+            moving: PerProperty::default(),
+        };
 
         // The main table comes last, since it needs to know what is held in its tiles and which have strands.
         for constant in &self.constants {
@@ -64,6 +70,7 @@ impl Draft {
             skeleton: skeleton.clone(),
             duration: self.duration,
             changes: packer.changes,
+            unbroken_tiles: ClipTile::count_unbroken(&tiles),
             tiles,
             table,
             planes,
@@ -76,9 +83,7 @@ impl Draft {
 
 /// The sixteen values of a tile of `planes`, padded with zeros.
 fn values_of_tile(planes: &Planes, property: Property, tile: usize) -> [Vec4; TILE] {
-    let components = &planes.plane(property)[tile * property.components()..][..property.components()];
-    let component = |axis: usize, lane: usize| components.get(axis).map_or(0.0, |stored| stored.0[lane]);
-    std::array::from_fn(|lane| Vec4::from_array(std::array::from_fn(|axis| component(axis, lane))))
+    std::array::from_fn(|lane| planes.padded_value(property, tile * TILE + lane))
 }
 
 impl Packer<'_> {
@@ -110,6 +115,7 @@ impl Packer<'_> {
         let mut origins = Vec::with_capacity(columns.len());
         for &Column { property, index, .. } in columns {
             self.changes.include(property, index);
+            self.moving[property] = self.moving[property] | Selection::of(index);
             lanes |= 1 << (index % TILE);
             let held = &mut self.drive(property, index).held[index % TILE];
             if !counts_from_rest {
@@ -145,7 +151,7 @@ impl Packer<'_> {
             row_len += filling.len();
             let draft = self.drive(property, index);
             draft.run = run;
-            // Lanes that stand still have keys anyway. With their values there, the tile is dense.
+            // Lanes that stand still have keys anyway. With their values there, the tile holds only zeros.
             if precision == Precision::Floats && !draft.has_strand {
                 filling.still = Some(std::mem::take(&mut draft.held));
             }
@@ -194,11 +200,8 @@ impl Packer<'_> {
             tile.driven[property] = draft.driven;
             tile.runs[property] = draft.run;
 
-            // Count the tiles from the first on that sampling can take without looking them up.
             let plane = &mut planes[property];
-            let is_only_keys = draft.run.lanes == u16::MAX && !draft.has_strand && draft.held == [Vec4::ZERO; TILE];
-            let is_unscaled = property == Property::Rotation || draft.run.unit == 1.0;
-            plane.dense_tiles += usize::from(index == plane.dense_tiles && is_only_keys && is_unscaled);
+            plane.moving = self.moving[property];
 
             // Sampling adds strands into a tile's held values, so those must be its own. Others are shared where they
             // can be.

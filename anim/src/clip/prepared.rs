@@ -8,7 +8,7 @@ use rigwork_scene::Transform;
 
 use super::table::{Run, Strand, Table};
 use super::{Draft, Precision, Track, TrackTarget};
-use crate::pose::{Extent, PerProperty, Planes, Property, Tile};
+use crate::pose::{Extent, PerProperty, Planes, Property, Selection, Tile};
 use crate::simd::{Floats16, Register, TILE, quaternion};
 use crate::{DataError, Skeleton};
 
@@ -29,6 +29,8 @@ pub(crate) struct ClipData {
     pub changes: Extent,
     /// Those that it has tracks for, by rising index.
     pub tiles: Box<[ClipTile]>,
+    /// How many of those follow one another from index zero.
+    pub unbroken_tiles: usize,
     /// The step and linear keys of joints.
     pub table: Table,
     pub planes: PerProperty<ClipPlane>,
@@ -55,12 +57,16 @@ impl ClipTile {
         held: PerProperty([u32::MAX; 4]),
         runs: PerProperty([Run::EMPTY; 4]),
     };
+
+    pub fn count_unbroken(tiles: &[Self]) -> usize {
+        (0..).zip(tiles).take_while(|(index, tile)| tile.index == *index).count()
+    }
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ClipPlane {
-    /// How many tiles, from the first, are keys and nothing else. Their runs lie end to end, and have a unit of one.
-    pub dense_tiles: usize,
+    /// The values that have keys.
+    pub moving: Selection,
     /// Tiles of the values that do not move.
     pub held: Vec<Floats16>,
     /// By rising tile. Each such tile has held values of its own.
@@ -106,6 +112,7 @@ impl PreparedClip {
                 Some(tile).filter(|tile| tile.driven != ClipTile::UNDRIVEN.driven)
             };
             data.tiles = own.tiles.iter().copied().filter_map(without_morphs).collect();
+            data.unbroken_tiles = ClipTile::count_unbroken(&data.tiles);
             data.planes[morph] = ClipPlane::default();
             data.changes[morph] = 0;
             data.weight_targets = Box::default();
@@ -173,6 +180,12 @@ impl ClipData {
             Some(tile) if tile.index as usize == index => tile,
             _ => self.search_tile(index),
         }
+    }
+
+    #[inline]
+    pub fn has_tile(&self, index: usize) -> bool {
+        self.unbroken_tiles < self.tiles.len() && self.tile(index).index as usize == index
+            || index < self.unbroken_tiles
     }
 
     #[inline(never)]

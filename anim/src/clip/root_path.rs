@@ -74,10 +74,13 @@ pub struct RootPath {
     timeline: Option<Timeline>,
     /// At each time, the shift in model space and the heading, which runs on past a whole turn. Empty if none moves.
     points: Box<[Vec4]>,
+    /// At each time, the shift in the space of the bone's parent.
+    shifts: Box<[Vec4]>,
+    /// Whether any heading is not zero.
+    turns: bool,
     place: usize,
     /// Where the bone starts, in model space.
     pivot: Vec3,
-    from_model: Mat3x4,
     /// In the space of the bone's parent, the axis that a turn about the model's +Y is about.
     up: Vec3,
 }
@@ -118,10 +121,11 @@ impl RootPath {
         Ok(Self {
             clip: clip.clone(),
             timeline: (!points.is_empty() && times != clip.data.table.timeline.times()).then(|| Timeline::new(&times)),
+            shifts: points.iter().map(|point| from_model.transform_vector(point.truncate()).extend(0.0)).collect(),
+            turns: points.iter().any(|point| point.w != 0.0),
             points: points.into(),
             place,
             pivot: to_model.transform_point(start.translation),
-            from_model,
             up,
         })
     }
@@ -144,9 +148,10 @@ impl RootPath {
         (0..times.len()).map(move |row| (times[row], self.sample(moment(&times, row), 1.0).at_place(self.place)))
     }
 
-    #[inline]
-    fn point(&self, Between { from, to, fraction }: Between) -> Vec4 {
-        self.points[from] + (self.points[to] - self.points[from]) * fraction
+    /// The shift in model space and the heading. It must [move](Self::moves).
+    #[inline(always)]
+    pub(crate) fn point(&self, time: f32) -> Vec4 {
+        interpolate(&self.points, self.timeline.as_ref().unwrap_or(&self.clip.data.table.timeline).locate(time))
     }
 
     /// The motion from the first frame to `time`.
@@ -155,7 +160,7 @@ impl RootPath {
         if self.points.is_empty() {
             return Displacement::default();
         }
-        let point = self.point(self.timeline.as_ref().unwrap_or(&self.clip.data.table.timeline).locate(time));
+        let point = self.point(time);
         // The turn is about the bone, not about the model's origin.
         Displacement { translation: point.truncate() + (self.pivot - yawed(self.pivot, point.w)), yaw: point.w }
     }
@@ -165,16 +170,40 @@ impl RootPath {
         self.place
     }
 
-    /// What must be taken out of the root to hold it in place. `rows` are those of `time` in the clip's table.
     #[inline(always)]
-    pub(crate) fn hold(&self, time: f32, rows: Between) -> Option<Hold> {
-        if self.points.is_empty() {
-            return None;
-        }
-        let point = self.point(self.timeline.as_ref().map_or(rows, |own| own.locate(time)));
-        let turn = (point.w != 0.0).then(|| same_bits::about_axis(self.up, point.w));
-        Some(Hold { place: self.place, shift: self.from_model.transform_vector(point.truncate()), turn })
+    pub(crate) fn moves(&self) -> bool {
+        !self.points.is_empty()
     }
+
+    #[inline(always)]
+    pub(crate) fn turns(&self) -> bool {
+        self.turns
+    }
+
+    /// The [`Hold::shift`] of a path that moves. `rows` are those of `time` in the clip's table.
+    #[inline(always)]
+    pub(crate) fn shift(&self, time: f32, rows: Between) -> Vec3 {
+        interpolate(&self.shifts, self.timeline.as_ref().map_or(rows, |own| own.locate(time))).truncate()
+    }
+
+    /// The [`Hold::turn`].
+    #[inline]
+    pub(crate) fn turn(&self, time: f32) -> Option<Quat> {
+        let heading = if self.turns { self.point(time).w } else { 0.0 };
+        (heading != 0.0).then(|| same_bits::about_axis(self.up, heading))
+    }
+
+    /// What must be taken out of the root to hold it in place.
+    #[inline(always)]
+    pub(crate) fn hold(&self, time: f32) -> Option<Hold> {
+        let shift = || self.shift(time, self.clip.data.table.timeline.locate(time));
+        self.moves().then(|| Hold { place: self.place, shift: shift(), turn: self.turn(time) })
+    }
+}
+
+#[inline(always)]
+fn interpolate(values: &[Vec4], Between { from, to, fraction }: Between) -> Vec4 {
+    values[from] + (values[to] - values[from]) * fraction
 }
 
 /// When to sample a row. The first of two rows at one time is the value before a jump.

@@ -32,14 +32,14 @@ impl<'a> Sample<'a> {
 
     #[inline(always)]
     pub(crate) fn counts(&self) -> bool {
-        self.weight > 0.0 && self.weight.is_finite()
+        self.weight > 0.0 && self.weight < f32::INFINITY
     }
 
     /// The transform of the joint at `place`, in this sample alone.
     pub(super) fn at_place(&self, place: usize) -> Transform {
         let mut local = self.clip.data.sample_place(place, self.time);
         if let Some(root) = self.root.filter(|root| root.place() == place)
-            && let Some(hold) = root.hold(self.time, self.clip.data.table.timeline.locate(self.time))
+            && let Some(hold) = root.hold(self.time)
         {
             local.translation -= hold.shift;
             local.rotation = hold.turn.unwrap_or_default().conjugate().after(local.rotation);

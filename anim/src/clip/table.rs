@@ -36,13 +36,6 @@ pub(crate) struct Run {
 impl Run {
     pub const EMPTY: Self = Self { lanes: 0, start: 0, unit: 1.0 };
 
-    /// The run of tile `index`, where this one is the first of a plane's dense tiles. Four components are a rotation.
-    #[inline(always)]
-    pub fn dense<const N: usize>(self, index: usize) -> Self {
-        let keys_a_lane = if N == 4 { N + 1 } else { N };
-        Self { lanes: u16::MAX, start: self.start + (index * keys_a_lane * TILE) as u32, unit: 1.0 }
-    }
-
     /// Itself, if it has every lane, in a form that lets the compiler see so.
     #[inline(always)]
     pub fn whole(self) -> Option<Self> {
@@ -71,6 +64,8 @@ pub(crate) trait KeyFormat {
     const ROTATION_UNIT: f32;
     /// Whether it is precise enough to show the third term of the series for slerp.
     const IS_FINE: bool = true;
+    /// Whether a run that has any lane has all.
+    const IS_WHOLE: bool = false;
 
     fn expand<R: Register>(keys: &[Self::Key; TILE], lanes: u16) -> R;
 }
@@ -93,6 +88,7 @@ impl KeyFormat for PackedFloats {
 
 impl KeyFormat for WholeFloats {
     type Key = f32;
+    const IS_WHOLE: bool = true;
     const ROTATION_UNIT: f32 = 1.0;
 
     #[inline(always)]
@@ -114,9 +110,9 @@ impl KeyFormat for Shorts {
 
 /// A time between two rows of a table.
 pub(crate) struct Rows<'a, R, K: KeyFormat> {
-    keys: &'a [K::Key],
-    from: usize,
-    to: usize,
+    /// The keys from the start of each row on. They have one length, so that one bounds check serves both.
+    from: &'a [K::Key],
+    to: &'a [K::Key],
     fraction: R,
     /// The slerp weights of the two rows, as polynomials in the arc between them.
     series: [[R; 3]; 2],
@@ -140,12 +136,15 @@ impl<'a, R: Register, K: KeyFormat> Rows<'a, R, K> {
             *constant = *constant * R::splat(K::ROTATION_UNIT);
             *linear = *linear * R::splat(K::ROTATION_UNIT * K::ROTATION_UNIT);
         }
-        Self { keys, from: from * table.row_len, to: to * table.row_len, fraction, series }
+        let to = &keys[to * table.row_len..];
+        Self { from: &keys[from * table.row_len..][..to.len()], to, fraction, series }
     }
 
+    /// `run` must have some lane.
     #[inline(always)]
     pub fn of_run(&self, run: Run) -> AtTime<'_, R, K> {
-        AtTime { rows: self, run, from: window(self.keys, self.from, run), to: window(self.keys, self.to, run) }
+        let run = if K::IS_WHOLE { Run { lanes: u16::MAX, unit: 1.0, ..run } } else { run };
+        AtTime { rows: self, run, from: window(self.from, 0, run), to: window(self.to, 0, run) }
     }
 }
 

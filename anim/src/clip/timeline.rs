@@ -38,6 +38,15 @@ fn keys_passed(times: &[f32], time: f32) -> usize {
     times.partition_point(|&key| key <= time)
 }
 
+/// The whole part of a number from 0 to four million, unless it is nearly one more, and anything for others. A cast would
+/// pay for saturating.
+#[inline(always)]
+fn roughly_floored(number: f32) -> u32 {
+    /// Floats around this are whole numbers, and their bits count up with them.
+    const WHOLE: f32 = 12_582_912.0;
+    (number - 0.4999 + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits())
+}
+
 /// Keys that are very unevenly spaced get no more buckets than this many each, and are more often searched for.
 const MOST_BUCKETS_A_KEY: usize = 4;
 
@@ -78,9 +87,9 @@ impl Timeline {
     #[inline(always)]
     pub fn locate(&self, time: f32) -> Between {
         // The bucket is only a guess, so check it.
-        let bucket = ((time - self.start) * self.buckets_a_second) as u32;
+        let bucket = roughly_floored((time - self.start) * self.buckets_a_second);
         if let Some(&key) = self.buckets.get(bucket as usize)
-            && let Some(&[from, to, ..]) = self.times.get(key as usize..)
+            && let Some(&[from, to]) = self.times.get(key as usize..key as usize + 2)
             && from <= time
             && time < to
         {

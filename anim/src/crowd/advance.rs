@@ -62,12 +62,18 @@ impl Animators {
 
         // Riders and followers come last, since they need the finished poses of others.
         self.to_store.flush(&mut self.members, scene);
-        outcome = outcome.and(self.attachments.move_riders(&mut self.members, &mut self.to_store, scene));
+        let head_starts = self.plan_head_starts();
+        outcome = outcome.and(self.attachments.move_riders(&mut self.members, &mut self.to_store, scene, head_starts));
         if !self.leaders.is_empty() {
             // A leader may ride on a bone, and a follower may carry riders.
             outcome = outcome.and(self.settle_followers(scene, known));
             if self.attachments.has_carrier(|carrier| self.members.get(carrier).is_some_and(|member| member.follows)) {
-                outcome = outcome.and(self.attachments.move_riders(&mut self.members, &mut self.to_store, scene));
+                outcome = outcome.and(self.attachments.move_riders(
+                    &mut self.members,
+                    &mut self.to_store,
+                    scene,
+                    head_starts,
+                ));
             }
         }
         outcome

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use rigwork_scene::{InstanceId, Mat3x4, NodeId, Scene};
 
 use super::evaluate::GROUPED;
+use super::head_start::HeadStarts;
 use super::members::{LOOKAHEAD, Members, prefetch_animators};
 use super::store::StoreQueue;
 use super::{Animators, of_instance};
@@ -92,6 +93,10 @@ impl Attachments {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.by_rider.len()
+    }
+
     pub fn has_carrier(&self, is_wanted: impl Fn(InstanceId) -> bool) -> bool {
         self.ordered.iter().any(|attachment| is_wanted(attachment.carrier))
     }
@@ -130,7 +135,13 @@ impl Attachments {
     }
 
     /// Moves every rider, and gives the first error. Carriers must have been bound, and stored if they are to be.
-    pub fn move_riders(&mut self, members: &mut Members, to_store: &mut StoreQueue, scene: &mut Scene) -> Result<()> {
+    pub fn move_riders(
+        &mut self,
+        members: &mut Members,
+        to_store: &mut StoreQueue,
+        scene: &mut Scene,
+        head_starts: HeadStarts,
+    ) -> Result<()> {
         if self.ordered.is_empty() {
             self.put_in_order();
         }
@@ -143,7 +154,7 @@ impl Attachments {
             for index in start..end {
                 outcome = outcome.and(self.move_or_queue(index, members, scene));
             }
-            self.move_queued(members, scene);
+            self.move_queued(members, scene, head_starts);
 
             // Goals are in world space, so a pose that is kept has to be solved again where the rider now stands.
             for attachment in &self.ordered[start..end] {
@@ -198,23 +209,22 @@ impl Attachments {
     }
 
     /// Poses only the chains of the bones, a block of carriers at a time.
-    fn move_queued(&mut self, members: &Members, scene: &mut Scene) {
+    fn move_queued(&mut self, members: &mut Members, scene: &mut Scene, head_starts: HeadStarts) {
         self.to_pose.sort_unstable_by_key(|wanted| (wanted.body, wanted.bone, wanted.attachment));
         let mut globals = [Mat3x4::IDENTITY; TILE];
         for alike in self.to_pose.chunk_by(|a, b| a.body == b.body && a.bone == b.bone) {
             let BoneToPose { bone, seat: first, .. } = alike[0];
-            let rig = members.list[first].animator.rig();
-            let width = rig.path().width();
+            let width = members.list[first].animator.rig().path().width();
             for (index, lanes) in alike.chunks(width).enumerate() {
+                for (lane, wanted) in lanes.iter().enumerate() {
+                    prefetch_animators(&members.list, |turns| Some(alike.get(index * width + lane + turns)?.seat));
+                    members.list[wanted.seat].get_ready_to_carry(bone, scene, head_starts);
+                }
                 Workspace::with(|Workspace { block, .. }| {
                     let subject = |seat: usize| members.list[seat].subject(scene, Wanted::Bone(bone));
-                    let subjects = lanes.iter().enumerate().map(|(lane, wanted)| {
-                        prefetch_animators(&members.list, |turns| Some(alike.get(index * width + lane + turns)?.seat));
-                        subject(wanted.seat)
-                    });
-                    pose_block(block, subjects);
+                    pose_block(block, lanes.iter().map(|wanted| subject(wanted.seat)));
                     block.globals_of_joint(
-                        &rig.skeleton().data,
+                        &members.list[first].animator.rig().skeleton().data,
                         &subject(first).binding.body.tree,
                         bone.index(),
                         &mut globals,

@@ -55,6 +55,8 @@ impl Animators {
             request.global = global.unwrap_or(request.global);
         }
 
+        self.steps.end_frame();
+
         // Each call passes over the requests that an earlier one has answered.
         let mut out = Output { palettes, weights, first_matrix: 0, first_weight: 0 };
         #[cfg(feature = "rayon")]
@@ -64,6 +66,7 @@ impl Animators {
             if requests.iter().any(|request| !request.written) {
                 self.pose_remainder(scene, requests, &mut out);
             }
+            self.note_drawn_carriers(requests);
         }
     }
 
@@ -162,6 +165,7 @@ pub(super) fn pose_jobs(
                     prefetch_animators(members, |turns| Some(jobs.get(index * width + lane + turns)?.seat));
                     if let Some(soon) = jobs.get(index * width + lane + INSTANCE_AHEAD) {
                         prefetch_instance(scene, members[soon.seat].id.index());
+                        members[soon.seat].prefetch_head_start();
                     }
                     members[job.seat].subject(scene, Wanted::Drawn { places: job.places })
                 });

@@ -4,6 +4,7 @@ use rigwork_scene::internal::{prefetch_at, prefetch_instance};
 use rigwork_scene::{InstanceId, Scene};
 
 use super::distant::HeldPose;
+use super::head_start::{Carrying, HeadStart};
 use crate::animator::{Subject, Wanted};
 use crate::{Animator, Rig};
 
@@ -20,6 +21,10 @@ pub(super) struct Member {
     /// Whether it follows another's skeleton, and whether one was ever asked to follow its own.
     pub follows: bool,
     pub has_led: bool,
+    pub carrying: Carrying,
+    /// Whether it was drawn in the last frame, as it was when its riders were moved.
+    pub wants_head_start: bool,
+    pub head_start: Option<Box<HeadStart>>,
     pub held: Option<Box<HeldPose>>,
     pub animator: Animator,
 }
@@ -29,6 +34,7 @@ impl Member {
     #[inline]
     pub fn touched(&mut self) -> &mut Self {
         self.is_up_to_date = false;
+        self.carrying = Carrying::Unknown;
         self
     }
 
@@ -37,7 +43,8 @@ impl Member {
     pub fn subject<'a>(&'a self, scene: &'a Scene, wanted: Wanted) -> Subject<'a> {
         let instance = &scene[self.id];
         let binding = self.animator.binding(instance.nodes()).expect("a character is bound before it is posed");
-        Subject { animator: &self.animator, binding, placement: instance.placement(), wanted }
+        let staged = self.head_start(binding, wanted);
+        Subject { staged, ..Subject::new(&self.animator, binding, instance.placement(), wanted) }
     }
 }
 
@@ -129,6 +136,9 @@ impl Members {
             is_up_to_date: false,
             follows: false,
             has_led: false,
+            carrying: Carrying::Unknown,
+            wants_head_start: false,
+            head_start: None,
             held: None,
             animator: Animator::new(rig),
         };

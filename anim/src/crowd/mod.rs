@@ -8,6 +8,7 @@ mod attachments;
 mod distant;
 mod evaluate;
 mod followers;
+mod head_start;
 mod members;
 #[cfg(feature = "rayon")]
 mod parallel;
@@ -19,6 +20,7 @@ mod store;
 use attachments::Attachments;
 use distant::Distant;
 use followers::Leaders;
+use head_start::Steps;
 use members::Members;
 use recipes::KnownTables;
 use rigwork_scene::{InstanceId, Scene};
@@ -38,6 +40,7 @@ use crate::{Animator, AnimatorError, Event, Rig};
 pub struct Animators {
     members: Members,
     attachments: Attachments,
+    steps: Steps,
     leaders: Leaders,
     distant: Distant,
     tables: KnownTables,

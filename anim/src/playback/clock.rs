@@ -143,7 +143,8 @@ impl Clock {
         let room = (end_ahead - from).abs();
         let mut arrivals = 0;
         if distance < room {
-            self.time = if forward { (from + distance).min(end) } else { from - distance };
+            let reached = if forward { from + distance } else { from - distance };
+            self.time = if forward && reached > end { end } else { reached };
             self.progress = Progress::Moving;
         } else {
             arrivals = self.pass_end(forward, f64::from(distance.min(f32::MAX)) - f64::from(room), start()..end);
@@ -152,6 +153,7 @@ impl Clock {
     }
 
     /// Goes `beyond` the end ahead, and returns how many ends that reaches.
+    #[inline(never)]
     fn pass_end(&mut self, forward: bool, beyond: f64, span: Range<f32>) -> u32 {
         if self.mode == LoopMode::Once {
             let end = end_ahead(forward, &span);

@@ -145,6 +145,17 @@ impl Mixer {
 
     #[inline(always)]
     pub fn advance(&mut self, seconds: f32, speed: f32, library: Library) {
+        match &mut self.voices[..] {
+            // Most play one clip, which has no others to keep step or share its weight with.
+            [voice] if voice.is_alive() && voice.weight.value <= 1.0 && voice.weight.target <= 1.0 => {
+                voice.advance(seconds, speed, library);
+            }
+            _ => self.advance_all(seconds, speed, library),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_all(&mut self, seconds: f32, speed: f32, library: Library) {
         if !self.voices.iter().all(Voice::is_alive) {
             self.voices.retain(|voice| voice.is_alive());
         }
@@ -173,20 +184,23 @@ impl Mixer {
         self.voices.iter_mut().map(|voice| voice.advance(seconds, speed * pace.factor(voice, library), library)).sum()
     }
 
-    #[inline]
+    #[inline(always)]
     fn total(&self) -> f32 {
-        self.voices.iter().map(|voice| voice.weight.value).sum()
+        match &self.voices[..] {
+            [voice] => voice.weight.value,
+            voices => voices.iter().map(|voice| voice.weight.value).sum(),
+        }
     }
 
     /// Whether the weights sum to more than one, which a crossfade's never do. Only then can properties differ in how
     /// they are normalised.
-    #[inline]
+    #[inline(always)]
     pub fn is_overfull(&self) -> bool {
         self.total() > 1.0 + OVERFULL_SLACK
     }
 
     /// The factor that normalises the voices' weights, and the weight that they leave to the rest pose.
-    #[inline]
+    #[inline(always)]
     pub fn balance(&self) -> (f32, f32) {
         let total = self.total();
         if total > 1.0 - NEGLIGIBLE { (total.recip(), 0.0) } else { (1.0, 1.0 - total) }
@@ -217,23 +231,28 @@ impl Mixer {
     ) {
         let scale = if self.is_overfull() { 1.0 } else { self.balance().0 };
         for voice in &self.voices {
-            library.visit_blended(voice.clip(), |clip, share, timing| {
-                let weight = voice.weight.value * scale * share;
-                if weight > 0.0 {
-                    visit(clip, timing.seconds_at(time_of(voice)), weight);
-                }
-            });
+            library.visit_blended(
+                voice.clip(),
+                #[inline(always)]
+                |clip, share, timing| {
+                    let weight = voice.weight.value * scale * share;
+                    if weight > 0.0 {
+                        visit(clip, timing.seconds_at(time_of(voice)), weight);
+                    }
+                },
+            );
         }
     }
 
     /// A margin for any blend of its clips, from the one of each that `pick` takes.
-    #[inline]
+    #[inline(always)]
     pub fn margin(&self, library: Library, pick: impl Fn(&ClipMargins) -> Margin) -> Margin {
         let is_overfull = self.is_overfull();
+        let clips = &library.rig.data.clips[..];
         let mut total = Margin::NONE;
         for voice in &self.voices {
             library.visit_blended(voice.clip(), |clip, _, _| {
-                let own = pick(&library.rig.data.clips[clip].margins);
+                let own = pick(&clips[clip].margins);
                 total = if is_overfull { total.plus(own) } else { total.or(own) };
             });
         }

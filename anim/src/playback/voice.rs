@@ -129,7 +129,7 @@ impl Voice {
 
         // Fade first, which tells for how long the clock runs.
         let before = self.weight.value;
-        let fading = self.weight.seconds_left.min(seconds);
+        let fading = if self.weight.seconds_left < seconds { self.weight.seconds_left } else { seconds };
         self.weight.advance(seconds);
         // A clock stops when its weight runs out, so events do not depend on the size of the step.
         let running = if self.is_wanted() { seconds } else { fading };
@@ -152,7 +152,7 @@ impl Voice {
         self.clock.advance(seconds, rate, || library.span(clip, mode).start, self.end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance_space(&mut self, seconds: f32, rate: f32, space: &SpaceState, library: Library) {
         // The heaviest clip takes over the markers as soon as that loses and doubles none.
         if space.heaviest != self.leader {
@@ -168,6 +168,7 @@ impl Voice {
     }
 
     /// Beats differ in length, so the clock runs in shares of the cycle's seconds, and is then turned back to a phase.
+    #[inline(never)]
     fn advance_by_beats(&mut self, seconds: f32, rate: f32, space: &SpaceState, library: Library) -> Sweep {
         self.clock.choose_start(rate, self.end);
         let phase = self.clock.time;

@@ -13,7 +13,7 @@ mod tree;
 pub use local_pose::Pose;
 pub use mask::JointMask;
 pub(crate) use order::Importance;
-pub(crate) use planes::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile};
+pub(crate) use planes::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile, tile_of, tile_of_mut};
 pub(crate) use skeleton::SkeletonData;
 pub use skeleton::{Joint, PaletteSlot, Skeleton};
 pub(crate) use tree::{Slot, Step, Tree, TreeJoint};

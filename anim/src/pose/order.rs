@@ -41,12 +41,15 @@ pub(super) struct Branch {
 
 /// The indices of `branches` in the order to store them in, and where each of the [`TIERS`] ends.
 pub(super) fn arrange(mut branches: Vec<Branch>) -> (Vec<usize>, [usize; TIERS]) {
+    let has_spans = branches.iter().any(|branch| branch.is_drawn && branch.importance.span > 0.0);
+
     // Hand each joint's importance up to its parent, so that none falls into a later tier than its children.
     for index in (0..branches.len()).rev() {
         let Branch { parent: Some(parent), position, is_drawn, importance } = branches[index] else { continue };
         let parent = &mut branches[parent];
         parent.importance.is_animated |= importance.is_animated;
-        if is_drawn {
+        // A bone that only controls others in an editor carries nothing, however far out it lies.
+        if is_drawn && (importance.span > 0.0 || !has_spans) {
             parent.importance.span = parent.importance.span.max(importance.span + position.distance(parent.position));
         }
     }

@@ -11,13 +11,27 @@
 
 use std::ops::{BitOr, Index, IndexMut, Range};
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 use rigwork_scene::Transform;
+use rigwork_scene::internal::prefetch;
 
-use crate::simd::{Floats8, Floats16, LANES, Register, TILE};
+use crate::simd::{Floats16, LANES, Register, TILE};
 
 /// Sixteen values of `N` components.
 pub(crate) type Tile<const N: usize> = [Floats16; N];
+
+/// One tile of a plane. It is quicker than cutting the plane into tiles, which takes a division.
+#[inline(always)]
+pub(crate) fn tile_of<const N: usize>(plane: &[Floats16], index: usize) -> Option<&Tile<N>> {
+    let first = index.checked_mul(N)?;
+    plane.get(first..first.checked_add(N)?)?.as_array()
+}
+
+#[inline(always)]
+pub(crate) fn tile_of_mut<const N: usize>(plane: &mut [Floats16], index: usize) -> Option<&mut Tile<N>> {
+    let first = index.checked_mul(N)?;
+    plane.get_mut(first..first.checked_add(N)?)?.as_mut_array()
+}
 
 /// What a plane holds. Generic code tells them apart by their number of components: four are always a rotation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,12 +100,24 @@ impl Extent {
 
     #[inline]
     pub fn max(self, other: Self) -> Self {
-        Self(std::array::from_fn(|plane| self.0[plane].max(other.0[plane])))
+        Self(std::array::from_fn(|plane| self.signed(plane).max(other.signed(plane)) as u32))
     }
 
     #[inline]
     pub fn min(self, other: Self) -> Self {
-        Self(std::array::from_fn(|plane| self.0[plane].min(other.0[plane])))
+        Self(std::array::from_fn(|plane| self.signed(plane).min(other.signed(plane)) as u32))
+    }
+
+    /// Whether it reaches further than `other` in any plane.
+    #[inline]
+    pub fn exceeds(self, other: Self) -> bool {
+        (0..4).fold(false, |any, plane| any | (self.signed(plane) > other.signed(plane)))
+    }
+
+    /// A skeleton's size fits, and SSE2 compares only signed numbers.
+    #[inline(always)]
+    fn signed(self, plane: usize) -> i32 {
+        self.0[plane] as i32
     }
 
     /// Grown to whole registers of `width` lanes, and of eight at least, which is what [`Planes::cover`] copies.
@@ -122,7 +148,12 @@ impl Selection {
         Self(1 << (place / LANES % u64::BITS as usize))
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn has(self, place: usize) -> bool {
+        self.and(Self::of(place)) != Self::NONE
+    }
+
+    #[inline(always)]
     pub fn and(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -157,28 +188,42 @@ impl Coverage {
         self.extent.div_ceil(TILE)
     }
 
-    /// Whether it leaves out nothing before its extent.
+    /// Whether it has all of a tile.
     #[inline(always)]
-    pub fn is_unbroken(self) -> bool {
-        self.selection == Selection::ALL
+    pub fn has_whole(self, tile: usize) -> bool {
+        self.halves(tile) & 3 == 3 && tile * TILE + LANES < self.extent
     }
 
-    /// A bit for each value of a tile that it has.
+    /// The lowest two bits say which halves of a tile are selected.
     #[inline(always)]
-    pub fn lanes(self, tile: usize) -> u16 {
-        let eight = |first: usize| {
-            let is_in = (first < self.extent) & (self.selection.and(Selection::of(first)) != Selection::NONE);
-            u8::MAX * u8::from(is_in)
-        };
-        u16::from_le_bytes([eight(tile * TILE), eight(tile * TILE + LANES)])
+    fn halves(self, tile: usize) -> u64 {
+        self.selection.0.rotate_right((tile * 2) as u32)
+    }
+
+    /// Calls `visit`, which must be `#[inline(always)]`, with each register that it has of one of its tiles.
+    #[inline(always)]
+    pub fn visit_tile<R: Register>(self, tile: usize, mut visit: impl FnMut(usize)) {
+        // Written out, so that each call knows its register. The compiler would not unroll so long a body.
+        if R::PER_TILE == 2 {
+            let halves = self.halves(tile);
+            if halves & 1 != 0 {
+                visit(0);
+            }
+            if halves & 2 != 0 && tile * TILE + LANES < self.extent {
+                visit(1);
+            }
+        } else {
+            for register in (0..R::PER_TILE).filter(|&register| self.has::<R>(tile, register)) {
+                visit(register);
+            }
+        }
     }
 
     /// Whether it has any value of one register of a tile.
     #[inline(always)]
     pub fn has<R: Register>(self, tile: usize, register: usize) -> bool {
         let first = tile * TILE + register * R::WIDTH;
-        let spanned = Selection::of(first) | Selection::of(first + R::WIDTH - 1);
-        first < self.extent && self.selection.and(spanned) != Selection::NONE
+        first < self.extent && (self.selection.has(first) || R::WIDTH > LANES && self.selection.has(first + LANES))
     }
 }
 
@@ -233,9 +278,24 @@ impl Planes {
         self.values[property].as_chunks_mut().0
     }
 
-    /// Grows the extent to `wanted`, a multiple of eight, with the values of `source`.
+    /// Asks for the values within its extent ahead of their use.
     #[inline]
+    pub fn prefetch(&self) {
+        for property in Property::OF_JOINTS {
+            prefetch(&self.plane(property)[..(self.extent[property] as usize).div_ceil(TILE) * property.components()]);
+        }
+    }
+
+    /// Grows the extent to `wanted`, a multiple of eight, with the values of `source`.
+    #[inline(always)]
     pub fn cover(&mut self, source: &Self, wanted: Extent) {
+        if wanted.exceeds(self.extent) {
+            self.grow(source, wanted);
+        }
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, source: &Self, wanted: Extent) {
         for property in Property::ALL {
             if self.extent[property] < wanted[property] {
                 self.copy(source, property, self.extent[property] as usize..wanted[property] as usize);
@@ -244,24 +304,29 @@ impl Planes {
         }
     }
 
-    /// Copies the values at `indices`, whose ends are multiples of eight, half a tile at a time.
+    /// Copies the values at `indices`, whose ends are multiples of eight, and any after those in their last tile.
+    #[inline(always)]
     fn copy(&mut self, source: &Self, property: Property, indices: Range<usize>) {
         let components = property.components();
-        let from: &[[Floats8; 2]] = bytemuck::cast_slice(source.plane(property));
-        let to: &mut [[Floats8; 2]] = bytemuck::cast_slice_mut(self.plane_mut(property));
-        for eight in indices.start / LANES..indices.end / LANES {
-            let tile = eight / 2;
-            let half = eight % 2;
-            let of_tile = tile * components..(tile + 1) * components;
-            for (to, from) in to[of_tile.clone()].iter_mut().zip(&from[of_tile]) {
-                to[half] = from[half];
-            }
+        let [begun, whole, end] = [indices.start / TILE, indices.start.div_ceil(TILE), indices.end.div_ceil(TILE)]
+            .map(|tile| tile * components);
+        let from = source.plane(property);
+        let to = self.plane_mut(property);
+        for (to, from) in to[begun..whole].iter_mut().zip(&from[begun..whole]) {
+            to.0[LANES..].copy_from_slice(&from.0[LANES..]);
         }
+        to[whole..end].copy_from_slice(&from[whole..end]);
     }
 
     #[inline(always)]
     pub fn value<const N: usize>(&self, property: Property, index: usize) -> [f32; N] {
-        f32::read_all(&self.tiles(property)[index / TILE], index)
+        f32::read_all(tile_of(self.plane(property), index / TILE).expect("the plane has the value"), index)
+    }
+
+    /// As [`value`](Self::value), for any property, with zeros after its components.
+    pub fn padded_value(&self, property: Property, index: usize) -> Vec4 {
+        let tile = &self.plane(property)[index / TILE * property.components()..][..property.components()];
+        Vec4::from_array(std::array::from_fn(|axis| tile.get(axis).map_or(0.0, |stored| stored.0[index % TILE])))
     }
 
     /// Takes as many of `value` as the property has components.

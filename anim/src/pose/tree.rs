@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use glam::Mat3;
+use glam::{Mat3, Vec3};
 use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
 
 use super::{PaletteSlot, Selection};
@@ -35,6 +35,10 @@ pub(crate) struct Tree {
 pub(crate) struct Step {
     /// Its local matrix where no pose says otherwise.
     pub still: Mat3x4,
+    /// Its scale where no pose says otherwise, if it is posed.
+    pub still_scale: [f32; 3],
+    /// Whether that is not one.
+    pub is_scaled: bool,
     pub joint: u32,
     place: u32,
     parent: u32,
@@ -158,6 +162,8 @@ impl Tree {
             self.height = self.height.max(depth as usize + 1);
             self.steps.push(Step {
                 still: Mat3x4::IDENTITY,
+                still_scale: [1.0; 3],
+                is_scaled: false,
                 joint: joint as u32,
                 place: NONE,
                 parent,
@@ -184,6 +190,8 @@ impl Tree {
                 TreeJoint::Posed(place, Transform { translation, rotation, scale }) => {
                     // The walk's own formula, so that a pose's bits do not depend on its neighbours in a block.
                     step.still = Mat3x4 { rows: matrix::compose(translation.into(), rotation.into(), scale.into()) };
+                    step.still_scale = scale.into();
+                    step.is_scaled = scale != Vec3::ONE;
                     step.place = place as u32;
                     step.chain_places = places_above.max(place as u32 + 1);
                     step.chain = chain_above | Selection::of(place);

@@ -19,6 +19,8 @@ use crate::{PreparedClip, Sample, SimdPath, Skeleton};
 const ATTEMPTS: [(Precision, f32); 3] = [(Precision::Shorts, 0.4), (Precision::Shorts, 0.1), (Precision::Floats, 0.1)];
 /// Errors are measured at keys and half way between them, so this share of the allowed one is kept for other times.
 const RESERVE: f32 = 0.1;
+/// The share of a curve's error within which a constant counts as the rest pose.
+const NOISE: f32 = 1.0 / 16.0;
 /// A clip with fewer moving values has too little to gain.
 const FEWEST_VALUES: usize = 128;
 /// Measuring poses every joint. That is out of proportion for a clip that moves fewer than one in this many.
@@ -92,10 +94,10 @@ impl<'a> Compressor<'a> {
         exact
     }
 
-    /// How far a column's value may be off, if that is to move the skin by no more than `error`.
-    fn tolerance(&self, column: &Column, error: f32) -> f32 {
-        let levers = self.levers[column.index];
-        let lever = match column.property {
+    /// How far a joint's value may be off, if that is to move the skin by no more than `error`.
+    fn tolerance(&self, property: Property, place: usize, error: f32) -> f32 {
+        let levers = self.levers[place];
+        let lever = match property {
             Property::Rotation => levers.rotation,
             Property::Scale => levers.scale,
             _ => levers.translation,
@@ -111,17 +113,28 @@ impl<'a> Compressor<'a> {
         // A column that stays within tolerance of its first value becomes a constant.
         thinned.main.columns.retain(|column| {
             let first = column.values[0];
-            let holds =
-                column.values.iter().all(|&value| same_bits::distance(value, first) <= self.tolerance(column, error));
+            let tolerance = self.tolerance(column.property, column.index, error);
+            let holds = column.values.iter().all(|&value| same_bits::distance(value, first) <= tolerance);
             if holds {
                 thinned.constants.push(Constant { property: column.property, index: column.index, value: first });
             }
             !holds
         });
 
+        // Exporters leave constants a hair off the rest pose, and each would bring its plane into every blend.
+        for Constant { property, index, value } in &mut thinned.constants {
+            let rest = self.skeleton.data.rest.padded_value(*property, *index);
+            if *property != Property::MorphWeight
+                && same_bits::distance(*value, rest) <= self.tolerance(*property, *index, error * NOISE)
+            {
+                *value = rest;
+            }
+        }
+
         // From each row that is kept, go on to the furthest one that leaves all in between within tolerance.
         let grid = &mut thinned.main;
-        let tolerances: Vec<f32> = grid.columns.iter().map(|column| self.tolerance(column, error)).collect();
+        let tolerances: Vec<f32> =
+            grid.columns.iter().map(|column| self.tolerance(column.property, column.index, error)).collect();
         let mut kept = vec![0];
         for row in 1..grid.times.len() {
             let from = kept[kept.len() - 1];

@@ -27,7 +27,12 @@ impl Rig {
         let reach = Reach::new(nodes, &survey);
         let flesh = Flesh::new(nodes, assets);
         let importance = |joint: usize| Importance {
-            span: flesh.own[joint] * reach.stretch(joint) + survey.nodes[joint].shift * reach.stretch_above(joint),
+            span: match flesh.branch[joint] > 0.0 {
+                true => {
+                    flesh.own[joint] * reach.stretch(joint) + survey.nodes[joint].shift * reach.stretch_above(joint)
+                }
+                false => 0.0,
+            },
             // A model without clips is waiting for them.
             is_animated: survey.nodes[joint].has_track || assets.clips().is_empty(),
         };

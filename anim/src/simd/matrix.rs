@@ -22,49 +22,45 @@ pub(crate) fn splat<L: Register>(matrix: &Mat3x4) -> WideMatrix<L> {
     wide
 }
 
-/// Added to the square of a quaternion's `w`. It makes a zero rotation the identity, and is lost in rounding for any other.
+/// Added to a quaternion's squared length. It makes a zero rotation the identity, and is lost in rounding for any other.
 const NUDGE: f32 = 1e-24;
 
-/// The matrix that scales, then turns, then moves.
+/// A rotation of any length, and two over its squared length. Nothing here is fused, so every path gives the same bits.
 ///
-/// The rotation need not have unit length, since each column is divided by its squared length. Nothing here is fused, so every path gives the same bits.
+/// It is a step of its own because the division is slow, and a CPU can only overlap it with work that follows closely.
+#[inline(always)]
+pub(crate) fn with_gain<L: Register>([x, y, z, w]: [L; 4]) -> [L; 5] {
+    [x, y, z, w, L::splat(2.0) / ((x * x + y * y) + (z * z + w * w) + L::splat(NUDGE))]
+}
+
+/// The matrix that turns by a rotation [with its gain](with_gain), and then moves. Nothing here is fused either.
+#[inline(always)]
+pub(crate) fn rigid<L: Register>([tx, ty, tz]: Vector<L>, [x, y, z, w, gain]: [L; 5]) -> WideMatrix<L> {
+    let one = L::splat(1.0);
+    let [x2, y2, z2] = L::scale_all([x, y, z], gain);
+    let [xx, yy, zz] = [x * x2, y * y2, z * z2];
+    let [xy, xz, yz] = [x * y2, x * z2, y * z2];
+    let [wx, wy, wz] = L::scale_all([x2, y2, z2], w);
+    [
+        [one - (yy + zz), xy - wz, xz + wy, tx],
+        [xy + wz, one - (xx + zz), yz - wx, ty],
+        [xz - wy, yz + wx, one - (xx + yy), tz],
+    ]
+}
+
+/// `matrix`, after a scale.
+#[inline(always)]
+pub(crate) fn scaled<L: Register>(mut matrix: WideMatrix<L>, [x, y, z]: Vector<L>) -> WideMatrix<L> {
+    for row in &mut matrix {
+        *row = [row[0] * x, row[1] * y, row[2] * z, row[3]];
+    }
+    matrix
+}
+
+/// The matrix that scales, then turns, then moves. The rotation need not have unit length.
 #[inline(always)]
 pub(crate) fn compose<L: Register>(translation: Vector<L>, rotation: [L; 4], scale: Vector<L>) -> WideMatrix<L> {
-    let [tx, ty, tz] = translation;
-    let [x, y, z, w] = rotation;
-    let [sx, sy, sz] = scale;
-
-    // The diagonal is made of the squares, and so is the squared length.
-    let xx = x * x;
-    let yy = y * y;
-    let zz = z * z;
-    let ww = w * w + L::splat(NUDGE);
-    let wx_sum = ww + xx;
-    let wx_gap = ww - xx;
-    let yz_sum = yy + zz;
-    let yz_gap = yy - zz;
-    let inverse = L::splat(1.0) / (wx_sum + yz_sum);
-
-    // The other entries are made of twice the mixed products.
-    let x2 = x + x;
-    let y2 = y + y;
-    let w2 = w + w;
-    let xy = x2 * y;
-    let xz = x2 * z;
-    let yz = y2 * z;
-    let wx = w2 * x;
-    let wy = w2 * y;
-    let wz = w2 * z;
-
-    // The division is used last, so that all else runs beside it.
-    let sx = sx * inverse;
-    let sy = sy * inverse;
-    let sz = sz * inverse;
-    [
-        [(wx_sum - yz_sum) * sx, (xy - wz) * sy, (xz + wy) * sz, tx],
-        [(xy + wz) * sx, (wx_gap + yz_gap) * sy, (yz - wx) * sz, ty],
-        [(xz - wy) * sx, (yz + wx) * sy, (wx_gap - yz_gap) * sz, tz],
-    ]
+    scaled(rigid(translation, with_gain(rotation)), scale)
 }
 
 /// One row of a product.

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::Register;
-use super::vector::{Vector, any_perpendicular, cross, direction, reject};
+use super::vector::{Vector, any_perpendicular, cross, direction};
 
 /// `[x, y, z, w]`. It may have any length, unless a function asks for a unit one.
 pub(crate) type Quaternion<R> = [R; 4];
@@ -54,16 +54,8 @@ pub(crate) struct Turn<R>(pub [R; 4]);
 impl<R: Register> Turn<R> {
     #[inline(always)]
     pub fn new(rotation: Quaternion<R>) -> Self {
-        Self::with_length(rotation, R::nonzero_length_squared(&rotation).sqrt())
-    }
-
-    #[inline(always)]
-    pub fn of_unit(rotation: Quaternion<R>) -> Self {
-        Self::with_length(rotation, R::splat(1.0))
-    }
-
-    #[inline(always)]
-    fn with_length([x, y, z, w]: Quaternion<R>, length: R) -> Self {
+        let [x, y, z, w] = rotation;
+        let length = R::nonzero_length_squared(&rotation).sqrt();
         // The sign of `w` picks the short way round.
         let factor = R::splat(1.0) / (length.flip_sign(w) + w);
         Self([x * factor, y * factor, z * factor, R::dot(&[x, y, z], &[x, y, z]) * factor * factor])
@@ -80,12 +72,8 @@ impl<R: Register> Turn<R> {
             [-0.016_165_737, 0.002_866_225_8],
         ];
 
-        // Estrin's scheme, whose chain of results is half as long as Horner's.
         let x = self.0[3];
-        let mut pairs = [x; 4];
-        for (pair, [constant, linear]) in pairs.iter_mut().zip(SERIES) {
-            *pair = x.mul_add(R::splat(linear), R::splat(constant));
-        }
+        let pairs = pairs_of(SERIES, x);
         let square = x * x;
         let low = pairs[1].mul_add(square, pairs[0]).mul_add(x, R::splat(1.0));
         pairs[3].mul_add(square, pairs[2]).mul_add(square * square * x, low)
@@ -113,6 +101,44 @@ impl<R: Register> Turn<R> {
         let [x, y, z] = R::scale_all([x, y, z], above * (below + below));
         [x, y, z, below * below - above * above * tangent_squared]
     }
+}
+
+/// The axis of a unit rotation times half its angle, the short way round. Unlike a [`Turn`], it takes no division.
+#[inline(always)]
+pub(crate) fn log<R: Register>([x, y, z, w]: Quaternion<R>) -> Vector<R> {
+    /// A minimax fit of `angle / sin(angle)` in powers of `1 - cos(angle)`. Up to a right angle, it is within 5e-7.
+    const SERIES: [[f32; 2]; 4] = [
+        [1.0, 0.333_422_3],
+        [0.131_606_94, 0.069_184_676],
+        [-0.015_237_934, 0.084_134_77],
+        [-0.062_227_04, 0.029_912_185],
+    ];
+    let arc = R::splat(1.0) - w.abs();
+    let [a, b, c, d] = pairs_of(SERIES, arc);
+    let square = arc * arc;
+    let over_sine = d.mul_add(square, c).mul_add(square * square, b.mul_add(square, a));
+    R::scale_all([x, y, z], over_sine.flip_sign(w))
+}
+
+/// Undoes [`log`], to within 3e-5 radians at half a turn and much less below. Its length is from 0.9 to 1.2.
+#[inline(always)]
+pub(crate) fn exp<R: Register>(log: Vector<R>) -> Quaternion<R> {
+    // The tangent of half the angle is that angle times `above / below`, by the Padé approximant of degrees 5 and 4.
+    let square = R::dot(&log, &log);
+    let above = square.mul_add(R::splat(1.0 / 945.0), R::splat(-105.0 / 945.0)).mul_add(square, R::splat(1.0));
+    let below = square.mul_add(R::splat(15.0 / 945.0), R::splat(-420.0 / 945.0)).mul_add(square, R::splat(1.0));
+    let [x, y, z] = R::scale_all(log, above);
+    [x, y, z, below]
+}
+
+/// The first step of Estrin's scheme, whose chain of results is half as long as Horner's.
+#[inline(always)]
+fn pairs_of<R: Register>(series: [[f32; 2]; 4], x: R) -> [R; 4] {
+    let mut pairs = [x; 4];
+    for (pair, [constant, linear]) in pairs.iter_mut().zip(series) {
+        *pair = x.mul_add(R::splat(linear), R::splat(constant));
+    }
+    pairs
 }
 
 /// The unit rotation that is `share` of the short way from one to another, at a steady speed.
@@ -144,13 +170,24 @@ pub(crate) fn least_single_turn(from: Vec3, to: Vec3) -> Quat {
 pub(crate) fn least_turn<R: Register>(from: Vector<R>, to: Vector<R>) -> Quaternion<R> {
     R::apart(
         #[inline(always)]
-        || {
-            let from = direction(from);
-            let to = direction(to);
-            // Between opposite directions the normal is all rounding, and would not lie at a right angle by itself.
-            let normal = reject(cross(from, to), from);
-            let axis = R::normalize_or(normal, any_perpendicular(from));
-            about_axis(axis, R::dot(&normal, &axis), R::dot(&from, &to))
-        },
+        || unit(least_turn_of_units(direction(from), direction(to))),
     )
+}
+
+/// [`least_turn`] between vectors that are of unit length or zero. Its own length is from 1e-5 to 2.
+#[inline(always)]
+pub(crate) fn least_turn_of_units<R: Register>(from: Vector<R>, to: Vector<R>) -> Quaternion<R> {
+    /// A shorter sum is of opposite directions, and is all rounding.
+    const SHORTEST_SUM: f32 = 1e-5;
+
+    // The turn is twice that to the vectors' sum. In these terms nothing cancels when they are nearly opposite.
+    let sum = R::mul_add_all(from, R::splat(1.0), to);
+    let [x, y, z] = cross(from, sum);
+    let sum_squared = R::dot(&sum, &sum);
+    let turn = [x, y, z, R::splat(0.5) * sum_squared];
+
+    // Any axis will do for half a turn. Two zero vectors have no sum either.
+    let [x, y, z] = any_perpendicular(from);
+    let degenerate = R::splat(0.5).all_if_less(R::dot(&from, &from), [x, y, z, R::zeroed()], identity());
+    R::splat(SHORTEST_SUM * SHORTEST_SUM).all_if_less(sum_squared, turn, degenerate)
 }

@@ -111,6 +111,12 @@ pub(crate) trait Register:
         self.flip_sign(self)
     }
 
+    /// Whether every lane is zero.
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        bytemuck::cast_slice::<_, f32>(&[self]).iter().fold(true, |all, &lane| all & (lane == 0.0))
+    }
+
     /// `other` if either is NaN.
     #[inline(always)]
     fn min(self, other: Self) -> Self {

@@ -7,29 +7,53 @@
 use super::sample::PoseSums;
 use super::staging::Scratch;
 use super::{LayerBlend, LayerShare, Staging};
-use crate::pose::{Coverage, Planes, Property, Selection};
-use crate::simd::quaternion::{self, Quaternion, Turn};
-use crate::simd::{Register, Stage, TILE};
+use crate::Sample;
+use crate::pose::{Coverage, PerProperty, Planes, Property, Selection};
+use crate::simd::quaternion::{self, Quaternion};
+use crate::simd::{Register, Stage};
 
 impl Staging<'_> {
-    pub(super) fn add_on_top(&mut self, blend: LayerBlend, share: &LayerShare, selection: Selection) {
+    pub(super) fn add_all_on_top(&mut self, blend: LayerBlend, share: &LayerShare, selection: Selection) {
         let is_overfull = share.is_overfull();
         for sample in share.counting() {
-            // Past its changes, a clip is the rest pose at every time, and so adds nothing.
-            let clip = &*sample.clip.data;
-            let extent = self.extent_for(clip.changes);
-            self.cover(extent);
-
-            // Sample the clip alone, at full weight.
-            let Scratch { held, addend, .. } = self.scratch;
-            addend.extent = extent;
-            PoseSums { path: self.path, pose: addend, selection, held }.start(clip, sample.root, sample.time, 1.0);
-
-            // Apply its difference from the reference, as far as the clip, the layer and the mask count.
-            let reference = if blend == LayerBlend::Additive { clip.first_frame() } else { &self.skeleton.rest };
-            let share = &LayerShare { weight: share.weight * sample.weight, samples: share.samples, mask: share.mask };
-            self.path.run_stage(AddOnTop { share, is_overfull, selection, addend, reference, pose: self.pose });
+            self.add_on_top(blend, sample, share, is_overfull, selection);
         }
+    }
+
+    /// Adds one of a layer's samples.
+    #[inline(always)]
+    pub(super) fn add_on_top(
+        &mut self,
+        blend: LayerBlend,
+        sample: &Sample,
+        share: &LayerShare,
+        is_overfull: bool,
+        selection: Selection,
+    ) {
+        self.prefetch_keys(sample);
+
+        // Past its changes, a clip is the rest pose at every time, and so adds nothing.
+        let clip = &*sample.clip.data;
+        let extent = self.extent_for(clip.changes);
+        self.cover(extent);
+
+        // Sample the clip alone, at full weight.
+        let Scratch { held, addend, .. } = self.scratch;
+        addend.extent = extent;
+        let mut sums = PoseSums { path: self.path, pose: addend, selection, held };
+        let (reference, differing) = if blend == LayerBlend::Additive {
+            // What stands still stays at its first frame.
+            sums.start_where_moving(sample);
+            (clip.first_frame(), clip.planes.0.each_ref().map(|plane| plane.moving))
+        } else {
+            sums.start(clip, sample.root, sample.time, 1.0);
+            (&self.skeleton.rest, [Selection::ALL; 4])
+        };
+        let selections = PerProperty(differing.map(|differing| differing.and(selection)));
+
+        // Apply its difference from the reference, as far as the clip, the layer and the mask count.
+        let share = &LayerShare { weight: share.weight * sample.weight, samples: share.samples, mask: share.mask };
+        self.path.run_stage(AddOnTop { share, is_overfull, selections, addend, reference, pose: self.pose });
     }
 }
 
@@ -37,8 +61,8 @@ struct AddOnTop<'a> {
     /// Its weight includes that of the clip in `addend`.
     share: &'a LayerShare<'a>,
     is_overfull: bool,
-    selection: Selection,
-    addend: &'a Planes,
+    selections: PerProperty<Selection>,
+    addend: &'a mut Planes,
     reference: &'a Planes,
     pose: &'a mut Planes,
 }
@@ -56,28 +80,38 @@ impl Stage for AddOnTop<'_> {
 impl AddOnTop<'_> {
     #[inline(always)]
     fn add_plane<R: Register, C: Change<N>, const N: usize>(&mut self, property: Property) {
-        let coverage = Coverage::new(property, self.addend.extent, self.selection);
-        let sources = self.reference.tiles::<N>(property).iter().zip(self.addend.tiles::<N>(property));
-        let tiles = &mut self.pose.tiles_mut::<N>(property)[..coverage.tile_count()];
-        for (index, (tile, (reference, addend))) in tiles.iter_mut().zip(sources).enumerate() {
-            // Two short loops let the CPU overlap a tile's registers, which one long chain of results would not.
-            let mut changes = [[R::zeroed(); N]; TILE];
-            for (register, change) in changes[..R::PER_TILE].iter_mut().enumerate() {
-                if coverage.has::<R>(index, register) {
-                    *change = C::between(R::read_all(reference, register), R::read_all(addend, register));
-                }
-            }
-            for (register, &change) in changes[..R::PER_TILE].iter().enumerate() {
-                if coverage.has::<R>(index, register) {
+        let coverage = Coverage::new(property, self.addend.extent, self.selections[property]);
+        if coverage.tile_count() == 0 {
+            return;
+        }
+        let changes = &mut self.addend.tiles_mut::<N>(property)[..coverage.tile_count()];
+
+        // Two short passes let the CPU overlap their registers, which one long chain of results would not.
+        for (index, (tile, reference)) in changes.iter_mut().zip(self.reference.tiles(property)).enumerate() {
+            coverage.visit_tile::<R>(
+                index,
+                #[inline(always)]
+                |register| {
+                    let change = C::between(R::read_all(reference, register), R::read_all(tile, register));
+                    R::write_all(change, tile, register);
+                },
+            );
+        }
+        for (index, (tile, change)) in self.pose.tiles_mut(property).iter_mut().zip(&*changes).enumerate() {
+            coverage.visit_tile::<R>(
+                index,
+                #[inline(always)]
+                |register| {
                     let mut amount: R = self.share.masked_weight(property, index, register);
 
                     // Clips that drive one value share a weight of one between them.
                     if self.is_overfull {
                         amount = amount / self.share.driving_weight::<R>(property, index, register).max(R::splat(1.0));
                     }
-                    R::write_all(C::apply(R::read_all(tile, register), change, amount), tile, register);
-                }
-            }
+                    let changed = C::apply(R::read_all(tile, register), R::read_all(change, register), amount);
+                    R::write_all(changed, tile, register);
+                },
+            );
         }
     }
 }
@@ -109,12 +143,13 @@ impl<const N: usize> Change<N> for Moved {
 impl Change<4> for Turned {
     #[inline(always)]
     fn between<R: Register>(from: Quaternion<R>, to: Quaternion<R>) -> [R; 4] {
-        Turn::of_unit(quaternion::multiply(quaternion::opposite(from), to)).0
+        let [x, y, z] = quaternion::log(quaternion::multiply(quaternion::opposite(from), to));
+        [x, y, z, to[3]]
     }
 
     #[inline(always)]
-    fn apply<R: Register>(below: Quaternion<R>, change: [R; 4], amount: R) -> Quaternion<R> {
-        quaternion::multiply(below, Turn(change).by_share(amount))
+    fn apply<R: Register>(below: Quaternion<R>, [x, y, z, _]: [R; 4], amount: R) -> Quaternion<R> {
+        quaternion::multiply(below, quaternion::exp(R::scale_all([x, y, z], amount)))
     }
 }
 

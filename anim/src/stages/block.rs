@@ -14,7 +14,7 @@ use std::cell::Cell;
 use rigwork_scene::{Mat3x4, Transform};
 
 use super::staging::{Scratch, grow};
-use super::walk::JOINTS_A_PASS;
+use super::walk::{JOINTS_A_PASS, ROTATION_FLOATS};
 use super::{Goal, Scope, Staging};
 use crate::SimdPath;
 use crate::pose::{Coverage, Extent, Planes, Property, Selection, SkeletonData, Tree};
@@ -61,9 +61,9 @@ impl Block {
         if self.characters.len() < path.width() || self.room.max(skeleton.whole()) != self.room {
             self.make_room(self.room.max(skeleton.whole()));
         }
-        // The walk keeps one pass of local matrices, the identity above the roots, and a matrix for each depth.
-        let matrix_count = JOINTS_A_PASS + 1 + tree.height;
-        grow(&mut self.matrices, (matrix_count * MATRIX_FLOATS * path.width()).div_ceil(TILE));
+        // The walk keeps one pass of rotations, the identity above the roots, and a matrix for each depth.
+        let registers = JOINTS_A_PASS * ROTATION_FLOATS + (1 + tree.height) * MATRIX_FLOATS;
+        grow(&mut self.matrices, (registers * path.width()).div_ceil(TILE));
         grow(&mut self.discarded, tree.slots.len().max(tree.joint_count()));
     }
 
@@ -80,6 +80,9 @@ impl Block {
 
     #[inline]
     pub fn clear(&mut self) {
+        for character in &mut self.characters[..self.count] {
+            character.goals.clear();
+        }
         self.count = 0;
         self.transposed = None;
         self.selection = Selection::NONE;
@@ -90,28 +93,39 @@ impl Block {
         self.count == self.path.width()
     }
 
+    /// The goals that the next character will have. There are none unless they are put here.
+    #[inline(always)]
+    pub fn next_goals(&mut self) -> &mut Vec<Goal> {
+        &mut self.characters[self.count].goals
+    }
+
     /// Adds a character in the rest pose. The block must be neither full nor transposed.
     #[inline]
     pub fn add<'a>(&'a mut self, skeleton: &'a SkeletonData, scope: Scope) -> Staging<'a> {
         let character = &mut self.characters[self.count];
         character.pose.extent = Extent::NOTHING;
-        character.goals.clear();
         self.count += 1;
         self.selection = self.selection | scope.selection;
         Staging { path: self.path, skeleton, scope, pose: &mut character.pose, scratch: &mut self.scratch }
     }
 
-    /// Gives the character that was added last a goal, in the space that `placement` leads to.
+    /// Lends its scratch memory to a pose that is not in the block.
     #[inline]
-    pub fn add_goal(&mut self, skeleton: &SkeletonData, tree: &Tree, goal: &Goal, placement: &Mat3x4) {
-        let character = &mut self.characters[self.count - 1];
-        character.goals.push(*goal);
-        character.placement = *placement;
+    pub fn stage_apart<'a>(
+        &'a mut self,
+        skeleton: &'a SkeletonData,
+        scope: Scope,
+        pose: &'a mut Planes,
+    ) -> Staging<'a> {
+        Staging { path: self.path, skeleton, scope, pose, scratch: &mut self.scratch }
+    }
 
-        // A goal writes only within the extent, so that must take in the joints which it turns.
-        let mut turned = Extent::NOTHING;
-        goal.visit_turned(tree, |joint| turned.include(Property::Rotation, skeleton.place(joint)));
-        character.pose.cover(&skeleton.rest, turned.in_whole_registers(self.path.width()));
+    /// Says what leads from model space to that of the goals, for the character that was added last.
+    ///
+    /// A goal turns only joints within the extent, so the character must be [ready](Staging::get_ready_to_turn).
+    #[inline(always)]
+    pub fn place_goals(&mut self, placement: &Mat3x4) {
+        self.characters[self.count - 1].placement = *placement;
     }
 
     /// Takes a character back through further stages, as after its goals.
@@ -211,20 +225,25 @@ impl Transpose<'_> {
 
         // See each character's plane as a list of registers. Cells let all of them be borrowed at once.
         let mut planes: [&[Cell<R>]; TILE] = [&[]; TILE];
-        for (plane, character) in planes.iter_mut().zip(&mut self.characters[..R::WIDTH]) {
+        for (lane, character) in self.characters[..R::WIDTH].iter_mut().enumerate() {
             let registers: &mut [R] = bytemuck::cast_slice_mut(character.pose.plane_mut(property));
-            *plane = Cell::from_mut(&mut registers[..len]).as_slice_of_cells();
+            planes[lane] = Cell::from_mut(&mut registers[..len]).as_slice_of_cells();
         }
 
         // The registers at one index, one from each character, make a square.
-        for index in (0..len).filter(|index| coverage.has::<R>(index / (N * R::PER_TILE), index % R::PER_TILE)) {
-            let mut square = [R::zeroed(); TILE];
-            for lane in 0..R::WIDTH {
-                square[lane] = planes[lane][index].get();
-            }
-            R::transpose_square(&mut square);
-            for lane in 0..R::WIDTH {
-                planes[lane][index].set(square[lane]);
+        for tile in 0..coverage.tile_count() {
+            for register in (0..R::PER_TILE).filter(|&register| coverage.has::<R>(tile, register)) {
+                for component in 0..N {
+                    let index = (tile * N + component) * R::PER_TILE + register;
+                    let mut square = [R::zeroed(); TILE];
+                    for lane in 0..R::WIDTH {
+                        square[lane] = planes[lane][..len][index].get();
+                    }
+                    R::transpose_square(&mut square);
+                    for lane in 0..R::WIDTH {
+                        planes[lane][..len][index].set(square[lane]);
+                    }
+                }
             }
         }
     }

@@ -16,10 +16,10 @@ use super::limit;
 use super::transposed::Transposed;
 use super::two_bone::carrier;
 use crate::pose::Step;
+use crate::simd::Register;
 use crate::simd::matrix::{self, WideMatrix};
 use crate::simd::quaternion::{self, least_turn};
 use crate::simd::vector::{Vector, any_perpendicular, direction, if_finite, length, reject};
-use crate::simd::{Floats16, Register};
 
 /// A target within reach takes a third of this. The others are for joints that are held back by limits.
 const MOST_ROUNDS: usize = 32;
@@ -58,9 +58,7 @@ pub(super) fn solve<R: Register>(
         let (pull, is_open) = find_pull(posed, steps, gap, round == 0);
         // A lane that is done stays as it is, so its bits do not depend on how long the others take.
         let weight = if_finite(pull, weight * is_open, R::zeroed());
-        let mut lanes = Floats16::default();
-        weight.write(&mut lanes, 0);
-        if lanes == Floats16::default() {
+        if weight.is_zero() {
             break;
         }
 

@@ -71,7 +71,7 @@ enum Purpose {
     Limit,
 }
 
-#[inline]
+#[inline(always)]
 fn check_direction(what: &str, direction: Vec3) -> Result<Vec3> {
     let is_direction = direction.length_squared() > 0.0 && direction.length_squared().is_finite();
     require(what, direction, is_direction, "finite and not zero")
@@ -136,7 +136,8 @@ impl Goal {
         let LookAt { bone, target, forward, up, top, limit, weight } = look_at;
         let joint = skeleton.data.joint_step(bone)?.joint;
         let Vec3 { x, y, z } = finite_vector("a target", target)?;
-        let forward = check_direction("a forward direction", forward.unwrap_or(skeleton.data.fronts[bone.index()]))?;
+        let forward =
+            check_direction("a forward direction", forward.unwrap_or_else(|| skeleton.data.fronts[bone.index()]))?;
         let limit = not_negative("an angle limit", limit)?;
         let numbers = [x, y, z, unit_weight(weight)?, forward.x, forward.y, forward.z, limit];
         let mut goal = Self { kind: Kind::LookAt, joints: [joint; 3], numbers, up: [0.0; 3] };

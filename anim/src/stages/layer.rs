@@ -70,29 +70,34 @@ impl LayerShare<'_> {
 
 impl Staging<'_> {
     /// Plays a layer over the pose so far, on the joints that both its mask and the scope want.
+    #[inline(always)]
     pub fn layer(&mut self, blend: LayerBlend, share: &LayerShare) {
-        for sample in share.counting() {
-            self.prefetch_keys(sample);
-        }
         let selection = share.mask.map_or(Selection::ALL, JointMask::selection).and(self.scope.selection);
-        match blend {
-            LayerBlend::Override => self.replace(share, selection),
-            LayerBlend::Additive | LayerBlend::AdditiveFromRest => self.add_on_top(blend, share, selection),
+        match (blend, share.samples) {
+            (_, [sample]) if !sample.counts() => {}
+            (LayerBlend::Override, [sample]) => self.replace_by_one(sample, share, selection),
+            (LayerBlend::Override, _) => self.replace(share, selection),
+            (_, [sample]) => self.add_on_top(blend, sample, share, sample.weight > 1.0, selection),
+            (_, _) => self.add_all_on_top(blend, share, selection),
         }
     }
 
+    /// One clip needs no pass of its own to thin the pose out.
+    #[inline(always)]
+    fn replace_by_one(&mut self, sample: &Sample, share: &LayerShare, selection: Selection) {
+        self.prefetch_keys(sample);
+        self.cover(self.extent_for(sample.clip.data.changes));
+        PoseSums { path: self.path, pose: self.pose, selection, held: &mut self.scratch.held }.add_alone(sample, share);
+    }
+
     fn replace(&mut self, share: &LayerShare, selection: Selection) {
+        for sample in share.counting() {
+            self.prefetch_keys(sample);
+        }
         let changes = share.counting().fold(Extent::NOTHING, |all, sample| all.max(sample.clip.data.changes));
         self.cover(self.extent_for(changes));
         let Scratch { held, amounts, .. } = self.scratch;
         let mut sums = PoseSums { path: self.path, pose: self.pose, selection, held };
-
-        // One clip needs no pass of its own to thin the pose out.
-        if let [sample] = share.samples
-            && sample.counts()
-        {
-            return sums.add_alone(sample, share);
-        }
         self.path.run_stage(ThinOut { share, is_overfull: share.is_overfull(), selection, pose: sums.pose, amounts });
         for sample in share.counting() {
             sums.add_where_driven(sample, amounts);

@@ -11,7 +11,7 @@ use super::transposed::Transposed;
 use crate::pose::{Property, Step};
 use crate::simd::Register;
 use crate::simd::matrix::{self, WideMatrix};
-use crate::simd::quaternion::{self, Quaternion, Turn, least_turn};
+use crate::simd::quaternion::{self, Quaternion, Turn, least_turn, least_turn_of_units};
 use crate::simd::vector::{Vector, cross, direction, length, reject};
 
 /// The squared sine of the angle below which an up direction lies along the line of sight, and gives no roll.
@@ -51,7 +51,7 @@ impl<R: Register> Sight<R> {
                 let to_world = matrix::multiply(placement, &posed.chain(bone.parent(), None));
                 let target = R::subtract_all(matrix::untransform_point(&to_world, [x, y, z]), posed.translation(bone));
                 let facing = to_parent(posed, bone, forward);
-                let turn = Turn::new(least_turn(facing, target));
+                let turn = Turn::new(least_turn_of_units(direction(facing), direction(target)));
                 let allowed_share = (limit / turn.angle()).min(R::splat(1.0));
                 Self { to_world, facing, target, turn: turn.by_share(allowed_share * weight) }
             },

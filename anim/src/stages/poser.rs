@@ -142,8 +142,7 @@ impl Poser {
         self.begin(&pose.skeleton);
         let skeleton = &*pose.skeleton.data;
         let pose = &mut pose.planes;
-        let scope = Scope::whole(skeleton);
-        stages(&mut Staging { path: self.path, skeleton, scope, pose, scratch: &mut self.block.scratch });
+        stages(&mut self.block.stage_apart(skeleton, Scope::whole(skeleton), pose));
         self.path.run_stage(Normalise { extent: pose.extent, pose, selection: Selection::ALL });
         pose.cover(&skeleton.rest, skeleton.rest.extent);
     }
@@ -198,10 +197,9 @@ impl Block {
                 DataError::new(DataErrorKind::OtherSkeleton, "it was made for another skeleton").within("goal", index)
             );
         }
+        self.next_goals().extend(goals.iter().filter(|goal| goal.counts()));
         self.add(skeleton, Scope::whole(skeleton)).start_from(&pose.planes, skeleton.whole());
-        for goal in goals.iter().filter(|goal| goal.counts()) {
-            self.add_goal(skeleton, &skeleton.tree, goal, placement);
-        }
+        self.place_goals(placement);
         Ok(())
     }
 }

@@ -9,15 +9,15 @@
 use glam::{Quat, Vec3};
 
 use super::{LayerShare, Staging};
-use crate::clip::{AtTime, Between, ClipData, Hold, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};
-use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile};
+use crate::clip::{AtTime, ClipData, ClipPlane, KeyFormat, Keys, Rows, Shorts, WholeFloats};
+use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile, tile_of, tile_of_mut};
 use crate::same_bits::Rotation;
 use crate::simd::{Floats16, Register, Stage, TILE};
 use crate::{RootPath, Sample, SimdPath};
 
 impl Staging<'_> {
     /// Replaces the pose with the weighted mean of `samples`.
-    #[inline]
+    #[inline(always)]
     pub fn blend<'c>(&mut self, samples: impl Iterator<Item = Sample<'c>> + Clone) {
         let samples = samples.filter(Sample::counts);
 
@@ -38,8 +38,9 @@ impl Staging<'_> {
             selection: self.scope.selection,
             held: &mut self.scratch.held,
         };
+        let total = total.min(f32::MAX);
         for (index, Sample { clip, time, weight, root }) in samples.enumerate() {
-            let weight = weight / total.min(f32::MAX);
+            let weight = weight / total;
             if index == 0 {
                 sums.start(&clip.data, root, time, weight)
             } else {
@@ -49,7 +50,7 @@ impl Staging<'_> {
     }
 
     /// Asks for a sample's keys, unless its clip has been played lately. A crowd of many clips would wait for each.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prefetch_keys(&mut self, sample: &Sample) {
         let clip = &*sample.clip.data;
         let recent = &mut self.scratch.recent_clips;
@@ -83,12 +84,19 @@ impl PoseSums<'_> {
         self.accumulate(clip, root, time, Everywhere::<false>(weight));
     }
 
+    /// Replaces the sums with a sample where its clip [moves](ClipPlane::moving), and leaves the others unspecified.
+    #[inline(never)]
+    pub fn start_where_moving(&mut self, sample: &Sample) {
+        self.accumulate(&sample.clip.data, sample.root, sample.time, Moving);
+    }
+
     /// Adds a sample only where its clip has tracks, times each value's own amount.
     pub fn add_where_driven(&mut self, sample: &Sample, amounts: &PerProperty<Vec<Floats16>>) {
         self.accumulate(&sample.clip.data, sample.root, sample.time, WhereDriven { weight: sample.weight, amounts });
     }
 
     /// Plays a layer that has only this sample over the sums, in one pass.
+    #[inline(never)]
     pub fn add_alone(&mut self, sample: &Sample, share: &LayerShare) {
         self.accumulate(&sample.clip.data, sample.root, sample.time, Alone { weight: sample.weight.min(1.0), share });
     }
@@ -96,36 +104,24 @@ impl PoseSums<'_> {
     /// Adds a clip at `time`. With a `root`, that bone's motion is left out.
     #[inline(always)]
     fn accumulate<W: Weighting>(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weighting: W) {
-        let rows = clip.table.timeline.locate(time);
-        let root = root.filter(|root| self.selection.and(Selection::of(root.place())) != Selection::NONE);
-        let hold = root.and_then(|root| root.hold(time, rows));
-        // Turning the sum with the root, and back afterwards, leaves the sample turned back and all else as it was.
-        if let Some(Hold { place, turn: Some(turn), .. }) = hold.filter(|_| !W::STARTS) {
-            self.turn(place, turn);
-        }
-        self.path.run_stage(AddSample { clip, time, rows, weighting, sums: self });
-
-        // Take the root's travel out again, at the weight that it went in with.
-        if let Some(Hold { place, shift, turn }) = hold {
-            self.shift(place, shift * -weighting.of_translation(place));
-            if let Some(turn) = turn {
-                self.turn(place, turn.conjugate());
-            }
-        }
+        self.path.run_stage(AddSample { clip, root, time, weighting, sums: self });
     }
 
-    fn turn(&mut self, place: usize, by: Quat) {
-        if place < self.pose.extent[Property::Rotation] as usize {
+    #[cold]
+    fn turn(&mut self, root: &RootPath, time: f32, is_back: bool) {
+        let place = root.place();
+        if let Some(turn) = root.turn(time).filter(|_| place < self.pose.extent[Property::Rotation] as usize) {
+            let by = if is_back { turn.conjugate() } else { turn };
             let turned = by.after(Quat::from_array(self.pose.value(Property::Rotation, place)));
             self.pose.set_value(Property::Rotation, place, turned.as_ref());
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn shift(&mut self, place: usize, by: Vec3) {
-        if place < self.pose.extent[Property::Translation] as usize {
-            let shifted = by + Vec3::from_array(self.pose.value(Property::Translation, place));
-            self.pose.set_value(Property::Translation, place, shifted.as_ref());
+        // Past the extent this changes only what is unspecified.
+        if let Some(tile) = tile_of_mut(self.pose.plane_mut(Property::Translation), place / TILE) {
+            f32::write_all((by + Vec3::from_array(f32::read_all(tile, place))).into(), tile, place);
         }
     }
 }
@@ -136,12 +132,20 @@ trait Weighting: Copy {
     const STARTS: bool = false;
     /// Whether the sums are a whole pose, which must first be thinned out to the weight that the sample leaves.
     const THINS: bool = false;
+    /// Whether values without a track count, as the rest pose.
+    const FILLS: bool = false;
+
+    /// The values of a plane that are sampled at all.
+    #[inline(always)]
+    fn selection(self, _plane: &ClipPlane) -> Selection {
+        Selection::ALL
+    }
 
     /// The weights for one register of a tile, whose `driven` lanes have tracks.
     fn of_register<R: Register>(self, property: Property, tile: usize, register: usize, driven: u16) -> R;
 
     /// For a joint whose translation has a track.
-    #[inline]
+    #[inline(always)]
     fn of_translation(self, place: usize) -> f32 {
         self.of_register(Property::Translation, place / TILE, place, u16::MAX)
     }
@@ -153,10 +157,29 @@ struct Everywhere<const STARTS: bool>(f32);
 
 impl<const STARTS: bool> Weighting for Everywhere<STARTS> {
     const STARTS: bool = STARTS;
+    const FILLS: bool = true;
 
     #[inline(always)]
     fn of_register<R: Register>(self, _: Property, _: usize, _: usize, _: u16) -> R {
         R::splat(self.0)
+    }
+}
+
+/// The clip alone, where it moves.
+#[derive(Clone, Copy)]
+struct Moving;
+
+impl Weighting for Moving {
+    const STARTS: bool = true;
+
+    #[inline(always)]
+    fn selection(self, plane: &ClipPlane) -> Selection {
+        plane.moving
+    }
+
+    #[inline(always)]
+    fn of_register<R: Register>(self, _: Property, _: usize, _: usize, _: u16) -> R {
+        R::splat(1.0)
     }
 }
 
@@ -194,8 +217,8 @@ impl Weighting for Alone<'_> {
 
 struct AddSample<'a, 'b, W> {
     clip: &'a ClipData,
+    root: Option<&'a RootPath>,
     time: f32,
-    rows: Between,
     weighting: W,
     sums: &'a mut PoseSums<'b>,
 }
@@ -204,11 +227,26 @@ impl<W: Weighting> Stage for AddSample<'_, '_, W> {
     #[inline(always)]
     fn run<R: Register>(mut self) {
         let table = &self.clip.table;
+        let rows = table.timeline.locate(self.time);
+        let root = self.root.filter(|root| root.moves() && self.sums.selection.has(root.place()));
+        if let Some(root) = root.filter(|root| root.turns() && !W::STARTS) {
+            // Turning the sum with the root, and back afterwards, leaves the sample turned back and all else as it was.
+            self.sums.turn(root, self.time, false);
+        }
         match &table.keys {
             Keys::Floats(keys) => {
-                self.add_planes::<R, _>(&Rows::<R, WholeFloats>::new(table, bytemuck::cast_slice(keys), self.rows))
+                self.add_planes(&Rows::<R, WholeFloats>::new(table, bytemuck::cast_slice(keys), rows))
             }
-            Keys::Shorts(keys) => self.add_planes::<R, _>(&Rows::<R, Shorts>::new(table, keys, self.rows)),
+            Keys::Shorts(keys) => self.add_planes(&Rows::<R, Shorts>::new(table, keys, rows)),
+        }
+
+        // Take the root's travel out again, at the weight that it went in with.
+        if let Some(root) = root {
+            let weight = self.weighting.of_translation(root.place());
+            self.sums.shift(root.place(), root.shift(self.time, rows) * -weight);
+            if root.turns() {
+                self.sums.turn(root, self.time, true);
+            }
         }
     }
 }
@@ -226,88 +264,105 @@ impl<W: Weighting> AddSample<'_, '_, W> {
     fn add_plane<R: Register, K: KeyFormat, const N: usize>(&mut self, property: Property, rows: &Rows<R, K>) {
         let Self { clip, time, weighting, .. } = *self;
         let PoseSums { path, pose, selection, held: scratch } = self.sums;
-        let coverage = Coverage::new(property, pose.extent, *selection);
+        if pose.extent[property] == 0 {
+            return;
+        }
         let plane = &clip.planes[property];
-        if coverage.tile_count() == 0 {
-            return;
-        }
-        // The part of a tile that lies past the extent may hold anything, and is quicker to sample than to skip.
-        let dense_tiles = if coverage.is_unbroken() { plane.dense_tiles.min(coverage.tile_count()) } else { 0 };
-        let (dense, others) = pose.tiles_mut::<N>(property)[..coverage.tile_count()].split_at_mut(dense_tiles);
-
-        // Baked clips are mostly dense, and these tiles need no look-up. Adding a negative zero compiles to nothing.
-        let first_run = clip.tiles.first().map_or(Run::EMPTY, |tile| tile.runs[property]);
-        for (index, (sums, tile)) in dense.iter_mut().zip(&clip.tiles).enumerate() {
-            let held = &[Floats16([-0.0; TILE]); N];
-            let job = TileJob { property, index, driven: tile.driven[property], weighting, held };
-            job.add(&rows.of_run(first_run.dense::<N>(index)), |_| true, sums);
-        }
-        if others.is_empty() {
-            return;
-        }
+        let coverage = Coverage::new(property, pose.extent, selection.and(weighting.selection(plane)));
 
         // Strands have timelines of their own, so they are sampled first and then count as held.
-        let mut held: &[Tile<N>] = plane.held.as_chunks().0;
+        let mut held = &plane.held[..];
         if !plane.strands.is_empty() {
-            let with_strands = &mut scratch.as_chunks_mut().0[..held.len()];
-            add_strands(*path, AddStrands { clip, property, time, coverage, out: with_strands });
+            let with_strands = &mut scratch[..held.len()];
+            add_strands::<N>(*path, AddStrands { clip, property, time, coverage, out: with_strands.as_chunks_mut().0 });
             held = with_strands;
         }
 
-        // The other tiles each say what they hold and where their keys are.
-        let rest = clip.skeleton.data.rest.tiles::<N>(property);
-        for (index, sums) in (dense_tiles..).zip(others) {
-            let tile = clip.tile(index);
-            let held = held.get(tile.held[property] as usize).unwrap_or_else(|| &rest[index]);
-            let job = TileJob { property, index, driven: tile.driven[property], weighting, held };
-            // The same code twice. Where all sixteen lanes move, its offsets and tests fold into constants.
-            if let Some(whole) = tile.runs[property].whole().filter(|_| coverage.is_unbroken()) {
-                job.add(&rows.of_run(whole), |_| true, sums);
+        let sums = &mut pose.plane_mut(property)[..coverage.tile_count() * N];
+        let rest =
+            |index: usize| tile_of(clip.skeleton.data.rest.plane(property), index).expect("a rest pose is whole");
+        for tile in &clip.tiles {
+            let index = tile.index as usize;
+            let Some(sums) = tile_of_mut::<N>(sums, index) else { break };
+            let held = tile_of(held, tile.held[property] as usize).unwrap_or_else(|| rest(index));
+            let job = TileJob { property, index, driven: tile.driven[property], weighting, coverage };
+            let run = tile.runs[property];
+            // Morph weights move only in strands, which `held` has already.
+            if run.lanes == 0 || property == Property::MorphWeight {
+                job.add_still::<R, N>(sums, held);
+            } else if let Some(whole) = run.whole().filter(|_| coverage.has_whole(index)) {
+                job.add_whole(sums, held, &rows.of_run(whole));
             } else {
-                let wanted = coverage.lanes(index);
-                job.add(
-                    &rows.of_run(tile.runs[property]),
-                    |register| R::lanes_of_register(wanted, register) != 0,
+                let keys = rows.of_run(run);
+                job.add::<R, N>(
                     sums,
+                    #[inline(always)]
+                    |register| keys.add_to(R::read_all(held, register), register),
                 );
+            }
+        }
+
+        // Where the clip has no track at all, it is the rest pose.
+        if W::FILLS {
+            for index in clip.unbroken_tiles..coverage.tile_count() {
+                if let Some(sums) = tile_of_mut::<N>(sums, index).filter(|_| !clip.has_tile(index)) {
+                    TileJob { property, index, driven: 0, weighting, coverage }.add_still::<R, N>(sums, rest(index));
+                }
             }
         }
     }
 }
 
 /// Adds one tile of one clip to the sums.
-struct TileJob<'a, W, const N: usize> {
+struct TileJob<W> {
     property: Property,
     index: usize,
     driven: u16,
     weighting: W,
-    held: &'a Tile<N>,
+    coverage: Coverage,
 }
 
-impl<W: Weighting, const N: usize> TileJob<'_, W, N> {
+impl<W: Weighting> TileJob<W> {
+    /// For a tile in which everything moves and is wanted, as in a baked clip. Its offsets and tests fold into constants.
     #[inline(always)]
-    fn add<R: Register, K: KeyFormat>(
+    fn add_whole<R: Register, K: KeyFormat, const N: usize>(
         &self,
-        keys: &AtTime<R, K>,
-        is_wanted: impl Fn(usize) -> bool,
         sums: &mut Tile<N>,
+        held: &Tile<N>,
+        keys: &AtTime<R, K>,
     ) {
         // Two short loops let the CPU overlap a tile's registers, which one long chain of results would not.
         let mut values = [[R::zeroed(); N]; TILE];
         for (register, value) in values[..R::PER_TILE].iter_mut().enumerate() {
-            if is_wanted(register) {
-                let held = R::read_all(self.held, register);
-
-                // Morph weights move only in strands, which `held` has already.
-                *value = if N == Property::MorphWeight.components() { held } else { keys.add_to(held, register) };
-            }
+            *value = keys.add_to(R::read_all(held, register), register);
         }
         for (register, &value) in values[..R::PER_TILE].iter().enumerate() {
-            if is_wanted(register) {
-                let weight = self.weighting.of_register::<R>(self.property, self.index, register, self.driven);
-                R::write_all(add_weighted::<R, W, N>(R::read_all(sums, register), value, weight), sums, register);
-            }
+            self.add_register(sums, register, value);
         }
+    }
+
+    #[inline(always)]
+    fn add_register<R: Register, const N: usize>(&self, sums: &mut Tile<N>, register: usize, value: [R; N]) {
+        let weight = self.weighting.of_register::<R>(self.property, self.index, register, self.driven);
+        R::write_all(add_weighted::<R, W, N>(R::read_all(sums, register), value, weight), sums, register);
+    }
+
+    #[inline(always)]
+    fn add_still<R: Register, const N: usize>(&self, sums: &mut Tile<N>, values: &Tile<N>) {
+        self.add::<R, N>(
+            sums,
+            #[inline(always)]
+            |register| R::read_all(values, register),
+        );
+    }
+
+    #[inline(always)]
+    fn add<R: Register, const N: usize>(&self, sums: &mut Tile<N>, value_of: impl Fn(usize) -> [R; N]) {
+        self.coverage.visit_tile::<R>(
+            self.index,
+            #[inline(always)]
+            |register| self.add_register(sums, register, value_of(register)),
+        );
     }
 }
 

@@ -1,5 +1,7 @@
 //! One character on its way through the stages that work across joints.
 
+use std::ops::BitOr;
+
 use crate::SimdPath;
 use crate::pose::{Extent, PerProperty, Planes, Property, Selection, SkeletonData};
 use crate::simd::{Floats16, TILE};
@@ -22,6 +24,15 @@ impl Scope {
     #[inline]
     pub fn whole(skeleton: &SkeletonData) -> Self {
         Self { limit: skeleton.whole(), selection: Selection::ALL }
+    }
+}
+
+impl BitOr for Scope {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self { limit: self.limit.max(other.limit), selection: self.selection | other.selection }
     }
 }
 
@@ -73,9 +84,17 @@ impl Staging<'_> {
     }
 
     /// Fills in the rest pose, so that the planes hold `wanted` themselves.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cover(&mut self, wanted: Extent) {
         self.pose.cover(&self.skeleton.rest, wanted.in_whole_registers(self.path.width()));
+    }
+
+    /// Lets goals turn the joints at the first so many places.
+    #[inline(always)]
+    pub fn get_ready_to_turn(&mut self, places: u32) {
+        if places > self.pose.extent[Property::Rotation] {
+            self.cover_value(Property::Rotation, places as usize - 1);
+        }
     }
 
     /// Replaces the pose with `source`, which differs from the rest pose only within `changes`.

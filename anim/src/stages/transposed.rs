@@ -3,7 +3,7 @@
 use rigwork_scene::{Mat3x4, Transform};
 
 use super::block::Character;
-use crate::pose::{Extent, Planes, Property, Step, Tree};
+use crate::pose::{Extent, Planes, Property, Step, Tree, tile_of};
 use crate::simd::matrix::{self, WideMatrix};
 use crate::simd::quaternion::{self, Quaternion};
 use crate::simd::vector::Vector;
@@ -23,25 +23,43 @@ impl Transposed<'_> {
     pub fn read<R: Register, const N: usize>(&self, property: Property, step: &Step) -> [R; N] {
         let place = step.place();
         if place >= self.extent[property] as usize {
-            return R::splat_all(self.rest.value(property, place));
+            return R::splat_all(match property {
+                Property::Translation => std::array::from_fn(|axis| step.still.rows[axis][3]),
+                Property::Scale => std::array::from_fn(|axis| step.still_scale[axis]),
+                _ => self.rest.value(property, place),
+            });
         }
 
         // The picture in `block` shows why the joint is in this character's planes.
         let plane = self.characters[..R::WIDTH][place % R::WIDTH].pose.plane(property);
-        let first = place / TILE * N;
-        R::read_all(plane[first..first + N].try_into().expect("a tile has N components"), place / R::WIDTH)
+        R::read_all(tile_of(plane, place / TILE).expect("a plane has room for its extent"), place / R::WIDTH)
+    }
+
+    /// Whether any character may move the joint. Otherwise its local matrix is its [still](Step::still) one.
+    #[inline(always)]
+    pub fn moves(&self, step: &Step) -> bool {
+        let [rotations, translations, scales, _] = self.extent.0;
+        step.place() < rotations.max(translations).max(scales) as usize
+    }
+
+    /// The first half of [`local`](Self::local), for a joint that moves.
+    #[inline(always)]
+    pub fn rotation_with_gain<R: Register>(&self, step: &Step) -> [R; 5] {
+        matrix::with_gain(self.read(Property::Rotation, step))
+    }
+
+    /// The second half.
+    #[inline(always)]
+    pub fn compose<R: Register>(&self, step: &Step, rotation_with_gain: [R; 5]) -> WideMatrix<R> {
+        let rigid = matrix::rigid(self.read(Property::Translation, step), rotation_with_gain);
+        let is_scaled = step.is_scaled || step.place() < self.extent[Property::Scale] as usize;
+        if is_scaled { matrix::scaled(rigid, self.read(Property::Scale, step)) } else { rigid }
     }
 
     /// The matrix that leads from a joint's space to its parent's.
     #[inline(always)]
     pub fn local<R: Register>(&self, step: &Step) -> WideMatrix<R> {
-        // A joint that no character moves has its matrix ready.
-        let [rotations, translations, scales, _] = self.extent.0;
-        if step.place() >= rotations.max(translations).max(scales) as usize {
-            return matrix::splat(&step.still);
-        }
-        let translation = self.read(Property::Translation, step);
-        matrix::compose(translation, self.read(Property::Rotation, step), self.read(Property::Scale, step))
+        if self.moves(step) { self.compose(step, self.rotation_with_gain(step)) } else { matrix::splat(&step.still) }
     }
 
     /// From the space of the joint at step `bottom` up to that of step `top`, or without one to the model's.
@@ -50,18 +68,14 @@ impl Transposed<'_> {
         R::apart(
             #[inline(always)]
             || {
-                let mut product = None;
-                let mut next = bottom;
-                while let Some(index) = next.filter(|_| next != top) {
-                    let step = &self.tree.steps[index];
-                    let local = self.local::<R>(step);
-                    product = Some(match &product {
-                        Some(below) => matrix::multiply(&local, below),
-                        None => local,
-                    });
-                    next = step.parent();
+                let Some(bottom) = bottom.filter(|_| bottom != top) else { return matrix::splat(&Mat3x4::IDENTITY) };
+                let mut step = &self.tree.steps[bottom];
+                let mut product = self.local::<R>(step);
+                while let Some(parent) = step.parent().filter(|&parent| Some(parent) != top) {
+                    step = &self.tree.steps[parent];
+                    product = matrix::multiply(&self.local::<R>(step), &product);
                 }
-                product.unwrap_or(matrix::splat(&Mat3x4::IDENTITY))
+                product
             },
         )
     }
@@ -96,7 +110,10 @@ impl Transposed<'_> {
             #[inline(always)]
             || {
                 let before = R::read_all(tile, place / R::WIDTH);
-                let turned = R::normalize_or(quaternion::multiply(by, before), before);
+                let product = quaternion::multiply(by, before);
+                // Seeing that some lanes stay, the compiler would use masked stores, which take AMD's CPUs twelve cycles.
+                let before = std::hint::black_box(before);
+                let turned = R::normalize_or(product, before);
                 R::write_all(R::zeroed().all_if_less(weight, turned, before), tile, place / R::WIDTH);
             },
         );

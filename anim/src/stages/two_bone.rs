@@ -7,7 +7,7 @@ use super::goal::NUMBERS;
 use super::transposed::Transposed;
 use crate::simd::Register;
 use crate::simd::matrix::{self, WideMatrix};
-use crate::simd::quaternion::{self, Quaternion, Turn, least_turn, rotate};
+use crate::simd::quaternion::{self, Quaternion, Turn, least_turn_of_units, rotate};
 use crate::simd::vector::{Vector, any_perpendicular, cross, direction, if_finite, length, reject};
 
 /// A limb bent by less than this part of its upper bone hardly says which way it faces, so it is hardly twisted.
@@ -52,12 +52,14 @@ pub(super) fn solve<R: Register>(
             let unturned_goal =
                 R::mul_add_all(rotate(quaternion::opposite(hip_turn), foot_goal), R::splat(1.0), origin);
             let shin_goal = R::subtract_all(matrix::untransform_point(&thigh, unturned_goal), knee_in_thigh);
-            let knee_turn = least_turn(R::subtract_all(foot_in_thigh, knee_in_thigh), shin_goal);
+            let shin = direction(R::subtract_all(foot_in_thigh, knee_in_thigh));
+            let knee_turn = least_turn_of_units(shin, direction(shin_goal));
 
             // Turn both as far as the weight says, and undo that at a foot which is to keep its rotation.
             let carrier_before = if keeps_tip { carrier::<R>(posed, steps) } else { quaternion::identity() };
-            posed.turn(hip, part_of(hip_turn, weight), weight);
-            posed.turn(knee, part_of(knee_turn, weight), weight);
+            let [hip_turn, knee_turn] = parts_of([hip_turn, knee_turn], weight);
+            posed.turn(hip, hip_turn, weight);
+            posed.turn(knee, knee_turn, weight);
             if keeps_tip {
                 let undone = quaternion::multiply(quaternion::opposite(carrier(posed, steps)), carrier_before);
                 posed.turn(foot, undone, weight);
@@ -78,21 +80,24 @@ fn aim_thigh<R: Register>(
         #[inline(always)]
         || {
             // Swing the limb as it is onto the line to the target.
-            let along = R::normalize_or(target, direction(foot));
-            let swing = least_turn(foot, along);
-            let swung_knee = rotate(swing, knee);
+            let limb = direction(foot);
+            let thigh = direction(knee);
+            let [thigh_length, shin_length] = [length(knee), length(R::subtract_all(foot, knee))];
+            let along = R::normalize_or(target, limb);
+            let [ahead, aside, span] = triangle(thigh_length, shin_length, length(target));
+            let swing = R::normalize(least_turn_of_units(limb, along));
+            let swung = rotate(swing, thigh);
 
             // Twist it about that line to face the pole, or else the way that it already bends.
-            let side = away_from_line(pole, along, away_from_line(swung_knee, along, any_perpendicular(along)));
+            let bend = reject(swung, along);
+            let side = unless_on_line(reject(direction(pole), along), unless_on_line(bend, any_perpendicular(along)));
             let side = R::normalize(reject(side, along));
-            let thigh_length = length(knee);
-            let facing = R::mul_add_all(side, R::splat(NEARLY_STRAIGHT) * thigh_length, reject(swung_knee, along));
+            let facing = R::mul_add_all(side, R::splat(NEARLY_STRAIGHT) * R::dot(&thigh, &thigh), bend);
             let twist = quaternion::about_axis(along, R::dot(&cross(facing, side), &along), R::dot(&facing, &side));
 
             // Lift the knee to the corner of the triangle.
-            let [ahead, aside, span] = triangle(thigh_length, length(R::subtract_all(foot, knee)), length(target));
-            let corner = R::mul_add_all(along, ahead, R::scale_all(side, aside));
-            let lift = least_turn(rotate(twist, swung_knee), corner);
+            let corner = direction(R::mul_add_all(along, ahead, R::scale_all(side, aside)));
+            let lift = R::normalize(least_turn_of_units(rotate(twist, swung), corner));
             let turn = quaternion::multiply(lift, quaternion::multiply(twist, swing));
 
             // A limb that is folded onto its target has no line, and stays. The squared length is then zero, and else one.
@@ -102,10 +107,9 @@ fn aim_thigh<R: Register>(
     )
 }
 
-/// Which way `offset` points away from the line `along`, or `otherwise` if it is on that line.
+/// `away`, which is how a unit vector points away from a line, or `otherwise` if it lies on that line.
 #[inline(always)]
-fn away_from_line<R: Register>(offset: Vector<R>, along: Vector<R>, otherwise: Vector<R>) -> Vector<R> {
-    let away = reject(direction(offset), along);
+fn unless_on_line<R: Register>(away: Vector<R>, otherwise: Vector<R>) -> Vector<R> {
     R::splat(ON_THE_LINE * ON_THE_LINE).all_if_less(R::dot(&away, &away), away, otherwise)
 }
 
@@ -124,12 +128,20 @@ fn triangle<R: Register>(thigh: R, shin: R, distance: R) -> [R; 3] {
     [ahead, aside, span]
 }
 
+/// A lane whose share is one keeps its turns as they are, whatever the others have. Those whose share is zero get any.
 #[inline(always)]
-fn part_of<R: Register>(turn: Quaternion<R>, share: R) -> Quaternion<R> {
-    R::apart(
-        #[inline(always)]
-        || Turn::new(turn).by_share(share),
-    )
+fn parts_of<R: Register>(mut turns: [Quaternion<R>; 2], share: R) -> [Quaternion<R>; 2] {
+    let one = R::splat(1.0);
+    if (share * (one - share)).is_zero() {
+        return turns;
+    }
+    for turn in &mut turns {
+        *turn = R::apart(
+            #[inline(always)]
+            || share.all_if_less(one, Turn::new(*turn).by_share(share), *turn),
+        );
+    }
+    turns
 }
 
 /// The rotation that the limb gives to the space of the foot's parent.

@@ -17,6 +17,8 @@ use crate::simd::{Floats16, Register, Stage, TILE};
 
 /// Two short passes over a few joints let the CPU overlap their divisions, which one long pass would not.
 pub(super) const JOINTS_A_PASS: usize = 8;
+/// What the first pass keeps of each joint: its rotation [with its gain](matrix::with_gain).
+pub(super) const ROTATION_FLOATS: usize = 5;
 
 impl Block {
     /// Writes each character's palette to `out`, from its entry of `starts`. `out` is never read.
@@ -102,27 +104,37 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
         }
 
         let registers: &mut [R] = bytemuck::cast_slice_mut(self.matrices);
-        let matrices: &mut [WideMatrix<R>] = registers.as_chunks_mut().0.as_chunks_mut().0;
+        let (rotations, registers) = registers.split_at_mut(JOINTS_A_PASS * ROTATION_FLOATS);
+        let rotations: &mut [[R; ROTATION_FLOATS]] = rotations.as_chunks_mut().0;
 
         // Going depth first needs only the matrices from a root to the current joint. A joint's is at its depth plus
         // one.
-        let (locals, lineage) = matrices.split_at_mut(JOINTS_A_PASS);
+        let lineage: &mut [WideMatrix<R>] = registers.as_chunks_mut().0.as_chunks_mut().0;
         lineage[0] = matrix::splat(&Mat3x4::IDENTITY);
 
         let mut slots = tree.slots.iter();
         let mut upcoming = self.out[self.upcoming].chunks_exact(R::WIDTH);
         let is_wanted = |step: &Step| !PALETTES || step.is_drawn;
         for steps in tree.steps.chunks(JOINTS_A_PASS) {
-            // Compose the local matrices of a few joints.
-            for (step, local) in steps.iter().zip(&mut *locals).filter(|(step, _)| is_wanted(step)) {
-                *local = self.posed.local::<R>(step);
+            for (step, rotation) in steps.iter().zip(&mut *rotations) {
+                if self.posed.moves(step) {
+                    *rotation = self.posed.rotation_with_gain(step);
+                }
             }
 
-            // Multiply each onto its parent's, and write it out.
-            for (step, local) in steps.iter().zip(&*locals).filter(|(step, _)| is_wanted(step)) {
+            // Multiply each joint's local matrix onto its parent's, and write it out.
+            for (step, &rotation) in steps.iter().zip(&*rotations) {
+                if !is_wanted(step) {
+                    continue;
+                }
+                let local = if self.posed.moves(step) {
+                    self.posed.compose(step, rotation)
+                } else {
+                    matrix::splat(&step.still)
+                };
                 let [parent, global] = &mut lineage[step.depth as usize..][..2] else { unreachable!() };
                 for row in 0..3 {
-                    global[row] = matrix::multiply_row(parent[row], local);
+                    global[row] = matrix::multiply_row(parent[row], &local);
                 }
                 if !PALETTES {
                     write(global, step.joint as usize, &outputs);

@@ -9,7 +9,7 @@ mod record;
 
 use crate::fight::Fight;
 
-const HASH: u64 = 0xa27f_d0d2_829b_c853;
+const HASH: u64 = 0x88f0_b8a5_dd33_de58;
 /// About twenty seconds.
 const FRAMES: u32 = 400;
 

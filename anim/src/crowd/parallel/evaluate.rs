@@ -11,9 +11,13 @@ const SHARE: usize = GROUPED / 2;
 impl Animators {
     /// Leaves unanswered what it cannot share out: distant characters, edited ones, and requests that are out of order.
     pub(in crate::crowd) fn pose_on_all_cores(&self, scene: &Scene, requests: &mut [PoseRequest], out: &mut Output) {
-        if requests.len() > GROUPED && self.may_use_threads() {
+        if self.shares_posing(requests.len()) {
             self.pose_in_halves(scene, requests, out);
         }
+    }
+
+    pub(in crate::crowd) fn shares_posing(&self, characters: usize) -> bool {
+        characters > GROUPED && self.may_use_threads()
     }
 
     fn pose_in_halves(&self, scene: &Scene, requests: &mut [PoseRequest], out: &mut Output) {
