@@ -21,6 +21,19 @@ pub(crate) fn lanes(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     })
 }
 
+/// Visits the [`lanes`] of `mask`, and between them calls `fetch` with each of `later`, and perhaps with lane zero.
+///
+/// A CPU waits when it is asked for much memory at once. Spread among the work, the asking is nearly free.
+#[inline(always)]
+pub(crate) fn visit_while_fetching(mask: u64, mut later: u64, fetch: impl Fn(usize), mut visit: impl FnMut(usize)) {
+    for lane in lanes(mask) {
+        fetch(later.trailing_zeros() as usize % BLOCK);
+        later &= later.wrapping_sub(1);
+        visit(lane);
+    }
+    lanes(later).for_each(fetch);
+}
+
 /// The slots that are set in a mask for each block, rising.
 #[inline(always)]
 pub(crate) fn slots_of(masks: &[u64]) -> impl Iterator<Item = usize> + Clone {

@@ -42,5 +42,7 @@ pub use texture::{Filter, Sampler, Texture, UvTransform, Wrap};
 
 /// Whether no value is infinite or NaN. It never stops early, which lets the compiler vectorise it.
 pub(crate) fn all_finite(values: &[f32]) -> bool {
-    values.iter().fold(true, |finite, value| finite & value.is_finite())
+    // One more than the greatest exponent, which only those have, carries into the sign bit.
+    let carry = |value: &f32| (value.to_bits() & f32::INFINITY.to_bits()) + f32::MIN_POSITIVE.to_bits();
+    values.iter().fold(0, |any, value| any | carry(value)).cast_signed() >= 0
 }

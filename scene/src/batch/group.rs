@@ -1,15 +1,15 @@
-//! Sorts the instances that a view sees into groups, by counting.
+//! Sorts the instances that a view sees into groups.
 //!
-//! There is a bucket for each section and class, which is a shape at one level. Both passes of the sort read only the
-//! view's array of classes. A group's *members* are the indices of its records, and they rise.
+//! There is a bucket for each section and class, which is a shape at one level. The sort reads only the view's
+//! array of classes. A group's *members* are the indices of its records, and they rise.
 
 use std::ops::Range;
 
 use super::models::Models;
+use super::sort::{BlockKeys, SECTIONS, Sorted};
 use super::window::PoseAddress;
 use crate::Visibility;
 use crate::mask::{BLOCK, lanes};
-use crate::prefetch::prefetch;
 
 /// A *section* is the passes that draw an item. A batch's items are in this order, so that those in view and those
 /// that cast shadows are each one range.
@@ -21,7 +21,7 @@ pub(super) enum Section {
 }
 
 impl Section {
-    const ALL: [Self; 3] = [Self::ViewOnly, Self::Both, Self::ShadowOnly];
+    const ALL: [Self; SECTIONS] = [Self::ViewOnly, Self::Both, Self::ShadowOnly];
 
     pub fn of(in_view: bool, casts: bool) -> Option<Self> {
         match (in_view, casts) {
@@ -87,14 +87,13 @@ pub(super) struct ExtraRecord {
 #[derive(Debug, Default)]
 pub(super) struct Groups {
     pub list: Vec<Group>,
-    members: Vec<u32>,
+    /// Those of the steady groups, and then the extra records.
+    members: Sorted,
     /// The index of its first extra record. Before it lie the scene's, and the extra ones of earlier views.
     first_extra: usize,
     extra_records: Vec<ExtraRecord>,
     /// For each block, the slots that have extra records.
     dithering: Vec<u64>,
-    /// For each bucket its count, and later the position of its next member.
-    buckets: Vec<u32>,
     visible_by_level: Vec<usize>,
 }
 
@@ -107,14 +106,14 @@ impl Groups {
         self.find_dithering(visibility, models);
         self.sort_steady(visibility);
 
-        // Each bucket now holds the end of its members, and they are visited in order. One that has any is a group.
+        // The buckets are visited in order. One that has any members is a group.
         let mut start = 0;
         let shapes = &visibility.digest.shapes;
         for (index, section) in Section::ALL.into_iter().enumerate() {
             for (shape, number) in shapes.list().iter().zip(0..) {
                 for level in 0..=shape.levels.last {
                     let class = shape.first_class as usize + usize::from(level);
-                    let end = self.buckets[index * shapes.class_count() + class];
+                    let end = self.members.ends(index)[class];
                     if start < end {
                         let key = GroupKey { shape: number, level, section, fade: Fade::Steady };
                         self.add(visibility, models, key, start..end);
@@ -128,9 +127,9 @@ impl Groups {
         let mut next = 0;
         while let Some(&ExtraRecord { key, .. }) = self.extra_records.get(next) {
             let end = next + self.extra_records[next..].partition_point(|record| record.key == key);
-            let start = self.members.len() as u32;
-            self.members.extend((next..end).map(|extra| (self.first_extra + extra) as u32));
-            self.add(visibility, models, key, start..self.members.len() as u32);
+            let start = self.members.slots.len() as u32;
+            self.members.slots.extend((next..end).map(|extra| (self.first_extra + extra) as u32));
+            self.add(visibility, models, key, start..self.members.slots.len() as u32);
             next = end;
         }
     }
@@ -166,33 +165,20 @@ impl Groups {
         self.extra_records.push(record(visible.previous_level, Fade::Leaving, -visible.fade));
     }
 
-    /// The counting sort, of the instances that do not dither.
-    #[inline(never)]
+    /// Sorts the instances that do not dither.
     fn sort_steady(&mut self, visibility: &Visibility) {
-        self.buckets.clear();
-        self.buckets.resize(visibility.digest.shapes.class_count() * Section::ALL.len(), 0);
-
-        // Count the members of each, and turn the counts into positions.
-        let buckets = self.buckets.as_mut_slice();
-        visit_steady(visibility, &self.dithering, buckets, |_, count| *count += 1);
-        let mut total = 0;
-        for bucket in buckets.iter_mut() {
-            total += std::mem::replace(bucket, total);
-        }
-
-        // Put each where it belongs.
-        self.members.resize(total as usize, 0);
-        let members = self.members.as_mut_slice();
-        prefetch(members);
-        visit_steady(visibility, &self.dithering, buckets, |slot, next| {
-            members[*next as usize] = slot as u32;
-            *next += 1;
+        let blocks = visibility.view.memory.classes.iter().zip(visibility.sights()).zip(&self.dithering);
+        let keys = blocks.map(|((classes, sight), dithering)| {
+            // In the order of `Section::ALL`.
+            let sections = [sight.in_view & !sight.casts, sight.in_view & sight.casts, sight.casts & !sight.in_view];
+            BlockKeys { sections: sections.map(|mask| mask & !dithering), classes }
         });
+        self.members.update(visibility.digest.shapes.class_count(), keys);
     }
 
     fn add(&mut self, visibility: &Visibility, models: &mut Models, key: GroupKey, members: Range<u32>) {
         let drawn =
-            models.note_shape(visibility, key.shape as usize, self.slot_of(self.members[members.start as usize]));
+            models.note_shape(visibility, key.shape as usize, self.slot_of(self.members.slots[members.start as usize]));
         if key.section.in_view() && key.fade != Fade::Leaving {
             let level = usize::from(key.level);
             self.visible_by_level.resize(self.visible_by_level.len().max(level + 1), 0);
@@ -229,32 +215,10 @@ impl Groups {
 
     #[inline]
     pub fn members_in(&self, range: &Range<u32>) -> &[u32] {
-        &self.members[range.start as usize..range.end as usize]
+        &self.members.slots[range.start as usize..range.end as usize]
     }
 
     pub fn visible_by_level(&self) -> &[usize] {
         &self.visible_by_level
-    }
-}
-
-/// Calls `visit` with the slot and the bucket of each instance that is seen and does not dither.
-#[inline(always)]
-fn visit_steady(
-    visibility: &Visibility,
-    dithering: &[u64],
-    buckets: &mut [u32],
-    mut visit: impl FnMut(usize, &mut u32),
-) {
-    let class_count = visibility.digest.shapes.class_count();
-    let blocks = visibility.view.memory.classes.iter().zip(visibility.sights()).zip(dithering);
-    for (block, ((classes, sight), dithering)) in blocks.enumerate() {
-        // In the order of `Section::ALL`.
-        let sections = [sight.in_view & !sight.casts, sight.in_view & sight.casts, sight.casts & !sight.in_view];
-        for (section, mask) in sections.into_iter().enumerate().filter(|&(_, mask)| mask != 0) {
-            let buckets = &mut buckets[section * class_count..];
-            for lane in lanes(mask & !dithering) {
-                visit(block * BLOCK + lane, &mut buckets[classes[lane] as usize]);
-            }
-        }
     }
 }

@@ -1,13 +1,13 @@
 //! From what a view sees to a few instanced draws, for any graphics API.
 //!
-//! The only work for each instance is a counting sort into *groups* that draw the same things. Everything about parts,
+//! The only work for each instance is a sort into *groups* that draw the same things. Everything about parts,
 //! materials and winding is then worked out once a group, and a part's items are filled in from the group's members.
 //!
 //! A frame takes four steps:
 //!
 //! | step | in | gives |
 //! | --- | --- | --- |
-//! | group | `group` | each view's instances, sorted by shape, level and pass |
+//! | group | `group`, `sort` | each view's instances, sorted by shape, level and pass |
 //! | lay out | `poses` | where each palette and its morph weights lie |
 //! | plan | `plan` | *runs* of items for each part of each group, and the batches that hold them |
 //! | write | `records`, `run` | the records that changed, and every item |
@@ -24,6 +24,7 @@ mod poses;
 mod recipe_targets;
 mod records;
 mod run;
+mod sort;
 mod span;
 mod trail;
 mod window;

@@ -3,13 +3,15 @@
 //! An instance's record lies at its index in the scene. One that dithers between two levels is drawn twice, so for
 //! those frames it has two more records, after those of the scene.
 
+use std::cell::Cell;
+
 use super::group::ExtraRecord;
 use super::poses::Poses;
 use crate::digest::LOOKAHEAD;
-use crate::mask::{BLOCK, has_lane, lanes};
+use crate::mask::{BLOCK, has_lane, visit_while_fetching};
 use crate::prefetch::prefetch_at;
 use crate::scene::prefetch_instance;
-use crate::{InstanceId, ModelInstance, Stamp, Visibility};
+use crate::{InstanceId, ModelInstance, Scene, Stamp, Visibility};
 
 /// What one record is made from.
 #[derive(Debug, Clone, Copy)]
@@ -27,6 +29,25 @@ pub struct Record<'a> {
     pub matrix: u32,
     /// Likewise for their [`weights`](crate::Item::weights).
     pub weights: u32,
+}
+
+/// What a frame's records are made from.
+struct Sources<'a> {
+    scene: &'a Scene,
+    poses: &'a Poses,
+    pointing: &'a [u64],
+}
+
+impl Sources<'_> {
+    /// Returned through memory, it would make each record wait for the stores of the one before.
+    #[inline(always)]
+    fn record(&self, index: usize, slot: usize, fade: f32) -> Record<'_> {
+        let points = has_lane(self.pointing[slot / BLOCK], slot % BLOCK);
+        let pose = if points { self.poses.of_slot(slot) } else { Default::default() };
+        let id = self.scene.id_at(slot);
+        let instance = self.scene.instance_at(slot);
+        Record { index, id, instance, fade, matrix: pose.palette.offset, weights: pose.weights.offset }
+    }
 }
 
 /// Remembers what one buffer of records holds. Keep one for each such buffer, and replace it with a new one when the
@@ -58,33 +79,31 @@ impl RecordState {
         let scene = visibility.scene;
         let seen = poses.seen();
         self.catch_up(visibility);
-        let record = |index, slot: usize, fade| {
-            let points = has_lane(pointing[slot / BLOCK], slot % BLOCK);
-            let pose = if points { poses.of_slot(slot) } else { Default::default() };
-            let id = scene.id_at(slot);
-            let instance = scene.instance_at(slot);
-            Record { index, id, instance, fade, matrix: pose.palette.offset, weights: pose.weights.offset }
-        };
+        let sources = Sources { scene, poses, pointing };
 
         // Write the records that are drawn and out of date, asking for memory a few blocks ahead.
-        let wanted = |block: usize| {
-            lanes((self.stale[block] & seen[block]) | pointing[block]).map(move |lane| block * BLOCK + lane)
-        };
+        let wanted = |block: usize| seen.get(block).map_or(0, |seen| (self.stale[block] & seen) | pointing[block]);
+        let cells = Cell::from_mut(&mut *records).as_slice_of_cells();
         for block in 0..seen.len() {
-            if block + LOOKAHEAD < seen.len() {
-                for index in wanted(block + LOOKAHEAD) {
-                    prefetch_instance(scene, index);
-                    prefetch_at(records, index);
-                }
-            }
-            for index in wanted(block) {
-                records[index] = make(record(index, index, 1.0));
-            }
+            let fetch = |lane: usize| {
+                prefetch_instance(scene, (block + LOOKAHEAD) * BLOCK + lane);
+                prefetch_at(cells, (block + LOOKAHEAD) * BLOCK + lane);
+            };
+            visit_while_fetching(
+                wanted(block),
+                wanted(block + LOOKAHEAD),
+                fetch,
+                #[inline(always)]
+                |lane| {
+                    let index = block * BLOCK + lane;
+                    cells[index].set(make(sources.record(index, index, 1.0)));
+                },
+            );
         }
 
         // Extra records last one frame, and are always written.
         for (index, extra) in extra_records {
-            records[index] = make(record(index, extra.slot as usize, extra.fade));
+            records[index] = make(sources.record(index, extra.slot as usize, extra.fade));
         }
         // What is not drawn stays stale, and costs nothing until it is.
         for ((stale, seen), pointing) in self.stale.iter_mut().zip(seen).zip(pointing) {

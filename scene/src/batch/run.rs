@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use glam::Vec4;
+
 use super::input::Input;
 use super::picked::id_of;
 use super::{Batch, Item, Phase, Windows};
@@ -108,14 +110,12 @@ impl Run {
                     *item = self.item(input, member, matrix);
                 }
             } else {
-                // The items differ only in their records, so each is one vector sum.
+                // The items differ only in their records. As a vector, each is one store and not four.
                 let first = self.item(input, members[0], matrix);
-                let base = [first.record.wrapping_sub(members[0]), first.matrix, first.weights, first.paint];
+                let shared: Vec4 = bytemuck::cast(first);
                 for (item, &member) in items.iter_mut().zip(members) {
-                    let own = [member, 0, 0, 0];
-                    *item = bytemuck::cast::<[u32; 4], _>(std::array::from_fn(|field| {
-                        base[field].wrapping_add(own[field])
-                    }));
+                    let record = first.record + (member - members[0]);
+                    *item = bytemuck::cast(shared.with_x(f32::from_bits(record)));
                 }
             }
         }

@@ -18,8 +18,8 @@ pub(crate) use spheres::{BlockSpheres, OCTET};
 pub(crate) use tracker::Tracker;
 
 use self::shapes::{NO_SHAPE, Stance, standing_bounds};
-use crate::mask::{BLOCK, lanes, set_lane};
-use crate::prefetch::prefetch_at;
+use crate::mask::{BLOCK, set_lane, visit_while_fetching};
+use crate::prefetch::prefetch;
 use crate::slots::Slots;
 use crate::{ModelInstance, Sphere};
 
@@ -113,25 +113,27 @@ impl Digest {
         self.flags.resize(noted.len(), Flags::default());
         self.shape_numbers.resize(noted.len(), [NO_SHAPE; BLOCK]);
         for block in 0..noted.len() {
-            // Touched instances are scattered, so ask for those of a later block while this one is read.
-            if let Some(ahead) = noted.get(block + LOOKAHEAD).filter(|ahead| ahead.touched != 0) {
-                for lane in lanes(ahead.touched) {
-                    slots.prefetch((block + LOOKAHEAD) * BLOCK + lane);
-                }
-                prefetch_at(&self.shape_numbers, block + LOOKAHEAD);
-                prefetch_at(&self.spheres, block + LOOKAHEAD);
-            }
-            noted[block].reshaped |= self.read_block(slots, block, noted[block].touched);
+            let later = noted.get(block + LOOKAHEAD).map_or(0, |ahead| ahead.touched);
+            noted[block].reshaped |= self.read_block(slots, block, noted[block].touched, later);
         }
         self.history.record(noted);
         noted.fill(Changes::default());
     }
 
-    /// Returns which of the `touched` slots are [reshaped](Changes::reshaped).
+    /// Returns which of the `touched` slots are [reshaped](Changes::reshaped). `later` are those of a later block.
     #[inline]
-    fn read_block(&mut self, slots: &Slots, block: usize, touched: u64) -> u64 {
-        let spheres = &mut self.spheres[block];
-        let numbers = &mut self.shape_numbers[block];
+    fn read_block(&mut self, slots: &Slots, block: usize, touched: u64, later: u64) -> u64 {
+        let (spheres, later_spheres) = self.spheres[block..].split_first_mut().expect("each block has spheres");
+        let (numbers, later_numbers) = self.shape_numbers[block..].split_first_mut().expect("each block has shapes");
+
+        // Touched instances are scattered, so ask for those of a later block while this one is read.
+        let fetch = |lane: usize| {
+            slots.prefetch((block + LOOKAHEAD) * BLOCK + lane);
+            if let Some((spheres, numbers)) = later_spheres.get(LOOKAHEAD - 1).zip(later_numbers.get(LOOKAHEAD - 1)) {
+                prefetch(&spheres.0[lane / OCTET]);
+                prefetch(&numbers[lane]);
+            }
+        };
         let flags = &mut self.flags[block];
 
         // One that had a bias or a forced level may have lost it.
@@ -141,45 +143,51 @@ impl Digest {
         for mask in [&mut flags.drawn, &mut flags.casts, &mut flags.adjusted, &mut flags.layered, &mut flags.lit] {
             *mask &= !touched;
         }
-        for lane in lanes(touched) {
-            let Some(instance) = slots.get(block * BLOCK + lane) else {
-                self.shapes.release(&mut numbers[lane]);
-                continue;
-            };
+        visit_while_fetching(
+            touched,
+            later,
+            fetch,
+            #[inline(always)]
+            |lane| {
+                let Some(instance) = slots.get(block * BLOCK + lane) else {
+                    self.shapes.release(&mut numbers[lane]);
+                    return;
+                };
 
-            // Most changes are moves, which keep the shape.
-            let placement = instance.placement();
-            let mirrored = placement.determinant() < 0.0;
-            if !self.shapes.fits(numbers[lane], instance, mirrored) {
-                self.shapes.release(&mut numbers[lane]);
-                numbers[lane] = self.shapes.acquire(instance, mirrored);
-                let key = &self.shapes.list()[numbers[lane] as usize].key;
-                set_lane(&mut flags.animated, lane, key.animated);
-                set_lane(&mut flags.own_stance, lane, matches!(key.stance, Stance::Own { .. }));
-                reshaped |= 1 << lane;
-            }
+                // Most changes are moves, which keep the shape.
+                let placement = instance.placement();
+                let mirrored = placement.determinant() < 0.0;
+                if !self.shapes.fits(numbers[lane], instance, mirrored) {
+                    self.shapes.release(&mut numbers[lane]);
+                    numbers[lane] = self.shapes.acquire(instance, mirrored);
+                    let key = &self.shapes.list()[numbers[lane] as usize].key;
+                    set_lane(&mut flags.animated, lane, key.animated);
+                    set_lane(&mut flags.own_stance, lane, matches!(key.stance, Stance::Own { .. }));
+                    reshaped |= 1 << lane;
+                }
 
-            let shape = &self.shapes.list()[numbers[lane] as usize];
-            flags.lit |= u64::from(shape.has_lights) << lane;
+                let shape = &self.shapes.list()[numbers[lane] as usize];
+                flags.lit |= u64::from(shape.has_lights) << lane;
 
-            // Place its bounds in the world.
-            let Some((bounds, size)) = model_extent(instance, shape) else { continue };
-            let stretch = placement.max_stretch();
-            let world = Sphere {
-                center: Mat4::from(*placement).transform_point3(bounds.center),
-                radius: bounds.radius * stretch,
-            };
-            spheres.set(lane, world, size * stretch);
+                // Place its bounds in the world.
+                let Some((bounds, size)) = model_extent(instance, shape) else { return };
+                let stretch = placement.max_stretch();
+                let world = Sphere {
+                    center: Mat4::from(*placement).transform_point3(bounds.center),
+                    radius: bounds.radius * stretch,
+                };
+                spheres.set(lane, world, size * stretch);
 
-            // Copy its switches. In no layer at all, it is not drawn.
-            flags.drawn |= u64::from(instance.layers() != 0) << lane;
-            flags.layered |= u64::from(instance.layers() != 1) << lane;
-            flags.casts |= u64::from(instance.casts_shadow()) << lane;
-            if instance.adjusts_lod() {
-                flags.adjusted |= 1 << lane;
-                reshaped |= 1 << lane;
-            }
-        }
+                // Copy its switches. In no layer at all, it is not drawn.
+                flags.drawn |= u64::from(instance.layers() != 0) << lane;
+                flags.layered |= u64::from(instance.layers() != 1) << lane;
+                flags.casts |= u64::from(instance.casts_shadow()) << lane;
+                if instance.adjusts_lod() {
+                    flags.adjusted |= 1 << lane;
+                    reshaped |= 1 << lane;
+                }
+            },
+        );
         reshaped
     }
 }
