@@ -6,6 +6,7 @@
 mod deformer;
 mod morph_targets;
 mod morphing;
+mod patches;
 mod skin_palette;
 mod skin_weights;
 mod skinning;

@@ -4,12 +4,13 @@ use std::fmt;
 
 use rigwork_scene::MorphTarget;
 
-use crate::simd::{Floats8, LANES};
+use super::patches::{FloatDeltas, PATCH_FLOATS, Patches};
 use crate::{DataError, DataErrorKind};
 
 /// A mesh's morph targets, ready for [`Deformer::morph`](crate::Deformer::morph).
 ///
-/// Only the parts of a target that are not zero take memory and time, however the target was given.
+/// Only the parts of a target that are not zero take memory and time, however the target was given. Offsets that came
+/// from a quantised file take half as much, and keep their values.
 #[derive(Clone)]
 pub struct PreparedMorphs {
     vertex_count: usize,
@@ -19,25 +20,16 @@ pub struct PreparedMorphs {
     pub(super) tangents: Attribute,
 }
 
-/// An attribute is taken as a flat list of floats, in patches of this many chunks of eight. Their sums take half of
-/// AVX2's registers, and larger patches would hold more zeros.
-pub(super) const PATCH_CHUNKS: usize = 8;
-pub(super) const PATCH_FLOATS: usize = PATCH_CHUNKS * LANES;
 /// Targets are taken in groups, so that one word has a bit for each.
 pub(super) const GROUP_TARGETS: usize = u64::BITS as usize;
 
-/// What one target adds to one patch: four whole cache lines.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(super) struct Deltas(pub [Floats8; PATCH_CHUNKS]);
-
 /// The patches of one attribute that are not zero, in all targets.
 #[derive(Clone, Default)]
-pub(super) struct Attribute {
+pub(super) struct Attribute<D = Patches> {
     /// Sorted by patch, then by group.
     pub movers: Vec<Movers>,
     /// Sorted by target, then by patch.
-    pub deltas: Vec<Deltas>,
+    pub deltas: D,
     /// For each target, where its deltas start.
     pub first_deltas: Vec<usize>,
 }
@@ -58,7 +50,7 @@ impl PreparedMorphs {
     /// A target has the wrong number of offsets or one that is not finite, or lists vertices that are out of order or
     /// not below `vertex_count`.
     pub fn new(vertex_count: usize, targets: &[MorphTarget]) -> Result<Self, DataError> {
-        let mut attributes: [Attribute; 3] = Default::default();
+        let mut attributes: [Attribute<Vec<FloatDeltas>>; 3] = Default::default();
         for (index, target) in targets.iter().enumerate() {
             let given = [(&target.positions, 3), (&target.normals, 3), (&target.tangents, 4)];
             check(target, vertex_count).map_err(|error| error.within("morph target", index))?;
@@ -97,7 +89,7 @@ fn check(target: &MorphTarget, vertex_count: usize) -> Result<(), DataError> {
     Ok(())
 }
 
-impl Attribute {
+impl Attribute<Vec<FloatDeltas>> {
     /// `first_float` says where each offset goes, and rises.
     fn push_target(&mut self, offsets: &[[f32; 3]], first_float: impl Fn(usize) -> usize) {
         let target = self.first_deltas.len();
@@ -112,16 +104,16 @@ impl Attribute {
                         group: target / GROUP_TARGETS,
                         targets: 1 << (target % GROUP_TARGETS),
                     });
-                    self.deltas.push(Deltas::default());
+                    self.deltas.push(FloatDeltas([0.0; PATCH_FLOATS]));
                 }
                 let last = self.deltas.len() - 1;
-                self.deltas[last].0[float % PATCH_FLOATS / LANES].0[float % LANES] = value;
+                self.deltas[last].0[float % PATCH_FLOATS] = value;
             }
         }
     }
 
     /// Joins the movers of each patch and group, which came one target at a time.
-    fn finish(mut self) -> Self {
+    fn finish(mut self) -> Attribute {
         self.movers.sort_by_key(|movers| movers.patch);
         self.movers.dedup_by(|later, first| {
             let is_same = (later.patch, later.group) == (first.patch, first.group);
@@ -129,8 +121,7 @@ impl Attribute {
             is_same
         });
         self.movers.shrink_to_fit();
-        self.deltas.shrink_to_fit();
-        self
+        Attribute { movers: self.movers, deltas: Patches::new(self.deltas), first_deltas: self.first_deltas }
     }
 }
 

@@ -3,8 +3,13 @@
 //! Each patch of the result stays in registers while every target that moves it is added, so the work is one load for
 //! each eight deltas. Patches are taken in order, and so each target's deltas are read as one stream.
 
-use super::morph_targets::{Attribute, Deltas, GROUP_TARGETS, Movers, PATCH_CHUNKS, PATCH_FLOATS};
+use std::num::NonZero;
+
+use super::morph_targets::{Attribute, GROUP_TARGETS, Movers};
+use super::patches::{Deltas, PATCH_CHUNKS, PATCH_FLOATS, Patches};
 use crate::simd::{Kernel, LANES, Lanes};
+
+type Patch = [f32; PATCH_FLOATS];
 
 /// What a call works in, kept so that a warm one allocates nothing.
 #[derive(Clone, Default)]
@@ -23,14 +28,31 @@ struct TargetGroup {
 }
 
 impl TargetGroup {
-    fn new(weights: &[f32], first_deltas: &[usize]) -> Self {
+    /// `unit` is what the stored deltas are multiplied by.
+    fn new(weights: &[f32], first_deltas: &[usize], unit: f32) -> Self {
         let mut group = Self { active: 0, weights: [0.0; GROUP_TARGETS], cursors: [0; GROUP_TARGETS] };
         for (target, (&weight, &first)) in weights.iter().zip(first_deltas).enumerate() {
             group.active |= u64::from(weight != 0.0) << target;
-            group.weights[target] = weight;
+            group.weights[target] = weight * unit;
             group.cursors[target] = first;
         }
         group
+    }
+
+    /// The weighted sum of the next patch of each of `targets`, which has a bit for each.
+    #[inline(always)]
+    fn sum<C: Chunk>(&mut self, mut targets: NonZero<u64>, deltas: &[impl Deltas]) -> [C; PATCH_CHUNKS] {
+        let mut sums = [C::read(&[0.0; LANES]); PATCH_CHUNKS];
+        loop {
+            let target = targets.trailing_zeros() as usize;
+            let patch = &deltas[self.cursors[target]];
+            for (index, sum) in sums.iter_mut().enumerate() {
+                *sum = sum.add_times(C::read(&patch.chunk(index)), self.weights[target]);
+            }
+            self.cursors[target] += 1;
+            let Some(later) = NonZero::new(targets.get() & (targets.get() - 1)) else { return sums };
+            targets = later;
+        }
     }
 }
 
@@ -44,56 +66,73 @@ pub(super) struct Morph<'a> {
 
 impl Morph<'_> {
     #[inline(always)]
-    fn by_patches<S: PatchSums>(self) {
+    fn by_patches<C: Chunk>(self) {
+        match &self.attribute.deltas {
+            Patches::Floats(deltas) => self.add_all::<C, _>(deltas, 1.0),
+            Patches::Shorts(deltas, unit) => self.add_all::<C, _>(deltas, *unit),
+        }
+    }
+
+    #[inline(always)]
+    fn add_all<C: Chunk, D: Deltas>(self, deltas: &[D], unit: f32) {
         let Self { attribute, weights, source, out, scratch } = self;
         let groups = weights.chunks(GROUP_TARGETS).zip(attribute.first_deltas.chunks(GROUP_TARGETS));
         scratch.groups.clear();
-        scratch.groups.extend(groups.map(|(weights, first_deltas)| TargetGroup::new(weights, first_deltas)));
-        let mut targets = Targets { movers: &attribute.movers, deltas: &attribute.deltas, groups: &mut scratch.groups };
+        scratch.groups.extend(groups.map(|(weights, first_deltas)| TargetGroup::new(weights, first_deltas, unit)));
+        let mut targets = Targets { movers: &attribute.movers, deltas, groups: &mut scratch.groups };
 
         // Whole patches go straight from the source to the output.
         let (source_patches, source_rest) = source.as_chunks();
         let (out_patches, out_rest) = out.as_chunks_mut();
         for (patch, (source, out)) in source_patches.iter().zip(out_patches).enumerate() {
-            targets.add(patch, S::read(source)).write(out);
+            targets.add::<C>(patch, source, out);
         }
 
         // What is left goes through a padded copy.
         let mut last = [0.0; PATCH_FLOATS];
         last[..source_rest.len()].copy_from_slice(source_rest);
-        targets.add(source_patches.len(), S::read(&last)).write(&mut last);
+        targets.add::<C>(source_patches.len(), &last.clone(), &mut last);
         out_rest.copy_from_slice(&last[..out_rest.len()]);
     }
 }
 
 /// The targets of an attribute, part of the way through its patches.
-struct Targets<'a> {
+struct Targets<'a, D> {
     /// Those of the patches still to come.
     movers: &'a [Movers],
-    deltas: &'a [Deltas],
+    deltas: &'a [D],
     groups: &'a mut [TargetGroup],
 }
 
-impl Targets<'_> {
-    /// Must be called for each patch in turn.
+impl<D: Deltas> Targets<'_, D> {
+    /// Must be called for each patch in turn. `out` is never read.
     #[inline(always)]
-    fn add<S: PatchSums>(&mut self, patch: usize, mut sums: S) -> S {
+    fn add<C: Chunk>(&mut self, patch: usize, source: &Patch, out: &mut Patch) {
+        // Between groups the sums are in memory. Carried through both loops, they would be copied on every turn.
+        let mut so_far = None;
         while let [movers, later @ ..] = self.movers
             && movers.patch == patch
         {
             self.movers = later;
             let group = &mut self.groups[movers.group];
-
-            // Go over the set bits: the targets that move this patch and have any weight.
-            let mut left = movers.targets & group.active;
-            while left != 0 {
-                let target = left.trailing_zeros() as usize;
-                left &= left - 1;
-                sums.add(&self.deltas[group.cursors[target]], group.weights[target]);
-                group.cursors[target] += 1;
+            let Some(targets) = NonZero::new(movers.targets & group.active) else { continue };
+            let sums = group.sum::<C>(targets, self.deltas);
+            if so_far.is_none() && later.first().is_none_or(|next| next.patch != patch) {
+                return add_sums::<C, D>(sums, source, out);
             }
+            let so_far = so_far.get_or_insert(*source);
+            add_sums::<C, D>(sums, &so_far.clone(), so_far);
         }
-        sums
+        *out = *so_far.as_ref().unwrap_or(source);
+    }
+}
+
+#[inline(always)]
+fn add_sums<C: Chunk, D: Deltas>(sums: [C; PATCH_CHUNKS], source: &Patch, out: &mut Patch) {
+    for index in 0..PATCH_CHUNKS {
+        let leaks = D::LEAK != 0.0 && index % 2 == 1;
+        let sum = if leaks { sums[index].add_times(sums[index - 1], -D::LEAK) } else { sums[index] };
+        out.as_chunks_mut().0[index] = C::read(&source.as_chunks().0[index]).add_times(sum, 1.0).floats();
     }
 }
 
@@ -104,57 +143,48 @@ impl Kernel for Morph<'_> {
 
     #[inline(always)]
     fn wide<L: Lanes>(self) {
-        self.by_patches::<[L; PATCH_CHUNKS]>();
+        self.by_patches::<L>();
     }
 }
 
-/// One patch of the result.
-trait PatchSums {
-    fn read(source: &[f32; PATCH_FLOATS]) -> Self;
-    fn add(&mut self, deltas: &Deltas, weight: f32);
-    fn write(self, out: &mut [f32; PATCH_FLOATS]);
+/// Eight floats of the result.
+trait Chunk: Copy {
+    fn read(floats: &[f32; LANES]) -> Self;
+    /// `self + other * factor`.
+    fn add_times(self, other: Self, factor: f32) -> Self;
+    fn floats(self) -> [f32; LANES];
 }
 
-struct OneByOne([f32; PATCH_FLOATS]);
+#[derive(Clone, Copy)]
+struct OneByOne([f32; LANES]);
 
-impl PatchSums for OneByOne {
-    fn read(source: &[f32; PATCH_FLOATS]) -> Self {
-        Self(*source)
+impl Chunk for OneByOne {
+    fn read(floats: &[f32; LANES]) -> Self {
+        Self(*floats)
     }
 
-    fn add(&mut self, deltas: &Deltas, weight: f32) {
-        for (sum, delta) in self.0.iter_mut().zip(deltas.0.iter().flat_map(|chunk| chunk.0)) {
-            *sum += delta * weight;
-        }
+    fn add_times(self, other: Self, factor: f32) -> Self {
+        Self(std::array::from_fn(|lane| self.0[lane] + other.0[lane] * factor))
     }
 
-    fn write(self, out: &mut [f32; PATCH_FLOATS]) {
-        *out = self.0;
+    fn floats(self) -> [f32; LANES] {
+        self.0
     }
 }
 
-impl<L: Lanes> PatchSums for [L; PATCH_CHUNKS] {
+impl<L: Lanes> Chunk for L {
     #[inline(always)]
-    fn read(source: &[f32; PATCH_FLOATS]) -> Self {
-        let mut sums = [L::splat(0.0); PATCH_CHUNKS];
-        for (sum, chunk) in sums.iter_mut().zip(source.as_chunks::<LANES>().0) {
-            *sum = L::from_array(chunk);
-        }
-        sums
+    fn read(floats: &[f32; LANES]) -> Self {
+        L::from_array(floats)
     }
 
     #[inline(always)]
-    fn add(&mut self, deltas: &Deltas, weight: f32) {
-        let weight = L::splat(weight);
-        for (sum, chunk) in self.iter_mut().zip(&deltas.0) {
-            *sum = L::load(chunk).mul_add(weight, *sum);
-        }
+    fn add_times(self, other: Self, factor: f32) -> Self {
+        other.mul_add(L::splat(factor), self)
     }
 
     #[inline(always)]
-    fn write(self, out: &mut [f32; PATCH_FLOATS]) {
-        for (sum, chunk) in self.iter().zip(out.as_chunks_mut::<LANES>().0) {
-            *chunk = sum.to_array();
-        }
+    fn floats(self) -> [f32; LANES] {
+        self.to_array()
     }
 }

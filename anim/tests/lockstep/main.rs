@@ -9,7 +9,7 @@ mod record;
 
 use crate::fight::Fight;
 
-const HASH: u64 = 0x88f0_b8a5_dd33_de58;
+const HASH: u64 = 0x6926_c70b_f6d4_2bc8;
 /// About twenty seconds.
 const FRAMES: u32 = 400;
 
