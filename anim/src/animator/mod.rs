@@ -1,7 +1,7 @@
 //! One character's playback, and the calls that drive it.
 //!
 //! An [`Animator`] is only state: the clocks of its clips, and [`Addons`] for all else. Most modules here add the
-//! calls for one feature. Five go over all features, so a new one has a line in each: [`posing`] takes the state
+//! calls for one feature. Five go over all features, so a new one has a line in each: [`staging`] takes the state
 //! through the stages, [`recipe`] hands it to a GPU, [`margin`] bounds it, [`store`] lists what it drives, and [`save`]
 //! writes it as bytes.
 
@@ -27,6 +27,7 @@ mod rig_change;
 mod root_motion;
 mod save;
 mod springs;
+mod staging;
 mod store;
 mod workspace;
 mod written;
@@ -43,7 +44,7 @@ use layers::Layer;
 pub use layers::LayerMut;
 pub use mask::BoneMask;
 use overrides::Override;
-pub(crate) use posing::{Subject, Wanted, pose_block};
+pub(crate) use posing::{Start, Subject, Wanted, pose_block, pose_block_and_look};
 pub(crate) use recipe::WrittenMasks;
 use rigwork_scene::internal::{prefetch, prefetch_at};
 use rigwork_scene::{ModelInstance, Nodes};
@@ -356,7 +357,7 @@ impl Animator {
     pub fn samples(&self) -> impl Iterator<Item = Sample<'_>> + Clone {
         let (balanced, left) = self.base.balance();
         let scale = if self.base.is_overfull() { balanced } else { 1.0 };
-        let mut samples = SmallVec::<[Sample; posing::INLINE_SAMPLES]>::new();
+        let mut samples = SmallVec::<[Sample; staging::INLINE_SAMPLES]>::new();
         self.base.visit_clips(self.library(), |clip, time, weight| {
             samples.push(Sample::new(&self.rig.data.clips[clip].prepared, time, weight * scale));
         });

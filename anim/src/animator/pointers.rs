@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::Animator;
 use super::expressions::entry;
-use super::posing::INLINE_SAMPLES;
+use super::staging::INLINE_SAMPLES;
 use crate::playback::Mixer;
 use crate::rig::Pointers;
 use crate::{LayerBlend, Pose, Poser, Sample};

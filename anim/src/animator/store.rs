@@ -7,7 +7,7 @@
 use rigwork_scene::ModelInstance;
 use rigwork_scene::internal::write_pose;
 
-use super::{Animator, Subject, Wanted, Workspace, pose_block};
+use super::{Animator, Start, Subject, Wanted, Workspace, pose_block};
 use crate::JointMask;
 use crate::animator_error::Result;
 use crate::playback::Mixer;
@@ -93,7 +93,7 @@ impl Workspace {
     pub fn pose_to_store<'a>(&mut self, characters: impl Iterator<Item = (&'a Animator, &'a ModelInstance)>) {
         let mut subjects = characters
             .map(|(animator, instance)| Subject {
-                staged: None,
+                start: Start::Clips,
                 animator,
                 binding: animator.binding(instance.nodes()).expect(BOUND),
                 placement: instance.placement(),

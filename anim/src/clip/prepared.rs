@@ -184,8 +184,9 @@ impl ClipData {
 
     #[inline]
     pub fn has_tile(&self, index: usize) -> bool {
-        self.unbroken_tiles < self.tiles.len() && self.tile(index).index as usize == index
-            || index < self.unbroken_tiles
+        // Most clips have no tile after a gap, and need no search.
+        index < self.unbroken_tiles
+            || self.unbroken_tiles < self.tiles.len() && self.tile(index).index as usize == index
     }
 
     #[inline(never)]

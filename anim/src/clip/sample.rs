@@ -32,7 +32,8 @@ impl<'a> Sample<'a> {
 
     #[inline(always)]
     pub(crate) fn counts(&self) -> bool {
-        self.weight > 0.0 && self.weight < f32::INFINITY
+        // The bits of positive finite floats lie between those of zero and of infinity.
+        (1..f32::INFINITY.to_bits()).contains(&self.weight.to_bits())
     }
 
     /// The transform of the joint at `place`, in this sample alone.

@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use rigwork_scene::{InstanceId, Mat3x4, NodeId, Scene};
 
 use super::evaluate::GROUPED;
-use super::head_start::HeadStarts;
-use super::members::{LOOKAHEAD, Members, prefetch_animators};
+use super::head_start::{HeadStart, HeadStarts};
+use super::members::{LOOKAHEAD, Member, Members, prefetch_animators};
 use super::store::StoreQueue;
 use super::{Animators, of_instance};
-use crate::animator::{Wanted, Workspace, pose_block};
+use crate::animator::{Subject, Wanted, Workspace, pose_block_and_look};
 use crate::animator_error::Result;
 use crate::simd::TILE;
 use crate::{AnimatorError, AnimatorErrorKind, BoneSelector};
@@ -152,7 +152,9 @@ impl Attachments {
             let is_beside_it = |other: &&Attachment| other.depth == first.depth;
             let end = start + self.ordered[start..].iter().take(GROUPED).take_while(is_beside_it).count();
             for index in start..end {
-                outcome = outcome.and(self.move_or_queue(index, members, scene));
+                if let Err(error) = self.move_or_queue(index, members, scene) {
+                    outcome = outcome.and(Err(error));
+                }
             }
             self.move_queued(members, scene, head_starts);
 
@@ -216,20 +218,15 @@ impl Attachments {
             let BoneToPose { bone, seat: first, .. } = alike[0];
             let width = members.list[first].animator.rig().path().width();
             for (index, lanes) in alike.chunks(width).enumerate() {
+                let mut ahead = [const { None }; TILE];
                 for (lane, wanted) in lanes.iter().enumerate() {
                     prefetch_animators(&members.list, |turns| Some(alike.get(index * width + lane + turns)?.seat));
-                    members.list[wanted.seat].get_ready_to_carry(bone, scene, head_starts);
+                    ahead[lane] = members.list[wanted.seat].get_ready_to_carry(bone, scene, head_starts);
                 }
-                Workspace::with(|Workspace { block, .. }| {
-                    let subject = |seat: usize| members.list[seat].subject(scene, Wanted::Bone(bone));
-                    pose_block(block, lanes.iter().map(|wanted| subject(wanted.seat)));
-                    block.globals_of_joint(
-                        &members.list[first].animator.rig().skeleton().data,
-                        &subject(first).binding.body.tree,
-                        bone.index(),
-                        &mut globals,
-                    );
-                });
+                pose_bones(&members.list, lanes, &mut ahead, scene, &mut globals);
+                for (wanted, head_start) in lanes.iter().zip(ahead) {
+                    head_start.into_iter().for_each(|head_start| members.list[wanted.seat].take_head_start(head_start));
+                }
                 for (wanted, &global) in lanes.iter().zip(&globals) {
                     let Attachment { rider, carrier, offset, .. } = &self.ordered[wanted.attachment];
                     let placement = *scene[*carrier].placement() * global * *offset;
@@ -239,4 +236,29 @@ impl Attachments {
         }
         self.to_pose.clear();
     }
+}
+
+/// Gives the model-space matrix of a bone that a block of carriers all want, and keeps the head starts that are `ahead`.
+fn pose_bones(
+    members: &[Member],
+    lanes: &[BoneToPose],
+    ahead: &mut [Option<Box<HeadStart>>; TILE],
+    scene: &Scene,
+    globals: &mut [Mat3x4; TILE],
+) {
+    let BoneToPose { bone, seat: first, .. } = lanes[0];
+    let starts = ahead.each_ref().map(|head_start| head_start.as_deref().map(HeadStart::start));
+    let subjects = lanes.iter().zip(starts).map(|(wanted, start)| {
+        let subject = members[wanted.seat].subject(scene, Wanted::Bone(bone));
+        Subject { start: start.unwrap_or(subject.start), ..subject }
+    });
+    Workspace::with(|Workspace { block, .. }| {
+        pose_block_and_look(block, subjects, |block| {
+            for (lane, head_start) in ahead.iter_mut().enumerate() {
+                head_start.iter_mut().for_each(|head_start| head_start.keep(block.staged(lane)));
+            }
+        });
+        let Subject { animator, binding, .. } = members[first].subject(scene, Wanted::Whole);
+        block.globals_of_joint(&animator.rig().skeleton().data, &binding.body.tree, bone.index(), globals);
+    });
 }

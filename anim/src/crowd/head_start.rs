@@ -8,7 +8,7 @@ use rigwork_scene::{NodeId, PoseRequest, Scene, Stamp};
 
 use super::Animators;
 use super::members::Member;
-use crate::animator::{Wanted, Workspace};
+use crate::animator::{Start, Wanted};
 use crate::pose::{Extent, Planes};
 use crate::rig::Binding;
 
@@ -96,13 +96,33 @@ impl Animators {
     }
 }
 
+impl HeadStart {
+    pub fn keep(&mut self, pose: &Planes) {
+        self.planes.extent = Extent::NOTHING;
+        self.planes.cover(pose, pose.extent);
+    }
+
+    pub fn start(&self) -> Start<'static> {
+        Start::ClipsAhead { places: self.places }
+    }
+}
+
 impl Member {
-    /// Gets a carrier ready for `bone` to be posed. It must be bound to its instance in `scene`.
+    /// Gets a bound carrier ready for `bone` to be posed. Lends out its head start if that is to be [kept](HeadStart::keep)
+    /// now, to be [given back](Self::take_head_start).
     #[inline]
-    pub(super) fn get_ready_to_carry(&mut self, bone: NodeId, scene: &Scene, head_starts: HeadStarts) {
+    pub(super) fn get_ready_to_carry(
+        &mut self,
+        bone: NodeId,
+        scene: &Scene,
+        plan: HeadStarts,
+    ) -> Option<Box<HeadStart>> {
         // A follower is posed again after its leader.
-        if head_starts == HeadStarts::Never || self.follows {
-            return;
+        if plan == HeadStarts::Never || self.follows {
+            return None;
+        }
+        if self.carrying == Carrying::Unknown {
+            self.carrying = Carrying::Unchanged;
         }
 
         // Memory is taken now, so that a frame in which it comes into view takes none.
@@ -112,17 +132,18 @@ impl Member {
             head_start.room = head_start.room.max(whole);
             head_start.planes.make_room(whole);
         }
-        if self.carrying == Carrying::Unknown {
-            self.carrying = Carrying::Unchanged;
+        if plan != HeadStarts::Now || !std::mem::take(&mut self.wants_head_start) {
+            return None;
         }
-        if head_starts == HeadStarts::Now && std::mem::take(&mut self.wants_head_start) {
-            let binding = self.animator.binding(scene[self.id].nodes()).expect("a carrier is bound");
-            let planes = &mut head_start.planes;
-            head_start.places =
-                Workspace::with(|Workspace { block, .. }| self.animator.stage_ahead(block, binding, bone, planes));
-            head_start.nodes = Some(binding.pose);
-            self.carrying = Carrying::Ahead;
-        }
+        let binding = self.animator.binding(scene[self.id].nodes())?;
+        head_start.places = self.animator.places_ahead(binding, bone);
+        head_start.nodes = Some(binding.pose);
+        self.head_start.take()
+    }
+
+    pub(super) fn take_head_start(&mut self, head_start: Box<HeadStart>) {
+        self.head_start = Some(head_start);
+        self.carrying = Carrying::Ahead;
     }
 
     /// Its head start, if that holds all that is `wanted` of it as it is now.

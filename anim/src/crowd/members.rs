@@ -1,11 +1,11 @@
 //! Animators side by side in memory, found by their instance's id.
 
-use rigwork_scene::internal::{prefetch_at, prefetch_instance};
+use rigwork_scene::internal::{prefetch, prefetch_at, prefetch_instance};
 use rigwork_scene::{InstanceId, Scene};
 
 use super::distant::HeldPose;
 use super::head_start::{Carrying, HeadStart};
-use crate::animator::{Subject, Wanted};
+use crate::animator::{Start, Subject, Wanted};
 use crate::{Animator, Rig};
 
 #[derive(Debug, Clone)]
@@ -43,8 +43,8 @@ impl Member {
     pub fn subject<'a>(&'a self, scene: &'a Scene, wanted: Wanted) -> Subject<'a> {
         let instance = &scene[self.id];
         let binding = self.animator.binding(instance.nodes()).expect("a character is bound before it is posed");
-        let staged = self.head_start(binding, wanted);
-        Subject { staged, ..Subject::new(&self.animator, binding, instance.placement(), wanted) }
+        let start = self.head_start(binding, wanted).map_or(Start::Clips, Start::Staged);
+        Subject { start, ..Subject::new(&self.animator, binding, instance.placement(), wanted) }
     }
 }
 
@@ -83,6 +83,7 @@ fn prefetch_behind_pointers(members: &[Member], ahead: impl Fn(usize) -> Option<
     for (turns, depth) in [(BOXES_AHEAD, 1), (LISTS_AHEAD, 2)] {
         if let Some(member) = ahead(turns).and_then(|seat| members.get(seat)) {
             member.animator.prefetch(depth);
+            member.head_start.as_deref().filter(|_| depth == 1).inspect(|&head_start| prefetch(head_start));
         }
     }
 }

@@ -153,6 +153,13 @@ impl Selection {
         self.and(Self::of(place)) != Self::NONE
     }
 
+    /// With all of each register of `width` lanes that it has a part of.
+    #[inline(always)]
+    pub fn in_whole_registers(self, width: usize) -> Self {
+        const FIRST_HALVES: u64 = u64::MAX / 3;
+        if width > LANES { Self(((self.0 | self.0 >> 1) & FIRST_HALVES) * 3) } else { self }
+    }
+
     #[inline(always)]
     pub fn and(self, other: Self) -> Self {
         Self(self.0 & other.0)

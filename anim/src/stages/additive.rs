@@ -34,12 +34,11 @@ impl Staging<'_> {
 
         // Past its changes, a clip is the rest pose at every time, and so adds nothing.
         let clip = &*sample.clip.data;
-        let extent = self.extent_for(clip.changes);
-        self.cover(extent);
+        self.cover_changes(clip.changes);
 
         // Sample the clip alone, at full weight.
         let Scratch { held, addend, .. } = self.scratch;
-        addend.extent = extent;
+        addend.extent = self.pose.extent;
         let mut sums = PoseSums { path: self.path, pose: addend, selection, held };
         let (reference, differing) = if blend == LayerBlend::Additive {
             // What stands still stays at its first frame.

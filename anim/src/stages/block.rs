@@ -109,15 +109,10 @@ impl Block {
         Staging { path: self.path, skeleton, scope, pose: &mut character.pose, scratch: &mut self.scratch }
     }
 
-    /// Lends its scratch memory to a pose that is not in the block.
+    /// One character's pose so far. The block must not be transposed.
     #[inline]
-    pub fn stage_apart<'a>(
-        &'a mut self,
-        skeleton: &'a SkeletonData,
-        scope: Scope,
-        pose: &'a mut Planes,
-    ) -> Staging<'a> {
-        Staging { path: self.path, skeleton, scope, pose, scratch: &mut self.scratch }
+    pub fn staged(&self, lane: usize) -> &Planes {
+        &self.characters[lane].pose
     }
 
     /// Says what leads from model space to that of the goals, for the character that was added last.
@@ -129,6 +124,7 @@ impl Block {
     }
 
     /// Takes a character back through further stages, as after its goals.
+    #[inline(always)]
     pub fn restage<'a>(&'a mut self, lane: usize, skeleton: &'a SkeletonData, scope: Scope) -> Staging<'a> {
         if let Some(extent) = self.transposed.take() {
             self.swap_axes(extent);

@@ -4,8 +4,9 @@
 //! thinned out to its share, value by value, and the clips are then summed into it as in the first stage.
 
 use super::Staging;
-use super::sample::{PoseSums, thinned};
+use super::sample::PoseSums;
 use super::staging::Scratch;
+use super::weighting::thinned;
 use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection};
 use crate::simd::{Floats16, Register, Stage};
 use crate::{JointMask, Sample};
@@ -72,7 +73,10 @@ impl Staging<'_> {
     /// Plays a layer over the pose so far, on the joints that both its mask and the scope want.
     #[inline(always)]
     pub fn layer(&mut self, blend: LayerBlend, share: &LayerShare) {
-        let selection = share.mask.map_or(Selection::ALL, JointMask::selection).and(self.scope.selection);
+        let selection = share
+            .mask
+            .map_or(Selection::ALL, JointMask::selection)
+            .and(self.scope.selection.in_whole_registers(self.path.width()));
         match (blend, share.samples) {
             (_, [sample]) if !sample.counts() => {}
             (LayerBlend::Override, [sample]) => self.replace_by_one(sample, share, selection),
@@ -86,7 +90,7 @@ impl Staging<'_> {
     #[inline(always)]
     fn replace_by_one(&mut self, sample: &Sample, share: &LayerShare, selection: Selection) {
         self.prefetch_keys(sample);
-        self.cover(self.extent_for(sample.clip.data.changes));
+        self.cover_changes(sample.clip.data.changes);
         PoseSums { path: self.path, pose: self.pose, selection, held: &mut self.scratch.held }.add_alone(sample, share);
     }
 

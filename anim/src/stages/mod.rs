@@ -11,7 +11,7 @@
 //!
 //! | stage | is in |
 //! | --- | --- |
-//! | sample | [`sample`] |
+//! | sample | [`sample`], with a [`weighting`] |
 //! | layers | [`layer`] and [`additive`] |
 //! | inertia | [`inertia`] |
 //! | overrides, and the turns that springs ask for | [`pull`] |
@@ -37,6 +37,7 @@ mod staging;
 mod transposed;
 mod two_bone;
 mod walk;
+mod weighting;
 
 pub(crate) use batch::Palettes;
 pub use batch::PoseBatch;

@@ -142,7 +142,8 @@ impl Poser {
         self.begin(&pose.skeleton);
         let skeleton = &*pose.skeleton.data;
         let pose = &mut pose.planes;
-        stages(&mut self.block.stage_apart(skeleton, Scope::whole(skeleton), pose));
+        let scope = Scope::whole(skeleton);
+        stages(&mut Staging { path: self.path, skeleton, scope, pose, scratch: &mut self.block.scratch });
         self.path.run_stage(Normalise { extent: pose.extent, pose, selection: Selection::ALL });
         pose.cover(&skeleton.rest, skeleton.rest.extent);
     }

@@ -8,8 +8,9 @@
 
 use glam::{Quat, Vec3};
 
+use super::weighting::{Alone, Everywhere, Moving, Weighting, WhereDriven, add_weighted};
 use super::{LayerShare, Staging};
-use crate::clip::{AtTime, ClipData, ClipPlane, KeyFormat, Keys, Rows, Shorts, WholeFloats};
+use crate::clip::{AtTime, ClipData, KeyFormat, Keys, Rows, Shorts, WholeFloats};
 use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile, tile_of, tile_of_mut};
 use crate::same_bits::Rotation;
 use crate::simd::{Floats16, Register, Stage, TILE};
@@ -84,7 +85,7 @@ impl PoseSums<'_> {
         self.accumulate(clip, root, time, Everywhere::<false>(weight));
     }
 
-    /// Replaces the sums with a sample where its clip [moves](ClipPlane::moving), and leaves the others unspecified.
+    /// Replaces the sums with a sample where its clip [moves](crate::clip::ClipPlane::moving), and leaves the others unspecified.
     #[inline(never)]
     pub fn start_where_moving(&mut self, sample: &Sample) {
         self.accumulate(&sample.clip.data, sample.root, sample.time, Moving);
@@ -123,95 +124,6 @@ impl PoseSums<'_> {
         if let Some(tile) = tile_of_mut(self.pose.plane_mut(Property::Translation), place / TILE) {
             f32::write_all((by + Vec3::from_array(f32::read_all(tile, place))).into(), tile, place);
         }
-    }
-}
-
-/// How much of a sample goes into each value.
-trait Weighting: Copy {
-    /// Whether the sums hold nothing yet.
-    const STARTS: bool = false;
-    /// Whether the sums are a whole pose, which must first be thinned out to the weight that the sample leaves.
-    const THINS: bool = false;
-    /// Whether values without a track count, as the rest pose.
-    const FILLS: bool = false;
-
-    /// The values of a plane that are sampled at all.
-    #[inline(always)]
-    fn selection(self, _plane: &ClipPlane) -> Selection {
-        Selection::ALL
-    }
-
-    /// The weights for one register of a tile, whose `driven` lanes have tracks.
-    fn of_register<R: Register>(self, property: Property, tile: usize, register: usize, driven: u16) -> R;
-
-    /// For a joint whose translation has a track.
-    #[inline(always)]
-    fn of_translation(self, place: usize) -> f32 {
-        self.of_register(Property::Translation, place / TILE, place, u16::MAX)
-    }
-}
-
-/// One weight for all values, as in the base blend. Where the clip has no track, it adds the rest pose.
-#[derive(Clone, Copy)]
-struct Everywhere<const STARTS: bool>(f32);
-
-impl<const STARTS: bool> Weighting for Everywhere<STARTS> {
-    const STARTS: bool = STARTS;
-    const FILLS: bool = true;
-
-    #[inline(always)]
-    fn of_register<R: Register>(self, _: Property, _: usize, _: usize, _: u16) -> R {
-        R::splat(self.0)
-    }
-}
-
-/// The clip alone, where it moves.
-#[derive(Clone, Copy)]
-struct Moving;
-
-impl Weighting for Moving {
-    const STARTS: bool = true;
-
-    #[inline(always)]
-    fn selection(self, plane: &ClipPlane) -> Selection {
-        plane.moving
-    }
-
-    #[inline(always)]
-    fn of_register<R: Register>(self, _: Property, _: usize, _: usize, _: u16) -> R {
-        R::splat(1.0)
-    }
-}
-
-/// For one of a layer's several clips: its weight times each value's amount, where it has a track.
-#[derive(Clone, Copy)]
-struct WhereDriven<'a> {
-    weight: f32,
-    amounts: &'a PerProperty<Vec<Floats16>>,
-}
-
-impl Weighting for WhereDriven<'_> {
-    #[inline(always)]
-    fn of_register<R: Register>(self, property: Property, tile: usize, register: usize, driven: u16) -> R {
-        R::read(&self.amounts[property][tile], register)
-            * R::splat(self.weight).keep(R::lanes_of_register(driven, register))
-    }
-}
-
-/// For a layer's only clip: its weight times the layer's and the mask's, where it has a track.
-#[derive(Clone, Copy)]
-struct Alone<'a> {
-    weight: f32,
-    share: &'a LayerShare<'a>,
-}
-
-impl Weighting for Alone<'_> {
-    const THINS: bool = true;
-
-    #[inline(always)]
-    fn of_register<R: Register>(self, property: Property, tile: usize, register: usize, driven: u16) -> R {
-        self.share.masked_weight::<R>(property, tile, register)
-            * R::splat(self.weight).keep(R::lanes_of_register(driven, register))
     }
 }
 
@@ -364,26 +276,6 @@ impl<W: Weighting> TileJob<W> {
             |register| self.add_register(sums, register, value_of(register)),
         );
     }
-}
-
-/// Four components are a rotation.
-#[inline(always)]
-fn add_weighted<R: Register, W: Weighting, const N: usize>(sum: [R; N], value: [R; N], weight: R) -> [R; N] {
-    if W::STARTS {
-        return R::scale_all(value, weight);
-    }
-    let kept = if W::THINS { thinned(sum, weight) } else { sum };
-    // A rotation and its negative are the same, so add the one on the near side of the sum.
-    let weight = if N == 4 { weight.flip_sign(R::dot(&value, &sum)) } else { weight };
-    R::mul_add_all(value, weight, kept)
-}
-
-/// A pose's value at the weight that is left when `taken` goes to others. Four components are a rotation, whose length is
-/// its weight in a mean.
-#[inline(always)]
-pub(super) fn thinned<R: Register, const N: usize>(value: [R; N], taken: R) -> [R; N] {
-    let left = R::splat(1.0) - taken;
-    R::scale_all(value, if N == 4 { left / R::nonzero_length_squared(&value).sqrt() } else { left })
 }
 
 /// Copies a plane's held tiles, and adds its strands to them.

@@ -71,7 +71,7 @@ pub(super) fn grow<T: Clone + Default>(scratch: &mut Vec<T>, len: usize) {
 pub(crate) struct Staging<'a> {
     pub(super) path: SimdPath,
     pub(super) skeleton: &'a SkeletonData,
-    pub(super) scope: Scope,
+    pub scope: Scope,
     pub(super) pose: &'a mut Planes,
     pub(super) scratch: &'a mut Scratch,
 }
@@ -87,6 +87,14 @@ impl Staging<'_> {
     #[inline(always)]
     pub(super) fn cover(&mut self, wanted: Extent) {
         self.pose.cover(&self.skeleton.rest, wanted.in_whole_registers(self.path.width()));
+    }
+
+    /// The same, as far as a stage must go to show `changes`. Most layers change no more than the pose below them.
+    #[inline(always)]
+    pub(super) fn cover_changes(&mut self, changes: Extent) {
+        if changes.exceeds(self.pose.extent) {
+            self.cover(self.extent_for(changes));
+        }
     }
 
     /// Lets goals turn the joints at the first so many places.

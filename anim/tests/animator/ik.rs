@@ -88,3 +88,13 @@ fn a_look_at_finds_the_front_of_a_turned_bone_and_follows_the_clip() {
     let head = puppet.step(0.7).world(HEAD);
     assert_near(head.transform_vector(Vec3::NEG_X), (target - head.translation()).normalize());
 }
+
+#[test]
+fn a_look_at_turns_round_to_what_is_behind_it() {
+    let mut puppet = Puppet::new();
+    for aside in [0.0, 1e-8, 1e-6, 1e-5, 3e-5, 1e-3, 0.1] {
+        let sight = Vec3::new(0.6 * aside, 0.8 * aside, -1.0);
+        puppet.animator.set_look_at(LookAt::new(HEAD, Vec3::Y * 2.0 + sight)).unwrap();
+        assert_near(puppet.step(0.0).world(HEAD).transform_vector(Vec3::Z), sight.normalize());
+    }
+}

@@ -2,7 +2,10 @@
 
 use rigwork_anim::glam::{Quat, Vec3};
 use rigwork_anim::{LayerBlend, LookAt, Mat3x4, Rig, Transform, TwoBoneIk};
-use rigwork_scene::{Clip, InstanceId, MaterialId, MeshId, Model, Node, NodePart};
+use rigwork_scene::{
+    Clip, Geometry, InfluenceSet, InstanceId, Material, MaterialId, Mesh, MeshId, Model, ModelBuilder, Node, NodePart,
+    PrimitiveMode, Skin,
+};
 
 use crate::crowd::assert_bounded;
 use crate::puppet::*;
@@ -101,4 +104,21 @@ fn a_distant_character_leaves_its_small_joints_at_rest() {
         crowd.draw(screen_size);
         assert_near(crowd.drawn(id).0[fingers[23].index()].transform_vector(Vec3::Z), Vec3::Z.rotate_y(angle));
     }
+}
+
+#[test]
+fn bones_that_move_no_vertex_come_after_those_that_do_however_far_they_go() {
+    let mut builder = ModelBuilder::new();
+    let root = builder.add_node(Node::new("Root"));
+    let [control, limb] = ["Control", "Limb"].map(|name| builder.add_node(Node::new(name).with_parent(root)));
+    let mut geometry = Geometry::new(PrimitiveMode::Points, vec![[0.0, 1.0, 0.0]]);
+    geometry.influences.push(InfluenceSet { joints: vec![[1, 0, 0, 0]], weights: vec![[1.0, 0.0, 0.0, 0.0]] });
+    let skin = builder.add_skin(Skin::new("", vec![control, limb], vec![Mat3x4::IDENTITY; 2]));
+    let part = NodePart::new(builder.add_mesh(Mesh::new(geometry).unwrap()), builder.add_material(Material::new("")));
+    builder.node_mut(root).unwrap().parts.push(part.with_skin(skin));
+    builder.add_clip(Clip::new(
+        "",
+        vec![slide(control, 1.0, &[[0.0; 3], [5.0; 3]]), turn(limb, 1.0, Vec3::X, &[0.0, 1.0])],
+    ));
+    assert_eq!(Rig::new(&builder.build().unwrap()).skeleton().order(), [0, 2, 1]);
 }

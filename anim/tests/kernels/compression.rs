@@ -107,3 +107,16 @@ fn the_default_error_shrinks_with_a_tiny_model() {
     assert!(pairs.map(|(a, b)| a.distance(b)).fold(0.0, f32::max) < 0.5e-3 * model.bounds().sphere().radius);
     assert!(bytes(&default) * 2 < bytes(&exact));
 }
+
+#[test]
+fn a_constant_that_is_a_hair_off_the_rest_pose_becomes_it() {
+    let held = |scale: f32, millimetres: f32| {
+        let mut model = swaying(&mut Rng::with_seed(1), 0.2);
+        let mut clip = model.assets().clips()[0].clone();
+        clip.channels.push(Channel::new(NodeId::new(29), Property::Scale, Interpolation::Linear, [0.0], [scale; 3]));
+        let clip = model.add_clip(clip).unwrap();
+        let rig = RigOptions::new().with_clip_error(millimetres).prepare(&model);
+        rig.clip(clip).unwrap().sample_joint(29, 0.0).scale.x
+    };
+    assert_eq!([held(1.00001, 1.0), held(1.00001, 0.0), held(1.01, 1.0)], [1.0, 1.00001, 1.01]);
+}

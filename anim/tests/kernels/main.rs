@@ -1,6 +1,7 @@
 //! The kernels on every path, against values worked out by hand or by plain double-precision code.
 
 mod allocation;
+mod carriers;
 mod compression;
 mod copies;
 mod errors;

@@ -21,11 +21,28 @@ fn dense_and_sparse_targets_add_up() {
     }
 }
 
+#[test]
+fn the_offsets_of_a_quantised_file_keep_their_values() {
+    // Vertices 0 and 2 have floats that are eight apart, and so share words.
+    for steps_a_unit in [1.0, 127.0, 32767.0] {
+        for ends in [[32767.0, -32767.0], [-32767.0, 0.0], [0.0, 1.0], [-32768.0, -32768.0], [40000.0, 0.5]] {
+            let [first, second] = ends.map(|steps: f32| steps / steps_a_unit);
+            let offsets = vec![[first, 0.0, 0.0], [0.0; 3], [0.0, 0.0, second]];
+            let mut geometry = Geometry::new(PrimitiveMode::Points, vec![[0.0; 3]; 3]);
+            geometry.morph_targets = vec![MorphTarget::new("", offsets.clone())];
+            for out in morphed(&geometry, &[1.0]) {
+                for (got, want) in out.positions.as_flattened().iter().zip(offsets.as_flattened()) {
+                    assert!((got - want).abs() <= want.abs() * 3e-7, "{got} is not {want}");
+                }
+            }
+        }
+    }
+}
+
 /// Its offsets are arbitrary, or whole multiples of a step as in a quantised file.
-fn random_target(rng: &mut Rng, vertex_count: usize) -> MorphTarget {
+fn random_target(rng: &mut Rng, vertex_count: usize, quantised: bool) -> MorphTarget {
     let mut target = MorphTarget::default();
     let share = rng.f32().powi(3);
-    let quantised = rng.bool();
     target.vertices = rng.bool().then(|| (0..vertex_count as u32).filter(|_| rng.f32() < share).collect());
     let entries = target.vertices.as_ref().map_or(vertex_count, Vec::len);
     for offsets in [&mut target.positions, &mut target.normals, &mut target.tangents] {
@@ -40,12 +57,11 @@ fn random_target(rng: &mut Rng, vertex_count: usize) -> MorphTarget {
 
 #[test]
 fn random_targets_follow_the_specification() {
-    for (seed, (vertex_count, target_count)) in
-        (0..).zip([(0, 2), (1, 0), (1, 1), (11, 200), (63, 3), (64, 3), (65, 130), (2500, 6)])
-    {
+    let sizes = [(0, 2), (1, 0), (1, 1), (11, 200), (63, 3), (64, 3), (65, 130), (2500, 6)];
+    for (seed, (vertex_count, target_count)) in (0..).zip(sizes.into_iter().flat_map(|size| [size; 2])) {
         let rng = &mut Rng::with_seed(seed);
         let mut geometry = random_vertices(rng, vertex_count);
-        geometry.morph_targets = (0..target_count).map(|_| random_target(rng, vertex_count)).collect();
+        geometry.morph_targets = (0..target_count).map(|_| random_target(rng, vertex_count, seed % 2 == 1)).collect();
         let weights: Vec<_> =
             (0..target_count).map(|target| if target % 3 == 2 { 0.0 } else { random::number(rng) }).collect();
 

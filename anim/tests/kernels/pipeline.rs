@@ -34,7 +34,7 @@ fn assert_pose(
 }
 
 /// Each character's palette and morph weights, as a renderer gets them.
-fn draw(animators: &mut Animators, scene: &Scene, ids: &[InstanceId]) -> Vec<(Vec<Mat3x4>, Vec<f32>)> {
+pub fn draw(animators: &mut Animators, scene: &Scene, ids: &[InstanceId]) -> Vec<(Vec<Mat3x4>, Vec<f32>)> {
     let room = scene[ids[0]].nodes().id_count();
     let mut requests: Vec<_> =
         ids.iter().enumerate().map(|(index, &id)| PoseRequest::new(id, index * room, index * MORPHS, 1.0)).collect();

@@ -4,7 +4,8 @@ use fastrand::Rng;
 use rigwork_anim::Interpolation::{CubicSpline, Linear, Step};
 use rigwork_anim::glam::{Quat, Vec3};
 use rigwork_anim::{
-    Interpolation, Joint, Pose, Poser, PreparedClip, Sample, SimdPath, Skeleton, Track, TrackTarget, Transform,
+    Interpolation, Joint, LayerBlend, Pose, Poser, PreparedClip, Sample, SimdPath, Skeleton, Track, TrackTarget,
+    Transform,
 };
 
 use crate::random;
@@ -184,5 +185,52 @@ fn a_joint_far_out_on_one_axis_still_moves_along_another() {
     let clip = clip(&skeleton, TrackTarget::Translation(0), Linear, &[0.0, 1.0], &[4e6, 0.0, 0.0, 4e6, 2.0, 0.0]);
     for pose in poses(&skeleton, &[(&clip, 0.3, 1.0)]) {
         assert_eq!(pose.local(0).translation, Vec3::new(4e6, 0.6, 0.0));
+    }
+}
+
+#[test]
+fn layers_of_a_few_far_apart_joints_leave_all_others_at_rest() {
+    // More joints than a selection has bits for, so that it starts over.
+    let skeleton = Skeleton::new(&[Joint::new(None, REST); 600]).unwrap();
+    let slides = |joints: &[usize]| {
+        let track =
+            |&joint| Track::new(TrackTarget::Translation(joint), Linear, &[0.0, 1.0], &[0.0, 7.0, 0.0, 8.0, 7.0, 0.0]);
+        PreparedClip::new(&skeleton, &joints.iter().map(track).collect::<Vec<_>>()).unwrap()
+    };
+    let [first, second, added] = [&[3, 70, 599][..], &[70, 200], &[40, 520]].map(slides);
+    for (mut pose, path) in
+        poses(&skeleton, &[(&first, 0.5, 1.0), (&second, 1.0, 1.0)]).into_iter().zip(SimdPath::available())
+    {
+        Poser::with_path(path)
+            .layer(LayerBlend::Additive, &[Sample::new(&added, 0.125, 1.0)], 1.0, None, &mut pose)
+            .unwrap();
+        for joint in 0..600 {
+            let x = match joint {
+                3 | 599 => 2.0,
+                70 => 6.0,
+                200 => 4.0,
+                40 | 520 => 1.0,
+                _ => 0.0,
+            };
+            assert_eq!(pose.local(joint), Transform::from_translation(Vec3::new(x, 7.0, 0.0)), "{joint} on {path}");
+        }
+    }
+}
+
+#[test]
+fn an_additive_layer_takes_its_share_of_any_angle() {
+    let skeleton = one_joint();
+    let axis = Vec3::new(1.0, -2.0, 2.0) / 3.0;
+    for angle in (-31..=31).map(|tenths| tenths as f32 / 10.0).chain([1e-4, PI - 1e-3]) {
+        // Of a rotation and its negative, the one that is the long way round.
+        let key = -Quat::from_axis_angle(axis, angle);
+        let clip = clip(&skeleton, TrackTarget::Rotation(0), Linear, &[0.0], &key.to_array());
+        for (path, share) in SimdPath::available().flat_map(|path| [0.1, 0.5, 1.0].map(|share| (path, share))) {
+            let mut pose = Pose::new(&skeleton);
+            let samples = [Sample::new(&clip, 0.0, 1.0)];
+            Poser::with_path(path).layer(LayerBlend::AdditiveFromRest, &samples, share, None, &mut pose).unwrap();
+            let expected = Quat::from_axis_angle(axis, angle * share);
+            assert!(pose.local(0).rotation.abs_diff_eq(expected, 1.5e-5), "{share} of {angle} on {path}: {pose:?}");
+        }
     }
 }
