@@ -193,7 +193,22 @@ impl<W: Weighting> AddSample<'_, '_, W> {
         let sums = &mut pose.plane_mut(property)[..coverage.tile_count() * N];
         let rest =
             |index: usize| tile_of(clip.skeleton.data.rest.plane(property), index).expect("a rest pose is whole");
-        for tile in &clip.tiles {
+
+        // Float keys are whole values, so the tiles that a baked clip begins with need no look-up. Adding a negative zero
+        // compiles to nothing.
+        let mut baked = 0;
+        if K::IS_WHOLE && plane.strands.is_empty() {
+            for (sums, tile) in sums.as_chunks_mut().0.iter_mut().zip(&clip.tiles[..clip.unbroken_tiles]) {
+                if tile.runs[property].lanes == 0 || !coverage.has_whole(baked) {
+                    break;
+                }
+                let job = TileJob { property, index: baked, driven: tile.driven[property], weighting, coverage };
+                job.add_whole(sums, &[Floats16([-0.0; TILE]); N], &rows.of_run(tile.runs[property]));
+                baked += 1;
+            }
+        }
+
+        for tile in &clip.tiles[baked..] {
             let index = tile.index as usize;
             let Some(sums) = tile_of_mut::<N>(sums, index) else { break };
             let held = tile_of(held, tile.held[property] as usize).unwrap_or_else(|| rest(index));
@@ -202,7 +217,7 @@ impl<W: Weighting> AddSample<'_, '_, W> {
             // Morph weights move only in strands, which `held` has already.
             if run.lanes == 0 || property == Property::MorphWeight {
                 job.add_still::<R, N>(sums, held);
-            } else if let Some(whole) = run.whole().filter(|_| coverage.has_whole(index)) {
+            } else if let Some(whole) = run.whole().filter(|_| !K::IS_WHOLE && coverage.has_whole(index)) {
                 job.add_whole(sums, held, &rows.of_run(whole));
             } else {
                 let keys = rows.of_run(run);
