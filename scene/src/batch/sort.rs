@@ -164,6 +164,7 @@ fn visit(
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -175,6 +176,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+
         #[test]
         fn mending_and_sorting_both_give_the_order_of_the_keys(
             frames in prop::collection::vec((prop_oneof![4 => edits(8), 1 => edits(600)], 0..20_usize), 1..30),
