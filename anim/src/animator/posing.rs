@@ -109,6 +109,7 @@ pub(crate) fn pose_block_and_look<'a>(
         }
 
         let mut staging = block.add(skeleton, scope);
+        // The block keeps the narrower scope, so that it transposes only what is wanted now.
         if let Start::ClipsAhead { places } = start {
             scope = Scope::first(places, skeleton.weight_count);
             staging.scope = scope;
@@ -182,8 +183,7 @@ impl Animator {
                 // A goal matters if it turns an ancestor of the bone, or of the tip of a later goal that matters. Any
                 // limit may hold back a chain.
                 for goal in self.goals().iter().rev().filter(|goal| is_active(goal)) {
-                    let turned = tree.branch(goal.top_joint());
-                    let is_turned = |joint: usize| tree.step_index(joint).is_some_and(|step| turned.contains(&step));
+                    let is_turned = |joint: usize| tree.carries(goal.top_joint(), joint);
                     if goal.is_limit() || is_turned(bone.index()) || goals.iter().any(|later| is_turned(later.joint()))
                     {
                         goals.push(*goal);

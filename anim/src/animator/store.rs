@@ -7,7 +7,7 @@
 use rigwork_scene::ModelInstance;
 use rigwork_scene::internal::write_pose;
 
-use super::{Animator, Start, Subject, Wanted, Workspace, pose_block};
+use super::{Animator, Subject, Wanted, Workspace, pose_block};
 use crate::JointMask;
 use crate::animator_error::Result;
 use crate::playback::Mixer;
@@ -92,12 +92,9 @@ impl Workspace {
     /// Poses a block of bound characters that share a body, ready for [`store`](Self::store).
     pub fn pose_to_store<'a>(&mut self, characters: impl Iterator<Item = (&'a Animator, &'a ModelInstance)>) {
         let mut subjects = characters
-            .map(|(animator, instance)| Subject {
-                start: Start::Clips,
-                animator,
-                binding: animator.binding(instance.nodes()).expect(BOUND),
-                placement: instance.placement(),
-                wanted: Wanted::Whole,
+            .map(|(animator, instance)| {
+                let binding = animator.binding(instance.nodes()).expect(BOUND);
+                Subject::new(animator, binding, instance.placement(), Wanted::Whole)
             })
             .peekable();
         let Some(&Subject { animator, binding, .. }) = subjects.peek() else { return };

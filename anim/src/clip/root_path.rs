@@ -157,7 +157,7 @@ impl RootPath {
     /// The motion from the first frame to `time`.
     #[inline(always)]
     pub(crate) fn at(&self, time: f32) -> Displacement {
-        if self.points.is_empty() {
+        if !self.moves() {
             return Displacement::default();
         }
         let point = self.point(time);
@@ -183,21 +183,28 @@ impl RootPath {
     /// The [`Hold::shift`] of a path that moves. `rows` are those of `time` in the clip's table.
     #[inline(always)]
     pub(crate) fn shift(&self, time: f32, rows: Between) -> Vec3 {
-        interpolate(&self.shifts, self.timeline.as_ref().map_or(rows, |own| own.locate(time))).truncate()
+        interpolate(&self.shifts, self.own_rows(time, rows)).truncate()
     }
 
-    /// The [`Hold::turn`].
-    #[inline]
-    pub(crate) fn turn(&self, time: f32) -> Option<Quat> {
-        let heading = if self.turns { self.point(time).w } else { 0.0 };
+    /// The [`Hold::turn`], likewise.
+    #[inline(always)]
+    pub(crate) fn turn(&self, time: f32, rows: Between) -> Option<Quat> {
+        let heading = if self.turns { interpolate(&self.points, self.own_rows(time, rows)).w } else { 0.0 };
         (heading != 0.0).then(|| same_bits::about_axis(self.up, heading))
+    }
+
+    #[inline(always)]
+    fn own_rows(&self, time: f32, rows: Between) -> Between {
+        self.timeline.as_ref().map_or(rows, |own| own.locate(time))
     }
 
     /// What must be taken out of the root to hold it in place.
     #[inline(always)]
     pub(crate) fn hold(&self, time: f32) -> Option<Hold> {
-        let shift = || self.shift(time, self.clip.data.table.timeline.locate(time));
-        self.moves().then(|| Hold { place: self.place, shift: shift(), turn: self.turn(time) })
+        self.moves().then(|| {
+            let rows = self.clip.data.table.timeline.locate(time);
+            Hold { place: self.place, shift: self.shift(time, rows), turn: self.turn(time, rows) }
+        })
     }
 }
 

@@ -225,7 +225,9 @@ impl Attachments {
                 }
                 pose_bones(&members.list, lanes, &mut ahead, scene, &mut globals);
                 for (wanted, head_start) in lanes.iter().zip(ahead) {
-                    head_start.into_iter().for_each(|head_start| members.list[wanted.seat].take_head_start(head_start));
+                    if let Some(head_start) = head_start {
+                        members.list[wanted.seat].take_head_start(head_start);
+                    }
                 }
                 for (wanted, &global) in lanes.iter().zip(&globals) {
                     let Attachment { rider, carrier, offset, .. } = &self.ordered[wanted.attachment];
@@ -255,7 +257,9 @@ fn pose_bones(
     Workspace::with(|Workspace { block, .. }| {
         pose_block_and_look(block, subjects, |block| {
             for (lane, head_start) in ahead.iter_mut().enumerate() {
-                head_start.iter_mut().for_each(|head_start| head_start.keep(block.staged(lane)));
+                if let Some(head_start) = head_start {
+                    head_start.keep(block.staged(lane));
+                }
             }
         });
         let Subject { animator, binding, .. } = members[first].subject(scene, Wanted::Whole);

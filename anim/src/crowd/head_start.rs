@@ -27,10 +27,9 @@ pub(super) struct HeadStart {
 }
 
 /// What has become of a member since its riders were last moved.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Carrying {
     /// It has none, or it may have changed.
-    #[default]
     Unknown,
     Unchanged,
     /// It is unchanged, and has a head start.
@@ -146,10 +145,15 @@ impl Member {
         self.carrying = Carrying::Ahead;
     }
 
+    #[inline(always)]
+    fn fresh_head_start(&self) -> Option<&HeadStart> {
+        self.head_start.as_deref().filter(|_| self.carrying == Carrying::Ahead)
+    }
+
     /// Its head start, if that holds all that is `wanted` of it as it is now.
     #[inline(always)]
     pub(super) fn head_start(&self, binding: &Binding, wanted: Wanted) -> Option<&Planes> {
-        let head_start = self.head_start.as_deref().filter(|_| self.carrying == Carrying::Ahead)?;
+        let head_start = self.fresh_head_start()?;
         let tree = &binding.body.tree;
         let needed = match wanted {
             // With fewer places, the others are to be at rest.
@@ -162,7 +166,7 @@ impl Member {
 
     #[inline(always)]
     pub(super) fn prefetch_head_start(&self) {
-        if let Some(head_start) = self.head_start.as_deref().filter(|_| self.carrying == Carrying::Ahead) {
+        if let Some(head_start) = self.fresh_head_start() {
             head_start.planes.prefetch();
         }
     }

@@ -58,7 +58,7 @@ impl Block {
     pub fn begin(&mut self, path: SimdPath, skeleton: &SkeletonData, tree: &Tree) {
         self.path = path;
         self.clear();
-        if self.characters.len() < path.width() || self.room.max(skeleton.whole()) != self.room {
+        if self.characters.len() < path.width() || skeleton.whole().exceeds(self.room) {
             self.make_room(self.room.max(skeleton.whole()));
         }
         // The walk keeps one pass of rotations, the identity above the roots, and a matrix for each depth.

@@ -99,7 +99,7 @@ impl Staging<'_> {
             self.prefetch_keys(sample);
         }
         let changes = share.counting().fold(Extent::NOTHING, |all, sample| all.max(sample.clip.data.changes));
-        self.cover(self.extent_for(changes));
+        self.cover_changes(changes);
         let Scratch { held, amounts, .. } = self.scratch;
         let mut sums = PoseSums { path: self.path, pose: self.pose, selection, held };
         self.path.run_stage(ThinOut { share, is_overfull: share.is_overfull(), selection, pose: sums.pose, amounts });

@@ -109,10 +109,8 @@ impl PoseSums<'_> {
     }
 
     #[cold]
-    fn turn(&mut self, root: &RootPath, time: f32, is_back: bool) {
-        let place = root.place();
-        if let Some(turn) = root.turn(time).filter(|_| place < self.pose.extent[Property::Rotation] as usize) {
-            let by = if is_back { turn.conjugate() } else { turn };
+    fn turn(&mut self, place: usize, by: Quat) {
+        if place < self.pose.extent[Property::Rotation] as usize {
             let turned = by.after(Quat::from_array(self.pose.value(Property::Rotation, place)));
             self.pose.set_value(Property::Rotation, place, turned.as_ref());
         }
@@ -141,9 +139,10 @@ impl<W: Weighting> Stage for AddSample<'_, '_, W> {
         let table = &self.clip.table;
         let rows = table.timeline.locate(self.time);
         let root = self.root.filter(|root| root.moves() && self.sums.selection.has(root.place()));
-        if let Some(root) = root.filter(|root| root.turns() && !W::STARTS) {
+        let turn = root.and_then(|root| root.turn(self.time, rows));
+        if let Some((root, turn)) = root.zip(turn).filter(|_| !W::STARTS) {
             // Turning the sum with the root, and back afterwards, leaves the sample turned back and all else as it was.
-            self.sums.turn(root, self.time, false);
+            self.sums.turn(root.place(), turn);
         }
         match &table.keys {
             Keys::Floats(keys) => {
@@ -156,8 +155,8 @@ impl<W: Weighting> Stage for AddSample<'_, '_, W> {
         if let Some(root) = root {
             let weight = self.weighting.of_translation(root.place());
             self.sums.shift(root.place(), root.shift(self.time, rows) * -weight);
-            if root.turns() {
-                self.sums.turn(root, self.time, true);
+            if let Some(turn) = turn {
+                self.sums.turn(root.place(), turn.conjugate());
             }
         }
     }
