@@ -58,10 +58,13 @@ fn random_target(rng: &mut Rng, vertex_count: usize, quantised: bool) -> MorphTa
 #[test]
 fn random_targets_follow_the_specification() {
     let sizes = [(0, 2), (1, 0), (1, 1), (11, 200), (63, 3), (64, 3), (65, 130), (2500, 6)];
-    for (seed, (vertex_count, target_count)) in (0..).zip(sizes.into_iter().flat_map(|size| [size; 2])) {
+    for (seed, (vertex_count, target_count)) in (0..).zip(sizes.into_iter().flat_map(|size| [size; 3])) {
         let rng = &mut Rng::with_seed(seed);
         let mut geometry = random_vertices(rng, vertex_count);
-        geometry.morph_targets = (0..target_count).map(|_| random_target(rng, vertex_count, seed % 2 == 1)).collect();
+        // None of a mesh's targets is quantised, or all are, or every other one.
+        let is_quantised = |target: usize| [false, true, target.is_multiple_of(2)][seed as usize % 3];
+        geometry.morph_targets =
+            (0..target_count).map(|target| random_target(rng, vertex_count, is_quantised(target))).collect();
         let weights: Vec<_> =
             (0..target_count).map(|target| if target % 3 == 2 { 0.0 } else { random::number(rng) }).collect();
 
