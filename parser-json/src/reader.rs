@@ -197,8 +197,9 @@ impl<'a> Reader<'a> {
 
     /// Reads an object like [`object`](Self::object), and tells `member` which of the `known` keys it has met.
     ///
-    /// This is the fastest way to read many objects of one shape: with `known` a constant, each key is compared with
-    /// the text directly. Put the commonest first. They must not hold characters that JSON would escape.
+    /// This is the fastest way to read many objects of one shape: with `known` a constant, the first twelve keys are
+    /// compared with the text directly. Put the commonest first, and mark `member` `#[inline(always)]`. The keys must
+    /// not hold characters that JSON would escape.
     #[inline(always)]
     pub fn object_with_keys<E: From<Error>, const N: usize>(
         &mut self,
@@ -207,39 +208,46 @@ impl<'a> Reader<'a> {
     ) -> Result<(), E> {
         let mut more = self.begin(b'{', b'}', "an object")?;
         while more {
-            let text;
-            let key = match self.known_key(known) {
-                Some(index) => Key::Known(index),
-                None => {
-                    text = self.key_out_of_line()?;
-                    known.iter().position(|&key| key == text).map_or(Key::Other(&text), Key::Known)
-                }
-            };
             self.next_byte();
-            let start = self.at;
-            member(self, key)?;
-            more = self.end_value(start, b'}', "`,` or `}`")?;
+            if let Some(window) = self.input.get(self.at..).and_then(<[u8]>::first_chunk) {
+                // Written out, so that each call has a constant key, and an inlined `member` shrinks to its one arm.
+                macro_rules! try_keys {
+                    ($($index:literal)+) => {$(
+                        if let Some(key) = known.get($index).filter(|key| starts_with_key(window, key)) {
+                            self.at += key.len() + b"\"\":".len();
+                            more = self.member_value(Key::Known($index), &mut member)?;
+                            continue;
+                        }
+                    )+};
+                }
+                try_keys!(0 1 2 3 4 5 6 7 8 9 10 11);
+            }
+            more = self.any_member(known, &mut member)?;
         }
         Ok(())
     }
 
-    /// Moves past one of the `known` keys and its colon, if it is written in the usual way.
-    #[inline(always)]
-    fn known_key<const N: usize>(&mut self, known: &[&str; N]) -> Option<usize> {
-        self.next_byte();
-        let text = self.input.get(self.at..)?.first_chunk::<KEY_WINDOW>()?.strip_prefix(b"\"")?;
-        for (index, key) in known.iter().enumerate() {
-            if text.strip_prefix(key.as_bytes()).is_some_and(|rest| rest.starts_with(b"\":")) {
-                self.at += key.len() + b"\"\":".len();
-                return Some(index);
-            }
-        }
-        None
+    #[inline(never)]
+    fn any_member<E: From<Error>>(
+        &mut self,
+        known: &[&str],
+        member: &mut impl FnMut(&mut Self, Key<'_>) -> Result<(), E>,
+    ) -> Result<bool, E> {
+        let text = self.key()?;
+        self.member_value(known.iter().position(|&key| key == text).map_or(Key::Other(&text), Key::Known), member)
     }
 
-    #[inline(never)]
-    fn key_out_of_line(&mut self) -> Result<Cow<'a, str>, Error> {
-        self.key()
+    /// Has `member` read the value of `key`, and says whether another member follows.
+    #[inline(always)]
+    fn member_value<E: From<Error>>(
+        &mut self,
+        key: Key<'_>,
+        member: &mut impl FnMut(&mut Self, Key<'_>) -> Result<(), E>,
+    ) -> Result<bool, E> {
+        self.next_byte();
+        let start = self.at;
+        member(self, key)?;
+        Ok(self.end_value(start, b'}', "`,` or `}`")?)
     }
 
     /// Checks the next value, of any kind, and returns its JSON text.
@@ -374,6 +382,12 @@ impl<'a> Reader<'a> {
     pub(crate) fn expected(&self, wanted: &str) -> Error {
         Error::expected(wanted, self.input, self.at)
     }
+}
+
+/// Whether `window` starts with `key` and its colon, written in the usual way.
+#[inline(always)]
+fn starts_with_key(window: &[u8; KEY_WINDOW], key: &str) -> bool {
+    window[0] == b'"' && window[1..].strip_prefix(key.as_bytes()).is_some_and(|rest| rest.starts_with(b"\":"))
 }
 
 impl fmt::Debug for Reader<'_> {

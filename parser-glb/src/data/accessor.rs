@@ -53,7 +53,26 @@ impl Buffers<'_> {
     ///
     /// # Errors
     /// As for [`read`](Self::read).
+    #[inline]
     pub fn read_floats(&self, index: AccessorIndex) -> Result<Cow<'_, [f32]>, Error> {
+        match self.packed_floats(&self.document[index]) {
+            Some(numbers) => Ok(Cow::Borrowed(numbers)),
+            None => self.read_floats_by_shape(index),
+        }
+    }
+
+    /// A character's clips are thousands of accessors of a few floats each, which are found here whatever their shape.
+    #[inline]
+    fn packed_floats(&self, accessor: &Accessor<'_>) -> Option<&[f32]> {
+        let view = accessor.buffer_view.filter(|&view| self.document[view].byte_stride == 0)?;
+        if accessor.component_type != ComponentType::F32 || accessor.sparse.is_some() {
+            return None;
+        }
+        let length = accessor.count as usize * accessor.shape.components() * size_of::<f32>();
+        cast_slice(&self.view(view).ok()?[accessor.byte_offset as usize..][..length])
+    }
+
+    fn read_floats_by_shape(&self, index: AccessorIndex) -> Result<Cow<'_, [f32]>, Error> {
         fn flatten<const N: usize>(elements: Cow<'_, [[f32; N]]>) -> Cow<'_, [f32]> {
             match elements {
                 Cow::Borrowed(elements) => Cow::Borrowed(elements.as_flattened()),
@@ -177,7 +196,7 @@ impl<'b> Stored<'b> {
         };
         if self.stride == SIZE * T::COUNT {
             // With a constant stride the compiler can convert several elements at once.
-            let elements = self.bytes.as_chunks::<SIZE>().0.chunks_exact(T::COUNT);
+            let elements = T::split(self.bytes.as_chunks::<SIZE>().0);
             values.extend(elements.map(|components| T::from_fn(|at| number(components[at]))));
         } else {
             // Only matrices of three by three, and of two by two bytes, have padding.

@@ -19,6 +19,8 @@ pub trait Parts: Plain {
     const COUNT: usize;
     /// Makes an element from the number at each index.
     fn from_fn(number: impl FnMut(usize) -> Self::Number) -> Self;
+    /// Cuts packed components into those of each element. Unlike `chunks_exact`, it has their count as a constant.
+    fn split<C>(components: &[C]) -> impl Iterator<Item = &[C]>;
 }
 
 /// A number that stored components convert to.
@@ -39,6 +41,11 @@ impl<T: Number> Parts for T {
     fn from_fn(mut number: impl FnMut(usize) -> T) -> T {
         number(0)
     }
+
+    #[inline(always)]
+    fn split<C>(components: &[C]) -> impl Iterator<Item = &[C]> {
+        components.iter().map(std::slice::from_ref)
+    }
 }
 
 impl<T: Number, const N: usize> Parts for [T; N] {
@@ -48,6 +55,11 @@ impl<T: Number, const N: usize> Parts for [T; N] {
     #[inline(always)]
     fn from_fn(number: impl FnMut(usize) -> T) -> Self {
         std::array::from_fn(number)
+    }
+
+    #[inline(always)]
+    fn split<C>(components: &[C]) -> impl Iterator<Item = &[C]> {
+        components.as_chunks::<N>().0.iter().map(|element| element.as_slice())
     }
 }
 

@@ -83,6 +83,19 @@ macro_rules! json_object {
             }
 
             #[inline]
+            fn read_over(
+                &mut self,
+                reader: &mut rigwork_json::Reader<'a>,
+                context: &mut $crate::field::Context<'_>,
+            ) -> Result<(), $crate::Error> {
+                // Only a repeated key finds anything else here.
+                if *self != Self::default() {
+                    *self = Self::default();
+                }
+                self.read_in_place(reader, context)
+            }
+
+            #[inline]
             fn read_in_place(
                 &mut self,
                 reader: &mut rigwork_json::Reader<'a>,
@@ -92,7 +105,8 @@ macro_rules! json_object {
                 // A bit for each required key. Every other key sets the bit after those.
                 let mut seen = 0_u32;
                 const KEYS: [&str; [$($key),*].len()] = [$($key),*];
-                reader.object_with_keys(&KEYS, |reader, key| match key {
+                // Without optimisation, each inlined copy would keep all its arms and their stack.
+                reader.object_with_keys(&KEYS, #[cfg_attr(not(debug_assertions), inline(always))] |reader, key| match key {
                     rigwork_json::Key::Other(key) => self.read_other(key, reader, context),
                     _ if reader.take_null() => {
                         context.ignore(reader, "is null, and is treated as absent");
@@ -100,8 +114,7 @@ macro_rules! json_object {
                     }
                     $(rigwork_json::Key::Known(index) if index == const { $crate::field::index_of($key, &KEYS) } => {
                         seen |= 1 << const { $crate::field::index_of($key, REQUIRED) };
-                        let read = $crate::field::json_object!(@first $($read,)? $crate::field::Field::read);
-                        read(reader, context).map(|value| self.$field = value)
+                        $crate::field::json_object!(@read self.$field, reader, context $(, $read)?)
                     })*
                     _ => Ok(()),
                 })?;
@@ -112,6 +125,12 @@ macro_rules! json_object {
                 }
             }
         }
+    };
+    (@read $field:expr, $reader:ident, $context:ident) => {
+        $crate::field::Field::read_over(&mut $field, $reader, $context)
+    };
+    (@read $field:expr, $reader:ident, $context:ident, $read:ident) => {
+        $read($reader, $context).map(|value| $field = value)
     };
     // Picks a field's own setting where it has one, and else the fallback that follows it.
     (@first $first:expr $(, $rest:expr)*) => { $first };
@@ -149,7 +168,7 @@ macro_rules! json_enum {
         }
 
         impl<'a> $crate::field::Field<'a> for $name {
-            #[inline]
+            #[inline(always)]
             fn read(
                 reader: &mut rigwork_json::Reader<'a>,
                 context: &mut $crate::field::Context<'_>,
@@ -157,7 +176,7 @@ macro_rules! json_enum {
                 Self::read_optional(reader, context).map(Option::unwrap_or_default)
             }
 
-            #[inline]
+            #[inline(always)]
             fn read_optional(
                 reader: &mut rigwork_json::Reader<'a>,
                 _context: &mut $crate::field::Context<'_>,

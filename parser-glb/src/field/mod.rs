@@ -22,6 +22,12 @@ pub(crate) trait Field<'a>: Sized {
         Self::read(reader, context).map(|value| *self = value)
     }
 
+    /// Replaces any value. Types whose `read_in_place` relies on the default override this.
+    #[inline(always)]
+    fn read_over(&mut self, reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<(), Error> {
+        self.read_in_place(reader, context)
+    }
+
     /// Reads a field that may be absent. Types that have a way to write "none" override this.
     #[inline(always)]
     fn read_optional(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Option<Self>, Error> {

@@ -56,17 +56,23 @@ impl<'a> Field<'a> for f32 {
 }
 
 impl<'a, const N: usize> Field<'a> for [f32; N] {
-    fn read(reader: &mut Reader<'a>, _: &mut Context<'_>) -> Result<Self, Error> {
-        match numbers(reader)? {
-            (values, count) if count == N => Ok(values),
-            (_, count) => Err(invalid_value(reader, format_args!("has {count} numbers, not {N}"))),
+    fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
+        let mut values = [0.0; N];
+        values.read_in_place(reader, context).map(|()| values)
+    }
+
+    fn read_in_place(&mut self, reader: &mut Reader<'a>, _: &mut Context<'_>) -> Result<(), Error> {
+        match numbers(reader, self)? {
+            count if count == N => Ok(()),
+            count => Err(invalid_value(reader, format_args!("has {count} numbers, not {N}"))),
         }
     }
 }
 
 /// Reads RGB or RGBA, which exporters mix up. A missing alpha is one.
 pub(crate) fn color<const N: usize>(reader: &mut Reader<'_>, context: &mut Context<'_>) -> Result<[f32; N], Error> {
-    let (values, count) = numbers(reader)?;
+    let mut values = [1.0; N];
+    let count = numbers(reader, &mut values)?;
     match count {
         _ if count == N => {}
         3 => context.ignore(reader, "has no alpha, which is taken as 1"),
@@ -76,10 +82,9 @@ pub(crate) fn color<const N: usize>(reader: &mut Reader<'_>, context: &mut Conte
     Ok(values)
 }
 
-/// The first `N` numbers of an array, padded with ones, and how many it has.
-#[inline(always)]
-fn numbers<const N: usize>(reader: &mut Reader<'_>) -> Result<([f32; N], usize), Error> {
-    let mut values = [1.0; N];
+/// Reads as many numbers of an array as fit in `values`, and returns how many it has.
+#[inline(never)]
+fn numbers(reader: &mut Reader<'_>, values: &mut [f32]) -> Result<usize, Error> {
     let mut count = 0;
     reader.array(|reader| {
         let value = finite(reader)?;
@@ -89,7 +94,7 @@ fn numbers<const N: usize>(reader: &mut Reader<'_>) -> Result<([f32; N], usize),
         count += 1;
         Ok::<(), Error>(())
     })?;
-    Ok((values, count))
+    Ok(count)
 }
 
 impl<'a> Field<'a> for Cow<'a, str> {
@@ -143,7 +148,8 @@ impl<'a, T: Field<'a> + Default> Field<'a> for Vec<T> {
                 }
             }
             let index = items.len();
-            items.push(T::default());
+            // `push` would build it on the stack, and wait for those stores as it copied it.
+            items.resize_with(index + 1, T::default);
             items[index].read_in_place(reader, context)
         })?;
         Ok(items)

@@ -21,6 +21,7 @@ struct Members<'a> {
 
 impl<'a> Extra<'a> {
     /// Whether there are neither extras nor untyped extensions.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_none()
     }

@@ -67,7 +67,7 @@ macro_rules! indices {
             }
 
             impl<'a> Field<'a> for $index {
-                #[inline]
+                #[inline(always)]
                 fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
                     let index = context.references.$table.read(reader)?;
                     index.map(Self).ok_or_else(|| invalid_value(reader, "expected an index, found -1"))

@@ -265,7 +265,7 @@ pub struct Bound(BoundValues);
 
 #[derive(Debug, Clone, PartialEq)]
 enum BoundValues {
-    Vector(u8, [f32; 4]),
+    Vector(u32, [f32; 4]),
     Matrix(Box<[f32]>),
 }
 
@@ -281,13 +281,14 @@ impl Deref for Bound {
 
     fn deref(&self) -> &[f32] {
         match &self.0 {
-            BoundValues::Vector(count, values) => &values[..usize::from(*count)],
+            BoundValues::Vector(count, values) => &values[..*count as usize],
             BoundValues::Matrix(values) => values,
         }
     }
 }
 
 impl<'a> Field<'a> for Bound {
+    #[inline]
     fn read(reader: &mut Reader<'a>, context: &mut Context<'_>) -> Result<Self, Error> {
         let mut values = [0.0; 16];
         let mut count = 0;
@@ -309,7 +310,7 @@ impl<'a> Field<'a> for Bound {
                 context.ignore(reader, "is not an array of finite numbers, and is ignored");
                 Self::default()
             }
-            [x, y, z, w, ..] if count <= 4 => Self(BoundValues::Vector(count as u8, [x, y, z, w])),
+            [x, y, z, w, ..] if count <= 4 => Self(BoundValues::Vector(count as u32, [x, y, z, w])),
             _ => Self(BoundValues::Matrix(values[..count].into())),
         })
     }

@@ -138,3 +138,11 @@ proptest! {
         prop_assert_eq!((document.nodes[0].name.as_deref(), document.nodes[0].scale), (Some(&*name), scale));
     }
 }
+
+#[test]
+fn a_repeated_member_replaces_the_whole_of_the_first() {
+    let text = br#"{"asset": {"version": "2.0"},
+        "materials": [{"pbrMetallicRoughness": {"metallicFactor": 0}, "pbrMetallicRoughness": {"roughnessFactor": 0}}]}"#;
+    let document = Document::parse(text).unwrap();
+    assert_eq!((document.materials[0].pbr.metallic_factor, document.materials[0].pbr.roughness_factor), (1.0, 0.0));
+}

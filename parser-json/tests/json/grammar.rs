@@ -118,6 +118,18 @@ fn known_keys_are_found_however_written() {
 }
 
 #[test]
+fn any_number_of_keys_may_be_known() {
+    let known = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n"];
+    let members: Vec<_> = known.iter().enumerate().map(|(index, key)| format!(r#""{key}":{index}"#)).collect();
+    let text = format!("{{{}}}{:40}", members.join(","), "");
+    let mut found = Vec::new();
+    let read = Reader::new(text.as_bytes()).object_with_keys(&known, |reader, key| {
+        reader.i64().map(|value| found.push(key == Key::Known(value as usize)))
+    });
+    assert_eq!((read, found), (Ok(()), vec![true; known.len()]));
+}
+
+#[test]
 fn unread_values_are_skipped_and_checked() {
     let kinds_of = |text: &str| {
         let mut kinds = Vec::new();
