@@ -62,7 +62,7 @@ impl<'a> Document<'a> {
         for (index, (mesh, drawn)) in source.meshes.iter().zip(drawn).enumerate() {
             let is_wanted = source.has_foreign_indices || !mesh.was_drawn;
             let mut primitives =
-                drawn.or_else(|| is_wanted.then(|| self.primitives(&mesh.parts, 0))).unwrap_or_default();
+                drawn.or_else(|| is_wanted.then(|| self.primitives(&*mesh.parts, 0))).unwrap_or_default();
             let morph_count = |primitive: &Primitive<'_>| meshes[primitive.drawn.mesh.index()].morph_names().len();
             let Some(count) = primitives.first().map(morph_count) else {
                 if source.has_foreign_indices && self.meshes.kept.len() == index {

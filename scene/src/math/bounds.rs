@@ -1,6 +1,6 @@
 //! Boxes and spheres.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use crate::Mat3x4;
 
@@ -20,7 +20,13 @@ impl Aabb {
 
     /// The smallest box around `points`.
     pub fn from_points(points: impl IntoIterator<Item = Vec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, Self::including)
+        let mut min = Vec3A::INFINITY;
+        let mut max = Vec3A::NEG_INFINITY;
+        for point in points.into_iter().map(Vec3A::from) {
+            min = min.min(point);
+            max = max.max(point);
+        }
+        Self { min: min.into(), max: max.into() }
     }
 
     /// Whether it holds no point.

@@ -35,7 +35,7 @@ impl Model {
             let original = other.nodes.get(NodeId::new(index)).ok()?;
             let mut node = shift.moved_node(original.to_node());
             node.parent = node.parent.or(parent.filter(|_| original.is_in_scene()));
-            Some(node)
+            Some(node.into())
         });
         let mut tree = self.nodes_mut();
         tree.extend(nodes)?;

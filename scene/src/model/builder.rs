@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Notes, validate};
+use crate::node::{NewNode, PartTable};
 use crate::shared::Shared;
 use crate::{
     Assets, Camera, CameraId, Clip, ClipId, Extras, Image, ImageId, Light, LightId, Material, MaterialId, Mesh, MeshId,
@@ -15,6 +16,9 @@ use crate::{
 pub struct ModelBuilder {
     pub(crate) assets: Assets,
     pub(crate) nodes: Vec<Node>,
+    pub(crate) part_table: PartTable,
+    /// An importer that checks every key as it reads sets this, so that they are not all read again.
+    pub(crate) has_checked_clips: bool,
     pub(crate) scenes: Vec<ModelScene>,
     pub(crate) chosen_scene: Option<usize>,
     pub(crate) notes: Notes,
@@ -40,6 +44,8 @@ impl ModelBuilder {
         Self {
             assets: Assets::new(),
             nodes: Vec::new(),
+            part_table: PartTable::default(),
+            has_checked_clips: false,
             scenes: Vec::new(),
             chosen_scene: None,
             notes: Notes::default(),
@@ -54,6 +60,15 @@ impl ModelBuilder {
     /// A node that was added earlier, to change it.
     pub fn node_mut(&mut self, id: NodeId) -> Option<&mut Node> {
         self.nodes.get_mut(id.index())
+    }
+
+    /// Gives each node its own copy of the parts that it shares, so that they can be changed.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn unshare_parts(&mut self) {
+        for (index, node) in self.nodes.iter_mut().enumerate() {
+            node.parts.extend_from_slice(self.part_table.of(NodeId::new(index)).as_deref().unwrap_or_default());
+        }
+        self.part_table.ranges.clear();
     }
 
     /// Adds a mesh.
@@ -126,11 +141,14 @@ impl ModelBuilder {
     /// # Errors
     /// Names the first piece at fault and what is wrong with it.
     pub fn build(self) -> Result<Model> {
-        let Self { assets, nodes, scenes, chosen_scene, notes } = self;
+        let Self { assets, nodes, part_table, has_checked_clips, scenes, chosen_scene, notes } = self;
         validate::assets(&assets, nodes.len())?;
+        if !has_checked_clips || cfg!(debug_assertions) {
+            validate::clips(&assets, nodes.len())?;
+        }
         validate::scenes(&scenes, nodes.len())?;
-        validate::each(&nodes, NodeId::new, |node| node.validate(&assets))?;
-        validate::parents(&nodes)?;
+        part_table.parts.iter().try_for_each(|part| part.validate(&assets))?;
+        validate::nodes(&nodes, &assets)?;
 
         let assets = Arc::new(assets);
         let shared = Arc::new(Shared::new(Arc::clone(&assets)));
@@ -138,7 +156,8 @@ impl ModelBuilder {
         let roots = chosen.map(|index| validate::scene_roots(&scenes, index)).transpose()?;
         let mut model = Model { shared, assets, nodes: Nodes::new(), scenes, chosen_scene: chosen, notes };
         let mut tree = model.nodes_mut();
-        tree.extend(nodes.into_iter().map(Some))?;
+        let new_node = |(index, node)| Some(NewNode { node, shared_parts: part_table.of(NodeId::new(index)) });
+        tree.extend(nodes.into_iter().enumerate().map(new_node))?;
         if let Some(roots) = roots {
             tree.list(|node, _| roots.contains(&node));
         }

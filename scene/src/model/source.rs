@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use crate::asset::attribute::Storage;
 use crate::extras::Label;
+use crate::node::SharedParts;
 use crate::{Attribute, Extras, ImageId, Material, MaterialId, Node, NodeId, NodePart, Sampler, Stamp, Texture};
 
 /// Each list is by the file's index. All is empty for a model that was not loaded from glTF.
@@ -41,7 +42,7 @@ pub(crate) struct Source {
 
 #[derive(Debug, Clone)]
 pub(crate) struct SourceMesh {
-    pub parts: Vec<NodePart>,
+    pub parts: SharedParts,
     pub weights: Vec<f32>,
     pub was_drawn: bool,
 }

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 
+use rustc_hash::FxHashSet;
+
 use crate::error::ensure;
 use crate::{
     Assets, ClipId, Error, MaterialId, Mesh, MeshId, Model, ModelScene, Node, NodeId, NodeRef, Result, SkinId,
@@ -23,11 +25,15 @@ pub(super) fn each<T, Id: Display>(
     Ok(())
 }
 
+/// All but the clips.
 pub(super) fn assets(assets: &Assets, node_count: usize) -> Result<()> {
     each(&assets.materials, MaterialId::new, |material| material.validate(assets.images.len()))?;
     each(&assets.skins, SkinId::new, |skin| skin.validate(node_count))?;
-    each(&assets.clips, ClipId::new, |clip| clip.validate(node_count))?;
     lod_screen_sizes(&assets.lod_screen_sizes)
+}
+
+pub(super) fn clips(assets: &Assets, node_count: usize) -> Result<()> {
+    each(&assets.clips, ClipId::new, |clip| clip.validate(node_count))
 }
 
 pub(super) fn lod_screen_sizes(sizes: &[f32]) -> Result<()> {
@@ -46,20 +52,29 @@ pub(super) fn scenes(scenes: &[ModelScene], node_count: usize) -> Result<()> {
     )
 }
 
-pub(super) fn scene_roots(scenes: &[ModelScene], index: usize) -> Result<HashSet<NodeId>> {
+pub(super) fn scene_roots(scenes: &[ModelScene], index: usize) -> Result<FxHashSet<NodeId>> {
     let missing = || Error::not_found(format_args!("scene {index}; the model has {}", scenes.len()));
     Ok(scenes.get(index).ok_or_else(missing)?.roots.iter().copied().collect())
 }
 
+pub(super) fn nodes(nodes: &[Node], assets: &Assets) -> Result<()> {
+    let mut parent_of = Vec::with_capacity(nodes.len());
+    for (index, node) in nodes.iter().enumerate() {
+        node.validate(assets).map_err(|error| error.at(NodeId::new(index)))?;
+        parent_of.push(node.parent);
+    }
+    parents(&parent_of)
+}
+
 /// Checks that every parent exists and that no node is its own ancestor.
-pub(super) fn parents(nodes: &[Node]) -> Result<()> {
+fn parents(parent_of: &[Option<NodeId>]) -> Result<()> {
     // Each walk marks the nodes that it passes and stops at a marked one, so all walks together are linear.
-    let mut first_walk = vec![usize::MAX; nodes.len()];
-    for start in 0..nodes.len() {
+    let mut first_walk = vec![usize::MAX; parent_of.len()];
+    for start in 0..parent_of.len() {
         let mut current = NodeId::new(start);
         while first_walk[current.index()] == usize::MAX {
             first_walk[current.index()] = start;
-            let Some(parent) = nodes[current.index()].parent else { break };
+            let Some(parent) = parent_of[current.index()] else { break };
             match first_walk.get(parent.index()) {
                 None => return Err(Error::not_found(format_args!("{parent} to be its parent")).at(current)),
                 Some(&walk) if walk == start => return Err(Error::invalid("it is its own ancestor").at(current)),
@@ -77,6 +92,7 @@ impl Model {
     /// Names the first rule that is broken. For a model as loaded or built, that is a fault in Rigwork.
     pub fn validate(&self) -> Result<()> {
         assets(&self.assets, self.nodes.id_count())?;
+        clips(&self.assets, self.nodes.id_count())?;
         scenes(&self.scenes, self.nodes.id_count())?;
         each(&self.assets.meshes, MeshId::new, validate_mesh)?;
         let mut seen = HashSet::new();

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
-use super::entry::Entry;
+use super::entry::{Entry, NewNode};
+use super::part_list::PartList;
 use super::pointing::{HOVERABILITY, SELECTABILITY};
 use super::pool::TopologyPool;
 use super::pose::Pose;
@@ -91,9 +92,7 @@ impl<'a> NodesMut<'a> {
             self.require_joints(part, &assets)?;
         }
         let id = NodeId::new(self.nodes.id_count());
-        let parent = node.parent;
-        self.push(Some(node), &assets);
-        self.link(id, parent)?;
+        self.extend(std::iter::once(Some(node.into())))?;
         Ok(id)
     }
 
@@ -181,7 +180,7 @@ impl<'a> NodesMut<'a> {
     /// When the part refers to something that does not exist, or its skin has too few joints for its mesh.
     pub fn add_part(&mut self, id: NodeId, part: NodePart) -> Result<usize> {
         self.admit(id, &part)?;
-        let parts = &mut self.entry_mut(id)?.parts;
+        let parts = self.entry_mut(id)?.parts.to_mut();
         parts.push(part);
         Ok(parts.len() - 1)
     }
@@ -193,7 +192,7 @@ impl<'a> NodesMut<'a> {
     pub fn replace_part(&mut self, id: NodeId, index: usize, part: NodePart) -> Result<NodePart> {
         self.require_part(id, index)?;
         self.admit(id, &part)?;
-        Ok(std::mem::replace(&mut self.entry_mut(id)?.parts[index], part))
+        Ok(std::mem::replace(&mut self.entry_mut(id)?.parts.to_mut()[index], part))
     }
 
     /// Takes a part from a node; later parts move down one index.
@@ -202,7 +201,7 @@ impl<'a> NodesMut<'a> {
     /// When the node has no part at `index`.
     pub fn remove_part(&mut self, id: NodeId, index: usize) -> Result<NodePart> {
         self.require_part(id, index)?;
-        Ok(self.entry_mut(id)?.parts.remove(index))
+        Ok(self.entry_mut(id)?.parts.to_mut().remove(index))
     }
 
     /// Turns one of a node's parts on or off.
@@ -216,19 +215,28 @@ impl<'a> NodesMut<'a> {
     }
 
     /// Adds nodes that were validated, and whose parents may come after them. `None` uses up an id.
-    pub(crate) fn extend(&mut self, nodes: impl ExactSizeIterator<Item = Option<Node>>) -> Result<()> {
+    pub(crate) fn extend(&mut self, nodes: impl ExactSizeIterator<Item = Option<NewNode>>) -> Result<()> {
         let assets = self.assets.snapshot();
-        let first = self.nodes.id_count();
-        let mut parents = Vec::with_capacity(nodes.len());
-        self.topology_mut().entries.reserve(nodes.len());
+        self.topology_changed = true;
+        self.pose_changed = true;
+        let topology = Arc::make_mut(&mut self.nodes.topology);
+        let pose = Arc::make_mut(&mut self.nodes.pose);
+        topology.entries.reserve(nodes.len());
+        pose.locals.reserve(nodes.len());
+
+        let mut links = Vec::with_capacity(nodes.len());
         for node in nodes {
-            parents.push(node.as_ref().map(|node| node.parent));
-            self.push(node, &assets);
+            let Some(node) = node else {
+                pose.push(Transform::IDENTITY, None);
+                topology.entries.push(None);
+                continue;
+            };
+            links.extend(node.node.parent.map(|parent| (parent, NodeId::new(topology.entries.len()))));
+            topology.entries.push(Some(Entry::new(node, pose, &assets)));
         }
-        for (id, parent) in (first..).map(NodeId::new).zip(parents) {
-            if let Some(parent) = parent {
-                self.link(id, parent).map_err(|error| error.at(id))?;
-            }
+        pose.globals.resize(pose.locals.len(), Mat3x4::IDENTITY);
+        for (parent, child) in links {
+            topology.entry_mut(parent).map_err(|error| error.at(child))?.children.push(child);
         }
         Ok(())
     }
@@ -265,7 +273,7 @@ impl<'a> NodesMut<'a> {
             if needed.contains(&id) {
                 let entry = self.entry_mut(id)?;
                 entry.children.retain(|child| needed.contains(child));
-                entry.parts = Vec::new();
+                entry.parts = PartList::Own(Vec::new());
                 entry.camera = None;
                 entry.light = None;
                 entry.visible = true;
@@ -308,40 +316,6 @@ impl<'a> NodesMut<'a> {
             TopologyPool::lock(pool).share(topology);
         }
         self.topology_changed = false;
-    }
-
-    /// Adds a node under the next id, as yet without a parent.
-    fn push(&mut self, node: Option<Node>, assets: &Assets) {
-        let id = NodeId::new(self.nodes.id_count());
-        let pose = self.pose_mut();
-        pose.locals.push(node.as_ref().map_or(Transform::IDENTITY, |node| node.transform));
-        pose.globals.push(Mat3x4::IDENTITY);
-        let entry = node.map(|node| {
-            if let Some(matrix) = node.matrix {
-                Arc::make_mut(&mut pose.matrices).insert(id, matrix);
-            }
-            let count = node.parts.iter().map(|part| part.morph_count(assets)).max().unwrap_or(0);
-            Entry {
-                weights: pose.allocate_weights(&node.morph_weights, count),
-                listed: node.parent.is_none(),
-                name: node.name,
-                parent: None,
-                children: Vec::new(),
-                parts: node.parts,
-                copies: node.copies,
-                camera: node.camera,
-                light: node.light,
-                extras: node.extras,
-                visible: node.visible,
-                selectable: node.selectable,
-                hoverable: node.hoverable,
-                in_scene: false,
-                unhidden: false,
-                can_be_selected: false,
-                can_be_hovered: false,
-            }
-        });
-        self.topology_mut().entries.push(entry);
     }
 
     fn erase(&mut self, id: NodeId) {
@@ -412,7 +386,7 @@ impl<'a> NodesMut<'a> {
 }
 
 fn joints_used_by<'a>(entries: impl Iterator<Item = &'a Entry>, assets: &Assets) -> HashSet<NodeId> {
-    let skins: HashSet<_> = entries.flat_map(|entry| &entry.parts).filter_map(|part| part.skin).collect();
+    let skins: HashSet<_> = entries.flat_map(|entry| entry.parts.iter()).filter_map(|part| part.skin).collect();
     skins.into_iter().flat_map(|skin| &assets.skins[skin.index()].joints).copied().collect()
 }
 

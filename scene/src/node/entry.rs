@@ -2,14 +2,29 @@
 
 use std::ops::Range;
 
-use crate::{CameraId, Extras, LightId, NodeId, NodePart, Transform};
+use super::part_list::{PartList, SharedParts};
+use super::pose::Pose;
+use crate::{Assets, CameraId, Extras, LightId, Node, NodeId, Transform};
+
+/// A valid node on its way into a tree.
+pub(crate) struct NewNode {
+    pub node: Node,
+    /// What it draws in place of its own parts. It has no morph targets.
+    pub shared_parts: Option<SharedParts>,
+}
+
+impl From<Node> for NewNode {
+    fn from(node: Node) -> Self {
+        Self { node, shared_parts: None }
+    }
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Entry {
     pub name: String,
     pub parent: Option<NodeId>,
     pub children: Vec<NodeId>,
-    pub parts: Vec<NodePart>,
+    pub parts: PartList,
     /// Its range of the pose's morph weights.
     pub weights: Range<u32>,
     pub copies: Vec<Transform>,
@@ -32,6 +47,32 @@ pub(super) struct Entry {
 }
 
 impl Entry {
+    /// Adds the node's transform and morph weights to `pose`, and keeps the rest. Its parent is yet to list it.
+    #[inline(always)]
+    pub fn new(NewNode { node, shared_parts }: NewNode, pose: &mut Pose, assets: &Assets) -> Self {
+        pose.push(node.transform, node.matrix);
+        let morph_count = node.parts.iter().map(|part| part.morph_count(assets)).max().unwrap_or(0);
+        Self {
+            name: node.name,
+            parent: node.parent,
+            children: Vec::new(),
+            parts: shared_parts.map_or(PartList::Own(node.parts), PartList::Shared),
+            weights: pose.allocate_weights(&node.morph_weights, morph_count),
+            copies: node.copies,
+            camera: node.camera,
+            light: node.light,
+            extras: node.extras,
+            visible: node.visible,
+            selectable: node.selectable,
+            hoverable: node.hoverable,
+            listed: node.parent.is_none(),
+            in_scene: false,
+            unhidden: false,
+            can_be_selected: false,
+            can_be_hovered: false,
+        }
+    }
+
     pub fn is_shown(&self) -> bool {
         self.in_scene && self.unhidden
     }

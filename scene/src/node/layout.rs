@@ -71,9 +71,18 @@ impl Layout {
         assets: &Assets,
         weight_count: usize,
     ) -> Self {
-        let level_count =
-            shown.clone().flat_map(|(_, entry)| &entry.parts).map(|part| part.levels.len()).fold(1, usize::max);
+        let mut level_count = 1;
+        let mut part_count = 0;
+        for part in shown.clone().flat_map(|(_, entry)| entry.parts.iter()) {
+            level_count = level_count.max(part.levels.len());
+            part_count += 1;
+        }
+
+        // Most parts are drawn at the finest level, and take one slot.
         let mut layout = Self { weight_count, levels: vec![Vec::new(); level_count], ..Self::empty() };
+        layout.levels[0].reserve_exact(part_count);
+        layout.slot_nodes.reserve_exact(part_count);
+        layout.slot_offsets.reserve_exact(part_count);
         let mut skin_slots = HashMap::new();
         for (node, entry) in shown {
             layout.lights.extend(entry.light.map(|light| (node, light)));
@@ -118,6 +127,8 @@ impl Layout {
                     self.drawing_nodes.push(node);
                 }
                 let first_weight = entry.weight_range().start;
+                // Most nodes have no weights, and need not wait for their mesh to say so.
+                let weight_count = if entry.weights.is_empty() { 0 } else { mesh.morph_names().len() };
                 self.levels[level].push(DrawPart {
                     node,
                     part: index,
@@ -125,7 +136,7 @@ impl Layout {
                     material: drawn.material,
                     skinned: skin.is_some(),
                     palette: palette.clone(),
-                    weights: first_weight..first_weight + mesh.morph_names().len(),
+                    weights: first_weight..first_weight + weight_count,
                 });
             }
         }

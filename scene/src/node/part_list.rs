@@ -3,20 +3,32 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use crate::NodePart;
+use crate::{NodeId, NodePart};
 
-/// Some parts of a table. One table for a whole file is quicker to make and to read than a list for each mesh.
+/// The parts that a builder's nodes share. One table is quicker to make and to read than a list for each mesh.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct PartTable {
+    pub parts: Arc<Vec<NodePart>>,
+    /// By node, as far as it goes: what it draws in place of its own parts, unless the range is empty. Those parts
+    /// have no morph targets.
+    pub ranges: Vec<Range<u32>>,
+}
+
+impl PartTable {
+    pub fn share(&self, range: Range<u32>) -> SharedParts {
+        SharedParts { table: Arc::clone(&self.parts), range }
+    }
+
+    pub fn of(&self, node: NodeId) -> Option<SharedParts> {
+        self.ranges.get(node.index()).filter(|range| !range.is_empty()).map(|range| self.share(range.clone()))
+    }
+}
+
+/// Some parts of a [`PartTable`].
 #[derive(Debug, Clone)]
 pub(crate) struct SharedParts {
     table: Arc<Vec<NodePart>>,
     range: Range<u32>,
-}
-
-impl SharedParts {
-    #[cfg(feature = "gltf")]
-    pub fn new(table: &Arc<Vec<NodePart>>, range: Range<u32>) -> Self {
-        Self { table: Arc::clone(table), range }
-    }
 }
 
 impl Deref for SharedParts {

@@ -53,6 +53,15 @@ impl Pose {
         self.matrices.get(&id).copied().unwrap_or_else(|| self.locals[id.index()].into())
     }
 
+    /// Adds the next node, but for its global transform.
+    #[inline]
+    pub fn push(&mut self, transform: Transform, matrix: Option<Mat3x4>) {
+        if let Some(matrix) = matrix {
+            Arc::make_mut(&mut self.matrices).insert(NodeId::new(self.locals.len()), matrix);
+        }
+        self.locals.push(transform);
+    }
+
     /// Makes room for `count` morph weights, which start as `initial` and then zeros.
     pub fn allocate_weights(&mut self, initial: &[f32], count: usize) -> Range<u32> {
         let start = self.morph_weights.len();

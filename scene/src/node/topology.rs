@@ -60,7 +60,7 @@ impl Topology {
     pub fn flip(&mut self, switch: Switch) -> Result<()> {
         match switch {
             Switch::Visible(id) => self.entry_mut(id)?.visible ^= true,
-            Switch::PartEnabled(id, part) => self.entry_mut(id)?.parts[part].enabled ^= true,
+            Switch::PartEnabled(id, part) => self.entry_mut(id)?.parts.to_mut()[part].enabled ^= true,
         }
         Ok(())
     }
@@ -74,7 +74,7 @@ impl Topology {
     pub fn content_hash(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         for (id, entry) in self.iter() {
-            (id, &entry.name, entry.parent, &entry.parts, entry.visible, entry.extras.json()).hash(&mut hasher);
+            (id, &entry.name, entry.parent, &*entry.parts, entry.visible, entry.extras.json()).hash(&mut hasher);
             (entry.selectable, entry.hoverable).hash(&mut hasher);
             for copy in &entry.copies {
                 copy.translation.to_array().map(f32::to_bits).hash(&mut hasher);

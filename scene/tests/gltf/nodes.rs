@@ -135,3 +135,17 @@ fn selectability_and_hoverability_are_read_inherited_and_written() {
     let model = rigwork_scene::Loader::new().load_bytes(model.to_glb().unwrap().bytes(), "copy.glb").unwrap();
     assert_eq!(abilities(&model), [[true, true], [false, false]]);
 }
+
+#[test]
+fn editing_a_node_leaves_the_others_that_draw_its_mesh() {
+    let mut model = Fixture::triangle().load(&format!(r#"{MESH}, "nodes": [{}]"#, [r#"{"mesh": 0}"#; 4].join(",")));
+    let part = node(&model, 0).parts[0].clone();
+    let mut nodes = model.nodes_mut();
+    nodes.set_part_enabled(NodeId::new(0), 0, false).unwrap();
+    nodes.add_part(NodeId::new(1), part.clone()).unwrap();
+    nodes.remove_part(NodeId::new(2), 0).unwrap();
+    drop(nodes);
+    let drawn: Vec<_> = model.nodes().layout().parts(0).iter().map(|part| (part.node.index(), part.part)).collect();
+    assert_eq!(drawn, [(1, 0), (1, 1), (3, 0)]);
+    assert_eq!(node(&model, 3).parts, [part]);
+}

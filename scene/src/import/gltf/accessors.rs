@@ -27,11 +27,13 @@ impl<'d> Accessors<'d> {
         Self { document, buffers, converted: RefCell::default() }
     }
 
+    #[inline]
     pub fn read<T: Element>(&self, index: AccessorIndex, context: &Context<'_>) -> Result<Cow<'_, [T]>> {
         spend_on::<T>(context, self.document[index].count as usize)?;
         self.buffers.read(index).map_err(glb_error)
     }
 
+    #[inline]
     pub fn read_floats(&self, index: AccessorIndex, context: &Context<'_>) -> Result<Cow<'_, [f32]>> {
         let accessor = &self.document[index];
         spend_on::<f32>(context, (accessor.count as usize).saturating_mul(accessor.shape.components()))?;

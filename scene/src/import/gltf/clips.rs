@@ -37,22 +37,23 @@ impl Importer<'_, '_> {
                 let Some(target) = self.target(&channel.target) else { continue };
                 let sampler = &animation.samplers[channel.sampler as usize];
                 let width = self.width(&target, sampler, &morph_counts);
-                let read = self.channel(target, sampler, width, &mut times, place).map_err(|error| error.at(place))?;
-                if read.as_ref().is_some_and(|read| !self.can_play(read, &morph_counts))
-                    && let Some(pointer) = &channel.target.pointer
+                let added = self.add_channel(&mut channels, target, sampler, width, &mut times, place);
+                let Some(added) = added.map_err(|error| error.at(place))? else { continue };
+                if let Some(pointer) = &channel.target.pointer
+                    && !self.can_play(added, &morph_counts)
                 {
                     let message = format!("the pointer {pointer:?} is kept, but cannot be played");
                     self.warn(WarningKind::Skipped, place, message);
                 }
-                let mut extras = extras(&channel.extra);
-                add_inner(&mut extras, "target", &channel.target.extra);
-                add_inner(&mut extras, "sampler", &sampler.extra);
-                self.add_accessor_label(&mut extras, "input", sampler.input);
-                self.add_accessor_label(&mut extras, "output", sampler.output);
-                channels.extend(read.map(|read| Channel { extras, ..read }));
+                added.extras = extras(&channel.extra);
+                add_inner(&mut added.extras, "target", &channel.target.extra);
+                add_inner(&mut added.extras, "sampler", &sampler.extra);
+                self.add_accessor_label(&mut added.extras, "input", sampler.input);
+                self.add_accessor_label(&mut added.extras, "output", sampler.output);
             }
             self.builder.add_clip(Clip { name: text(&animation.name), channels, extras: extras(&animation.extra) });
         }
+        self.builder.has_checked_clips = true;
         Ok(())
     }
 
@@ -120,14 +121,16 @@ impl Importer<'_, '_> {
         (self.document[sampler.input].count as usize).saturating_mul(per_key)
     }
 
-    fn channel(
+    /// Returns the channel where it stays, unless it is skipped.
+    fn add_channel<'l>(
         &mut self,
+        channels: &'l mut Vec<Channel>,
         target: ChannelTarget,
         sampler: &glb::AnimationSampler<'_>,
         width: usize,
         shared_times: &mut SharedTimes,
         place: Arguments<'_>,
-    ) -> Result<Option<Channel>> {
+    ) -> Result<Option<&'l mut Channel>> {
         let accessors = self.accessors;
         let count = self.value_count(sampler);
         if count == 0 || width == 0 {
@@ -164,13 +167,17 @@ impl Importer<'_, '_> {
         };
 
         // Mend the keys that are not finite.
+        let are_finite = are_finite && all_finite(&values);
         let channel = Channel { target, interpolation, times, values, extras: Default::default() };
-        if are_finite && all_finite(&channel.values) {
-            return Ok(Some(channel));
+        if are_finite {
+            channels.push(channel);
+        } else {
+            self.warn(WarningKind::Repaired, place, "a key that is not finite is passed over");
+            spend_on::<f32>(self.context, channel.times.len() + channel.values.len())?;
+            let Some(mended) = finite_keys(channel) else { return Ok(None) };
+            channels.push(mended);
         }
-        self.warn(WarningKind::Repaired, place, "a key that is not finite is passed over");
-        spend_on::<f32>(self.context, channel.times.len() + channel.values.len())?;
-        Ok(finite_keys(channel))
+        Ok(channels.last_mut())
     }
 
     fn times(&mut self, input: AccessorIndex, shared: &mut SharedTimes, place: Arguments<'_>) -> Result<Times> {

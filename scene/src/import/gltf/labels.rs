@@ -18,8 +18,9 @@ pub(super) fn text(optional: &Option<Cow<'_, str>>) -> String {
     optional.as_deref().unwrap_or_default().to_owned()
 }
 
+#[inline]
 pub(super) fn extras(extra: &glb::Extra<'_>) -> Extras {
-    extras_except(extra, None)
+    if extra.is_empty() { Extras::default() } else { extras_except(extra, None) }
 }
 
 pub(super) fn label(name: &Option<Cow<'_, str>>, extra: &glb::Extra<'_>) -> Label {

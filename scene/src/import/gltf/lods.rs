@@ -28,6 +28,7 @@ impl Importer<'_, '_> {
         let owners: Vec<NodeIndex> = indices.filter(|&node| !document[node].lods.is_empty()).collect();
         let Some(most_levels) = owners.iter().map(|&node| document[node].lods.len() + 1).max() else { return Ok(()) };
         self.take_screen_sizes(&owners);
+        self.builder.unshare_parts();
         // Export undoes the joining, so each node that it touches is noted as it was.
         let mut written = Written::new();
         for &node in &owners {

@@ -8,6 +8,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Arguments;
+use std::ops::Range;
+use std::sync::Arc;
 
 use rigwork_glb::{self as glb, AccessorIndex, Semantic};
 
@@ -15,19 +17,21 @@ use super::morphs::target_names;
 use super::repair::repair;
 use super::{Importer, extras, spend_on, text};
 use crate::{
-    Extras, Geometry, Material, MaterialId, Mesh, MeshId, NodePart, Result, TextureSlot, UvTransform, VariantId,
-    WarningKind,
+    DrawPart, Extras, Geometry, Material, MaterialId, Mesh, MeshId, NodePart, Result, TextureSlot, UvTransform,
+    VariantId, WarningKind,
 };
 
 /// A level that shares its vertices may have to copy them later, so a file cannot have any number for free.
 const MOST_SHARED_LEVELS: usize = 32;
 
 /// What a node takes from a glTF mesh.
-#[derive(Default)]
 pub(super) struct MeshParts {
-    pub parts: Vec<NodePart>,
+    /// Of the builder's table of parts.
+    pub range: Range<u32>,
     /// The most morph targets in one part.
     pub morph_count: usize,
+    /// What a node that draws it takes at most, with its own copy of the parts.
+    pub copy_bytes: u64,
 }
 
 /// What the primitives of a glTF mesh share.
@@ -66,6 +70,7 @@ impl MeshInputs<'_> {
 /// Geometry that waits for its tangents. Making them is slow and needs no document, so it can use every core.
 struct Pending {
     id: MeshId,
+    positions: AccessorIndex,
     geometry: Geometry,
     uv_set: usize,
     transform: UvTransform,
@@ -73,10 +78,10 @@ struct Pending {
 }
 
 impl Pending {
-    fn finish(mut self) -> Result<(MeshId, Mesh)> {
+    fn finish(mut self) -> Result<(MeshId, AccessorIndex, Mesh)> {
         let mesh =
             self.geometry.generate_tangents_under(self.uv_set, self.transform).and_then(|()| Mesh::new(self.geometry));
-        mesh.map(|mesh| (self.id, mesh)).map_err(|error| error.at(self.place))
+        mesh.map(|mesh| (self.id, self.positions, mesh)).map_err(|error| error.at(self.place))
     }
 }
 
@@ -93,8 +98,8 @@ struct Meshes<'i> {
     /// By id; `None` while pending.
     made: Vec<Option<Mesh>>,
     pending: Vec<Pending>,
-    /// The accessor of each mesh's positions, by id.
-    positions: Vec<AccessorIndex>,
+    /// The primitives that were not skipped, each with its mesh.
+    drawn: Vec<(&'i glb::Primitive<'i>, MeshId)>,
 }
 
 impl<'i> Importer<'i, '_> {
@@ -121,27 +126,41 @@ impl<'i> Importer<'i, '_> {
 
         // Read every primitive, and then make the tangents of those that wait for them.
         let read = |(mesh, is_level)| self.read_mesh(mesh, is_level, &mut meshes);
-        let parts = is_level.into_iter().enumerate().map(read).collect::<Result<_>>()?;
-        for (id, mesh) in finish_all(meshes.pending)? {
+        let ranges: Vec<Range<u32>> = is_level.into_iter().enumerate().map(read).collect::<Result<_>>()?;
+        for (id, positions, mesh) in finish_all(std::mem::take(&mut meshes.pending))? {
+            self.check_stated_bounds(&mesh, positions, &meshes);
             self.source.generated_tangents.insert(mesh.stamp());
             meshes.made[id.index()] = Some(mesh);
         }
-        let made: Vec<Mesh> = meshes.made.into_iter().flatten().collect();
-        for (mesh, &positions) in made.iter().zip(&meshes.positions) {
-            let bounds = mesh.bounds();
-            let is_whole = meshes.uses[positions.get()] == 1;
-            self.check_stated_range(positions, bounds.min.as_ref(), bounds.max.as_ref(), is_whole);
-        }
-        self.builder.assets.meshes = made;
-        Ok(parts)
+        self.builder.assets.meshes = meshes.made.into_iter().flatten().collect();
+
+        // Give each its part.
+        let parts: Vec<NodePart> = meshes.drawn.iter().map(|&(primitive, mesh)| self.part(mesh, primitive)).collect();
+        let mesh_parts = |range: Range<u32>| {
+            let indices = range.start as usize..range.end as usize;
+            let morph_counts = meshes.drawn[indices.clone()].iter().map(|(primitive, _)| primitive.targets.len());
+            let bytes = |part: &NodePart| (size_of::<(NodePart, DrawPart)>() + size_of_val(&*part.variants)) as u64;
+            let copy_bytes = parts[indices].iter().map(bytes).sum();
+            MeshParts { range, morph_count: morph_counts.max().unwrap_or(0), copy_bytes }
+        };
+        let read = ranges.into_iter().map(mesh_parts).collect();
+        self.builder.part_table.parts = Arc::new(parts);
+        Ok(read)
     }
 
-    fn read_mesh(&mut self, mesh: usize, is_level: bool, meshes: &mut Meshes<'i>) -> Result<MeshParts> {
+    fn check_stated_bounds(&mut self, mesh: &Mesh, positions: AccessorIndex, meshes: &Meshes<'_>) {
+        let bounds = mesh.bounds();
+        let is_whole = meshes.uses[positions.get()] == 1;
+        self.check_stated_range(positions, bounds.min.as_ref(), bounds.max.as_ref(), is_whole);
+    }
+
+    /// Returns its range of `meshes.drawn`.
+    fn read_mesh(&mut self, mesh: usize, is_level: bool, meshes: &mut Meshes<'i>) -> Result<Range<u32>> {
         let described = &self.document.meshes[mesh];
         let has_targets = described.primitives.iter().any(|primitive| !primitive.targets.is_empty());
         let target_names = if has_targets { target_names(&described.extra) } else { Vec::new() };
         let details = MeshDetails { target_names, extras: extras(&described.extra), is_level };
-        let mut read = MeshParts { parts: Vec::with_capacity(described.primitives.len()), morph_count: 0 };
+        let first = meshes.drawn.len() as u32;
         for (index, primitive) in described.primitives.iter().enumerate() {
             let place = format_args!("/meshes/{mesh}/primitives/{index}");
             let positions = primitive.attributes.get(&Semantic::Position);
@@ -152,10 +171,9 @@ impl<'i> Importer<'i, '_> {
             let tangent_uvs = self.tangent_uvs(primitive);
             let inputs = MeshInputs { mesh: described, primitive, positions, tangent_uvs };
             let mesh = self.mesh(inputs, &details, meshes, place).map_err(|error| error.at(place))?;
-            read.parts.push(self.part(mesh, primitive));
-            read.morph_count = read.morph_count.max(primitive.targets.len());
+            meshes.drawn.push((primitive, mesh));
         }
-        Ok(read)
+        Ok(first..meshes.drawn.len() as u32)
     }
 
     fn mesh(
@@ -178,7 +196,6 @@ impl<'i> Importer<'i, '_> {
                 _ => meshes.latest.insert(key, (inputs, id)),
             };
         }
-        meshes.positions.push(positions);
         if details.is_level
             && let Some(level) = self.level_over_shared_vertices(&inputs, meshes)?
         {
@@ -201,6 +218,7 @@ impl<'i> Importer<'i, '_> {
                 spend_on::<[[f32; 4]; 3]>(self.context, geometry.triangle_count())?;
                 meshes.pending.push(Pending {
                     id,
+                    positions,
                     geometry,
                     uv_set: set as usize,
                     transform,
@@ -215,7 +233,9 @@ impl<'i> Importer<'i, '_> {
                 {
                     meshes.whole.insert(positions, (inputs, id, 0));
                 }
-                meshes.made.push(Some(Mesh::new(geometry)?));
+                let mesh = Mesh::new(geometry)?;
+                self.check_stated_bounds(&mesh, positions, meshes);
+                meshes.made.push(Some(mesh));
             }
         }
         Ok(id)
@@ -309,7 +329,7 @@ fn lacks_tangents(geometry: &Geometry, uv_set: usize) -> bool {
     has_uvs && !geometry.normals.is_empty() && geometry.tangents.is_empty()
 }
 
-fn finish_all(pending: Vec<Pending>) -> Result<Vec<(MeshId, Mesh)>> {
+fn finish_all(pending: Vec<Pending>) -> Result<Vec<(MeshId, AccessorIndex, Mesh)>> {
     #[cfg(feature = "rayon")]
     if pending.len() > 1 {
         use rayon::iter::{IntoParallelIterator, ParallelIterator};

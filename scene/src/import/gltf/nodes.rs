@@ -1,6 +1,7 @@
 //! Nodes, skins and scenes.
 
 use std::fmt::Arguments;
+use std::ops::Range;
 
 use glam::{Mat4, Quat, Vec3};
 use rigwork_glb::{self as glb, NodeIndex, Semantic};
@@ -11,13 +12,17 @@ use super::{Importer, extras, json_tree, spend_on, text};
 use crate::error::ensure;
 use crate::math::unit_rotation;
 use crate::node::pointing::{HOVERABILITY, PointingExtension, SELECTABILITY};
+use crate::prefetch::prefetch;
 use crate::{
-    Attribute, CameraId, ChannelTarget, DrawPart, Extras, LightId, Mat3x4, ModelScene, Node, NodeId, NodePart,
-    Property, Result, Skin, SkinId, Transform, WarningKind,
+    Attribute, CameraId, ChannelTarget, Extras, LightId, Mat3x4, ModelScene, Node, NodeId, Property, Result, Skin,
+    SkinId, Transform, WarningKind,
 };
 
 /// How far a quaternion's squared length strays from one when it is written with two decimals.
 const ROUNDING_IN_ROTATIONS: f32 = 0.02;
+
+/// Names lie in the file's text, which has left the cache by the time that they are copied.
+const NAMES_AHEAD: usize = 8;
 
 pub(super) fn node_id(index: NodeIndex) -> NodeId {
     NodeId::new(index.get())
@@ -33,8 +38,12 @@ impl Importer<'_, '_> {
         let document = self.document;
         spend_on::<[Node; 2]>(self.context, document.nodes.len())?;
         self.builder.nodes.reserve_exact(document.nodes.len());
+        self.builder.part_table.ranges = vec![0..0; document.nodes.len()];
         let animated = self.animated_nodes();
         for (index, described) in document.nodes.iter().enumerate() {
+            if let Some(name) = document.nodes.get(index + NAMES_AHEAD).and_then(|node| node.name.as_deref()) {
+                prefetch(name);
+            }
             let place = format_args!("/nodes/{index}");
             let mut node = Node::new(text(&described.name));
             node.parent = document.parent(NodeIndex::new(index)).map(node_id);
@@ -46,7 +55,8 @@ impl Importer<'_, '_> {
             node.selectable = is_on(&node.extras, &SELECTABILITY);
             node.hoverable = is_on(&node.extras, &HOVERABILITY);
             if let Some(mesh) = described.mesh {
-                self.attach_mesh(&mut node, described, &document[mesh], &meshes[mesh.get()])
+                self.builder.part_table.ranges[index] = self
+                    .attach_mesh(&mut node, described, &document[mesh], &meshes[mesh.get()])
                     .map_err(|error| error.at(place))?;
                 if let Some(attributes) = &described.instancing {
                     self.keep_copy_attributes(NodeId::new(index), attributes).map_err(|error| error.at(place))?;
@@ -96,32 +106,30 @@ impl Importer<'_, '_> {
         (Transform::from_matrix_lossy(&matrix), Some(matrix).filter(|_| !animated))
     }
 
+    /// Returns the range of the table of parts that the node shares. It is empty if the node is given its own.
     fn attach_mesh(
         &self,
         node: &mut Node,
         described: &glb::Node<'_>,
         mesh: &glb::Mesh<'_>,
         read: &MeshParts,
-    ) -> Result<()> {
+    ) -> Result<Range<u32>> {
         let assets = &self.builder.assets;
-        let parts = &read.parts;
-        spend_on::<(NodePart, DrawPart)>(self.context, parts.len())?;
-        spend_on::<u64>(self.context, parts.iter().map(|part| part.variants.len()).sum())?;
-        node.parts = parts.to_vec();
+        let parts = &self.builder.part_table.parts[read.range.start as usize..read.range.end as usize];
+        self.context.spend(read.copy_bytes)?;
 
         if read.morph_count > 0 {
             spend_on::<[f32; 2]>(self.context, read.morph_count)?;
             let weights = if described.weights.is_empty() { &mesh.weights } else { &described.weights };
             node.morph_weights = weights.iter().take(read.morph_count).copied().collect();
+            node.parts = parts.to_vec();
         }
         if let Some(skin) = described.skin {
             let given = self.document[skin].joints.len();
             let meshes = parts.iter().filter_map(|part| part.level(0)).map(|level| &assets.meshes[level.mesh.index()]);
             let needed = meshes.map(|mesh| mesh.joint_count()).max().unwrap_or(0);
             ensure!(needed <= given, "its mesh uses joint {}, but skin {skin} has {given} joints", needed - 1);
-            for part in &mut node.parts {
-                part.skin = Some(SkinId::new(skin.get()));
-            }
+            node.parts = parts.iter().map(|part| part.clone().with_skin(SkinId::new(skin.get()))).collect();
         }
         if let Some(attributes) = described.instancing.as_ref().filter(|attributes| attributes.iter().len() > 0) {
             node.copies = self.copies(attributes)?;
@@ -129,9 +137,10 @@ impl Importer<'_, '_> {
             spend_on::<u8>(self.context, node.copies.len().saturating_mul(parts.len()))?;
             if node.copies.is_empty() {
                 node.parts.clear();
+                return Ok(0..0);
             }
         }
-        Ok(())
+        Ok(if node.parts.is_empty() { read.range.clone() } else { 0..0 })
     }
 
     fn copies(&self, attributes: &glb::Attributes) -> Result<Vec<Transform>> {

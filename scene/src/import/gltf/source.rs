@@ -18,7 +18,7 @@ impl Importer<'_, '_> {
         let document = self.document;
         let source = &mut self.source;
         let kept = |(read, mesh): (MeshParts, &glb::Mesh<'_>)| SourceMesh {
-            parts: read.parts,
+            parts: self.builder.part_table.share(read.range),
             weights: mesh.weights.clone(),
             was_drawn: false,
         };
@@ -35,7 +35,7 @@ impl Importer<'_, '_> {
 
         // Find the numbers in foreign extensions that may be indices.
         let mut storage_indices = BTreeSet::new();
-        for (name, json) in extensible_objects(document).flat_map(glb::Extra::extensions) {
+        for (name, json) in objects_with_extras(document).into_iter().flat_map(glb::Extra::extensions) {
             // Its one index is read and written again.
             if name != super::textures::DDS_EXTENSION {
                 let indices = possible_indices(name, &json_tree(json));
@@ -99,10 +99,12 @@ impl Importer<'_, '_> {
     }
 }
 
-fn extensible_objects<'d>(document: &'d glb::Document<'d>) -> impl Iterator<Item = &'d glb::Extra<'d>> {
+fn objects_with_extras<'d>(document: &'d glb::Document<'d>) -> Vec<&'d glb::Extra<'d>> {
     let primitives = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
     let channels = document.animations.iter().flat_map(|animation| &animation.channels);
     let samplers = document.animations.iter().flat_map(|animation| &animation.samplers);
+    // `for_each` runs each table in a loop of its own, where `next` would go through the whole chain for each object.
+    let mut found = Vec::new();
     [&document.extra, &document.asset.extra]
         .into_iter()
         .chain(document.scenes.iter().map(|scene| &scene.extra))
@@ -120,6 +122,9 @@ fn extensible_objects<'d>(document: &'d glb::Document<'d>) -> impl Iterator<Item
         .chain(document.animations.iter().map(|animation| &animation.extra))
         .chain(channels.flat_map(|channel| [&channel.extra, &channel.target.extra]))
         .chain(samplers.map(|sampler| &sampler.extra))
+        .filter(|extra| !extra.is_empty())
+        .for_each(|extra| found.push(extra));
+    found
 }
 
 /// For each view, whether glTF itself refers to it.

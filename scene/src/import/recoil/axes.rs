@@ -87,6 +87,7 @@ pub(super) fn convert(builder: &mut ModelBuilder, s3o_compat: bool, context: &Co
     for matrix in builder.assets.skins.iter_mut().flat_map(|skin| &mut skin.inverse_binds) {
         change.matrix(matrix);
     }
+    builder.has_checked_clips = false;
     for channel in builder.assets.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
         // Channels that shared their values no longer do.
         context.spend(size_of_val(&*channel.values) as u64)?;

@@ -99,7 +99,7 @@ impl DiskResolver {
         let size = regular_size(&file.metadata()?)?;
         if size >= SMALLEST_MAPPED
             && !self.never_maps
-            && let Ok(mapping) = Mapping::new(&file)
+            && let Ok(mapping) = Mapping::new(&file, size)
         {
             return Ok(FileData(Backing::Mapped(mapping)));
         }

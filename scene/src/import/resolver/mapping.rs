@@ -3,15 +3,22 @@
 use std::fs::File;
 use std::io;
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapOptions};
+
+/// A file of up to this size gets all its pages in one call. A larger one may be read in pieces, to save memory.
+const LARGEST_POPULATED: u64 = 32 << 20;
 
 pub(super) struct Mapping(Mmap);
 
 impl Mapping {
-    pub fn new(file: &File) -> io::Result<Self> {
+    pub fn new(file: &File, size: u64) -> io::Result<Self> {
+        let mut options = MmapOptions::new();
+        if size <= LARGEST_POPULATED {
+            options.populate();
+        }
         // SAFETY: the map is read-only and lives only while a model loads. No process can rule out that another
         // changes the file meanwhile; `DiskResolver` states that condition, and offers `without_mapping`.
-        unsafe { Mmap::map(file) }.map(Self)
+        unsafe { options.map(file) }.map(Self)
     }
 
     pub fn bytes(&self) -> &[u8] {
