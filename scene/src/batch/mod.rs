@@ -17,6 +17,7 @@ mod copies;
 mod group;
 mod input;
 mod models;
+mod order;
 mod output;
 mod picked;
 mod plan;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{AlphaMode, Assets, ChannelTarget, Clip, InstanceId, Property, Stamp, Visibility};
+use super::Phase;
+use crate::{AlphaMode, Assets, ChannelTarget, Clip, InstanceId, MaterialId, Property, Stamp, Visibility};
 
 /// A model that was not drawn for this many frames is forgotten.
 const MEMORY_FRAMES: u64 = 1024;
@@ -25,11 +26,30 @@ pub struct DrawnModel {
     pub(super) traits: Traits,
 }
 
+impl DrawnModel {
+    /// The phase that draws a material, and whether it dithers between levels.
+    #[inline]
+    pub(super) fn phase_and_dither(&self, material: MaterialId) -> (Phase, bool) {
+        // Most models have neither kind, and then the material need not come from memory.
+        if !(self.traits.blends || self.traits.masks || self.traits.dithers) {
+            return (Phase::Opaque, false);
+        }
+        let material = &self.assets.materials()[material.index()];
+        let phase = match material.alpha_mode {
+            AlphaMode::Blend => Phase::Blended,
+            AlphaMode::Mask { .. } => Phase::Masked,
+            _ => Phase::Opaque,
+        };
+        (phase, material.lod_dither)
+    }
+}
+
 /// What about a model makes batching take a slower way.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Traits {
     pub dithers: bool,
     pub blends: bool,
+    pub masks: bool,
     /// Whether a clip can turn a part inside out.
     pub clips_mirror: bool,
     /// Whether a material has a shader of the caller's, which may ask a record where its pose is.
@@ -54,6 +74,8 @@ impl Known {
         if self.stamp.replace(assets.stamp()) != Some(assets.stamp()) {
             self.traits.dithers = assets.materials().iter().any(|material| material.lod_dither);
             self.traits.blends = assets.materials().iter().any(|material| material.alpha_mode == AlphaMode::Blend);
+            self.traits.masks =
+                assets.materials().iter().any(|material| matches!(material.alpha_mode, AlphaMode::Mask { .. }));
             self.traits.has_shaders = assets.materials().iter().any(|material| material.shader.is_some());
             self.traits.clips_mirror |= assets.clips().iter().skip(self.clips_seen).any(mirrors);
             self.clips_seen = assets.clips().len();

@@ -65,6 +65,7 @@ impl Run {
     }
 
     /// Takes in `next` if that only adds the following copies. Returns whether it did.
+    #[inline(always)]
     pub fn absorb(&mut self, next: &Self) -> bool {
         let follows = self.matrices.end == next.matrices.start
             && *self == Self { matrices: self.matrices.clone(), ..next.clone() };
