@@ -50,7 +50,8 @@ impl Mat3x4 {
     /// Transforms a position.
     #[inline]
     pub fn transform_point(&self, point: Vec3) -> Vec3 {
-        self.transform_vector(point) + self.translation()
+        let Mat4 { x_axis, y_axis, z_axis, w_axis } = Mat4::from(*self);
+        (x_axis * point.x + y_axis * point.y + z_axis * point.z + w_axis).truncate()
     }
 
     /// Transforms a direction or offset, ignoring the translation.
