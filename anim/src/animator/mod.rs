@@ -44,7 +44,7 @@ use layers::Layer;
 pub use layers::LayerMut;
 pub use mask::BoneMask;
 use overrides::Override;
-pub(crate) use posing::{Start, Subject, Wanted, pose_block, pose_block_and_look};
+pub(crate) use posing::{Subject, Wanted, pose_block};
 pub(crate) use recipe::WrittenMasks;
 use rigwork_scene::internal::{prefetch, prefetch_at};
 use rigwork_scene::{ModelInstance, Nodes};
@@ -185,15 +185,16 @@ impl Animator {
 
     #[inline(always)]
     fn run_clocks(&mut self, seconds: f32) {
-        let mut library = Library { rig: &self.rig, spaces: &[], settings: self.settings.as_deref() };
+        let library_with = |spaces| Library { rig: &self.rig, spaces, settings: self.settings.as_deref() };
+        let mut own_spaces = &[][..];
         if let Some(Addons { spaces, layers, written, inertia, feet, swing, .. }) = self.addons.as_deref_mut() {
             // Blend spaces glide first, since their weights set the pace of the voices that play them.
             for space in spaces.iter_mut() {
                 space.advance(seconds);
             }
-            library.spaces = spaces;
+            own_spaces = spaces;
             for layer in layers {
-                layer.advance(seconds, self.speed, library);
+                layer.advance(seconds, self.speed, library_with(own_spaces));
             }
             if let Some(inertia) = inertia {
                 inertia.advance(seconds);
@@ -206,7 +207,7 @@ impl Animator {
             }
             written.weight.advance(seconds);
         }
-        self.base.advance(seconds, self.speed, library);
+        self.base.advance(seconds, self.speed, library_with(own_spaces));
     }
 
     /// The states that a graph left and entered in the last update, and then what the clips passed: layer by layer, clip

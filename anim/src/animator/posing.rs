@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Animator;
 use crate::Goal;
-use crate::pose::{Extent, Planes, Property, Selection, SkeletonData, Tree};
+use crate::pose::{Extent, Property, Selection, SkeletonData, Tree};
 use crate::rig::Binding;
 use crate::simd::TILE;
 use crate::stages::{Block, Scope};
@@ -20,6 +20,10 @@ pub(crate) enum Wanted {
     BeforeSprings,
     /// What is drawn, with clips sampled only for the joints at the first so many places.
     Drawn {
+        places: usize,
+    },
+    /// All that is drawn, and the joints at the first so many places.
+    DrawnAnd {
         places: usize,
     },
     Bone(NodeId),
@@ -43,26 +47,13 @@ pub(crate) struct Subject<'a> {
     pub binding: &'a Binding,
     pub placement: &'a Mat3x4,
     pub wanted: Wanted,
-    pub start: Start<'a>,
 }
 
 impl<'a> Subject<'a> {
     #[inline(always)]
     pub fn new(animator: &'a Animator, binding: &'a Binding, placement: &'a Mat3x4, wanted: Wanted) -> Self {
-        Self { animator, binding, placement, wanted, start: Start::Clips }
+        Self { animator, binding, placement, wanted }
     }
-}
-
-/// Where a character's pose before its goals comes from.
-#[derive(Clone, Copy)]
-pub(crate) enum Start<'a> {
-    Clips,
-    /// The same, for the joints at so many places and all morph weights, whatever is wanted.
-    ClipsAhead {
-        places: usize,
-    },
-    /// What an earlier block made of those.
-    Staged(&'a Planes),
 }
 
 /// A character that uses more than the clips of its base layer.
@@ -71,27 +62,16 @@ struct Lane<'a> {
     animator: &'a Animator,
     wanted: Wanted,
     scope: Scope,
-    is_staged: bool,
     /// How many places its goals may turn. `None` if it has none.
     turned: Option<u32>,
 }
 
 /// Fills `block` with the finished local poses of characters that share a body, at most one for each lane.
-#[inline(always)]
 pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = Subject<'a>>) {
-    pose_block_and_look(block, subjects, |_| ());
-}
-
-/// As [`pose_block`], and lets `look` have the block just before the goals.
-pub(crate) fn pose_block_and_look<'a>(
-    block: &mut Block,
-    subjects: impl Iterator<Item = Subject<'a>>,
-    look: impl FnOnce(&Block),
-) {
     // The first character begins the block. Peeking at it would keep `subjects` from being inlined.
     let mut body = None;
     let mut lanes = SmallVec::<[Lane; TILE]>::new();
-    for (index, Subject { animator, binding, placement, wanted, start }) in subjects.enumerate() {
+    for (index, Subject { animator, binding, placement, wanted }) in subjects.enumerate() {
         let (skeleton, tree) = *body.get_or_insert_with(|| {
             let skeleton = &*animator.rig.skeleton().data;
             block.begin(animator.rig.path(), skeleton, &binding.body.tree);
@@ -108,42 +88,31 @@ pub(crate) fn pose_block_and_look<'a>(
             turned = Some(chains.limit[Property::Rotation]);
         }
 
-        let mut staging = block.add(skeleton, scope);
-        // The block keeps the narrower scope, so that it transposes only what is wanted now.
-        if let Start::ClipsAhead { places } = start {
-            scope = Scope::first(places, skeleton.weight_count);
-            staging.scope = scope;
-        }
-        match start {
-            Start::Staged(staged) => staging.start_from(staged, staged.extent.min(scope.limit)),
-            Start::Clips | Start::ClipsAhead { .. } => animator.stage_base(&mut staging, binding),
-        }
+        animator.stage_base(&mut block.add(skeleton, scope), binding);
         if animator.addons.is_some() {
             block.place_goals(placement);
-            lanes.push(Lane { index, animator, wanted, scope, is_staged: matches!(start, Start::Staged(_)), turned });
+            lanes.push(Lane { index, animator, wanted, scope, turned });
         }
     }
 
     let Some((skeleton, tree)) = body else { return };
     if lanes.is_empty() {
-        return look(block);
+        return;
     }
     stage_up_to_goals(block, skeleton, &lanes);
-    look(block);
     finish(block, skeleton, tree, &lanes);
 }
 
 /// Everyone's first layer, then everyone's second, and so on, and then the adjustments.
 fn stage_up_to_goals(block: &mut Block, skeleton: &SkeletonData, lanes: &[Lane]) {
-    let unstaged = || lanes.iter().filter(|lane| !lane.is_staged);
-    for index in 0..unstaged().map(|lane| lane.animator.upper_layers().len()).max().unwrap_or(0) {
-        for lane in unstaged() {
+    for index in 0..lanes.iter().map(|lane| lane.animator.upper_layers().len()).max().unwrap_or(0) {
+        for lane in lanes {
             if let Some(layer) = lane.animator.upper_layers().get(index).filter(|layer| layer.counts()) {
                 lane.animator.stage_layer(&mut block.restage(lane.index, skeleton, lane.scope), layer);
             }
         }
     }
-    for lane in unstaged() {
+    for lane in lanes {
         lane.animator.stage_adjustments(&mut block.restage(lane.index, skeleton, lane.scope), lane.wanted);
     }
 }
@@ -195,6 +164,7 @@ impl Animator {
             Wanted::Drawn { places } => {
                 Scope::first(places.max(self.rig.data.least_places).min(tree.drawn_places), skeleton.weight_count)
             }
+            Wanted::DrawnAnd { places } => Scope::first(places.max(tree.drawn_places), skeleton.weight_count),
             Wanted::Whole | Wanted::BeforeSprings => Scope::whole(skeleton),
         };
         if !self.goals().is_empty() {
@@ -204,14 +174,6 @@ impl Animator {
             }
         }
         scope
-    }
-
-    /// How many places hold all that is drawn, all that its goals read, and `bone`.
-    #[inline]
-    pub(crate) fn places_ahead(&self, binding: &Binding, bone: NodeId) -> usize {
-        let tree = &binding.body.tree;
-        let steps = self.goals().iter().map(Goal::joint).chain([bone.index()]).filter_map(|joint| tree.step(joint));
-        steps.fold(tree.drawn_places, |most, step| most.max(step.chain_places as usize))
     }
 
     /// The transform in force for a bone of the first character of a normalised block.

@@ -62,21 +62,21 @@ impl Animators {
 
         // Riders and followers come last, since they need the finished poses of others.
         self.to_store.flush(&mut self.members, scene);
-        let head_starts = self.plan_head_starts();
-        outcome = outcome.and(self.attachments.move_riders(&mut self.members, &mut self.to_store, scene, head_starts));
+        self.plan_head_starts();
+        outcome = outcome.and(self.move_riders(scene));
         if !self.leaders.is_empty() {
             // A leader may ride on a bone, and a follower may carry riders.
             outcome = outcome.and(self.settle_followers(scene, known));
             if self.attachments.has_carrier(|carrier| self.members.get(carrier).is_some_and(|member| member.follows)) {
-                outcome = outcome.and(self.attachments.move_riders(
-                    &mut self.members,
-                    &mut self.to_store,
-                    scene,
-                    head_starts,
-                ));
+                self.head_starts.make_no_more();
+                outcome = outcome.and(self.move_riders(scene));
             }
         }
         outcome
+    }
+
+    fn move_riders(&mut self, scene: &mut Scene) -> Result<()> {
+        self.attachments.move_riders(&mut self.members, &mut self.to_store, &mut self.head_starts, scene)
     }
 
     /// Takes each member through `pass`, and drops those whose instances are gone.

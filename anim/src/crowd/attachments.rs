@@ -5,14 +5,15 @@
 
 use std::collections::BTreeMap;
 
+use rigwork_scene::internal::prefetch_instance;
 use rigwork_scene::{InstanceId, Mat3x4, NodeId, Scene};
 
 use super::evaluate::GROUPED;
-use super::head_start::{HeadStart, HeadStarts};
-use super::members::{LOOKAHEAD, Member, Members, prefetch_animators};
+use super::head_start::HeadStarts;
+use super::members::{LOOKAHEAD, Members, prefetch_animators};
 use super::store::StoreQueue;
 use super::{Animators, of_instance};
-use crate::animator::{Subject, Wanted, Workspace, pose_block_and_look};
+use crate::animator::{Subject, Wanted, Workspace, pose_block};
 use crate::animator_error::Result;
 use crate::simd::TILE;
 use crate::{AnimatorError, AnimatorErrorKind, BoneSelector};
@@ -27,6 +28,15 @@ struct Attachment {
     depth: usize,
 }
 
+impl Attachment {
+    /// `global` is the bone's model-space matrix.
+    #[inline]
+    fn place_rider(&self, global: Mat3x4, scene: &mut Scene) {
+        let placement = *scene[self.carrier].placement() * global * self.offset;
+        scene[self.rider].set_placement(placement);
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Attachments {
     by_rider: BTreeMap<InstanceId, Attachment>,
@@ -37,11 +47,11 @@ pub(super) struct Attachments {
 
 /// A bone that must be posed before its rider can be moved.
 #[derive(Debug, Clone, Copy)]
-struct BoneToPose {
+pub(super) struct BoneToPose {
     /// The id of the carrier's body, and the carrier's seat.
-    body: u64,
-    seat: usize,
-    bone: NodeId,
+    pub body: u64,
+    pub seat: usize,
+    pub bone: NodeId,
     /// An index into [`Attachments::ordered`].
     attachment: usize,
 }
@@ -139,8 +149,8 @@ impl Attachments {
         &mut self,
         members: &mut Members,
         to_store: &mut StoreQueue,
+        head_starts: &mut HeadStarts,
         scene: &mut Scene,
-        head_starts: HeadStarts,
     ) -> Result<()> {
         if self.ordered.is_empty() {
             self.put_in_order();
@@ -156,7 +166,7 @@ impl Attachments {
                     outcome = outcome.and(Err(error));
                 }
             }
-            self.move_queued(members, scene, head_starts);
+            self.move_queued(members, head_starts, scene);
 
             // Goals are in world space, so a pose that is kept has to be solved again where the rider now stands.
             for attachment in &self.ordered[start..end] {
@@ -183,8 +193,9 @@ impl Attachments {
     fn move_or_queue(&mut self, index: usize, members: &Members, scene: &mut Scene) -> Result<()> {
         if let Some(later) = self.ordered.get(index + LOOKAHEAD) {
             members.prefetch_by_id(later.carrier, scene);
+            prefetch_instance(scene, later.rider.index());
         }
-        let Attachment { rider, carrier, bone, offset, .. } = self.ordered[index];
+        let Attachment { rider, carrier, bone, .. } = self.ordered[index];
         let (Some(seat), Some(instance), Some(_)) = (members.seat(carrier), scene.get(carrier), scene.get(rider))
         else {
             self.by_rider.remove(&rider);
@@ -203,66 +214,42 @@ impl Attachments {
             }
             _ => {
                 let Some(&global) = instance.nodes().globals().get(bone.index()) else { return Ok(()) };
-                let placement = *instance.placement() * global * offset;
-                scene[rider].set_placement(placement);
+                self.ordered[index].place_rider(global, scene);
             }
         }
         Ok(())
     }
 
-    /// Poses only the chains of the bones, a block of carriers at a time.
-    fn move_queued(&mut self, members: &mut Members, scene: &mut Scene, head_starts: HeadStarts) {
-        self.to_pose.sort_unstable_by_key(|wanted| (wanted.body, wanted.bone, wanted.attachment));
+    fn move_queued(&mut self, members: &mut Members, head_starts: &mut HeadStarts, scene: &mut Scene) {
+        let place = |wanted: &BoneToPose, global, scene: &mut Scene| {
+            self.ordered[wanted.attachment].place_rider(global, scene);
+        };
+        let served = head_starts.make(&mut self.to_pose, &mut members.list, scene, place);
+
+        // Of the other carriers, only the chains of the bones are posed.
+        let left = &mut self.to_pose[served..];
+        left.sort_unstable_by_key(|wanted| (wanted.body, wanted.bone, wanted.attachment));
+        let members = &members.list;
         let mut globals = [Mat3x4::IDENTITY; TILE];
-        for alike in self.to_pose.chunk_by(|a, b| a.body == b.body && a.bone == b.bone) {
+        for alike in left.chunk_by(|a, b| a.body == b.body && a.bone == b.bone) {
             let BoneToPose { bone, seat: first, .. } = alike[0];
-            let width = members.list[first].animator.rig().path().width();
+            let width = members[first].animator.rig().path().width();
             for (index, lanes) in alike.chunks(width).enumerate() {
-                let mut ahead = [const { None }; TILE];
-                for (lane, wanted) in lanes.iter().enumerate() {
-                    prefetch_animators(&members.list, |turns| Some(alike.get(index * width + lane + turns)?.seat));
-                    ahead[lane] = members.list[wanted.seat].get_ready_to_carry(bone, scene, head_starts);
-                }
-                pose_bones(&members.list, lanes, &mut ahead, scene, &mut globals);
-                for (wanted, head_start) in lanes.iter().zip(ahead) {
-                    if let Some(head_start) = head_start {
-                        members.list[wanted.seat].take_head_start(head_start);
-                    }
-                }
+                let subjects = lanes.iter().enumerate().map(|(lane, wanted)| {
+                    prefetch_animators(members, |turns| Some(alike.get(index * width + lane + turns)?.seat));
+                    members[wanted.seat].subject(scene, Wanted::Bone(bone))
+                });
+                let Subject { animator, binding, .. } = members[first].subject(scene, Wanted::Whole);
+                Workspace::with(|Workspace { block, .. }| {
+                    pose_block(block, subjects);
+                    let skeleton = &animator.rig().skeleton().data;
+                    block.globals_of_joint(skeleton, &binding.body.tree, bone.index(), &mut globals);
+                });
                 for (wanted, &global) in lanes.iter().zip(&globals) {
-                    let Attachment { rider, carrier, offset, .. } = &self.ordered[wanted.attachment];
-                    let placement = *scene[*carrier].placement() * global * *offset;
-                    scene[*rider].set_placement(placement);
+                    place(wanted, global, scene);
                 }
             }
         }
         self.to_pose.clear();
     }
-}
-
-/// Gives the model-space matrix of a bone that a block of carriers all want, and keeps the head starts that are `ahead`.
-fn pose_bones(
-    members: &[Member],
-    lanes: &[BoneToPose],
-    ahead: &mut [Option<Box<HeadStart>>; TILE],
-    scene: &Scene,
-    globals: &mut [Mat3x4; TILE],
-) {
-    let BoneToPose { bone, seat: first, .. } = lanes[0];
-    let starts = ahead.each_ref().map(|head_start| head_start.as_deref().map(HeadStart::start));
-    let subjects = lanes.iter().zip(starts).map(|(wanted, start)| {
-        let subject = members[wanted.seat].subject(scene, Wanted::Bone(bone));
-        Subject { start: start.unwrap_or(subject.start), ..subject }
-    });
-    Workspace::with(|Workspace { block, .. }| {
-        pose_block_and_look(block, subjects, |block| {
-            for (lane, head_start) in ahead.iter_mut().enumerate() {
-                if let Some(head_start) = head_start {
-                    head_start.keep(block.staged(lane));
-                }
-            }
-        });
-        let Subject { animator, binding, .. } = members[first].subject(scene, Wanted::Whole);
-        block.globals_of_joint(&animator.rig().skeleton().data, &binding.body.tree, bone.index(), globals);
-    });
 }

@@ -55,10 +55,9 @@ impl Animators {
             request.global = global.unwrap_or(request.global);
         }
 
-        self.steps.end_frame();
-
         // Each call passes over the requests that an earlier one has answered.
         let mut out = Output { palettes, weights, first_matrix: 0, first_weight: 0 };
+        self.finish_head_starts(scene, requests, &mut out);
         #[cfg(feature = "rayon")]
         self.pose_on_all_cores(scene, requests, &mut out);
         for requests in requests.chunks_mut(GROUPED) {
@@ -66,7 +65,6 @@ impl Animators {
             if requests.iter().any(|request| !request.written) {
                 self.pose_remainder(scene, requests, &mut out);
             }
-            self.note_drawn_carriers(requests);
         }
     }
 
@@ -107,7 +105,7 @@ impl Animators {
 
     /// `None` if the instance has no animator, was edited since that met it, or has a pose that does not fit `out`.
     #[inline(always)]
-    fn job(&self, request: &PoseRequest, scene: &Scene, out: &Output) -> Option<Job> {
+    pub(super) fn job(&self, request: &PoseRequest, scene: &Scene, out: &Output) -> Option<Job> {
         let seat = self.members.seat(request.instance)?;
         let instance = scene.get(request.instance)?;
         let animator = &self.members.list[seat].animator;
@@ -165,7 +163,6 @@ pub(super) fn pose_jobs(
                     prefetch_animators(members, |turns| Some(jobs.get(index * width + lane + turns)?.seat));
                     if let Some(soon) = jobs.get(index * width + lane + INSTANCE_AHEAD) {
                         prefetch_instance(scene, members[soon.seat].id.index());
-                        members[soon.seat].prefetch_head_start();
                     }
                     members[job.seat].subject(scene, Wanted::Drawn { places: job.places })
                 });

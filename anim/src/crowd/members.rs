@@ -1,11 +1,11 @@
 //! Animators side by side in memory, found by their instance's id.
 
-use rigwork_scene::internal::{prefetch, prefetch_at, prefetch_instance};
+use rigwork_scene::internal::{prefetch_at, prefetch_instance};
 use rigwork_scene::{InstanceId, Scene};
 
 use super::distant::HeldPose;
-use super::head_start::{Carrying, HeadStart};
-use crate::animator::{Start, Subject, Wanted};
+use super::head_start::Carrying;
+use crate::animator::{Subject, Wanted};
 use crate::{Animator, Rig};
 
 #[derive(Debug, Clone)]
@@ -24,7 +24,6 @@ pub(super) struct Member {
     pub carrying: Carrying,
     /// Whether it was drawn in the last frame, as it was when its riders were moved.
     pub wants_head_start: bool,
-    pub head_start: Option<Box<HeadStart>>,
     pub held: Option<Box<HeldPose>>,
     pub animator: Animator,
 }
@@ -43,8 +42,7 @@ impl Member {
     pub fn subject<'a>(&'a self, scene: &'a Scene, wanted: Wanted) -> Subject<'a> {
         let instance = &scene[self.id];
         let binding = self.animator.binding(instance.nodes()).expect("a character is bound before it is posed");
-        let start = self.head_start(binding, wanted).map_or(Start::Clips, Start::Staged);
-        Subject { start, ..Subject::new(&self.animator, binding, instance.placement(), wanted) }
+        Subject::new(&self.animator, binding, instance.placement(), wanted)
     }
 }
 
@@ -83,7 +81,6 @@ fn prefetch_behind_pointers(members: &[Member], ahead: impl Fn(usize) -> Option<
     for (turns, depth) in [(BOXES_AHEAD, 1), (LISTS_AHEAD, 2)] {
         if let Some(member) = ahead(turns).and_then(|seat| members.get(seat)) {
             member.animator.prefetch(depth);
-            member.head_start.as_deref().filter(|_| depth == 1).inspect(|&head_start| prefetch(head_start));
         }
     }
 }
@@ -139,7 +136,6 @@ impl Members {
             has_led: false,
             carrying: Carrying::Unknown,
             wants_head_start: false,
-            head_start: None,
             held: None,
             animator: Animator::new(rig),
         };

@@ -20,7 +20,7 @@ mod store;
 use attachments::Attachments;
 use distant::Distant;
 use followers::Leaders;
-use head_start::Steps;
+use head_start::HeadStarts;
 use members::Members;
 use recipes::KnownTables;
 use rigwork_scene::{InstanceId, Scene};
@@ -40,7 +40,7 @@ use crate::{Animator, AnimatorError, Event, Rig};
 pub struct Animators {
     members: Members,
     attachments: Attachments,
-    steps: Steps,
+    head_starts: HeadStarts,
     leaders: Leaders,
     distant: Distant,
     tables: KnownTables,

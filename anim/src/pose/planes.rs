@@ -13,7 +13,6 @@ use std::ops::{BitOr, Index, IndexMut, Range};
 
 use glam::{Quat, Vec3, Vec4};
 use rigwork_scene::Transform;
-use rigwork_scene::internal::prefetch;
 
 use crate::simd::{Floats16, LANES, Register, TILE};
 
@@ -283,14 +282,6 @@ impl Planes {
     #[inline(always)]
     pub fn tiles_mut<const N: usize>(&mut self, property: Property) -> &mut [Tile<N>] {
         self.values[property].as_chunks_mut().0
-    }
-
-    /// Asks for the values within its extent ahead of their use.
-    #[inline]
-    pub fn prefetch(&self) {
-        for property in Property::OF_JOINTS {
-            prefetch(&self.plane(property)[..(self.extent[property] as usize).div_ceil(TILE) * property.components()]);
-        }
     }
 
     /// Grows the extent to `wanted`, a multiple of eight, with the values of `source`.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use rigwork_scene::Mat3x4;
 use rigwork_scene::internal::prefetch;
 
+use super::walk::UNWANTED;
 use super::{Block, Goal, Scope};
 use crate::pose::{SkeletonData, Tree};
 use crate::simd::TILE;
@@ -134,14 +135,19 @@ impl<'a> Palettes<'a> {
         self.starts[lane] = start;
     }
 
+    /// Leaves a lane's palette unwritten.
+    #[inline]
+    pub fn skip(&mut self, lane: usize) {
+        self.starts[lane] = UNWANTED;
+    }
+
     /// Walks a block that has at least one character.
     pub fn write(&mut self, block: &mut Block, skeleton: &SkeletonData, tree: &Tree) {
         // After palettes that lie end to end, more are likely to follow.
-        let end = self.starts[block.count - 1] + tree.slots.len();
+        let end = self.starts[block.count - 1].saturating_add(tree.slots.len());
         let block_len = block.path.width() * tree.slots.len();
-        let lie_end_to_end = self.starts[0] + block_len == end;
-        let upcoming = if lie_end_to_end { block_len } else { 0 };
-        self.fetched = end..(end + upcoming).min(self.out.len());
+        let lie_end_to_end = end != UNWANTED && self.starts[0].saturating_add(block_len) == end;
+        self.fetched = if lie_end_to_end { end..(end + block_len).min(self.out.len()) } else { 0..0 };
         block.write_palettes(skeleton, tree, self.out, &self.starts, self.fetched.clone());
     }
 }

@@ -1,25 +1,16 @@
 //! As many characters of one skeleton as a register has lanes.
 //!
-//! Each is staged in planes of its own. The block is then transposed in place: where character `c` held the register of
-//! joints `g * width..`, there is now joint `g * width + c` of every character. With a width of two, and characters `a`
-//! and `b`:
-//!
-//! ```text
-//! staged       first planes: [a0 a1] [a2 a3]   second planes: [b0 b1] [b2 b3]
-//! transposed   first planes: [a0 b0] [a2 b2]   second planes: [a1 b1] [a3 b3]
-//! ```
-
-use std::cell::Cell;
+//! Each is staged in planes of its own, and all are then transposed into [`Joints`].
 
 use rigwork_scene::{Mat3x4, Transform};
 
+use super::joints::{Joints, NormaliseJoints, Transpose, TransposeBack};
 use super::staging::{Scratch, grow};
-use super::walk::{JOINTS_A_PASS, ROTATION_FLOATS};
 use super::{Goal, Scope, Staging};
 use crate::SimdPath;
-use crate::pose::{Coverage, Extent, Planes, Property, Selection, SkeletonData, Tree};
+use crate::pose::{Extent, Planes, Property, Selection, SkeletonData, Tree};
 use crate::simd::matrix::MATRIX_FLOATS;
-use crate::simd::{Floats16, Register, Stage, TILE, quaternion};
+use crate::simd::{Floats16, TILE};
 
 /// Room for two placed feet, two hands, a head and two eyes, so that setting a goal later allocates nothing here.
 const USUAL_GOALS: usize = 9;
@@ -31,8 +22,9 @@ pub(crate) struct Block {
     /// One for each lane at least. Those past `count` hold anything.
     pub(super) characters: Vec<Character>,
     pub(super) count: usize,
-    /// What is transposed, if the block is.
-    transposed: Option<Extent>,
+    /// They hold the poses only while the block is transposed.
+    pub(super) joints: Joints,
+    is_transposed: bool,
     /// The joints that any character wants.
     selection: Selection,
     pub(super) scratch: Scratch,
@@ -43,7 +35,7 @@ pub(crate) struct Block {
     pub(super) discarded: Vec<Mat3x4>,
 }
 
-/// The memory of one lane. Once the block is transposed, `pose` holds some joints of every character.
+/// The memory of one lane.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Character {
     pub pose: Planes,
@@ -61,9 +53,43 @@ impl Block {
         if self.characters.len() < path.width() || skeleton.whole().exceeds(self.room) {
             self.make_room(self.room.max(skeleton.whole()));
         }
-        // The walk keeps one pass of rotations, the identity above the roots, and a matrix for each depth.
-        let registers = JOINTS_A_PASS * ROTATION_FLOATS + (1 + tree.height) * MATRIX_FLOATS;
-        grow(&mut self.matrices, (registers * path.width()).div_ceil(TILE));
+        self.joints.make_room(skeleton.whole(), path.width());
+        self.make_room_to_walk(tree);
+    }
+
+    /// Runs `work` with `joints` in place of its own, so that the poses outlast the block's next use.
+    #[inline]
+    pub fn keeping<T>(&mut self, joints: &mut Joints, work: impl FnOnce(&mut Self) -> T) -> T {
+        std::mem::swap(&mut self.joints, joints);
+        let outcome = work(self);
+        std::mem::swap(&mut self.joints, joints);
+        self.is_transposed = false;
+        outcome
+    }
+
+    /// As [`keeping`](Self::keeping), for joints that were kept of `count` characters. They can only be walked.
+    #[inline]
+    pub fn resuming(
+        &mut self,
+        path: SimdPath,
+        tree: &Tree,
+        joints: &mut Joints,
+        count: usize,
+        work: impl FnOnce(&mut Self),
+    ) {
+        self.clear();
+        self.path = path;
+        self.make_room_to_walk(tree);
+        self.count = count;
+        self.is_transposed = true;
+        self.keeping(joints, work);
+        self.count = 0;
+    }
+
+    /// The walk keeps the identity above the roots, and a matrix for each depth.
+    #[inline]
+    fn make_room_to_walk(&mut self, tree: &Tree) {
+        grow(&mut self.matrices, ((1 + tree.height) * MATRIX_FLOATS * self.path.width()).div_ceil(TILE));
         grow(&mut self.discarded, tree.slots.len().max(tree.joint_count()));
     }
 
@@ -84,7 +110,7 @@ impl Block {
             character.goals.clear();
         }
         self.count = 0;
-        self.transposed = None;
+        self.is_transposed = false;
         self.selection = Selection::NONE;
     }
 
@@ -109,12 +135,6 @@ impl Block {
         Staging { path: self.path, skeleton, scope, pose: &mut character.pose, scratch: &mut self.scratch }
     }
 
-    /// One character's pose so far. The block must not be transposed.
-    #[inline]
-    pub fn staged(&self, lane: usize) -> &Planes {
-        &self.characters[lane].pose
-    }
-
     /// Says what leads from model space to that of the goals, for the character that was added last.
     ///
     /// A goal turns only joints within the extent, so the character must be [ready](Staging::get_ready_to_turn).
@@ -126,16 +146,16 @@ impl Block {
     /// Takes a character back through further stages, as after its goals.
     #[inline(always)]
     pub fn restage<'a>(&'a mut self, lane: usize, skeleton: &'a SkeletonData, scope: Scope) -> Staging<'a> {
-        if let Some(extent) = self.transposed.take() {
-            self.swap_axes(extent);
+        if std::mem::take(&mut self.is_transposed) {
+            self.path.run_stage(TransposeBack { characters: &mut self.characters, joints: &mut self.joints });
         }
         Staging { path: self.path, skeleton, scope, pose: &mut self.characters[lane].pose, scratch: &mut self.scratch }
     }
 
-    /// Puts a character in each lane, unless that is done, and gives the extent that all then have.
-    pub(super) fn transpose(&mut self, skeleton: &SkeletonData) -> Extent {
-        if let Some(extent) = self.transposed {
-            return extent;
+    /// Puts a character in each lane, unless that is done.
+    pub(super) fn transpose(&mut self, skeleton: &SkeletonData) {
+        if std::mem::replace(&mut self.is_transposed, true) {
+            return;
         }
 
         // Every character needs values as far as any has them. Morph weights stay with their characters.
@@ -145,40 +165,37 @@ impl Block {
         for character in characters {
             character.pose.cover(&skeleton.rest, extent);
         }
-        self.swap_axes(extent);
-        *self.transposed.insert(extent)
-    }
-
-    /// Transposes the block, which is also how that is undone.
-    fn swap_axes(&mut self, extent: Extent) {
-        self.path.run_stage(Transpose { characters: &mut self.characters, extent, selection: self.selection });
+        self.joints.extent = extent;
+        self.joints.selection = self.selection;
+        self.path.run_stage(Transpose { characters: &self.characters, joints: &mut self.joints });
     }
 
     /// Brings the rotations to unit length, so that they can be read.
     pub fn normalise(&mut self, skeleton: &SkeletonData) {
-        let extent = self.transpose(skeleton);
-        for character in &mut self.characters[..self.path.width()] {
-            self.path.run_stage(Normalise { pose: &mut character.pose, extent, selection: self.selection });
-        }
+        self.transpose(skeleton);
+        self.path.run_stage(NormaliseJoints(&mut self.joints));
     }
 
     /// One character's transform at a place. The block must have been [normalised](Self::normalise).
     #[inline]
     pub fn local(&self, lane: usize, place: usize, skeleton: &SkeletonData) -> Transform {
-        let extent = self.transposed.expect("the block is normalised");
-
-        // The joint is now in the planes of the character at its position in a register. The width is a power of two.
-        let within = place & (self.path.width() - 1);
-        let source = |property| match place < extent[property] as usize {
-            true => (&self.characters[within].pose, place - within + lane),
-            false => (&skeleton.rest, place),
-        };
-        let [moved, turned, scaled] = Property::OF_JOINTS.map(source);
         Transform {
-            translation: moved.0.value(Property::Translation, moved.1).into(),
-            rotation: glam::Quat::from_array(turned.0.value(Property::Rotation, turned.1)),
-            scale: scaled.0.value(Property::Scale, scaled.1).into(),
+            translation: self.value(Property::Translation, lane, place, skeleton).into(),
+            rotation: glam::Quat::from_array(self.value(Property::Rotation, lane, place, skeleton)),
+            scale: self.value(Property::Scale, lane, place, skeleton).into(),
         }
+    }
+
+    #[inline(always)]
+    fn value<const N: usize>(
+        &self,
+        property: Property,
+        lane: usize,
+        place: usize,
+        skeleton: &SkeletonData,
+    ) -> [f32; N] {
+        let posed = self.joints.value(property, place, lane, self.path.width());
+        posed.unwrap_or_else(|| skeleton.rest.value(property, place))
     }
 
     /// One character's morph weights, which are never transposed.
@@ -190,76 +207,5 @@ impl Block {
         }
         pose.cover(&skeleton.rest, Extent::new(0, skeleton.weight_count).in_whole_registers(self.path.width()));
         &pose.morph_weights()[..skeleton.weight_count]
-    }
-}
-
-struct Transpose<'a> {
-    characters: &'a mut [Character],
-    extent: Extent,
-    selection: Selection,
-}
-
-impl Stage for Transpose<'_> {
-    #[inline(always)]
-    fn run<R: Register>(mut self) {
-        if R::WIDTH > 1 {
-            self.transpose_plane::<R, 4>(Property::Rotation);
-            self.transpose_plane::<R, 3>(Property::Translation);
-            self.transpose_plane::<R, 3>(Property::Scale);
-        }
-    }
-}
-
-impl Transpose<'_> {
-    #[inline(always)]
-    fn transpose_plane<R: Register, const N: usize>(&mut self, property: Property) {
-        let coverage = Coverage::new(property, self.extent, self.selection);
-        let len = coverage.tile_count() * N * R::PER_TILE;
-        if len == 0 {
-            return;
-        }
-
-        // See each character's plane as a list of registers. Cells let all of them be borrowed at once.
-        let mut planes: [&[Cell<R>]; TILE] = [&[]; TILE];
-        for (lane, character) in self.characters[..R::WIDTH].iter_mut().enumerate() {
-            let registers: &mut [R] = bytemuck::cast_slice_mut(character.pose.plane_mut(property));
-            planes[lane] = Cell::from_mut(&mut registers[..len]).as_slice_of_cells();
-        }
-
-        // The registers at one index, one from each character, make a square.
-        for tile in 0..coverage.tile_count() {
-            for register in (0..R::PER_TILE).filter(|&register| coverage.has::<R>(tile, register)) {
-                for component in 0..N {
-                    let index = (tile * N + component) * R::PER_TILE + register;
-                    let mut square = [R::zeroed(); TILE];
-                    for lane in 0..R::WIDTH {
-                        square[lane] = planes[lane][..len][index].get();
-                    }
-                    R::transpose_square(&mut square);
-                    for lane in 0..R::WIDTH {
-                        planes[lane][..len][index].set(square[lane]);
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// Works alike whether the lanes are joints or characters.
-pub(super) struct Normalise<'a> {
-    pub pose: &'a mut Planes,
-    pub extent: Extent,
-    pub selection: Selection,
-}
-
-impl Stage for Normalise<'_> {
-    #[inline(always)]
-    fn run<R: Register>(self) {
-        let coverage = Coverage::new(Property::Rotation, self.extent, self.selection);
-        for (index, tile) in self.pose.tiles_mut(Property::Rotation)[..coverage.tile_count()].iter_mut().enumerate() {
-            for register in (0..R::PER_TILE).filter(|&register| coverage.has::<R>(index, register)) {
-                R::write_all(quaternion::unit(R::read_all(tile, register)), tile, register);
-            }
-        }
     }
 }

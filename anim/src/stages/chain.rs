@@ -36,7 +36,7 @@ const GAP_DAMPING: f32 = 0.25;
 /// `steps` are those of the top joint and, twice, of the tip.
 #[inline(always)]
 pub(super) fn solve<R: Register>(
-    posed: &mut Transposed,
+    posed: &mut Transposed<R>,
     steps: [usize; 3],
     keeps_tip: bool,
     placement: &WideMatrix<R>,
@@ -47,7 +47,7 @@ pub(super) fn solve<R: Register>(
     let carrier_before = if keeps_tip { carrier::<R>(posed, steps) } else { quaternion::identity() };
 
     // Part of the weight is part of the way to the target.
-    let tip_at = posed.translation::<R>(tip);
+    let tip_at = posed.translation(tip);
     let start = matrix::transform_point(&matrix::multiply(placement, &posed.chain(tip.parent(), None)), tip_at);
     let target = R::mul_add_all(R::subtract_all([x, y, z], start), weight, start);
 
@@ -73,13 +73,18 @@ pub(super) fn solve<R: Register>(
 
 /// From the tip's parent up to the top joint.
 #[inline(always)]
-fn joints<'a>(posed: &Transposed<'a>, [top, _, tip]: [usize; 3]) -> impl Iterator<Item = &'a Step> + use<'a> {
+fn joints<'a, R>(posed: &Transposed<'a, R>, [top, _, tip]: [usize; 3]) -> impl Iterator<Item = &'a Step> + use<'a, R> {
     posed.tree.ancestors_up_to(tip, top)
 }
 
 /// Takes `climbed`, which leads to a joint's space, on to that of its parent. Gives the line from the joint to the tip.
 #[inline(always)]
-fn climb<R: Register>(posed: &Transposed, joint: &Step, tip_at: Vector<R>, climbed: &mut WideMatrix<R>) -> Vector<R> {
+fn climb<R: Register>(
+    posed: &Transposed<R>,
+    joint: &Step,
+    tip_at: Vector<R>,
+    climbed: &mut WideMatrix<R>,
+) -> Vector<R> {
     let lever = R::subtract_all(tip_at, matrix::untransform_point(climbed, [R::zeroed(); 3]));
     *climbed = matrix::multiply(&posed.local(joint), climbed);
     lever
@@ -93,7 +98,7 @@ fn give<R: Register>(lever: Vector<R>, pull: Vector<R>) -> Vector<R> {
 
 /// The pull on the tip under which the joints together would close `gap`, and one in each lane that still has a gap.
 #[inline(always)]
-fn find_pull<R: Register>(posed: &Transposed, steps: [usize; 3], gap: Vector<R>, is_first: bool) -> (Vector<R>, R) {
+fn find_pull<R: Register>(posed: &Transposed<R>, steps: [usize; 3], gap: Vector<R>, is_first: bool) -> (Vector<R>, R) {
     R::apart(
         #[inline(always)]
         || {
@@ -135,7 +140,7 @@ fn find_pull<R: Register>(posed: &Transposed, steps: [usize; 3], gap: Vector<R>,
 
 /// Turns each joint so that its lever moves as `pull` would move it, and then back within its limit.
 #[inline(always)]
-fn turn_joints<R: Register>(posed: &mut Transposed, steps: [usize; 3], pull: Vector<R>, weight: R) {
+fn turn_joints<R: Register>(posed: &mut Transposed<R>, steps: [usize; 3], pull: Vector<R>, weight: R) {
     R::apart(
         #[inline(always)]
         || {

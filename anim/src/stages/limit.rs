@@ -12,7 +12,7 @@ use crate::simd::vector::{direction, length};
 use crate::simd::{Floats16, Register};
 
 #[inline(always)]
-pub(super) fn solve<R: Register>(posed: &mut Transposed, joint: &Step, numbers: [R; NUMBERS]) {
+pub(super) fn solve<R: Register>(posed: &mut Transposed<R>, joint: &Step, numbers: [R; NUMBERS]) {
     let [x, y, z, weight, swing_sine, swing_cosine, least_twist, most_twist] = numbers;
     if !joint.is_posed() {
         return;
@@ -23,7 +23,7 @@ pub(super) fn solve<R: Register>(posed: &mut Transposed, joint: &Step, numbers: 
             // How the joint has turned from rest, in its own space.
             let axis = [x, y, z];
             let rest = R::splat_all(posed.rest.value(Property::Rotation, joint.place()));
-            let rotation = posed.rotation::<R>(joint);
+            let rotation = posed.rotation(joint);
             let from_rest @ [x, y, z, w] = the_short_way(unit(multiply(opposite(rest), rotation)));
 
             // The twist is the part of that about the axis.
@@ -47,10 +47,10 @@ pub(super) fn solve<R: Register>(posed: &mut Transposed, joint: &Step, numbers: 
 
 /// Applies any limit that a character has for `joint`, in the lanes whose `weight` is above zero.
 #[inline(always)]
-pub(super) fn enforce<R: Register>(posed: &mut Transposed, joint: &Step, weight: R) {
+pub(super) fn enforce<R: Register>(posed: &mut Transposed<R>, joint: &Step, weight: R) {
     let mut numbers = [Floats16::default(); NUMBERS];
     let mut has_limit = false;
-    for (lane, character) in posed.characters[..R::WIDTH].iter().enumerate() {
+    for (lane, character) in posed.characters.iter().enumerate() {
         if let Some(goal) =
             character.goals.iter().find(|goal| goal.kind == Kind::Limit && goal.joints[0] == joint.joint)
         {

@@ -8,7 +8,7 @@ use rigwork_scene::Mat3x4;
 
 use super::goal::NUMBERS;
 use super::transposed::Transposed;
-use crate::pose::{Property, Step};
+use crate::pose::Step;
 use crate::simd::Register;
 use crate::simd::matrix::{self, WideMatrix};
 use crate::simd::quaternion::{self, Quaternion, Turn, least_turn, least_turn_of_units};
@@ -19,7 +19,7 @@ const ALONG_THE_SIGHT: f32 = 1e-6;
 
 #[inline(always)]
 pub(super) fn solve<R: Register>(
-    posed: &mut Transposed,
+    posed: &mut Transposed<R>,
     bone: usize,
     placement: &WideMatrix<R>,
     numbers: [R; NUMBERS],
@@ -43,7 +43,7 @@ struct Sight<R> {
 
 impl<R: Register> Sight<R> {
     #[inline(always)]
-    fn new(posed: &Transposed, bone: &Step, placement: &WideMatrix<R>, numbers: [R; NUMBERS]) -> Self {
+    fn new(posed: &Transposed<R>, bone: &Step, placement: &WideMatrix<R>, numbers: [R; NUMBERS]) -> Self {
         let [x, y, z, weight, forward @ .., limit] = numbers;
         R::apart(
             #[inline(always)]
@@ -61,15 +61,15 @@ impl<R: Register> Sight<R> {
 
 /// A direction of a posed bone's own space, in that of its parent.
 #[inline(always)]
-fn to_parent<R: Register>(posed: &Transposed, bone: &Step, [x, y, z]: Vector<R>) -> Vector<R> {
-    let scale: [R; 3] = posed.read(Property::Scale, bone);
+fn to_parent<R: Register>(posed: &Transposed<R>, bone: &Step, [x, y, z]: Vector<R>) -> Vector<R> {
+    let scale = posed.scale(bone);
     quaternion::rotate(quaternion::unit(posed.rotation(bone)), [x * scale[0], y * scale[1], z * scale[2]])
 }
 
 /// `steps` are those of the top joint that helps and, twice, of the bone. An `up` of zero is none.
 #[inline(always)]
 pub(super) fn solve_spread<R: Register>(
-    posed: &mut Transposed,
+    posed: &mut Transposed<R>,
     [top, _, index]: [usize; 3],
     placement: &WideMatrix<R>,
     numbers: [R; NUMBERS],
@@ -112,7 +112,7 @@ pub(super) fn solve_spread<R: Register>(
 
 /// Rolls a bone about the unit vector `sight`, until what is up in its rest pose lies toward `up`.
 #[inline(always)]
-fn roll_upright<R: Register>(posed: &mut Transposed, bone: &Step, sight: Vector<R>, up: Vector<R>, weight: R) {
+fn roll_upright<R: Register>(posed: &mut Transposed<R>, bone: &Step, sight: Vector<R>, up: Vector<R>, weight: R) {
     // In the bone's own space, what points along the model's +Y at rest.
     let ancestors = std::iter::successors(bone.parent(), |&above| posed.tree.steps[above].parent());
     let at_rest = ancestors.fold(bone.still, |below, above| posed.tree.steps[above].still * below);
@@ -135,7 +135,12 @@ fn roll_upright<R: Register>(posed: &mut Transposed, bone: &Step, sight: Vector<
 
 /// Turns a bone as the least rotation from one direction of the world to another does.
 #[inline(always)]
-pub(super) fn tilt<R: Register>(posed: &mut Transposed, bone: usize, placement: &WideMatrix<R>, numbers: [R; NUMBERS]) {
+pub(super) fn tilt<R: Register>(
+    posed: &mut Transposed<R>,
+    bone: usize,
+    placement: &WideMatrix<R>,
+    numbers: [R; NUMBERS],
+) {
     let [x, y, z, weight, to @ .., _] = numbers;
     let bone = &posed.tree.steps[bone];
     let to_world = matrix::multiply(placement, &posed.chain(bone.parent(), None));

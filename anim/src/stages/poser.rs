@@ -4,10 +4,10 @@ use std::fmt;
 
 use rigwork_scene::Mat3x4;
 
-use super::block::Normalise;
 use super::single::{Globals, write_palette};
 use super::{Block, Goal, LayerBlend, LayerShare, PoseBatch, Scope, Staging};
-use crate::pose::{Extent, Selection};
+use crate::pose::{Coverage, Extent, Planes, Property, Selection};
+use crate::simd::{Register, Stage, quaternion};
 use crate::{DataError, DataErrorKind, JointMask, Pose, Sample, SimdPath, Skeleton};
 
 /// Turns samples of clips into poses and palettes, by the stages that an [`Animator`](crate::Animator) uses:
@@ -144,7 +144,7 @@ impl Poser {
         let pose = &mut pose.planes;
         let scope = Scope::whole(skeleton);
         stages(&mut Staging { path: self.path, skeleton, scope, pose, scratch: &mut self.block.scratch });
-        self.path.run_stage(Normalise { extent: pose.extent, pose, selection: Selection::ALL });
+        self.path.run_stage(Normalise(pose));
         pose.cover(&skeleton.rest, skeleton.rest.extent);
     }
 
@@ -186,6 +186,21 @@ impl Poser {
         DataError::check_length("matrices of output", out.len(), skeleton.palette_len())?;
         write_palette(self.path, &skeleton.data.tree, globals, out);
         Ok(())
+    }
+}
+
+/// Brings the rotations of a pose to unit length.
+struct Normalise<'a>(&'a mut Planes);
+
+impl Stage for Normalise<'_> {
+    #[inline(always)]
+    fn run<R: Register>(self) {
+        let coverage = Coverage::new(Property::Rotation, self.0.extent, Selection::ALL);
+        for (index, tile) in self.0.tiles_mut(Property::Rotation)[..coverage.tile_count()].iter_mut().enumerate() {
+            for register in (0..R::PER_TILE).filter(|&register| coverage.has::<R>(index, register)) {
+                R::write_all(quaternion::unit(R::read_all(tile, register)), tile, register);
+            }
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 //! crowd that plants two feet and turns a head takes three solves for the whole block.
 
 use super::goal::{Kind, NUMBERS};
-use super::transposed::Transposed;
+use super::transposed::{Posed, Transposed};
 use super::{Block, chain, limit, look_at, two_bone};
 use crate::pose::{SkeletonData, Tree};
 use crate::simd::matrix::{MATRIX_FLOATS, WideMatrix};
@@ -20,25 +20,23 @@ impl Block {
     }
 
     fn solve_all(&mut self, skeleton: &SkeletonData, tree: &Tree) {
-        let extent = self.transpose(skeleton);
-        let posed = Transposed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree };
-        self.path.run_stage(Solve { posed, count: self.count });
+        self.transpose(skeleton);
+        let characters = &self.characters[..self.count];
+        self.path.run_stage(Solve(Posed { joints: &mut self.joints, characters, rest: &skeleton.rest, tree }));
     }
 }
 
-struct Solve<'a> {
-    posed: Transposed<'a>,
-    count: usize,
-}
+struct Solve<'a>(Posed<'a>);
 
 impl Stage for Solve<'_> {
     #[inline(always)]
     fn run<R: Register>(self) {
-        let Self { mut posed, count } = self;
+        let characters = self.0.characters;
+        let mut posed = Transposed::<R>::new(self.0);
 
         // Each character's placement goes in its lane.
         let mut elements = [Floats16::default(); MATRIX_FLOATS];
-        for (lane, character) in posed.characters[..count].iter().enumerate() {
+        for (lane, character) in characters.iter().enumerate() {
             set_lane(&mut elements, lane, character.placement.rows.as_flattened());
         }
         let placement: WideMatrix<R> = bytemuck::cast(R::read_all(&elements, 0));
@@ -46,10 +44,11 @@ impl Stage for Solve<'_> {
         // By lane, how many goals are done. Each round takes the first goal that is not.
         let mut solved = [0; TILE];
         let mut ups = [Floats16::default(); 3];
-        while let Some(&next) = (0..count).find_map(|lane| posed.characters[lane].goals.get(solved[lane])) {
+        while let Some(&next) = characters.iter().zip(&solved).find_map(|(character, &done)| character.goals.get(done))
+        {
             // Gather the lanes whose next goal is like it. The others keep a weight of zero.
             let mut numbers = [Floats16::default(); NUMBERS];
-            for (lane, character) in posed.characters[..count].iter().enumerate() {
+            for (lane, character) in characters.iter().enumerate() {
                 if let Some(goal) = character.goals.get(solved[lane]).filter(|goal| goal.is_solved_like(&next)) {
                     set_lane(&mut numbers, lane, &goal.numbers);
                     if next.kind == Kind::SpreadLookAt {
@@ -74,7 +73,7 @@ impl Stage for Solve<'_> {
 /// In a function of its own, which keeps these out of the code that most crowds run.
 #[inline(always)]
 fn solve_rare<R: Register>(
-    posed: &mut Transposed,
+    posed: &mut Transposed<R>,
     kind: Kind,
     steps: [usize; 3],
     placement: &WideMatrix<R>,

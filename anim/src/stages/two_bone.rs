@@ -18,7 +18,7 @@ const ON_THE_LINE: f32 = 1e-4;
 /// `steps` are those of the hip, the knee and the foot.
 #[inline(always)]
 pub(super) fn solve<R: Register>(
-    posed: &mut Transposed,
+    posed: &mut Transposed<R>,
     steps: [usize; 3],
     keeps_tip: bool,
     placement: &WideMatrix<R>,
@@ -37,7 +37,7 @@ pub(super) fn solve<R: Register>(
             let weight = if_finite(target, weight, R::zeroed());
 
             // Find the knee and the foot there, through any twist bones in between.
-            let thigh = posed.chain::<R>(knee.parent(), hip.parent());
+            let thigh = posed.chain(knee.parent(), hip.parent());
             let knee_in_thigh = posed.translation(knee);
             let foot_in_thigh =
                 matrix::transform_point(&posed.chain(foot.parent(), knee.parent()), posed.translation(foot));
@@ -146,7 +146,7 @@ fn parts_of<R: Register>(mut turns: [Quaternion<R>; 2], share: R) -> [Quaternion
 
 /// The rotation that the limb gives to the space of the foot's parent.
 #[inline(always)]
-pub(super) fn carrier<R: Register>(posed: &Transposed, [hip, _, foot]: [usize; 3]) -> Quaternion<R> {
+pub(super) fn carrier<R: Register>(posed: &Transposed<R>, [hip, _, foot]: [usize; 3]) -> Quaternion<R> {
     let mut product = quaternion::identity();
     let mut next = posed.tree.steps[foot].parent();
     // Steps are depth first, so those above the hip come before it.

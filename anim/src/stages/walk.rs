@@ -10,15 +10,13 @@ use rigwork_scene::Mat3x4;
 use rigwork_scene::internal::prefetch;
 
 use super::Block;
-use super::transposed::Transposed;
-use crate::pose::{SkeletonData, Slot, Step, Tree};
+use super::transposed::{Posed, Transposed};
+use crate::pose::{SkeletonData, Slot, Tree};
 use crate::simd::matrix::{self, WideMatrix};
 use crate::simd::{Floats16, Register, Stage, TILE};
 
-/// Two short passes over a few joints let the CPU overlap their divisions, which one long pass would not.
-pub(super) const JOINTS_A_PASS: usize = 8;
-/// What the first pass keeps of each joint: its rotation [with its gain](matrix::with_gain).
-pub(super) const ROTATION_FLOATS: usize = 5;
+/// In place of where a lane's palette starts, for one that is not wanted.
+pub(super) const UNWANTED: usize = usize::MAX;
 
 impl Block {
     /// Writes each character's palette to `out`, from its entry of `starts`. `out` is never read.
@@ -44,8 +42,8 @@ impl Block {
 
     /// Each character's model-space matrix of one joint, which takes only that joint's ancestors.
     pub fn globals_of_joint(&mut self, skeleton: &SkeletonData, tree: &Tree, joint: usize, out: &mut [Mat3x4; TILE]) {
-        let extent = self.transpose(skeleton);
-        let posed = Transposed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree };
+        self.transpose(skeleton);
+        let posed = Posed { joints: &mut self.joints, characters: &[], rest: &skeleton.rest, tree };
         self.path.run_stage(OneJoint { posed, step: tree.step_index(joint), out });
     }
 
@@ -66,9 +64,9 @@ impl Block {
         starts: &[usize; TILE],
         upcoming: Range<usize>,
     ) {
-        let extent = self.transpose(skeleton);
+        self.transpose(skeleton);
         self.path.run_stage(Walk::<PALETTES> {
-            posed: Transposed { characters: &mut self.characters, extent, rest: &skeleton.rest, tree },
+            posed: Posed { joints: &mut self.joints, characters: &[], rest: &skeleton.rest, tree },
             matrices: &mut self.matrices,
             out: Cell::from_mut(out).as_slice_of_cells(),
             starts: &starts[..self.count],
@@ -79,7 +77,7 @@ impl Block {
 }
 
 struct Walk<'a, const PALETTES: bool> {
-    posed: Transposed<'a>,
+    posed: Posed<'a>,
     matrices: &'a mut [Floats16],
     out: &'a [Cell<Mat3x4>],
     starts: &'a [usize],
@@ -94,63 +92,45 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
     #[inline(always)]
     fn run<R: Register>(self) {
         let tree = self.posed.tree;
+        let posed = Transposed::<R>::new(self.posed);
         // Idle lanes write too, which keeps branches out of the loop.
         let len = if PALETTES { tree.slots.len() } else { tree.joint_count() };
         let mut outputs: Outputs = [&self.discarded[..len]; TILE];
         for (lane, output) in outputs[..R::WIDTH].iter_mut().enumerate() {
-            if let Some(&start) = self.starts.get(lane) {
+            if let Some(&start) = self.starts.get(lane).filter(|&&start| start != UNWANTED) {
                 *output = &self.out[start..][..len];
             }
         }
 
-        let registers: &mut [R] = bytemuck::cast_slice_mut(self.matrices);
-        let (rotations, registers) = registers.split_at_mut(JOINTS_A_PASS * ROTATION_FLOATS);
-        let rotations: &mut [[R; ROTATION_FLOATS]] = rotations.as_chunks_mut().0;
-
         // Going depth first needs only the matrices from a root to the current joint. A joint's is at its depth plus
         // one.
+        let registers: &mut [R] = bytemuck::cast_slice_mut(self.matrices);
         let lineage: &mut [WideMatrix<R>] = registers.as_chunks_mut().0.as_chunks_mut().0;
         lineage[0] = matrix::splat(&Mat3x4::IDENTITY);
 
         let mut slots = tree.slots.iter();
         let mut upcoming = self.out[self.upcoming].chunks_exact(R::WIDTH);
-        let is_wanted = |step: &Step| !PALETTES || step.is_drawn;
-        for steps in tree.steps.chunks(JOINTS_A_PASS) {
-            for (step, rotation) in steps.iter().zip(&mut *rotations) {
-                if self.posed.moves(step) {
-                    *rotation = self.posed.rotation_with_gain(step);
-                }
+        for step in tree.steps.iter().filter(|step| !PALETTES || step.is_drawn) {
+            let depth = step.depth as usize;
+            let [parent, global] = &mut lineage[depth..depth + 2] else { unreachable!() };
+            let local = posed.local(step);
+            for row in 0..3 {
+                global[row] = matrix::multiply_row(parent[row], &local);
+            }
+            if !PALETTES {
+                write(global, step.joint as usize, &outputs);
+                continue;
             }
 
-            // Multiply each joint's local matrix onto its parent's, and write it out.
-            for (step, &rotation) in steps.iter().zip(&*rotations) {
-                if !is_wanted(step) {
-                    continue;
+            // The slots are in the order of the steps, so this joint's come next.
+            for slot in slots.by_ref().take(step.slot_count as usize) {
+                if let Some(matrices) = upcoming.next() {
+                    prefetch(matrices);
                 }
-                let local = if self.posed.moves(step) {
-                    self.posed.compose(step, rotation)
+                if slot.only_translates {
+                    write_slot::<R, true>(global, slot, &outputs);
                 } else {
-                    matrix::splat(&step.still)
-                };
-                let [parent, global] = &mut lineage[step.depth as usize..][..2] else { unreachable!() };
-                for row in 0..3 {
-                    global[row] = matrix::multiply_row(parent[row], &local);
-                }
-                if !PALETTES {
-                    write(global, step.joint as usize, &outputs);
-                    continue;
-                }
-
-                // The slots are in the order of the steps, so this joint's come next.
-                for slot in slots.by_ref().take(step.slot_count as usize) {
-                    if let Some(matrices) = upcoming.next() {
-                        prefetch(matrices);
-                    }
-                    if slot.only_translates {
-                        write_slot::<R, true>(global, slot, &outputs);
-                    } else {
-                        write_slot::<R, false>(global, slot, &outputs);
-                    }
+                    write_slot::<R, false>(global, slot, &outputs);
                 }
             }
         }
@@ -179,7 +159,7 @@ fn write<R: Register>(matrices: &WideMatrix<R>, index: usize, outputs: &Outputs)
 
 /// The model-space matrices of one joint.
 struct OneJoint<'a> {
-    posed: Transposed<'a>,
+    posed: Posed<'a>,
     step: Option<usize>,
     out: &'a mut [Mat3x4; TILE],
 }
@@ -187,6 +167,8 @@ struct OneJoint<'a> {
 impl Stage for OneJoint<'_> {
     #[inline(always)]
     fn run<R: Register>(self) {
-        R::split_matrices(&self.posed.chain::<R>(self.step, None), |lane, matrix| self.out[lane] = matrix);
+        R::split_matrices(&Transposed::<R>::new(self.posed).chain(self.step, None), |lane, matrix| {
+            self.out[lane] = matrix
+        });
     }
 }

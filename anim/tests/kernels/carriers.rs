@@ -1,4 +1,4 @@
-//! A drawn carrier's clips are sampled once for its riders and its palette, and that changes neither by a bit.
+//! A drawn carrier is posed once for its riders and its palette, and that changes neither by a bit.
 
 use fastrand::Rng;
 use rigwork_anim::glam::Vec3;
@@ -40,10 +40,12 @@ impl Crowd {
             self.animators.advance(0.03, &mut self.scene).unwrap();
         }
         let rng = &mut Rng::with_seed(frame);
-        let [played, moved] = [(); 2].map(|()| self.ids[rng.usize(..self.ids.len())]);
+        let [played, moved, placed, hidden] = [(); 4].map(|()| self.ids[rng.usize(..self.ids.len())]);
         self.animators.get_mut(played).unwrap().play(rng.usize(..CLIPS)).unwrap();
         let bone = NodeId::new(rng.usize(..self.scene[moved].nodes().id_count()));
         self.scene[moved].nodes_mut().transform_mut(bone).unwrap().translation = Vec3::X * rng.f32();
+        self.scene[placed].set_placement(Mat3x4::from_translation(Vec3::Y * rng.f32()));
+        self.scene[hidden].nodes_mut().set_visible(bone, rng.bool()).unwrap();
         // It takes up the edit without going through the animator's own calls.
         if frame % 4 == 3 {
             self.animators.settle(&mut self.scene).unwrap();
@@ -51,8 +53,12 @@ impl Crowd {
         self.animators.set_smallest_joint(if frame % 5 == 4 { 0.2 } else { 0.0 });
     }
 
-    fn draw(&mut self) -> Vec<(Vec<Mat3x4>, Vec<f32>)> {
-        draw(&mut self.animators, &self.scene, &self.ids)
+    /// On every third frame some are out of view, and some are asked for twice.
+    fn draw(&mut self, frame: u64) -> Vec<(Vec<Mat3x4>, Vec<f32>)> {
+        let rng = &mut Rng::with_seed(frame);
+        let pick = |&id| if frame % 3 == 2 { self.ids[rng.usize(..self.ids.len())] } else { id };
+        let drawn: Vec<_> = self.ids.iter().map(pick).collect();
+        draw(&mut self.animators, &self.scene, &drawn)
     }
 
     fn rider_placements(&self) -> Vec<Mat3x4> {
@@ -74,7 +80,7 @@ fn carrying_changes_no_palette_and_being_drawn_moves_no_rider() {
                     crowd.play(frame);
                 }
                 let context = format!("seed {seed}, frame {frame} on {path}");
-                assert!(armed.draw() == unarmed.draw(), "{context}: a palette differs");
+                assert!(armed.draw(frame) == unarmed.draw(frame), "{context}: a palette differs");
                 assert!(armed.rider_placements() == unseen.rider_placements(), "{context}: a rider differs");
             }
         }
