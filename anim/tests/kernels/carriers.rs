@@ -46,11 +46,11 @@ impl Crowd {
         self.scene[moved].nodes_mut().transform_mut(bone).unwrap().translation = Vec3::X * rng.f32();
         self.scene[placed].set_placement(Mat3x4::from_translation(Vec3::Y * rng.f32()));
         self.scene[hidden].nodes_mut().set_visible(bone, rng.bool()).unwrap();
-        // It takes up the edit without going through the animator's own calls.
+        // It drops the head starts of the last step.
         if frame % 4 == 3 {
             self.animators.settle(&mut self.scene).unwrap();
         }
-        self.animators.set_smallest_joint(if frame % 5 == 4 { 0.2 } else { 0.0 });
+        self.animators.set_smallest_joint([0.0, 0.0, 0.01, 0.0, 0.2][frame as usize % 5]);
     }
 
     /// On every third frame some are out of view, and some are asked for twice.
@@ -80,7 +80,10 @@ fn carrying_changes_no_palette_and_being_drawn_moves_no_rider() {
                     crowd.play(frame);
                 }
                 let context = format!("seed {seed}, frame {frame} on {path}");
-                assert!(armed.draw(frame) == unarmed.draw(frame), "{context}: a palette differs");
+                // The second view comes after the first has taken up the edits.
+                for view in 0..2 {
+                    assert!(armed.draw(frame) == unarmed.draw(frame), "{context}: a palette differs in view {view}");
+                }
                 assert!(armed.rider_placements() == unseen.rider_placements(), "{context}: a rider differs");
             }
         }
