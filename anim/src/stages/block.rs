@@ -59,12 +59,11 @@ impl Block {
 
     /// Runs `work` with `joints` in place of its own, so that the poses outlast the block's next use.
     #[inline]
-    pub fn keeping<T>(&mut self, joints: &mut Joints, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn keeping(&mut self, joints: &mut Joints, work: impl FnOnce(&mut Self)) {
         std::mem::swap(&mut self.joints, joints);
-        let outcome = work(self);
+        work(self);
         std::mem::swap(&mut self.joints, joints);
         self.is_transposed = false;
-        outcome
     }
 
     /// As [`keeping`](Self::keeping), for joints that were kept of `count` characters. They can only be walked.

@@ -10,7 +10,6 @@ mod shapes;
 mod spheres;
 mod tracker;
 
-use glam::Mat4;
 pub(crate) use history::{Changes, History};
 
 pub(crate) use shapes::{Shape, Shapes};
@@ -172,10 +171,8 @@ impl Digest {
                 // Place its bounds in the world.
                 let Some((bounds, size)) = model_extent(instance, shape) else { return };
                 let stretch = placement.max_stretch();
-                let world = Sphere {
-                    center: Mat4::from(*placement).transform_point3(bounds.center),
-                    radius: bounds.radius * stretch,
-                };
+                let world =
+                    Sphere { center: placement.transform_point(bounds.center), radius: bounds.radius * stretch };
                 spheres.set(lane, world, size * stretch);
 
                 // Copy its switches. In no layer at all, it is not drawn.

@@ -17,7 +17,7 @@ const WEIGHT_SUM_TOLERANCE: f32 = 1e-4;
 pub(super) fn each<T, Id: Display>(
     table: &[T],
     id: impl Fn(usize) -> Id,
-    check: impl Fn(&T) -> Result<()>,
+    mut check: impl FnMut(&T) -> Result<()>,
 ) -> Result<()> {
     for (index, item) in table.iter().enumerate() {
         check(item).map_err(|error| error.at(id(index)))?;
@@ -59,10 +59,10 @@ pub(super) fn scene_roots(scenes: &[ModelScene], index: usize) -> Result<FxHashS
 
 pub(super) fn nodes(nodes: &[Node], assets: &Assets) -> Result<()> {
     let mut parent_of = Vec::with_capacity(nodes.len());
-    for (index, node) in nodes.iter().enumerate() {
-        node.validate(assets).map_err(|error| error.at(NodeId::new(index)))?;
+    each(nodes, NodeId::new, |node| {
         parent_of.push(node.parent);
-    }
+        node.validate(assets)
+    })?;
     parents(&parent_of)
 }
 
