@@ -53,6 +53,7 @@ pub struct Channel {
     /// Seconds, never decreasing; one at least. Channels may share them.
     pub times: Arc<[f32]>,
     /// [`width`](Self::width) numbers a key. A cubic key has three such groups: in-tangent, value, out-tangent.
+    /// Channels may share these too.
     pub values: Arc<[f32]>,
     /// Application data.
     pub extras: Extras,

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use rigwork_scene::{ChannelTarget, Interpolation, Model, NodeId, Property, Result};
 
 use crate::fixture::{Fixture, assert_warns};
@@ -22,6 +24,25 @@ fn keys_are_kept_as_authored() {
     assert_eq!((&*clip.name, clip.duration()), ("Animation 0", 2.0));
     assert_eq!((&*clip.channels[0].times, &*clip.channels[0].values), (&[0.5, 2.0][..], &opposite[..]));
     assert_eq!(clip.channels[0].target, ChannelTarget::Node { node: NodeId::new(1), property: Property::Rotation });
+}
+
+#[test]
+fn values_that_the_next_clip_repeats_bit_for_bit_are_held_once() {
+    let values = [[0.0, 1.0, 2.0], [0.0, 1.0, 2.0], [-0.0, 1.0, 2.0], [f32::NAN, 1.0, 2.0], [f32::NAN, 1.0, 2.0]];
+    let fixture = values.iter().fold(Fixture::triangle().floats("SCALAR", &[0.0]), |all, one| all.floats("VEC3", one));
+    let clip = |output| {
+        format!(
+            r#"{{"samplers": [{{"input": 1, "output": {output}}}],
+            "channels": [{{"sampler": 0, "target": {{"node": 0, "path": "scale"}}}}]}}"#
+        )
+    };
+    let clips = [2, 3, 4, 5, 6].map(clip).join(",");
+    let model = fixture.try_load(&format!(r#""nodes": [{{}}], "animations": [{clips}]"#)).unwrap();
+    let assets = model.assets();
+    let kept: Vec<_> = assets.clips().iter().flat_map(|clip| &clip.channels).map(|channel| &channel.values).collect();
+    assert_eq!(kept.len(), 3, "keys that are not finite are passed over in each clip");
+    assert!(Arc::ptr_eq(kept[0], kept[1]));
+    assert!(kept[2][0].is_sign_negative());
 }
 
 #[test]

@@ -1,24 +1,15 @@
 //! Animations to clips, with their keys as authored.
 
 use std::fmt::Arguments;
-use std::sync::Arc;
 
 use rigwork_glb::{self as glb, AccessorIndex, TargetPath};
 
 use super::keys::finite_keys;
+use super::shared_keys::{Numbers, SharedKeys};
 use super::{Importer, add_inner, extras, spend_on, text};
-use crate::asset::{all_finite, split_pointer};
+use crate::asset::split_pointer;
 use crate::error::ensure;
 use crate::{Channel, ChannelTarget, Clip, Interpolation, NodeId, PointerTarget, Property, Result, WarningKind};
-
-/// The key times read so far, by accessor. The channels of a clip mostly share them.
-type SharedTimes = [Option<Times>];
-
-#[derive(Clone)]
-struct Times {
-    seconds: Arc<[f32]>,
-    are_finite: bool,
-}
 
 impl Importer<'_, '_> {
     pub(super) fn add_clips(&mut self) -> Result<()> {
@@ -28,7 +19,7 @@ impl Importer<'_, '_> {
         }
         let morph_count = |mesh: &glb::Mesh<'_>| mesh.primitives.iter().map(|primitive| primitive.targets.len()).max();
         let morph_counts: Vec<usize> = document.meshes.iter().map(|mesh| morph_count(mesh).unwrap_or(0)).collect();
-        let mut times = vec![None; document.accessors.len()];
+        let mut shared = SharedKeys::new(document);
         for (clip, animation) in document.animations.iter().enumerate() {
             spend_on::<Channel>(self.context, animation.channels.len() + 1)?;
             let mut channels = Vec::with_capacity(animation.channels.len());
@@ -37,7 +28,7 @@ impl Importer<'_, '_> {
                 let Some(target) = self.target(&channel.target) else { continue };
                 let sampler = &animation.samplers[channel.sampler as usize];
                 let width = self.width(&target, sampler, &morph_counts);
-                let added = self.add_channel(&mut channels, target, sampler, width, &mut times, place);
+                let added = self.add_channel(&mut channels, target, sampler, width, &mut shared, place);
                 let Some(added) = added.map_err(|error| error.at(place))? else { continue };
                 if let Some(pointer) = &channel.target.pointer
                     && !self.can_play(added, &morph_counts)
@@ -128,7 +119,7 @@ impl Importer<'_, '_> {
         target: ChannelTarget,
         sampler: &glb::AnimationSampler<'_>,
         width: usize,
-        shared_times: &mut SharedTimes,
+        shared: &mut SharedKeys,
         place: Arguments<'_>,
     ) -> Result<Option<&'l mut Channel>> {
         let accessors = self.accessors;
@@ -140,25 +131,24 @@ impl Importer<'_, '_> {
         }
 
         // Read the keys, and fit the values to the number of times.
-        let Times { seconds: times, are_finite } = self.times(sampler.input, shared_times, place)?;
+        let Numbers { all: times, are_finite } = self.times(sampler.input, shared, place)?;
         let numbers = accessors.read_floats(sampler.output, self.context)?;
         let given = numbers.len();
         let needed = count.saturating_mul(width);
         let is_weights = matches!(target, ChannelTarget::Node { property: Property::MorphWeights, .. });
-        let values: Arc<[f32]> = if given == needed {
-            numbers.into()
+        let values = if given == needed {
+            shared.values(&target, &numbers)
         } else if is_weights && given > 0 && given % count == 0 {
             self.warn(WarningKind::Repaired, place, "a channel has more or fewer weights than its mesh has targets");
             spend_on::<f32>(self.context, needed)?;
             let weight = |value: &[f32], target: usize| value.get(target).copied().unwrap_or(0.0);
-            numbers
-                .chunks(given / count)
-                .flat_map(|value| (0..width).map(move |target| weight(value, target)))
-                .collect()
+            let fitted =
+                numbers.chunks(given / count).flat_map(|value| (0..width).map(move |target| weight(value, target)));
+            Numbers::new(&fitted.collect::<Vec<_>>())
         } else {
             ensure!(given > needed, "has {given} numbers for {} keys, and needs {needed}", times.len());
             self.warn(WarningKind::Repaired, place, "a channel has more values than keys; the rest are ignored");
-            numbers[..needed].into()
+            Numbers::new(&numbers[..needed])
         };
         let interpolation = match sampler.interpolation {
             glb::Interpolation::Step => Interpolation::Step,
@@ -167,11 +157,8 @@ impl Importer<'_, '_> {
         };
 
         // Mend the keys that are not finite.
-        let are_finite = are_finite && all_finite(&values);
-        let channel = Channel { target, interpolation, times, values, extras: Default::default() };
-        if are_finite {
-            channels.push(channel);
-        } else {
+        channels.push(Channel { target, interpolation, times, values: values.all, extras: Default::default() });
+        if let Some(channel) = channels.pop_if(|_| !(are_finite && values.are_finite)) {
             self.warn(WarningKind::Repaired, place, "a key that is not finite is passed over");
             spend_on::<f32>(self.context, channel.times.len() + channel.values.len())?;
             let Some(mended) = finite_keys(channel) else { return Ok(None) };
@@ -180,10 +167,10 @@ impl Importer<'_, '_> {
         Ok(channels.last_mut())
     }
 
-    fn times(&mut self, input: AccessorIndex, shared: &mut SharedTimes, place: Arguments<'_>) -> Result<Times> {
-        if let Some(times) = &shared[input.get()] {
+    fn times(&mut self, input: AccessorIndex, shared: &mut SharedKeys, place: Arguments<'_>) -> Result<Numbers> {
+        if let Some(times) = &shared.times[input.get()] {
             // Sharing saves the memory, but each channel's keys are still checked and prepared.
-            return spend_on::<f32>(self.context, times.seconds.len()).map(|()| times.clone());
+            return spend_on::<f32>(self.context, times.all.len()).map(|()| times.clone());
         }
         let accessors = self.accessors;
         let mut times = accessors.read::<f32>(input, self.context)?;
@@ -197,6 +184,6 @@ impl Importer<'_, '_> {
             }
         }
         self.check_stated_range(input, &times[..1], &times[times.len() - 1..], true);
-        Ok(shared[input.get()].insert(Times { are_finite: all_finite(&times), seconds: times.into() }).clone())
+        Ok(shared.times[input.get()].insert(Numbers::new(&times)).clone())
     }
 }

@@ -18,6 +18,7 @@ mod nodes;
 mod optics;
 mod parse;
 mod repair;
+mod shared_keys;
 mod source;
 mod stated_range;
 mod subset;
