@@ -10,7 +10,7 @@ use crate::{DataError, DataErrorKind};
 /// A mesh's morph targets, ready for [`Deformer::morph`](crate::Deformer::morph).
 ///
 /// Only the parts of a target that are not zero take memory and time, however the target was given. Offsets that came
-/// from a quantised file take half as much, and keep their values.
+/// from a quantised file take a half or a quarter as much, and keep their values.
 #[derive(Clone)]
 pub struct PreparedMorphs {
     vertex_count: usize,

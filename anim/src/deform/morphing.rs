@@ -28,15 +28,16 @@ struct TargetGroup {
 }
 
 impl TargetGroup {
+    const IDLE: Self = Self { active: 0, weights: [0.0; GROUP_TARGETS], cursors: [0; GROUP_TARGETS] };
+
     /// `unit` is what the stored deltas are multiplied by.
-    fn new(weights: &[f32], first_deltas: &[usize], unit: f32) -> Self {
-        let mut group = Self { active: 0, weights: [0.0; GROUP_TARGETS], cursors: [0; GROUP_TARGETS] };
-        for (target, (&weight, &first)) in weights.iter().zip(first_deltas).enumerate() {
-            group.active |= u64::from(weight != 0.0) << target;
-            group.weights[target] = weight * unit;
-            group.cursors[target] = first;
+    #[inline(always)]
+    fn begin(&mut self, weights: &[f32], first_deltas: &[usize], unit: f32) {
+        self.active = weights.iter().rfold(0, |later, &weight| later << 1 | u64::from(weight != 0.0));
+        for (own, &weight) in self.weights.iter_mut().zip(weights) {
+            *own = weight * unit;
         }
-        group
+        self.cursors[..first_deltas.len()].copy_from_slice(first_deltas);
     }
 
     /// The weighted sum of the next patch of each of `targets`, which has a bit for each.
@@ -70,15 +71,18 @@ impl Morph<'_> {
         match &self.attribute.deltas {
             Patches::Floats(deltas) => self.add_all::<C, _>(deltas, 1.0),
             Patches::Shorts(deltas, unit) => self.add_all::<C, _>(deltas, *unit),
+            Patches::Bytes(deltas, unit) => self.add_all::<C, _>(deltas, *unit),
         }
     }
 
     #[inline(always)]
     fn add_all<C: Chunk, D: Deltas>(self, deltas: &[D], unit: f32) {
         let Self { attribute, weights, source, out, scratch } = self;
-        let groups = weights.chunks(GROUP_TARGETS).zip(attribute.first_deltas.chunks(GROUP_TARGETS));
-        scratch.groups.clear();
-        scratch.groups.extend(groups.map(|(weights, first_deltas)| TargetGroup::new(weights, first_deltas, unit)));
+        scratch.groups.resize_with(weights.len().div_ceil(GROUP_TARGETS), || TargetGroup::IDLE);
+        let given = weights.chunks(GROUP_TARGETS).zip(attribute.first_deltas.chunks(GROUP_TARGETS));
+        for (group, (weights, first_deltas)) in scratch.groups.iter_mut().zip(given) {
+            group.begin(weights, first_deltas, unit);
+        }
         let mut targets = Targets { movers: &attribute.movers, deltas, groups: &mut scratch.groups };
 
         // Whole patches go straight from the source to the output.
@@ -130,8 +134,10 @@ impl<D: Deltas> Targets<'_, D> {
 #[inline(always)]
 fn add_sums<C: Chunk, D: Deltas>(sums: [C; PATCH_CHUNKS], source: &Patch, out: &mut Patch) {
     for index in 0..PATCH_CHUNKS {
-        let leaks = D::LEAK != 0.0 && index % 2 == 1;
-        let sum = if leaks { sums[index].add_times(sums[index - 1], -D::LEAK) } else { sums[index] };
+        let sum = match D::leak(index) {
+            Some(leak) => sums[index].add_times(sums[index - 1], -leak),
+            None => sums[index],
+        };
         out.as_chunks_mut().0[index] = C::read(&source.as_chunks().0[index]).add_times(sum, 1.0).floats();
     }
 }

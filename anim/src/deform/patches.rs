@@ -1,8 +1,8 @@
-//! Morph deltas in patches, as floats or, where that keeps their values, as shorts.
+//! Morph deltas in patches, as floats or, where that keeps their values, as shorts or bytes.
 //!
 //! Reading them is most of the work of morphing, so those that came from a quantised file stay small.
 
-use crate::simd::{LANES, SHORT_FACTOR};
+use crate::simd::LANES;
 
 /// An attribute is taken as a flat list of floats, in patches of this many chunks of eight. Their sums take half of
 /// AVX2's registers, and larger patches would hold more zeros.
@@ -15,22 +15,19 @@ const STEPS_A_UNIT: [f32; 3] = [1.0, i8::MAX as f32, i16::MAX as f32];
 
 /// What one target adds to one patch.
 pub(super) trait Deltas {
-    /// How much of each even chunk is mixed into the one after it. That is taken out again once, from their sums.
-    const LEAK: f32 = 0.0;
-
     fn chunk(&self, index: usize) -> [f32; LANES];
+
+    /// How much of the chunk before it is mixed into a chunk, if any. That is taken out again once, from their sums.
+    #[inline(always)]
+    fn leak(_index: usize) -> Option<f32> {
+        None
+    }
 }
 
 /// Four whole cache lines.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct FloatDeltas(pub [f32; PATCH_FLOATS]);
-
-/// Each word is a value of an even chunk, plus one of the next chunk times [`SHORT_FACTOR`]. A shift gives the first, and
-/// the word as it is stands for the second. That is half the unpacking of shorts in their order.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct ShortDeltas([[i32; LANES]; PATCH_CHUNKS / 2]);
 
 impl Deltas for FloatDeltas {
     #[inline(always)]
@@ -39,44 +36,79 @@ impl Deltas for FloatDeltas {
     }
 }
 
-impl Deltas for ShortDeltas {
-    const LEAK: f32 = 1.0 / SHORT_FACTOR;
+/// `ROWS` of words, whose signed digits are the values of chunks that follow one another, the first lowest.
+///
+/// A shift to the left brings a digit to the top of its word, and the digits below it are left in as a
+/// [leak](Deltas::leak). That is half the unpacking of numbers that are stored in their order.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct PackedDeltas<const ROWS: usize>([[i32; LANES]; ROWS]);
 
-    /// Times [`SHORT_FACTOR`].
+type ShortDeltas = PackedDeltas<{ PATCH_CHUNKS / 2 }>;
+type ByteDeltas = PackedDeltas<{ PATCH_CHUNKS / 4 }>;
+
+impl<const ROWS: usize> Deltas for PackedDeltas<ROWS> {
+    /// Times [`TOP_DIGIT`](Self::TOP_DIGIT).
     #[inline(always)]
     fn chunk(&self, index: usize) -> [f32; LANES] {
+        let digits_above = Self::DIGITS - 1 - index % Self::DIGITS;
         let mut floats = [0.0; LANES];
-        for (float, word) in floats.iter_mut().zip(self.0[index / 2]) {
-            *float = if index.is_multiple_of(2) { word << 16 } else { word } as f32;
+        for (float, word) in floats.iter_mut().zip(self.0[index / Self::DIGITS]) {
+            *float = (word << (digits_above * Self::DIGIT_BITS)) as f32;
         }
         floats
     }
-}
 
-impl ShortDeltas {
-    /// `None` if that would change any value.
-    fn new(floats: &FloatDeltas, steps_a_unit: f32) -> Option<Self> {
-        let steps = floats.0.map(|value| ((value * steps_a_unit + 0.5_f32.copysign(value)) as i16).max(-i16::MAX));
-        let word = |low: usize| (i32::from(steps[low + LANES]) << 16) + i32::from(steps[low]);
-        let words = std::array::from_fn(|pair| std::array::from_fn(|lane| word(pair * 2 * LANES + lane)));
-        (steps.map(|steps| f32::from(steps) / steps_a_unit) == floats.0).then_some(Self(words))
+    #[inline(always)]
+    fn leak(index: usize) -> Option<f32> {
+        (!index.is_multiple_of(Self::DIGITS)).then_some(1.0 / Self::BASE as f32)
     }
 }
 
-/// The deltas of one attribute.
+impl<const ROWS: usize> PackedDeltas<ROWS> {
+    const DIGITS: usize = PATCH_CHUNKS / ROWS;
+    const DIGIT_BITS: usize = i32::BITS as usize / Self::DIGITS;
+    const BASE: i32 = 1 << Self::DIGIT_BITS;
+    /// What one counts for in the top digit.
+    const TOP_DIGIT: f32 = Self::BASE.pow(Self::DIGITS as u32 - 1) as f32;
+
+    /// `None` if that would change any value.
+    fn new(floats: &FloatDeltas, steps_a_unit: f32) -> Option<Self> {
+        let most = Self::BASE / 2 - 1;
+        let steps = floats.0.map(|value| ((value * steps_a_unit + 0.5_f32.copysign(value)) as i32).clamp(-most, most));
+        let word = |row: usize, lane: usize| {
+            let chunks = row * Self::DIGITS..(row + 1) * Self::DIGITS;
+            chunks.rfold(0, |above, chunk| above * Self::BASE + steps[chunk * LANES + lane])
+        };
+        let words = std::array::from_fn(|row| std::array::from_fn(|lane| word(row, lane)));
+        (steps.map(|steps| steps as f32 / steps_a_unit) == floats.0).then_some(Self(words))
+    }
+
+    /// All of `floats`, and what their chunks are multiplied by, if any size of step keeps their values.
+    fn of_all(floats: &[FloatDeltas]) -> Option<(Box<[Self]>, f32)> {
+        STEPS_A_UNIT.into_iter().find_map(|steps_a_unit| {
+            let packed = floats.iter().map(|floats| Self::new(floats, steps_a_unit)).collect::<Option<_>>()?;
+            Some((packed, (steps_a_unit * Self::TOP_DIGIT).recip()))
+        })
+    }
+}
+
+/// The deltas of one attribute. Packed ones come with what their chunks are multiplied by.
 #[derive(Clone)]
 pub(super) enum Patches {
     Floats(Box<[FloatDeltas]>),
-    /// With what their chunks are multiplied by.
     Shorts(Box<[ShortDeltas]>, f32),
+    Bytes(Box<[ByteDeltas]>, f32),
 }
 
 impl Patches {
     pub fn new(floats: Vec<FloatDeltas>) -> Self {
-        let in_steps = |steps_a_unit: f32| {
-            let shorts = floats.iter().map(|floats| ShortDeltas::new(floats, steps_a_unit)).collect::<Option<_>>()?;
-            Some(Self::Shorts(shorts, (steps_a_unit * SHORT_FACTOR).recip()))
-        };
-        STEPS_A_UNIT.into_iter().find_map(in_steps).unwrap_or_else(|| Self::Floats(floats.into()))
+        if let Some((bytes, unit)) = ByteDeltas::of_all(&floats) {
+            Self::Bytes(bytes, unit)
+        } else if let Some((shorts, unit)) = ShortDeltas::of_all(&floats) {
+            Self::Shorts(shorts, unit)
+        } else {
+            Self::Floats(floats.into())
+        }
     }
 }
