@@ -2,6 +2,9 @@
 //!
 //! Joints fall into tiers by how much of the character they move, and each tier is depth first. So parents come before
 //! their children, a limb's joints lie together, and any number of the first tiers is a skeleton with fewer joints.
+//!
+//! A clip is sampled only up to the last joint that it moves. So the last tier, which has the fingers and an editor's
+//! controls, ends with the joints that few clips move.
 
 use glam::Vec3;
 
@@ -21,11 +24,13 @@ pub(crate) struct Importance {
     pub span: f32,
     /// Whether a clip may drive it.
     pub is_animated: bool,
+    /// Zero if most clips take it from its rest pose, and one more for each halving of that share.
+    pub rarity: u32,
 }
 
 impl Default for Importance {
     fn default() -> Self {
-        Self { span: 0.0, is_animated: true }
+        Self { span: 0.0, is_animated: true, rarity: 0 }
     }
 }
 
@@ -48,6 +53,7 @@ pub(super) fn arrange(mut branches: Vec<Branch>) -> (Vec<usize>, [usize; TIERS])
         let Branch { parent: Some(parent), position, is_drawn, importance } = branches[index] else { continue };
         let parent = &mut branches[parent];
         parent.importance.is_animated |= importance.is_animated;
+        parent.importance.rarity = parent.importance.rarity.min(importance.rarity);
         // A bone that only controls others in an editor carries nothing, however far out it lies.
         if is_drawn && (importance.span > 0.0 || !has_spans) {
             parent.importance.span = parent.importance.span.max(importance.span + position.distance(parent.position));
@@ -68,9 +74,28 @@ pub(super) fn arrange(mut branches: Vec<Branch>) -> (Vec<usize>, [usize; TIERS])
         tiers[index] = tiers[index].max(branch.parent.map_or(0, |parent| tiers[parent]));
     }
 
-    // The sort is stable, so each tier stays depth first.
+    // The sort is stable, so joints that are alike stay depth first.
+    let rarity = |index: usize| if tiers[index] == TIERS - 1 { branches[index].importance.rarity } else { 0 };
     let mut order: Vec<usize> = (0..branches.len()).collect();
-    order.sort_by_key(|&index| tiers[index]);
+    order.sort_by_key(|&index| (tiers[index], rarity(index)));
     let ends = std::array::from_fn(|last| order.partition_point(|&index| tiers[index] <= last));
     (order, ends)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_last_tier_ends_with_what_seldom_moves_and_parents_still_come_first() {
+        let joint = |parent, span, rarity| Branch {
+            parent,
+            position: Vec3::ZERO,
+            is_drawn: true,
+            importance: Importance { span, is_animated: true, rarity },
+        };
+        let limbs = [joint(None, 1.0, 5), joint(Some(0), 1.0, 5), joint(Some(0), 1.0, 0)];
+        let controls = [joint(Some(0), 0.0, 3), joint(Some(0), 0.0, 1), joint(Some(0), 0.0, 4), joint(Some(5), 0.0, 0)];
+        assert_eq!(arrange(limbs.into_iter().chain(controls).collect()), (vec![0, 1, 2, 5, 6, 4, 3], [3, 3, 3, 7]));
+    }
 }

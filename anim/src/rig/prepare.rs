@@ -35,6 +35,7 @@ impl Rig {
             },
             // A model without clips is waiting for them.
             is_animated: survey.nodes[joint].has_track || assets.clips().is_empty(),
+            rarity: (assets.clips().len() / survey.nodes[joint].moving_clips.max(1)).max(1).ilog2(),
         };
         let skeleton = skeleton.unwrap_or_else(|| Skeleton::from_weighed_nodes(nodes, importance));
 

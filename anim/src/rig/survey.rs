@@ -26,6 +26,8 @@ pub(super) struct NodeSurvey {
     pub freedom: Option<f32>,
     /// The furthest that a clip takes it from its rest translation.
     pub shift: f32,
+    /// How many of the model's own clips take it from its rest pose.
+    pub moving_clips: usize,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -62,16 +64,24 @@ impl Survey {
 
     pub fn add_clip(&mut self, nodes: &Nodes, clip: &Clip) {
         let mut found = ClipSurvey::default();
+        let mut moved = Vec::new();
         for channel in clip.channels.iter().filter(|channel| !channel.times.is_empty()) {
             if let ChannelTarget::Node { node, property } = channel.target
                 && let Ok(node) = nodes.get(node)
             {
-                self.add_channel(&node, property, channel, &mut found);
+                if self.add_channel(&node, property, channel, &mut found) {
+                    moved.push(node.id());
+                }
             } else if let Some(PointerTarget::MorphWeight(node, target)) = pointer_target(channel)
                 && let Some(weight) = nodes.get(node).ok().and_then(|node| node.morph_weight_range().nth(target))
             {
                 self.add_weights(weight, &nodes.morph_weights()[weight..=weight], &Envelope::of(channel), &mut found);
             }
+        }
+        moved.sort_unstable();
+        moved.dedup();
+        for node in moved {
+            self.nodes[node.index()].moving_clips += 1;
         }
         self.clips.push(found);
     }
@@ -115,10 +125,12 @@ impl Survey {
         }
     }
 
-    fn add_channel(&mut self, node: &NodeRef, property: Property, channel: &Channel, clip: &mut ClipSurvey) {
+    /// Says whether it takes the node's transform from its rest pose.
+    fn add_channel(&mut self, node: &NodeRef, property: Property, channel: &Channel, clip: &mut ClipSurvey) -> bool {
         let envelope = Envelope::of(channel);
         if property == Property::MorphWeights {
-            return self.add_weights(node.morph_weight_range().start, node.morph_weights(), &envelope, clip);
+            self.add_weights(node.morph_weight_range().start, node.morph_weights(), &envelope, clip);
+            return false;
         }
 
         // Many exporters give every joint keys. Only those that leave the rest pose count as motion.
@@ -127,22 +139,25 @@ impl Survey {
         let own = &mut self.nodes[node.id().index()];
         own.has_track = true;
         match property {
-            _ if node.matrix().is_some() => {}
+            _ if node.matrix().is_some() => false,
             Property::Translation => {
                 let distance = envelope.distance_from(rest.translation.as_ref());
                 own.shift = own.shift.max(distance);
                 clip.shifts.push((node.id(), distance));
+                differs(rest.translation.as_ref(), rest.translation.abs().max_element())
             }
             Property::Rotation if differs(rest.rotation.as_ref(), 1.0) && differs((-rest.rotation).as_ref(), 1.0) => {
                 own.freedom.get_or_insert(0.0);
+                true
             }
             Property::Scale if differs(rest.scale.as_ref(), rest.scale.abs().min_element()) => {
                 let most = Vec3::from_slice(&envelope.low).abs().max(Vec3::from_slice(&envelope.high).abs());
                 own.freedom = Some(own.freedom.unwrap_or(0.0).max(most.max_element()));
                 clip.mirrors |= envelope.changes_sign_from(rest.scale.as_ref());
                 clip.scalings.push(Scaling { node: node.id(), most, first: first_scale(channel) });
+                true
             }
-            _ => {}
+            _ => false,
         }
     }
 }
