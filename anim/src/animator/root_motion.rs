@@ -3,6 +3,7 @@
 //! Each clip's path is measured once, so an update only looks up the times between which a clock went. The motions of
 //! the playing clips are averaged by their weights.
 
+use glam::Vec3;
 use rigwork_scene::{Mat3x4, ModelInstance, Transform};
 
 use super::Animator;
@@ -132,7 +133,12 @@ impl Animator {
     fn moved(&self, root: &RootTrack, placement: &Mat3x4) -> Mat3x4 {
         let motion = self.motion(root);
         match motion.yaw == 0.0 {
-            true => *placement * Mat3x4::from_translation(motion.translation),
+            true => Mat3x4 {
+                rows: placement.rows.map(|[x, y, z, at]| {
+                    let Vec3 { x: right, y: up, z: ahead } = motion.translation;
+                    [x, y, z, x * right + y * up + z * ahead + at]
+                }),
+            },
             false => *placement * motion.to_transform().into(),
         }
     }

@@ -23,6 +23,13 @@ fn own_time(voice: &Voice) -> f32 {
     voice.clock.time
 }
 
+impl Layer {
+    #[inline(always)]
+    fn stage(&self, staging: &mut Staging, samples: &[Sample]) {
+        staging.layer(self.blend, &LayerShare { samples, weight: self.weight.value, mask: self.mask.as_ref() });
+    }
+}
+
 impl Animator {
     /// The clips of the base layer.
     #[inline(always)]
@@ -68,25 +75,36 @@ impl Animator {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn stage_layer_at(&self, staging: &mut Staging, layer: &Layer, time_of: impl Fn(&Voice) -> f32) {
+        // Most layers play one clip, which needs no list.
+        match layer.mixer.lone_voice(&self.rig) {
+            Some((voice, weight)) => layer.stage(staging, &[self.sample(voice.clip(), time_of(voice), weight)]),
+            None => self.stage_blended_layer(staging, layer, time_of),
+        }
+    }
+
+    #[inline(never)]
+    fn stage_blended_layer(&self, staging: &mut Staging, layer: &Layer, time_of: impl Fn(&Voice) -> f32) {
         let mut samples = Samples::new();
         self.list_samples(&layer.mixer, time_of, &mut samples);
-        let share = LayerShare { samples: &samples, weight: layer.weight.value, mask: layer.mask.as_ref() };
-        staging.layer(layer.blend, &share);
+        layer.stage(staging, &samples);
+    }
+
+    /// One of the rig's clips, without any motion that is taken from its root.
+    #[inline(always)]
+    fn sample(&self, clip: usize, time: f32, weight: f32) -> Sample<'_> {
+        let root = self.root_track().and_then(|root| root.paths.get(clip));
+        Sample { root, ..Sample::new(&self.rig.data.clips[clip].prepared, time, weight) }
     }
 
     #[inline(always)]
     fn list_samples<'a>(&'a self, mixer: &Mixer, time_of: impl Fn(&Voice) -> f32, samples: &mut Samples<'a>) {
-        let clips = &self.rig.data.clips[..];
-        let paths = self.root_track().map_or(&[][..], |root| &root.paths);
         mixer.visit_clips_at(
             self.library(),
             time_of,
             #[inline(always)]
-            |clip, time, weight| {
-                samples.push(Sample { root: paths.get(clip), ..Sample::new(&clips[clip].prepared, time, weight) });
-            },
+            |clip, time, weight| samples.push(self.sample(clip, time, weight)),
         );
     }
 

@@ -70,7 +70,7 @@ impl Draft {
             skeleton: skeleton.clone(),
             duration: self.duration,
             changes: packer.changes,
-            unbroken_tiles: ClipTile::count_unbroken(&tiles),
+            has_strands: ClipPlane::any_has_strands(&planes),
             tiles,
             table,
             planes,

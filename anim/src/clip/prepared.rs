@@ -29,11 +29,10 @@ pub(crate) struct ClipData {
     pub changes: Extent,
     /// Those that it has tracks for, by rising index.
     pub tiles: Box<[ClipTile]>,
-    /// How many of those follow one another from index zero.
-    pub unbroken_tiles: usize,
     /// The step and linear keys of joints.
     pub table: Table,
     pub planes: PerProperty<ClipPlane>,
+    pub has_strands: bool,
     pub(super) weight_targets: Box<[TrackTarget]>,
     /// What an additive layer measures it from. Few clips are played so.
     pub(super) first_frame: OnceLock<Planes>,
@@ -57,10 +56,6 @@ impl ClipTile {
         held: PerProperty([u32::MAX; 4]),
         runs: PerProperty([Run::EMPTY; 4]),
     };
-
-    pub fn count_unbroken(tiles: &[Self]) -> usize {
-        (0..).zip(tiles).take_while(|(index, tile)| tile.index == *index).count()
-    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -71,6 +66,12 @@ pub(crate) struct ClipPlane {
     pub held: Vec<Floats16>,
     /// By rising tile. Each such tile has held values of its own.
     pub strands: Vec<Strand>,
+}
+
+impl ClipPlane {
+    pub(super) fn any_has_strands(planes: &PerProperty<Self>) -> bool {
+        planes.0.iter().any(|plane| !plane.strands.is_empty())
+    }
 }
 
 impl PreparedClip {
@@ -112,8 +113,8 @@ impl PreparedClip {
                 Some(tile).filter(|tile| tile.driven != ClipTile::UNDRIVEN.driven)
             };
             data.tiles = own.tiles.iter().copied().filter_map(without_morphs).collect();
-            data.unbroken_tiles = ClipTile::count_unbroken(&data.tiles);
             data.planes[morph] = ClipPlane::default();
+            data.has_strands = ClipPlane::any_has_strands(&data.planes);
             data.changes[morph] = 0;
             data.weight_targets = Box::default();
         }
@@ -180,13 +181,6 @@ impl ClipData {
             Some(tile) if tile.index as usize == index => tile,
             _ => self.search_tile(index),
         }
-    }
-
-    #[inline]
-    pub fn has_tile(&self, index: usize) -> bool {
-        // Most clips have no tile after a gap, and need no search.
-        index < self.unbroken_tiles
-            || self.unbroken_tiles < self.tiles.len() && self.tile(index).index as usize == index
     }
 
     #[inline(never)]

@@ -35,12 +35,6 @@ pub(crate) struct Run {
 
 impl Run {
     pub const EMPTY: Self = Self { lanes: 0, start: 0, unit: 1.0 };
-
-    /// Itself, if it has every lane, in a form that lets the compiler see so.
-    #[inline(always)]
-    pub fn whole(self) -> Option<Self> {
-        (self.lanes == u16::MAX).then_some(Self { lanes: u16::MAX, ..self })
-    }
 }
 
 /// Clones share its keys.
@@ -114,8 +108,6 @@ pub(crate) struct Rows<'a, R, K: KeyFormat> {
     from: &'a [K::Key],
     to: &'a [K::Key],
     fraction: R,
-    /// The slerp weights of the two rows, as polynomials in the arc between them.
-    series: [[R; 3]; 2],
 }
 
 /// The keys of one run in the two rows around a time.
@@ -129,15 +121,8 @@ pub(crate) struct AtTime<'a, R, K: KeyFormat> {
 impl<'a, R: Register, K: KeyFormat> Rows<'a, R, K> {
     #[inline(always)]
     pub fn new(table: &Table, keys: &'a [K::Key], Between { from, to, fraction }: Between) -> Self {
-        let fraction = R::splat(fraction);
-        let mut series = [slerp::weight_series(R::splat(1.0) - fraction), slerp::weight_series(fraction)];
-        // The arc and the rotation are both read as keys, which these make up for.
-        for [constant, linear, _] in &mut series {
-            *constant = *constant * R::splat(K::ROTATION_UNIT);
-            *linear = *linear * R::splat(K::ROTATION_UNIT * K::ROTATION_UNIT);
-        }
         let to = &keys[to * table.row_len..];
-        Self { from: &keys[from * table.row_len..][..to.len()], to, fraction, series }
+        Self { from: &keys[from * table.row_len..][..to.len()], to, fraction: R::splat(fraction) }
     }
 
     /// `run` must have some lane.
@@ -154,16 +139,17 @@ fn window<T>(keys: &[T], row_start: usize, run: Run) -> &[T; WINDOW] {
     keys[start..start + WINDOW].try_into().expect("a window has its own length")
 }
 
-/// The keys of one register of a run, which must have some lane in it.
+/// The keys of one register of a run.
 #[inline(always)]
 fn read<R: Register, K: KeyFormat, const N: usize>(window: &[K::Key; WINDOW], run: Run, register: usize) -> [R; N] {
     // Each component has a key for every moving lane, and those of the tile's earlier registers come first.
     let count = run.lanes.count_ones() as usize;
     let earlier_lanes = !(u16::MAX << (register % R::PER_TILE * R::WIDTH));
     let skipped = (run.lanes & earlier_lanes).count_ones() as usize;
+    let window = &window[skipped..];
     let mut values = [R::zeroed(); N];
     for (component, value) in values.iter_mut().enumerate() {
-        let keys = window[component * count + skipped..].first_chunk().expect("a window holds a run and more");
+        let keys = window[component * count..].first_chunk().expect("a window holds a run and more");
         *value = K::expand(keys, R::lanes_of_register(run.lanes, register));
     }
     values
@@ -173,30 +159,36 @@ impl<R: Register, K: KeyFormat> AtTime<'_, R, K> {
     /// Adds the interpolated keys of one register to `held`. Four components are a rotation.
     #[inline(always)]
     pub fn add_to<const N: usize>(&self, held: [R; N], register: usize) -> [R; N] {
-        if R::lanes_of_register(self.run.lanes, register) == 0 {
+        let run = self.run;
+        // In a wide register, keys of zero cost less than a branch.
+        if R::WIDTH == 1 && R::lanes_of_register(run.lanes, register) == 0 {
             return held;
         }
-        let from = read::<R, K, N>(self.from, self.run, register);
-        let to = read::<R, K, N>(self.to, self.run, register);
+        let from = read::<R, K, N>(self.from, run, register);
+        let to = read::<R, K, N>(self.to, run, register);
 
         // A vector goes in a straight line.
         if N != 4 {
             let between = R::mul_add_all(R::subtract_all(to, from), self.rows.fraction, from);
-            return R::mul_add_all(between, R::splat(self.run.unit), held);
+            return R::mul_add_all(between, R::splat(run.unit), held);
         }
 
         // A rotation is slerped, with weights from the arc that is stored after its four components.
-        let [.., arc] = read::<R, K, 5>(self.from, self.run, register);
-        let from_weight = polynomial::<R, K>(self.rows.series[0], arc);
-        let to_weight = polynomial::<R, K>(self.rows.series[1], arc);
+        let [.., arc] = read::<R, K, 5>(self.from, run, register);
+        let from_weight = slerp_weight::<R, K>(R::splat(1.0) - self.rows.fraction, arc);
+        let to_weight = slerp_weight::<R, K>(self.rows.fraction, arc);
         R::mul_add_all(to, to_weight, R::mul_add_all(from, from_weight, held))
     }
 }
 
+/// The weight of a row's rotations. All but the last step is the same for every run, and is lifted out of their loop.
 #[inline(always)]
-fn polynomial<R: Register, K: KeyFormat>([constant, linear, square]: [R; 3], x: R) -> R {
-    let slope = if K::IS_FINE { square.mul_add(x, linear) } else { linear };
-    slope.mul_add(x, constant)
+fn slerp_weight<R: Register, K: KeyFormat>(nearness: R, arc: R) -> R {
+    // The arc and the rotation are both read as keys, which the units make up for.
+    let [constant, linear, square] = slerp::weight_series(nearness);
+    let linear = linear * R::splat(K::ROTATION_UNIT * K::ROTATION_UNIT);
+    let slope = if K::IS_FINE { square.mul_add(arc, linear) } else { linear };
+    slope.mul_add(arc, constant * R::splat(K::ROTATION_UNIT))
 }
 
 /// Lanes of one tile that have a timeline of their own.
@@ -221,8 +213,9 @@ impl Strand {
         let Keys::Floats(keys) = &self.table.keys else { unreachable!("strands are not quantised") };
         let keys: &[f32] = bytemuck::cast_slice(keys);
         let between = self.table.timeline.locate(time);
+        let registers = registers.filter(|&register| R::lanes_of_register(self.run.lanes, register) != 0);
         if self.is_cubic {
-            for register in registers.filter(|&register| R::lanes_of_register(self.run.lanes, register) != 0) {
+            for register in registers {
                 let spline = self.spline::<R, N>(keys, between, register);
                 R::write_all(R::mul_add_all(spline, R::splat(1.0), R::read_all(tile, register)), tile, register);
             }

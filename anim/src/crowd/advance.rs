@@ -159,7 +159,7 @@ impl Member {
             return bound;
         };
 
-        let room = known.room(&self.animator, binding, instance);
+        let room = &known.room(&self.animator, binding, instance);
         self.is_measured = room.sphere.is_none();
         self.is_stored = self.needs_storing(room, binding, stores_steered);
         // The scene has work to do for an instance that changes, and bounds seldom do.
@@ -184,7 +184,7 @@ impl Member {
             return false;
         }
         let Some(binding) = self.animator.binding(instance.nodes()) else { return false };
-        let room = known.room(&self.animator, binding, instance);
+        let room = &known.room(&self.animator, binding, instance);
         !self.needs_storing(room, binding, stores_steered)
             && room.is_known_to(instance)
             && self.animator.check_goals(binding).is_ok()

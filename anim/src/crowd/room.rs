@@ -28,8 +28,6 @@ pub(super) struct KnownBounds {
     bodies: [(u64, Bounds); Self::SLOTS],
     /// Of unedited characters that play one clip, by the body's id and the clip.
     rooms: [((u64, usize), Room); Self::ROOM_SLOTS],
-    /// Of the latest other character. Rooms are lent, since a copy of one takes longer than reading it.
-    latest: Room,
 }
 
 impl KnownBounds {
@@ -40,17 +38,16 @@ impl KnownBounds {
     const ROOM_STRIDE: usize = 7;
 
     #[inline(always)]
-    pub fn room(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> &Room {
+    pub fn room(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
         let Some((clip, _)) = animator.lone_clip().filter(|_| !binding.is_edited) else {
-            self.latest = self.measure(animator, binding, instance);
-            return &self.latest;
+            return self.measure(animator, binding, instance);
         };
         let key = (binding.body.id, clip);
         let slot = (binding.body.id as usize).wrapping_mul(Self::ROOM_STRIDE).wrapping_add(clip) % Self::ROOM_SLOTS;
         if self.rooms[slot].0 != key {
             self.rooms[slot] = (key, self.measure(animator, binding, instance));
         }
-        &self.rooms[slot].1
+        self.rooms[slot].1
     }
 
     /// The bounds of the character's body, grown by the margin of all that it uses.
@@ -75,10 +72,6 @@ impl KnownBounds {
 
 impl Default for KnownBounds {
     fn default() -> Self {
-        Self {
-            bodies: [Default::default(); Self::SLOTS],
-            rooms: [Default::default(); Self::ROOM_SLOTS],
-            latest: Room::default(),
-        }
+        Self { bodies: [Default::default(); Self::SLOTS], rooms: [Default::default(); Self::ROOM_SLOTS] }
     }
 }

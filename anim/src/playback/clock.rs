@@ -124,6 +124,19 @@ impl Clock {
         (placed.time + if self.heads_forward(speed) { distance } else { -distance }).clamp(0.0, end)
     }
 
+    /// [`advance`](Self::advance) for a clock that is going forward, and stops short of `end`. Any other stays as it is.
+    #[inline(always)]
+    pub fn coast(&mut self, seconds: f32, speed: f32, end: f32) -> Option<Sweep> {
+        let from = self.time;
+        let distance = seconds * speed;
+        let is_coasting = self.progress == Progress::Moving && !self.paused && !self.returning;
+        if !(is_coasting && distance > 0.0 && from + distance < end) {
+            return None;
+        }
+        self.time = from + distance;
+        Some(Sweep { from, to: self.time, mode: self.mode, forward: true, moved: true, ..Sweep::default() })
+    }
+
     /// Runs for `seconds` at `speed`, turning at `start` and `end`. Most steps do not need to know the start.
     #[inline(always)]
     pub fn advance(&mut self, seconds: f32, speed: f32, start: impl Fn() -> f32, end: f32) -> Sweep {
@@ -139,7 +152,6 @@ impl Clock {
         // A clip plays forward into its loop range, but going back before that it would never meet an end.
         let from = if forward { self.time } else { self.time.max(end_ahead) };
 
-        // Most updates stop short of the end ahead.
         let room = (end_ahead - from).abs();
         let mut arrivals = 0;
         if distance < room {

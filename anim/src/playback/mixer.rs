@@ -9,6 +9,7 @@ use super::clock::Clock;
 use super::in_step::{SharedPace, matching_time};
 use super::voice::{Demand, NEGLIGIBLE};
 use super::{Library, LoopMode, Voice};
+use crate::Rig;
 use crate::reuse::clone_by_field;
 use crate::rig::{ClipMargins, Margin};
 
@@ -212,6 +213,20 @@ impl Mixer {
         voices.fold(0.0, |total, voice| total + voice.weight.value) * self.balance().0
     }
 
+    #[inline(always)]
+    fn clip_scale(&self) -> f32 {
+        if self.is_overfull() { 1.0 } else { self.balance().0 }
+    }
+
+    /// Its only voice, if that plays one of the rig's clips, with the weight that [`visit_clips`](Self::visit_clips) gives it.
+    #[inline(always)]
+    pub fn lone_voice(&self, rig: &Rig) -> Option<(&Voice, f32)> {
+        match &self.voices[..] {
+            [voice] if voice.clip() < rig.clip_count() => Some((voice, voice.weight.value * self.clip_scale())),
+            _ => None,
+        }
+    }
+
     /// Calls `visit` with the index, the time and the weight of each of the rig's clips that counts.
     ///
     /// The weights are [balanced](Self::balance), but those of an [overfull](Self::is_overfull) mixer are left as they
@@ -229,7 +244,7 @@ impl Mixer {
         time_of: impl Fn(&Voice) -> f32,
         mut visit: impl FnMut(usize, f32, f32),
     ) {
-        let scale = if self.is_overfull() { 1.0 } else { self.balance().0 };
+        let scale = self.clip_scale();
         for voice in &self.voices {
             library.visit_blended(
                 voice.clip(),
@@ -247,8 +262,11 @@ impl Mixer {
     /// A margin for any blend of its clips, from the one of each that `pick` takes.
     #[inline(always)]
     pub fn margin(&self, library: Library, pick: impl Fn(&ClipMargins) -> Margin) -> Margin {
-        let is_overfull = self.is_overfull();
         let clips = &library.rig.data.clips[..];
+        if let Some((voice, _)) = self.lone_voice(library.rig) {
+            return pick(&clips[voice.clip()].margins);
+        }
+        let is_overfull = self.is_overfull();
         let mut total = Margin::NONE;
         for voice in &self.voices {
             library.visit_blended(voice.clip(), |clip, _, _| {

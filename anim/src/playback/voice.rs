@@ -126,7 +126,27 @@ impl Voice {
     #[inline(always)]
     pub(super) fn advance(&mut self, seconds: f32, speed: f32, library: Library) -> f32 {
         self.demand.0 += u8::from(seconds > 0.0 && self.demand.updates_since_asked() < !Demand::STEADY);
+        self.coast(seconds, speed, library).unwrap_or_else(|| self.advance_any_way(seconds, speed, library))
+    }
 
+    /// In most updates nothing fades, and nothing happens to the clock but that it moves on.
+    #[inline(always)]
+    fn coast(&mut self, seconds: f32, speed: f32, library: Library) -> Option<f32> {
+        if self.weight.seconds_left != 0.0 || self.weight.value != self.weight.target || !self.is_wanted() {
+            return None;
+        }
+        let rate = match library.space(self.clip()) {
+            None => speed * self.speed,
+            Some(space) if space.heaviest == self.leader && !space.is_synced() => speed * space.pace() * self.speed,
+            Some(_) => return None,
+        };
+        self.sweep = self.clock.coast(seconds, rate, self.end)?;
+        self.mean_weight = self.weight.value;
+        Some(self.mean_weight * seconds)
+    }
+
+    #[inline(never)]
+    fn advance_any_way(&mut self, seconds: f32, speed: f32, library: Library) -> f32 {
         // Fade first, which tells for how long the clock runs.
         let before = self.weight.value;
         let fading = if self.weight.seconds_left < seconds { self.weight.seconds_left } else { seconds };

@@ -148,6 +148,12 @@ impl Selection {
     }
 
     #[inline(always)]
+    fn of_first(places: usize) -> Self {
+        let bits_past = (u64::BITS as usize * LANES).saturating_sub(places) / LANES;
+        Self(u64::MAX.wrapping_shr(bits_past as u32))
+    }
+
+    #[inline(always)]
     pub fn has(self, place: usize) -> bool {
         self.and(Self::of(place)) != Self::NONE
     }
@@ -186,7 +192,8 @@ impl Coverage {
     #[inline(always)]
     pub fn new(property: Property, extent: Extent, selection: Selection) -> Self {
         let selection = if property == Property::MorphWeight { Selection::ALL } else { selection };
-        Self { extent: extent[property] as usize, selection }
+        let extent = extent[property] as usize;
+        Self { extent, selection: selection.and(Selection::of_first(extent)) }
     }
 
     #[inline(always)]
@@ -194,10 +201,15 @@ impl Coverage {
         self.extent.div_ceil(TILE)
     }
 
-    /// Whether it has all of a tile.
+    /// Those of a plane that has `N` components, up to the extent.
     #[inline(always)]
-    pub fn has_whole(self, tile: usize) -> bool {
-        self.halves(tile) & 3 == 3 && tile * TILE + LANES < self.extent
+    pub fn tiles<const N: usize>(self, plane: &[Floats16]) -> &[Tile<N>] {
+        plane[..self.tile_count() * N].as_chunks().0
+    }
+
+    #[inline(always)]
+    pub fn tiles_mut<const N: usize>(self, plane: &mut [Floats16]) -> &mut [Tile<N>] {
+        plane[..self.tile_count() * N].as_chunks_mut().0
     }
 
     /// The lowest two bits say which halves of a tile are selected.
@@ -215,7 +227,7 @@ impl Coverage {
             if halves & 1 != 0 {
                 visit(0);
             }
-            if halves & 2 != 0 && tile * TILE + LANES < self.extent {
+            if halves & 2 != 0 {
                 visit(1);
             }
         } else {

@@ -103,32 +103,47 @@ impl<R: Register> Turn<R> {
     }
 }
 
-/// The axis of a unit rotation times half its angle, the short way round. Unlike a [`Turn`], it takes no division.
-#[inline(always)]
-pub(crate) fn log<R: Register>([x, y, z, w]: Quaternion<R>) -> Vector<R> {
-    /// A minimax fit of `angle / sin(angle)` in powers of `1 - cos(angle)`. Up to a right angle, it is within 5e-7.
-    const SERIES: [[f32; 2]; 4] = [
-        [1.0, 0.333_422_3],
-        [0.131_606_94, 0.069_184_676],
-        [-0.015_237_934, 0.084_134_77],
-        [-0.062_227_04, 0.029_912_185],
-    ];
-    let arc = R::splat(1.0) - w.abs();
-    let [a, b, c, d] = pairs_of(SERIES, arc);
-    let square = arc * arc;
-    let over_sine = d.mul_add(square, c).mul_add(square * square, b.mul_add(square, a));
-    R::scale_all([x, y, z], over_sine.flip_sign(w))
+/// A share of any rotation's angle. Unlike a [`Turn`] it takes no division, and most of its work is done once for a share.
+///
+/// A share `t` of the rotation `[axis * sin a, cos a]` is `[t * axis * sin a, t * sin a / tan(t * a)]`, but for its
+/// length. That last number is nearly a straight line in `1 - cos a`, and exactly so for a half and for the whole.
+#[derive(Clone, Copy)]
+pub(crate) struct Share<R> {
+    share: R,
+    /// The last number in powers of `1 - cos a`, after the first term of one.
+    series: [R; 4],
 }
 
-/// Undoes [`log`], to within 3e-5 radians at half a turn and much less below. Its length is from 0.9 to 1.2.
-#[inline(always)]
-pub(crate) fn exp<R: Register>(log: Vector<R>) -> Quaternion<R> {
-    // The tangent of half the angle is that angle times `above / below`, by the Padé approximant of degrees 5 and 4.
-    let square = R::dot(&log, &log);
-    let above = square.mul_add(R::splat(1.0 / 945.0), R::splat(-105.0 / 945.0)).mul_add(square, R::splat(1.0));
-    let below = square.mul_add(R::splat(15.0 / 945.0), R::splat(-420.0 / 945.0)).mul_add(square, R::splat(1.0));
-    let [x, y, z] = R::scale_all(log, above);
-    [x, y, z, below]
+impl<R: Register> Share<R> {
+    /// From 0 to 1.
+    #[inline(always)]
+    pub fn new(share: R) -> Self {
+        let square = share * share;
+        let slope = square.mul_add(R::splat(-2.0 / 3.0), R::splat(-1.0 / 3.0));
+        let bend = (R::splat(1.0) - square) * (square - R::splat(0.25));
+        // A minimax fit. The angle is within 4e-5 radians for half a turn, and 2e-6 for an eighth.
+        let second = R::splat(0.094_133_39);
+        let third = square.mul_add(R::splat(0.005_023_59), R::splat(0.006_792_14));
+        let fourth = square.mul_add(R::splat(0.010_391_86), R::splat(0.022_222_93));
+        let fourth = square.mul_add(fourth, R::splat(0.019_260_86));
+        Self { share, series: [slope, second * bend, third * bend, fourth * bend] }
+    }
+
+    #[inline(always)]
+    pub fn amount(&self) -> R {
+        self.share
+    }
+
+    /// This share of a unit rotation, the short way round. Its length is from 0.6 to one.
+    #[inline(always)]
+    pub fn of(&self, [x, y, z, w]: Quaternion<R>) -> Quaternion<R> {
+        let [first, second, third, fourth] = self.series;
+        let arc = R::splat(1.0) - w.abs();
+        let square = arc * arc;
+        let higher = fourth.mul_add(square, third.mul_add(arc, second));
+        let [x, y, z] = R::scale_all([x, y, z], self.share.flip_sign(w));
+        [x, y, z, higher.mul_add(square, first.mul_add(arc, R::splat(1.0)))]
+    }
 }
 
 /// The first step of Estrin's scheme, whose chain of results is half as long as Horner's.

@@ -9,7 +9,7 @@ use super::staging::Scratch;
 use super::{LayerBlend, LayerShare, Staging};
 use crate::Sample;
 use crate::pose::{Coverage, PerProperty, Planes, Property, Selection};
-use crate::simd::quaternion::{self, Quaternion};
+use crate::simd::quaternion::{self, Share};
 use crate::simd::{Register, Stage};
 
 impl Staging<'_> {
@@ -61,7 +61,7 @@ struct AddOnTop<'a> {
     share: &'a LayerShare<'a>,
     is_overfull: bool,
     selections: PerProperty<Selection>,
-    addend: &'a mut Planes,
+    addend: &'a Planes,
     reference: &'a Planes,
     pose: &'a mut Planes,
 }
@@ -69,45 +69,69 @@ struct AddOnTop<'a> {
 impl Stage for AddOnTop<'_> {
     #[inline(always)]
     fn run<R: Register>(mut self) {
-        self.add_plane::<R, Turned, 4>(Property::Rotation);
-        self.add_plane::<R, Moved, 3>(Property::Translation);
-        self.add_plane::<R, Grown, 3>(Property::Scale);
-        self.add_plane::<R, Moved, 1>(Property::MorphWeight);
+        // Most layers count alike for every value.
+        if self.share.mask.is_none() && !self.is_overfull {
+            let even = Share::new(R::splat(self.share.weight));
+            self.add_planes(
+                #[inline(always)]
+                |_, _, _| even,
+            );
+        } else {
+            R::apart(
+                #[inline(always)]
+                || self.add_unevenly::<R>(),
+            );
+        }
     }
 }
 
 impl AddOnTop<'_> {
     #[inline(always)]
-    fn add_plane<R: Register, C: Change<N>, const N: usize>(&mut self, property: Property) {
-        let coverage = Coverage::new(property, self.addend.extent, self.selections[property]);
-        if coverage.tile_count() == 0 {
+    fn add_unevenly<R: Register>(&mut self) {
+        let Self { share, is_overfull, .. } = *self;
+        let one = R::splat(1.0);
+        self.add_planes(
+            #[inline(always)]
+            |property, tile, register| {
+                let mut amount: R = share.masked_weight(property, tile, register);
+                // Clips that drive one value share a weight of one between them.
+                if is_overfull {
+                    amount = (amount / share.driving_weight::<R>(property, tile, register).max(one)).min(one);
+                }
+                Share::new(amount)
+            },
+        );
+    }
+
+    /// `share_of`, which must be `#[inline(always)]`, takes a plane, one of its tiles and a register of that.
+    #[inline(always)]
+    fn add_planes<R: Register>(&mut self, share_of: impl Fn(Property, usize, usize) -> Share<R>) {
+        self.add_plane::<R, Turned, 4>(Property::Rotation, &share_of);
+        self.add_plane::<R, Moved, 3>(Property::Translation, &share_of);
+        self.add_plane::<R, Grown, 3>(Property::Scale, &share_of);
+        self.add_plane::<R, Moved, 1>(Property::MorphWeight, &share_of);
+    }
+
+    #[inline(always)]
+    fn add_plane<R: Register, C: Change<N>, const N: usize>(
+        &mut self,
+        property: Property,
+        share_of: &impl Fn(Property, usize, usize) -> Share<R>,
+    ) {
+        if self.pose.extent[property] == 0 {
             return;
         }
-        let changes = &mut self.addend.tiles_mut::<N>(property)[..coverage.tile_count()];
-
-        // Two short passes let the CPU overlap their registers, which one long chain of results would not.
-        for (index, (tile, reference)) in changes.iter_mut().zip(self.reference.tiles(property)).enumerate() {
+        let coverage = Coverage::new(property, self.pose.extent, self.selections[property]);
+        let references = coverage.tiles::<N>(self.reference.plane(property));
+        let samples = coverage.tiles::<N>(self.addend.plane(property));
+        let tiles = coverage.tiles_mut::<N>(self.pose.plane_mut(property));
+        for (index, (tile, (reference, sample))) in tiles.iter_mut().zip(references.iter().zip(samples)).enumerate() {
             coverage.visit_tile::<R>(
                 index,
                 #[inline(always)]
                 |register| {
-                    let change = C::between(R::read_all(reference, register), R::read_all(tile, register));
-                    R::write_all(change, tile, register);
-                },
-            );
-        }
-        for (index, (tile, change)) in self.pose.tiles_mut(property).iter_mut().zip(&*changes).enumerate() {
-            coverage.visit_tile::<R>(
-                index,
-                #[inline(always)]
-                |register| {
-                    let mut amount: R = self.share.masked_weight(property, index, register);
-
-                    // Clips that drive one value share a weight of one between them.
-                    if self.is_overfull {
-                        amount = amount / self.share.driving_weight::<R>(property, index, register).max(R::splat(1.0));
-                    }
-                    let changed = C::apply(R::read_all(tile, register), R::read_all(change, register), amount);
+                    let [from, to] = [R::read_all(reference, register), R::read_all(sample, register)];
+                    let changed = C::apply(R::read_all(tile, register), from, to, &share_of(property, index, register));
                     R::write_all(changed, tile, register);
                 },
             );
@@ -117,10 +141,8 @@ impl AddOnTop<'_> {
 
 /// How a property of `N` components is added.
 trait Change<const N: usize> {
-    /// What leads from one value to another.
-    fn between<R: Register>(from: [R; N], to: [R; N]) -> [R; N];
-    /// `below`, after `amount` of such a change.
-    fn apply<R: Register>(below: [R; N], change: [R; N], amount: R) -> [R; N];
+    /// `below`, after a share of what leads from one value to another.
+    fn apply<R: Register>(below: [R; N], from: [R; N], to: [R; N], share: &Share<R>) -> [R; N];
 }
 
 struct Moved;
@@ -129,44 +151,26 @@ struct Grown;
 
 impl<const N: usize> Change<N> for Moved {
     #[inline(always)]
-    fn between<R: Register>(from: [R; N], to: [R; N]) -> [R; N] {
-        R::subtract_all(to, from)
-    }
-
-    #[inline(always)]
-    fn apply<R: Register>(below: [R; N], change: [R; N], amount: R) -> [R; N] {
-        R::mul_add_all(change, amount, below)
+    fn apply<R: Register>(below: [R; N], from: [R; N], to: [R; N], share: &Share<R>) -> [R; N] {
+        R::mul_add_all(R::subtract_all(to, from), share.amount(), below)
     }
 }
 
 impl Change<4> for Turned {
     #[inline(always)]
-    fn between<R: Register>(from: Quaternion<R>, to: Quaternion<R>) -> [R; 4] {
-        let [x, y, z] = quaternion::log(quaternion::multiply(quaternion::opposite(from), to));
-        [x, y, z, to[3]]
-    }
-
-    #[inline(always)]
-    fn apply<R: Register>(below: Quaternion<R>, [x, y, z, _]: [R; 4], amount: R) -> Quaternion<R> {
-        quaternion::multiply(below, quaternion::exp(R::scale_all([x, y, z], amount)))
+    fn apply<R: Register>(below: [R; 4], from: [R; 4], to: [R; 4], share: &Share<R>) -> [R; 4] {
+        quaternion::multiply(below, share.of(quaternion::multiply(quaternion::opposite(from), to)))
     }
 }
 
 impl Change<3> for Grown {
     #[inline(always)]
-    fn between<R: Register>(from: [R; 3], mut to: [R; 3]) -> [R; 3] {
+    fn apply<R: Register>(mut below: [R; 3], from: [R; 3], to: [R; 3], share: &Share<R>) -> [R; 3] {
         for axis in 0..3 {
             // Nothing leads from a scale of zero to another.
             let gain = (to[axis] - from[axis]) / from[axis];
-            to[axis] = gain.abs().if_less(R::splat(f32::INFINITY), gain, R::zeroed());
-        }
-        to
-    }
-
-    #[inline(always)]
-    fn apply<R: Register>(mut below: [R; 3], change: [R; 3], amount: R) -> [R; 3] {
-        for axis in 0..3 {
-            below[axis] = (change[axis] * amount).mul_add(below[axis], below[axis]);
+            let gain = gain.abs().if_less(R::splat(f32::INFINITY), gain, R::zeroed());
+            below[axis] = (gain * share.amount()).mul_add(below[axis], below[axis]);
         }
         below
     }

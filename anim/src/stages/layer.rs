@@ -6,7 +6,6 @@
 use super::Staging;
 use super::sample::PoseSums;
 use super::staging::Scratch;
-use super::weighting::thinned;
 use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection};
 use crate::simd::{Floats16, Register, Stage};
 use crate::{JointMask, Sample};
@@ -151,4 +150,12 @@ impl ThinOut<'_> {
             }
         }
     }
+}
+
+/// A pose's value at the weight that is left when `taken` goes to others. Four components are a rotation, whose length is
+/// its weight in a mean.
+#[inline(always)]
+fn thinned<R: Register, const N: usize>(value: [R; N], taken: R) -> [R; N] {
+    let left = R::splat(1.0) - taken;
+    R::scale_all(value, if N == 4 { left / R::nonzero_length_squared(&value).sqrt() } else { left })
 }

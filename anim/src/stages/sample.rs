@@ -8,9 +8,9 @@
 
 use glam::{Quat, Vec3};
 
-use super::weighting::{Alone, Everywhere, Moving, Weighting, WhereDriven, add_weighted};
+use super::weighting::{Alone, Everywhere, Moving, ONES, Weighting, WhereDriven, add_weighted};
 use super::{LayerShare, Staging};
-use crate::clip::{AtTime, ClipData, KeyFormat, Keys, Rows, Shorts, WholeFloats};
+use crate::clip::{AtTime, Between, ClipData, ClipTile, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};
 use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile, tile_of, tile_of_mut};
 use crate::same_bits::Rotation;
 use crate::simd::{Floats16, Register, Stage, TILE};
@@ -70,7 +70,7 @@ pub(super) struct PoseSums<'a> {
     pub path: SimdPath,
     pub pose: &'a mut Planes,
     pub selection: Selection,
-    pub held: &'a mut [Floats16],
+    pub held: &'a mut PerProperty<Vec<Floats16>>,
 }
 
 impl PoseSums<'_> {
@@ -99,13 +99,39 @@ impl PoseSums<'_> {
     /// Plays a layer that has only this sample over the sums, in one pass.
     #[inline(never)]
     pub fn add_alone(&mut self, sample: &Sample, share: &LayerShare) {
-        self.accumulate(&sample.clip.data, sample.root, sample.time, Alone { weight: sample.weight.min(1.0), share });
+        let weighting = Alone { weight: share.weight * sample.weight.min(1.0), mask: share.mask };
+        self.accumulate(&sample.clip.data, sample.root, sample.time, weighting);
     }
 
     /// Adds a clip at `time`. With a `root`, that bone's motion is left out.
     #[inline(always)]
     fn accumulate<W: Weighting>(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weighting: W) {
-        self.path.run_stage(AddSample { clip, root, time, weighting, sums: self });
+        if clip.has_strands {
+            self.sample_strands(clip, time);
+        }
+        let rows = clip.table.timeline.locate(time);
+        let root = root.filter(|root| root.moves() && self.selection.has(root.place()));
+        let turn = root.and_then(|root| root.turn(time, rows));
+        if let Some((root, turn)) = root.zip(turn).filter(|_| !W::STARTS) {
+            // Turning the sum with the root, and back afterwards, leaves the sample turned back and all else as it was.
+            self.turn(root.place(), turn);
+        }
+
+        self.path.run_stage(AddSample { clip, rows, weighting, sums: self });
+
+        // Take the root's travel out again, at the weight that it went in with.
+        if let Some(root) = root {
+            self.shift(root.place(), root.shift(time, rows) * -weighting.of_translation(root.place()));
+        }
+        if let Some((root, turn)) = root.zip(turn) {
+            self.turn(root.place(), turn.conjugate());
+        }
+    }
+
+    /// Strands have timelines of their own, so they are sampled first and then count as held.
+    #[inline(never)]
+    fn sample_strands(&mut self, clip: &ClipData, time: f32) {
+        self.path.run_stage(AddStrands { clip, time, sums: self });
     }
 
     #[cold]
@@ -125,10 +151,10 @@ impl PoseSums<'_> {
     }
 }
 
+/// It calls nothing, which leaves all registers to its loops.
 struct AddSample<'a, 'b, W> {
     clip: &'a ClipData,
-    root: Option<&'a RootPath>,
-    time: f32,
+    rows: Between,
     weighting: W,
     sums: &'a mut PoseSums<'b>,
 }
@@ -137,27 +163,11 @@ impl<W: Weighting> Stage for AddSample<'_, '_, W> {
     #[inline(always)]
     fn run<R: Register>(mut self) {
         let table = &self.clip.table;
-        let rows = table.timeline.locate(self.time);
-        let root = self.root.filter(|root| root.moves() && self.sums.selection.has(root.place()));
-        let turn = root.and_then(|root| root.turn(self.time, rows));
-        if let Some((root, turn)) = root.zip(turn).filter(|_| !W::STARTS) {
-            // Turning the sum with the root, and back afterwards, leaves the sample turned back and all else as it was.
-            self.sums.turn(root.place(), turn);
-        }
         match &table.keys {
             Keys::Floats(keys) => {
-                self.add_planes(&Rows::<R, WholeFloats>::new(table, bytemuck::cast_slice(keys), rows))
+                self.add_planes(&Rows::<R, WholeFloats>::new(table, bytemuck::cast_slice(keys), self.rows))
             }
-            Keys::Shorts(keys) => self.add_planes(&Rows::<R, Shorts>::new(table, keys, rows)),
-        }
-
-        // Take the root's travel out again, at the weight that it went in with.
-        if let Some(root) = root {
-            let weight = self.weighting.of_translation(root.place());
-            self.sums.shift(root.place(), root.shift(self.time, rows) * -weight);
-            if let Some(turn) = turn {
-                self.sums.turn(root.place(), turn.conjugate());
-            }
+            Keys::Shorts(keys) => self.add_planes(&Rows::<R, Shorts>::new(table, keys, self.rows)),
         }
     }
 }
@@ -173,112 +183,77 @@ impl<W: Weighting> AddSample<'_, '_, W> {
 
     #[inline(always)]
     fn add_plane<R: Register, K: KeyFormat, const N: usize>(&mut self, property: Property, rows: &Rows<R, K>) {
-        let Self { clip, time, weighting, .. } = *self;
-        let PoseSums { path, pose, selection, held: scratch } = self.sums;
+        let Self { clip, weighting, .. } = *self;
+        let PoseSums { pose, selection, held: with_strands, .. } = self.sums;
         if pose.extent[property] == 0 {
             return;
         }
         let plane = &clip.planes[property];
         let coverage = Coverage::new(property, pose.extent, selection.and(weighting.selection(plane)));
+        let sums = coverage.tiles_mut::<N>(pose.plane_mut(property));
+        let rest = coverage.tiles::<N>(clip.skeleton.data.rest.plane(property));
+        let held = if plane.strands.is_empty() { &plane.held } else { &with_strands[property][..plane.held.len()] };
 
-        // Strands have timelines of their own, so they are sampled first and then count as held.
-        let mut held = &plane.held[..];
-        if !plane.strands.is_empty() {
-            let with_strands = &mut scratch[..held.len()];
-            add_strands::<N>(*path, AddStrands { clip, property, time, coverage, out: with_strands.as_chunks_mut().0 });
-            held = with_strands;
-        }
+        let factors = weighting.factors(property);
 
-        let sums = &mut pose.plane_mut(property)[..coverage.tile_count() * N];
-        let rest =
-            |index: usize| tile_of(clip.skeleton.data.rest.plane(property), index).expect("a rest pose is whole");
-
-        // Float keys are whole values, so the tiles that a baked clip begins with need no look-up. Adding a negative zero
-        // compiles to nothing.
-        let mut baked = 0;
-        if K::IS_WHOLE && plane.strands.is_empty() {
-            for (sums, tile) in sums.as_chunks_mut().0.iter_mut().zip(&clip.tiles[..clip.unbroken_tiles]) {
-                if tile.runs[property].lanes == 0 || !coverage.has_whole(baked) {
-                    break;
+        let mut tiles = &clip.tiles[..];
+        for (index, (sums, rest)) in sums.iter_mut().zip(rest).enumerate() {
+            // Where the clip has no track at all, it is the rest pose.
+            let tile = match tiles {
+                [next, later @ ..] if next.index as usize == index => {
+                    tiles = later;
+                    next
                 }
-                let job = TileJob { property, index: baked, driven: tile.driven[property], weighting, coverage };
-                job.add_whole(sums, &[Floats16([-0.0; TILE]); N], &rows.of_run(tile.runs[property]));
-                baked += 1;
-            }
-        }
-
-        for tile in &clip.tiles[baked..] {
-            let index = tile.index as usize;
-            let Some(sums) = tile_of_mut::<N>(sums, index) else { break };
-            let held = tile_of(held, tile.held[property] as usize).unwrap_or_else(|| rest(index));
-            let job = TileJob { property, index, driven: tile.driven[property], weighting, coverage };
+                _ if W::FILLS => &ClipTile::UNDRIVEN,
+                _ => continue,
+            };
+            let held = tile_of(held, tile.held[property] as usize).unwrap_or(rest);
+            let job = TileJob {
+                index,
+                driven: tile.driven[property],
+                factors: factors.get(index).unwrap_or(&ONES),
+                weighting,
+                coverage,
+            };
             let run = tile.runs[property];
             // Morph weights move only in strands, which `held` has already.
             if run.lanes == 0 || property == Property::MorphWeight {
-                job.add_still::<R, N>(sums, held);
-            } else if let Some(whole) = run.whole().filter(|_| !K::IS_WHOLE && coverage.has_whole(index)) {
-                job.add_whole(sums, held, &rows.of_run(whole));
-            } else {
-                let keys = rows.of_run(run);
                 job.add::<R, N>(
                     sums,
                     #[inline(always)]
-                    |register| keys.add_to(R::read_all(held, register), register),
+                    |register| R::read_all(held, register),
                 );
-            }
-        }
-
-        // Where the clip has no track at all, it is the rest pose.
-        if W::FILLS {
-            for index in clip.unbroken_tiles..coverage.tile_count() {
-                if let Some(sums) = tile_of_mut::<N>(sums, index).filter(|_| !clip.has_tile(index)) {
-                    TileJob { property, index, driven: 0, weighting, coverage }.add_still::<R, N>(sums, rest(index));
-                }
+            } else if K::IS_WHOLE || run.lanes == u16::MAX {
+                // Here the offsets and shuffles fold into constants.
+                job.add_keys(sums, held, &rows.of_run(Run { lanes: u16::MAX, ..run }));
+            } else {
+                job.add_keys(sums, held, &rows.of_run(run));
             }
         }
     }
 }
 
 /// Adds one tile of one clip to the sums.
-struct TileJob<W> {
-    property: Property,
+struct TileJob<'a, W> {
     index: usize,
     driven: u16,
+    factors: &'a Floats16,
     weighting: W,
     coverage: Coverage,
 }
 
-impl<W: Weighting> TileJob<W> {
-    /// For a tile in which everything moves and is wanted, as in a baked clip. Its offsets and tests fold into constants.
+impl<W: Weighting> TileJob<'_, W> {
     #[inline(always)]
-    fn add_whole<R: Register, K: KeyFormat, const N: usize>(
+    fn add_keys<R: Register, K: KeyFormat, const N: usize>(
         &self,
         sums: &mut Tile<N>,
         held: &Tile<N>,
         keys: &AtTime<R, K>,
     ) {
-        // Two short loops let the CPU overlap a tile's registers, which one long chain of results would not.
-        let mut values = [[R::zeroed(); N]; TILE];
-        for (register, value) in values[..R::PER_TILE].iter_mut().enumerate() {
-            *value = keys.add_to(R::read_all(held, register), register);
-        }
-        for (register, &value) in values[..R::PER_TILE].iter().enumerate() {
-            self.add_register(sums, register, value);
-        }
-    }
-
-    #[inline(always)]
-    fn add_register<R: Register, const N: usize>(&self, sums: &mut Tile<N>, register: usize, value: [R; N]) {
-        let weight = self.weighting.of_register::<R>(self.property, self.index, register, self.driven);
-        R::write_all(add_weighted::<R, W, N>(R::read_all(sums, register), value, weight), sums, register);
-    }
-
-    #[inline(always)]
-    fn add_still<R: Register, const N: usize>(&self, sums: &mut Tile<N>, values: &Tile<N>) {
         self.add::<R, N>(
             sums,
             #[inline(always)]
-            |register| R::read_all(values, register),
+            |register| keys.add_to(R::read_all(held, register), register),
         );
     }
 
@@ -287,31 +262,43 @@ impl<W: Weighting> TileJob<W> {
         self.coverage.visit_tile::<R>(
             self.index,
             #[inline(always)]
-            |register| self.add_register(sums, register, value_of(register)),
+            |register| {
+                let value = value_of(register);
+                let weight = self.weighting.of_register::<R>(self.factors, register, self.driven);
+                R::write_all(add_weighted::<R, W, N>(R::read_all(sums, register), value, weight), sums, register);
+            },
         );
     }
 }
 
-/// Copies a plane's held tiles, and adds its strands to them.
-struct AddStrands<'a, const N: usize> {
+/// Copies the held tiles of each plane that has strands, and adds those to them.
+struct AddStrands<'a, 'b> {
     clip: &'a ClipData,
-    property: Property,
     time: f32,
-    coverage: Coverage,
-    out: &'a mut [Tile<N>],
+    sums: &'a mut PoseSums<'b>,
 }
 
-/// Kept out of line, so that there is one copy of it for all ways of weighting.
-#[inline(never)]
-fn add_strands<const N: usize>(path: SimdPath, stage: AddStrands<N>) {
-    path.run_stage(stage);
-}
-
-impl<const N: usize> Stage for AddStrands<'_, N> {
+impl Stage for AddStrands<'_, '_> {
     #[inline(always)]
-    fn run<R: Register>(self) {
-        let Self { clip, property, time, coverage, out } = self;
+    fn run<R: Register>(mut self) {
+        self.add_plane::<R, 4>(Property::Rotation);
+        for property in [Property::Translation, Property::Scale] {
+            self.add_plane::<R, 3>(property);
+        }
+        self.add_plane::<R, 1>(Property::MorphWeight);
+    }
+}
+
+impl AddStrands<'_, '_> {
+    #[inline(always)]
+    fn add_plane<R: Register, const N: usize>(&mut self, property: Property) {
+        let Self { clip, time, .. } = *self;
         let plane = &clip.planes[property];
+        if plane.strands.is_empty() || self.sums.pose.extent[property] == 0 {
+            return;
+        }
+        let coverage = Coverage::new(property, self.sums.pose.extent, self.sums.selection);
+        let out = self.sums.held[property].as_chunks_mut::<N>().0;
         for (out, held) in out.iter_mut().zip(plane.held.as_chunks().0) {
             *out = *held;
         }

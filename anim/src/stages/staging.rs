@@ -40,7 +40,7 @@ impl BitOr for Scope {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Scratch {
     /// A clip's held values with its strands added.
-    pub held: Vec<Floats16>,
+    pub held: PerProperty<Vec<Floats16>>,
     /// The numbers of the clips that were sampled last, whose keys are likely to be in the cache.
     pub recent_clips: [u32; 32],
     /// How much of each value a layer's clips take.
@@ -55,7 +55,7 @@ impl Scratch {
         for property in Property::ALL {
             let tiles = (extent[property] as usize).div_ceil(TILE);
             grow(&mut self.amounts[property], tiles);
-            grow(&mut self.held, tiles * property.components());
+            grow(&mut self.held[property], tiles * property.components());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! How much of a sample goes into each value. This is all that the base blend and the layers differ in.
 
-use super::LayerShare;
+use crate::JointMask;
 use crate::clip::ClipPlane;
 use crate::pose::{PerProperty, Property, Selection};
 use crate::simd::{Floats16, Register, TILE};
@@ -19,15 +19,23 @@ pub(super) trait Weighting: Copy {
         Selection::ALL
     }
 
+    /// A factor for each value of a plane. Past the last, they are [`ONES`].
+    #[inline(always)]
+    fn factors(&self, _property: Property) -> &[Floats16] {
+        &[]
+    }
+
     /// The weights for one register of a tile, whose `driven` lanes have tracks.
-    fn of_register<R: Register>(self, property: Property, tile: usize, register: usize, driven: u16) -> R;
+    fn of_register<R: Register>(self, factors: &Floats16, register: usize, driven: u16) -> R;
 
     /// For a joint whose translation has a track.
     #[inline(always)]
     fn of_translation(self, place: usize) -> f32 {
-        self.of_register(Property::Translation, place / TILE, place, u16::MAX)
+        self.of_register(self.factors(Property::Translation).get(place / TILE).unwrap_or(&ONES), place, u16::MAX)
     }
 }
+
+pub(super) const ONES: Floats16 = Floats16([1.0; TILE]);
 
 /// One weight for all values, as in the base blend. Where the clip has no track, it adds the rest pose.
 #[derive(Clone, Copy)]
@@ -38,7 +46,7 @@ impl<const STARTS: bool> Weighting for Everywhere<STARTS> {
     const FILLS: bool = true;
 
     #[inline(always)]
-    fn of_register<R: Register>(self, _: Property, _: usize, _: usize, _: u16) -> R {
+    fn of_register<R: Register>(self, _: &Floats16, _: usize, _: u16) -> R {
         R::splat(self.0)
     }
 }
@@ -58,7 +66,7 @@ impl Weighting for Moving {
     }
 
     #[inline(always)]
-    fn of_register<R: Register>(self, _: Property, _: usize, _: usize, _: u16) -> R {
+    fn of_register<R: Register>(self, _: &Floats16, _: usize, _: u16) -> R {
         R::splat(1.0)
     }
 }
@@ -72,27 +80,40 @@ pub(super) struct WhereDriven<'a> {
 
 impl Weighting for WhereDriven<'_> {
     #[inline(always)]
-    fn of_register<R: Register>(self, property: Property, tile: usize, register: usize, driven: u16) -> R {
-        R::read(&self.amounts[property][tile], register)
-            * R::splat(self.weight).keep(R::lanes_of_register(driven, register))
+    fn factors(&self, property: Property) -> &[Floats16] {
+        &self.amounts[property]
+    }
+
+    #[inline(always)]
+    fn of_register<R: Register>(self, factors: &Floats16, register: usize, driven: u16) -> R {
+        where_driven(self.weight, factors, register, driven)
     }
 }
 
-/// For a layer's only clip: its weight times the layer's and the mask's, where it has a track.
+/// For a layer's only clip: its weight and the layer's, times the mask's, where it has a track.
 #[derive(Clone, Copy)]
 pub(super) struct Alone<'a> {
     pub weight: f32,
-    pub share: &'a LayerShare<'a>,
+    pub mask: Option<&'a JointMask>,
 }
 
 impl Weighting for Alone<'_> {
     const THINS: bool = true;
 
     #[inline(always)]
-    fn of_register<R: Register>(self, property: Property, tile: usize, register: usize, driven: u16) -> R {
-        self.share.masked_weight::<R>(property, tile, register)
-            * R::splat(self.weight).keep(R::lanes_of_register(driven, register))
+    fn factors(&self, property: Property) -> &[Floats16] {
+        self.mask.map_or(&[], |mask| mask.tiles(property))
     }
+
+    #[inline(always)]
+    fn of_register<R: Register>(self, factors: &Floats16, register: usize, driven: u16) -> R {
+        where_driven(self.weight, factors, register, driven)
+    }
+}
+
+#[inline(always)]
+fn where_driven<R: Register>(weight: f32, factors: &Floats16, register: usize, driven: u16) -> R {
+    R::read(factors, register) * R::splat(weight).keep(R::lanes_of_register(driven, register))
 }
 
 /// Four components are a rotation.
@@ -101,16 +122,10 @@ pub(super) fn add_weighted<R: Register, W: Weighting, const N: usize>(sum: [R; N
     if W::STARTS {
         return R::scale_all(value, weight);
     }
-    let kept = if W::THINS { thinned(sum, weight) } else { sum };
+    let kept = if W::THINS { R::scale_all(sum, R::splat(1.0) - weight) } else { sum };
+    // A rotation's length is its weight in a mean. Bringing the sample to that of the pose takes no division.
+    let weight = if W::THINS && N == 4 { weight * R::dot(&sum, &sum).sqrt() } else { weight };
     // A rotation and its negative are the same, so add the one on the near side of the sum.
     let weight = if N == 4 { weight.flip_sign(R::dot(&value, &sum)) } else { weight };
     R::mul_add_all(value, weight, kept)
-}
-
-/// A pose's value at the weight that is left when `taken` goes to others. Four components are a rotation, whose length is
-/// its weight in a mean.
-#[inline(always)]
-pub(super) fn thinned<R: Register, const N: usize>(value: [R; N], taken: R) -> [R; N] {
-    let left = R::splat(1.0) - taken;
-    R::scale_all(value, if N == 4 { left / R::nonzero_length_squared(&value).sqrt() } else { left })
 }

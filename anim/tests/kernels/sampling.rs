@@ -4,8 +4,8 @@ use fastrand::Rng;
 use rigwork_anim::Interpolation::{CubicSpline, Linear, Step};
 use rigwork_anim::glam::{Quat, Vec3};
 use rigwork_anim::{
-    Interpolation, Joint, LayerBlend, Pose, Poser, PreparedClip, Sample, SimdPath, Skeleton, Track, TrackTarget,
-    Transform,
+    Interpolation, Joint, JointMask, LayerBlend, Pose, Poser, PreparedClip, Sample, SimdPath, Skeleton, Track,
+    TrackTarget, Transform,
 };
 
 use crate::random;
@@ -231,6 +231,28 @@ fn an_additive_layer_takes_its_share_of_any_angle() {
             Poser::with_path(path).layer(LayerBlend::AdditiveFromRest, &samples, share, None, &mut pose).unwrap();
             let expected = Quat::from_axis_angle(axis, angle * share);
             assert!(pose.local(0).rotation.abs_diff_eq(expected, 1.5e-5), "{share} of {angle} on {path}: {pose:?}");
+        }
+    }
+}
+
+#[test]
+fn an_additive_layer_turns_by_its_share_of_any_angle() {
+    let skeleton = one_joint();
+    let half_mask = JointMask::new(&skeleton).with_joint(0, 0.5).unwrap();
+    for degrees in (-355..360).step_by(10) {
+        let angle = (degrees as f32).to_radians();
+        let short_way = if angle.abs() > PI { angle - 2.0 * PI.copysign(angle) } else { angle };
+        let turned = clip(&skeleton, TrackTarget::Rotation(0), Linear, &[0.0], Quat::from_rotation_x(angle).as_ref());
+        let samples = [Sample::new(&turned, 0.0, 1.0)];
+        for (path, tenths) in SimdPath::available().flat_map(|path| (0..=10).map(move |tenths| (path, tenths))) {
+            let weight = tenths as f32 / 10.0;
+            for (mask, share) in [(None, weight), (Some(&half_mask), 0.5 * weight)] {
+                let mut pose = Pose::new(&skeleton);
+                Poser::with_path(path).layer(LayerBlend::AdditiveFromRest, &samples, weight, mask, &mut pose).unwrap();
+                let [sine, .., cosine] = pose.local(0).rotation.to_array();
+                let error = 2.0 * (sine / cosine).atan() - share * short_way;
+                assert!(error.abs() < 5e-5, "{share} of {degrees} degrees is off by {error} on {path}");
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ mod record;
 
 use crate::fight::Fight;
 
-const HASH: u64 = 0x6926_c70b_f6d4_2bc8;
+const HASH: u64 = 0x1038_8729_d604_12cf;
 /// About twenty seconds.
 const FRAMES: u32 = 400;
 
