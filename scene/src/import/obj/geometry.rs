@@ -82,7 +82,7 @@ impl Meshing {
         let mut meshes = Vec::new();
         for (mode, corners, ranges, normals) in lists.into_iter().filter(|(_, _, ranges, _)| !ranges.is_empty()) {
             context.spend(ranges.iter().map(|range| 4 * range.len() as u64).sum())?;
-            let (vertices, indices) = index(corners, &ranges, normals, indexer);
+            let (vertices, indices) = index(corners, &ranges, obj.positions().len(), normals, indexer);
             let has_normals = !matches!(normals, Normals::None);
             let mut geometry = match vertices {
                 Vertices::Listed(listed) => {

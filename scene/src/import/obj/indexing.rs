@@ -49,11 +49,12 @@ impl PositionRange {
 pub(super) fn index<'a>(
     corners: &Indices,
     ranges: &[Range<usize>],
+    position_count: usize,
     normals: Normals<'_>,
     indexer: &'a mut Indexer,
 ) -> (Vertices<'a>, Vec<u32>) {
     let mut indices = Vec::with_capacity(ranges.iter().map(Range::len).sum());
-    if let Some(vertices) = index_by_position(corners, ranges, normals, &mut indices) {
+    if let Some(vertices) = index_by_position(corners, ranges, position_count, normals, &mut indices) {
         return (vertices, indices);
     }
     indexer.clear();
@@ -81,6 +82,7 @@ pub(super) fn follows_positions(corners: &Indices, indices: Option<&[u32]>) -> b
 fn index_by_position(
     corners: &Indices,
     ranges: &[Range<usize>],
+    position_count: usize,
     normals: Normals<'_>,
     indices: &mut Vec<u32>,
 ) -> Option<Vertices<'static>> {
@@ -94,44 +96,45 @@ fn index_by_position(
         return None;
     }
     let lists = || ranges.iter().map(|range| &corners.positions()[range.clone()]);
-    // Find the span of the positions. Indices fit an `i32`, which every x86 can compare four at a time.
-    let widen = |(low, high): (i32, i32), &index: &u32| (low.min(index as i32), high.max(index as i32));
-    let (first, last) = lists().fold((i32::MAX, 0), |span, list| list.iter().fold(span, widen));
-    let span = usize::try_from(last - first).ok()? + 1;
-    let first = first as u32;
+    let most_span = MOST_SPAN_A_CORNER * indices.capacity();
+    let is_whole_file = indices.capacity() >= corners.len() && position_count <= most_span;
+    let span = if is_whole_file { 0..position_count as u32 } else { span_of(lists()) };
     // Many small meshes that each reach across the file would make this quadratic.
-    if span > MOST_SPAN_A_CORNER * indices.capacity() {
+    if span.is_empty() || span.len() > most_span {
         return None;
     }
 
-    // Mark those that are used.
-    let mut is_used = vec![false; span];
+    // Count each index from the span's start, and mark those that are used.
+    let mut is_used = vec![false; span.len()];
     for list in lists() {
-        for &position in list {
-            is_used[(position - first) as usize] = true;
-        }
+        indices.extend(list.iter().map(|&position| {
+            is_used[(position - span.start) as usize] = true;
+            position - span.start
+        }));
     }
-
-    // If all are, the indices only move down.
-    let whole = PositionRange { positions: first..first + span as u32, has_texcoords, has_normals };
+    let whole = PositionRange { positions: span, has_texcoords, has_normals };
     if !is_used.contains(&false) {
-        for list in lists() {
-            indices.extend(list.iter().map(|&position| position - first));
-        }
         return Some(Vertices::Range(whole));
     }
 
     // Otherwise number the used ones, and look each corner up.
-    let mut numbers = Vec::with_capacity(span);
-    let mut vertices = Vec::with_capacity(span.min(indices.capacity()));
+    let mut numbers = Vec::with_capacity(is_used.len());
+    let mut vertices = Vec::with_capacity(is_used.len().min(indices.len()));
     for (corner, is_used) in whole.corners().zip(is_used) {
         numbers.push(vertices.len() as u32);
         if is_used {
             vertices.push(corner);
         }
     }
-    for list in lists() {
-        indices.extend(list.iter().map(|&position| numbers[(position - first) as usize]));
+    for index in indices {
+        *index = numbers[*index as usize];
     }
     Some(Vertices::Listed(vertices.into()))
+}
+
+/// From the least index to past the greatest. Indices fit an `i32`, which every x86 can compare four at a time.
+fn span_of<'a>(lists: impl Iterator<Item = &'a [u32]>) -> Range<u32> {
+    let widen = |(low, high): (i32, i32), &index: &u32| (low.min(index as i32), high.max(index as i32));
+    let (first, last) = lists.fold((i32::MAX, 0), |span, list| list.iter().fold(span, widen));
+    first as u32..last as u32 + 1
 }
