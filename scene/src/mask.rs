@@ -21,17 +21,45 @@ pub(crate) fn lanes(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     })
 }
 
-/// Visits the [`lanes`] of `mask`, and between them calls `fetch` with each of `later`, and perhaps with lane zero.
+/// Visits the [slots](slots_of) of `masks`, and calls `fetch` with most of them a few turns earlier, and with some others.
 ///
 /// A CPU waits when it is asked for much memory at once. Spread among the work, the asking is nearly free.
 #[inline(always)]
-pub(crate) fn visit_while_fetching(mask: u64, mut later: u64, fetch: impl Fn(usize), mut visit: impl FnMut(usize)) {
-    for lane in lanes(mask) {
-        fetch(later.trailing_zeros() as usize % BLOCK);
-        later &= later.wrapping_sub(1);
-        visit(lane);
+pub(crate) fn visit_while_fetching(
+    masks: impl Iterator<Item = u64>,
+    fetch: impl Fn(usize),
+    mut visit: impl FnMut(usize),
+) {
+    const AHEAD: usize = 16;
+    const ROUND: usize = 256;
+
+    let mut slots = [0_u32; ROUND + BLOCK + AHEAD];
+    let mut len = 0;
+    let mut blocks = masks.enumerate();
+    loop {
+        // List a round of slots first, so that the work has no branch on where a block ends.
+        while len < ROUND
+            && let Some((block, mask)) = blocks.next()
+        {
+            for lane in lanes(mask) {
+                slots[len] = (block * BLOCK + lane) as u32;
+                len += 1;
+            }
+        }
+
+        // The last few wait for the next round, if there is one.
+        let is_last = len < ROUND;
+        let due = if is_last { len } else { len - AHEAD };
+        for (&slot, &later) in slots[..due].iter().zip(&slots[AHEAD..]) {
+            fetch(later as usize);
+            visit(slot as usize);
+        }
+        if is_last {
+            return;
+        }
+        slots.copy_within(due..len, 0);
+        len = AHEAD;
     }
-    lanes(later).for_each(fetch);
 }
 
 /// The slots that are set in a mask for each block, rising.
@@ -48,4 +76,21 @@ pub(crate) fn has_lane(mask: u64, lane: usize) -> bool {
 #[inline(always)]
 pub(crate) fn set_lane(mask: &mut u64, lane: usize, value: bool) {
     *mask = (*mask & !(1 << lane)) | (u64::from(value) << lane);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_slot_is_visited_once_wherever_a_round_ends() {
+        for mask in [0, 1 << 63, 0x8421_0000_00f0_1001, u64::MAX] {
+            for blocks in (0..70).chain(250..260) {
+                let masks = vec![mask; blocks];
+                let mut visited = Vec::new();
+                visit_while_fetching(masks.iter().copied(), |_| (), |slot| visited.push(slot));
+                assert_eq!(visited, slots_of(&masks).collect::<Vec<_>>(), "{blocks} blocks of {mask:#x}");
+            }
+        }
+    }
 }

@@ -15,7 +15,11 @@ use super::run::{BatchKey, Run};
 use super::span::Span;
 use super::window::{Address, Cursor};
 use super::{Batch, BatchOptions, Item, Phase, Windows};
+use crate::prefetch::prefetch;
 use crate::{DrawPart, Error, ErrorKind, MeshId, NodeId, Result, View};
+
+/// How many groups ahead the parts are fetched.
+const GROUPS_AHEAD: usize = 6;
 
 #[derive(Debug)]
 struct PaintCopy {
@@ -68,7 +72,12 @@ impl Plan {
         self.items = first_item..first_item;
 
         // Turn every part of every span into runs.
-        for group in &input.groups.list {
+        for (index, group) in input.groups.list.iter().enumerate() {
+            if let Some(later) = input.groups.list.get(index + GROUPS_AHEAD) {
+                prefetch(
+                    input.scene.instance_at(later.example as usize).nodes().layout().parts(later.key.level.into()),
+                );
+            }
             let mut start = group.members.start;
             while start < group.members.end {
                 let span = Span::starting_at(input, group, start);

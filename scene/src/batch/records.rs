@@ -7,7 +7,6 @@ use std::cell::Cell;
 
 use super::group::ExtraRecord;
 use super::poses::Poses;
-use crate::digest::LOOKAHEAD;
 use crate::mask::{BLOCK, has_lane, visit_while_fetching};
 use crate::prefetch::prefetch_at;
 use crate::scene::prefetch_instance;
@@ -81,25 +80,19 @@ impl RecordState {
         self.catch_up(visibility);
         let sources = Sources { scene, poses, pointing };
 
-        // Write the records that are drawn and out of date, asking for memory a few blocks ahead.
-        let wanted = |block: usize| seen.get(block).map_or(0, |seen| (self.stale[block] & seen) | pointing[block]);
+        // Write the records that are drawn and out of date.
         let cells = Cell::from_mut(&mut *records).as_slice_of_cells();
-        for block in 0..seen.len() {
-            let fetch = |lane: usize| {
-                prefetch_instance(scene, (block + LOOKAHEAD) * BLOCK + lane);
-                prefetch_at(cells, (block + LOOKAHEAD) * BLOCK + lane);
-            };
-            visit_while_fetching(
-                wanted(block),
-                wanted(block + LOOKAHEAD),
-                fetch,
-                #[inline(always)]
-                |lane| {
-                    let index = block * BLOCK + lane;
-                    cells[index].set(make(sources.record(index, index, 1.0)));
-                },
-            );
-        }
+        let blocks = self.stale.iter().zip(seen).zip(pointing);
+        visit_while_fetching(
+            blocks.map(|((stale, seen), pointing)| (stale & seen) | pointing),
+            #[inline(always)]
+            |slot| {
+                prefetch_instance(scene, slot);
+                prefetch_at(cells, slot);
+            },
+            #[inline(always)]
+            |slot| cells[slot].set(make(sources.record(slot, slot, 1.0))),
+        );
 
         // Extra records last one frame, and are always written.
         for (index, extra) in extra_records {

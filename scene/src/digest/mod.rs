@@ -10,6 +10,8 @@ mod shapes;
 mod spheres;
 mod tracker;
 
+use std::cell::Cell;
+
 pub(crate) use history::{Changes, History};
 
 pub(crate) use shapes::{Shape, Shapes};
@@ -17,16 +19,12 @@ pub(crate) use spheres::{BlockSpheres, OCTET};
 pub(crate) use tracker::Tracker;
 
 use self::shapes::{NO_SHAPE, Stance, standing_bounds};
-use crate::mask::{BLOCK, set_lane, visit_while_fetching};
-use crate::prefetch::prefetch;
+use crate::mask::{BLOCK, has_lane, set_lane, visit_while_fetching};
 use crate::slots::Slots;
 use crate::{ModelInstance, Sphere};
 
 /// A centre is off by up to this share of its coordinates. Millions of metres out that can be more than the radius.
 pub(crate) const ROUNDING: f32 = f32::EPSILON;
-
-/// How many blocks ahead memory is asked for, when only some slots of each are read.
-pub(crate) const LOOKAHEAD: usize = 2;
 
 /// Of the slots of one block, each mask with a bit for each. All but `drawn` and `lit` count only where that is set.
 #[derive(Debug, Clone, Copy, Default)]
@@ -111,80 +109,81 @@ impl Digest {
         self.spheres.resize(noted.len(), BlockSpheres::default());
         self.flags.resize(noted.len(), Flags::default());
         self.shape_numbers.resize(noted.len(), [NO_SHAPE; BLOCK]);
-        for block in 0..noted.len() {
-            let later = noted.get(block + LOOKAHEAD).map_or(0, |ahead| ahead.touched);
-            noted[block].reshaped |= self.read_block(slots, block, noted[block].touched, later);
-        }
+        let blocks = Cell::from_mut(&mut *noted).as_slice_of_cells();
+        visit_while_fetching(
+            blocks.iter().map(|noted| noted.get().touched),
+            #[inline(always)]
+            |slot| slots.prefetch(slot),
+            #[inline(always)]
+            |slot| {
+                let instance = slots.get(slot);
+                if instance.and_then(|instance| self.follow_move(slot, instance)).is_none() {
+                    let reshaped = u64::from(self.read_slot(slot, instance)) << (slot % BLOCK);
+                    blocks[slot / BLOCK].update(|noted| noted | Changes { touched: 0, reshaped });
+                }
+            },
+        );
         self.history.record(noted);
         noted.fill(Changes::default());
     }
 
-    /// Returns which of the `touched` slots are [reshaped](Changes::reshaped). `later` are those of a later block.
-    #[inline]
-    fn read_block(&mut self, slots: &Slots, block: usize, touched: u64, later: u64) -> u64 {
-        let (spheres, later_spheres) = self.spheres[block..].split_first_mut().expect("each block has spheres");
-        let (numbers, later_numbers) = self.shape_numbers[block..].split_first_mut().expect("each block has shapes");
+    /// Most changes are moves of instances that have no settings of their own. `None` if this may be more than that.
+    #[inline(always)]
+    fn follow_move(&mut self, slot: usize, instance: &ModelInstance) -> Option<()> {
+        let (block, lane) = (slot / BLOCK, slot % BLOCK);
+        let flags = &self.flags[block];
+        let casts_alike = if instance.casts_shadow() { flags.casts } else { !flags.casts };
+        let was_plain = has_lane(flags.drawn & casts_alike & !(flags.layered | flags.adjusted), lane);
+        if instance.has_overrides() || instance.adjusts_lod() || !was_plain {
+            return None;
+        }
+        let placement = instance.placement();
+        let shape = self.shapes.fitting(self.shape_numbers[block][lane], instance, placement.determinant() < 0.0)?;
+        let (bounds, size) = model_extent(instance, shape)?;
+        self.spheres[block].place(lane, placement, bounds, size);
+        Some(())
+    }
 
-        // Touched instances are scattered, so ask for those of a later block while this one is read.
-        let fetch = |lane: usize| {
-            slots.prefetch((block + LOOKAHEAD) * BLOCK + lane);
-            if let Some((spheres, numbers)) = later_spheres.get(LOOKAHEAD - 1).zip(later_numbers.get(LOOKAHEAD - 1)) {
-                prefetch(&spheres.0[lane / OCTET]);
-                prefetch(&numbers[lane]);
-            }
-        };
+    /// Returns whether it is [reshaped](Changes::reshaped).
+    #[inline(never)]
+    fn read_slot(&mut self, slot: usize, instance: Option<&ModelInstance>) -> bool {
+        let (block, lane) = (slot / BLOCK, slot % BLOCK);
         let flags = &mut self.flags[block];
+        let number = &mut self.shape_numbers[block][lane];
 
         // One that had a bias or a forced level may have lost it.
-        let mut reshaped = flags.adjusted & touched;
+        let mut is_reshaped = has_lane(flags.adjusted, lane);
 
         // Clear the flags that are set afresh below. The other two change only with the shape.
         for mask in [&mut flags.drawn, &mut flags.casts, &mut flags.adjusted, &mut flags.layered, &mut flags.lit] {
-            *mask &= !touched;
+            set_lane(mask, lane, false);
         }
-        visit_while_fetching(
-            touched,
-            later,
-            fetch,
-            #[inline(always)]
-            |lane| {
-                let Some(instance) = slots.get(block * BLOCK + lane) else {
-                    self.shapes.release(&mut numbers[lane]);
-                    return;
-                };
+        let Some(instance) = instance else {
+            self.shapes.release(number);
+            return is_reshaped;
+        };
 
-                // Most changes are moves, which keep the shape.
-                let placement = instance.placement();
-                let mirrored = placement.determinant() < 0.0;
-                if !self.shapes.fits(numbers[lane], instance, mirrored) {
-                    self.shapes.release(&mut numbers[lane]);
-                    numbers[lane] = self.shapes.acquire(instance, mirrored);
-                    let key = &self.shapes.list()[numbers[lane] as usize].key;
-                    set_lane(&mut flags.animated, lane, key.animated);
-                    set_lane(&mut flags.own_stance, lane, matches!(key.stance, Stance::Own { .. }));
-                    reshaped |= 1 << lane;
-                }
+        let placement = instance.placement();
+        let mirrored = placement.determinant() < 0.0;
+        if self.shapes.fitting(*number, instance, mirrored).is_none() {
+            self.shapes.release(number);
+            *number = self.shapes.acquire(instance, mirrored);
+            let key = &self.shapes.list()[*number as usize].key;
+            set_lane(&mut flags.animated, lane, key.animated);
+            set_lane(&mut flags.own_stance, lane, matches!(key.stance, Stance::Own { .. }));
+            is_reshaped = true;
+        }
+        let shape = &self.shapes.list()[*number as usize];
+        flags.lit |= u64::from(shape.has_lights) << lane;
 
-                let shape = &self.shapes.list()[numbers[lane] as usize];
-                flags.lit |= u64::from(shape.has_lights) << lane;
+        let Some((bounds, size)) = model_extent(instance, shape) else { return is_reshaped };
+        self.spheres[block].place(lane, placement, bounds, size);
 
-                // Place its bounds in the world.
-                let Some((bounds, size)) = model_extent(instance, shape) else { return };
-                let stretch = placement.max_stretch();
-                let world =
-                    Sphere { center: placement.transform_point(bounds.center), radius: bounds.radius * stretch };
-                spheres.set(lane, world, size * stretch);
-
-                // Copy its switches. In no layer at all, it is not drawn.
-                flags.drawn |= u64::from(instance.layers() != 0) << lane;
-                flags.layered |= u64::from(instance.layers() != 1) << lane;
-                flags.casts |= u64::from(instance.casts_shadow()) << lane;
-                if instance.adjusts_lod() {
-                    flags.adjusted |= 1 << lane;
-                    reshaped |= 1 << lane;
-                }
-            },
-        );
-        reshaped
+        // Copy its switches. In no layer at all, it is not drawn.
+        flags.drawn |= u64::from(instance.layers() != 0) << lane;
+        flags.layered |= u64::from(instance.layers() != 1) << lane;
+        flags.casts |= u64::from(instance.casts_shadow()) << lane;
+        flags.adjusted |= u64::from(instance.adjusts_lod()) << lane;
+        is_reshaped || instance.adjusts_lod()
     }
 }

@@ -170,10 +170,11 @@ impl Shapes {
         self.class_count as usize
     }
 
-    /// Whether the instance still has the shape with this number.
+    /// The shape with this number, if the instance still has it.
     #[inline(always)]
-    pub(super) fn fits(&self, number: u32, instance: &ModelInstance, mirrored: bool) -> bool {
-        self.list.get(number as usize).is_some_and(|shape| shape.key.fits(instance, mirrored))
+    pub(super) fn fitting(&self, number: u32, instance: &ModelInstance, mirrored: bool) -> Option<&Shape> {
+        let shape = self.list.get(number as usize)?;
+        shape.key.fits(instance, mirrored).then_some(shape)
     }
 
     /// Counts the instance as a user of its shape, and returns that shape's number.

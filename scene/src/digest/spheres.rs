@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use crate::Sphere;
 use crate::mask::BLOCK;
+use crate::{Mat3x4, Sphere};
 
 /// The slots in an *octet*: as many as the widest vectors that culling uses hold.
 pub(crate) const OCTET: usize = 8;
@@ -39,8 +39,16 @@ impl BlockSpheres {
         self.0[lane / OCTET].sizes[lane % OCTET]
     }
 
+    /// Takes model-space bounds, and the radius to pick a level by, to the world.
     #[inline(always)]
-    pub(super) fn set(&mut self, lane: usize, sphere: Sphere, size: f32) {
+    pub(super) fn place(&mut self, lane: usize, placement: &Mat3x4, bounds: Sphere, size: f32) {
+        let stretch = placement.max_stretch();
+        let world = Sphere { center: placement.transform_point(bounds.center), radius: bounds.radius * stretch };
+        self.set(lane, world, size * stretch);
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, sphere: Sphere, size: f32) {
         let octet = &mut self.0[lane / OCTET];
         let index = lane % OCTET;
         for axis in 0..3 {

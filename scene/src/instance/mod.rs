@@ -206,6 +206,11 @@ impl ModelInstance {
         self.overrides.as_ref().and_then(|overrides| overrides.layers).unwrap_or(1)
     }
 
+    #[inline]
+    pub(crate) fn has_overrides(&self) -> bool {
+        self.overrides.is_some()
+    }
+
     /// Shows it, and its shadow, only in the views that have one of these [layers](crate::View::layers).
     pub fn set_layers(&mut self, layers: u32) {
         if layers != self.layers() {
