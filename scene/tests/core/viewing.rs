@@ -39,6 +39,26 @@ impl Approach {
 }
 
 #[test]
+fn a_setting_counts_from_the_next_frame_and_ends_with_its_instance() {
+    let settings: [fn(&mut ModelInstance); 3] =
+        [|it| it.set_layers(2), |it| it.set_forced_lod(Some(2)), |it| it.set_lod_bias(8.0)];
+    for change in settings {
+        let mut approach = Approach::new();
+        approach.view.layers = 1;
+        approach.view.lod.transition_frames = 0;
+        let plain = approach.scene[approach.id].clone();
+        assert_eq!(approach.level_at(0.9), 0);
+        change(&mut approach.scene[approach.id]);
+        assert_ne!(approach.at_size(0.9).map(|visible| visible.level), Some(0));
+        approach.scene[approach.id] = plain;
+        assert_eq!(approach.level_at(0.9), 0);
+
+        approach.view.layers = 2;
+        assert_eq!(approach.at_size(0.9), None);
+    }
+}
+
+#[test]
 fn instances_outside_the_frustum_are_culled() {
     let model = chain();
     let mut scene = Scene::new();
