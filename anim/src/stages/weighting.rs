@@ -124,8 +124,19 @@ pub(super) fn add_weighted<R: Register, W: Weighting, const N: usize>(sum: [R; N
     }
     let kept = if W::THINS { R::scale_all(sum, R::splat(1.0) - weight) } else { sum };
     // A rotation's length is its weight in a mean. Bringing the sample to that of the pose takes no division.
-    let weight = if W::THINS && N == 4 { weight * R::dot(&sum, &sum).sqrt() } else { weight };
+    let weight = if W::THINS && N == 4 { weight * length(sum) } else { weight };
     // A rotation and its negative are the same, so add the one on the near side of the sum.
     let weight = if N == 4 { weight.flip_sign(R::dot(&value, &sum)) } else { weight };
     R::mul_add_all(value, weight, kept)
+}
+
+/// A rotation of no length, which a caller may set, gets a little, so that the sample is not lost with it.
+#[inline(always)]
+fn length<R: Register, const N: usize>(rotation: [R; N]) -> R {
+    const LEAST_SQUARED: f32 = 1e-12;
+    let mut squared = R::splat(LEAST_SQUARED);
+    for component in rotation {
+        squared = component.mul_add(component, squared);
+    }
+    squared.sqrt()
 }

@@ -256,3 +256,19 @@ fn an_additive_layer_turns_by_its_share_of_any_angle() {
         }
     }
 }
+
+#[test]
+fn a_layer_replaces_a_rotation_of_any_length() {
+    let skeleton = one_joint();
+    let turn = Quat::from_rotation_x(1.0);
+    let turned = clip(&skeleton, TrackTarget::Rotation(0), Linear, &[0.0], turn.as_ref());
+    for (length, weight, expected) in [(0.0, 1.0, turn), (1e-2, 0.5, Quat::from_rotation_x(0.5)), (1e6, 1.0, turn)] {
+        for path in SimdPath::available() {
+            let mut pose = Pose::new(&skeleton);
+            pose.set_local(0, Transform::from_rotation(Quat::IDENTITY * length));
+            let samples = [Sample::new(&turned, 0.0, 1.0)];
+            Poser::with_path(path).layer(LayerBlend::Override, &samples, weight, None, &mut pose).unwrap();
+            assert!(pose.local(0).rotation.abs_diff_eq(expected, 1e-6), "length {length} on {path}");
+        }
+    }
+}
