@@ -223,6 +223,9 @@ impl<W: Weighting> AddSample<'_, '_, W> {
                     #[inline(always)]
                     |register| R::read_all(held, register),
                 );
+            } else if K::IS_WHOLE && plane.strands.is_empty() {
+                // Float keys are whole values. Adding a negative zero compiles to nothing.
+                job.add_keys(sums, &[Floats16([-0.0; TILE]); N], &rows.of_run(run));
             } else if K::IS_WHOLE || run.lanes == u16::MAX {
                 // Here the offsets and shuffles fold into constants.
                 job.add_keys(sums, held, &rows.of_run(Run { lanes: u16::MAX, ..run }));
