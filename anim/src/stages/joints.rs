@@ -8,6 +8,7 @@
 //! ```
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use rigwork_scene::internal::prefetch;
 
 use super::block::Character;
 use super::staging::grow;
@@ -49,6 +50,13 @@ impl Joints {
     #[inline]
     pub fn make_room(&mut self, extent: Extent, width: usize) {
         grow(&mut self.values, tile_count(extent.in_whole_registers(TILE), width));
+    }
+
+    /// Asks for one lane's share of the memory that it last used.
+    #[inline(always)]
+    pub fn prefetch(&self, lane: usize) {
+        let share = tile_count(self.extent, 1);
+        prefetch(self.values.get(lane * share..(lane + 1) * share).unwrap_or_default());
     }
 
     #[inline(always)]

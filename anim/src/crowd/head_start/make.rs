@@ -81,7 +81,8 @@ impl HeadStarts {
         scene: &mut Scene,
         place: impl Fn(&BoneToPose, Mat3x4, &mut Scene),
     ) -> usize {
-        let HeadStart { joints, weights, body, carriers } = &mut self.list[index];
+        let (HeadStart { joints, weights, body, carriers }, later) =
+            self.list[index..].split_first_mut().expect("it was reserved");
         let width = members[bones[0].seat].animator.rig().path().width();
         let lanes: SmallVec<[&[BoneToPose]; TILE]> = bones.chunk_by(|a, b| a.seat == b.seat).take(width).collect();
         let taken = &bones[..lanes.iter().map(|own| own.len()).sum()];
@@ -100,7 +101,8 @@ impl HeadStarts {
                 let steps = taken.iter().filter_map(|wanted| tree.step(wanted.bone.index()));
                 let places = steps.map(|step| step.chain_places as usize).max().unwrap_or(0);
                 let mut done = 0;
-                let subjects = lanes.iter().map(|own| {
+                let subjects = lanes.iter().enumerate().map(|(lane, own)| {
+                    later.first().inspect(|next| next.joints.prefetch(lane));
                     prefetch_animators(members, |turns| Some(bones.get(done + turns * own.len())?.seat));
                     done += own.len();
                     let seat = own[0].seat;
