@@ -147,6 +147,7 @@ impl Selection {
         Self(1 << (place / LANES % u64::BITS as usize))
     }
 
+    /// All bits for no places too, as the shift wraps.
     #[inline(always)]
     fn of_first(places: usize) -> Self {
         let bits_past = (u64::BITS as usize * LANES).saturating_sub(places) / LANES;

@@ -26,7 +26,7 @@ pub(super) struct NodeSurvey {
     pub freedom: Option<f32>,
     /// The furthest that a clip takes it from its rest translation.
     pub shift: f32,
-    /// How many of the model's own clips take it from its rest pose.
+    /// How many of the clips take it from its rest pose.
     pub moving_clips: usize,
 }
 
@@ -144,7 +144,7 @@ impl Survey {
                 let distance = envelope.distance_from(rest.translation.as_ref());
                 own.shift = own.shift.max(distance);
                 clip.shifts.push((node.id(), distance));
-                differs(rest.translation.as_ref(), rest.translation.abs().max_element())
+                distance > NOISE * rest.translation.abs().max_element()
             }
             Property::Rotation if differs(rest.rotation.as_ref(), 1.0) && differs((-rest.rotation).as_ref(), 1.0) => {
                 own.freedom.get_or_insert(0.0);

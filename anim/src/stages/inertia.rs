@@ -184,7 +184,7 @@ impl Add<'_> {
     fn add_plane<R: Register, const N: usize>(&mut self, property: Property) {
         let coverage = Coverage::new(property, self.extent, self.selection);
         let sources = self.offsets.values.tiles::<N>(property).iter().zip(self.offsets.rates.tiles::<N>(property));
-        let tiles = &mut self.pose.tiles_mut::<N>(property)[..coverage.tile_count()];
+        let tiles = coverage.tiles_mut::<N>(self.pose.plane_mut(property));
         for (index, (tile, (values, rates))) in tiles.iter_mut().zip(sources).enumerate() {
             for register in (0..R::PER_TILE).filter(|&register| coverage.has::<R>(index, register)) {
                 let moving = R::scale_all(R::read_all(rates, register), R::splat(self.gains[1]));

@@ -132,7 +132,7 @@ impl ThinOut<'_> {
     fn thin_plane<R: Register, const N: usize>(&mut self, property: Property) {
         let one = R::splat(1.0);
         let coverage = Coverage::new(property, self.pose.extent, self.selection);
-        let tiles = &mut self.pose.tiles_mut::<N>(property)[..coverage.tile_count()];
+        let tiles = coverage.tiles_mut::<N>(self.pose.plane_mut(property));
         for (index, (tile, amounts)) in tiles.iter_mut().zip(&mut self.amounts[property]).enumerate() {
             for register in 0..R::PER_TILE {
                 if !coverage.has::<R>(index, register) {

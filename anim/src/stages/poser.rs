@@ -196,7 +196,7 @@ impl Stage for Normalise<'_> {
     #[inline(always)]
     fn run<R: Register>(self) {
         let coverage = Coverage::new(Property::Rotation, self.0.extent, Selection::ALL);
-        for (index, tile) in self.0.tiles_mut(Property::Rotation)[..coverage.tile_count()].iter_mut().enumerate() {
+        for (index, tile) in coverage.tiles_mut(self.0.plane_mut(Property::Rotation)).iter_mut().enumerate() {
             for register in (0..R::PER_TILE).filter(|&register| coverage.has::<R>(index, register)) {
                 R::write_all(quaternion::unit(R::read_all(tile, register)), tile, register);
             }

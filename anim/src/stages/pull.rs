@@ -98,7 +98,7 @@ impl PullAll<'_> {
     #[inline(always)]
     fn pull_plane<R: Register, const N: usize>(&mut self, property: Property) {
         let coverage = Coverage::new(property, self.extent, self.selection);
-        let tiles = &mut self.pose.tiles_mut::<N>(property)[..coverage.tile_count()];
+        let tiles = coverage.tiles_mut::<N>(self.pose.plane_mut(property));
         for (index, (tile, target)) in tiles.iter_mut().zip(self.target.tiles::<N>(property)).enumerate() {
             for register in (0..R::PER_TILE).filter(|&register| coverage.has::<R>(index, register)) {
                 R::write_all(

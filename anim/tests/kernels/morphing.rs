@@ -25,12 +25,15 @@ fn dense_and_sparse_targets_add_up() {
 fn the_offsets_of_a_quantised_file_keep_their_values() {
     let shorts = [[32767, -32767, 1, 32767], [-32767, 0, 0, 1], [-32768; 4], [40000, 1, 0, 0], [128, -128, 0, 1]];
     let bytes = [[127, -127, 127, -127], [-127; 4], [127, 0, -127, 0], [127, 1, -127, -1], [0, 0, 0, 1], [1, 0, 0, 0]];
+    let whole_steps = shorts.iter().chain(&bytes).map(|steps| steps.map(|steps| steps as f32));
+    let pairs = [[32767.0, -32767.0], [-32767.0, 0.0], [0.0, 1.0], [-32768.0, -32768.0], [40000.0, 0.5]];
+    let cases = whole_steps.chain(pairs.map(|[first, second]| [first, second, 0.0, 0.0]));
     for steps_a_unit in [1.0, 127.0, 32767.0] {
-        for steps in shorts.into_iter().chain(bytes) {
+        for steps in cases.clone() {
             // Floats that are eight apart share words.
             let mut offsets = vec![[0.0; 3]; 9];
             for (offset, steps) in offsets.as_flattened_mut().iter_mut().step_by(8).zip(steps) {
-                *offset = steps as f32 / steps_a_unit;
+                *offset = steps / steps_a_unit;
             }
             let mut geometry = Geometry::new(PrimitiveMode::Points, vec![[0.0; 3]; 9]);
             geometry.morph_targets = vec![MorphTarget::new("", offsets.clone())];

@@ -236,7 +236,7 @@ fn an_additive_layer_takes_its_share_of_any_angle() {
 }
 
 #[test]
-fn an_additive_layer_turns_by_its_share_of_any_angle() {
+fn an_additive_layer_turns_the_short_way_by_its_weight_times_its_mask() {
     let skeleton = one_joint();
     let half_mask = JointMask::new(&skeleton).with_joint(0, 0.5).unwrap();
     for degrees in (-355..360).step_by(10) {
