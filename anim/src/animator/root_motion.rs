@@ -3,13 +3,13 @@
 //! Each clip's path is measured once, so an update only looks up the times between which a clock went. The motions of
 //! the playing clips are averaged by their weights.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rigwork_scene::{Mat3x4, ModelInstance, Transform};
 
 use super::Animator;
 use crate::animator_error::Result;
 use crate::clip::Displacement;
-use crate::playback::{Library, Sweep, Timing, Voice};
+use crate::playback::{Sweep, Timing, Voice};
 use crate::pose::Property;
 use crate::rig::RootPaths;
 use crate::{LoopMode, Rig, RootMotion, RootPath};
@@ -35,23 +35,25 @@ fn motion_to(path: &RootPath, timing: Timing, time: f32) -> Displacement {
     path.at(f32::INFINITY).repeated(laps).then(path.at(seconds))
 }
 
-/// The motion along `path` in a voice's last update.
+/// The motion along `path` in a voice's last update: its translation, and then its yaw.
 #[inline(always)]
-fn travelled(path: &RootPath, voice: &Voice, timing: Timing, library: Library) -> Displacement {
+fn travelled(path: &RootPath, voice: &Voice, timing: Timing, animator: &Animator) -> Vec4 {
     let Sweep { from, to, arrivals, .. } = voice.sweep;
     if !path.moves() {
-        Displacement::default()
-    } else if arrivals == 0 && timing.warp.is_none() && !path.turns() {
-        // Most steps go straight, and within one lap.
-        let travel = path.point(to * timing.scale) - path.point(from * timing.scale);
-        Displacement { translation: travel.truncate(), yaw: 0.0 }
+        Vec4::ZERO
+    } else if arrivals == 0
+        && timing.warp.is_none()
+        && let Some(travel) = path.short_travel(from * timing.scale, to * timing.scale)
+    {
+        travel.extend(0.0)
     } else {
-        travelled_any_way(path, voice, timing, library)
+        let motion = travelled_any_way(path, voice, timing, animator);
+        motion.translation.extend(motion.yaw)
     }
 }
 
 #[inline(never)]
-fn travelled_any_way(path: &RootPath, voice: &Voice, timing: Timing, library: Library) -> Displacement {
+fn travelled_any_way(path: &RootPath, voice: &Voice, timing: Timing, animator: &Animator) -> Displacement {
     let Sweep { from, to, arrivals, mode, forward, .. } = voice.sweep;
     let [from, to] = [motion_to(path, timing, from), motion_to(path, timing, to)];
     if mode != LoopMode::Loop || arrivals == 0 {
@@ -59,7 +61,7 @@ fn travelled_any_way(path: &RootPath, voice: &Voice, timing: Timing, library: Li
     }
 
     // Across the ends of a loop: on to the end, through the whole cycles in between, and on from the start.
-    let span = voice.span(library);
+    let span = voice.span(animator.library());
     let ends = [span.start, span.end].map(|time| motion_to(path, timing, time));
     let [first, last] = if forward { ends } else { [ends[1], ends[0]] };
     let whole_cycles = first.toward(last).repeated(arrivals - 1);
@@ -87,20 +89,19 @@ impl Animator {
     #[inline(always)]
     fn motion(&self, root: &RootTrack) -> Displacement {
         let library = self.library();
-        let mut total = Displacement::default();
+        let mut total = Vec4::ZERO;
         for voice in self.base.voices.iter().filter(|voice| voice.sweep.moved) {
             library.visit_blended(
                 voice.clip(),
                 #[inline(always)]
                 |clip, share, timing| {
                     if share > 0.0 {
-                        let motion = travelled(&root.paths[clip], voice, timing, library);
-                        total.translation += motion.translation * (share * voice.mean_weight);
-                        total.yaw += motion.yaw * (share * voice.mean_weight);
+                        total += travelled(&root.paths[clip], voice, timing, self) * (share * voice.mean_weight);
                     }
                 },
             );
         }
+        let mut total = Displacement { translation: total.truncate(), yaw: total.w };
         if self.base.is_overfull() {
             total.translation *= self.root_gain(root, Property::Translation);
             total.yaw *= self.root_gain(root, Property::Rotation);

@@ -3,7 +3,7 @@
 //! The path is the bone's travel and heading in model space, at each time where it has a key. The character moves by
 //! the difference between two points of it, and sampling takes the same back out of the bone.
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec3, Vec3A, Vec4};
 use rigwork_scene::{Mat3x4, NodeId, Transform};
 
 use super::displacement::{Displacement, yawed};
@@ -76,6 +76,8 @@ pub struct RootPath {
     points: Box<[Vec4]>,
     /// At each time, the shift in the space of the bone's parent.
     shifts: Box<[Vec4]>,
+    /// One from each time on. Empty for a path that turns or jumps.
+    legs: Box<[Leg]>,
     /// Whether any heading is not zero.
     turns: bool,
     place: usize,
@@ -83,6 +85,23 @@ pub struct RootPath {
     pivot: Vec3,
     /// In the space of the bone's parent, the axis that a turn about the model's +Y is about.
     up: Vec3,
+}
+
+/// A stretch of a path at a steady velocity, in model space.
+#[derive(Debug, Clone, Copy)]
+struct Leg {
+    velocity: Vec3,
+    end: f32,
+}
+
+/// `None` if the path turns or jumps. It stands still after its last time.
+fn legs_between(times: &[f32], points: &[Vec4]) -> Option<Box<[Leg]>> {
+    let leg = |(&[start, end], &[from, to]): (&[f32; 2], &[Vec4; 2])| {
+        let velocity = (to - from).truncate() / (end - start);
+        (velocity.is_finite() && to.w == 0.0).then_some(Leg { velocity, end })
+    };
+    let last = Leg { velocity: Vec3::ZERO, end: f32::INFINITY };
+    times.array_windows().zip(points.array_windows()).map(leg).chain([Some(last)]).collect()
 }
 
 impl RootPath {
@@ -123,6 +142,7 @@ impl RootPath {
             timeline: (!points.is_empty() && times != clip.data.table.timeline.times()).then(|| Timeline::new(&times)),
             shifts: points.iter().map(|point| from_model.transform_vector(point.truncate()).extend(0.0)).collect(),
             turns: points.iter().any(|point| point.w != 0.0),
+            legs: legs_between(&times, &points).unwrap_or_default(),
             points: points.into(),
             place,
             pivot: to_model.transform_point(start.translation),
@@ -148,10 +168,19 @@ impl RootPath {
         (0..times.len()).map(move |row| (times[row], self.sample(moment(&times, row), 1.0).at_place(self.place)))
     }
 
-    /// The shift in model space and the heading. It must [move](Self::moves).
     #[inline(always)]
-    pub(crate) fn point(&self, time: f32) -> Vec4 {
-        interpolate(&self.points, self.timeline.as_ref().unwrap_or(&self.clip.data.table.timeline).locate(time))
+    fn timeline(&self) -> &Timeline {
+        self.timeline.as_ref().unwrap_or(&self.clip.data.table.timeline)
+    }
+
+    /// The travel in a step that goes straight, forward and past one key at most, as most do. It takes one look-up.
+    #[inline(always)]
+    pub(crate) fn short_travel(&self, from: f32, to: f32) -> Option<Vec3A> {
+        let key = self.timeline().key_before(from)?;
+        let [leg, next] = self.legs.get(key..key + 2)? else { return None };
+        let turning_point = if to < leg.end { to } else { leg.end };
+        let [first, second] = [leg, next].map(|leg| Vec3A::from_vec4(leg.velocity.extend(leg.end)));
+        (from <= to && to <= next.end).then(|| first * (turning_point - from) + second * (to - turning_point))
     }
 
     /// The motion from the first frame to `time`.
@@ -160,7 +189,7 @@ impl RootPath {
         if !self.moves() {
             return Displacement::default();
         }
-        let point = self.point(time);
+        let point = interpolate(&self.points, self.timeline().locate(time));
         // The turn is about the bone, not about the model's origin.
         Displacement { translation: point.truncate() + (self.pivot - yawed(self.pivot, point.w)), yaw: point.w }
     }

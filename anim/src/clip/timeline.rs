@@ -86,16 +86,25 @@ impl Timeline {
     /// As [`Between::at`]. Without any key, it gives key zero.
     #[inline(always)]
     pub fn locate(&self, time: f32) -> Between {
-        // The bucket is only a guess, so check it.
-        let bucket = roughly_floored((time - self.start) * self.buckets_a_second);
-        if let Some(&key) = self.buckets.get(bucket as usize)
-            && let Some(&[from, to]) = self.times.get(key as usize..key as usize + 2)
-            && from <= time
-            && time < to
-        {
-            return Between { from: key as usize, to: key as usize + 1, fraction: (time - from) / (to - from) };
+        match self.by_bucket(time) {
+            Some((key, [from, to])) => Between { from: key, to: key + 1, fraction: (time - from) / (to - from) },
+            None => Between::at(&self.times, time),
         }
-        Between::at(&self.times, time)
+    }
+
+    /// The key at or before `time`, if it has another after it and is found without a search.
+    #[inline(always)]
+    pub fn key_before(&self, time: f32) -> Option<usize> {
+        self.by_bucket(time).map(|(key, _)| key)
+    }
+
+    /// A bucket is only a guess, so this checks it against the times of its key and the next.
+    #[inline(always)]
+    fn by_bucket(&self, time: f32) -> Option<(usize, [f32; 2])> {
+        let bucket = roughly_floored((time - self.start) * self.buckets_a_second);
+        let key = *self.buckets.get(bucket as usize)? as usize;
+        let &[from, to] = self.times.get(key..key + 2)? else { return None };
+        (from <= time && time < to).then_some((key, [from, to]))
     }
 
     pub fn heap_bytes(&self) -> usize {

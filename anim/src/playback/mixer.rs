@@ -146,13 +146,14 @@ impl Mixer {
 
     #[inline(always)]
     pub fn advance(&mut self, seconds: f32, speed: f32, library: Library) {
-        match &mut self.voices[..] {
-            // Most play one clip, which has no others to keep step or share its weight with.
-            [voice] if voice.is_alive() && voice.weight.value <= 1.0 && voice.weight.target <= 1.0 => {
-                voice.advance(seconds, speed, library);
-            }
-            _ => self.advance_all(seconds, speed, library),
+        // Most play one clip, which has no others to keep step or share its weight with.
+        if let [voice] = &mut self.voices[..]
+            && voice.weight.value <= 1.0
+            && voice.coast(seconds, speed, library).is_some()
+        {
+            return;
         }
+        self.advance_all(seconds, speed, library);
     }
 
     #[inline(never)]
@@ -218,11 +219,14 @@ impl Mixer {
         if self.is_overfull() { 1.0 } else { self.balance().0 }
     }
 
-    /// Its only voice, if that plays one of the rig's clips, with the weight that [`visit_clips`](Self::visit_clips) gives it.
+    /// Its only voice, if that plays one of the rig's clips, with its [balanced](Self::balance) weight.
     #[inline(always)]
     pub fn lone_voice(&self, rig: &Rig) -> Option<(&Voice, f32)> {
         match &self.voices[..] {
-            [voice] if voice.clip() < rig.clip_count() => Some((voice, voice.weight.value * self.clip_scale())),
+            [voice] if voice.clip() < rig.clip_count() => {
+                let weight = voice.weight.value;
+                Some((voice, if weight > 1.0 - NEGLIGIBLE { 1.0 } else { weight }))
+            }
             _ => None,
         }
     }

@@ -48,6 +48,11 @@ impl Demand {
         self.0 & !Self::STEADY
     }
 
+    #[inline(always)]
+    fn count_update(&mut self) {
+        self.0 += u8::from(self.updates_since_asked() < !Self::STEADY);
+    }
+
     fn is_kept_up(self) -> bool {
         self.0 & Self::STEADY != 0 && self.updates_since_asked() <= Self::MOST_UPDATES_A_FRAME
     }
@@ -125,13 +130,12 @@ impl Voice {
     /// Returns the integral of its weight over the step.
     #[inline(always)]
     pub(super) fn advance(&mut self, seconds: f32, speed: f32, library: Library) -> f32 {
-        self.demand.0 += u8::from(seconds > 0.0 && self.demand.updates_since_asked() < !Demand::STEADY);
         self.coast(seconds, speed, library).unwrap_or_else(|| self.advance_any_way(seconds, speed, library))
     }
 
     /// In most updates nothing fades, and nothing happens to the clock but that it moves on.
     #[inline(always)]
-    fn coast(&mut self, seconds: f32, speed: f32, library: Library) -> Option<f32> {
+    pub(super) fn coast(&mut self, seconds: f32, speed: f32, library: Library) -> Option<f32> {
         if self.weight.seconds_left != 0.0 || self.weight.value != self.weight.target || !self.is_wanted() {
             return None;
         }
@@ -141,12 +145,17 @@ impl Voice {
             Some(_) => return None,
         };
         self.sweep = self.clock.coast(seconds, rate, self.end)?;
+        self.demand.count_update();
         self.mean_weight = self.weight.value;
         Some(self.mean_weight * seconds)
     }
 
     #[inline(never)]
     fn advance_any_way(&mut self, seconds: f32, speed: f32, library: Library) -> f32 {
+        if seconds > 0.0 {
+            self.demand.count_update();
+        }
+
         // Fade first, which tells for how long the clock runs.
         let before = self.weight.value;
         let fading = if self.weight.seconds_left < seconds { self.weight.seconds_left } else { seconds };

@@ -5,7 +5,7 @@
 
 use super::goal::{Kind, NUMBERS};
 use super::transposed::{Posed, Transposed};
-use super::{Block, chain, limit, look_at, two_bone};
+use super::{Block, Goal, chain, limit, look_at, two_bone};
 use crate::pose::{SkeletonData, Tree};
 use crate::simd::matrix::{MATRIX_FLOATS, WideMatrix};
 use crate::simd::{Floats16, Register, Stage, TILE};
@@ -34,32 +34,36 @@ impl Stage for Solve<'_> {
         let characters = self.0.characters;
         let mut posed = Transposed::<R>::new(self.0);
 
-        // Each character's placement goes in its lane.
-        let mut elements = [Floats16::default(); MATRIX_FLOATS];
-        for (lane, character) in characters.iter().enumerate() {
-            set_lane(&mut elements, lane, character.placement.rows.as_flattened());
+        let mut rows = [Floats16::default(); TILE];
+        for (row, character) in rows.iter_mut().zip(characters) {
+            row.0[..MATRIX_FLOATS].copy_from_slice(character.placement.rows.as_flattened());
         }
-        let placement: WideMatrix<R> = bytemuck::cast(R::read_all(&elements, 0));
+        let placement: WideMatrix<R> = bytemuck::cast(columns::<R, MATRIX_FLOATS>(&rows));
 
-        // By lane, how many goals are done. Each round takes the first goal that is not.
-        let mut solved = [0; TILE];
+        // By lane, the goals that are not yet done. Each round takes the first of them.
+        let mut left: [&[Goal]; TILE] = [&[]; TILE];
+        for (left, character) in left.iter_mut().zip(characters) {
+            *left = &character.goals;
+        }
         let mut ups = [Floats16::default(); 3];
-        while let Some(&next) = characters.iter().zip(&solved).find_map(|(character, &done)| character.goals.get(done))
-        {
-            // Gather the lanes whose next goal is like it. The others keep a weight of zero.
-            let mut numbers = [Floats16::default(); NUMBERS];
-            for (lane, character) in characters.iter().enumerate() {
-                if let Some(goal) = character.goals.get(solved[lane]).filter(|goal| goal.is_solved_like(&next)) {
-                    set_lane(&mut numbers, lane, &goal.numbers);
+        while let Some(next) = left[..R::WIDTH].iter().find_map(|goals| goals.first()) {
+            // Gather the lanes whose next goal is like it. The others get a weight of zero.
+            for (lane, (goals, row)) in left[..R::WIDTH].iter_mut().zip(&mut rows).enumerate() {
+                let mut numbers = &[0.0; NUMBERS];
+                if let [goal, later @ ..] = *goals
+                    && goal.is_solved_like(next)
+                {
+                    numbers = &goal.numbers;
                     if next.kind == Kind::SpreadLookAt {
                         set_lane(&mut ups, lane, &goal.up);
                     }
-                    solved[lane] += 1;
+                    *goals = later;
                 }
+                row.0[..NUMBERS].copy_from_slice(numbers);
             }
 
             // Solve it for all of them at once.
-            let numbers = R::read_all(&numbers, 0);
+            let numbers = columns::<R, NUMBERS>(&rows);
             let steps = next.joints.map(|joint| posed.tree.step_index(joint as usize).expect("a goal fits its tree"));
             match next.kind {
                 Kind::LookAt => look_at::solve(&mut posed, steps[2], &placement, numbers),
@@ -68,6 +72,21 @@ impl Stage for Solve<'_> {
             }
         }
     }
+}
+
+/// The first `N` floats of each lane's row.
+#[inline(always)]
+fn columns<R: Register, const N: usize>(rows: &[Floats16; TILE]) -> [R; N] {
+    let mut columns = [R::zeroed(); TILE];
+    for register in 0..N.div_ceil(R::WIDTH) {
+        let mut square = [R::zeroed(); TILE];
+        for lane in 0..R::WIDTH {
+            square[lane] = R::read(&rows[lane], register);
+        }
+        R::transpose_square(&mut square);
+        columns[register * R::WIDTH..][..R::WIDTH].copy_from_slice(&square[..R::WIDTH]);
+    }
+    *columns.first_chunk().expect("a row is one tile")
 }
 
 /// In a function of its own, which keeps these out of the code that most crowds run.
