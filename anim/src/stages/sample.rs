@@ -10,7 +10,7 @@ use glam::{Quat, Vec3};
 
 use super::weighting::{Alone, Everywhere, Moving, ONES, Weighting, WhereDriven, add_weighted};
 use super::{LayerShare, Staging};
-use crate::clip::{AtTime, Between, ClipData, ClipTile, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};
+use crate::clip::{AtTime, ClipData, ClipTile, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};
 use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile, tile_of, tile_of_mut};
 use crate::same_bits::Rotation;
 use crate::simd::{Floats16, Register, Stage, TILE};
@@ -75,18 +75,18 @@ pub(super) struct PoseSums<'a> {
 
 impl PoseSums<'_> {
     /// Replaces the sums with a sample.
-    #[inline(never)]
+    #[inline(always)]
     pub fn start(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weight: f32) {
         self.accumulate(clip, root, time, Everywhere::<true>(weight));
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn add(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weight: f32) {
         self.accumulate(clip, root, time, Everywhere::<false>(weight));
     }
 
     /// Replaces the sums with a sample where its clip [moves](crate::clip::ClipPlane::moving), and leaves the others unspecified.
-    #[inline(never)]
+    #[inline(always)]
     pub fn start_where_moving(&mut self, sample: &Sample) {
         self.accumulate(&sample.clip.data, sample.root, sample.time, Moving);
     }
@@ -97,7 +97,7 @@ impl PoseSums<'_> {
     }
 
     /// Plays a layer that has only this sample over the sums, in one pass.
-    #[inline(never)]
+    #[inline(always)]
     pub fn add_alone(&mut self, sample: &Sample, share: &LayerShare) {
         let weighting = Alone { weight: share.weight * sample.weight.min(1.0), mask: share.mask };
         self.accumulate(&sample.clip.data, sample.root, sample.time, weighting);
@@ -106,26 +106,7 @@ impl PoseSums<'_> {
     /// Adds a clip at `time`. With a `root`, that bone's motion is left out.
     #[inline(always)]
     fn accumulate<W: Weighting>(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weighting: W) {
-        if clip.has_strands {
-            self.sample_strands(clip, time);
-        }
-        let rows = clip.table.timeline.locate(time);
-        let root = root.filter(|root| root.moves() && self.selection.has(root.place()));
-        let turn = root.and_then(|root| root.turn(time, rows));
-        if let Some((root, turn)) = root.zip(turn).filter(|_| !W::STARTS) {
-            // Turning the sum with the root, and back afterwards, leaves the sample turned back and all else as it was.
-            self.turn(root.place(), turn);
-        }
-
-        self.path.run_stage(AddSample { clip, rows, weighting, sums: self });
-
-        // Take the root's travel out again, at the weight that it went in with.
-        if let Some(root) = root {
-            self.shift(root.place(), root.shift(time, rows) * -weighting.of_translation(root.place()));
-        }
-        if let Some((root, turn)) = root.zip(turn) {
-            self.turn(root.place(), turn.conjugate());
-        }
+        self.path.run_stage(AddSample { clip, root, time, weighting, sums: self });
     }
 
     /// Strands have timelines of their own, so they are sampled first and then count as held.
@@ -151,10 +132,10 @@ impl PoseSums<'_> {
     }
 }
 
-/// It calls nothing, which leaves all registers to its loops.
 struct AddSample<'a, 'b, W> {
     clip: &'a ClipData,
-    rows: Between,
+    root: Option<&'a RootPath>,
+    time: f32,
     weighting: W,
     sums: &'a mut PoseSums<'b>,
 }
@@ -162,12 +143,35 @@ struct AddSample<'a, 'b, W> {
 impl<W: Weighting> Stage for AddSample<'_, '_, W> {
     #[inline(always)]
     fn run<R: Register>(mut self) {
-        let table = &self.clip.table;
+        let Self { clip, time, weighting, .. } = self;
+        if clip.has_strands {
+            self.sums.sample_strands(clip, time);
+        }
+        let table = &clip.table;
+        let rows = table.timeline.locate(time);
+        let root = self.root.filter(|root| root.moves() && self.sums.selection.has(root.place()));
+        let turn = root.and_then(|root| root.turn(time, rows));
+        if let Some((root, turn)) = root.zip(turn).filter(|_| !W::STARTS) {
+            // Turning the sum with the root, and back afterwards, leaves the sample turned back and all else as it was.
+            self.sums.turn(root.place(), turn);
+        }
+
         match &table.keys {
             Keys::Floats(keys) => {
-                self.add_planes(&Rows::<R, WholeFloats>::new(table, bytemuck::cast_slice(keys), self.rows))
+                self.add_planes(&Rows::<R, WholeFloats>::new(table, bytemuck::cast_slice(keys), rows))
             }
-            Keys::Shorts(keys) => self.add_planes(&Rows::<R, Shorts>::new(table, keys, self.rows)),
+            Keys::Shorts(keys) => self.add_planes(&Rows::<R, Shorts>::new(table, keys, rows)),
+        }
+
+        // Take the root's travel out again, at the weight that it went in with.
+        if let Some(root) = root {
+            let weight = weighting.of_translation(root.place());
+            if weight != 0.0 {
+                self.sums.shift(root.place(), root.shift(time, rows) * -weight);
+            }
+        }
+        if let Some((root, turn)) = root.zip(turn) {
+            self.sums.turn(root.place(), turn.conjugate());
         }
     }
 }
