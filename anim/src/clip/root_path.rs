@@ -204,11 +204,6 @@ impl RootPath {
         !self.points.is_empty()
     }
 
-    #[inline(always)]
-    pub(crate) fn turns(&self) -> bool {
-        self.turns
-    }
-
     /// The [`Hold::shift`] of a path that moves. `rows` are those of `time` in the clip's table.
     #[inline(always)]
     pub(crate) fn shift(&self, time: f32, rows: Between) -> Vec3 {

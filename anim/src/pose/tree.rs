@@ -35,6 +35,8 @@ pub(crate) struct Tree {
 pub(crate) struct Step {
     /// Its local matrix where no pose says otherwise.
     pub still: Mat3x4,
+    /// The same, as a path that fuses products with sums rounds it.
+    pub fused_still: Mat3x4,
     /// Its scale where no pose says otherwise, if it is posed.
     pub still_scale: [f32; 3],
     /// Whether that is not one.
@@ -162,6 +164,7 @@ impl Tree {
             self.height = self.height.max(depth as usize + 1);
             self.steps.push(Step {
                 still: Mat3x4::IDENTITY,
+                fused_still: Mat3x4::IDENTITY,
                 still_scale: [1.0; 3],
                 is_scaled: false,
                 joint: joint as u32,
@@ -190,6 +193,8 @@ impl Tree {
                 TreeJoint::Posed(place, Transform { translation, rotation, scale }) => {
                     // The walk's own formula, so that a pose's bits do not depend on its neighbours in a block.
                     step.still = Mat3x4 { rows: matrix::compose(translation.into(), rotation.into(), scale.into()) };
+                    step.fused_still =
+                        Mat3x4 { rows: matrix::compose_fused(translation.into(), rotation.into(), scale.into()) };
                     step.still_scale = scale.into();
                     step.is_scaled = scale != Vec3::ONE;
                     step.place = place as u32;
@@ -198,6 +203,7 @@ impl Tree {
                 }
                 TreeJoint::Fixed(matrix) => {
                     step.still = matrix;
+                    step.fused_still = matrix;
                     step.place = NONE;
                     step.chain_places = places_above;
                     step.chain = chain_above;

@@ -94,6 +94,7 @@ operator!(Div, div, _mm256_div_ps);
 
 impl Register for Avx2 {
     const WIDTH: usize = LANES;
+    const IS_FUSED: bool = true;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {

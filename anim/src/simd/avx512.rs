@@ -102,6 +102,7 @@ transposition!(transpose_quarters, _mm512_shuffle_f32x4);
 
 impl Register for Avx512 {
     const WIDTH: usize = TILE;
+    const IS_FUSED: bool = true;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {

@@ -33,18 +33,32 @@ pub(crate) fn with_gain<L: Register>([x, y, z, w]: [L; 4]) -> [L; 5] {
     [x, y, z, w, L::splat(2.0) / ((x * x + y * y) + (z * z + w * w) + L::splat(NUDGE))]
 }
 
-/// The matrix that turns by a rotation [with its gain](with_gain), and then moves. Nothing here is fused either.
+/// The matrix that turns by a rotation [with its gain](with_gain), and then moves.
 #[inline(always)]
-pub(crate) fn rigid<L: Register>([tx, ty, tz]: Vector<L>, [x, y, z, w, gain]: [L; 5]) -> WideMatrix<L> {
-    let one = L::splat(1.0);
+pub(crate) fn rigid<L: Register>(translation: Vector<L>, rotation: [L; 5]) -> WideMatrix<L> {
+    rigid_by(
+        translation,
+        rotation,
+        #[inline(always)]
+        |a, b, c| a.mul_add(b, c),
+    )
+}
+
+#[inline(always)]
+fn rigid_by<L: Register>(
+    [tx, ty, tz]: Vector<L>,
+    [x, y, z, w, gain]: [L; 5],
+    mul_add: impl Fn(L, L, L) -> L,
+) -> WideMatrix<L> {
     let [x2, y2, z2] = L::scale_all([x, y, z], gain);
-    let [xx, yy, zz] = [x * x2, y * y2, z * z2];
     let [xy, xz, yz] = [x * y2, x * z2, y * z2];
-    let [wx, wy, wz] = L::scale_all([x2, y2, z2], w);
+    let [minus_x, minus_y, minus_z, minus_w] = [x.negated(), y.negated(), z.negated(), w.negated()];
+    let one_less_xx = mul_add(minus_x, x2, L::splat(1.0));
+    let one_less_yy = mul_add(minus_y, y2, L::splat(1.0));
     [
-        [one - (yy + zz), xy - wz, xz + wy, tx],
-        [xy + wz, one - (xx + zz), yz - wx, ty],
-        [xz - wy, yz + wx, one - (xx + yy), tz],
+        [mul_add(minus_z, z2, one_less_yy), mul_add(minus_w, z2, xy), mul_add(w, y2, xz), tx],
+        [mul_add(w, z2, xy), mul_add(minus_z, z2, one_less_xx), mul_add(minus_w, x2, yz), ty],
+        [mul_add(minus_w, y2, xz), mul_add(w, x2, yz), mul_add(minus_y, y2, one_less_xx), tz],
     ]
 }
 
@@ -61,6 +75,11 @@ pub(crate) fn scaled<L: Register>(mut matrix: WideMatrix<L>, [x, y, z]: Vector<L
 #[inline(always)]
 pub(crate) fn compose<L: Register>(translation: Vector<L>, rotation: [L; 4], scale: Vector<L>) -> WideMatrix<L> {
     scaled(rigid(translation, with_gain(rotation)), scale)
+}
+
+/// One matrix of [`compose`], with the bits that a [fused](Register::IS_FUSED) register gives it.
+pub(crate) fn compose_fused(translation: Vector<f32>, rotation: [f32; 4], scale: Vector<f32>) -> WideMatrix<f32> {
+    scaled(rigid_by(translation, with_gain(rotation), f32::mul_add), scale)
 }
 
 /// One row of a product.

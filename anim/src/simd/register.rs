@@ -23,6 +23,8 @@ pub(crate) trait Register:
     Pod + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
     const WIDTH: usize;
+    /// Whether [`mul_add`](Self::mul_add) rounds once.
+    const IS_FUSED: bool;
     /// How many registers a [`Floats16`] fills.
     const PER_TILE: usize = TILE / Self::WIDTH;
 

@@ -11,6 +11,7 @@ pub(super) fn run_stage(stage: impl Stage) {
 
 impl Register for f32 {
     const WIDTH: usize = 1;
+    const IS_FUSED: bool = false;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {

@@ -86,20 +86,20 @@ impl Goal {
     pub fn two_bone(skeleton: &Skeleton, ik: TwoBoneIk) -> Result<Self> {
         let TwoBoneIk { tip, joints, target, pole, weight, keeps_tip_rotation } = ik;
         let tree = &skeleton.data.tree;
-        let tip_joint = skeleton.data.joint_step(tip)?.joint;
+        let tip_step = skeleton.data.joint_step(tip)?;
         let [upper, middle] = match joints {
             Some([upper, middle]) => [skeleton.data.joint_step(upper)?.joint, skeleton.data.joint_step(middle)?.joint],
             None => {
                 let too_high = || AnimatorError::invalid(format_args!("two-bone IK needs two bones above {tip}"));
-                let middle = tree.parent(tip.index()).ok_or_else(too_high)?;
-                [tree.parent(middle).ok_or_else(too_high)? as u32, middle as u32]
+                let middle = &tree.steps[tip_step.parent().ok_or_else(too_high)?];
+                [tree.steps[middle.parent().ok_or_else(too_high)?].joint, middle.joint]
             }
         };
         let Vec3 { x, y, z } = finite_vector("a target", target)?;
         let toward = finite_vector("a pole", pole.unwrap_or_default())?;
         let goal = Self {
             kind: Kind::TwoBone { keeps_tip: keeps_tip_rotation },
-            joints: [upper, middle, tip_joint],
+            joints: [upper, middle, tip_step.joint],
             numbers: [x, y, z, unit_weight(weight)?, toward.x, toward.y, toward.z, f32::from(pole.is_some())],
             up: [0.0; 3],
         };

@@ -50,7 +50,7 @@ impl<'a, R: Register> Transposed<'a, R> {
     #[inline(always)]
     pub fn local(&self, step: &Step) -> WideMatrix<R> {
         if step.place() >= self.moved_places {
-            return matrix::splat(&step.still);
+            return matrix::splat(if R::IS_FUSED { &step.fused_still } else { &step.still });
         }
         let rigid = matrix::rigid(self.translation(step), self.rotation_with_gain(step));
         let is_scaled = step.is_scaled || step.place() < self.registers.scales.len();

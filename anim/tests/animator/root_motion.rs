@@ -1,6 +1,6 @@
 use rigwork_anim::glam::{Quat, Vec2, Vec3};
 use rigwork_anim::{BlendSpace, LoopMode, RootMotion, Transform};
-use rigwork_scene::Clip;
+use rigwork_scene::{Channel, Clip, Interpolation, Property};
 
 use crate::puppet::*;
 
@@ -45,6 +45,31 @@ fn the_distance_is_right_across_ends_whatever_the_steps() {
             puppet.animator.set_loop_mode("March", mode).unwrap();
             puppet.animator.set_speed(speed).unwrap();
             assert_near(walk(&mut puppet, 3.25, steps), [0.0, 0.0, distance]);
+        }
+    }
+}
+
+#[test]
+fn each_step_moves_as_far_as_the_bone_would_have_across_any_number_of_keys_and_jumps() {
+    let times = [0.1, 0.2, 0.25, 0.3, 0.6, 1.0];
+    let keys = [0.0, 0.5, 0.4, 1.5, 1.5, 3.0].map(|ahead| [0.3 * ahead * ahead, 1.0, ahead]);
+    for interpolation in [Interpolation::Linear, Interpolation::Step] {
+        let travel = Channel::new(HIPS, Property::Translation, interpolation, times, keys.as_flattened());
+        let model = model_with(vec![Clip::new("Lurch", vec![travel])]);
+        for (steps, speed) in [(4, 1.0), (15, 1.0), (20, 1.0), (128, 1.0), (15, -1.0)] {
+            let [mut plain, mut held] = [(); 2].map(|()| Puppet::of(&model));
+            held.animator.set_root_motion(Some(RootMotion::new(HIPS))).unwrap();
+            for puppet in [&mut plain, &mut held] {
+                puppet.animator.set_loop_mode("Lurch", LoopMode::Once).unwrap();
+                puppet.animator.set_speed(speed).unwrap();
+                puppet.animator.play("Lurch").unwrap();
+            }
+            let mut before = plain.step(0.0).local(HIPS).translation;
+            for _ in 0..steps {
+                let now = plain.step(1.0 / steps as f32).local(HIPS).translation;
+                assert_near(held.step(1.0 / steps as f32).animator.root_motion().translation, now - before);
+                before = now;
+            }
         }
     }
 }
@@ -115,7 +140,7 @@ fn a_roll_keeps_its_heading_and_a_turn_made_meanwhile() {
             let roll = Quat::from_axis_angle(Vec3::new(0.985, 0.174, 0.0).normalize(), phase * std::f32::consts::TAU);
             (Quat::from_rotation_y(turned * phase) * roll).to_array()
         };
-        let roll = channel(HIPS, rigwork_scene::Property::Rotation, 1.0, &std::array::from_fn::<_, 25, _>(key));
+        let roll = channel(HIPS, Property::Rotation, 1.0, &std::array::from_fn::<_, 25, _>(key));
         let model = model_with(vec![Clip::new("Roll", vec![roll])]);
         let [mut plain, mut moved] = [(); 2].map(|()| Puppet::of(&model));
         moved.animator.set_root_motion(Some(RootMotion::new(HIPS).with_turning().moving_instance())).unwrap();

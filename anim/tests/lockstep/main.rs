@@ -9,7 +9,7 @@ mod record;
 
 use crate::fight::Fight;
 
-const HASH: u64 = 0x1038_8729_d604_12cf;
+const HASH: u64 = 0x2b43_bfb6_2fd6_abe2;
 /// About twenty seconds.
 const FRAMES: u32 = 400;
 

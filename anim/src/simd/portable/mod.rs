@@ -50,6 +50,7 @@ operator!(Div, div);
 
 impl<const FUSED: bool> Register for Portable<FUSED> {
     const WIDTH: usize = LANES;
+    const IS_FUSED: bool = FUSED;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
