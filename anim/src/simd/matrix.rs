@@ -25,23 +25,24 @@ pub(crate) fn splat<L: Register>(matrix: &Mat3x4) -> WideMatrix<L> {
 /// Added to a quaternion's squared length. It makes a zero rotation the identity, and is lost in rounding for any other.
 const NUDGE: f32 = 1e-24;
 
-/// A rotation of any length, and two over its squared length. Nothing here is fused, so every path gives the same bits.
+/// A rotation of any length, and two over its squared length.
 ///
 /// It is a step of its own because the division is slow, and a CPU can only overlap it with work that follows closely.
 #[inline(always)]
-pub(crate) fn with_gain<L: Register>([x, y, z, w]: [L; 4]) -> [L; 5] {
-    [x, y, z, w, L::splat(2.0) / ((x * x + y * y) + (z * z + w * w) + L::splat(NUDGE))]
+pub(crate) fn with_gain<L: Register>(rotation: [L; 4]) -> [L; 5] {
+    with_gain_by(rotation, L::mul_add)
+}
+
+#[inline(always)]
+fn with_gain_by<L: Register>([x, y, z, w]: [L; 4], mul_add: impl Fn(L, L, L) -> L) -> [L; 5] {
+    let length_squared = mul_add(w, w, mul_add(z, z, mul_add(y, y, mul_add(x, x, L::splat(NUDGE)))));
+    [x, y, z, w, L::splat(2.0) / length_squared]
 }
 
 /// The matrix that turns by a rotation [with its gain](with_gain), and then moves.
 #[inline(always)]
 pub(crate) fn rigid<L: Register>(translation: Vector<L>, rotation: [L; 5]) -> WideMatrix<L> {
-    rigid_by(
-        translation,
-        rotation,
-        #[inline(always)]
-        |a, b, c| a.mul_add(b, c),
-    )
+    rigid_by(translation, rotation, L::mul_add)
 }
 
 #[inline(always)]
@@ -79,7 +80,7 @@ pub(crate) fn compose<L: Register>(translation: Vector<L>, rotation: [L; 4], sca
 
 /// One matrix of [`compose`], with the bits that a [fused](Register::IS_FUSED) register gives it.
 pub(crate) fn compose_fused(translation: Vector<f32>, rotation: [f32; 4], scale: Vector<f32>) -> WideMatrix<f32> {
-    scaled(rigid_by(translation, with_gain(rotation), f32::mul_add), scale)
+    scaled(rigid_by(translation, with_gain_by(rotation, f32::mul_add), f32::mul_add), scale)
 }
 
 /// One row of a product.

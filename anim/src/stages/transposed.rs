@@ -42,7 +42,7 @@ impl<'a, R: Register> Transposed<'a, R> {
     fn rotation_with_gain(&self, step: &Step) -> [R; ROTATION_FLOATS] {
         match self.registers.rotations.get(step.place()) {
             Some(&rotation) => rotation,
-            None => R::splat_all(matrix::with_gain(self.rest.value(Property::Rotation, step.place()))),
+            None => matrix::with_gain(R::splat_all(self.rest.value(Property::Rotation, step.place()))),
         }
     }
 

@@ -9,7 +9,7 @@ mod record;
 
 use crate::fight::Fight;
 
-const HASH: u64 = 0x2b43_bfb6_2fd6_abe2;
+const HASH: u64 = 0x9ff9_ff7b_259d_b008;
 /// About twenty seconds.
 const FRAMES: u32 = 400;
 
