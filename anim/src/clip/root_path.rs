@@ -77,7 +77,7 @@ pub struct RootPath {
     /// At each time, the shift in the space of the bone's parent.
     shifts: Box<[Vec4]>,
     /// One from each time on. Empty for a path that turns or jumps.
-    legs: Box<[Leg]>,
+    stretches: Box<[Stretch]>,
     /// Whether any heading is not zero.
     turns: bool,
     place: usize,
@@ -87,21 +87,21 @@ pub struct RootPath {
     up: Vec3,
 }
 
-/// A stretch of a path at a steady velocity, in model space.
+/// A part of a path at a steady velocity, in model space.
 #[derive(Debug, Clone, Copy)]
-struct Leg {
+struct Stretch {
     velocity: Vec3,
     end: f32,
 }
 
 /// `None` if the path turns or jumps. It stands still after its last time.
-fn legs_between(times: &[f32], points: &[Vec4]) -> Option<Box<[Leg]>> {
-    let leg = |(&[start, end], &[from, to]): (&[f32; 2], &[Vec4; 2])| {
+fn stretches_between(times: &[f32], points: &[Vec4]) -> Option<Box<[Stretch]>> {
+    let stretch = |(&[start, end], &[from, to]): (&[f32; 2], &[Vec4; 2])| {
         let velocity = (to - from).truncate() / (end - start);
-        (velocity.is_finite() && to.w == 0.0).then_some(Leg { velocity, end })
+        (velocity.is_finite() && to.w == 0.0).then_some(Stretch { velocity, end })
     };
-    let last = Leg { velocity: Vec3::ZERO, end: f32::INFINITY };
-    times.array_windows().zip(points.array_windows()).map(leg).chain([Some(last)]).collect()
+    let last = Stretch { velocity: Vec3::ZERO, end: f32::INFINITY };
+    times.array_windows().zip(points.array_windows()).map(stretch).chain([Some(last)]).collect()
 }
 
 impl RootPath {
@@ -142,7 +142,7 @@ impl RootPath {
             timeline: (!points.is_empty() && times != clip.data.table.timeline.times()).then(|| Timeline::new(&times)),
             shifts: points.iter().map(|point| from_model.transform_vector(point.truncate()).extend(0.0)).collect(),
             turns: points.iter().any(|point| point.w != 0.0),
-            legs: legs_between(&times, &points).unwrap_or_default(),
+            stretches: stretches_between(&times, &points).unwrap_or_default(),
             points: points.into(),
             place,
             pivot: to_model.transform_point(start.translation),
@@ -177,10 +177,10 @@ impl RootPath {
     #[inline(always)]
     pub(crate) fn short_travel(&self, from: f32, to: f32) -> Option<Vec3A> {
         let key = self.timeline().key_before(from)?;
-        let [leg, next] = self.legs.get(key..key + 2)? else { return None };
-        let turning_point = if to < leg.end { to } else { leg.end };
-        let [first, second] = [leg, next].map(|leg| Vec3A::from_vec4(leg.velocity.extend(leg.end)));
-        (from <= to && to <= next.end).then(|| first * (turning_point - from) + second * (to - turning_point))
+        let [stretch, next] = self.stretches.get(key..key + 2)? else { return None };
+        let passing = if to < stretch.end { to } else { stretch.end };
+        let travel = Vec3A::from(stretch.velocity) * (passing - from) + Vec3A::from(next.velocity) * (to - passing);
+        (from <= to && to <= next.end).then_some(travel)
     }
 
     /// The motion from the first frame to `time`.

@@ -45,6 +45,7 @@ pub(crate) fn rigid<L: Register>(translation: Vector<L>, rotation: [L; 5]) -> Wi
     rigid_by(translation, rotation, L::mul_add)
 }
 
+/// `mul_add` is given, so that [`compose_fused`] can round single floats as the wide paths do.
 #[inline(always)]
 fn rigid_by<L: Register>(
     [tx, ty, tz]: Vector<L>,

@@ -6,6 +6,7 @@
 
 use super::sample::PoseSums;
 use super::staging::Scratch;
+use super::weighting::{Everywhere, Moving};
 use super::{LayerBlend, LayerShare, Staging};
 use crate::Sample;
 use crate::pose::{Coverage, PerProperty, Planes, Property, Selection};
@@ -42,10 +43,10 @@ impl Staging<'_> {
         let mut sums = PoseSums { path: self.path, pose: addend, selection, held };
         let (reference, differing) = if blend == LayerBlend::Additive {
             // What stands still stays at its first frame.
-            sums.start_where_moving(sample);
+            sums.add(sample, Moving);
             (clip.first_frame(), clip.planes.0.each_ref().map(|plane| plane.moving))
         } else {
-            sums.start(clip, sample.root, sample.time, 1.0);
+            sums.add(sample, Everywhere::<true>(1.0));
             (&self.skeleton.rest, [Selection::ALL; 4])
         };
         let selections = PerProperty(differing.map(|differing| differing.and(selection)));

@@ -6,6 +6,7 @@
 use super::Staging;
 use super::sample::PoseSums;
 use super::staging::Scratch;
+use super::weighting::{Alone, WhereDriven};
 use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection};
 use crate::simd::{Floats16, Register, Stage};
 use crate::{JointMask, Sample};
@@ -90,7 +91,8 @@ impl Staging<'_> {
     fn replace_by_one(&mut self, sample: &Sample, share: &LayerShare, selection: Selection) {
         self.prefetch_keys(sample);
         self.cover_changes(sample.clip.data.changes);
-        PoseSums { path: self.path, pose: self.pose, selection, held: &mut self.scratch.held }.add_alone(sample, share);
+        let mut sums = PoseSums { path: self.path, pose: self.pose, selection, held: &mut self.scratch.held };
+        sums.add(sample, Alone { weight: share.weight * sample.weight.min(1.0), mask: share.mask });
     }
 
     fn replace(&mut self, share: &LayerShare, selection: Selection) {
@@ -103,7 +105,7 @@ impl Staging<'_> {
         let mut sums = PoseSums { path: self.path, pose: self.pose, selection, held };
         self.path.run_stage(ThinOut { share, is_overfull: share.is_overfull(), selection, pose: sums.pose, amounts });
         for sample in share.counting() {
-            sums.add_where_driven(sample, amounts);
+            sums.add(sample, WhereDriven { weight: sample.weight, amounts });
         }
     }
 }

@@ -8,8 +8,8 @@
 
 use glam::{Quat, Vec3};
 
-use super::weighting::{Alone, Everywhere, Moving, ONES, Weighting, WhereDriven, add_weighted};
-use super::{LayerShare, Staging};
+use super::Staging;
+use super::weighting::{Everywhere, ONES, Weighting, add_weighted};
 use crate::clip::{AtTime, ClipData, ClipTile, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};
 use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile, tile_of, tile_of_mut};
 use crate::same_bits::Rotation;
@@ -40,12 +40,12 @@ impl Staging<'_> {
             held: &mut self.scratch.held,
         };
         let total = total.min(f32::MAX);
-        for (index, Sample { clip, time, weight, root }) in samples.enumerate() {
-            let weight = weight / total;
+        for (index, sample) in samples.enumerate() {
+            let weight = sample.weight / total;
             if index == 0 {
-                sums.start(&clip.data, root, time, weight)
+                sums.add(&sample, Everywhere::<true>(weight));
             } else {
-                sums.add(&clip.data, root, time, weight)
+                sums.add(&sample, Everywhere::<false>(weight));
             }
         }
     }
@@ -64,8 +64,6 @@ impl Staging<'_> {
 }
 
 /// A pose that samples are summed into, up to its extent.
-///
-/// Its methods take a sample field by field, which keeps those in registers.
 pub(super) struct PoseSums<'a> {
     pub path: SimdPath,
     pub pose: &'a mut Planes,
@@ -74,39 +72,10 @@ pub(super) struct PoseSums<'a> {
 }
 
 impl PoseSums<'_> {
-    /// Replaces the sums with a sample.
+    /// It is the weighting that says how much the sample counts.
     #[inline(always)]
-    pub fn start(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weight: f32) {
-        self.accumulate(clip, root, time, Everywhere::<true>(weight));
-    }
-
-    #[inline(always)]
-    fn add(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weight: f32) {
-        self.accumulate(clip, root, time, Everywhere::<false>(weight));
-    }
-
-    /// Replaces the sums with a sample where its clip [moves](crate::clip::ClipPlane::moving), and leaves the others unspecified.
-    #[inline(always)]
-    pub fn start_where_moving(&mut self, sample: &Sample) {
-        self.accumulate(&sample.clip.data, sample.root, sample.time, Moving);
-    }
-
-    /// Adds a sample only where its clip has tracks, times each value's own amount.
-    pub fn add_where_driven(&mut self, sample: &Sample, amounts: &PerProperty<Vec<Floats16>>) {
-        self.accumulate(&sample.clip.data, sample.root, sample.time, WhereDriven { weight: sample.weight, amounts });
-    }
-
-    /// Plays a layer that has only this sample over the sums, in one pass.
-    #[inline(always)]
-    pub fn add_alone(&mut self, sample: &Sample, share: &LayerShare) {
-        let weighting = Alone { weight: share.weight * sample.weight.min(1.0), mask: share.mask };
-        self.accumulate(&sample.clip.data, sample.root, sample.time, weighting);
-    }
-
-    /// Adds a clip at `time`. With a `root`, that bone's motion is left out.
-    #[inline(always)]
-    fn accumulate<W: Weighting>(&mut self, clip: &ClipData, root: Option<&RootPath>, time: f32, weighting: W) {
-        self.path.run_stage(AddSample { clip, root, time, weighting, sums: self });
+    pub fn add(&mut self, &Sample { clip, time, root, .. }: &Sample, weighting: impl Weighting) {
+        self.path.run_stage(AddSample { clip: &clip.data, root, time, weighting, sums: self });
     }
 
     /// Strands have timelines of their own, so they are sampled first and then count as held.
@@ -134,6 +103,7 @@ impl PoseSums<'_> {
 
 struct AddSample<'a, 'b, W> {
     clip: &'a ClipData,
+    /// The bone whose motion is left out.
     root: Option<&'a RootPath>,
     time: f32,
     weighting: W,

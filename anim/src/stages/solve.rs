@@ -34,6 +34,7 @@ impl Stage for Solve<'_> {
         let characters = self.0.characters;
         let mut posed = Transposed::<R>::new(self.0);
 
+        // A character's numbers are copied to its row, and transposing the rows puts them in its lane.
         let mut rows = [Floats16::default(); TILE];
         for (row, character) in rows.iter_mut().zip(characters) {
             row.0[..MATRIX_FLOATS].copy_from_slice(character.placement.rows.as_flattened());

@@ -51,7 +51,7 @@ impl<const STARTS: bool> Weighting for Everywhere<STARTS> {
     }
 }
 
-/// The clip alone, where it moves.
+/// The clip alone, where it [moves](ClipPlane::moving). It leaves the other values unspecified.
 #[derive(Clone, Copy)]
 pub(super) struct Moving;
 
