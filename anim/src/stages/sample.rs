@@ -149,8 +149,9 @@ impl<W: Weighting> Stage for AddSample<'_, '_, W> {
 impl<W: Weighting> AddSample<'_, '_, W> {
     #[inline(always)]
     fn add_planes<R: Register, K: KeyFormat>(&mut self, rows: &Rows<R, K>) {
-        self.add_plane::<R, K, 3>(Property::Translation, rows);
+        // In the order of a row, whose keys may still be on their way from memory.
         self.add_plane::<R, K, 4>(Property::Rotation, rows);
+        self.add_plane::<R, K, 3>(Property::Translation, rows);
         self.add_plane::<R, K, 3>(Property::Scale, rows);
         self.add_plane::<R, K, 1>(Property::MorphWeight, rows);
     }
