@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Quat, Vec3};
 use rigwork_scene::Transform;
+use rigwork_scene::internal::prefetch;
 
 use super::table::{Run, Strand, Table};
 use super::{Draft, Precision, Track, TrackTarget};
@@ -174,6 +175,16 @@ impl PreparedClip {
 }
 
 impl ClipData {
+    /// Asks for the memory that sampling it at `time` reads.
+    #[inline(never)]
+    pub fn prefetch(&self, time: f32) {
+        prefetch(&*self.tiles);
+        for plane in &self.planes.0 {
+            prefetch(&*plane.held);
+        }
+        self.table.prefetch(time);
+    }
+
     #[inline(always)]
     pub fn tile(&self, index: usize) -> &ClipTile {
         match self.tiles.get(index) {

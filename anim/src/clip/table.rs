@@ -279,8 +279,8 @@ impl Table {
     }
 
     /// Asks for the two rows around `time` ahead of their use.
-    #[inline(never)]
-    pub fn prefetch(&self, time: f32) {
+    #[inline(always)]
+    pub(super) fn prefetch(&self, time: f32) {
         let Between { from, to, .. } = self.timeline.locate(time);
         let rows = from * self.row_len..(to + 1) * self.row_len;
         match &self.keys {

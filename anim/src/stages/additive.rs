@@ -31,7 +31,7 @@ impl Staging<'_> {
         is_overfull: bool,
         selection: Selection,
     ) {
-        self.prefetch_keys(sample);
+        self.prefetch_clip(sample);
 
         // Past its changes, a clip is the rest pose at every time, and so adds nothing.
         let clip = &*sample.clip.data;

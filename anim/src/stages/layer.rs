@@ -89,7 +89,7 @@ impl Staging<'_> {
     /// One clip needs no pass of its own to thin the pose out.
     #[inline(always)]
     fn replace_by_one(&mut self, sample: &Sample, share: &LayerShare, selection: Selection) {
-        self.prefetch_keys(sample);
+        self.prefetch_clip(sample);
         self.cover_changes(sample.clip.data.changes);
         let mut sums = PoseSums { path: self.path, pose: self.pose, selection, held: &mut self.scratch.held };
         sums.add(sample, Alone { weight: share.weight * sample.weight.min(1.0), mask: share.mask });
@@ -97,7 +97,7 @@ impl Staging<'_> {
 
     fn replace(&mut self, share: &LayerShare, selection: Selection) {
         for sample in share.counting() {
-            self.prefetch_keys(sample);
+            self.prefetch_clip(sample);
         }
         let changes = share.counting().fold(Extent::NOTHING, |all, sample| all.max(sample.clip.data.changes));
         self.cover_changes(changes);

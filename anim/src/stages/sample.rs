@@ -26,7 +26,7 @@ impl Staging<'_> {
         let mut total = 0.0;
         let mut changes = Extent::NOTHING;
         for sample in samples.clone() {
-            self.prefetch_keys(&sample);
+            self.prefetch_clip(&sample);
             total += sample.weight;
             changes = changes.max(sample.clip.data.changes);
         }
@@ -50,15 +50,15 @@ impl Staging<'_> {
         }
     }
 
-    /// Asks for a sample's keys, unless its clip has been played lately. A crowd of many clips would wait for each.
+    /// Asks for a sample's memory, unless its clip has been played lately. A crowd of many clips would wait for each.
     #[inline(always)]
-    pub(super) fn prefetch_keys(&mut self, sample: &Sample) {
+    pub(super) fn prefetch_clip(&mut self, sample: &Sample) {
         let clip = &*sample.clip.data;
         let recent = &mut self.scratch.recent_clips;
         let slot = clip.number as usize % recent.len();
         let last_in_slot = std::mem::replace(&mut recent[slot], clip.number);
         if last_in_slot != clip.number {
-            clip.table.prefetch(sample.time);
+            clip.prefetch(sample.time);
         }
     }
 }
