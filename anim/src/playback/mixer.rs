@@ -224,6 +224,7 @@ impl Mixer {
     pub fn lone_voice(&self, rig: &Rig) -> Option<(&Voice, f32)> {
         match &self.voices[..] {
             [voice] if voice.clip() < rig.clip_count() => {
+                // Balancing would divide the weight by itself, and the sample would wait for that.
                 let weight = voice.weight.value;
                 Some((voice, if weight > 1.0 - NEGLIGIBLE { 1.0 } else { weight }))
             }
