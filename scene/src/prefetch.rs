@@ -7,8 +7,14 @@ const CACHE_LINE: usize = 64;
 /// Hints that `value` will soon be read or written. It does not touch it, and uncached GPU memory ignores the hint.
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
+    prefetch_start(value, size_of_val(value));
+}
+
+/// [`prefetch`] for the first so many `bytes` of a value.
+#[inline(always)]
+pub fn prefetch_start<T: ?Sized>(value: &T, bytes: usize) {
     let start = std::ptr::from_ref(value).cast::<u8>();
-    for line in 0..size_of_val(value).div_ceil(CACHE_LINE) {
+    for line in 0..bytes.div_ceil(CACHE_LINE) {
         prefetch_line(start.wrapping_add(line * CACHE_LINE));
     }
 }

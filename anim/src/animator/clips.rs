@@ -191,7 +191,7 @@ impl Animator {
     ) -> Result<()> {
         let selector = space.into();
         let index = self.library().resolve(selector)?.checked_sub(self.rig.clip_count());
-        match index.zip(self.addons.as_mut()) {
+        match index.zip(self.addons.quietly()) {
             Some((index, addons)) => addons.spaces[index].move_to(position, fade_time(fade)?),
             None => Err(AnimatorError::invalid(format_args!("clip {selector} is not a blend space"))),
         }

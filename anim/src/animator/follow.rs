@@ -120,7 +120,7 @@ impl Animator {
 
     /// Gives the bones that [followed](Self::follow) another character back to the clips.
     pub fn stop_following(&mut self) {
-        if let Some(addons) = &mut self.addons {
+        if let Some(addons) = self.addons.as_deref_mut() {
             addons.followed = None;
         }
     }

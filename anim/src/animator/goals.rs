@@ -63,7 +63,7 @@ impl Animator {
     /// Ends a bone's limit if `limits`, and else its other goals.
     fn clear_goals(&mut self, bone: BoneSelector, limits: bool) -> Result<()> {
         let bone = self.rig.bone(bone)?;
-        if let Some(addons) = &mut self.addons {
+        if let Some(addons) = self.addons.as_deref_mut() {
             addons.goals.retain(|earlier| earlier.joint() != bone.index() || earlier.is_limit() != limits);
         }
         Ok(())
@@ -71,18 +71,22 @@ impl Animator {
 
     #[inline(always)]
     pub(super) fn set_goal(&mut self, goal: Goal) {
-        let goals = &mut self.addons_mut().goals;
-        match goals.iter_mut().find(|earlier| goal.replaces(earlier)) {
-            Some(earlier) => *earlier = goal,
-            None => self.add_goal(goal),
+        // Most calls only aim a goal anew.
+        let goals = self.addons.quietly().map_or(&mut [][..], |addons| &mut addons.goals);
+        match goals.iter_mut().find(|earlier| goal.is_solved_like(earlier)) {
+            Some(earlier) if earlier.counts() == goal.counts() => earlier.aim_like(&goal),
+            _ => self.change_goals(goal),
         }
     }
 
     #[cold]
-    fn add_goal(&mut self, goal: Goal) {
-        // Limits have the last word.
+    fn change_goals(&mut self, goal: Goal) {
         let goals = &mut self.addons_mut().goals;
-        goals.insert(goals.partition_point(|earlier| goal.is_limit() || !earlier.is_limit()), goal);
+        match goals.iter_mut().find(|earlier| goal.replaces(earlier)) {
+            Some(earlier) => *earlier = goal,
+            // Limits have the last word.
+            None => goals.insert(goals.partition_point(|earlier| goal.is_limit() || !earlier.is_limit()), goal),
+        }
     }
 
     #[inline]

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use glam::Vec2;
 use rigwork_scene::ClipId;
 
-use super::{Animator, Layer};
+use super::Animator;
+use super::layers::Layer;
 use crate::animator_error::{Result, fade_time};
 use crate::graph::{Blend, GraphRun, Index, Move, ParameterSelector, Request, Source, Status, Value};
 use crate::playback::{Cue, FURTHEST_POSITION, Fade, SpaceState};
@@ -23,7 +24,7 @@ impl Animator {
     /// The graph was made for another rig than this one, or than one that this was [grown from](crate::Rig::with_clips).
     pub fn set_graph(&mut self, graph: Option<&Graph>) -> Result<()> {
         let Some(graph) = graph else {
-            if let Some(addons) = &mut self.addons {
+            if let Some(addons) = self.addons.as_deref_mut() {
                 addons.graph = None;
             }
             return Ok(());

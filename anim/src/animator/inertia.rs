@@ -120,7 +120,7 @@ impl Animator {
             };
             block.begin(rig.path, skeleton, &skeleton.tree);
             let mut staging = block.add(skeleton, Scope::whole(skeleton));
-            self.stage_clips(&mut staging, binding, time_of);
+            self.stage_layers(&mut staging, binding, 0, time_of);
             if let Some(inertia) = self.addons.as_deref().and_then(Addons::fading_inertia) {
                 inertia.stage(&mut staging, ahead);
             }

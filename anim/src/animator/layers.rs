@@ -2,22 +2,25 @@
 
 use std::fmt;
 
+use rigwork_scene::internal::prefetch_start;
+
 use super::clips::not_playing;
 use super::{Animator, BoneMask};
 use crate::animator_error::{Result, fade_time, finite, unit_weight};
-use crate::playback::{Cue, Fade, Library, Mixer};
+use crate::playback::{Cue, Fade, Library, Mixer, Voice};
 use crate::reuse::clone_by_field;
 use crate::{AnimatorError, AnimatorErrorKind, ClipSelector, JointMask, LayerBlend, LayerId, LoopMode};
 
 /// A layer above the base.
 #[derive(Debug)]
+#[repr(C)] // Keeps what every update reads ahead of the spare voices.
 pub(super) struct Layer {
-    pub mixer: Mixer,
-    pub blend: LayerBlend,
     pub mask: Option<JointMask>,
+    pub blend: LayerBlend,
     pub weight: Fade,
     /// While it plays a one-shot, the seconds at the clip's end over which that fades out.
     pub fade_out: Option<f32>,
+    pub mixer: Mixer,
 }
 
 clone_by_field!(Layer { mixer, blend, mask, weight, fade_out });
@@ -27,10 +30,21 @@ impl Layer {
         Self { mixer: Mixer::default(), blend, mask, weight: Fade::at(weight), fade_out: None }
     }
 
+    /// Whether time changes no weight in it.
+    pub fn is_settled(&self) -> bool {
+        self.weight.is_settled() && self.fade_out.is_none() && self.mixer.voices.iter().all(Voice::is_settled)
+    }
+
+    /// Asks for its memory, up to the first voice.
     #[inline(always)]
-    pub fn advance(&mut self, seconds: f32, speed: f32, library: Library) {
+    pub fn prefetch(&self) {
+        prefetch_start(self, size_of::<Self>() - 2 * size_of::<Voice>());
+    }
+
+    /// For after its mixer has advanced.
+    #[inline(always)]
+    pub fn fade(&mut self, seconds: f32, speed: f32, library: Library) {
         self.weight.advance(seconds);
-        self.mixer.advance(seconds, speed, library);
         if let Some(fade_out) = self.fade_out {
             self.end_one_shot(fade_out, speed, library);
         }
@@ -70,6 +84,7 @@ impl Animator {
     }
 
     /// The number of layers, the base included.
+    #[inline]
     pub fn layer_count(&self) -> usize {
         self.upper_layers().len() + 1
     }

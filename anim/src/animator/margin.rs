@@ -8,15 +8,19 @@ use crate::rig::{Binding, Margin, SAFETY};
 
 impl Animator {
     /// How far the pose can leave the bounds of its body.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn margin(&self, binding: &Binding) -> Margin {
+        let own = self.steady().map_or_else(|| self.measure_own_margin(), |steady| steady.margin);
+        if binding.is_edited { own.plus(binding.margin) } else { own }
+    }
+
+    #[inline(never)]
+    pub(super) fn measure_own_margin(&self) -> Margin {
         let library = self.library();
 
         // What the clips of each layer can do. Layers lie on top of each other, so their margins add up.
         let mut total = self.base.margin(library, |margins| margins.plain);
-        let Some(addons) = &self.addons else {
-            return if binding.is_edited { total.plus(binding.margin) } else { total };
-        };
+        let Some(addons) = self.addons.as_deref() else { return total };
 
         for layer in addons.layers.iter().filter(|layer| layer.counts()) {
             total = total.plus(layer.mixer.margin(library, |margins| match layer.blend {
@@ -29,7 +33,6 @@ impl Animator {
             // A root that is held in place mixes its axes from two moments of the clip.
             total.shift *= SQRT_2;
         }
-        total = total.plus(binding.margin);
 
         // Most later stages keep their own margins, worked out when they were set.
         if let Some(inertia) = addons.fading_inertia() {

@@ -3,8 +3,9 @@
 //! An [`Animator`] is only state: the clocks of its clips, and [`Addons`] for all else. Most modules here add the
 //! calls for one feature. Five go over all features, so a new one has a line in each: [`staging`] takes the state
 //! through the stages, [`recipe`] hands it to a GPU, [`margin`] bounds it, [`store`] lists what it drives, and [`save`]
-//! writes it as bytes.
+//! writes it as bytes. One that time changes also has a line in [`steady`].
 
+mod addons;
 mod bones;
 mod clip_state;
 mod clips;
@@ -28,38 +29,31 @@ mod root_motion;
 mod save;
 mod springs;
 mod staging;
+mod steady;
 mod store;
 mod workspace;
 mod written;
 
 use std::sync::Arc;
 
+use addons::{Addons, WatchedAddons};
 pub use clip_state::ClipState;
-use expressions::ExpressionMix;
-use feet::Feet;
 pub use feet::{FootPlacement, Ground};
-use follow::Followed;
-use inertia::Inertia;
-use layers::Layer;
 pub use layers::LayerMut;
 pub use mask::BoneMask;
-use overrides::Override;
 pub(crate) use posing::{Subject, Wanted, pose_block};
 pub(crate) use recipe::WrittenMasks;
 use rigwork_scene::internal::{prefetch, prefetch_at};
 use rigwork_scene::{ModelInstance, Nodes};
-use root_motion::RootTrack;
 use smallvec::SmallVec;
 pub(crate) use workspace::Workspace;
-use written::WrittenPose;
 
 use crate::animator_error::{Result, finite, not_negative};
-use crate::graph::GraphRun;
-use crate::playback::{Library, Mixer, Settings, SpaceState, events_of};
+use crate::playback::{Library, Mixer, Settings, events_of};
 use crate::reuse::clone_by_field;
 use crate::rig::{Binding, Receipt, fresh_id};
-use crate::springs::Swing;
-use crate::{AnimatorError, AnimatorErrorKind, Event, Goal, Rig, Sample};
+use crate::stages::INLINE_SAMPLES;
+use crate::{AnimatorError, AnimatorErrorKind, Event, Rig, Sample};
 
 /// Plays a [`Rig`]'s clips on one character.
 ///
@@ -81,7 +75,7 @@ pub struct Animator {
     author: u64,
     /// Clones share the settings until one of them makes a change.
     settings: Option<Arc<Settings>>,
-    addons: Option<Box<Addons>>,
+    addons: WatchedAddons,
     /// For the instance that it last met, unless that had the rig's own nodes.
     binding: Option<Box<Binding>>,
     speed: f32,
@@ -91,41 +85,6 @@ pub struct Animator {
 
 clone_by_field!(Animator { rig, author, settings, addons, binding, speed, paused, base });
 
-/// All that a character which only plays and crossfades clips does without. It is allocated when first used.
-#[derive(Debug, Default)]
-struct Addons {
-    spaces: Vec<SpaceState>,
-    layers: Vec<Layer>,
-    root: Option<RootTrack>,
-    overrides: Vec<Override>,
-    /// Indices of morph names, with their weights.
-    morph_weights: Vec<(usize, f32)>,
-    expressions: Option<Box<ExpressionMix>>,
-    goals: Vec<Goal>,
-    written: WrittenPose,
-    graph: Option<Box<GraphRun>>,
-    inertia: Option<Box<Inertia>>,
-    followed: Option<Box<Followed>>,
-    feet: Option<Box<Feet>>,
-    swing: Option<Box<Swing>>,
-}
-
-clone_by_field!(Addons {
-    spaces,
-    layers,
-    root,
-    overrides,
-    morph_weights,
-    expressions,
-    goals,
-    written,
-    graph,
-    inertia,
-    followed,
-    feet,
-    swing
-});
-
 impl Animator {
     /// An animator that plays nothing yet. This allocates nothing.
     pub fn new(rig: &Rig) -> Self {
@@ -133,7 +92,7 @@ impl Animator {
             rig: rig.clone(),
             author: fresh_id(),
             settings: None,
-            addons: None,
+            addons: WatchedAddons::default(),
             binding: None,
             speed: 1.0,
             paused: false,
@@ -177,24 +136,50 @@ impl Animator {
     #[inline(always)]
     pub(crate) fn run(&mut self, seconds: f32) {
         let seconds = if self.paused { 0.0 } else { seconds };
-        match self.addons.as_mut().and_then(|addons| addons.graph.take()) {
-            None => self.run_clocks(seconds),
-            Some(graph) => self.run_graph(graph, seconds),
+        if self.addons.is_none() || self.steady().is_some() {
+            self.run_voices(seconds);
+        } else {
+            self.run_any_way(seconds);
         }
     }
 
+    #[inline(never)]
+    fn run_any_way(&mut self, seconds: f32) {
+        match self.addons_mut().graph.take() {
+            Some(graph) => self.run_graph(graph, seconds),
+            None => {
+                self.run_clocks(seconds);
+                self.note_if_steady();
+            }
+        }
+    }
+
+    /// The clocks of the clips on every layer.
+    #[inline(always)]
+    fn run_voices(&mut self, seconds: f32) {
+        let (spaces, layers) = match self.addons.quietly() {
+            Some(addons) => (&mut addons.spaces[..], &mut addons.layers[..]),
+            None => Default::default(),
+        };
+        // Blend spaces glide first, since their weights set the pace of the voices that play them.
+        for space in spaces.iter_mut() {
+            space.advance(seconds);
+        }
+        let library = || Library { rig: &self.rig, spaces, settings: self.settings.as_deref() };
+        for layer in layers {
+            layer.mixer.advance(seconds, self.speed, library);
+        }
+        self.base.advance(seconds, self.speed, library);
+    }
+
+    /// All that time changes but a graph.
     #[inline(always)]
     fn run_clocks(&mut self, seconds: f32) {
-        let library_with = |spaces| Library { rig: &self.rig, spaces, settings: self.settings.as_deref() };
-        let mut own_spaces = &[][..];
+        self.run_voices(seconds);
         if let Some(Addons { spaces, layers, written, inertia, feet, swing, .. }) = self.addons.as_deref_mut() {
-            // Blend spaces glide first, since their weights set the pace of the voices that play them.
-            for space in spaces.iter_mut() {
-                space.advance(seconds);
-            }
-            own_spaces = spaces;
+            let library = Library { rig: &self.rig, spaces, settings: self.settings.as_deref() };
             for layer in layers {
-                layer.advance(seconds, self.speed, library_with(own_spaces));
+                layer.fade(seconds, self.speed, library);
             }
             if let Some(inertia) = inertia {
                 inertia.advance(seconds);
@@ -207,7 +192,6 @@ impl Animator {
             }
             written.weight.advance(seconds);
         }
-        self.base.advance(seconds, self.speed, library_with(own_spaces));
     }
 
     /// The states that a graph left and entered in the last update, and then what the clips passed: layer by layer, clip
@@ -248,7 +232,7 @@ impl Animator {
         for mixer in self.mixers_mut() {
             mixer.stop(None, 0.0);
         }
-        if let Some(addons) = &mut self.addons {
+        if let Some(addons) = self.addons.as_deref_mut() {
             addons.overrides.clear();
             addons.morph_weights.clear();
             addons.expressions = None;
@@ -310,25 +294,27 @@ impl Animator {
         Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the rig was made from another model than the instance"))
     }
 
-    /// Asks for the memory that lies `depth` pointers away, one or two. Each depth must have arrived before the next
-    /// is asked for.
+    /// Asks for the memory that lies one pointer away.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, depth: usize) {
-        if depth == 1 {
-            self.binding.as_deref().inspect(|&binding| prefetch(binding));
-        }
+    pub(crate) fn prefetch_boxes(&self) {
+        self.binding.as_deref().inspect(|&binding| prefetch(binding));
+        self.addons.as_deref().inspect(|&addons| prefetch(addons));
+    }
+
+    /// Asks for the memory that lies behind [that](Self::prefetch_boxes), which must have arrived. Only a pose needs the
+    /// goals.
+    #[inline(always)]
+    pub(crate) fn prefetch_lists(&self, with_goals: bool) {
         let Some(addons) = self.addons.as_deref() else { return };
-        match depth {
-            1 => prefetch(addons),
-            2 => {
-                // As many as most characters have. A loop over each list would cost more than it saves.
-                prefetch_first::<1, _>(&addons.spaces);
-                prefetch_first::<3, _>(&addons.layers);
-                prefetch_first::<5, _>(&addons.goals);
-                addons.graph.as_deref().inspect(|&graph| prefetch(graph));
-            }
-            _ => {}
+        // As many as most characters have. A loop over each list would cost more than it saves.
+        prefetch_first::<1, _>(&addons.spaces);
+        for index in 0..3 {
+            addons.layers.get(index).inspect(|layer| layer.prefetch());
         }
+        if with_goals {
+            prefetch_first::<5, _>(&addons.goals);
+        }
+        addons.graph.as_deref().inspect(|&graph| prefetch(graph));
     }
 
     /// How `nodes` differ from the rig's, if that is known.
@@ -358,7 +344,7 @@ impl Animator {
     pub fn samples(&self) -> impl Iterator<Item = Sample<'_>> + Clone {
         let (balanced, left) = self.base.balance();
         let scale = if self.base.is_overfull() { balanced } else { 1.0 };
-        let mut samples = SmallVec::<[Sample; staging::INLINE_SAMPLES]>::new();
+        let mut samples = SmallVec::<[Sample; INLINE_SAMPLES]>::new();
         self.base.visit_clips(self.library(), |clip, time, weight| {
             samples.push(Sample::new(&self.rig.data.clips[clip].prepared, time, weight * scale));
         });

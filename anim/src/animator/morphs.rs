@@ -31,7 +31,7 @@ impl Animator {
     /// Hands a morph target back to the clips, or to its default weight.
     pub fn clear_morph_weight<'k>(&mut self, morph: impl Into<MorphSelector<'k>>) -> Result<()> {
         let morph = self.rig.morph(morph.into())?;
-        if let Some(addons) = &mut self.addons {
+        if let Some(addons) = self.addons.as_deref_mut() {
             addons.morph_weights.retain(|&(held, _)| held != morph);
         }
         Ok(())
@@ -41,7 +41,7 @@ impl Animator {
     /// by hand. Of two values for one weight, the later counts.
     #[inline]
     pub(super) fn visit_held_weights(&self, mut visit: impl FnMut(usize, f32)) {
-        let Some(addons) = &self.addons else { return };
+        let Some(addons) = self.addons.as_deref() else { return };
         if let Some(mix) = &addons.expressions {
             for &(index, value) in &mix.morph_weights {
                 visit(index, value);

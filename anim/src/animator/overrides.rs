@@ -93,7 +93,7 @@ impl Animator {
     /// Ends all overrides and offsets of a bone.
     pub fn clear_overrides<'k>(&mut self, bone: impl Into<BoneSelector<'k>>) -> Result<()> {
         let place = self.rig.skeleton().place(self.rig.bone(bone)?.index());
-        if let Some(addons) = &mut self.addons {
+        if let Some(addons) = self.addons.as_deref_mut() {
             addons.overrides.retain(|earlier| earlier.place != place);
         }
         Ok(())

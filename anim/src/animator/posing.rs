@@ -1,7 +1,8 @@
 //! Takes animators through the stages. Every pose comes from here, whether it is drawn, stored or asked about.
 //!
 //! [`pose_block`] is the pipeline from end to end. For each character, `plan` works out how little of the pose will do.
-//! The [stages](super::staging) then take the whole block in turn, which keeps each one's code in the CPU's cache.
+//! Its clips are then [listed](super::staging), and each stage takes the whole block in turn, which keeps its code in the
+//! CPU's cache.
 
 use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
 use smallvec::SmallVec;
@@ -11,7 +12,7 @@ use crate::Goal;
 use crate::pose::{Extent, Property, Selection, SkeletonData, Tree};
 use crate::rig::Binding;
 use crate::simd::TILE;
-use crate::stages::{Block, Scope};
+use crate::stages::{Block, Playlist, Scope};
 
 /// How much of a pose is needed.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -56,102 +57,129 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// A character that uses more than the clips of its base layer.
-struct Lane<'a> {
-    index: usize,
-    animator: &'a Animator,
-    wanted: Wanted,
-    scope: Scope,
-    /// How many places its goals may turn. `None` if it has none.
-    turned: Option<u32>,
+/// A character that has stages beside its listed clips and its goals.
+struct Unfinished<'a> {
+    lane: usize,
+    subject: Subject<'a>,
+    /// How many of its layers were listed.
+    listed: usize,
+    has_goals: bool,
 }
 
 /// Fills `block` with the finished local poses of characters that share a body, at most one for each lane.
 pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = Subject<'a>>) {
     // The first character begins the block. Peeking at it would keep `subjects` from being inlined.
     let mut body = None;
-    let mut lanes = SmallVec::<[Lane; TILE]>::new();
-    for (index, Subject { animator, binding, placement, wanted }) in subjects.enumerate() {
-        let (skeleton, tree) = *body.get_or_insert_with(|| {
+    let mut list = Playlist::default();
+    let mut unfinished = SmallVec::<[Unfinished; TILE]>::new();
+    for (lane, subject) in subjects.enumerate() {
+        let Subject { animator, binding, placement, wanted } = subject;
+        let (skeleton, _) = *body.get_or_insert_with(|| {
             let skeleton = &*animator.rig.skeleton().data;
             block.begin(animator.rig.path(), skeleton, &binding.body.tree);
             (skeleton, &binding.body.tree)
         });
-        let goals = block.next_goals();
-        let mut scope = animator.plan(binding, wanted, goals);
-
-        // A goal reads the whole chain above its bone, even where that is not wanted for itself.
-        let mut turned = None;
-        if !goals.is_empty() {
-            let chains = goals.iter().fold(NO_JOINTS, |chains, goal| with_chain(chains, tree, goal.joint()));
-            scope = scope | chains;
-            turned = Some(chains.limit[Property::Rotation]);
+        if list.is_nearly_full() {
+            block.play(&mut list, skeleton);
         }
 
-        animator.stage_base(&mut block.add(skeleton, scope), binding);
-        if animator.addons.is_some() {
-            block.place_goals(placement);
-            lanes.push(Lane { index, animator, wanted, scope, turned });
+        let goals = block.next_goals();
+        let Plan { scope, turned } = animator.plan(binding, wanted, goals);
+        let has_goals = !goals.is_empty();
+        block.add(skeleton, scope);
+        if has_goals {
+            block.place_goals(placement, turned);
+        }
+        let listed = animator.list_clips(&mut list, lane, binding);
+        if listed < animator.layer_count() || animator.has_further_stages() {
+            unfinished.push(Unfinished { lane, subject, listed, has_goals });
         }
     }
 
     let Some((skeleton, tree)) = body else { return };
-    if lanes.is_empty() {
-        return;
-    }
-    stage_up_to_goals(block, skeleton, &lanes);
-    finish(block, skeleton, tree, &lanes);
+    block.play(&mut list, skeleton);
+    finish(block, skeleton, tree, &unfinished);
 }
 
-/// Everyone's first layer, then everyone's second, and so on, and then the adjustments.
-fn stage_up_to_goals(block: &mut Block, skeleton: &SkeletonData, lanes: &[Lane]) {
-    for index in 0..lanes.iter().map(|lane| lane.animator.upper_layers().len()).max().unwrap_or(0) {
-        for lane in lanes {
-            if let Some(layer) = lane.animator.upper_layers().get(index).filter(|layer| layer.counts()) {
-                lane.animator.stage_layer(&mut block.restage(lane.index, skeleton, lane.scope), layer);
-            }
+/// Solves the goals across the lanes, after and before the stages that some characters have.
+fn finish(block: &mut Block, skeleton: &SkeletonData, tree: &Tree, unfinished: &[Unfinished]) {
+    let has_last_stages =
+        |subject: &Subject| subject.animator.has_stages_after_goals() && !subject.wanted.is_before_goals();
+    for &Unfinished { lane, ref subject, listed, has_goals } in unfinished {
+        let Subject { animator, binding, wanted, .. } = *subject;
+        let staging = &mut block.restage(lane, skeleton);
+        if listed < animator.layer_count() {
+            animator.stage_unlisted(staging, binding, listed);
         }
-    }
-    for lane in lanes {
-        lane.animator.stage_adjustments(&mut block.restage(lane.index, skeleton, lane.scope), lane.wanted);
-    }
-}
-
-/// Solves the goals across the lanes. A character without any has its last stages first, which spares transposing back.
-fn finish(block: &mut Block, skeleton: &SkeletonData, tree: &Tree, lanes: &[Lane]) {
-    let has_last_stages = |lane: &Lane| lane.animator.has_stages_after_goals() && !lane.wanted.is_before_goals();
-    for lane in lanes {
-        let mut staging = block.restage(lane.index, skeleton, lane.scope);
-        match lane.turned {
-            Some(places) => staging.get_ready_to_turn(places),
-            None if has_last_stages(lane) => lane.animator.stage_after_goals(&mut staging, lane.wanted),
-            None => {}
+        animator.stage_adjustments(staging, wanted);
+        // A character without goals has its last stages now, which spares transposing back.
+        if !has_goals && has_last_stages(subject) {
+            animator.stage_after_goals(staging, wanted);
         }
     }
     block.solve_goals(skeleton, tree);
-    for lane in lanes.iter().filter(|lane| lane.turned.is_some() && has_last_stages(lane)) {
-        lane.animator.stage_after_goals(&mut block.restage(lane.index, skeleton, lane.scope), lane.wanted);
+    for Unfinished { lane, subject, .. } in
+        unfinished.iter().filter(|own| own.has_goals && has_last_stages(&own.subject))
+    {
+        subject.animator.stage_after_goals(&mut block.restage(*lane, skeleton), subject.wanted);
+    }
+}
+
+/// How little of a character's pose will do.
+struct Plan {
+    scope: Scope,
+    /// How many places its goals may turn.
+    turned: u32,
+}
+
+impl Plan {
+    /// A goal reads the whole chain above its bone, even where that is not wanted for itself.
+    #[inline]
+    fn with_goals(scope: Scope, goals: &[Goal], tree: &Tree) -> Self {
+        let chains = goals.iter().fold(NO_JOINTS, |chains, goal| with_chain(chains, tree, goal.joint()));
+        Self { scope: scope | chains, turned: chains.limit[Property::Rotation] }
     }
 }
 
 impl Animator {
-    /// Lists the goals that bear on what is wanted, in order, and gives the joints that are wanted.
+    /// Also lists the goals that bear on what is wanted, in order.
     #[inline(always)]
-    fn plan(&self, binding: &Binding, wanted: Wanted, goals: &mut Vec<Goal>) -> Scope {
+    fn plan(&self, binding: &Binding, wanted: Wanted, goals: &mut Vec<Goal>) -> Plan {
         let skeleton = &*self.rig.skeleton().data;
+        let drawn_places = binding.body.tree.drawn_places;
+        let places = match wanted {
+            Wanted::Drawn { places } => places.max(self.rig.data.least_places).min(drawn_places),
+            Wanted::DrawnAnd { places } => places.max(drawn_places),
+            Wanted::Whole | Wanted::BeforeSprings => skeleton.by_place.len(),
+            _ => return self.plan_part(binding, wanted, goals),
+        };
+        if self.goals().is_empty() {
+            return Plan { scope: Scope::first(places, skeleton.weight_count), turned: 0 };
+        }
+
+        let has_rig_joints = binding.body.is_whole && !binding.has_own_body;
+        if let Some(turned) = self.steady().and_then(|steady| steady.goal_places).filter(|_| has_rig_joints) {
+            goals.extend_from_slice(self.goals());
+            return Plan { scope: Scope::first(places.max(turned as usize), skeleton.weight_count), turned };
+        }
+        goals.extend(self.active_goals(binding));
+        Plan::with_goals(Scope::first(places, skeleton.weight_count), goals, &binding.body.tree)
+    }
+
+    /// For a few bones, or the morph weights.
+    #[inline(never)]
+    fn plan_part(&self, binding: &Binding, wanted: Wanted, goals: &mut Vec<Goal>) -> Plan {
         let tree = &binding.body.tree;
-        let is_active = |goal: &Goal| goal.counts() && (binding.body.is_whole || goal.fits(tree));
         let scope = match wanted {
-            Wanted::MorphWeights => return Scope::first(0, skeleton.weight_count),
-            Wanted::BoneBeforeGoals(bone) => return with_chain(NO_JOINTS, tree, bone.index()),
+            Wanted::BoneBeforeGoals(bone) => with_chain(NO_JOINTS, tree, bone.index()),
             Wanted::FeetBeforeGoals => {
                 let feet = self.feet().into_iter().flat_map(|feet| feet.bones());
-                return feet.fold(NO_JOINTS, |scope, foot| with_chain(scope, tree, foot));
+                feet.fold(NO_JOINTS, |scope, foot| with_chain(scope, tree, foot))
             }
             Wanted::Bone(bone) => {
                 // A goal matters if it turns an ancestor of the bone, or of the tip of a later goal that matters. Any
                 // limit may hold back a chain.
-                for goal in self.goals().iter().rev().filter(|goal| is_active(goal)) {
+                for goal in self.active_goals(binding).rev() {
                     let is_turned = |joint: usize| tree.carries(goal.top_joint(), joint);
                     if goal.is_limit() || is_turned(bone.index()) || goals.iter().any(|later| is_turned(later.joint()))
                     {
@@ -159,21 +187,16 @@ impl Animator {
                     }
                 }
                 goals.reverse();
-                return with_chain(NO_JOINTS, tree, bone.index());
+                with_chain(NO_JOINTS, tree, bone.index())
             }
-            Wanted::Drawn { places } => {
-                Scope::first(places.max(self.rig.data.least_places).min(tree.drawn_places), skeleton.weight_count)
-            }
-            Wanted::DrawnAnd { places } => Scope::first(places.max(tree.drawn_places), skeleton.weight_count),
-            Wanted::Whole | Wanted::BeforeSprings => Scope::whole(skeleton),
+            _ => Scope::first(0, self.rig.skeleton().data.weight_count),
         };
-        if !self.goals().is_empty() {
-            goals.extend_from_slice(self.goals());
-            if !self.goals().iter().all(is_active) {
-                goals.retain(is_active);
-            }
-        }
-        scope
+        Plan::with_goals(scope, goals, tree)
+    }
+
+    #[inline(always)]
+    fn active_goals(&self, binding: &Binding) -> impl DoubleEndedIterator<Item = &Goal> {
+        self.goals().iter().filter(|goal| goal.counts() && (binding.body.is_whole || goal.fits(&binding.body.tree)))
     }
 
     /// The transform in force for a bone of the first character of a normalised block.

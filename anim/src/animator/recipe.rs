@@ -23,7 +23,7 @@ impl<'a> WrittenMasks<'a> {
     }
 
     fn index_of(&mut self, mask: &'a JointMask, recipes: &mut Recipes) -> u32 {
-        let floats = |mask: &'a JointMask, property| bytemuck::cast_slice::<_, f32>(mask.tiles(property));
+        let floats = |mask: &'a JointMask, property| bytemuck::cast_slice::<_, f32>(&mask.weights()[property]);
         let joints = floats(mask, Property::Rotation);
 
         // Clones of a mask share its weights, so their address tells them.
@@ -84,7 +84,7 @@ impl Animator {
             recipes.end_base();
         }
 
-        let Some(addons) = &self.addons else { return };
+        let Some(addons) = self.addons.as_deref() else { return };
         for layer in addons.layers.iter().filter(|layer| layer.counts()) {
             let kind = match layer.blend {
                 LayerBlend::Override => StepKind::Override,

@@ -26,7 +26,7 @@ impl Animator {
         }
         self.rig = rig.clone();
         self.binding = None;
-        if let Some(addons) = &mut self.addons {
+        if let Some(addons) = self.addons.as_deref_mut() {
             addons.root = root;
         }
         self.measure_margins();
@@ -47,7 +47,7 @@ impl Animator {
     /// Works out again every margin that it keeps, since those depend on what the rig's clips can do.
     pub(super) fn measure_margins(&mut self) {
         let rig = &*self.rig.data;
-        let Some(addons) = &mut self.addons else { return };
+        let Some(addons) = self.addons.as_deref_mut() else { return };
         for pull in &mut addons.overrides {
             pull.measure_margin(rig);
         }

@@ -3,7 +3,7 @@
 //! Each clip's path is measured once, so an update only looks up the times between which a clock went. The motions of
 //! the playing clips are averaged by their weights.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec3A, Vec4};
 use rigwork_scene::{Mat3x4, ModelInstance, Transform};
 
 use super::Animator;
@@ -35,25 +35,8 @@ fn motion_to(path: &RootPath, timing: Timing, time: f32) -> Displacement {
     path.at(f32::INFINITY).repeated(laps).then(path.at(seconds))
 }
 
-/// The motion along `path` in a voice's last update: its translation, and then its yaw.
-#[inline(always)]
-fn travelled(path: &RootPath, voice: &Voice, timing: Timing, animator: &Animator) -> Vec4 {
-    let Sweep { from, to, arrivals, .. } = voice.sweep;
-    if !path.moves() {
-        Vec4::ZERO
-    } else if arrivals == 0
-        && timing.warp.is_none()
-        && let Some(travel) = path.short_travel(from * timing.scale, to * timing.scale)
-    {
-        travel.extend(0.0)
-    } else {
-        let motion = travelled_any_way(path, voice, timing, animator);
-        motion.translation.extend(motion.yaw)
-    }
-}
-
-#[inline(never)]
-fn travelled_any_way(path: &RootPath, voice: &Voice, timing: Timing, animator: &Animator) -> Displacement {
+/// The motion along `path` in a voice's last update.
+fn travelled(path: &RootPath, voice: &Voice, timing: Timing, animator: &Animator) -> Displacement {
     let Sweep { from, to, arrivals, mode, forward, .. } = voice.sweep;
     let [from, to] = [motion_to(path, timing, from), motion_to(path, timing, to)];
     if mode != LoopMode::Loop || arrivals == 0 {
@@ -66,6 +49,12 @@ fn travelled_any_way(path: &RootPath, voice: &Voice, timing: Timing, animator: &
     let [first, last] = if forward { ends } else { [ends[1], ends[0]] };
     let whole_cycles = first.toward(last).repeated(arrivals - 1);
     from.toward(last).then(whole_cycles).then(first.toward(to))
+}
+
+/// `placement`, after a move in its own space.
+#[inline(always)]
+fn shifted(placement: &Mat3x4, by: Vec3A) -> Mat3x4 {
+    Mat3x4 { rows: placement.rows.map(|[x, y, z, at]| [x, y, z, x * by.x + y * by.y + z * by.z + at]) }
 }
 
 impl Animator {
@@ -86,8 +75,44 @@ impl Animator {
         self.root_track().map_or(Transform::IDENTITY, |root| self.motion(root).to_transform())
     }
 
-    #[inline(always)]
     fn motion(&self, root: &RootTrack) -> Displacement {
+        match self.short_travel(root) {
+            Some(travel) => Displacement { translation: travel.into(), yaw: 0.0 },
+            None => self.any_motion(root),
+        }
+    }
+
+    /// The motion of most updates, in which no clip turns the root, reaches an end or passes two keys.
+    #[inline(always)]
+    fn short_travel(&self, root: &RootTrack) -> Option<Vec3A> {
+        if self.base.is_overfull() {
+            return None;
+        }
+        let library = self.library();
+        let mut total = Vec3A::ZERO;
+        for voice in self.base.voices.iter().filter(|voice| voice.sweep.moved) {
+            let Sweep { from, to, arrivals: 0, .. } = voice.sweep else { return None };
+            let travel = match library.space(voice.clip()) {
+                None => root.paths.get(voice.clip())?.short_travel(from, to)?,
+                Some(space) if space.is_synced() => return None,
+                Some(space) => {
+                    let mut mean = Vec3A::ZERO;
+                    for (entry, &share) in
+                        space.layout.clips.iter().zip(&space.weights).filter(|(_, share)| **share > 0.0)
+                    {
+                        let path = root.paths.get(entry.clip)?;
+                        mean += path.short_travel(from * entry.duration, to * entry.duration)? * share;
+                    }
+                    mean
+                }
+            };
+            total += travel * voice.mean_weight;
+        }
+        Some(total)
+    }
+
+    #[inline(never)]
+    fn any_motion(&self, root: &RootTrack) -> Displacement {
         let library = self.library();
         let mut total = Vec4::ZERO;
         for voice in self.base.voices.iter().filter(|voice| voice.sweep.moved) {
@@ -95,8 +120,10 @@ impl Animator {
                 voice.clip(),
                 #[inline(always)]
                 |clip, share, timing| {
-                    if share > 0.0 {
-                        total += travelled(&root.paths[clip], voice, timing, self) * (share * voice.mean_weight);
+                    let path = &root.paths[clip];
+                    if share > 0.0 && path.moves() {
+                        let Displacement { translation, yaw } = travelled(path, voice, timing, self);
+                        total += translation.extend(yaw) * (share * voice.mean_weight);
                     }
                 },
             );
@@ -132,15 +159,14 @@ impl Animator {
     }
 
     fn moved(&self, root: &RootTrack, placement: &Mat3x4) -> Mat3x4 {
-        let motion = self.motion(root);
-        match motion.yaw == 0.0 {
-            true => Mat3x4 {
-                rows: placement.rows.map(|[x, y, z, at]| {
-                    let Vec3 { x: right, y: up, z: ahead } = motion.translation;
-                    [x, y, z, x * right + y * up + z * ahead + at]
-                }),
-            },
-            false => *placement * motion.to_transform().into(),
+        if let Some(travel) = self.short_travel(root) {
+            return shifted(placement, travel);
+        }
+        let motion = self.any_motion(root);
+        if motion.yaw == 0.0 {
+            shifted(placement, motion.translation.into())
+        } else {
+            *placement * motion.to_transform().into()
         }
     }
 

@@ -9,10 +9,11 @@ use rigwork_scene::{NodeId, Transform};
 
 use super::expressions::ExpressionMix;
 use super::feet::Feet;
+use super::layers::Layer;
 use super::overrides::Override;
 use super::root_motion::RootTrack;
 use super::written::WrittenPlanes;
-use super::{Addons, Animator, Layer};
+use super::{Addons, Animator};
 use crate::animator_error::{Result, fade_time, unit_weight};
 use crate::graph::GraphRun;
 use crate::playback::{Fade, Library, Mixer};
@@ -179,6 +180,7 @@ impl Addons {
     /// Its blend spaces are written with the settings. A followed skeleton is copied anew on every frame.
     fn put(&self, out: &mut Vec<u8>, rig: &Rig) {
         let Self {
+            steady: _,
             spaces: _,
             followed: _,
             layers,

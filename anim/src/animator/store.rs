@@ -40,7 +40,7 @@ impl Animator {
         driven.0.clear();
         driven.0.resize(skeleton.by_place.len().max(skeleton.weight_count).div_ceil(TILE), PerProperty::default());
         self.add_driven_by_clips(&self.base, None, driven);
-        let Some(addons) = &self.addons else { return };
+        let Some(addons) = self.addons.as_deref() else { return };
 
         for layer in addons.layers.iter().filter(|layer| layer.counts()) {
             self.add_driven_by_clips(&layer.mixer, layer.mask.as_ref(), driven);
@@ -77,7 +77,7 @@ impl Animator {
 
     fn add_driven_by_clips(&self, mixer: &Mixer, mask: Option<&JointMask>, driven: &mut Driven) {
         mixer.visit_clips(self.library(), |clip, _, _| {
-            for tile in &self.rig.data.clips[clip].prepared.data.tiles {
+            for tile in &self.rig.data.clips[clip].prepared.data.tiling.tiles {
                 let index = tile.index as usize;
                 let reached = mask.map_or(PerProperty([u16::MAX; 4]), |mask| mask.reached(index));
                 for property in Property::ALL {

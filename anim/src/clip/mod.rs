@@ -4,6 +4,7 @@
 //! [`table`]s. A value then lives in one of three ways: the clip *holds* it if it never changes, it has keys in the
 //! clip's main table, or it is in a *strand* with a timeline of its own.
 
+mod course;
 mod curve;
 mod displacement;
 mod draft;
@@ -24,7 +25,7 @@ pub(crate) use draft::{Column, Constant, Draft};
 pub(crate) use from_scene::pointer_target;
 pub(crate) use pack::Precision;
 pub use prepared::PreparedClip;
-pub(crate) use prepared::{ClipData, ClipPlane, ClipTile};
+pub(crate) use prepared::{ClipData, ClipTile, Tiling};
 pub use root_path::{RootMotion, RootPath};
 pub use sample::Sample;
 pub(crate) use table::{AtTime, KeyFormat, Keys, Rows, Run, Shorts, WholeFloats};

@@ -12,7 +12,7 @@ use glam::Vec4;
 
 use super::curve::is_close;
 use super::draft::Grid;
-use super::prepared::{ClipPlane, ClipTile};
+use super::prepared::{ClipPlane, ClipTile, Tiling};
 use super::table::{FULL_SHORT, Keys, Run, Strand, Table, WINDOW};
 use super::timeline::Timeline;
 use super::{ClipData, Column, Constant, Draft, PreparedClip, slerp};
@@ -63,15 +63,19 @@ impl Draft {
             planes[grid.columns[0].property].strands.push(packer.pack_strand(grid));
         }
         let table = packer.pack_main(&self.main, precision);
-        let tiles = packer.list_tiles(&mut planes);
+        let tiling = packer.list_tiles();
+        for property in Property::ALL {
+            planes[property].moving = packer.moving[property];
+            planes[property].strands.shrink_to_fit();
+        }
         static PACKED: AtomicU32 = AtomicU32::new(1);
         let data = ClipData {
             number: PACKED.fetch_add(1, Ordering::Relaxed),
             skeleton: skeleton.clone(),
             duration: self.duration,
             changes: packer.changes,
-            has_strands: ClipPlane::any_has_strands(&planes),
-            tiles,
+            plain: tiling.plain_extent(&planes),
+            tiling,
             table,
             planes,
             weight_targets: self.weight_targets.clone().into(),
@@ -186,9 +190,9 @@ impl Packer<'_> {
         Strand { tile: index / TILE, run, table, is_cubic: grid.is_cubic }
     }
 
-    /// Adds to `planes` the held values that are not the rest pose's.
-    fn list_tiles(&self, planes: &mut PerProperty<ClipPlane>) -> Box<[ClipTile]> {
-        let mut tiles: Vec<ClipTile> = Vec::new();
+    /// It holds only the values that are not the rest pose's.
+    fn list_tiles(&self) -> Tiling {
+        let Tiling { mut tiles, mut held } = Tiling::default();
         // A tile in which everything moves holds nothing but zeros, so all such tiles share their held values.
         let mut zeros = PerProperty::<Option<u32>>::default();
         for (&(index, property), draft) in &self.drafts {
@@ -200,12 +204,9 @@ impl Packer<'_> {
             tile.driven[property] = draft.driven;
             tile.runs[property] = draft.run;
 
-            let plane = &mut planes[property];
-            plane.moving = self.moving[property];
-
             // Sampling adds strands into a tile's held values, so those must be its own. Others are shared where they
             // can be.
-            let held = &mut plane.held;
+            let held = &mut held[property];
             let mut append = || {
                 let axes = 0..property.components();
                 held.extend(axes.map(|axis| Floats16(draft.held.map(|value| value[axis]))));
@@ -219,11 +220,11 @@ impl Packer<'_> {
                 tile.held[property] = append();
             }
         }
-        for plane in &mut planes.0 {
-            plane.held.shrink_to_fit();
-            plane.strands.shrink_to_fit();
+        tiles.shrink_to_fit();
+        for held in &mut held.0 {
+            held.shrink_to_fit();
         }
-        tiles.into()
+        Tiling { tiles, held }
     }
 }
 

@@ -8,7 +8,7 @@ use rigwork_scene::Transform;
 use rigwork_scene::internal::prefetch;
 
 use super::table::{Run, Strand, Table};
-use super::{Draft, Precision, Track, TrackTarget};
+use super::{Between, Draft, Precision, Track, TrackTarget};
 use crate::pose::{Extent, PerProperty, Planes, Property, Selection, Tile};
 use crate::simd::{Floats16, Register, TILE, quaternion};
 use crate::{DataError, Skeleton};
@@ -28,15 +28,33 @@ pub(crate) struct ClipData {
     pub(super) duration: f32,
     /// Past this, it is the rest pose.
     pub changes: Extent,
-    /// Those that it has tracks for, by rising index.
-    pub tiles: Box<[ClipTile]>,
+    /// Within this it has no strands, and its tiling has every tile.
+    pub plain: Extent,
+    pub tiling: Tiling,
     /// The step and linear keys of joints.
     pub table: Table,
     pub planes: PerProperty<ClipPlane>,
-    pub has_strands: bool,
     pub(super) weight_targets: Box<[TrackTarget]>,
     /// What an additive layer measures it from. Few clips are played so.
     pub(super) first_frame: OnceLock<Planes>,
+}
+
+/// What a clip holds, and where its keys lie in a row.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Tiling {
+    /// Those that it has tracks for, by rising index.
+    pub tiles: Vec<ClipTile>,
+    /// Tiles of the values that do not move.
+    pub held: PerProperty<Vec<Floats16>>,
+}
+
+impl Tiling {
+    /// The [`ClipData::plain`] of a clip with these `planes`.
+    pub(super) fn plain_extent(&self, planes: &PerProperty<ClipPlane>) -> Extent {
+        let unbroken = (0..).zip(&self.tiles).take_while(|&(index, tile)| tile.index == index).count();
+        let places = (unbroken * TILE).min(i32::MAX as usize) as u32;
+        PerProperty(planes.0.each_ref().map(|plane| if plane.strands.is_empty() { places } else { 0 }))
+    }
 }
 
 /// What a clip has for the tiles with one index, in each plane.
@@ -63,16 +81,8 @@ impl ClipTile {
 pub(crate) struct ClipPlane {
     /// The values that have keys.
     pub moving: Selection,
-    /// Tiles of the values that do not move.
-    pub held: Vec<Floats16>,
     /// By rising tile. Each such tile has held values of its own.
     pub strands: Vec<Strand>,
-}
-
-impl ClipPlane {
-    pub(super) fn any_has_strands(planes: &PerProperty<Self>) -> bool {
-        planes.0.iter().any(|plane| !plane.strands.is_empty())
-    }
 }
 
 impl PreparedClip {
@@ -99,7 +109,7 @@ impl PreparedClip {
         let own = &*self.data;
         let mut data = ClipData {
             skeleton: skeleton.clone(),
-            tiles: own.tiles.clone(),
+            tiling: own.tiling.clone(),
             table: own.table.clone(),
             planes: own.planes.clone(),
             weight_targets: own.weight_targets.clone(),
@@ -113,9 +123,10 @@ impl PreparedClip {
                 tile.held[morph] = ClipTile::UNDRIVEN.held[morph];
                 Some(tile).filter(|tile| tile.driven != ClipTile::UNDRIVEN.driven)
             };
-            data.tiles = own.tiles.iter().copied().filter_map(without_morphs).collect();
+            data.tiling.tiles = own.tiling.tiles.iter().copied().filter_map(without_morphs).collect();
+            data.tiling.held[morph] = Vec::new();
             data.planes[morph] = ClipPlane::default();
-            data.has_strands = ClipPlane::any_has_strands(&data.planes);
+            data.plain = data.tiling.plain_extent(&data.planes);
             data.changes[morph] = 0;
             data.weight_targets = Box::default();
         }
@@ -161,9 +172,9 @@ impl PreparedClip {
     /// The memory that the clip takes, without its skeleton.
     pub fn size_in_bytes(&self) -> usize {
         let data = &*self.data;
-        let mut bytes = size_of::<ClipData>() + size_of_val(&*data.tiles) + size_of_val(&*data.weight_targets);
+        let mut bytes = size_of::<ClipData>() + size_of_val(&*data.tiling.tiles) + size_of_val(&*data.weight_targets);
         bytes += data.table.heap_bytes();
-        for ClipPlane { held, strands, .. } in &data.planes.0 {
+        for (held, ClipPlane { strands, .. }) in data.tiling.held.0.iter().zip(&data.planes.0) {
             bytes += size_of_val(&**held) + size_of_val(&**strands);
             bytes += strands.iter().map(|strand| strand.table.heap_bytes()).sum::<usize>();
         }
@@ -175,19 +186,19 @@ impl PreparedClip {
 }
 
 impl ClipData {
-    /// Asks for the memory that sampling it at `time` reads.
+    /// Asks for the memory that sampling it between `rows` reads.
     #[inline(never)]
-    pub fn prefetch(&self, time: f32) {
-        prefetch(&*self.tiles);
-        for plane in &self.planes.0 {
-            prefetch(&*plane.held);
+    pub fn prefetch(&self, rows: &Between) {
+        prefetch(&*self.tiling.tiles);
+        for held in &self.tiling.held.0 {
+            prefetch(&**held);
         }
-        self.table.prefetch(time);
+        self.table.prefetch(rows);
     }
 
     #[inline(always)]
     pub fn tile(&self, index: usize) -> &ClipTile {
-        match self.tiles.get(index) {
+        match self.tiling.tiles.get(index) {
             // Most clips drive something in every tile.
             Some(tile) if tile.index as usize == index => tile,
             _ => self.search_tile(index),
@@ -196,8 +207,8 @@ impl ClipData {
 
     #[inline(never)]
     fn search_tile(&self, index: usize) -> &ClipTile {
-        let found = self.tiles.binary_search_by_key(&index, |tile| tile.index as usize);
-        found.map_or(&ClipTile::UNDRIVEN, |position| &self.tiles[position])
+        let found = self.tiling.tiles.binary_search_by_key(&index, |tile| tile.index as usize);
+        found.map_or(&ClipTile::UNDRIVEN, |position| &self.tiling.tiles[position])
     }
 
     /// Whether it has a track for the joint at a place, or for a morph weight.
@@ -208,7 +219,7 @@ impl ClipData {
 
     /// Every index in the tiles that it drives.
     fn indices(&self) -> impl Iterator<Item = usize> {
-        self.tiles.iter().flat_map(|tile| tile.index as usize * TILE..(tile.index as usize + 1) * TILE)
+        self.tiling.tiles.iter().flat_map(|tile| tile.index as usize * TILE..(tile.index as usize + 1) * TILE)
     }
 
     /// The strands of one tile.
@@ -234,18 +245,14 @@ impl ClipData {
         for strand in self.strands(property, index / TILE) {
             strand.add_to::<f32, N>(time, &mut held, lane..lane + 1);
         }
-        let held = f32::read_all(&held, lane);
         let run = self.tile(index / TILE).runs[property];
-        if run.lanes == 0 {
-            return held;
-        }
-        self.table.add_to_lane(held, run, lane, self.table.timeline.locate(time))
+        self.table.add_to_lane(f32::read_all(&held, lane), run, lane, self.table.timeline.locate(time))
     }
 
     /// What the keys of one tile are added to.
     #[inline]
     pub(super) fn held_tile<const N: usize>(&self, property: Property, tile: usize) -> &Tile<N> {
-        let own = self.planes[property].held.as_chunks().0.get(self.tile(tile).held[property] as usize);
+        let own = self.tiling.held[property].as_chunks().0.get(self.tile(tile).held[property] as usize);
         own.unwrap_or(&self.skeleton.data.rest.tiles(property)[tile])
     }
 

@@ -6,6 +6,7 @@
 use glam::{Quat, Vec3, Vec3A, Vec4};
 use rigwork_scene::{Mat3x4, NodeId, Transform};
 
+use super::course::Course;
 use super::displacement::{Displacement, yawed};
 use super::heading::headings;
 use super::timeline::{Between, Timeline};
@@ -76,8 +77,8 @@ pub struct RootPath {
     points: Box<[Vec4]>,
     /// At each time, the shift in the space of the bone's parent.
     shifts: Box<[Vec4]>,
-    /// One from each time on. Empty for a path that turns or jumps.
-    stretches: Box<[Stretch]>,
+    /// Empty for a path that turns.
+    course: Course,
     /// Whether any heading is not zero.
     turns: bool,
     place: usize,
@@ -85,23 +86,6 @@ pub struct RootPath {
     pivot: Vec3,
     /// In the space of the bone's parent, the axis that a turn about the model's +Y is about.
     up: Vec3,
-}
-
-/// A part of a path at a steady velocity, in model space.
-#[derive(Debug, Clone, Copy)]
-struct Stretch {
-    velocity: Vec3,
-    end: f32,
-}
-
-/// `None` if the path turns or jumps. It stands still after its last time.
-fn stretches_between(times: &[f32], points: &[Vec4]) -> Option<Box<[Stretch]>> {
-    let stretch = |(&[start, end], &[from, to]): (&[f32; 2], &[Vec4; 2])| {
-        let velocity = (to - from).truncate() / (end - start);
-        (velocity.is_finite() && to.w == 0.0).then_some(Stretch { velocity, end })
-    };
-    let last = Stretch { velocity: Vec3::ZERO, end: f32::INFINITY };
-    times.array_windows().zip(points.array_windows()).map(stretch).chain([Some(last)]).collect()
 }
 
 impl RootPath {
@@ -137,12 +121,15 @@ impl RootPath {
         if points.iter().all(|&point| point == Vec4::ZERO) {
             points.clear();
         }
+        let of_clip = &clip.data.table.timeline;
+        let timeline = (!points.is_empty() && times != of_clip.times()).then(|| Timeline::new(&times));
+        let turns = points.iter().any(|point| point.w != 0.0);
         Ok(Self {
             clip: clip.clone(),
-            timeline: (!points.is_empty() && times != clip.data.table.timeline.times()).then(|| Timeline::new(&times)),
+            course: if turns { Course::default() } else { Course::new(timeline.as_ref().unwrap_or(of_clip), &points) },
+            timeline,
             shifts: points.iter().map(|point| from_model.transform_vector(point.truncate()).extend(0.0)).collect(),
-            turns: points.iter().any(|point| point.w != 0.0),
-            stretches: stretches_between(&times, &points).unwrap_or_default(),
+            turns,
             points: points.into(),
             place,
             pivot: to_model.transform_point(start.translation),
@@ -173,14 +160,10 @@ impl RootPath {
         self.timeline.as_ref().unwrap_or(&self.clip.data.table.timeline)
     }
 
-    /// The travel in a step that goes straight, forward and past one key at most, as most do. It takes one look-up.
+    /// The travel in a step that goes straight, forward and past one key at most, as most do.
     #[inline(always)]
     pub(crate) fn short_travel(&self, from: f32, to: f32) -> Option<Vec3A> {
-        let key = self.timeline().key_before(from)?;
-        let [stretch, next] = self.stretches.get(key..key + 2)? else { return None };
-        let passing = if to < stretch.end { to } else { stretch.end };
-        let travel = Vec3A::from(stretch.velocity) * (passing - from) + Vec3A::from(next.velocity) * (to - passing);
-        (from <= to && to <= next.end).then_some(travel)
+        if self.moves() { self.course.short_travel(from, to) } else { Some(Vec3A::ZERO) }
     }
 
     /// The motion from the first frame to `time`.
@@ -202,6 +185,11 @@ impl RootPath {
     #[inline(always)]
     pub(crate) fn moves(&self) -> bool {
         !self.points.is_empty()
+    }
+
+    #[inline(always)]
+    pub(crate) fn turns(&self) -> bool {
+        self.turns
     }
 
     /// The [`Hold::shift`] of a path that moves. `rows` are those of `time` in the clip's table.

@@ -271,6 +271,7 @@ impl Table {
     #[inline]
     pub fn add_to_lane<const N: usize>(&self, held: [f32; N], run: Run, lane: usize, rows: Between) -> [f32; N] {
         match &self.keys {
+            _ if run.lanes == 0 => held,
             Keys::Floats(keys) => {
                 Rows::<f32, WholeFloats>::new(self, bytemuck::cast_slice(keys), rows).of_run(run).add_to(held, lane)
             }
@@ -278,10 +279,9 @@ impl Table {
         }
     }
 
-    /// Asks for the two rows around `time` ahead of their use.
+    /// Asks for two rows ahead of their use.
     #[inline(always)]
-    pub(super) fn prefetch(&self, time: f32) {
-        let Between { from, to, .. } = self.timeline.locate(time);
+    pub(super) fn prefetch(&self, &Between { from, to, .. }: &Between) {
         let rows = from * self.row_len..(to + 1) * self.row_len;
         match &self.keys {
             Keys::Floats(keys) => prefetch(&bytemuck::cast_slice::<_, f32>(keys)[rows]),

@@ -92,17 +92,17 @@ impl Timeline {
         }
     }
 
-    /// The key at or before `time`, if it has another after it and is found without a search.
+    /// A guess at the key at or before `time`.
     #[inline(always)]
-    pub fn key_before(&self, time: f32) -> Option<usize> {
-        self.by_bucket(time).map(|(key, _)| key)
+    pub fn likely_key(&self, time: f32) -> Option<usize> {
+        let bucket = roughly_floored((time - self.start) * self.buckets_a_second);
+        self.buckets.get(bucket as usize).map(|&key| key as usize)
     }
 
     /// A bucket is only a guess, so this checks it against the times of its key and the next.
     #[inline(always)]
     fn by_bucket(&self, time: f32) -> Option<(usize, [f32; 2])> {
-        let bucket = roughly_floored((time - self.start) * self.buckets_a_second);
-        let key = *self.buckets.get(bucket as usize)? as usize;
+        let key = self.likely_key(time)?;
         let &[from, to] = self.times.get(key..key + 2)? else { return None };
         (from <= time && time < to).then_some((key, [from, to]))
     }

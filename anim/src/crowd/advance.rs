@@ -96,12 +96,12 @@ impl Animators {
                 self.members.remove(id);
                 continue;
             };
-            if let Some(placement) = member.run_clocks(pass, instance) {
+            let moved = member.run_clocks(pass, instance);
+            let must_settle = member.must_settle(pass, instance, known, !self.stores_only_if_needed);
+            if let Some(placement) = moved {
                 scene[id].set_placement(placement);
             }
-            if member.settles_in(pass)
-                && let Err(error) = self.settle_member(seat, scene, known)
-            {
+            if must_settle && let Err(error) = self.settle_member(seat, scene, known) {
                 failure.get_or_insert_with(|| of_instance(id, &error));
             }
             seat += 1;
@@ -110,7 +110,7 @@ impl Animators {
     }
 
     /// Its instance must be in `scene`.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn settle_member(&mut self, seat: usize, scene: &mut Scene, known: &mut KnownBounds) -> Result<()> {
         let member = &mut self.members.list[seat];
         // One last store takes overrides and mirrors out of the nodes, which still give the winding.
@@ -137,10 +137,16 @@ impl Member {
         self.animator.moved_placement(instance)
     }
 
-    /// A follower is settled later, after its leader.
-    #[inline]
-    pub(super) fn settles_in(&self, pass: Pass) -> bool {
-        pass.settles && !self.follows
+    /// Most members have nothing to tell the scene. A follower is settled later, after its leader.
+    #[inline(always)]
+    pub(super) fn must_settle(
+        &self,
+        pass: Pass,
+        instance: &ModelInstance,
+        known: &mut KnownBounds,
+        stores_steered: bool,
+    ) -> bool {
+        pass.settles && !self.follows && !self.stays_settled(instance, known, stores_steered)
     }
 
     /// Gives the instance its bounds, and decides whether its pose is stored.
@@ -172,14 +178,8 @@ impl Member {
     }
 
     /// Whether [`settle`](Self::settle) would change nothing, and find no fault.
-    #[cfg(feature = "rayon")]
     #[inline(always)]
-    pub(super) fn stays_settled(
-        &self,
-        instance: &ModelInstance,
-        known: &mut KnownBounds,
-        stores_steered: bool,
-    ) -> bool {
+    fn stays_settled(&self, instance: &ModelInstance, known: &mut KnownBounds, stores_steered: bool) -> bool {
         if self.is_stored || self.animator.has_pointers() || self.animator.has_springs_due() {
             return false;
         }

@@ -73,16 +73,14 @@ pub(super) fn prefetch_animators(members: &[Member], ahead: impl Fn(usize) -> Op
     if let Some(seat) = ahead(MEMBER_AHEAD) {
         prefetch_at(members, seat);
     }
-    prefetch_behind_pointers(members, ahead);
+    prefetch_behind_pointers(members, true, ahead);
 }
 
 #[inline(always)]
-fn prefetch_behind_pointers(members: &[Member], ahead: impl Fn(usize) -> Option<usize>) {
-    for (turns, depth) in [(BOXES_AHEAD, 1), (LISTS_AHEAD, 2)] {
-        if let Some(member) = ahead(turns).and_then(|seat| members.get(seat)) {
-            member.animator.prefetch(depth);
-        }
-    }
+fn prefetch_behind_pointers(members: &[Member], with_goals: bool, ahead: impl Fn(usize) -> Option<usize>) {
+    let member = |turns| members.get(ahead(turns)?);
+    member(BOXES_AHEAD).inspect(|member| member.animator.prefetch_boxes());
+    member(LISTS_AHEAD).inspect(|member| member.animator.prefetch_lists(with_goals));
 }
 
 /// Fetches what a loop over all `members` and their instances needs after `seat`.
@@ -90,7 +88,7 @@ fn prefetch_behind_pointers(members: &[Member], ahead: impl Fn(usize) -> Option<
 pub(super) fn prefetch_ahead(members: &[Member], seat: usize, scene: &Scene) {
     prefetch_at(members, seat + 2 * LOOKAHEAD);
     members.get(seat + LOOKAHEAD).inspect(|member| prefetch_instance(scene, member.id.index()));
-    prefetch_behind_pointers(members, |turns| Some(seat + turns));
+    prefetch_behind_pointers(members, false, |turns| Some(seat + turns));
 }
 
 impl Members {

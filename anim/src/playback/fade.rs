@@ -23,6 +23,12 @@ impl Fade {
         }
     }
 
+    /// Whether it has arrived, and advancing would change none of its bits.
+    #[inline(always)]
+    pub fn is_settled(&self) -> bool {
+        self.seconds_left.to_bits() == 0 && self.value.to_bits() == self.target.to_bits()
+    }
+
     #[inline]
     pub fn advance(&mut self, seconds: f32) {
         if seconds >= self.seconds_left {

@@ -144,16 +144,17 @@ impl Mixer {
         self.voices.iter().rposition(|voice| voice.clip() == clip && voice.is_alive())
     }
 
+    /// The library is put together only where it is needed.
     #[inline(always)]
-    pub fn advance(&mut self, seconds: f32, speed: f32, library: Library) {
+    pub fn advance<'a>(&mut self, seconds: f32, speed: f32, library: impl Fn() -> Library<'a>) {
         // Most play one clip, which has no others to keep step or share its weight with.
         if let [voice] = &mut self.voices[..]
             && voice.weight.value <= 1.0
-            && voice.coast(seconds, speed, library).is_some()
+            && voice.coast(seconds, speed, library()).is_some()
         {
             return;
         }
-        self.advance_all(seconds, speed, library);
+        self.advance_all(seconds, speed, library());
     }
 
     #[inline(never)]

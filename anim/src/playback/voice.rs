@@ -108,6 +108,12 @@ impl Voice {
         self.weight.target > 0.0
     }
 
+    /// Whether it plays on at the weight that it has.
+    #[inline(always)]
+    pub fn is_settled(&self) -> bool {
+        self.weight.is_settled() && self.is_wanted()
+    }
+
     /// A voice that has faded out is kept until the next update, for the events of its last one.
     #[inline]
     pub fn is_alive(&self) -> bool {
@@ -136,7 +142,7 @@ impl Voice {
     /// In most updates nothing fades, and nothing happens to the clock but that it moves on.
     #[inline(always)]
     pub(super) fn coast(&mut self, seconds: f32, speed: f32, library: Library) -> Option<f32> {
-        if self.weight.seconds_left != 0.0 || self.weight.value != self.weight.target || !self.is_wanted() {
+        if !self.is_settled() {
             return None;
         }
         let rate = match library.space(self.clip()) {

@@ -8,6 +8,9 @@ use super::{PerProperty, Property, Selection, Skeleton};
 use crate::DataError;
 use crate::simd::{Floats16, TILE};
 
+/// A number for each value of each plane.
+pub(crate) type Weights = PerProperty<Vec<Floats16>>;
+
 /// A weight from 0 to 1 for each joint and morph weight of a [`Skeleton`], for [`Poser::layer`](crate::Poser::layer).
 /// Clones share it.
 ///
@@ -20,9 +23,8 @@ pub struct JointMask {
 #[derive(Clone, PartialEq)]
 struct MaskData {
     skeleton: Skeleton,
-    /// By place.
-    joints: Vec<Floats16>,
-    morph_weights: Vec<Floats16>,
+    /// The three planes of joints are alike.
+    weights: Weights,
     /// Holds every joint whose weight is above zero.
     selection: Selection,
 }
@@ -30,13 +32,8 @@ struct MaskData {
 impl JointMask {
     /// A mask that reaches nothing.
     pub fn new(skeleton: &Skeleton) -> Self {
-        let zeros = |count: usize| vec![Floats16::default(); count.div_ceil(TILE)];
-        let data = MaskData {
-            skeleton: skeleton.clone(),
-            joints: zeros(skeleton.data.by_place.len()),
-            morph_weights: zeros(skeleton.data.weight_count),
-            selection: Selection::NONE,
-        };
+        let zeros = skeleton.data.whole().0.map(|count| vec![Floats16::default(); (count as usize).div_ceil(TILE)]);
+        let data = MaskData { skeleton: skeleton.clone(), weights: PerProperty(zeros), selection: Selection::NONE };
         Self { data: Arc::new(data) }
     }
 
@@ -67,19 +64,21 @@ impl JointMask {
     pub fn with_morph_weight(mut self, index: usize, weight: f32) -> Result<Self, DataError> {
         DataError::check_index("morph weight", index, self.data.skeleton.data.weight_count)?;
         DataError::check_weight(weight)?;
-        bytemuck::cast_slice_mut(&mut Arc::make_mut(&mut self.data).morph_weights)[index] = weight;
+        bytemuck::cast_slice_mut(&mut Arc::make_mut(&mut self.data).weights[Property::MorphWeight])[index] = weight;
         Ok(self)
     }
 
     /// With the joints at these steps of the tree, and the morph weights of their meshes, at `weight`.
     fn with_steps(mut self, steps: Range<usize>, weight: f32) -> Result<Self, DataError> {
         DataError::check_weight(weight)?;
-        let MaskData { skeleton, joints, morph_weights, selection } = Arc::make_mut(&mut self.data);
+        let MaskData { skeleton, weights, selection } = Arc::make_mut(&mut self.data);
         for step in &skeleton.data.tree.steps[steps] {
             let joint = step.joint as usize;
-            bytemuck::cast_slice_mut(joints)[skeleton.place(joint)] = weight;
+            for property in Property::OF_JOINTS {
+                bytemuck::cast_slice_mut(&mut weights[property])[skeleton.place(joint)] = weight;
+            }
             if let Some(range) = skeleton.data.weight_ranges.get(joint) {
-                bytemuck::cast_slice_mut(morph_weights)[range.clone()].fill(weight);
+                bytemuck::cast_slice_mut(&mut weights[Property::MorphWeight])[range.clone()].fill(weight);
             }
             if weight > 0.0 {
                 *selection = *selection | Selection::of(skeleton.place(joint));
@@ -94,13 +93,12 @@ impl JointMask {
     }
 
     pub(crate) fn weight(&self, joint: usize) -> f32 {
-        bytemuck::cast_slice(&self.data.joints)[self.skeleton().place(joint)]
+        bytemuck::cast_slice(&self.data.weights[Property::Rotation])[self.skeleton().place(joint)]
     }
 
-    /// The weights for each tile of a plane.
     #[inline(always)]
-    pub(crate) fn tiles(&self, property: Property) -> &[Floats16] {
-        if property == Property::MorphWeight { &self.data.morph_weights } else { &self.data.joints }
+    pub(crate) fn weights(&self) -> &Weights {
+        &self.data.weights
     }
 
     #[inline]
@@ -112,10 +110,7 @@ impl JointMask {
     #[inline]
     pub(crate) fn reached(&self, tile: usize) -> PerProperty<u16> {
         let bits = |weights: &Floats16| (0..TILE).fold(0, |bits, lane| bits | u16::from(weights.0[lane] > 0.0) << lane);
-        let joints = self.data.joints.get(tile).map_or(0, bits);
-        let mut reached = PerProperty([joints; 4]);
-        reached[Property::MorphWeight] = self.data.morph_weights.get(tile).map_or(0, bits);
-        reached
+        PerProperty(self.data.weights.0.each_ref().map(|plane| plane.get(tile).map_or(0, bits)))
     }
 }
 

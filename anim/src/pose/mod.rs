@@ -12,6 +12,7 @@ mod tree;
 
 pub use local_pose::Pose;
 pub use mask::JointMask;
+pub(crate) use mask::Weights;
 pub(crate) use order::Importance;
 pub(crate) use planes::{Coverage, Extent, PerProperty, Planes, Property, Selection, Tile, tile_of, tile_of_mut};
 pub(crate) use skeleton::SkeletonData;

@@ -305,6 +305,15 @@ impl Planes {
         }
     }
 
+    /// Covers as much of `changes` as lies within `limit`, in registers of `width`. Most layers change no more than the
+    /// pose below them.
+    #[inline(always)]
+    pub fn cover_changes(&mut self, rest: &Self, changes: Extent, limit: Extent, width: usize) {
+        if changes.exceeds(self.extent) {
+            self.cover(rest, changes.min(limit).in_whole_registers(width));
+        }
+    }
+
     #[inline(never)]
     fn grow(&mut self, source: &Self, wanted: Extent) {
         for property in Property::ALL {

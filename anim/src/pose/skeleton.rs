@@ -269,7 +269,10 @@ impl SkeletonData {
             rest.set_transform(place, &unit_rest(joint as usize));
         }
         for (step, global) in tree.steps.iter().zip(&globals) {
-            fronts[step.joint as usize] = global.try_inverse().unwrap_or_default().transform_vector(Vec3::Z);
+            let front = global.try_inverse().unwrap_or_default().transform_vector(Vec3::Z);
+            if front.length_squared() > 0.0 && front.length_squared().is_finite() {
+                fronts[step.joint as usize] = front;
+            }
         }
         rest.morph_weights_mut()[..rest_weights.len()].copy_from_slice(rest_weights);
 
@@ -304,10 +307,19 @@ impl SkeletonData {
     /// The step of the joint whose index is a bone's id.
     #[inline]
     pub fn joint_step(&self, bone: NodeId) -> Result<&Step, AnimatorError> {
-        self.tree.step(bone.index()).ok_or_else(|| {
-            let message = format_args!("there is no joint {}; the skeleton has {}", bone.index(), self.places.len());
-            AnimatorError::new(AnimatorErrorKind::NotFound, message)
-        })
+        self.tree.step(bone.index()).ok_or_else(|| self.no_such_joint(bone))
+    }
+
+    /// A bone's id, as the index of a joint that exists.
+    #[inline(always)]
+    pub fn joint(&self, bone: NodeId) -> Result<u32, AnimatorError> {
+        if bone.index() < self.tree.joint_count() { Ok(bone.index() as u32) } else { Err(self.no_such_joint(bone)) }
+    }
+
+    #[cold]
+    fn no_such_joint(&self, bone: NodeId) -> AnimatorError {
+        let message = format_args!("there is no joint {}; the skeleton has {}", bone.index(), self.places.len());
+        AnimatorError::new(AnimatorErrorKind::NotFound, message)
     }
 
     /// Every joint and morph weight.

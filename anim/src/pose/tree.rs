@@ -20,8 +20,9 @@ const NONE: u32 = u32::MAX;
 pub(crate) struct Tree {
     /// Depth first.
     pub steps: Vec<Step>,
-    /// By joint.
+    /// Both by joint.
     step_indices: Vec<u32>,
+    parents: Vec<u32>,
     /// In the order of their steps.
     pub slots: Vec<Slot>,
     /// The number of joints on the longest path.
@@ -102,6 +103,7 @@ impl Tree {
         let mut tree = Self {
             steps: Vec::with_capacity(parents.len()),
             step_indices: vec![NONE; parents.len()],
+            parents: vec![NONE; parents.len()],
             slots: Vec::with_capacity(palette.len()),
             height: 0,
             drawn_places: 0,
@@ -161,6 +163,7 @@ impl Tree {
             let parent = parents[joint].map_or(NONE, |parent| self.step_indices[parent]);
             let depth = self.steps.get(parent as usize).map_or(0, |parent| parent.depth + 1);
             self.step_indices[joint] = index;
+            self.parents[joint] = parents[joint].map_or(NONE, |parent| parent as u32);
             self.height = self.height.max(depth as usize + 1);
             self.steps.push(Step {
                 still: Mat3x4::IDENTITY,
@@ -218,7 +221,7 @@ impl Tree {
     /// The number of joints, counting those left out.
     #[inline]
     pub fn joint_count(&self) -> usize {
-        self.step_indices.len()
+        self.parents.len()
     }
 
     #[inline]
@@ -233,7 +236,7 @@ impl Tree {
 
     #[inline]
     pub fn parent(&self, joint: usize) -> Option<usize> {
-        Some(self.steps[self.step(joint)?.parent()?].joint as usize)
+        self.parents.get(joint).filter(|&&parent| parent != NONE).map(|&parent| parent as usize)
     }
 
     /// The ancestors of the joint at step `bottom`, from its parent up to the one at step `top`.

@@ -176,7 +176,7 @@ impl Rig {
     #[inline]
     pub(crate) fn check_bone(&self, bone: NodeId) -> Result<()> {
         // A removed node has become a root, so a joint that has a parent is there.
-        if self.skeleton().data.tree.step(bone.index()).is_some_and(|step| step.parent().is_some()) {
+        if self.skeleton().data.tree.parent(bone.index()).is_some() {
             return Ok(());
         }
         self.bone(bone).map(drop)

@@ -19,7 +19,9 @@ const USUAL_GOALS: usize = 9;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Block {
     pub(super) path: SimdPath,
-    /// One for each lane at least. Those past `count` hold anything.
+    /// These three have one for each lane at least. Those past `count` hold anything.
+    pub(super) poses: Vec<Planes>,
+    pub(super) scopes: [Scope; TILE],
     pub(super) characters: Vec<Character>,
     pub(super) count: usize,
     /// They hold the poses only while the block is transposed.
@@ -27,6 +29,8 @@ pub(crate) struct Block {
     is_transposed: bool,
     /// The joints that any character wants.
     selection: Selection,
+    /// How many places any goal may turn.
+    turned_places: u32,
     pub(super) scratch: Scratch,
     /// The most that all the memory has room for.
     room: Extent,
@@ -35,10 +39,9 @@ pub(crate) struct Block {
     pub(super) discarded: Vec<Mat3x4>,
 }
 
-/// The memory of one lane.
+/// What one lane aims for.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Character {
-    pub pose: Planes,
     pub goals: Vec<Goal>,
     /// From model space to that of the goals.
     pub placement: Mat3x4,
@@ -97,8 +100,9 @@ impl Block {
         self.room = room;
         self.scratch.make_room(room);
         grow(&mut self.characters, self.path.width());
-        for character in &mut self.characters {
-            character.pose.make_room(room);
+        grow(&mut self.poses, self.path.width());
+        for (character, pose) in self.characters.iter_mut().zip(&mut self.poses) {
+            pose.make_room(room);
             character.goals.reserve(USUAL_GOALS.saturating_sub(character.goals.len()));
         }
     }
@@ -111,6 +115,7 @@ impl Block {
         self.count = 0;
         self.is_transposed = false;
         self.selection = Selection::NONE;
+        self.turned_places = 0;
     }
 
     #[inline]
@@ -127,28 +132,35 @@ impl Block {
     /// Adds a character in the rest pose. The block must be neither full nor transposed.
     #[inline]
     pub fn add<'a>(&'a mut self, skeleton: &'a SkeletonData, scope: Scope) -> Staging<'a> {
-        let character = &mut self.characters[self.count];
-        character.pose.extent = Extent::NOTHING;
+        let pose = &mut self.poses[self.count];
+        pose.extent = Extent::NOTHING;
+        self.scopes[self.count] = scope;
         self.count += 1;
         self.selection = self.selection | scope.selection;
-        Staging { path: self.path, skeleton, scope, pose: &mut character.pose, scratch: &mut self.scratch }
+        Staging { path: self.path, skeleton, scope, pose, scratch: &mut self.scratch }
     }
 
     /// Says what leads from model space to that of the goals, for the character that was added last.
-    ///
-    /// A goal turns only joints within the extent, so the character must be [ready](Staging::get_ready_to_turn).
+    /// They turn only joints at the first so many `places`.
     #[inline(always)]
-    pub fn place_goals(&mut self, placement: &Mat3x4) {
+    pub fn place_goals(&mut self, placement: &Mat3x4, places: u32) {
+        self.turned_places = self.turned_places.max(places);
         self.characters[self.count - 1].placement = *placement;
     }
 
     /// Takes a character back through further stages, as after its goals.
     #[inline(always)]
-    pub fn restage<'a>(&'a mut self, lane: usize, skeleton: &'a SkeletonData, scope: Scope) -> Staging<'a> {
+    pub fn restage<'a>(&'a mut self, lane: usize, skeleton: &'a SkeletonData) -> Staging<'a> {
         if std::mem::take(&mut self.is_transposed) {
-            self.path.run_stage(TransposeBack { characters: &mut self.characters, joints: &mut self.joints });
+            self.path.run_stage(TransposeBack { poses: &mut self.poses, joints: &mut self.joints });
         }
-        Staging { path: self.path, skeleton, scope, pose: &mut self.characters[lane].pose, scratch: &mut self.scratch }
+        Staging {
+            path: self.path,
+            skeleton,
+            scope: self.scopes[lane],
+            pose: &mut self.poses[lane],
+            scratch: &mut self.scratch,
+        }
     }
 
     /// Puts a character in each lane, unless that is done.
@@ -158,15 +170,18 @@ impl Block {
         }
 
         // Every character needs values as far as any has them. Morph weights stay with their characters.
-        let characters = &mut self.characters[..self.count];
-        let mut extent = characters.iter().fold(Extent::NOTHING, |all, character| all.max(character.pose.extent));
+        let poses = &mut self.poses[..self.count];
+        let mut turned = Extent::NOTHING;
+        turned[Property::Rotation] = self.turned_places;
+        let mut extent =
+            poses.iter().fold(turned.in_whole_registers(self.path.width()), |all, pose| all.max(pose.extent));
         extent[Property::MorphWeight] = 0;
-        for character in characters {
-            character.pose.cover(&skeleton.rest, extent);
+        for pose in poses {
+            pose.cover(&skeleton.rest, extent);
         }
         self.joints.extent = extent;
         self.joints.selection = self.selection;
-        self.path.run_stage(Transpose { characters: &self.characters, joints: &mut self.joints });
+        self.path.run_stage(Transpose { poses: &self.poses, joints: &mut self.joints });
     }
 
     /// Brings the rotations to unit length, so that they can be read.
@@ -200,7 +215,7 @@ impl Block {
     /// One character's morph weights, which are never transposed.
     #[inline]
     pub fn morph_weights<'a>(&'a mut self, lane: usize, skeleton: &'a SkeletonData) -> &'a [f32] {
-        let pose = &mut self.characters[lane].pose;
+        let pose = &mut self.poses[lane];
         if pose.extent[Property::MorphWeight] == 0 {
             return &skeleton.rest.morph_weights()[..skeleton.weight_count];
         }

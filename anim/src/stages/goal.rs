@@ -86,20 +86,20 @@ impl Goal {
     pub fn two_bone(skeleton: &Skeleton, ik: TwoBoneIk) -> Result<Self> {
         let TwoBoneIk { tip, joints, target, pole, weight, keeps_tip_rotation } = ik;
         let tree = &skeleton.data.tree;
-        let tip_step = skeleton.data.joint_step(tip)?;
+        let tip_joint = skeleton.data.joint(tip)?;
         let [upper, middle] = match joints {
-            Some([upper, middle]) => [skeleton.data.joint_step(upper)?.joint, skeleton.data.joint_step(middle)?.joint],
+            Some([upper, middle]) => [skeleton.data.joint(upper)?, skeleton.data.joint(middle)?],
             None => {
                 let too_high = || AnimatorError::invalid(format_args!("two-bone IK needs two bones above {tip}"));
-                let middle = &tree.steps[tip_step.parent().ok_or_else(too_high)?];
-                [tree.steps[middle.parent().ok_or_else(too_high)?].joint, middle.joint]
+                let middle = tree.parent(tip.index()).ok_or_else(too_high)?;
+                [tree.parent(middle).ok_or_else(too_high)? as u32, middle as u32]
             }
         };
         let Vec3 { x, y, z } = finite_vector("a target", target)?;
         let toward = finite_vector("a pole", pole.unwrap_or_default())?;
         let goal = Self {
             kind: Kind::TwoBone { keeps_tip: keeps_tip_rotation },
-            joints: [upper, middle, tip_step.joint],
+            joints: [upper, middle, tip_joint],
             numbers: [x, y, z, unit_weight(weight)?, toward.x, toward.y, toward.z, f32::from(pole.is_some())],
             up: [0.0; 3],
         };
@@ -115,11 +115,11 @@ impl Goal {
     /// A joint does not exist, the tip is not under the top, or a number is not finite or out of range.
     pub fn chain(skeleton: &Skeleton, ik: ChainIk) -> Result<Self> {
         let ChainIk { top, tip, target, weight, keeps_tip_rotation } = ik;
-        let tip = skeleton.data.joint_step(tip)?.joint;
+        let tip = skeleton.data.joint(tip)?;
         let Vec3 { x, y, z } = finite_vector("a target", target)?;
         let goal = Self {
             kind: Kind::Chain { keeps_tip: keeps_tip_rotation },
-            joints: [skeleton.data.joint_step(top)?.joint, tip, tip],
+            joints: [skeleton.data.joint(top)?, tip, tip],
             numbers: [x, y, z, unit_weight(weight)?, 0.0, 0.0, 0.0, 0.0],
             up: [0.0; 3],
         };
@@ -134,16 +134,18 @@ impl Goal {
     #[inline(always)]
     pub fn look_at(skeleton: &Skeleton, look_at: LookAt) -> Result<Self> {
         let LookAt { bone, target, forward, up, top, limit, weight } = look_at;
-        let joint = skeleton.data.joint_step(bone)?.joint;
+        let joint = skeleton.data.joint(bone)?;
         let Vec3 { x, y, z } = finite_vector("a target", target)?;
-        let forward =
-            check_direction("a forward direction", forward.unwrap_or_else(|| skeleton.data.fronts[bone.index()]))?;
+        let forward = match forward {
+            Some(forward) => check_direction("a forward direction", forward)?,
+            None => skeleton.data.fronts[bone.index()],
+        };
         let limit = not_negative("an angle limit", limit)?;
         let numbers = [x, y, z, unit_weight(weight)?, forward.x, forward.y, forward.z, limit];
         let mut goal = Self { kind: Kind::LookAt, joints: [joint; 3], numbers, up: [0.0; 3] };
         if up.is_some() || top.is_some() {
             goal.kind = Kind::SpreadLookAt;
-            goal.joints[0] = skeleton.data.joint_step(top.unwrap_or(bone))?.joint;
+            goal.joints[0] = skeleton.data.joint(top.unwrap_or(bone))?;
             goal.up = up.map_or(Ok(Vec3::ZERO), |up| check_direction("an up direction", up))?.into();
             goal.check(&skeleton.data.tree)?;
         }
@@ -162,7 +164,7 @@ impl Goal {
         require("a twist", format_args!("{twist:?}"), is_range, "a rising range within -π to π")?;
         let (sine, cosine) = same_bits::sin_cos(0.5 * swing);
         let [least, most] = twist.map(|angle| same_bits::sin_cos(0.5 * angle).0);
-        let joints = [skeleton.data.joint_step(bone)?.joint; 3];
+        let joints = [skeleton.data.joint(bone)?; 3];
         Ok(Self { kind: Kind::Limit, joints, numbers: [x, y, z, 1.0, sine, cosine, least, most], up: [0.0; 3] })
     }
 
@@ -254,8 +256,16 @@ impl Goal {
 
     /// Whether the two can be solved together, each in its own lane.
     #[inline(always)]
-    pub(super) fn is_solved_like(&self, other: &Self) -> bool {
-        self.kind == other.kind && self.joints == other.joints
+    pub(crate) fn is_solved_like(&self, other: &Self) -> bool {
+        let [top, middle, last] = self.joints;
+        last == other.joints[2] && top == other.joints[0] && middle == other.joints[1] && self.kind == other.kind
+    }
+
+    /// Takes the numbers of one that it is [solved like](Self::is_solved_like).
+    #[inline(always)]
+    pub(crate) fn aim_like(&mut self, other: &Self) {
+        self.numbers = other.numbers;
+        self.up = other.up;
     }
 
     /// Whether `tree` has its joints, and a limb's descend from one another.

@@ -10,9 +10,8 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use rigwork_scene::internal::prefetch;
 
-use super::block::Character;
 use super::staging::grow;
-use crate::pose::{Coverage, Extent, Property, Selection};
+use crate::pose::{Coverage, Extent, Planes, Property, Selection};
 use crate::simd::{Floats16, Register, Stage, TILE, matrix, quaternion};
 
 /// A rotation is kept [with its gain](matrix::with_gain), whose division would otherwise hold up the walk.
@@ -111,7 +110,7 @@ pub(super) fn rotation_of<R: Register>([x, y, z, w, _]: [R; ROTATION_FLOATS]) ->
 
 /// Fills `joints`, as far as their extent and selection say.
 pub(super) struct Transpose<'a> {
-    pub characters: &'a [Character],
+    pub poses: &'a [Planes],
     pub joints: &'a mut Joints,
 }
 
@@ -121,16 +120,16 @@ impl Stage for Transpose<'_> {
         let Joints { extent, selection, .. } = *self.joints;
         let coverage = |property| (property, Coverage::new(property, extent, selection));
         let Registers { rotations, translations, scales } = self.joints.registers::<R>();
-        transpose_plane::<R, 4, ROTATION_FLOATS>(self.characters, coverage(Property::Rotation), rotations);
-        transpose_plane::<R, 3, 3>(self.characters, coverage(Property::Translation), translations);
-        transpose_plane::<R, 3, 3>(self.characters, coverage(Property::Scale), scales);
+        transpose_plane::<R, 4, ROTATION_FLOATS>(self.poses, coverage(Property::Rotation), rotations);
+        transpose_plane::<R, 3, 3>(self.poses, coverage(Property::Translation), translations);
+        transpose_plane::<R, 3, 3>(self.poses, coverage(Property::Scale), scales);
     }
 }
 
 /// A plane has `N` components, and each of `values` room for `M`.
 #[inline(always)]
 fn transpose_plane<R: Register, const N: usize, const M: usize>(
-    characters: &[Character],
+    poses: &[Planes],
     (property, coverage): (Property, Coverage),
     values: &mut [[R; M]],
 ) {
@@ -139,8 +138,8 @@ fn transpose_plane<R: Register, const N: usize, const M: usize>(
     }
     let len = coverage.tile_count() * N * R::PER_TILE;
     let mut planes: [&[R]; TILE] = [&[]; TILE];
-    for (lane, character) in characters[..R::WIDTH].iter().enumerate() {
-        planes[lane] = &cast_slice(character.pose.plane(property))[..len];
+    for (lane, pose) in poses[..R::WIDTH].iter().enumerate() {
+        planes[lane] = &cast_slice(pose.plane(property))[..len];
     }
     visit_places::<R, _>(
         coverage,
@@ -170,7 +169,7 @@ fn transpose_plane<R: Register, const N: usize, const M: usize>(
 
 /// Gives each character its rotations back, which are all that changes in `joints`.
 pub(super) struct TransposeBack<'a> {
-    pub characters: &'a mut [Character],
+    pub poses: &'a mut [Planes],
     pub joints: &'a mut Joints,
 }
 
@@ -188,8 +187,8 @@ impl Stage for TransposeBack<'_> {
                         *register = rotation[component];
                     }
                     R::transpose_square(&mut square);
-                    for (values, character) in square.iter().zip(&mut self.characters[..R::WIDTH]) {
-                        values.write(&mut character.pose.plane_mut(Property::Rotation)[tile * 4 + component], register);
+                    for (values, pose) in square.iter().zip(&mut self.poses[..R::WIDTH]) {
+                        values.write(&mut pose.plane_mut(Property::Rotation)[tile * 4 + component], register);
                     }
                 }
             },

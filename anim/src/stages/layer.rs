@@ -1,14 +1,16 @@
-//! The stage that plays clips over the pose below.
+//! The stages that blend clips, and play them over the pose below, for one character.
 //!
-//! The result is a weighted mean in which the pose below has all the weight that the clips leave. So that pose is first
-//! thinned out to its share, value by value, and the clips are then summed into it as in the first stage.
+//! An override layer gives a weighted mean in which the pose below has all the weight that the clips leave. So that pose
+//! is first thinned out to its share, value by value, and the clips are then summed into it as in the base blend.
+
+use smallvec::SmallVec;
 
 use super::Staging;
-use super::sample::PoseSums;
-use super::staging::Scratch;
-use super::weighting::{Alone, WhereDriven};
-use crate::pose::{Coverage, Extent, PerProperty, Planes, Property, Selection};
-use crate::simd::{Floats16, Register, Stage};
+use super::additive::OnTop;
+use super::mixing::{Alone, WhereDriven};
+use super::playlist::Entry;
+use crate::pose::{Coverage, Extent, Planes, Property, Selection, Weights};
+use crate::simd::{Register, Stage};
 use crate::{JointMask, Sample};
 
 /// How a layer meets the pose below it. Where its clips have no track, that pose shows unchanged.
@@ -33,22 +35,16 @@ pub(crate) struct LayerShare<'a> {
     pub mask: Option<&'a JointMask>,
 }
 
-impl LayerShare<'_> {
+impl<'a> LayerShare<'a> {
     /// The samples that have any weight.
     #[inline(always)]
-    pub(super) fn counting(&self) -> impl Iterator<Item = &Sample<'_>> {
+    fn counting(&self) -> impl Iterator<Item = &'a Sample<'a>> + use<'a> {
         self.samples.iter().filter(|sample| sample.counts())
-    }
-
-    /// Whether their weights sum to more than one.
-    #[inline]
-    pub(super) fn is_overfull(&self) -> bool {
-        self.counting().map(|sample| sample.weight).sum::<f32>() > 1.0
     }
 
     /// For each value of a register, the total weight of the clips that drive it.
     #[inline(always)]
-    pub(super) fn driving_weight<R: Register>(&self, property: Property, tile: usize, register: usize) -> R {
+    fn driving_weight<R: Register>(&self, property: Property, tile: usize, register: usize) -> R {
         let mut total = R::zeroed();
         for sample in self.samples {
             if sample.counts() {
@@ -61,83 +57,108 @@ impl LayerShare<'_> {
 
     /// The layer's weight times its mask.
     #[inline(always)]
-    pub(super) fn masked_weight<R: Register>(&self, property: Property, tile: usize, register: usize) -> R {
+    fn masked_weight<R: Register>(&self, property: Property, tile: usize, register: usize) -> R {
         match self.mask {
-            Some(mask) => R::read(&mask.tiles(property)[tile], register) * R::splat(self.weight),
+            Some(mask) => R::read(&mask.weights()[property][tile], register) * R::splat(self.weight),
             None => R::splat(self.weight),
         }
     }
 }
 
 impl Staging<'_> {
+    /// Replaces the pose with the weighted mean of `samples`.
+    #[inline(always)]
+    pub fn blend<'c>(&mut self, samples: impl Iterator<Item = Sample<'c>> + Clone) {
+        let samples = samples.filter(Sample::counts);
+
+        // Find the total weight, and how far any of the clips differs from the rest pose.
+        let mut total = 0.0;
+        let mut changes = Extent::NOTHING;
+        for sample in samples.clone() {
+            total += sample.weight;
+            changes = changes.max(sample.clip.data.changes);
+        }
+        self.pose.extent = self.extent_for(changes);
+
+        // List a few at a time, so that no number of them takes memory from the heap.
+        let total = total.min(f32::MAX);
+        let mut lanes = self.as_lanes().0;
+        let mut entries = SmallVec::<[Entry; 8]>::new();
+        let mut continues = false;
+        for sample in samples {
+            if entries.len() == entries.inline_size() {
+                lanes.blend(&mut entries, std::mem::replace(&mut continues, true));
+                entries.clear();
+            }
+            entries.push(Entry { weight: sample.weight / total, ..Entry::new(0, &sample) });
+        }
+        lanes.blend(&mut entries, continues);
+    }
+
     /// Plays a layer over the pose so far, on the joints that both its mask and the scope want.
-    #[inline(always)]
     pub fn layer(&mut self, blend: LayerBlend, share: &LayerShare) {
-        let selection = share
-            .mask
-            .map_or(Selection::ALL, JointMask::selection)
-            .and(self.scope.selection.in_whole_registers(self.path.width()));
-        match (blend, share.samples) {
-            (_, [sample]) if !sample.counts() => {}
-            (LayerBlend::Override, [sample]) => self.replace_by_one(sample, share, selection),
-            (LayerBlend::Override, _) => self.replace(share, selection),
-            (_, [sample]) => self.add_on_top(blend, sample, share, sample.weight > 1.0, selection),
-            (_, _) => self.add_all_on_top(blend, share, selection),
-        }
-    }
+        let LayerShare { weight, mask, .. } = *share;
+        let is_overfull = share.counting().map(|sample| sample.weight).sum::<f32>() > 1.0;
+        let replaces = blend == LayerBlend::Override;
 
-    /// One clip needs no pass of its own to thin the pose out.
-    #[inline(always)]
-    fn replace_by_one(&mut self, sample: &Sample, share: &LayerShare, selection: Selection) {
-        self.prefetch_clip(sample);
-        self.cover_changes(sample.clip.data.changes);
-        let mut sums = PoseSums { path: self.path, pose: self.pose, selection, held: &mut self.scratch.held };
-        sums.add(sample, Alone { weight: share.weight * sample.weight.min(1.0), mask: share.mask });
-    }
-
-    fn replace(&mut self, share: &LayerShare, selection: Selection) {
-        for sample in share.counting() {
-            self.prefetch_clip(sample);
+        // One clip takes its own share of the pose, and so do additive ones that need not be scaled down.
+        if share.samples.len() == 1 || !replaces && !is_overfull {
+            for sample in share.counting() {
+                let sample = Sample { weight: sample.weight.min(1.0), ..*sample };
+                let entry = &mut [Entry::new(0, &sample).on_layer(blend, weight, mask)];
+                let mut lanes = self.as_lanes().0;
+                if replaces { lanes.add_layers::<Alone>(entry) } else { lanes.add_layers::<OnTop>(entry) }
+            }
+            return;
         }
+
+        // Others share each value among them first.
         let changes = share.counting().fold(Extent::NOTHING, |all, sample| all.max(sample.clip.data.changes));
-        self.cover_changes(changes);
-        let Scratch { held, amounts, .. } = self.scratch;
-        let mut sums = PoseSums { path: self.path, pose: self.pose, selection, held };
-        self.path.run_stage(ThinOut { share, is_overfull: share.is_overfull(), selection, pose: sums.pose, amounts });
+        self.pose.cover_changes(&self.skeleton.rest, changes, self.scope.limit, self.path.width());
+        let reach = mask.map_or(Selection::ALL, JointMask::selection);
+        let selection = reach.and(self.scope.selection.in_whole_registers(self.path.width()));
+        let amounts = &mut self.scratch.amounts;
+        self.path.run_stage(ShareOut { share, is_overfull, replaces, selection, pose: self.pose, amounts });
+        let (mut lanes, amounts) = self.as_lanes();
         for sample in share.counting() {
-            sums.add(sample, WhereDriven { weight: sample.weight, amounts });
+            let entry = &mut [Entry { factors: Some(amounts), ..Entry::new(0, sample).on_layer(blend, 1.0, mask) }];
+            if replaces { lanes.add_layers::<WhereDriven>(entry) } else { lanes.add_layers::<OnTop>(entry) }
         }
     }
 }
 
-/// Scales a pose down to the weight that a layer leaves it, and notes the factor on the weights of the layer's clips.
-struct ThinOut<'a> {
+/// Notes the factor on the weights of a layer's clips, and scales a pose that they replace down to what they leave it.
+struct ShareOut<'a> {
     share: &'a LayerShare<'a>,
+    /// Whether their weights sum to more than one.
     is_overfull: bool,
+    replaces: bool,
     selection: Selection,
     pose: &'a mut Planes,
-    amounts: &'a mut PerProperty<Vec<Floats16>>,
+    amounts: &'a mut Weights,
 }
 
-impl Stage for ThinOut<'_> {
+impl Stage for ShareOut<'_> {
     #[inline(always)]
     fn run<R: Register>(mut self) {
-        self.thin_plane::<R, 4>(Property::Rotation);
-        self.thin_plane::<R, 3>(Property::Translation);
-        self.thin_plane::<R, 3>(Property::Scale);
-        self.thin_plane::<R, 1>(Property::MorphWeight);
+        self.share_plane::<R, 4>(Property::Rotation);
+        self.share_plane::<R, 3>(Property::Translation);
+        self.share_plane::<R, 3>(Property::Scale);
+        self.share_plane::<R, 1>(Property::MorphWeight);
     }
 }
 
-impl ThinOut<'_> {
+impl ShareOut<'_> {
     #[inline(always)]
-    fn thin_plane<R: Register, const N: usize>(&mut self, property: Property) {
+    fn share_plane<R: Register, const N: usize>(&mut self, property: Property) {
         let one = R::splat(1.0);
         let coverage = Coverage::new(property, self.pose.extent, self.selection);
         let tiles = coverage.tiles_mut::<N>(self.pose.plane_mut(property));
         for (index, (tile, amounts)) in tiles.iter_mut().zip(&mut self.amounts[property]).enumerate() {
             for register in 0..R::PER_TILE {
+                // A root's travel is taken out by its amount, even where it is not selected.
                 if !coverage.has::<R>(index, register) {
+                    R::zeroed().write(amounts, register);
                     continue;
                 }
 
@@ -148,7 +169,9 @@ impl ThinOut<'_> {
                     amount = amount / driving.max(one);
                 }
                 amount.write(amounts, register);
-                R::write_all(thinned(R::read_all(tile, register), amount * driving), tile, register);
+                if self.replaces {
+                    R::write_all(thinned(R::read_all(tile, register), amount * driving), tile, register);
+                }
             }
         }
     }

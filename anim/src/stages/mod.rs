@@ -11,7 +11,7 @@
 //!
 //! | stage | is in |
 //! | --- | --- |
-//! | sample | [`sample`], with a [`weighting`] |
+//! | sample | [`playlist`] and [`sample`], with a [`mixing`] and perhaps a [`patch`] |
 //! | layers | [`layer`] and [`additive`] |
 //! | inertia | [`inertia`] |
 //! | overrides, and the turns that springs ask for | [`pull`] |
@@ -29,6 +29,9 @@ mod joints;
 mod layer;
 mod limit;
 mod look_at;
+mod mixing;
+mod patch;
+mod playlist;
 mod poser;
 mod pull;
 mod sample;
@@ -38,7 +41,6 @@ mod staging;
 mod transposed;
 mod two_bone;
 mod walk;
-mod weighting;
 
 pub(crate) use batch::Palettes;
 pub use batch::PoseBatch;
@@ -49,6 +51,7 @@ pub(crate) use inertia::{MOMENT, Moments, Offsets};
 pub(crate) use joints::Joints;
 pub use layer::LayerBlend;
 pub(crate) use layer::LayerShare;
+pub(crate) use playlist::{INLINE_SAMPLES, Playlist};
 pub use poser::Poser;
 pub(crate) use single::write_palette;
 pub(crate) use staging::{Scope, Staging};

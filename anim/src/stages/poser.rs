@@ -126,7 +126,7 @@ impl Poser {
         self.block.solve_goals(skeleton, &skeleton.tree);
 
         // Transpose back, copy what the block holds, and fill up with the rest pose.
-        let solved = self.block.restage(0, skeleton, Scope::whole(skeleton));
+        let solved = self.block.restage(0, skeleton);
         pose.planes.extent = Extent::NOTHING;
         pose.planes.cover(solved.pose, solved.pose.extent);
         pose.planes.cover(&skeleton.rest, skeleton.rest.extent);
@@ -215,7 +215,7 @@ impl Block {
         }
         self.next_goals().extend(goals.iter().filter(|goal| goal.counts()));
         self.add(skeleton, Scope::whole(skeleton)).start_from(&pose.planes, skeleton.whole());
-        self.place_goals(placement);
+        self.place_goals(placement, skeleton.by_place.len() as u32);
         Ok(())
     }
 }

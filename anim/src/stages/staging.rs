@@ -1,13 +1,17 @@
 //! One character on its way through the stages that work across joints.
 
 use std::ops::BitOr;
+use std::slice;
 
+use super::patch::Patch;
+use super::playlist::{Lanes, RecentClips};
+use super::sample::Sampler;
 use crate::SimdPath;
-use crate::pose::{Extent, PerProperty, Planes, Property, Selection, SkeletonData};
-use crate::simd::{Floats16, TILE};
+use crate::pose::{Extent, Planes, Property, Selection, SkeletonData, Weights};
+use crate::simd::TILE;
 
 /// How much of a pose is wanted. What lies outside is unspecified.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Scope {
     /// Clips are sampled up to here, and the rest pose stands for the remainder.
     pub limit: Extent,
@@ -39,24 +43,31 @@ impl BitOr for Scope {
 /// Memory that the stages share. No result depends on what it holds.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Scratch {
-    /// A clip's held values with its strands added.
-    pub held: PerProperty<Vec<Floats16>>,
-    /// The numbers of the clips that were sampled last, whose keys are likely to be in the cache.
-    pub recent_clips: [u32; 32],
+    patch: Patch,
+    recent: RecentClips,
     /// How much of each value a layer's clips take.
-    pub amounts: PerProperty<Vec<Floats16>>,
-    /// The clip that is being added on top.
-    pub addend: Planes,
+    pub amounts: Weights,
 }
 
 impl Scratch {
     pub fn make_room(&mut self, extent: Extent) {
-        self.addend.make_room(extent);
+        self.patch.make_room(extent);
         for property in Property::ALL {
-            let tiles = (extent[property] as usize).div_ceil(TILE);
-            grow(&mut self.amounts[property], tiles);
-            grow(&mut self.held[property], tiles * property.components());
+            grow(&mut self.amounts[property], (extent[property] as usize).div_ceil(TILE));
         }
+    }
+
+    /// Lends itself to mixing samples into `poses`, but for the amounts, which those may refer to.
+    #[inline(always)]
+    pub fn lanes<'a>(
+        &'a mut self,
+        path: SimdPath,
+        skeleton: &'a SkeletonData,
+        poses: &'a mut [Planes],
+        scopes: &'a [Scope],
+    ) -> (Lanes<'a>, &'a Weights) {
+        let sampler = Sampler { path, rest: &skeleton.rest, patch: &mut self.patch };
+        (Lanes { sampler, recent: &mut self.recent, poses, scopes }, &self.amounts)
     }
 }
 
@@ -77,6 +88,12 @@ pub(crate) struct Staging<'a> {
 }
 
 impl Staging<'_> {
+    /// With its pose in the first lane.
+    #[inline(always)]
+    pub(super) fn as_lanes(&mut self) -> (Lanes<'_>, &Weights) {
+        self.scratch.lanes(self.path, self.skeleton, slice::from_mut(self.pose), slice::from_ref(&self.scope))
+    }
+
     /// How far a stage must go to show `changes`.
     #[inline]
     pub(super) fn extent_for(&self, changes: Extent) -> Extent {
@@ -87,22 +104,6 @@ impl Staging<'_> {
     #[inline(always)]
     pub(super) fn cover(&mut self, wanted: Extent) {
         self.pose.cover(&self.skeleton.rest, wanted.in_whole_registers(self.path.width()));
-    }
-
-    /// The same, as far as a stage must go to show `changes`. Most layers change no more than the pose below them.
-    #[inline(always)]
-    pub(super) fn cover_changes(&mut self, changes: Extent) {
-        if changes.exceeds(self.pose.extent) {
-            self.cover(self.extent_for(changes));
-        }
-    }
-
-    /// Lets goals turn the joints at the first so many places.
-    #[inline(always)]
-    pub fn get_ready_to_turn(&mut self, places: u32) {
-        if places > self.pose.extent[Property::Rotation] {
-            self.cover_value(Property::Rotation, places as usize - 1);
-        }
     }
 
     /// Replaces the pose with `source`, which differs from the rest pose only within `changes`.

@@ -9,7 +9,7 @@ mod record;
 
 use crate::fight::Fight;
 
-const HASH: u64 = 0x9ff9_ff7b_259d_b008;
+const HASH: u64 = 0x8392_deaa_12eb_e2f0;
 /// About twenty seconds.
 const FRAMES: u32 = 400;
 

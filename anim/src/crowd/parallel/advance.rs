@@ -86,7 +86,7 @@ impl Leftovers {
             if let Some(placement) = member.run_clocks(pass, instance) {
                 self.moved.push((member.id, placement));
             }
-            if member.settles_in(pass) && !member.stays_settled(instance, &mut known, stores_steered) {
+            if member.must_settle(pass, instance, &mut known, stores_steered) {
                 self.unsettled.push(member.id);
             }
         }
