@@ -7,13 +7,19 @@ const CACHE_LINE: usize = 64;
 /// Hints that `value` will soon be read or written. It does not touch it, and uncached GPU memory ignores the hint.
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
-    prefetch_start(value, size_of_val(value));
+    prefetch_lines(std::ptr::from_ref(value).cast(), size_of_val(value));
 }
 
-/// [`prefetch`] for the first so many `bytes` of a value.
+/// [`prefetch`] for the first so many `bytes` from `value` on, with any line that they end in by not starting on one.
 #[inline(always)]
 pub fn prefetch_start<T: ?Sized>(value: &T, bytes: usize) {
     let start = std::ptr::from_ref(value).cast::<u8>();
+    prefetch_lines(start, bytes);
+    prefetch_line(start.wrapping_add(bytes).wrapping_sub(1));
+}
+
+#[inline(always)]
+fn prefetch_lines(start: *const u8, bytes: usize) {
     for line in 0..bytes.div_ceil(CACHE_LINE) {
         prefetch_line(start.wrapping_add(line * CACHE_LINE));
     }

@@ -55,9 +55,16 @@ impl Slots {
         self.list.get(slot).filter(|_| is_occupied(&self.occupied, slot)).map(|slot| &slot.0)
     }
 
+    /// `slot` is not empty.
     #[inline]
-    pub fn get_mut(&mut self, slot: usize) -> Option<&mut ModelInstance> {
-        self.list.get_mut(slot).filter(|_| is_occupied(&self.occupied, slot)).map(|slot| &mut slot.0)
+    pub fn at(&self, slot: usize) -> &ModelInstance {
+        &self.list[slot].0
+    }
+
+    /// `slot` is not empty.
+    #[inline]
+    pub fn at_mut(&mut self, slot: usize) -> &mut ModelInstance {
+        &mut self.list[slot].0
     }
 
     /// Each instance with its slot.

@@ -111,7 +111,7 @@ impl Animator {
     fn pose_moments(&self, Workspace { block, moments, .. }: &mut Workspace, side: usize) {
         let rig = &*self.rig.data;
         let skeleton = &*rig.skeleton.data;
-        let binding = self.binding.as_deref().unwrap_or(&rig.binding);
+        let binding = self.last_binding();
         let library = self.library();
         for (index, out) in moments[side].iter_mut().enumerate() {
             let ahead = index as f32 * MOMENT;

@@ -34,6 +34,7 @@ mod store;
 mod workspace;
 mod written;
 
+use std::mem::offset_of;
 use std::sync::Arc;
 
 use addons::{Addons, WatchedAddons};
@@ -43,7 +44,7 @@ pub use layers::LayerMut;
 pub use mask::BoneMask;
 pub(crate) use posing::{Subject, Wanted, pose_block};
 pub(crate) use recipe::WrittenMasks;
-use rigwork_scene::internal::{prefetch, prefetch_at};
+use rigwork_scene::internal::{prefetch, prefetch_start};
 use rigwork_scene::{ModelInstance, Nodes};
 use smallvec::SmallVec;
 pub(crate) use workspace::Workspace;
@@ -52,7 +53,6 @@ use crate::animator_error::{Result, finite, not_negative};
 use crate::playback::{Library, Mixer, Settings, events_of};
 use crate::reuse::clone_by_field;
 use crate::rig::{Binding, Receipt, fresh_id};
-use crate::stages::INLINE_SAMPLES;
 use crate::{AnimatorError, AnimatorErrorKind, Event, Rig, Sample};
 
 /// Plays a [`Rig`]'s clips on one character.
@@ -297,8 +297,8 @@ impl Animator {
     /// Asks for the memory that lies one pointer away.
     #[inline(always)]
     pub(crate) fn prefetch_boxes(&self) {
-        self.binding.as_deref().inspect(|&binding| prefetch(binding));
-        self.addons.as_deref().inspect(|&addons| prefetch(addons));
+        self.binding.as_deref().inspect(|&binding| prefetch_start(binding, size_of::<Binding>()));
+        self.addons.as_deref().inspect(|&addons| prefetch_start(addons, offset_of!(Addons, inertia)));
     }
 
     /// Asks for the memory that lies behind [that](Self::prefetch_boxes), which must have arrived. Only a pose needs the
@@ -307,21 +307,27 @@ impl Animator {
     pub(crate) fn prefetch_lists(&self, with_goals: bool) {
         let Some(addons) = self.addons.as_deref() else { return };
         // As many as most characters have. A loop over each list would cost more than it saves.
-        prefetch_first::<1, _>(&addons.spaces);
+        addons.spaces.first().inspect(|&space| prefetch_start(space, size_of_val(space)));
         for index in 0..3 {
             addons.layers.get(index).inspect(|layer| layer.prefetch());
         }
-        if with_goals {
-            prefetch_first::<5, _>(&addons.goals);
+        addons.goals.first().filter(|_| with_goals).inspect(|&first| prefetch_start(first, 3 * size_of_val(first)));
+        if addons.steady.is_none() {
+            prefetch_start(&addons.inertia, size_of::<Addons>() - offset_of!(Addons, inertia));
+            addons.graph.as_deref().inspect(|&graph| prefetch(graph));
         }
-        addons.graph.as_deref().inspect(|&graph| prefetch(graph));
     }
 
     /// How `nodes` differ from the rig's, if that is known.
     #[inline]
     pub(crate) fn binding(&self, nodes: &Nodes) -> Option<&Binding> {
-        let binding = self.binding.as_deref().unwrap_or(&self.rig.data.binding);
-        binding.holds_for(nodes).then_some(binding)
+        Some(self.last_binding()).filter(|binding| binding.holds_for(nodes))
+    }
+
+    /// The [`binding`](Self::binding) for the nodes that it last met.
+    #[inline]
+    pub(crate) fn last_binding(&self) -> &Binding {
+        self.binding.as_deref().unwrap_or(&self.rig.data.binding)
     }
 
     /// Takes up any edits to the instance, so that its [`binding`](Self::binding) is known.
@@ -344,19 +350,12 @@ impl Animator {
     pub fn samples(&self) -> impl Iterator<Item = Sample<'_>> + Clone {
         let (balanced, left) = self.base.balance();
         let scale = if self.base.is_overfull() { balanced } else { 1.0 };
-        let mut samples = SmallVec::<[Sample; INLINE_SAMPLES]>::new();
+        let mut samples = SmallVec::<[Sample; staging::INLINE_SAMPLES]>::new();
         self.base.visit_clips(self.library(), |clip, time, weight| {
             samples.push(Sample::new(&self.rig.data.clips[clip].prepared, time, weight * scale));
         });
         samples.extend((left > 0.0).then(|| Sample::new(&self.rig.data.rest_clip, 0.0, left)));
         samples.into_iter()
-    }
-}
-
-#[inline(always)]
-fn prefetch_first<const N: usize, T>(items: &[T]) {
-    for index in 0..N {
-        prefetch_at(items, index);
     }
 }
 

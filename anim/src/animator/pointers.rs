@@ -10,9 +10,9 @@ use smallvec::SmallVec;
 
 use super::Animator;
 use super::expressions::entry;
+use super::staging::INLINE_SAMPLES;
 use crate::playback::Mixer;
 use crate::rig::Pointers;
-use crate::stages::INLINE_SAMPLES;
 use crate::{LayerBlend, Pose, Poser, Sample};
 
 /// In a blend of clips that show and hide a node, it is visible from this share on.

@@ -79,9 +79,6 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
             block.begin(animator.rig.path(), skeleton, &binding.body.tree);
             (skeleton, &binding.body.tree)
         });
-        if list.is_nearly_full() {
-            block.play(&mut list, skeleton);
-        }
 
         let goals = block.next_goals();
         let Plan { scope, turned } = animator.plan(binding, wanted, goals);

@@ -9,7 +9,7 @@ use rigwork_scene::{Mat3x4, ModelInstance, Transform};
 use super::Animator;
 use crate::animator_error::Result;
 use crate::clip::Displacement;
-use crate::playback::{Sweep, Timing, Voice};
+use crate::playback::{Library, Sweep, Timing, Voice};
 use crate::pose::Property;
 use crate::rig::RootPaths;
 use crate::{LoopMode, Rig, RootMotion, RootPath};
@@ -51,6 +51,32 @@ fn travelled(path: &RootPath, voice: &Voice, timing: Timing, animator: &Animator
     from.toward(last).then(whole_cycles).then(first.toward(to))
 }
 
+/// One voice's part in the [short travel](Animator::short_travel).
+#[inline(always)]
+fn short_travel(voice: &Voice, paths: &[RootPath], library: Library) -> Option<Vec3A> {
+    let Sweep { from, to, arrivals: 0, moved, .. } = voice.sweep else { return None };
+    let travel = match library.space(voice.clip()) {
+        _ if !moved => return Some(Vec3A::ZERO),
+        None => paths.get(voice.clip())?.short_travel(from, to)?,
+        Some(space) if space.is_synced() => return None,
+        Some(space) => {
+            let mut mean = Vec3A::ZERO;
+            for (entry, &share) in space.layout.clips.iter().zip(&space.weights[..]) {
+                if share > 0.0 {
+                    mean += paths.get(entry.clip)?.short_travel(from * entry.duration, to * entry.duration)? * share;
+                }
+            }
+            mean
+        }
+    };
+    Some(travel * voice.mean_weight)
+}
+
+#[inline(never)]
+fn short_travel_of_all(voices: &[Voice], paths: &[RootPath], library: Library) -> Option<Vec3A> {
+    voices.iter().try_fold(Vec3A::ZERO, |total, voice| Some(total + short_travel(voice, paths, library)?))
+}
+
 /// `placement`, after a move in its own space.
 #[inline(always)]
 fn shifted(placement: &Mat3x4, by: Vec3A) -> Mat3x4 {
@@ -85,30 +111,12 @@ impl Animator {
     /// The motion of most updates, in which no clip turns the root, reaches an end or passes two keys.
     #[inline(always)]
     fn short_travel(&self, root: &RootTrack) -> Option<Vec3A> {
-        if self.base.is_overfull() {
-            return None;
-        }
         let library = self.library();
-        let mut total = Vec3A::ZERO;
-        for voice in self.base.voices.iter().filter(|voice| voice.sweep.moved) {
-            let Sweep { from, to, arrivals: 0, .. } = voice.sweep else { return None };
-            let travel = match library.space(voice.clip()) {
-                None => root.paths.get(voice.clip())?.short_travel(from, to)?,
-                Some(space) if space.is_synced() => return None,
-                Some(space) => {
-                    let mut mean = Vec3A::ZERO;
-                    for (entry, &share) in
-                        space.layout.clips.iter().zip(&space.weights).filter(|(_, share)| **share > 0.0)
-                    {
-                        let path = root.paths.get(entry.clip)?;
-                        mean += path.short_travel(from * entry.duration, to * entry.duration)? * share;
-                    }
-                    mean
-                }
-            };
-            total += travel * voice.mean_weight;
+        match &self.base.voices[..] {
+            [voice] => short_travel(voice, &root.paths, library),
+            _ if self.base.is_overfull() => None,
+            voices => short_travel_of_all(voices, &root.paths, library),
         }
-        Some(total)
     }
 
     #[inline(never)]

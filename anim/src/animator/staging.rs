@@ -4,11 +4,14 @@ use rigwork_scene::Transform;
 use smallvec::SmallVec;
 
 use super::{Animator, Wanted};
-use crate::playback::{Mixer, Voice};
+use crate::playback::{Library, Mixer, Voice};
 use crate::pose::Property;
-use crate::rig::Binding;
-use crate::stages::{INLINE_SAMPLES, LayerShare, Playlist, Staging};
-use crate::{LayerBlend, Sample};
+use crate::rig::{Binding, RigClip};
+use crate::stages::{LayerShare, Playlist, Staging};
+use crate::{LayerBlend, RootPath, Sample};
+
+/// A layer that blends more clips than this at once may take memory from the heap.
+pub(super) const INLINE_SAMPLES: usize = 16;
 
 type Samples<'a> = SmallVec<[Sample<'a>; INLINE_SAMPLES]>;
 
@@ -17,30 +20,82 @@ fn own_time(voice: &Voice) -> f32 {
     voice.clock.time
 }
 
+/// The rig's clips, without any motion that is taken from their root.
+#[derive(Clone, Copy)]
+struct Clips<'a> {
+    library: Library<'a>,
+    clips: &'a [RigClip],
+    /// Empty without root motion.
+    paths: &'a [RootPath],
+}
+
+impl<'a> Clips<'a> {
+    #[inline(always)]
+    fn of(animator: &'a Animator) -> Self {
+        let paths = animator.root_track().map_or(&[][..], |root| &root.paths);
+        Self { library: animator.library(), clips: &animator.rig.data.clips, paths }
+    }
+
+    #[inline(always)]
+    fn sample(self, clip: usize, time: f32, weight: f32) -> Sample<'a> {
+        Sample { root: self.paths.get(clip), ..Sample::new(&self.clips[clip].prepared, time, weight) }
+    }
+
+    /// `visit` must be `#[inline(always)]` where speed matters.
+    #[inline(always)]
+    fn visit(self, mixer: &Mixer, time_of: impl Fn(&Voice) -> f32, mut visit: impl FnMut(Sample<'a>)) {
+        mixer.visit_clips_at(
+            self.library,
+            time_of,
+            #[inline(always)]
+            |clip, time, weight| visit(self.sample(clip, time, weight)),
+        );
+    }
+
+    /// The samples of a base layer that is not overfull. The rest pose takes the weight that its clips leave.
+    #[inline(always)]
+    fn visit_base(self, base: &Mixer, time_of: impl Fn(&Voice) -> f32, mut visit: impl FnMut(Sample<'a>)) {
+        let (_, left) = base.balance();
+        self.visit(base, time_of, &mut visit);
+        if left > 0.0 {
+            visit(Sample::new(&self.library.rig.data.rest_clip, 0.0, left));
+        }
+    }
+}
+
 impl Animator {
     /// Lists its clips for the pose in `lane`, as far as they can be listed. Gives how many layers that was, the base included.
     #[inline(always)]
     pub(super) fn list_clips<'a>(&'a self, list: &mut Playlist<'a>, lane: usize, binding: &Binding) -> usize {
-        if !self.is_one_blend(binding) {
+        let clips = Clips::of(self);
+        let has_base = match self.base.full_voice() {
+            _ if binding.rest.is_some() => false,
+            // Most characters play one clip or one blend space, which needs no balancing.
+            Some(voice) => list.add_base(
+                lane,
+                #[inline(always)]
+                |base| {
+                    voice.visit_clips(
+                        clips.library,
+                        voice.clock.time,
+                        1.0,
+                        #[inline(always)]
+                        |clip, time, weight| base.add(&clips.sample(clip, time, weight)),
+                    );
+                },
+            ),
+            None => self.list_mixed_base(list, lane),
+        };
+        if !has_base {
             return 0;
         }
-        // Most of a crowd plays one clip, which needs no balancing.
-        if let Some((clip, time)) = self.lone_clip() {
-            list.add_to_base(lane, &Sample::new(&self.rig.data.clips[clip].prepared, time, 1.0));
-            return 1;
-        }
-        self.visit_base(
-            own_time,
-            #[inline(always)]
-            |sample| list.add_to_base(lane, &sample),
-        );
 
         // Most layers play one clip.
         let layers = self.upper_layers();
         for (index, layer) in layers.iter().enumerate() {
-            let is_listed = match layer.mixer.lone_voice(&self.rig) {
+            let is_listed = match layer.mixer.lone_voice(clips.clips.len()) {
                 Some((voice, weight)) if layer.weight.value > 0.0 => {
-                    let sample = self.sample(voice.clip(), own_time(voice), weight);
+                    let sample = clips.sample(voice.clip(), own_time(voice), weight);
                     list.add_layer(lane, &sample, layer.blend, layer.weight.value, layer.mask.as_ref())
                 }
                 _ => !layer.counts(),
@@ -50,6 +105,12 @@ impl Animator {
             }
         }
         1 + layers.len()
+    }
+
+    #[inline(never)]
+    fn list_mixed_base<'a>(&'a self, list: &mut Playlist<'a>, lane: usize) -> bool {
+        !self.base.is_overfull()
+            && list.add_base(lane, |base| Clips::of(self).visit_base(&self.base, own_time, |sample| base.add(&sample)))
     }
 
     /// The clips of the layers that were not [listed](Self::list_clips).
@@ -65,56 +126,25 @@ impl Animator {
         first: usize,
         time_of: impl Fn(&Voice) -> f32 + Copy,
     ) {
+        let clips = Clips::of(self);
         let mut samples = Samples::new();
-        if first == 0 && self.is_one_blend(binding) {
-            self.visit_base(time_of, |sample| samples.push(sample));
-            staging.blend(samples.iter().copied());
+        if first == 0 && binding.rest.is_none() && !self.base.is_overfull() {
+            clips.visit_base(&self.base, time_of, |sample| samples.push(sample));
+            staging.sum(samples.iter().copied());
         } else if first == 0 {
+            // A blend knows only the rig's rest pose, and weighs all joints alike.
             if let Some(rest) = &binding.rest {
                 staging.start_from(&rest.planes, rest.changes);
             }
-            self.visit_samples(&self.base, time_of, |sample| samples.push(sample));
+            clips.visit(&self.base, time_of, |sample| samples.push(sample));
             staging.layer(LayerBlend::Override, &LayerShare { samples: &samples, weight: 1.0, mask: None });
         }
         for layer in self.upper_layers().iter().skip(first.saturating_sub(1)).filter(|layer| layer.counts()) {
             samples.clear();
-            self.visit_samples(&layer.mixer, time_of, |sample| samples.push(sample));
+            clips.visit(&layer.mixer, time_of, |sample| samples.push(sample));
             let share = LayerShare { samples: &samples, weight: layer.weight.value, mask: layer.mask.as_ref() };
             staging.layer(layer.blend, &share);
         }
-    }
-
-    /// A blend knows only the rig's rest pose, and weighs all joints alike. Otherwise the base is played as a layer.
-    #[inline(always)]
-    fn is_one_blend(&self, binding: &Binding) -> bool {
-        binding.rest.is_none() && !self.base.is_overfull()
-    }
-
-    /// The samples of that blend, in which the rest pose takes the weight that the clips leave.
-    #[inline(always)]
-    fn visit_base<'a>(&'a self, time_of: impl Fn(&Voice) -> f32, mut visit: impl FnMut(Sample<'a>)) {
-        self.visit_samples(&self.base, time_of, &mut visit);
-        let left = self.base.balance().1;
-        if left > 0.0 {
-            visit(Sample::new(&self.rig.data.rest_clip, 0.0, left));
-        }
-    }
-
-    /// One of the rig's clips, without any motion that is taken from its root.
-    #[inline(always)]
-    fn sample(&self, clip: usize, time: f32, weight: f32) -> Sample<'_> {
-        let root = self.root_track().and_then(|root| root.paths.get(clip));
-        Sample { root, ..Sample::new(&self.rig.data.clips[clip].prepared, time, weight) }
-    }
-
-    #[inline(always)]
-    fn visit_samples<'a>(&'a self, mixer: &Mixer, time_of: impl Fn(&Voice) -> f32, mut visit: impl FnMut(Sample<'a>)) {
-        mixer.visit_clips_at(
-            self.library(),
-            time_of,
-            #[inline(always)]
-            |clip, time, weight| visit(self.sample(clip, time, weight)),
-        );
     }
 
     /// Whether it has any stage but its clips and its goals.

@@ -35,12 +35,12 @@ impl Animator {
     #[inline(always)]
     pub(super) fn steady(&self) -> Option<&Steady> {
         let steady = self.addons.as_ref()?.steady.as_ref()?;
-        matches!(&self.base.voices[..], [voice] if voice.clip() == steady.base_clip as usize).then_some(steady)
+        (self.base.only_voice()?.clip() == steady.base_clip as usize).then_some(steady)
     }
 
     /// Notes that it is steady, if it is.
     pub(super) fn note_if_steady(&mut self) {
-        let [voice] = &self.base.voices[..] else { return };
+        let Some(voice) = self.base.only_voice() else { return };
         if !self.addons.as_deref().is_some_and(Addons::are_settled) {
             return;
         }

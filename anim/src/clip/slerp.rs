@@ -14,13 +14,21 @@ pub(crate) const SHORT_ARC: f32 = 0.08;
 /// Outside the kernels there is time to halve an arc once more, which makes the series exact to a float.
 const EXACT_ARC: f32 = SHORT_ARC / 4.0;
 
-/// The weight of the end that lies `1 - fraction` away, as a polynomial in [`arc`], lowest power first.
+/// The weights of the two ends, each as a polynomial in [`arc`], lowest power first. The first two terms are for ends
+/// and an arc that are counted in this `unit`.
 #[inline(always)]
-pub(super) fn weight_series<R: Register>(fraction: R) -> [R; 3] {
-    // For a fraction `t`, the terms are `t`, that times `(1 - t²) / 3`, and that times `(4 - t²) / 10`.
-    let square = fraction * fraction;
-    let linear = fraction * R::splat(1.0 / 3.0) * (R::splat(1.0) - square);
-    [fraction, linear, linear * square.mul_add(R::splat(-0.1), R::splat(0.4))]
+pub(super) fn weight_series<R: Register>(fraction: R, unit: f32) -> [[R; 3]; 2] {
+    // For a nearness `t`, the terms are `t`, that times `(1 - t²) / 3`, and that times `(4 - t²) / 10`.
+    let remaining = R::splat(1.0) - fraction;
+    let shared = fraction * R::splat(unit * unit / 3.0) * remaining;
+    let mut series = [[remaining; 3], [fraction; 3]];
+    for terms in &mut series {
+        let [nearness, ..] = *terms;
+        let linear = shared.mul_add(nearness, shared);
+        let square = linear * (nearness * nearness).mul_add(R::splat(-0.1), R::splat(0.4));
+        *terms = [nearness * R::splat(unit), linear, square];
+    }
+    series
 }
 
 /// One minus the cosine of the short way between two unit quaternions.
@@ -57,5 +65,6 @@ pub(crate) fn slerp(mut from: Vec4, to: Vec4, mut fraction: f32) -> Vec4 {
         span = arc(from, to);
     }
     let weight = |[constant, linear, square]: [f32; 3]| constant + span * (linear + span * square);
-    from * weight(weight_series(1.0 - fraction)) + to * weight(weight_series(fraction))
+    let [from_weight, to_weight] = weight_series(fraction, 1.0).map(weight);
+    from * from_weight + to * to_weight
 }

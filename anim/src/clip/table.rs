@@ -175,20 +175,22 @@ impl<R: Register, K: KeyFormat> AtTime<'_, R, K> {
 
         // A rotation is slerped, with weights from the arc that is stored after its four components.
         let [.., arc] = read::<R, K, 5>(self.from, run, register);
-        let from_weight = slerp_weight::<R, K>(R::splat(1.0) - self.rows.fraction, arc);
-        let to_weight = slerp_weight::<R, K>(self.rows.fraction, arc);
+        let [from_weight, to_weight] = slerp_weights::<R, K>(self.rows.fraction, arc);
         R::mul_add_all(to, to_weight, R::mul_add_all(from, from_weight, held))
     }
 }
 
-/// The weight of a row's rotations. All but the last step is the same for every run, and is lifted out of their loop.
+/// The weights of two rows' rotations. All but the last step is the same for every run, and is lifted out of their loop.
 #[inline(always)]
-fn slerp_weight<R: Register, K: KeyFormat>(nearness: R, arc: R) -> R {
-    // The arc and the rotation are both read as keys, which the units make up for.
-    let [constant, linear, square] = slerp::weight_series(nearness);
-    let linear = linear * R::splat(K::ROTATION_UNIT * K::ROTATION_UNIT);
-    let slope = if K::IS_FINE { square.mul_add(arc, linear) } else { linear };
-    slope.mul_add(arc, constant * R::splat(K::ROTATION_UNIT))
+fn slerp_weights<R: Register, K: KeyFormat>(fraction: R, arc: R) -> [R; 2] {
+    // The arc and the rotation are both read as keys, which the unit makes up for.
+    let mut weights = [arc; 2];
+    for (weight, [constant, linear, square]) in weights.iter_mut().zip(slerp::weight_series(fraction, K::ROTATION_UNIT))
+    {
+        let slope = if K::IS_FINE { square.mul_add(arc, linear) } else { linear };
+        *weight = slope.mul_add(arc, constant);
+    }
+    weights
 }
 
 /// Lanes of one tile that have a timeline of their own.

@@ -172,9 +172,12 @@ pub(super) fn pose_jobs(
                 // Morph weights are not part of the walk.
                 if skeleton.weight_count > 0 || body.moved_weights.is_some() {
                     for (lane, job) in lanes.iter().enumerate() {
-                        let nodes = scene[members[job.seat].id].nodes();
-                        let out = &mut weights[job.weights_start..][..nodes.layout().weight_count()];
-                        body.write_weights(block.morph_weights(lane, skeleton), nodes, out);
+                        let nodes = || scene[members[job.seat].id].nodes();
+                        body.write_weights(
+                            block.morph_weights(lane, skeleton),
+                            nodes,
+                            &mut weights[job.weights_start..],
+                        );
                     }
                 }
             }

@@ -41,8 +41,8 @@ impl Member {
     #[inline(always)]
     pub fn subject<'a>(&'a self, scene: &'a Scene, wanted: Wanted) -> Subject<'a> {
         let instance = &scene[self.id];
-        let binding = self.animator.binding(instance.nodes()).expect("a character is bound before it is posed");
-        Subject::new(&self.animator, binding, instance.placement(), wanted)
+        debug_assert!(self.animator.binding(instance.nodes()).is_some(), "a character is bound before it is posed");
+        Subject::new(&self.animator, self.animator.last_binding(), instance.placement(), wanted)
     }
 }
 

@@ -53,7 +53,7 @@ impl KnownBounds {
     /// The bounds of the character's body, grown by the margin of all that it uses.
     #[inline(always)]
     fn measure(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
-        let (id, bounds) = &mut self.bodies[(binding.body.id % Self::SLOTS as u64) as usize];
+        let (id, bounds) = &mut self.bodies[(binding.body.id as u32 % Self::SLOTS as u32) as usize];
         if *id != binding.body.id {
             *id = binding.body.id;
             *bounds = binding.body.bounds(&animator.rig().data, instance.nodes(), &instance.assets());
@@ -62,11 +62,7 @@ impl KnownBounds {
         let sphere = Some(bounds.sphere(&margin)).filter(|sphere| sphere.radius.is_finite());
         // The scene measures nodes that were resized by hand as they stand.
         let keeps_rig_size = binding.rest.is_none() && binding.margin.growth == 1.0 && sphere.is_some();
-        Room {
-            sphere,
-            radius: keeps_rig_size.then(|| bounds.rest_radius.max(margin.scaled_radius)),
-            mirrors: margin.mirrors,
-        }
+        Room { sphere, radius: keeps_rig_size.then_some(bounds.typical_radius(&margin)), mirrors: margin.mirrors }
     }
 }
 

@@ -9,12 +9,17 @@ use super::clock::Clock;
 use super::in_step::{SharedPace, matching_time};
 use super::voice::{Demand, NEGLIGIBLE};
 use super::{Library, LoopMode, Voice};
-use crate::Rig;
 use crate::reuse::clone_by_field;
 use crate::rig::{ClipMargins, Margin};
 
 /// A crossfade's weights can sum to this much over one, from rounding and from voices too faint to count.
 const OVERFULL_SLACK: f32 = 10.0 * NEGLIGIBLE;
+
+/// Whether voices with this much weight between them leave none to the rest pose.
+#[inline(always)]
+fn leaves_nothing(weight: f32) -> bool {
+    weight > 1.0 - NEGLIGIBLE
+}
 
 /// How a graph's state plays its clip, whatever that clip's own settings are.
 #[derive(Debug, Clone, Copy)]
@@ -149,7 +154,6 @@ impl Mixer {
     pub fn advance<'a>(&mut self, seconds: f32, speed: f32, library: impl Fn() -> Library<'a>) {
         // Most play one clip, which has no others to keep step or share its weight with.
         if let [voice] = &mut self.voices[..]
-            && voice.weight.value <= 1.0
             && voice.coast(seconds, speed, library()).is_some()
         {
             return;
@@ -206,7 +210,7 @@ impl Mixer {
     #[inline(always)]
     pub fn balance(&self) -> (f32, f32) {
         let total = self.total();
-        if total > 1.0 - NEGLIGIBLE { (total.recip(), 0.0) } else { (1.0, 1.0 - total) }
+        if leaves_nothing(total) { (total.recip(), 0.0) } else { (1.0, 1.0 - total) }
     }
 
     /// The normalised weight of all voices of `clip`.
@@ -215,22 +219,31 @@ impl Mixer {
         voices.fold(0.0, |total, voice| total + voice.weight.value) * self.balance().0
     }
 
+    /// A voice's weight once it is [balanced](Self::balance), or as it is in an [overfull](Self::is_overfull) mixer.
     #[inline(always)]
-    fn clip_scale(&self) -> f32 {
-        if self.is_overfull() { 1.0 } else { self.balance().0 }
+    fn share_of(&self) -> impl Fn(&Voice) -> f32 {
+        let scale = if self.is_overfull() { 1.0 } else { self.balance().0 };
+        // A product with the reciprocal need not come to one.
+        let is_full = self.full_voice().is_some();
+        move |voice| if is_full { 1.0 } else { voice.weight.value * scale }
     }
 
-    /// Its only voice, if that plays one of the rig's clips, with its [balanced](Self::balance) weight.
     #[inline(always)]
-    pub fn lone_voice(&self, rig: &Rig) -> Option<(&Voice, f32)> {
-        match &self.voices[..] {
-            [voice] if voice.clip() < rig.clip_count() => {
-                // Balancing would divide the weight by itself, and the sample would wait for that.
-                let weight = voice.weight.value;
-                Some((voice, if weight > 1.0 - NEGLIGIBLE { 1.0 } else { weight }))
-            }
-            _ => None,
-        }
+    pub fn only_voice(&self) -> Option<&Voice> {
+        if let [voice] = &self.voices[..] { Some(voice) } else { None }
+    }
+
+    /// Its only voice, if that leaves no weight to the rest pose.
+    #[inline(always)]
+    pub fn full_voice(&self) -> Option<&Voice> {
+        self.only_voice().filter(|voice| leaves_nothing(voice.weight.value))
+    }
+
+    /// Its only voice, if that plays one of a rig's so many clips, with its [balanced](Self::balance) weight.
+    #[inline(always)]
+    pub fn lone_voice(&self, clip_count: usize) -> Option<(&Voice, f32)> {
+        let voice = self.only_voice().filter(|voice| voice.clip() < clip_count)?;
+        Some((voice, if leaves_nothing(voice.weight.value) { 1.0 } else { voice.weight.value }))
     }
 
     /// Calls `visit` with the index, the time and the weight of each of the rig's clips that counts.
@@ -250,18 +263,9 @@ impl Mixer {
         time_of: impl Fn(&Voice) -> f32,
         mut visit: impl FnMut(usize, f32, f32),
     ) {
-        let scale = self.clip_scale();
+        let share_of = self.share_of();
         for voice in &self.voices {
-            library.visit_blended(
-                voice.clip(),
-                #[inline(always)]
-                |clip, share, timing| {
-                    let weight = voice.weight.value * scale * share;
-                    if weight > 0.0 {
-                        visit(clip, timing.seconds_at(time_of(voice)), weight);
-                    }
-                },
-            );
+            voice.visit_clips(library, time_of(voice), share_of(voice), &mut visit);
         }
     }
 
@@ -269,7 +273,7 @@ impl Mixer {
     #[inline(always)]
     pub fn margin(&self, library: Library, pick: impl Fn(&ClipMargins) -> Margin) -> Margin {
         let clips = &library.rig.data.clips[..];
-        if let Some((voice, _)) = self.lone_voice(library.rig) {
+        if let Some((voice, _)) = self.lone_voice(clips.len()) {
             return pick(&clips[voice.clip()].margins);
         }
         let is_overfull = self.is_overfull();

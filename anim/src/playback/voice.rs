@@ -111,7 +111,23 @@ impl Voice {
     /// Whether it plays on at the weight that it has.
     #[inline(always)]
     pub fn is_settled(&self) -> bool {
-        self.weight.is_settled() && self.is_wanted()
+        // The bits of the weights above zero and up to one lie together.
+        self.weight.is_settled() && (1..=1.0_f32.to_bits()).contains(&self.weight.value.to_bits())
+    }
+
+    /// Calls `visit` with the index, the time and the weight of each of the rig's clips that it would play at this `time`
+    /// and `weight`.
+    #[inline(always)]
+    pub fn visit_clips(&self, library: Library, time: f32, weight: f32, mut visit: impl FnMut(usize, f32, f32)) {
+        library.visit_blended(
+            self.clip(),
+            #[inline(always)]
+            |clip, share, timing| {
+                if weight * share > 0.0 {
+                    visit(clip, timing.seconds_at(time), weight * share);
+                }
+            },
+        );
     }
 
     /// A voice that has faded out is kept until the next update, for the events of its last one.

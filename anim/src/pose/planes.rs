@@ -305,6 +305,16 @@ impl Planes {
         }
     }
 
+    /// Grows the extent by as much of `changes` as lies within `limit`, for values that are about to be written.
+    #[inline(always)]
+    pub fn widen(&mut self, changes: &Extent, limit: &Extent, width: usize) {
+        let spare_bits = width.max(LANES) as u32 - 1;
+        for plane in 0..4 {
+            let wanted = (changes.0[plane].min(limit.0[plane]) + spare_bits) & !spare_bits;
+            self.extent.0[plane] = self.extent.0[plane].max(wanted);
+        }
+    }
+
     /// Covers as much of `changes` as lies within `limit`, in registers of `width`. Most layers change no more than the
     /// pose below them.
     #[inline(always)]

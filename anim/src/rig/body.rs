@@ -101,11 +101,12 @@ impl Body {
         known.insert((assets.stamp(), bounds)).1
     }
 
-    /// Writes a pose's morph weights where the nodes have them. `out` is never read.
+    /// Writes a pose's morph weights where the nodes have them, from the start of `out`, which is never read.
     #[inline]
-    pub fn write_weights(&self, posed: &[f32], nodes: &Nodes, out: &mut [f32]) {
-        let Some(moved) = &self.moved_weights else { return out.copy_from_slice(posed) };
-        out.copy_from_slice(nodes.morph_weights());
+    pub fn write_weights<'a>(&self, posed: &[f32], nodes: impl FnOnce() -> &'a Nodes, out: &mut [f32]) {
+        let Some(moved) = &self.moved_weights else { return out[..posed.len()].copy_from_slice(posed) };
+        let standing = nodes().morph_weights();
+        out[..standing.len()].copy_from_slice(standing);
         for (run, start) in moved {
             out[*start..][..run.len()].copy_from_slice(&posed[run.clone()]);
         }

@@ -27,6 +27,12 @@ impl Bounds {
         Sphere { center, radius: (radius + margin.shift + margin.morph_excess * self.morph_reach) * margin.growth }
     }
 
+    /// For picking a level of detail.
+    #[inline]
+    pub fn typical_radius(&self, margin: &Margin) -> f32 {
+        if margin.scaled_radius > self.rest_radius { margin.scaled_radius } else { self.rest_radius }
+    }
+
     pub(super) fn grown(mut self, distance: f32) -> Self {
         for sphere in &mut self.spheres {
             sphere.radius += distance;

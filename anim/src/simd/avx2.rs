@@ -15,14 +15,16 @@ use super::expansions::{EXPANSIONS, SHORT_SHUFFLES};
 use super::lanes::transposes_by_lanes;
 use super::{Floats8, Kernel, LANES, Lanes, Register, Stage, TILE};
 
-/// Proof that this CPU has AVX2, FMA and POPCNT.
+/// Proof that this CPU has AVX2, FMA, POPCNT and BMI2.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Detected(());
 
 impl Detected {
     pub(super) fn new() -> Option<Self> {
-        let has_all =
-            is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("popcnt");
+        let has_all = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("popcnt")
+            && is_x86_feature_detected!("bmi2");
         has_all.then_some(Self(()))
     }
 
@@ -57,7 +59,7 @@ fn align_stack() {
 }
 
 #[inline]
-#[target_feature(enable = "avx2,fma,popcnt")]
+#[target_feature(enable = "avx2,fma,popcnt,bmi2")]
 fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
@@ -69,7 +71,7 @@ struct Avx2(__m256);
 /// Calls what needs the extensions, and takes no pointer.
 macro_rules! intrinsic {
     ($call:expr) => {
-        // SAFETY: these need only AVX2, FMA and POPCNT, and `Avx2` is used only once they have been detected.
+        // SAFETY: these need only AVX2, FMA, POPCNT and BMI2, and `Avx2` is used only once they have been detected.
         unsafe { $call }
     };
 }

@@ -3,7 +3,7 @@
 //! An override layer gives a weighted mean in which the pose below has all the weight that the clips leave. So that pose
 //! is first thinned out to its share, value by value, and the clips are then summed into it as in the base blend.
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
 use super::Staging;
 use super::additive::OnTop;
@@ -70,29 +70,28 @@ impl Staging<'_> {
     #[inline(always)]
     pub fn blend<'c>(&mut self, samples: impl Iterator<Item = Sample<'c>> + Clone) {
         let samples = samples.filter(Sample::counts);
+        let total = samples.clone().fold(0.0, |total, sample| total + sample.weight).min(f32::MAX);
+        self.sum(samples.map(|sample| Sample { weight: sample.weight / total, ..sample }));
+    }
 
-        // Find the total weight, and how far any of the clips differs from the rest pose.
-        let mut total = 0.0;
-        let mut changes = Extent::NOTHING;
-        for sample in samples.clone() {
-            total += sample.weight;
-            changes = changes.max(sample.clip.data.changes);
-        }
-        self.pose.extent = self.extent_for(changes);
-
-        // List a few at a time, so that no number of them takes memory from the heap.
-        let total = total.min(f32::MAX);
-        let mut lanes = self.as_lanes().0;
-        let mut entries = SmallVec::<[Entry; 8]>::new();
+    /// As [`blend`](Self::blend), for weights that sum to one. It gives the bits that a [`Playlist`](super::Playlist) does.
+    #[inline(always)]
+    pub fn sum<'c>(&mut self, samples: impl Iterator<Item = Sample<'c>> + Clone) {
+        self.pose.extent = Extent::NOTHING;
+        let mut entries = ArrayVec::<Entry, 8>::new();
         let mut continues = false;
-        for sample in samples {
-            if entries.len() == entries.inline_size() {
-                lanes.blend(&mut entries, std::mem::replace(&mut continues, true));
+        for sample in samples.clone() {
+            if entries.is_full() {
+                // The pose is begun with the first few, and must then have room for what all of them change.
+                for later in samples.clone().filter(|_| !continues) {
+                    self.pose.widen(&later.clip.data.changes, &self.scope.limit, self.path.width());
+                }
+                self.as_lanes().0.blend(&mut entries, std::mem::replace(&mut continues, true));
                 entries.clear();
             }
-            entries.push(Entry { weight: sample.weight / total, ..Entry::new(0, &sample) });
+            entries.push(Entry::new(0, &sample));
         }
-        lanes.blend(&mut entries, continues);
+        self.as_lanes().0.blend(&mut entries, continues);
     }
 
     /// Plays a layer over the pose so far, on the joints that both its mask and the scope want.

@@ -51,7 +51,7 @@ pub(crate) use inertia::{MOMENT, Moments, Offsets};
 pub(crate) use joints::Joints;
 pub use layer::LayerBlend;
 pub(crate) use layer::LayerShare;
-pub(crate) use playlist::{INLINE_SAMPLES, Playlist};
+pub(crate) use playlist::Playlist;
 pub use poser::Poser;
 pub(crate) use single::write_palette;
 pub(crate) use staging::{Scope, Staging};

@@ -6,7 +6,7 @@
 
 use std::marker::PhantomData;
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
 use super::additive::OnTop;
 use super::mixing::{Alone, First, Further, Mixing};
@@ -16,9 +16,6 @@ use crate::clip::{Between, ClipData};
 use crate::pose::{Planes, Property, Selection, SkeletonData, Weights};
 use crate::simd::{Floats16, Register, Stage, TILE};
 use crate::{JointMask, RootPath, Sample};
-
-/// A layer that blends more clips than this at once takes memory from the heap.
-pub(crate) const INLINE_SAMPLES: usize = 16;
 
 /// One sample, for the pose in one lane.
 #[derive(Clone, Copy)]
@@ -82,22 +79,22 @@ impl<'a> Entry<'a> {
 /// The clips of a block's characters: for each a base blend, then override layers, and then additive ones.
 #[derive(Default)]
 pub(crate) struct Playlist<'a> {
-    base: SmallVec<[Entry<'a>; 4 * INLINE_SAMPLES]>,
-    overrides: SmallVec<[Entry<'a>; 2 * TILE]>,
-    additives: SmallVec<[Entry<'a>; 2 * TILE]>,
+    base: ArrayVec<Entry<'a>, { 6 * TILE }>,
+    overrides: ArrayVec<Entry<'a>, { 2 * TILE }>,
+    additives: ArrayVec<Entry<'a>, { 2 * TILE }>,
 }
 
 impl<'a> Playlist<'a> {
-    /// Whether it should be [played](Block::play) before another character is added.
+    /// Adds the samples that `visit` hands over, whose weights must sum to one. It says `false` if there is no room.
     #[inline(always)]
-    pub fn is_nearly_full(&self) -> bool {
-        self.base.len() + INLINE_SAMPLES > self.base.inline_size()
-    }
-
-    /// A lane's samples must come one after another, and their weights must sum to one.
-    #[inline(always)]
-    pub fn add_to_base(&mut self, lane: usize, sample: &Sample<'a>) {
-        self.base.push(Entry::new(lane, sample));
+    pub fn add_base(&mut self, lane: usize, visit: impl FnOnce(&mut BaseList<'_, 'a>)) -> bool {
+        let start = self.base.len();
+        visit(&mut BaseList { list: self, lane });
+        let has_room = !self.base.is_full();
+        if !has_room {
+            self.base.truncate(start);
+        }
+        has_room
     }
 
     /// Adds a layer that plays one clip at a weight up to one. It says `false` if that must wait until the list is played.
@@ -117,24 +114,31 @@ impl<'a> Playlist<'a> {
             LayerBlend::Override => &mut self.overrides,
             _ => &mut self.additives,
         };
-        let has_room = list.len() < list.inline_size();
-        if has_room && sample.counts() {
-            list.push(Entry::new(lane, sample).on_layer(blend, weight, mask));
-        }
-        has_room
+        !sample.counts() || list.try_push(Entry::new(lane, sample).on_layer(blend, weight, mask)).is_ok()
+    }
+}
+
+/// Takes the samples of one lane's base blend.
+pub(crate) struct BaseList<'b, 'a> {
+    list: &'b mut Playlist<'a>,
+    lane: usize,
+}
+
+impl<'a> BaseList<'_, 'a> {
+    #[inline(always)]
+    pub fn add(&mut self, sample: &Sample<'a>) {
+        // A list that is full afterwards counts as having had no room.
+        _ = self.list.base.try_push(Entry::new(self.lane, sample));
     }
 }
 
 impl Block {
-    /// Mixes all of `list` into the poses, and empties it.
+    /// Mixes all of `list` into the poses.
     pub fn play(&mut self, list: &mut Playlist, skeleton: &SkeletonData) {
         let mut lanes = self.scratch.lanes(self.path, skeleton, &mut self.poses, &self.scopes).0;
         lanes.blend(&mut list.base, false);
         lanes.add_layers::<Alone>(&mut list.overrides);
         lanes.add_layers::<OnTop>(&mut list.additives);
-        list.base.clear();
-        list.overrides.clear();
-        list.additives.clear();
     }
 }
 
@@ -191,8 +195,7 @@ impl Stage for Blend<'_, '_, '_> {
         for entry in entries.iter_mut() {
             lanes.find_rows(entry);
             let lane = usize::from(entry.lane);
-            let extent = &mut lanes.poses[lane].extent;
-            *extent = extent.max(entry.clip.changes.min(lanes.scopes[lane].limit).in_whole_registers(R::WIDTH));
+            lanes.poses[lane].widen(&entry.clip.changes, &lanes.scopes[lane].limit, R::WIDTH);
         }
 
         let mut last_lane = if continues { 0 } else { usize::MAX };

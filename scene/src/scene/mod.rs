@@ -38,6 +38,9 @@ impl InstanceId {
     }
 }
 
+/// No instance has this generation.
+const VACANT: u32 = 0;
+
 /// The instances to draw. Indexing with the id of a removed instance panics; [`get`](Self::get) does not.
 ///
 /// A frame reads again only the instances that were borrowed mutably since the last, so borrow the others with
@@ -45,8 +48,10 @@ impl InstanceId {
 #[derive(Default)]
 pub struct Scene {
     slots: Slots,
+    /// By slot, that of its instance, or [`VACANT`].
     generations: Vec<u32>,
-    free: Vec<u32>,
+    /// The next id of each empty slot.
+    free: Vec<InstanceId>,
     len: usize,
     lamps: Lamps,
     /// Culling brings it up to date through a shared borrow. Edits have the scene to themselves, and take no lock.
@@ -64,24 +69,24 @@ impl Scene {
     /// # Panics
     /// Past 2<sup>32</sup> instances.
     pub fn add(&mut self, instance: ModelInstance) -> InstanceId {
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.generations.push(1);
-            u32::try_from(self.slots.len()).expect("a scene holds at most 2^32 instances")
+        let id = self.free.pop().unwrap_or_else(|| {
+            let index = u32::try_from(self.slots.len()).expect("a scene holds at most 2^32 instances");
+            self.generations.push(VACANT);
+            InstanceId { index, generation: VACANT + 1 }
         });
-        self.slots.put(index as usize, instance);
+        self.generations[id.index()] = id.generation;
+        self.slots.put(id.index(), instance);
         self.len += 1;
-        self.tracker_mut().note_added(index as usize);
-        self.id_at(index as usize)
+        self.tracker_mut().note_added(id.index());
+        id
     }
 
     /// Takes an instance out, unless it is gone already.
     pub fn remove(&mut self, id: InstanceId) -> Option<ModelInstance> {
         self.get(id)?;
         // A slot that has used up its generations is retired, so that no id ever comes round again.
-        if let Some(next) = id.generation.checked_add(1) {
-            self.generations[id.index()] = next;
-            self.free.push(id.index);
-        }
+        self.free.extend(id.generation.checked_add(1).map(|generation| InstanceId { generation, ..id }));
+        self.generations[id.index()] = VACANT;
         self.len -= 1;
         self.tracker_mut().note_touched(id.index());
         Some(self.slots.take(id.index()))
@@ -97,15 +102,21 @@ impl Scene {
     /// The instance with this id, unless it was removed.
     #[inline]
     pub fn get(&self, id: InstanceId) -> Option<&ModelInstance> {
-        self.slots.get(id.index()).filter(|_| self.generations[id.index()] == id.generation)
+        self.has(id).then(|| self.slots.at(id.index()))
     }
 
     /// The instance with this id, to change it.
     #[inline]
     pub fn get_mut(&mut self, id: InstanceId) -> Option<&mut ModelInstance> {
-        self.get(id)?;
-        self.tracker_mut().note_touched(id.index());
-        self.slots.get_mut(id.index())
+        self.has(id).then(|| {
+            self.tracker_mut().note_touched(id.index());
+            self.slots.at_mut(id.index())
+        })
+    }
+
+    #[inline]
+    fn has(&self, id: InstanceId) -> bool {
+        self.generations.get(id.index()) == Some(&id.generation) && id.generation != VACANT
     }
 
     /// The number of instances.
@@ -169,7 +180,7 @@ impl Scene {
     /// The instance that culling found in `slot`.
     #[inline]
     pub(crate) fn instance_at(&self, slot: usize) -> &ModelInstance {
-        self.slots.get(slot).expect("a scene does not change during a frame")
+        self.slots.at(slot)
     }
 
     fn lock_tracker(&self) -> MutexGuard<'_, Tracker> {

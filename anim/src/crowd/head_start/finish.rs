@@ -88,9 +88,8 @@ impl HeadStarts {
                 for (lane, carrier) in carriers.iter_mut().enumerate() {
                     let Some([_, start]) = carrier.request.take() else { continue };
                     if skeleton.weight_count > 0 || body.moved_weights.is_some() {
-                        let nodes = scene[carrier.id].nodes();
                         let posed = &weights[lane * skeleton.weight_count..][..skeleton.weight_count];
-                        body.write_weights(posed, nodes, &mut out.weights[start..][..nodes.layout().weight_count()]);
+                        body.write_weights(posed, || scene[carrier.id].nodes(), &mut out.weights[start..]);
                     }
                 }
             }
