@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use std::ops::Range;
+
 const CACHE_LINE: usize = 64;
 
 /// Hints that `value` will soon be read or written. It does not touch it, and uncached GPU memory ignores the hint.
@@ -16,6 +18,40 @@ pub fn prefetch_start<T: ?Sized>(value: &T, bytes: usize) {
     let start = std::ptr::from_ref(value).cast::<u8>();
     prefetch_lines(start, bytes);
     prefetch_line(start.wrapping_add(bytes).wrapping_sub(1));
+}
+
+/// Memory that is asked for a little at a time, between other work. It borrows nothing, since a hint may be of any address.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Upcoming {
+    next: usize,
+    end: usize,
+}
+
+impl Upcoming {
+    /// All of `items`.
+    #[inline]
+    pub fn new<T>(items: &[T]) -> Self {
+        let Range { start, end } = items.as_ptr_range();
+        Self { next: start.addr(), end: end.addr() }
+    }
+
+    /// Takes `items` in place of its own, unless those are the rest of them.
+    #[inline]
+    pub fn go_on_with<T>(&mut self, items: &[T]) {
+        let all = Self::new(items);
+        if all.end != self.end {
+            *self = all;
+        }
+    }
+
+    /// Asks for the next so many `bytes`, if any are left.
+    #[inline(always)]
+    pub fn fetch(&mut self, bytes: usize) {
+        if self.next < self.end {
+            prefetch_lines(std::ptr::without_provenance(self.next), bytes);
+            self.next = self.next.wrapping_add(bytes);
+        }
+    }
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use rigwork_scene::Mat3x4;
-use rigwork_scene::internal::prefetch;
+use rigwork_scene::internal::{Upcoming, prefetch};
 
 use super::walk::UNWANTED;
 use super::{Block, Goal, Scope};
@@ -147,7 +147,16 @@ impl<'a> Palettes<'a> {
         let end = self.starts[block.count - 1].saturating_add(tree.slots.len());
         let block_len = block.path.width() * tree.slots.len();
         let lie_end_to_end = end != UNWANTED && self.starts[0].saturating_add(block_len) == end;
-        self.fetched = if lie_end_to_end { end..(end + block_len).min(self.out.len()) } else { 0..0 };
-        block.write_palettes(skeleton, tree, self.out, &self.starts, self.fetched.clone());
+        let len = self.out.len();
+        let later = |blocks: usize| match lie_end_to_end {
+            true => (end + blocks * block_len).min(len)..(end + (blocks + 1) * block_len).min(len),
+            false => 0..0,
+        };
+
+        // The walk fetches what this block's samples have left of the next one's. Its samples begin on the one after.
+        self.fetched = later(0);
+        block.scratch.upcoming.go_on_with(&self.out[later(0)]);
+        block.write_palettes(skeleton, tree, self.out, &self.starts);
+        block.scratch.upcoming = Upcoming::new(&self.out[later(1)]);
     }
 }

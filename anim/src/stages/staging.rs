@@ -3,6 +3,8 @@
 use std::ops::BitOr;
 use std::slice;
 
+use rigwork_scene::internal::Upcoming;
+
 use super::patch::Patch;
 use super::playlist::{Lanes, RecentClips};
 use super::sample::Sampler;
@@ -45,6 +47,8 @@ impl BitOr for Scope {
 pub(super) struct Scratch {
     patch: Patch,
     recent: RecentClips,
+    /// Where later palettes will go. Each long stage fetches some, which keeps the memory busy evenly.
+    pub upcoming: Upcoming,
     /// How much of each value a layer's clips take.
     pub amounts: Weights,
 }
@@ -66,7 +70,7 @@ impl Scratch {
         poses: &'a mut [Planes],
         scopes: &'a [Scope],
     ) -> (Lanes<'a>, &'a Weights) {
-        let sampler = Sampler { path, rest: &skeleton.rest, patch: &mut self.patch };
+        let sampler = Sampler { path, rest: &skeleton.rest, patch: &mut self.patch, upcoming: &mut self.upcoming };
         (Lanes { sampler, recent: &mut self.recent, poses, scopes }, &self.amounts)
     }
 }

@@ -4,10 +4,9 @@
 //! slots of the palette at once, so nothing is kept but the matrices on the way from the root.
 
 use std::cell::Cell;
-use std::ops::Range;
 
 use rigwork_scene::Mat3x4;
-use rigwork_scene::internal::prefetch;
+use rigwork_scene::internal::Upcoming;
 
 use super::Block;
 use super::transposed::{Posed, Transposed};
@@ -20,24 +19,14 @@ pub(super) const UNWANTED: usize = usize::MAX;
 
 impl Block {
     /// Writes each character's palette to `out`, from its entry of `starts`. `out` is never read.
-    ///
-    /// Meanwhile it fetches `upcoming`, the part of `out` that the next block is expected to fill, which keeps the memory
-    /// busy evenly.
-    pub fn write_palettes(
-        &mut self,
-        skeleton: &SkeletonData,
-        tree: &Tree,
-        out: &mut [Mat3x4],
-        starts: &[usize; TILE],
-        upcoming: Range<usize>,
-    ) {
-        self.walk::<true>(skeleton, tree, out, starts, upcoming);
+    pub fn write_palettes(&mut self, skeleton: &SkeletonData, tree: &Tree, out: &mut [Mat3x4], starts: &[usize; TILE]) {
+        self.walk::<true>(skeleton, tree, out, starts);
     }
 
     /// Writes the model-space matrix of every joint of `tree` to `out`, by joint, for one character after another.
     pub fn write_globals(&mut self, skeleton: &SkeletonData, tree: &Tree, out: &mut Vec<Mat3x4>) {
         super::staging::grow(out, self.path.width() * tree.joint_count());
-        self.walk::<false>(skeleton, tree, out, &std::array::from_fn(|lane| lane * tree.joint_count()), 0..0);
+        self.walk::<false>(skeleton, tree, out, &std::array::from_fn(|lane| lane * tree.joint_count()));
     }
 
     /// Each character's model-space matrix of one joint, which takes only that joint's ancestors.
@@ -62,7 +51,6 @@ impl Block {
         tree: &Tree,
         out: &mut [Mat3x4],
         starts: &[usize; TILE],
-        upcoming: Range<usize>,
     ) {
         self.transpose(skeleton);
         self.path.run_stage(Walk::<PALETTES> {
@@ -71,7 +59,7 @@ impl Block {
             out: Cell::from_mut(out).as_slice_of_cells(),
             starts: &starts[..self.count],
             discarded: Cell::from_mut(&mut *self.discarded).as_slice_of_cells(),
-            upcoming,
+            upcoming: self.scratch.upcoming,
         });
     }
 }
@@ -82,7 +70,7 @@ struct Walk<'a, const PALETTES: bool> {
     out: &'a [Cell<Mat3x4>],
     starts: &'a [usize],
     discarded: &'a [Cell<Mat3x4>],
-    upcoming: Range<usize>,
+    upcoming: Upcoming,
 }
 
 /// Where each lane's matrices go.
@@ -109,7 +97,7 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
         lineage[0] = matrix::splat(&Mat3x4::IDENTITY);
 
         let mut slots = tree.slots.iter();
-        let mut upcoming = self.out[self.upcoming].chunks_exact(R::WIDTH);
+        let mut upcoming = self.upcoming;
         for step in tree.steps.iter().filter(|step| !PALETTES || step.is_drawn) {
             let depth = step.depth as usize;
             let [parent, global] = &mut lineage[depth..depth + 2] else { unreachable!() };
@@ -124,9 +112,7 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
 
             // The slots are in the order of the steps, so this joint's come next.
             for slot in slots.by_ref().take(step.slot_count as usize) {
-                if let Some(matrices) = upcoming.next() {
-                    prefetch(matrices);
-                }
+                upcoming.fetch(R::WIDTH * size_of::<Mat3x4>());
                 if slot.only_translates {
                     write_slot::<R, true>(global, slot, &outputs);
                 } else {
