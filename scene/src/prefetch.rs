@@ -12,15 +12,30 @@ pub fn prefetch<T: ?Sized>(value: &T) {
     prefetch_lines(std::ptr::from_ref(value).cast(), size_of_val(value));
 }
 
-/// [`prefetch`] for the first so many `bytes` from `value` on, with any line that they end in by not starting on one.
-#[inline(always)]
-pub fn prefetch_start<T: ?Sized>(value: &T, bytes: usize) {
-    let start = std::ptr::from_ref(value).cast::<u8>();
-    prefetch_lines(start, bytes);
-    prefetch_line(start.wrapping_add(bytes).wrapping_sub(1));
+/// The start of a small value, to be asked for now or later. It borrows nothing, since a hint may be of any address.
+#[derive(Debug, Clone, Copy)]
+pub struct Spot {
+    start: usize,
+    third: usize,
 }
 
-/// Memory that is asked for a little at a time, between other work. It borrows nothing, since a hint may be of any address.
+impl Spot {
+    /// The first so many `bytes` from `value` on, and no more than three lines' worth.
+    #[inline(always)]
+    pub fn new<T: ?Sized>(value: &T, bytes: usize) -> Self {
+        Self { start: std::ptr::from_ref(value).addr(), third: (bytes.saturating_sub(1) / 3).min(CACHE_LINE) }
+    }
+
+    /// Four hints at even steps meet every line, wherever in one it starts.
+    #[inline(always)]
+    pub fn fetch(self) {
+        for step in 0..4 {
+            prefetch_line(std::ptr::without_provenance(self.start.wrapping_add(step * self.third)));
+        }
+    }
+}
+
+/// Memory that is asked for a little at a time, between other work.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Upcoming {
     next: usize,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rigwork_scene::internal::prefetch_start;
+use rigwork_scene::internal::Spot;
 
 use super::clips::not_playing;
 use super::{Animator, BoneMask};
@@ -35,10 +35,10 @@ impl Layer {
         self.weight.is_settled() && self.fade_out.is_none() && self.mixer.voices.iter().all(Voice::is_settled)
     }
 
-    /// Asks for its memory, up to the first voice.
+    /// Its memory, up to the first voice.
     #[inline(always)]
-    pub fn prefetch(&self) {
-        prefetch_start(self, size_of::<Self>() - 2 * size_of::<Voice>());
+    pub fn spot(&self) -> Spot {
+        Spot::new(self, size_of::<Self>() - 2 * size_of::<Voice>())
     }
 
     /// For after its mixer has advanced.

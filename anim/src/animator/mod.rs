@@ -44,7 +44,7 @@ pub use layers::LayerMut;
 pub use mask::BoneMask;
 pub(crate) use posing::{Subject, Wanted, pose_block};
 pub(crate) use recipe::WrittenMasks;
-use rigwork_scene::internal::{prefetch, prefetch_start};
+use rigwork_scene::internal::Spot;
 use rigwork_scene::{ModelInstance, Nodes};
 use smallvec::SmallVec;
 pub(crate) use workspace::Workspace;
@@ -166,10 +166,10 @@ impl Animator {
             space.advance(seconds);
         }
         let library = || Library { rig: &self.rig, spaces, settings: self.settings.as_deref() };
+        self.base.advance(seconds, self.speed, library);
         for layer in layers {
             layer.mixer.advance(seconds, self.speed, library);
         }
-        self.base.advance(seconds, self.speed, library);
     }
 
     /// All that time changes but a graph.
@@ -294,27 +294,27 @@ impl Animator {
         Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the rig was made from another model than the instance"))
     }
 
-    /// Asks for the memory that lies one pointer away.
+    /// Calls `fetch` with the memory that lies one pointer away.
     #[inline(always)]
-    pub(crate) fn prefetch_boxes(&self) {
-        self.binding.as_deref().inspect(|&binding| prefetch_start(binding, size_of::<Binding>()));
-        self.addons.as_deref().inspect(|&addons| prefetch_start(addons, offset_of!(Addons, inertia)));
+    pub(crate) fn visit_boxes(&self, mut fetch: impl FnMut(Spot)) {
+        self.binding.as_deref().inspect(|&binding| fetch(Spot::new(binding, size_of::<Binding>())));
+        self.addons.as_deref().inspect(|&addons| fetch(Spot::new(addons, offset_of!(Addons, inertia))));
     }
 
-    /// Asks for the memory that lies behind [that](Self::prefetch_boxes), which must have arrived. Only a pose needs the
-    /// goals.
+    /// Calls `fetch` with the memory that lies behind [that](Self::visit_boxes), which must have arrived. Only a pose
+    /// needs the goals.
     #[inline(always)]
-    pub(crate) fn prefetch_lists(&self, with_goals: bool) {
+    pub(crate) fn visit_lists(&self, with_goals: bool, mut fetch: impl FnMut(Spot)) {
         let Some(addons) = self.addons.as_deref() else { return };
         // As many as most characters have. A loop over each list would cost more than it saves.
-        addons.spaces.first().inspect(|&space| prefetch_start(space, size_of_val(space)));
+        addons.spaces.first().inspect(|&space| fetch(Spot::new(space, size_of_val(space))));
         for index in 0..3 {
-            addons.layers.get(index).inspect(|layer| layer.prefetch());
+            addons.layers.get(index).inspect(|layer| fetch(layer.spot()));
         }
-        addons.goals.first().filter(|_| with_goals).inspect(|&first| prefetch_start(first, 3 * size_of_val(first)));
+        addons.goals.first().filter(|_| with_goals).inspect(|&first| fetch(Spot::new(first, 3 * size_of_val(first))));
         if addons.steady.is_none() {
-            prefetch_start(&addons.inertia, size_of::<Addons>() - offset_of!(Addons, inertia));
-            addons.graph.as_deref().inspect(|&graph| prefetch(graph));
+            fetch(Spot::new(&addons.inertia, size_of::<Addons>() - offset_of!(Addons, inertia)));
+            addons.graph.as_deref().inspect(|&graph| fetch(Spot::new(graph, size_of_val(graph))));
         }
     }
 

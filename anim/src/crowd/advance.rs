@@ -88,7 +88,7 @@ impl Animators {
         let mut failure = None;
         let mut seat = 0;
         while seat < self.members.list.len() {
-            prefetch_ahead(&self.members.list, seat, scene);
+            prefetch_ahead(&self.members.list, seat, Some(scene));
             let member = &mut self.members.list[seat];
             let id = member.id;
             let Some(instance) = scene.get(id) else {

@@ -10,7 +10,7 @@ use rigwork_scene::{InstanceId, Mat3x4, NodeId, Scene};
 
 use super::evaluate::GROUPED;
 use super::head_start::HeadStarts;
-use super::members::{LOOKAHEAD, Members, prefetch_animators};
+use super::members::{LOOKAHEAD, Members, prefetch_blocks};
 use super::store::StoreQueue;
 use super::{Animators, of_instance};
 use crate::animator::{Subject, Wanted, Workspace, pose_block};
@@ -235,12 +235,10 @@ impl Attachments {
             let BoneToPose { bone, seat: first, .. } = alike[0];
             let width = members[first].animator.rig().path().width();
             for (index, lanes) in alike.chunks(width).enumerate() {
-                let subjects = lanes.iter().enumerate().map(|(lane, wanted)| {
-                    prefetch_animators(members, |turns| Some(alike.get(index * width + lane + turns)?.seat));
-                    members[wanted.seat].subject(scene, Wanted::Bone(bone))
-                });
+                let subjects = lanes.iter().map(|wanted| members[wanted.seat].subject(scene, Wanted::Bone(bone)));
                 let Subject { animator, binding, .. } = members[first].subject(scene, Wanted::Whole);
                 Workspace::with(|Workspace { block, .. }| {
+                    prefetch_blocks(block, width, members, scene, |ahead| Some(alike.get(index * width + ahead)?.seat));
                     pose_block(block, subjects);
                     let skeleton = &animator.rig().skeleton().data;
                     block.globals_of_joint(skeleton, &binding.body.tree, bone.index(), &mut globals);

@@ -3,21 +3,17 @@
 //! Requests are taken a few hundred at a time and turned into jobs. Those are sorted by body, so that each block is
 //! filled with characters that walk the same tree, and the palettes go straight into the renderer's memory.
 
-use rigwork_scene::internal::prefetch_instance;
+use arrayvec::ArrayVec;
 use rigwork_scene::{Mat3x4, PoseRequest, PoseTargets, Scene};
-use smallvec::SmallVec;
 
 use super::Animators;
-use super::members::{LOOKAHEAD, Member, prefetch_animators};
+use super::members::{LOOKAHEAD, Member, prefetch_blocks};
 use crate::animator::{Subject, Wanted, Workspace, pose_block};
 use crate::stages::{Palettes, write_palette};
 
 /// How many requests are grouped by body at a time: enough to fill the SIMD lanes in a crowd of many models, and few
 /// enough that their animators are still in the cache when they are posed.
 pub(super) const GROUPED: usize = 512;
-
-/// How many jobs ahead an instance is fetched. Its member, which has the id, has arrived by then.
-const INSTANCE_AHEAD: usize = 4;
 
 /// One bound character to pose, whose output is known to fit.
 #[derive(Debug, Clone, Copy)]
@@ -86,7 +82,7 @@ impl Animators {
 
     /// Answers those of at most [`GROUPED`] requests that are posed on every frame.
     pub(super) fn pose_near(&self, scene: &Scene, requests: &mut [PoseRequest], out: &mut Output) {
-        let mut jobs = SmallVec::<[Job; GROUPED]>::new();
+        let mut jobs = ArrayVec::<Job, GROUPED>::new();
         for index in 0..requests.len() {
             if requests[index].written || self.distant.covers(&requests[index]) {
                 continue;
@@ -157,13 +153,9 @@ pub(super) fn pose_jobs(
             let body = &*first.binding.body;
             let width = first.animator.rig().path().width();
             for (index, lanes) in jobs.chunks(width).enumerate() {
-                // Stage each character in its lane, while the memory of later ones is fetched.
+                prefetch_blocks(block, width, members, scene, |lanes| Some(jobs.get(index * width + lanes)?.seat));
                 let subjects = lanes.iter().enumerate().map(|(lane, job)| {
                     palettes.assign(lane, job.palette_start, &body.tree);
-                    prefetch_animators(members, |turns| Some(jobs.get(index * width + lane + turns)?.seat));
-                    if let Some(soon) = jobs.get(index * width + lane + INSTANCE_AHEAD) {
-                        prefetch_instance(scene, members[soon.seat].id.index());
-                    }
                     members[job.seat].subject(scene, Wanted::Drawn { places: job.places })
                 });
                 pose_block(block, subjects);

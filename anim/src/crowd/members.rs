@@ -1,11 +1,13 @@
 //! Animators side by side in memory, found by their instance's id.
 
-use rigwork_scene::internal::{prefetch_at, prefetch_instance};
+use rigwork_scene::internal::{Spot, prefetch_instance};
 use rigwork_scene::{InstanceId, Scene};
 
 use super::distant::HeldPose;
 use super::head_start::Carrying;
 use crate::animator::{Subject, Wanted};
+use crate::playback::Voice;
+use crate::stages::Block;
 use crate::{Animator, Rig};
 
 #[derive(Debug, Clone)]
@@ -29,6 +31,12 @@ pub(super) struct Member {
 }
 
 impl Member {
+    /// Its memory, up to the first voice.
+    #[inline(always)]
+    fn spot(&self) -> Spot {
+        Spot::new(self, size_of::<Self>() - 2 * size_of::<Voice>())
+    }
+
     /// For whatever may change the animator.
     #[inline]
     pub fn touched(&mut self) -> &mut Self {
@@ -62,33 +70,39 @@ pub(super) const LOOKAHEAD: usize = 16;
 
 /// How many members ahead each link of the chain from a member to its state is fetched. The gaps give one link the time
 /// to arrive before it is read for the next.
-const MEMBER_AHEAD: usize = 10;
-const BOXES_AHEAD: usize = 6;
-const LISTS_AHEAD: usize = 3;
+const MEMBER_AHEAD: usize = 2 * LOOKAHEAD;
+const BOXES_AHEAD: usize = 10;
+const LISTS_AHEAD: usize = 5;
 
-/// Fetches the state of the animators that a loop comes to next, a pointer at a time. `ahead` gives the seat of the member
-/// that is so many turns away.
+/// Fetches what a loop over all `members`, and over their instances if it has a `scene`, needs after `seat`.
 #[inline(always)]
-pub(super) fn prefetch_animators(members: &[Member], ahead: impl Fn(usize) -> Option<usize>) {
-    if let Some(seat) = ahead(MEMBER_AHEAD) {
-        prefetch_at(members, seat);
+pub(super) fn prefetch_ahead(members: &[Member], seat: usize, scene: Option<&Scene>) {
+    // Leaving out the last few spares a test for each link.
+    let Some(later) = members.get(seat..).and_then(<[_]>::first_chunk::<{ MEMBER_AHEAD + 1 }>) else { return };
+    later[MEMBER_AHEAD].spot().fetch();
+    scene.inspect(|scene| prefetch_instance(scene, later[LOOKAHEAD].id.index()));
+    later[BOXES_AHEAD].animator.visit_boxes(Spot::fetch);
+    later[LISTS_AHEAD].animator.visit_lists(false, Spot::fetch);
+}
+
+/// Has `block` fetch what the next three blocks need, a pointer at a time. `ahead` gives the seat of the member that is
+/// so many lanes after the first of this one.
+#[inline(always)]
+pub(super) fn prefetch_blocks(
+    block: &mut Block,
+    width: usize,
+    members: &[Member],
+    scene: &Scene,
+    ahead: impl Fn(usize) -> Option<usize>,
+) {
+    for lane in 0..width {
+        let member = |blocks: usize| members.get(ahead(blocks * width + lane)?);
+        let Some(next) = member(1) else { break };
+        prefetch_instance(scene, next.id.index());
+        next.animator.visit_lists(true, |spot| block.fetch_meanwhile(spot));
+        member(2).inspect(|later| later.animator.visit_boxes(|spot| block.fetch_meanwhile(spot)));
+        member(3).inspect(|later| later.spot().fetch());
     }
-    prefetch_behind_pointers(members, true, ahead);
-}
-
-#[inline(always)]
-fn prefetch_behind_pointers(members: &[Member], with_goals: bool, ahead: impl Fn(usize) -> Option<usize>) {
-    let member = |turns| members.get(ahead(turns)?);
-    member(BOXES_AHEAD).inspect(|member| member.animator.prefetch_boxes());
-    member(LISTS_AHEAD).inspect(|member| member.animator.prefetch_lists(with_goals));
-}
-
-/// Fetches what a loop over all `members` and their instances needs after `seat`.
-#[inline(always)]
-pub(super) fn prefetch_ahead(members: &[Member], seat: usize, scene: &Scene) {
-    prefetch_at(members, seat + 2 * LOOKAHEAD);
-    members.get(seat + LOOKAHEAD).inspect(|member| prefetch_instance(scene, member.id.index()));
-    prefetch_behind_pointers(members, false, |turns| Some(seat + turns));
 }
 
 impl Members {
@@ -96,7 +110,10 @@ impl Members {
     #[inline]
     pub fn prefetch_by_id(&self, id: InstanceId, scene: &Scene) {
         prefetch_instance(scene, id.index());
-        self.seats.get(id.index()).inspect(|&&seat| prefetch_at(&self.list, seat as usize));
+        self.seats
+            .get(id.index())
+            .and_then(|&seat| self.list.get(seat as usize))
+            .inspect(|member| member.spot().fetch());
     }
 
     #[inline]

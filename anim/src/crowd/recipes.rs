@@ -10,7 +10,7 @@ use rigwork_scene::internal::{RecipeRequest, RecipeWriter, Recipes, Table, Table
 use rigwork_scene::{RecipeTargets, Scene};
 
 use super::Animators;
-use super::members::{LOOKAHEAD, Members, prefetch_animators};
+use super::members::{LOOKAHEAD, Members, prefetch_ahead};
 use crate::Rig;
 use crate::animator::WrittenMasks;
 use crate::rig::{Body, RigData};
@@ -83,7 +83,7 @@ impl RecipeWriter for Writer<'_> {
         let animator = &self.members.list[seat].animator;
         prefetch_at(&self.members.list, seat + LOOKAHEAD);
         if animator.lone_clip().is_none() {
-            prefetch_animators(&self.members.list, |turns| Some(seat + turns));
+            prefetch_ahead(&self.members.list, seat, None);
         }
 
         // Most of a crowd has the rig's own nodes, which the stamps show without a look at the instance.

@@ -69,12 +69,14 @@ pub(crate) struct SpaceState {
     pub weights: SmallVec<[f32; 4]>,
     /// The weighted mean of the seconds that the clips take for a cycle.
     pub duration: f32,
+    /// How much of its phase passes in a second at normal speed, on average over a cycle.
+    pub pace: f32,
     /// The index of the clip with the most weight.
     pub heaviest: u16,
     pub position: [Fade; 2],
 }
 
-clone_by_field!(SpaceState { layout, weights, duration, heaviest, position });
+clone_by_field!(SpaceState { layout, weights, duration, pace, heaviest, position });
 
 /// Keeps the differences between positions finite.
 pub(crate) const FURTHEST_POSITION: f32 = 1e30;
@@ -145,7 +147,7 @@ impl SpaceState {
 
     pub fn at(layout: Arc<SpaceLayout>, position: [Fade; 2]) -> Self {
         let weights = SmallVec::from_elem(0.0, layout.clips.len());
-        let mut state = Self { layout, weights, duration: 0.0, heaviest: 0, position };
+        let mut state = Self { layout, weights, duration: 0.0, pace: 0.0, heaviest: 0, position };
         state.weigh();
         state
     }
@@ -179,12 +181,6 @@ impl SpaceState {
             }
             self.weigh();
         }
-    }
-
-    /// How much of its phase passes in a second at normal speed, on average over a cycle.
-    #[inline]
-    pub fn pace(&self) -> f32 {
-        if self.duration > 0.0 { self.duration.recip() } else { 0.0 }
     }
 
     #[inline]
@@ -249,5 +245,6 @@ impl SpaceState {
         let by_weight = weights.iter().enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b));
         self.heaviest = by_weight.map_or(0, |(index, _)| index as u16);
         self.duration = self.mean(|entry| entry.warp.as_ref().map_or(entry.duration, Warp::cycle_seconds));
+        self.pace = if self.duration > 0.0 { self.duration.recip() } else { 0.0 };
     }
 }

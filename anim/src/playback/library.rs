@@ -66,7 +66,7 @@ impl<'a> Library<'a> {
     /// How much of a clip's time passes in a second at normal speed.
     #[inline]
     pub fn pace(self, clip: usize) -> f32 {
-        self.space(clip).map_or(1.0, SpaceState::pace)
+        self.space(clip).map_or(1.0, |space| space.pace)
     }
 
     /// Calls `visit` with each of the rig's clips that make up a clip: its index, its weight and its timing.

@@ -163,7 +163,7 @@ impl Voice {
         }
         let rate = match library.space(self.clip()) {
             None => speed * self.speed,
-            Some(space) if space.heaviest == self.leader && !space.is_synced() => speed * space.pace() * self.speed,
+            Some(space) if space.heaviest == self.leader && !space.is_synced() => speed * space.pace * self.speed,
             Some(_) => return None,
         };
         self.sweep = self.clock.coast(seconds, rate, self.end)?;
@@ -187,7 +187,7 @@ impl Voice {
         // Each arm stores its own sweep. One store for both would go through the stack, and wait for it.
         match library.space(self.clip()) {
             None => self.sweep = self.advance_evenly(running, speed * self.speed, library),
-            Some(space) => self.advance_space(running, speed * space.pace() * self.speed, space, library),
+            Some(space) => self.advance_space(running, speed * space.pace * self.speed, space, library),
         }
 
         // The weight went in a straight line while it was fading, and stood still for the rest of the time.

@@ -155,8 +155,8 @@ impl<'a> Palettes<'a> {
 
         // The walk fetches what this block's samples have left of the next one's. Its samples begin on the one after.
         self.fetched = later(0);
-        block.scratch.upcoming.go_on_with(&self.out[later(0)]);
+        block.scratch.errands.palettes.go_on_with(&self.out[later(0)]);
         block.write_palettes(skeleton, tree, self.out, &self.starts);
-        block.scratch.upcoming = Upcoming::new(&self.out[later(1)]);
+        block.scratch.errands.palettes = Upcoming::new(&self.out[later(1)]);
     }
 }

@@ -22,6 +22,7 @@ mod additive;
 mod batch;
 mod block;
 mod chain;
+mod errands;
 mod goal;
 mod ik;
 mod inertia;

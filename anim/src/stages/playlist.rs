@@ -139,6 +139,7 @@ impl Block {
         lanes.blend(&mut list.base, false);
         lanes.add_layers::<Alone>(&mut list.overrides);
         lanes.add_layers::<OnTop>(&mut list.additives);
+        self.scratch.errands.fetch_all_spots();
     }
 }
 

@@ -9,8 +9,8 @@
 use std::marker::PhantomData;
 
 use glam::Vec3;
-use rigwork_scene::internal::Upcoming;
 
+use super::errands::Errands;
 use super::mixing::{Mixing, Terms};
 use super::patch::Patch;
 use super::playlist::Entry;
@@ -20,22 +20,19 @@ use crate::pose::{Coverage, Planes, Property, Selection, Tile, tile_of, tile_of_
 use crate::simd::quaternion::Share;
 use crate::simd::{Floats16, Register, TILE};
 
-/// How much of the memory for palettes is fetched with each sample.
-const UPCOMING_BYTES: usize = 384;
-
 /// What the samples of one skeleton share.
 pub(super) struct Sampler<'a> {
     pub path: SimdPath,
     pub rest: &'a Planes,
     pub patch: &'a mut Patch,
-    pub upcoming: &'a mut Upcoming,
+    pub errands: &'a mut Errands,
 }
 
 impl Sampler<'_> {
     /// Mixes an entry whose rows have been found into `pose`, as far as that one's extent and `selection` say.
     #[inline(always)]
     pub fn add<R: Register, M: Mixing>(&mut self, entry: &Entry, selection: Selection, pose: &mut Planes) {
-        self.upcoming.fetch(UPCOMING_BYTES);
+        self.errands.run_some();
         let Entry { clip, rows, .. } = *entry;
         let root = entry.root.filter(|root| root.moves());
         let is_plain = !pose.extent.exceeds(clip.plain) && !root.is_some_and(|root| root.turns());

@@ -3,8 +3,7 @@
 use std::ops::BitOr;
 use std::slice;
 
-use rigwork_scene::internal::Upcoming;
-
+use super::errands::Errands;
 use super::patch::Patch;
 use super::playlist::{Lanes, RecentClips};
 use super::sample::Sampler;
@@ -47,8 +46,7 @@ impl BitOr for Scope {
 pub(super) struct Scratch {
     patch: Patch,
     recent: RecentClips,
-    /// Where later palettes will go. Each long stage fetches some, which keeps the memory busy evenly.
-    pub upcoming: Upcoming,
+    pub errands: Errands,
     /// How much of each value a layer's clips take.
     pub amounts: Weights,
 }
@@ -70,7 +68,7 @@ impl Scratch {
         poses: &'a mut [Planes],
         scopes: &'a [Scope],
     ) -> (Lanes<'a>, &'a Weights) {
-        let sampler = Sampler { path, rest: &skeleton.rest, patch: &mut self.patch, upcoming: &mut self.upcoming };
+        let sampler = Sampler { path, rest: &skeleton.rest, patch: &mut self.patch, errands: &mut self.errands };
         (Lanes { sampler, recent: &mut self.recent, poses, scopes }, &self.amounts)
     }
 }

@@ -59,7 +59,7 @@ impl Block {
             out: Cell::from_mut(out).as_slice_of_cells(),
             starts: &starts[..self.count],
             discarded: Cell::from_mut(&mut *self.discarded).as_slice_of_cells(),
-            upcoming: self.scratch.upcoming,
+            upcoming: self.scratch.errands.palettes,
         });
     }
 }

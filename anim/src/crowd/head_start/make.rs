@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{Carrier, Carrying, HeadStart, HeadStarts, Plan};
 use crate::animator::{Subject, Wanted, Workspace, pose_block};
 use crate::crowd::attachments::BoneToPose;
-use crate::crowd::members::{Member, prefetch_animators};
+use crate::crowd::members::{Member, prefetch_blocks};
 use crate::simd::TILE;
 
 impl HeadStarts {
@@ -100,11 +100,10 @@ impl HeadStarts {
                 let tree = &members[bones[0].seat].subject(scene, Wanted::Whole).binding.body.tree;
                 let steps = taken.iter().filter_map(|wanted| tree.step(wanted.bone.index()));
                 let places = steps.map(|step| step.chain_places as usize).max().unwrap_or(0);
-                let mut done = 0;
+                // Carriers are taken to have as many bones as the first.
+                prefetch_blocks(block, width, members, scene, |ahead| Some(bones.get(ahead * lanes[0].len())?.seat));
                 let subjects = lanes.iter().enumerate().map(|(lane, own)| {
                     later.first().inspect(|next| next.joints.prefetch(lane));
-                    prefetch_animators(members, |turns| Some(bones.get(done + turns * own.len())?.seat));
-                    done += own.len();
                     let seat = own[0].seat;
                     let subject = members[seat].subject(scene, Wanted::DrawnAnd { places });
                     let (id, nodes) = (members[seat].id, subject.binding.pose);

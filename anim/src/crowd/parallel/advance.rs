@@ -77,7 +77,7 @@ impl Leftovers {
         self.unsettled.clear();
         let mut known = KnownBounds::default();
         for index in 0..members.len() {
-            prefetch_ahead(members, index, scene);
+            prefetch_ahead(members, index, Some(scene));
             let member = &mut members[index];
             let Some(instance) = scene.get(member.id) else {
                 self.vacant.push(first_seat + index);
