@@ -50,6 +50,10 @@ pub(crate) struct Step {
     /// The first step after its descendants.
     end: u32,
     pub slot_count: u32,
+    /// Where the walk keeps its model-space matrix and its parent's. The first cell has the identity above the roots, and
+    /// each depth has two more, so that no drawn step overwrites the one before it.
+    pub cell: u32,
+    pub parent_cell: u32,
     /// Whether it or a descendant fills a slot.
     pub is_drawn: bool,
     /// The places of it and its ancestors: one more than the last, and which they are.
@@ -133,7 +137,28 @@ impl Tree {
                 tree.steps[parent].end = tree.steps[parent].end.max(end);
             }
         }
+        tree.assign_cells();
         tree
+    }
+
+    fn assign_cells(&mut self) {
+        let mut last_drawn = 0;
+        for index in 0..self.steps.len() {
+            let parent_cell = self.steps[index].parent().map_or(0, |parent| self.steps[parent].cell);
+            let step = &mut self.steps[index];
+            let first_of_depth = 1 + 2 * step.depth;
+            step.cell = first_of_depth + u32::from(first_of_depth == last_drawn);
+            step.parent_cell = parent_cell;
+            if step.is_drawn {
+                last_drawn = step.cell;
+            }
+        }
+    }
+
+    /// How many [cells](Step::cell) the walk needs.
+    #[inline]
+    pub fn cell_count(&self) -> usize {
+        1 + 2 * self.height
     }
 
     /// With a joint for each node id and the palette of the nodes' layout. A removed node becomes a root.
@@ -176,6 +201,8 @@ impl Tree {
                 depth,
                 end: index + 1,
                 slot_count: 0,
+                cell: 0,
+                parent_cell: 0,
                 is_drawn: false,
                 chain_places: 0,
                 chain: Selection::NONE,

@@ -88,10 +88,9 @@ impl Block {
         self.count = 0;
     }
 
-    /// The walk keeps the identity above the roots, and a matrix for each depth.
     #[inline]
     fn make_room_to_walk(&mut self, tree: &Tree) {
-        grow(&mut self.matrices, ((1 + tree.height) * MATRIX_FLOATS * self.path.width()).div_ceil(TILE));
+        grow(&mut self.matrices, (tree.cell_count() * MATRIX_FLOATS * self.path.width()).div_ceil(TILE));
         grow(&mut self.discarded, tree.slots.len().max(tree.joint_count()));
     }
 

@@ -1,7 +1,7 @@
 //! The last stage: from the local transforms of a block to model-space matrices, with a character in each lane.
 //!
 //! The tree is walked depth first. Each joint's matrix is its parent's times its own local one, and goes out to its
-//! slots of the palette at once, so nothing is kept but the matrices on the way from the root.
+//! slots of the palette right away, so little is kept but the matrices on the way from the root.
 
 use std::cell::Cell;
 
@@ -10,7 +10,7 @@ use rigwork_scene::internal::Upcoming;
 
 use super::Block;
 use super::transposed::{Posed, Transposed};
-use crate::pose::{SkeletonData, Slot, Tree};
+use crate::pose::{SkeletonData, Slot, Step, Tree};
 use crate::simd::matrix::{self, WideMatrix};
 use crate::simd::{Floats16, Register, Stage, TILE};
 
@@ -90,28 +90,31 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
             }
         }
 
-        // Going depth first needs only the matrices from a root to the current joint. A joint's is at its depth plus
-        // one.
         let registers: &mut [R] = bytemuck::cast_slice_mut(self.matrices);
-        let lineage: &mut [WideMatrix<R>] = registers.as_chunks_mut().0.as_chunks_mut().0;
-        lineage[0] = matrix::splat(&Mat3x4::IDENTITY);
+        let cells: &mut [WideMatrix<R>] = registers.as_chunks_mut().0.as_chunks_mut().0;
+        cells[0] = matrix::splat(&Mat3x4::IDENTITY);
+        if !PALETTES {
+            for step in &tree.steps {
+                take_step(&posed, step, cells);
+                write(&cells[step.cell as usize], step.joint as usize, &outputs);
+            }
+            return;
+        }
 
+        // A joint's slots are written after the next step, so that neither half of the loop waits for the other.
+        let mut steps = tree.steps.iter().filter(|step| step.is_drawn);
         let mut slots = tree.slots.iter();
         let mut upcoming = self.upcoming;
-        for step in tree.steps.iter().filter(|step| !PALETTES || step.is_drawn) {
-            let depth = step.depth as usize;
-            let [parent, global] = &mut lineage[depth..depth + 2] else { unreachable!() };
-            let local = posed.local(step);
-            for row in 0..3 {
-                global[row] = matrix::multiply_row(parent[row], &local);
-            }
-            if !PALETTES {
-                write(global, step.joint as usize, &outputs);
-                continue;
+        let (mut last_cell, mut last_slot_count) = (0, 0);
+        loop {
+            let next = steps.next();
+            if let Some(step) = next {
+                take_step(&posed, step, cells);
             }
 
-            // The slots are in the order of the steps, so this joint's come next.
-            for slot in slots.by_ref().take(step.slot_count as usize) {
+            // The slots are in the order of the steps.
+            let global = &cells[last_cell as usize];
+            for slot in slots.by_ref().take(last_slot_count as usize) {
                 upcoming.fetch(R::WIDTH * size_of::<Mat3x4>());
                 if slot.only_translates {
                     write_slot::<R, true>(global, slot, &outputs);
@@ -119,7 +122,28 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
                     write_slot::<R, false>(global, slot, &outputs);
                 }
             }
+            let Some(step) = next else { break };
+            last_cell = step.cell;
+            last_slot_count = step.slot_count;
         }
+    }
+}
+
+/// Puts a joint's model-space matrices in its cell.
+#[inline(always)]
+fn take_step<R: Register>(posed: &Transposed<R>, step: &Step, cells: &mut [WideMatrix<R>]) {
+    let [parent, own] = [step.parent_cell as usize, step.cell as usize];
+    assert!(parent < cells.len() && own < cells.len());
+
+    // The translation comes last, which leaves enough registers for the rest.
+    let local = posed.local(step);
+    for row in 0..3 {
+        let [x, y, z, _] = matrix::multiply_row(cells[parent][row], &local);
+        [cells[own][row][0], cells[own][row][1], cells[own][row][2]] = [x, y, z];
+    }
+    let translation = matrix::transform_point(&cells[parent], posed.translation(step));
+    for (row, value) in cells[own].iter_mut().zip(translation) {
+        row[3] = value;
     }
 }
 
