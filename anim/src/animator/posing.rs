@@ -4,8 +4,8 @@
 //! Its clips are then [listed](super::staging), and each stage takes the whole block in turn, which keeps its code in the
 //! CPU's cache.
 
+use arrayvec::ArrayVec;
 use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
-use smallvec::SmallVec;
 
 use super::Animator;
 use crate::Goal;
@@ -71,7 +71,8 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
     // The first character begins the block. Peeking at it would keep `subjects` from being inlined.
     let mut body = None;
     let mut list = Playlist::default();
-    let mut unfinished = SmallVec::<[Unfinished; TILE]>::new();
+    let mut lent: [&[Goal]; TILE] = [&[]; TILE];
+    let mut unfinished = ArrayVec::<Unfinished, TILE>::new();
     for (lane, subject) in subjects.enumerate() {
         let Subject { animator, binding, placement, wanted } = subject;
         let (skeleton, _) = *body.get_or_insert_with(|| {
@@ -81,8 +82,11 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
         });
 
         let goals = block.next_goals();
-        let Plan { scope, turned } = animator.plan(binding, wanted, goals);
-        let has_goals = !goals.is_empty();
+        let Plan { scope, turned, lends_goals } = animator.plan(binding, wanted, goals);
+        let has_goals = lends_goals || !goals.is_empty();
+        if lends_goals {
+            lent[lane] = animator.goals();
+        }
         block.add(skeleton, scope);
         if has_goals {
             block.place_goals(placement, turned);
@@ -95,11 +99,11 @@ pub(crate) fn pose_block<'a>(block: &mut Block, subjects: impl Iterator<Item = S
 
     let Some((skeleton, tree)) = body else { return };
     block.play(&mut list, skeleton);
-    finish(block, skeleton, tree, &unfinished);
+    finish(block, skeleton, tree, lent, &unfinished);
 }
 
 /// Solves the goals across the lanes, after and before the stages that some characters have.
-fn finish(block: &mut Block, skeleton: &SkeletonData, tree: &Tree, unfinished: &[Unfinished]) {
+fn finish(block: &mut Block, skeleton: &SkeletonData, tree: &Tree, lent: [&[Goal]; TILE], unfinished: &[Unfinished]) {
     let has_last_stages =
         |subject: &Subject| subject.animator.has_stages_after_goals() && !subject.wanted.is_before_goals();
     for &Unfinished { lane, ref subject, listed, has_goals } in unfinished {
@@ -114,7 +118,7 @@ fn finish(block: &mut Block, skeleton: &SkeletonData, tree: &Tree, unfinished: &
             animator.stage_after_goals(staging, wanted);
         }
     }
-    block.solve_goals(skeleton, tree);
+    block.solve_lent_goals(skeleton, tree, lent);
     for Unfinished { lane, subject, .. } in
         unfinished.iter().filter(|own| own.has_goals && has_last_stages(&own.subject))
     {
@@ -127,6 +131,8 @@ struct Plan {
     scope: Scope,
     /// How many places its goals may turn.
     turned: u32,
+    /// Whether those are all that it has, and so were not listed.
+    lends_goals: bool,
 }
 
 impl Plan {
@@ -134,7 +140,7 @@ impl Plan {
     #[inline]
     fn with_goals(scope: Scope, goals: &[Goal], tree: &Tree) -> Self {
         let chains = goals.iter().fold(NO_JOINTS, |chains, goal| with_chain(chains, tree, goal.joint()));
-        Self { scope: scope | chains, turned: chains.limit[Property::Rotation] }
+        Self { scope: scope | chains, turned: chains.limit[Property::Rotation], lends_goals: false }
     }
 }
 
@@ -151,13 +157,16 @@ impl Animator {
             _ => return self.plan_part(binding, wanted, goals),
         };
         if self.goals().is_empty() {
-            return Plan { scope: Scope::first(places, skeleton.weight_count), turned: 0 };
+            return Plan { scope: Scope::first(places, skeleton.weight_count), turned: 0, lends_goals: false };
         }
 
         let has_rig_joints = binding.body.is_whole && !binding.has_own_body;
         if let Some(turned) = self.steady().and_then(|steady| steady.goal_places).filter(|_| has_rig_joints) {
-            goals.extend_from_slice(self.goals());
-            return Plan { scope: Scope::first(places.max(turned as usize), skeleton.weight_count), turned };
+            return Plan {
+                scope: Scope::first(places.max(turned as usize), skeleton.weight_count),
+                turned,
+                lends_goals: true,
+            };
         }
         goals.extend(self.active_goals(binding));
         Plan::with_goals(Scope::first(places, skeleton.weight_count), goals, &binding.body.tree)

@@ -80,7 +80,11 @@ fn short_travel_of_all(voices: &[Voice], paths: &[RootPath], library: Library) -
 /// `placement`, after a move in its own space.
 #[inline(always)]
 fn shifted(placement: &Mat3x4, by: Vec3A) -> Mat3x4 {
-    Mat3x4 { rows: placement.rows.map(|[x, y, z, at]| [x, y, z, x * by.x + y * by.y + z * by.z + at]) }
+    let mut shifted = *placement;
+    for [x, y, z, at] in &mut shifted.rows {
+        *at += *x * by.x + *y * by.y + *z * by.z;
+    }
+    shifted
 }
 
 impl Animator {
@@ -160,16 +164,22 @@ impl Animator {
     }
 
     /// Where the last update takes the instance, if it is [to be moved](RootMotion::moving_instance).
-    #[inline]
+    #[inline(always)]
     pub(crate) fn moved_placement(&self, instance: &ModelInstance) -> Option<Mat3x4> {
         let root = self.root_track().filter(|root| root.settings.moves_instance)?;
         Some(self.moved(root, instance.placement()))
     }
 
+    #[inline(always)]
     fn moved(&self, root: &RootTrack, placement: &Mat3x4) -> Mat3x4 {
-        if let Some(travel) = self.short_travel(root) {
-            return shifted(placement, travel);
+        match self.short_travel(root) {
+            Some(travel) => shifted(placement, travel),
+            None => self.moved_any_way(root, placement),
         }
+    }
+
+    #[inline(never)]
+    fn moved_any_way(&self, root: &RootTrack, placement: &Mat3x4) -> Mat3x4 {
         let motion = self.any_motion(root);
         if motion.yaw == 0.0 {
             shifted(placement, motion.translation.into())

@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::Register;
+use super::matrix::with_gain;
 use super::vector::{Vector, any_perpendicular, cross, direction};
 
 /// `[x, y, z, w]`. It may have any length, unless a function asks for a unit one.
@@ -42,9 +43,19 @@ pub(crate) fn opposite<R: Register>([x, y, z, w]: Quaternion<R>) -> Quaternion<R
 /// Turns `vector` by a unit quaternion.
 #[inline(always)]
 pub(crate) fn rotate<R: Register>([x, y, z, w]: Quaternion<R>, vector: Vector<R>) -> Vector<R> {
+    rotate_with_gain([x, y, z, w, R::splat(2.0)], vector)
+}
+
+/// Turns `vector` by a quaternion of any length, in half the time that normalising it first would take.
+#[inline(always)]
+pub(crate) fn rotate_by_any<R: Register>(rotation: Quaternion<R>, vector: Vector<R>) -> Vector<R> {
+    rotate_with_gain(with_gain(rotation), vector)
+}
+
+#[inline(always)]
+fn rotate_with_gain<R: Register>([x, y, z, w, gain]: [R; 5], vector: Vector<R>) -> Vector<R> {
     let across = cross([x, y, z], vector);
-    let half_change = R::mul_add_all(across, w, cross([x, y, z], across));
-    R::mul_add_all(half_change, R::splat(2.0), vector)
+    R::mul_add_all(R::mul_add_all(across, w, cross([x, y, z], across)), gain, vector)
 }
 
 /// A rotation of at most half a turn, in a form that can be taken in part: the axis times the tangent of a quarter of the
@@ -165,14 +176,15 @@ pub(crate) fn slerp<R: Register>(from: Quaternion<R>, to: Quaternion<R>, share: 
     )
 }
 
-/// The unit rotation about the unit vector `axis` by the angle whose sine and cosine are in the ratio given.
+/// The rotation about the unit vector `axis` by the angle whose sine and cosine are in the ratio given. It is as small as
+/// they are.
 #[inline(always)]
 pub(crate) fn about_axis<R: Register>(axis: Vector<R>, sine: R, cosine: R) -> Quaternion<R> {
     // Of the two formulas for the tangent of half the angle, take the one in which nothing cancels.
     let far = sine.mul_add(sine, cosine * cosine).sqrt() + cosine.abs();
     let [half_sine, half_cosine] = cosine.all_if_less(R::zeroed(), [far, sine], [sine, far]);
     let [x, y, z] = R::scale_all(axis, half_sine);
-    unit([x, y, z, half_cosine])
+    [x, y, z, half_cosine]
 }
 
 /// [`least_turn`] for one pair of directions.
@@ -201,8 +213,14 @@ pub(crate) fn least_turn_of_units<R: Register>(from: Vector<R>, to: Vector<R>) -
     let sum_squared = R::dot(&sum, &sum);
     let turn = [x, y, z, R::splat(0.5) * sum_squared];
 
-    // Any axis will do for half a turn. Two zero vectors have no sum either.
-    let [x, y, z] = any_perpendicular(from);
-    let degenerate = R::splat(0.5).all_if_less(R::dot(&from, &from), [x, y, z, R::zeroed()], identity());
-    R::splat(SHORTEST_SUM * SHORTEST_SUM).all_if_less(sum_squared, turn, degenerate)
+    R::splat(SHORTEST_SUM * SHORTEST_SUM).usually_less(
+        sum_squared,
+        turn,
+        #[inline(always)]
+        || {
+            // Any axis will do for half a turn. Two zero vectors have no sum either.
+            let [x, y, z] = any_perpendicular(from);
+            R::splat(0.5).all_if_less(R::dot(&from, &from), [x, y, z, R::zeroed()], identity())
+        },
+    )
 }

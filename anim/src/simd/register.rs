@@ -140,6 +140,23 @@ pub(crate) trait Register:
         otherwise
     }
 
+    /// [`all_if_less`](Self::all_if_less), for an `otherwise` that is seldom needed and must be `#[inline(always)]`.
+    #[inline(always)]
+    fn usually_less<const N: usize>(
+        self,
+        limit: Self,
+        then: [Self; N],
+        otherwise: impl FnOnce() -> [Self; N],
+    ) -> [Self; N] {
+        let mut all_are_less = true;
+        for (value, limit) in
+            bytemuck::cast_slice::<_, f32>(&[self]).iter().zip(bytemuck::cast_slice::<_, f32>(&[limit]))
+        {
+            all_are_less &= value < limit;
+        }
+        if all_are_less { then } else { self.all_if_less(limit, then, otherwise()) }
+    }
+
     #[inline(always)]
     fn scale_all<const N: usize>(mut values: [Self; N], factor: Self) -> [Self; N] {
         for value in &mut values {

@@ -30,7 +30,7 @@ pub(crate) struct Block {
     /// The joints that any character wants.
     selection: Selection,
     /// How many places any goal may turn.
-    turned_places: u32,
+    pub(super) turned_places: u32,
     pub(super) scratch: Scratch,
     /// The most that all the memory has room for.
     room: Extent,
@@ -43,8 +43,8 @@ pub(crate) struct Block {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Character {
     pub goals: Vec<Goal>,
-    /// From model space to that of the goals.
-    pub placement: Mat3x4,
+    /// The rows of the matrix from model space to that of the goals.
+    pub placement: Floats16,
 }
 
 impl Block {
@@ -144,7 +144,7 @@ impl Block {
     #[inline(always)]
     pub fn place_goals(&mut self, placement: &Mat3x4, places: u32) {
         self.turned_places = self.turned_places.max(places);
-        self.characters[self.count - 1].placement = *placement;
+        self.characters[self.count - 1].placement.0[..MATRIX_FLOATS].copy_from_slice(placement.rows.as_flattened());
     }
 
     /// Takes a character back through further stages, as after its goals.

@@ -50,10 +50,8 @@ pub(super) fn solve<R: Register>(posed: &mut Transposed<R>, joint: &Step, number
 pub(super) fn enforce<R: Register>(posed: &mut Transposed<R>, joint: &Step, weight: R) {
     let mut numbers = [Floats16::default(); NUMBERS];
     let mut has_limit = false;
-    for (lane, character) in posed.characters.iter().enumerate() {
-        if let Some(goal) =
-            character.goals.iter().find(|goal| goal.kind == Kind::Limit && goal.joints[0] == joint.joint)
-        {
+    for (lane, goals) in posed.goals.iter().enumerate() {
+        if let Some(goal) = goals.iter().find(|goal| goal.kind == Kind::Limit && goal.joints[0] == joint.joint) {
             set_lane(&mut numbers, lane, &goal.numbers);
             has_limit = true;
         }

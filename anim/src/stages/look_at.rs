@@ -63,7 +63,7 @@ impl<R: Register> Sight<R> {
 #[inline(always)]
 fn to_parent<R: Register>(posed: &Transposed<R>, bone: &Step, [x, y, z]: Vector<R>) -> Vector<R> {
     let scale = posed.scale(bone);
-    quaternion::rotate(quaternion::unit(posed.rotation(bone)), [x * scale[0], y * scale[1], z * scale[2]])
+    quaternion::rotate_by_any(posed.rotation(bone), [x * scale[0], y * scale[1], z * scale[2]])
 }
 
 /// `steps` are those of the top joint that helps and, twice, of the bone. An `up` of zero is none.
@@ -123,7 +123,8 @@ fn roll_upright<R: Register>(posed: &mut Transposed<R>, bone: &Step, sight: Vect
             // The roll is the angle between the two ups, as seen along the line of sight.
             let from = reject(direction(to_parent(posed, bone, R::splat_all(own_up.into()))), sight);
             let to = reject(direction(up), sight);
-            let roll = quaternion::about_axis(sight, R::dot(&cross(from, to), &sight), R::dot(&from, &to));
+            let roll =
+                quaternion::unit(quaternion::about_axis(sight, R::dot(&cross(from, to), &sight), R::dot(&from, &to)));
 
             // Where either lies along that line, or there is no line, nothing rolls.
             let clearness = R::dot(&from, &from).min(R::dot(&to, &to)) * R::dot(&sight, &sight);

@@ -215,7 +215,9 @@ impl Block {
         }
         self.next_goals().extend(goals.iter().filter(|goal| goal.counts()));
         self.add(skeleton, Scope::whole(skeleton)).start_from(&pose.planes, skeleton.whole());
-        self.place_goals(placement, skeleton.by_place.len() as u32);
+        if goals.iter().any(Goal::counts) {
+            self.place_goals(placement, skeleton.by_place.len() as u32);
+        }
         Ok(())
     }
 }

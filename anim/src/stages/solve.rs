@@ -3,6 +3,7 @@
 //! Each character's goals are solved in its own order. Those whose next goals are for the same bones go together, so a
 //! crowd that plants two feet and turns a head takes three solves for the whole block.
 
+use super::block::Character;
 use super::goal::{Kind, NUMBERS};
 use super::transposed::{Posed, Transposed};
 use super::{Block, Goal, chain, limit, look_at, two_bone};
@@ -14,38 +15,44 @@ impl Block {
     /// Solves the goals that were added. They must fit `tree`.
     #[inline]
     pub fn solve_goals(&mut self, skeleton: &SkeletonData, tree: &Tree) {
-        if self.characters[..self.count].iter().any(|character| !character.goals.is_empty()) {
-            self.solve_all(skeleton, tree);
-        }
+        self.solve_lent_goals(skeleton, tree, [&[]; TILE]);
     }
 
-    fn solve_all(&mut self, skeleton: &SkeletonData, tree: &Tree) {
+    /// As [`solve_goals`](Self::solve_goals). A lane that has none takes those `lent` to it, which spares copying them.
+    pub fn solve_lent_goals(&mut self, skeleton: &SkeletonData, tree: &Tree, lent: [&[Goal]; TILE]) {
+        // Goals that can turn no joint do nothing.
+        if self.turned_places == 0 {
+            return;
+        }
         self.transpose(skeleton);
-        let characters = &self.characters[..self.count];
-        self.path.run_stage(Solve(Posed { joints: &mut self.joints, characters, rest: &skeleton.rest, tree }));
+        let mut goals = lent;
+        for (goals, character) in goals.iter_mut().zip(&self.characters[..self.count]) {
+            if !character.goals.is_empty() {
+                *goals = &character.goals;
+            }
+        }
+        let posed = Posed { joints: &mut self.joints, goals: &goals[..self.count], rest: &skeleton.rest, tree };
+        self.path.run_stage(Solve { posed, characters: &self.characters });
     }
 }
 
-struct Solve<'a>(Posed<'a>);
+struct Solve<'a> {
+    posed: Posed<'a>,
+    characters: &'a [Character],
+}
 
 impl Stage for Solve<'_> {
     #[inline(always)]
     fn run<R: Register>(self) {
-        let characters = self.0.characters;
-        let mut posed = Transposed::<R>::new(self.0);
-
-        // A character's numbers are copied to its row, and transposing the rows puts them in its lane.
-        let mut rows = [Floats16::default(); TILE];
-        for (row, character) in rows.iter_mut().zip(characters) {
-            row.0[..MATRIX_FLOATS].copy_from_slice(character.placement.rows.as_flattened());
-        }
-        let placement: WideMatrix<R> = bytemuck::cast(columns::<R, MATRIX_FLOATS>(&rows));
+        let mut posed = Transposed::<R>::new(self.posed);
+        let characters = &self.characters[..R::WIDTH];
+        let placement: WideMatrix<R> = bytemuck::cast(columns::<R, MATRIX_FLOATS>(|lane| &characters[lane].placement));
 
         // By lane, the goals that are not yet done. Each round takes the first of them.
         let mut left: [&[Goal]; TILE] = [&[]; TILE];
-        for (left, character) in left.iter_mut().zip(characters) {
-            *left = &character.goals;
-        }
+        left[..posed.goals.len()].copy_from_slice(posed.goals);
+        // A goal's numbers are copied to its lane's row, and transposing the rows puts them in that lane.
+        let mut rows = [Floats16::default(); TILE];
         let mut ups = [Floats16::default(); 3];
         while let Some(next) = left[..R::WIDTH].iter().find_map(|goals| goals.first()) {
             // Gather the lanes whose next goal is like it. The others get a weight of zero.
@@ -64,7 +71,7 @@ impl Stage for Solve<'_> {
             }
 
             // Solve it for all of them at once.
-            let numbers = columns::<R, NUMBERS>(&rows);
+            let numbers = columns::<R, NUMBERS>(|lane| &rows[lane]);
             let steps = next.joints.map(|joint| posed.tree.step_index(joint as usize).expect("a goal fits its tree"));
             match next.kind {
                 Kind::LookAt => look_at::solve(&mut posed, steps[2], &placement, numbers),
@@ -77,12 +84,12 @@ impl Stage for Solve<'_> {
 
 /// The first `N` floats of each lane's row.
 #[inline(always)]
-fn columns<R: Register, const N: usize>(rows: &[Floats16; TILE]) -> [R; N] {
+fn columns<'a, R: Register, const N: usize>(row_of: impl Fn(usize) -> &'a Floats16) -> [R; N] {
     let mut columns = [R::zeroed(); TILE];
     for register in 0..N.div_ceil(R::WIDTH) {
         let mut square = [R::zeroed(); TILE];
         for lane in 0..R::WIDTH {
-            square[lane] = R::read(&rows[lane], register);
+            square[lane] = R::read(row_of(lane), register);
         }
         R::transpose_square(&mut square);
         columns[register * R::WIDTH..][..R::WIDTH].copy_from_slice(&square[..R::WIDTH]);

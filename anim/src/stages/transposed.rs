@@ -2,7 +2,7 @@
 
 use rigwork_scene::{Mat3x4, Transform};
 
-use super::block::Character;
+use super::Goal;
 use super::joints::{Joints, ROTATION_FLOATS, Registers, rotation_of};
 use crate::pose::{Planes, Property, Step, Tree};
 use crate::simd::Register;
@@ -13,8 +13,8 @@ use crate::simd::vector::Vector;
 /// What a stage makes a [`Transposed`] of, once it knows its register.
 pub(super) struct Posed<'a> {
     pub joints: &'a mut Joints,
-    /// Those whose goals are being solved.
-    pub characters: &'a [Character],
+    /// By lane, while they are being solved.
+    pub goals: &'a [&'a [Goal]],
     pub rest: &'a Planes,
     pub tree: &'a Tree,
 }
@@ -24,17 +24,17 @@ pub(super) struct Transposed<'a, R> {
     registers: Registers<'a, R>,
     /// How many of the first places any character may move. The others have their [still](Step::still) matrices.
     moved_places: usize,
-    pub characters: &'a [Character],
+    pub goals: &'a [&'a [Goal]],
     pub rest: &'a Planes,
     pub tree: &'a Tree,
 }
 
 impl<'a, R: Register> Transposed<'a, R> {
     #[inline(always)]
-    pub fn new(Posed { joints, characters, rest, tree }: Posed<'a>) -> Self {
+    pub fn new(Posed { joints, goals, rest, tree }: Posed<'a>) -> Self {
         let registers = joints.registers();
         let moved_places = registers.rotations.len().max(registers.translations.len()).max(registers.scales.len());
-        Self { registers, moved_places, characters, rest, tree }
+        Self { registers, moved_places, goals, rest, tree }
     }
 
     /// `step` must be posed.

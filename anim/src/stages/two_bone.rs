@@ -7,7 +7,7 @@ use super::goal::NUMBERS;
 use super::transposed::Transposed;
 use crate::simd::Register;
 use crate::simd::matrix::{self, WideMatrix};
-use crate::simd::quaternion::{self, Quaternion, Turn, least_turn_of_units, rotate};
+use crate::simd::quaternion::{self, Quaternion, Turn, least_turn_of_units, rotate_by_any};
 use crate::simd::vector::{Vector, any_perpendicular, cross, direction, if_finite, length, reject};
 
 /// A limb bent by less than this part of its upper bone hardly says which way it faces, so it is hardly twisted.
@@ -50,7 +50,7 @@ pub(super) fn solve<R: Register>(
                 hip_turn = quaternion::identity();
             }
             let unturned_goal =
-                R::mul_add_all(rotate(quaternion::opposite(hip_turn), foot_goal), R::splat(1.0), origin);
+                R::mul_add_all(rotate_by_any(quaternion::opposite(hip_turn), foot_goal), R::splat(1.0), origin);
             let shin_goal = R::subtract_all(matrix::untransform_point(&thigh, unturned_goal), knee_in_thigh);
             let shin = direction(R::subtract_all(foot_in_thigh, knee_in_thigh));
             let knee_turn = least_turn_of_units(shin, direction(shin_goal));
@@ -68,7 +68,7 @@ pub(super) fn solve<R: Register>(
     );
 }
 
-/// The unit turn of the hip, and where the foot should then get to. A `pole` of zero is none.
+/// The turn of the hip, and where the foot should then get to. A `pole` of zero is none.
 #[inline(always)]
 fn aim_thigh<R: Register>(
     knee: Vector<R>,
@@ -85,20 +85,31 @@ fn aim_thigh<R: Register>(
             let [thigh_length, shin_length] = [length(knee), length(R::subtract_all(foot, knee))];
             let along = R::normalize_or(target, limb);
             let [ahead, aside, span] = triangle(thigh_length, shin_length, length(target));
-            let swing = R::normalize(least_turn_of_units(limb, along));
-            let swung = rotate(swing, thigh);
+            let swing = least_turn_of_units(limb, along);
+            let swung = rotate_by_any(swing, thigh);
 
             // Twist it about that line to face the pole, or else the way that it already bends.
             let bend = reject(swung, along);
-            let side = unless_on_line(reject(direction(pole), along), unless_on_line(bend, any_perpendicular(along)));
+            let side = unless_on_line(
+                reject(direction(pole), along),
+                #[inline(always)]
+                || {
+                    unless_on_line(
+                        bend,
+                        #[inline(always)]
+                        || any_perpendicular(along),
+                    )
+                },
+            );
             let side = R::normalize(reject(side, along));
             let facing = R::mul_add_all(side, R::splat(NEARLY_STRAIGHT) * R::dot(&thigh, &thigh), bend);
             let twist = quaternion::about_axis(along, R::dot(&cross(facing, side), &along), R::dot(&facing, &side));
 
             // Lift the knee to the corner of the triangle.
             let corner = direction(R::mul_add_all(along, ahead, R::scale_all(side, aside)));
-            let lift = R::normalize(least_turn_of_units(rotate(twist, swung), corner));
-            let turn = quaternion::multiply(lift, quaternion::multiply(twist, swing));
+            let lift = least_turn_of_units(rotate_by_any(twist, swung), corner);
+            // Each of the three can be so short that their product would be lost.
+            let turn = quaternion::multiply(lift, quaternion::multiply(quaternion::unit(twist), R::normalize(swing)));
 
             // A limb that is folded onto its target has no line, and stays. The squared length is then zero, and else one.
             let has_line = R::dot(&along, &along);
@@ -109,8 +120,8 @@ fn aim_thigh<R: Register>(
 
 /// `away`, which is how a unit vector points away from a line, or `otherwise` if it lies on that line.
 #[inline(always)]
-fn unless_on_line<R: Register>(away: Vector<R>, otherwise: Vector<R>) -> Vector<R> {
-    R::splat(ON_THE_LINE * ON_THE_LINE).all_if_less(R::dot(&away, &away), away, otherwise)
+fn unless_on_line<R: Register>(away: Vector<R>, otherwise: impl FnOnce() -> Vector<R>) -> Vector<R> {
+    R::splat(ON_THE_LINE * ON_THE_LINE).usually_less(R::dot(&away, &away), away, otherwise)
 }
 
 /// For bones of these lengths, how far the knee lies along and beside the line to a target at `distance`, and how far

@@ -32,7 +32,7 @@ impl Block {
     /// Each character's model-space matrix of one joint, which takes only that joint's ancestors.
     pub fn globals_of_joint(&mut self, skeleton: &SkeletonData, tree: &Tree, joint: usize, out: &mut [Mat3x4; TILE]) {
         self.transpose(skeleton);
-        let posed = Posed { joints: &mut self.joints, characters: &[], rest: &skeleton.rest, tree };
+        let posed = Posed { joints: &mut self.joints, goals: &[], rest: &skeleton.rest, tree };
         self.path.run_stage(OneJoint { posed, step: tree.step_index(joint), out });
     }
 
@@ -54,7 +54,7 @@ impl Block {
     ) {
         self.transpose(skeleton);
         self.path.run_stage(Walk::<PALETTES> {
-            posed: Posed { joints: &mut self.joints, characters: &[], rest: &skeleton.rest, tree },
+            posed: Posed { joints: &mut self.joints, goals: &[], rest: &skeleton.rest, tree },
             matrices: &mut self.matrices,
             out: Cell::from_mut(out).as_slice_of_cells(),
             starts: &starts[..self.count],

@@ -273,13 +273,18 @@ impl Poses {
         // Request each animated pose, at the largest screen size that any picture gives it.
         self.requests.clear();
         let mut requested_matrices = 0;
-        for slot in slots_of(&self.wanted) {
-            let shape = digest.shape(slot);
-            let [palette_start, weights_start] = start_of(self.own[slot], shape);
-            let sizes = self.lenses.iter().map(|lens| lens.screen_size(&digest.spheres[slot / BLOCK], slot % BLOCK));
-            let screen_size = sizes.reduce(f32::max).unwrap_or(f32::INFINITY);
-            self.requests.push(PoseRequest::new(scene.id_at(slot), palette_start, weights_start, screen_size));
-            requested_matrices = palette_start + shape.palette_len;
+        for (block, (&wanted, spheres)) in self.wanted.iter().zip(&digest.spheres).enumerate() {
+            for lane in lanes(wanted) {
+                let slot = block * BLOCK + lane;
+                let shape = digest.shape(slot);
+                let [palette_start, weights_start] = start_of(self.own[slot], shape);
+                let mut screen_size = if self.lenses.is_empty() { f32::INFINITY } else { 0.0 };
+                for lens in &self.lenses {
+                    screen_size = lens.screen_size(spheres, lane).max(screen_size);
+                }
+                self.requests.push(PoseRequest::new(scene.id_at(slot), palette_start, weights_start, screen_size));
+                requested_matrices = palette_start + shape.palette_len;
+            }
         }
 
         // The standing poses follow.
