@@ -18,7 +18,7 @@ use super::timeline::Timeline;
 use super::{ClipData, Column, Constant, Draft, PreparedClip, slerp};
 use crate::Skeleton;
 use crate::pose::{Extent, PerProperty, Planes, Property, Selection};
-use crate::simd::{Floats16, SHORT_FACTOR, TILE};
+use crate::simd::{Floats16, SHORT_FACTOR, TILE, paired_position};
 
 /// How the keys of a draft's main grid are stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,6 +27,9 @@ pub(crate) enum Precision {
     /// Sixteen bits: a rotation's components as they are, and a vector as its difference from the rest pose.
     Shorts,
 }
+
+/// A run of this many lanes takes all sixteen, which are quicker to read.
+const FEWEST_DENSE_LANES: u32 = 13;
 
 /// One tile of one plane, while it is being put together.
 struct TileDraft {
@@ -149,9 +152,10 @@ impl Packer<'_> {
                 lanes = u16::MAX;
                 unit = 1.0;
             }
-            let run = Run { lanes, start: row_len as u32, unit };
+            let run = Run { lanes, is_dense: lanes.count_ones() >= FEWEST_DENSE_LANES, start: row_len as u32, unit };
             let has_arcs = property == Property::Rotation;
-            let mut filling = Filling { run, columns, origins, still: None, range, has_arcs };
+            let is_paired = run.is_dense && precision == Precision::Shorts;
+            let mut filling = Filling { run, columns, origins, still: None, range, has_arcs, is_paired };
             row_len += filling.len();
             let draft = self.drive(property, index);
             draft.run = run;
@@ -166,13 +170,7 @@ impl Packer<'_> {
         let key_count = row_len * grid.times.len();
         let keys = match precision {
             Precision::Floats => float_keys(&runs, row_len, key_count),
-            Precision::Shorts => {
-                let mut keys = vec![0; key_count + WINDOW];
-                for filling in &runs {
-                    filling.write(&mut keys, row_len, |value| (value / filling.range * FULL_SHORT).round() as i16);
-                }
-                Keys::Shorts(keys.into())
-            }
+            Precision::Shorts => short_keys(&runs, row_len, key_count),
         };
         Table { timeline: Timeline::new(&grid.times), row_len, keys }
     }
@@ -183,7 +181,8 @@ impl Packer<'_> {
         self.drive(property, index).has_strand = true;
         let run = Run { lanes, ..Run::EMPTY };
         let has_arcs = property == Property::Rotation && !grid.is_cubic;
-        let filling = Filling { run, columns: &grid.columns, origins, still: None, range: 1.0, has_arcs };
+        let filling =
+            Filling { run, columns: &grid.columns, origins, still: None, range: 1.0, has_arcs, is_paired: false };
         let row_len = filling.len();
         let keys = float_keys(&[filling], row_len, row_len * values.len());
         let table = Table { timeline: Timeline::new(&grid.times), row_len, keys };
@@ -240,9 +239,28 @@ fn largest_change(columns: &[Column], origins: &[Vec4]) -> f32 {
 fn float_keys(runs: &[Filling], row_len: usize, key_count: usize) -> Keys {
     let mut keys = vec![Floats16::default(); (key_count + WINDOW).div_ceil(TILE)];
     for filling in runs {
-        filling.write(bytemuck::cast_slice_mut(&mut keys), row_len, |value| value);
+        filling.write(bytemuck::cast_slice_mut(&mut keys), row_len);
     }
     Keys::Floats(keys.into())
+}
+
+fn short_keys(runs: &[Filling], row_len: usize, key_count: usize) -> Keys {
+    let mut exact = vec![0.0; key_count];
+    let mut keys = vec![0_i16; key_count + WINDOW];
+    for filling in runs {
+        filling.write(&mut exact, row_len);
+        for start in (filling.run.start as usize..key_count).step_by(row_len) {
+            // A paired short is read with the one before it as a fraction, which its rounding makes up for.
+            let mut fraction = 0.0;
+            for index in start..start + filling.len() {
+                keys[index] = (exact[index] / filling.range * FULL_SHORT - fraction).round() as i16;
+                if filling.is_paired {
+                    fraction = f32::from(keys[index] as u16) / SHORT_FACTOR;
+                }
+            }
+        }
+    }
+    Keys::Shorts(keys.into())
 }
 
 /// What goes into one run.
@@ -255,39 +273,53 @@ struct Filling<'a> {
     /// The largest size of any key.
     range: f32,
     has_arcs: bool,
+    /// Whether it is a dense run of shorts, which begins with a spare one.
+    is_paired: bool,
 }
 
 impl Filling<'_> {
+    /// How many keys each component has.
+    fn lane_count(&self) -> usize {
+        if self.run.is_dense { TILE } else { self.run.lanes.count_ones() as usize }
+    }
+
     /// How many keys it takes in each row.
     fn len(&self) -> usize {
-        self.run.lanes.count_ones() as usize * (self.columns[0].property.components() + usize::from(self.has_arcs))
+        let components = self.columns[0].property.components() + usize::from(self.has_arcs);
+        usize::from(self.is_paired) + self.lane_count() * components
+    }
+
+    /// Where the first component of a lane lies in a row.
+    fn position(&self, lane: usize) -> usize {
+        let earlier_lanes = self.run.lanes & !(u16::MAX << lane);
+        self.run.start as usize
+            + if self.is_paired { paired_position(lane) } else { earlier_lanes.count_ones() as usize }
     }
 
     /// Writes the run into every row.
-    fn write<T>(&self, keys: &mut [T], row_len: usize, encode: impl Fn(f32) -> T) {
-        let count = self.run.lanes.count_ones() as usize;
+    fn write(&self, keys: &mut [f32], row_len: usize) {
+        let count = self.lane_count();
         let Column { property, ref values, .. } = self.columns[0];
 
         // Fill every lane with what it holds, if the run has all lanes.
         for (lane, value) in self.still.iter().flatten().enumerate() {
             for row in 0..values.len() {
                 for axis in 0..property.components() {
-                    keys[row * row_len + self.run.start as usize + axis * count + lane] = encode(value[axis]);
+                    keys[row * row_len + self.position(lane) + axis * count] = value[axis];
                 }
             }
         }
 
         // Then write the moving lanes: component after component, and for a rotation the arc to its next key.
         for (column, &origin) in self.columns.iter().zip(&self.origins) {
-            let earlier_lanes = self.run.lanes & !(u16::MAX << (column.index % TILE));
-            let first = self.run.start as usize + earlier_lanes.count_ones() as usize;
+            let first = self.position(column.index % TILE);
             for (row, &value) in column.values.iter().enumerate() {
                 let key = (value - origin).to_array();
                 for (axis, &component) in key[..column.property.components()].iter().enumerate() {
-                    keys[row * row_len + first + axis * count] = encode(component);
+                    keys[row * row_len + first + axis * count] = component;
                 }
                 if let Some(&next) = column.values.get(row + 1).filter(|_| self.has_arcs) {
-                    keys[row * row_len + first + key.len() * count] = encode(slerp::arc(value, next));
+                    keys[row * row_len + first + key.len() * count] = slerp::arc(value, next);
                 }
             }
         }

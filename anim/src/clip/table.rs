@@ -8,6 +8,8 @@
 //! the run of a tile in which joints 1 and 4 turn   x1 x4 y1 y4 z1 z4 w1 w4 arc1 arc4
 //! its first component, dealt out                   0 x1 0 0 x4 0 0 0 ...
 //! ```
+//!
+//! A *dense* run has keys for all lanes, and needs no shuffle. Floats are always so, and shorts where most lanes move.
 
 use std::sync::Arc;
 
@@ -27,14 +29,16 @@ pub(super) const FULL_SHORT: f32 = i16::MAX as f32;
 /// Where one tile's keys lie in each row.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Run {
+    /// Those that move.
     pub lanes: u16,
+    pub is_dense: bool,
     pub start: u32,
     /// What a translation's or a scale's keys are multiplied by.
     pub unit: f32,
 }
 
 impl Run {
-    pub const EMPTY: Self = Self { lanes: 0, start: 0, unit: 1.0 };
+    pub const EMPTY: Self = Self { lanes: 0, is_dense: false, start: 0, unit: 1.0 };
 }
 
 /// Clones share its keys.
@@ -58,36 +62,33 @@ pub(crate) trait KeyFormat {
     const ROTATION_UNIT: f32;
     /// Whether it is precise enough to show the third term of the series for slerp.
     const IS_FINE: bool = true;
-    /// Whether a run that has any lane has all.
+    /// Whether every run is dense, and has the values of the lanes that stand still too.
     const IS_WHOLE: bool = false;
 
     fn expand<R: Register>(keys: &[Self::Key; TILE], lanes: u16) -> R;
+    /// One register of one component of a dense run.
+    fn read_dense<R: Register>(keys: &[Self::Key; TILE + 1], register: usize) -> R;
 }
 
-/// Floats for any lanes.
-struct PackedFloats;
-/// Floats in runs that have all of a tile's lanes, so that they need no shuffle.
-pub(crate) struct WholeFloats;
+/// A clip's main table has `WHOLE` ones, and a strand's are packed.
+pub(crate) struct Floats<const WHOLE: bool>;
+pub(crate) type WholeFloats = Floats<true>;
+type PackedFloats = Floats<false>;
 pub(crate) struct Shorts;
 
-impl KeyFormat for PackedFloats {
+impl<const WHOLE: bool> KeyFormat for Floats<WHOLE> {
     type Key = f32;
     const ROTATION_UNIT: f32 = 1.0;
+    const IS_WHOLE: bool = WHOLE;
 
     #[inline(always)]
     fn expand<R: Register>(keys: &[f32; TILE], lanes: u16) -> R {
         R::expand_floats(keys, lanes)
     }
-}
-
-impl KeyFormat for WholeFloats {
-    type Key = f32;
-    const IS_WHOLE: bool = true;
-    const ROTATION_UNIT: f32 = 1.0;
 
     #[inline(always)]
-    fn expand<R: Register>(keys: &[f32; TILE], _: u16) -> R {
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&keys[..R::WIDTH]))
+    fn read_dense<R: Register>(keys: &[f32; TILE + 1], register: usize) -> R {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&keys[register % R::PER_TILE * R::WIDTH..][..R::WIDTH]))
     }
 }
 
@@ -99,6 +100,11 @@ impl KeyFormat for Shorts {
     #[inline(always)]
     fn expand<R: Register>(keys: &[i16; TILE], lanes: u16) -> R {
         R::expand_shorts(keys, lanes)
+    }
+
+    #[inline(always)]
+    fn read_dense<R: Register>(keys: &[i16; TILE + 1], register: usize) -> R {
+        R::convert_pairs(keys, register)
     }
 }
 
@@ -128,7 +134,7 @@ impl<'a, R: Register, K: KeyFormat> Rows<'a, R, K> {
     /// `run` must have some lane.
     #[inline(always)]
     pub fn of_run(&self, run: Run) -> AtTime<'_, R, K> {
-        let run = if K::IS_WHOLE { Run { lanes: u16::MAX, unit: 1.0, ..run } } else { run };
+        let run = if K::IS_WHOLE { Run { lanes: u16::MAX, is_dense: true, unit: 1.0, ..run } } else { run };
         AtTime { rows: self, run, from: window(self.from, 0, run), to: window(self.to, 0, run) }
     }
 }
@@ -142,12 +148,22 @@ fn window<T>(keys: &[T], row_start: usize, run: Run) -> &[T; WINDOW] {
 /// The keys of one register of a run.
 #[inline(always)]
 fn read<R: Register, K: KeyFormat, const N: usize>(window: &[K::Key; WINDOW], run: Run, register: usize) -> [R; N] {
+    let mut values = [R::zeroed(); N];
+    if run.is_dense {
+        for (component, value) in values.iter_mut().enumerate() {
+            *value = K::read_dense(
+                window[component * TILE..].first_chunk().expect("a window holds a run and more"),
+                register,
+            );
+        }
+        return values;
+    }
+
     // Each component has a key for every moving lane, and those of the tile's earlier registers come first.
     let count = run.lanes.count_ones() as usize;
     let earlier_lanes = !(u16::MAX << (register % R::PER_TILE * R::WIDTH));
     let skipped = (run.lanes & earlier_lanes).count_ones() as usize;
     let window = &window[skipped..];
-    let mut values = [R::zeroed(); N];
     for (component, value) in values.iter_mut().enumerate() {
         let keys = window[component * count..].first_chunk().expect("a window holds a run and more");
         *value = K::expand(keys, R::lanes_of_register(run.lanes, register));
@@ -156,6 +172,16 @@ fn read<R: Register, K: KeyFormat, const N: usize>(window: &[K::Key; WINDOW], ru
 }
 
 impl<R: Register, K: KeyFormat> AtTime<'_, R, K> {
+    /// Paired shorts are not quite zero in the lanes that stand still.
+    #[inline(always)]
+    fn where_moving(&self, weight: R, register: usize) -> R {
+        if self.run.is_dense && !K::IS_WHOLE {
+            weight.keep(R::lanes_of_register(self.run.lanes, register))
+        } else {
+            weight
+        }
+    }
+
     /// Adds the interpolated keys of one register to `held`. Four components are a rotation.
     #[inline(always)]
     pub fn add_to<const N: usize>(&self, held: [R; N], register: usize) -> [R; N] {
@@ -170,13 +196,17 @@ impl<R: Register, K: KeyFormat> AtTime<'_, R, K> {
         // A vector goes in a straight line.
         if N != 4 {
             let between = R::mul_add_all(R::subtract_all(to, from), self.rows.fraction, from);
-            return R::mul_add_all(between, R::splat(run.unit), held);
+            return R::mul_add_all(between, self.where_moving(R::splat(run.unit), register), held);
         }
 
         // A rotation is slerped, with weights from the arc that is stored after its four components.
         let [.., arc] = read::<R, K, 5>(self.from, run, register);
         let [from_weight, to_weight] = slerp_weights::<R, K>(self.rows.fraction, arc);
-        R::mul_add_all(to, to_weight, R::mul_add_all(from, from_weight, held))
+        R::mul_add_all(
+            to,
+            self.where_moving(to_weight, register),
+            R::mul_add_all(from, self.where_moving(from_weight, register), held),
+        )
     }
 }
 
@@ -224,9 +254,19 @@ impl Strand {
         } else {
             let rows = Rows::<R, PackedFloats>::new(&self.table, keys, between);
             for register in registers {
-                R::write_all(rows.of_run(self.run).add_to(R::read_all(tile, register), register), tile, register);
+                R::write_all(
+                    rows.of_run(self.packed_run()).add_to(R::read_all(tile, register), register),
+                    tile,
+                    register,
+                );
             }
         }
+    }
+
+    /// Spares the code for dense runs.
+    #[inline(always)]
+    fn packed_run(&self) -> Run {
+        Run { is_dense: false, ..self.run }
     }
 
     /// One lane's key in one row.
@@ -246,7 +286,11 @@ impl Strand {
         // Each key has three rows: its arriving tangent, its value and its leaving tangent.
         let mut rows = [[R::zeroed(); N]; 4];
         for (values, row) in rows.iter_mut().zip([from * 3 + 1, from * 3 + 2, to * 3, to * 3 + 1]) {
-            *values = read::<R, PackedFloats, N>(window(keys, row * self.table.row_len, self.run), self.run, register);
+            *values = read::<R, PackedFloats, N>(
+                window(keys, row * self.table.row_len, self.run),
+                self.packed_run(),
+                register,
+            );
         }
         let [start, leaving, arriving, end] = rows;
 

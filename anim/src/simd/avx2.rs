@@ -13,6 +13,7 @@ use bytemuck::{Pod, Zeroable, cast, cast_ref};
 
 use super::expansions::{EXPANSIONS, SHORT_SHUFFLES};
 use super::lanes::transposes_by_lanes;
+use super::register::pairs_of_half;
 use super::{Floats8, Kernel, LANES, Lanes, Register, Stage, TILE};
 
 /// Proof that this CPU has AVX2, FMA, POPCNT and BMI2.
@@ -142,6 +143,12 @@ impl Register for Avx2 {
         let first = cast(cast_ref::<_, [[i16; LANES]; 2]>(values)[0]);
         let sources = cast(SHORT_SHUFFLES[usize::from(lanes as u8)]);
         Self(intrinsic!(_mm256_cvtepi32_ps(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(first), sources))))
+    }
+
+    #[inline(always)]
+    fn convert_pairs(shorts: &[i16; TILE + 1], register: usize) -> Self {
+        let pairs = cast(pairs_of_half(shorts, register));
+        Self(intrinsic!(_mm256_cvtepi32_ps(pairs)))
     }
 
     transposes_by_lanes!();

@@ -12,6 +12,7 @@ use bytemuck::{Pod, Zeroable, cast};
 use rigwork_scene::Mat3x4;
 
 use super::lanes::{BACK, EVEN, FRONT, ODD};
+use super::register::pairs_of_half;
 use super::{Register, Stage, TILE};
 
 /// Proof that this CPU has AVX-512F, which brings AVX2 and FMA, and POPCNT.
@@ -144,6 +145,12 @@ impl Register for Avx512 {
     fn expand_shorts(values: &[i16; TILE], lanes: u16) -> Self {
         let widened = intrinsic!(_mm512_slli_epi32::<16>(_mm512_cvtepu16_epi32(cast(*values))));
         Self(intrinsic!(_mm512_cvtepi32_ps(_mm512_maskz_expand_epi32(lanes, widened))))
+    }
+
+    #[inline(always)]
+    fn convert_pairs(shorts: &[i16; TILE + 1], _: usize) -> Self {
+        let [low, high] = [cast(pairs_of_half(shorts, 0)), cast(pairs_of_half(shorts, 1))];
+        Self(intrinsic!(_mm512_cvtepi32_ps(_mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high))))
     }
 
     #[inline(always)]

@@ -20,7 +20,7 @@ pub(crate) mod vector;
 use std::fmt;
 
 pub(crate) use lanes::{Floats8, LANES, Lanes};
-pub(crate) use register::{Floats16, Register, SHORT_FACTOR, TILE};
+pub(crate) use register::{Floats16, Register, SHORT_FACTOR, TILE, paired_position};
 
 /// The instructions that the kernels run on. A value exists only for a path that this CPU has.
 ///

@@ -11,6 +11,22 @@ pub(crate) const TILE: usize = 16;
 /// What [`Register::expand_shorts`] multiplies by, since a shuffle puts a short in the high half of a lane for free.
 pub(crate) const SHORT_FACTOR: f32 = 65536.0;
 
+/// Where a lane's short lies among a tile's *paired* ones.
+///
+/// It is read as the high half of an integer whose low half is the short before it, so converting takes one instruction
+/// and no shuffle. The even positions are the lanes of the tile's second half.
+#[inline(always)]
+pub(crate) const fn paired_position(lane: usize) -> usize {
+    1 + lane % (TILE / 2) * 2 + lane % TILE / (TILE / 2)
+}
+
+/// The integers of one half of a tile of [paired](paired_position) shorts.
+#[inline(always)]
+pub(super) fn pairs_of_half(shorts: &[i16; TILE + 1], half: usize) -> [i32; TILE / 2] {
+    let pairs: [i32; TILE / 2] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&shorts[half % 2..][..TILE]));
+    if cfg!(target_endian = "big") { pairs.map(|pair| pair.rotate_left(16)) } else { pairs }
+}
+
 /// One cache line of floats. A narrower register takes it in several loads.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -43,6 +59,9 @@ pub(crate) trait Register:
     fn expand_floats(values: &[f32; TILE], lanes: u16) -> Self;
     /// As [`expand_floats`](Self::expand_floats), times [`SHORT_FACTOR`].
     fn expand_shorts(values: &[i16; TILE], lanes: u16) -> Self;
+
+    /// One register of a tile of [paired](paired_position) shorts, times [`SHORT_FACTOR`].
+    fn convert_pairs(shorts: &[i16; TILE + 1], register: usize) -> Self;
 
     /// Transposes the first [`WIDTH`](Self::WIDTH) of `rows`.
     fn transpose_square(rows: &mut [Self; TILE]);

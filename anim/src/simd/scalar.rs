@@ -2,7 +2,7 @@
 
 use rigwork_scene::Mat3x4;
 
-use super::{Register, SHORT_FACTOR, Stage, TILE};
+use super::{Register, SHORT_FACTOR, Stage, TILE, paired_position};
 
 #[inline(never)]
 pub(super) fn run_stage(stage: impl Stage) {
@@ -52,6 +52,12 @@ impl Register for f32 {
     #[inline(always)]
     fn expand_shorts(values: &[i16; TILE], lanes: u16) -> Self {
         (f32::from(values[0]) * SHORT_FACTOR).keep(lanes)
+    }
+
+    #[inline(always)]
+    fn convert_pairs(shorts: &[i16; TILE + 1], lane: usize) -> Self {
+        let position = paired_position(lane);
+        (i32::from(shorts[position]) << 16 | i32::from(shorts[position - 1] as u16)) as Self
     }
 
     #[inline(always)]

@@ -133,11 +133,11 @@ impl<M: Mixing> Sampling<'_, M> {
             } else if K::IS_WHOLE && self.is_plain {
                 // Float keys are whole values. Adding a negative zero compiles to nothing.
                 job.add_keys(sums, &[Floats16([-0.0; TILE]); N], &rows.of_run(run));
-            } else if K::IS_WHOLE || run.lanes == u16::MAX {
-                // Here the offsets and shuffles fold into constants.
-                job.add_keys(sums, held, &rows.of_run(Run { lanes: u16::MAX, ..run }));
+            } else if K::IS_WHOLE || run.is_dense {
+                // Each arm gets only its own code.
+                job.add_keys(sums, held, &rows.of_run(Run { is_dense: true, ..run }));
             } else {
-                job.add_keys(sums, held, &rows.of_run(run));
+                job.add_keys(sums, held, &rows.of_run(Run { is_dense: false, ..run }));
             }
         }
     }

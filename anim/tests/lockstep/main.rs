@@ -9,7 +9,7 @@ mod record;
 
 use crate::fight::Fight;
 
-const HASH: u64 = 0x8392_deaa_12eb_e2f0;
+const HASH: u64 = 0xa32d_1ec0_52bb_6634;
 /// About twenty seconds.
 const FRAMES: u32 = 400;
 

@@ -10,9 +10,10 @@ mod arch;
 use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable, cast};
-use glam::{UVec4, Vec4};
+use glam::{IVec4, UVec4, Vec4};
 
 use super::lanes::transposes_by_lanes;
+use super::register::pairs_of_half;
 use super::{Kernel, LANES, Lanes, Register, Stage, TILE, expansions};
 
 #[inline(never)]
@@ -110,6 +111,12 @@ impl<const FUSED: bool> Register for Portable<FUSED> {
     #[inline(always)]
     fn expand_shorts(values: &[i16; TILE], lanes: u16) -> Self {
         Self(arch::expand_shorts(values, lanes as u8))
+    }
+
+    #[inline(always)]
+    fn convert_pairs(shorts: &[i16; TILE + 1], register: usize) -> Self {
+        let [low, high]: [IVec4; 2] = cast(pairs_of_half(shorts, register));
+        Self([low.as_vec4(), high.as_vec4()])
     }
 
     transposes_by_lanes!();
