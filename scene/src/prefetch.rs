@@ -26,6 +26,12 @@ impl Spot {
         Self { start: std::ptr::from_ref(value).addr(), third: (bytes.saturating_sub(1) / 3).min(CACHE_LINE) }
     }
 
+    /// Only its first line.
+    #[inline(always)]
+    pub fn fetch_start(self) {
+        prefetch_line(std::ptr::without_provenance(self.start));
+    }
+
     /// Four hints at even steps meet every line, wherever in one it starts.
     #[inline(always)]
     pub fn fetch(self) {

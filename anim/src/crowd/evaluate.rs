@@ -4,6 +4,7 @@
 //! filled with characters that walk the same tree, and the palettes go straight into the renderer's memory.
 
 use arrayvec::ArrayVec;
+use rigwork_scene::internal::{Spot, prefetch_at};
 use rigwork_scene::{Mat3x4, PoseRequest, PoseTargets, Scene};
 
 use super::Animators;
@@ -83,6 +84,10 @@ impl Animators {
     /// Answers those of at most [`GROUPED`] requests that are posed on every frame.
     pub(super) fn pose_near(&self, scene: &Scene, requests: &mut [PoseRequest], out: &mut Output) {
         let mut jobs = ArrayVec::<Job, GROUPED>::new();
+        // As in `look_up_pages`. A page holds more members than this step.
+        for request in requests.iter().step_by(4).filter(|request| !request.written) {
+            self.members.prefetch_by_id(request.instance, scene);
+        }
         for index in 0..requests.len() {
             if requests[index].written || self.distant.covers(&requests[index]) {
                 continue;
@@ -136,6 +141,17 @@ impl Member {
     }
 }
 
+/// Asks for a little of the palette and the state of every job.
+///
+/// Even a prefetch holds a CPU up while it looks for a page that it has not met lately. Asked for many in a row, it looks
+/// for several at once.
+fn look_up_pages(jobs: &[Job], members: &[Member], palettes: &[Mat3x4]) {
+    for job in jobs {
+        prefetch_at(palettes, job.palette_start);
+        members[job.seat].animator.visit_boxes(Spot::fetch_start);
+    }
+}
+
 /// Poses the characters of `jobs`, which it reorders.
 pub(super) fn pose_jobs(
     jobs: &mut [Job],
@@ -145,6 +161,7 @@ pub(super) fn pose_jobs(
     weights: &mut [f32],
 ) {
     jobs.sort_unstable_by_key(|job| (job.body, job.palette_start));
+    look_up_pages(jobs, members, palettes);
     let mut palettes = Palettes::new(palettes);
     Workspace::with(|Workspace { block, .. }| {
         for jobs in jobs.chunk_by(|a, b| a.body == b.body) {
