@@ -10,8 +10,13 @@ impl Animator {
     /// How far the pose can leave the bounds of its body.
     #[inline(always)]
     pub(crate) fn margin(&self, binding: &Binding) -> Margin {
-        let own = self.steady().map_or_else(|| self.measure_own_margin(), |steady| steady.margin);
-        if binding.is_edited { own.plus(binding.margin) } else { own }
+        self.steady_margin(binding).unwrap_or_else(|| binding.widened(self.measure_own_margin()))
+    }
+
+    /// The [`margin`](Self::margin), if it is [steady](super::steady).
+    #[inline(always)]
+    pub(crate) fn steady_margin(&self, binding: &Binding) -> Option<Margin> {
+        Some(binding.widened(self.steady()?.margin))
     }
 
     #[inline(never)]

@@ -38,13 +38,12 @@ fn keys_passed(times: &[f32], time: f32) -> usize {
     times.partition_point(|&key| key <= time)
 }
 
-/// The whole part of a number from 0 to four million, unless it is nearly one more, and anything for others. A cast would
-/// pay for saturating.
+/// The whole number nearest to one from 0 to four million, and anything for others. A cast would pay for saturating.
 #[inline(always)]
-fn roughly_floored(number: f32) -> u32 {
+fn rounded(number: f32) -> u32 {
     /// Floats around this are whole numbers, and their bits count up with them.
     const WHOLE: f32 = 12_582_912.0;
-    (number - 0.4999 + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits())
+    (number + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits())
 }
 
 /// Keys that are very unevenly spaced get no more buckets than this many each, and are more often searched for.
@@ -58,7 +57,8 @@ pub(crate) struct Timeline {
     times: Arc<[f32]>,
     /// For equal stretches of time, the key before the middle of each.
     buckets: Arc<[u32]>,
-    start: f32,
+    /// The middle of the first bucket, but for a hair that puts a time between two in the later.
+    origin: f32,
     buckets_a_second: f32,
 }
 
@@ -76,7 +76,8 @@ impl Timeline {
         let buckets_a_second = count as f32 / (end - start);
         let key_before =
             |bucket: usize| Between::at(times, start + (bucket as f32 + 0.5) / buckets_a_second).from as u32;
-        Self { times: times.into(), buckets: (0..count).map(key_before).collect(), start, buckets_a_second }
+        let origin = start + 0.4999 / buckets_a_second;
+        Self { times: times.into(), buckets: (0..count).map(key_before).collect(), origin, buckets_a_second }
     }
 
     pub fn times(&self) -> &[f32] {
@@ -95,7 +96,7 @@ impl Timeline {
     /// A guess at the key at or before `time`.
     #[inline(always)]
     pub fn likely_key(&self, time: f32) -> Option<usize> {
-        let bucket = roughly_floored((time - self.start) * self.buckets_a_second);
+        let bucket = rounded((time - self.origin) * self.buckets_a_second);
         self.buckets.get(bucket as usize).map(|&key| key as usize)
     }
 

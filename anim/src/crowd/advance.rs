@@ -96,9 +96,9 @@ impl Animators {
                 self.members.remove(id);
                 continue;
             };
-            let moved = member.run_clocks(pass, instance);
+            member.run_clocks(pass, instance);
             let must_settle = member.must_settle(pass, instance, known, !self.stores_only_if_needed);
-            if let Some(placement) = moved {
+            if let Some(placement) = member.moved_placement(pass, instance) {
                 scene[id].set_placement(placement);
             }
             if must_settle && let Err(error) = self.settle_member(seat, scene, known) {
@@ -125,15 +125,20 @@ impl Animators {
 }
 
 impl Member {
-    /// Gives the placement that root motion takes its instance to, if it has any.
     #[inline(always)]
-    pub(super) fn run_clocks(&mut self, pass: Pass, instance: &ModelInstance) -> Option<Mat3x4> {
-        let seconds = pass.seconds?;
+    pub(super) fn run_clocks(&mut self, pass: Pass, instance: &ModelInstance) {
+        let Some(seconds) = pass.seconds else { return };
         self.touched().animator.run(seconds);
         if !pass.settles {
             // The game's questions then find the edits taken up. A fault is for `settle` to report.
             _ = self.animator.bind(instance);
         }
+    }
+
+    /// Where root motion has taken its instance in this pass, if it has any.
+    #[inline(always)]
+    pub(super) fn moved_placement(&self, pass: Pass, instance: &ModelInstance) -> Option<Mat3x4> {
+        pass.seconds?;
         self.animator.moved_placement(instance)
     }
 
@@ -180,11 +185,25 @@ impl Member {
     /// Whether [`settle`](Self::settle) would change nothing, and find no fault.
     #[inline(always)]
     fn stays_settled(&self, instance: &ModelInstance, known: &mut KnownBounds, stores_steered: bool) -> bool {
-        if self.is_stored || self.animator.has_pointers() || self.animator.has_springs_due() {
+        let animator = &self.animator;
+        if self.is_stored || animator.has_pointers() {
             return false;
         }
-        let Some(binding) = self.animator.binding(instance.nodes()) else { return false };
-        let room = &known.room(&self.animator, binding, instance);
+        let Some(binding) = animator.binding(instance.nodes()) else { return false };
+        match animator.steady_margin(binding) {
+            Some(margin) => {
+                self.fits(&known.with_margin(margin, animator, binding, instance), binding, instance, stores_steered)
+            }
+            None => {
+                !animator.has_springs_due()
+                    && self.fits(&known.room(animator, binding, instance), binding, instance, stores_steered)
+            }
+        }
+    }
+
+    /// Whether the instance knows of `room`, which is all that it needs to.
+    #[inline(always)]
+    fn fits(&self, room: &Room, binding: &Binding, instance: &ModelInstance, stores_steered: bool) -> bool {
         !self.needs_storing(room, binding, stores_steered)
             && room.is_known_to(instance)
             && self.animator.check_goals(binding).is_ok()

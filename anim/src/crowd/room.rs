@@ -3,7 +3,7 @@
 use rigwork_scene::{ModelInstance, Sphere};
 
 use crate::Animator;
-use crate::rig::{Binding, Bounds};
+use crate::rig::{Binding, Bounds, Margin};
 
 /// The room that a character takes.
 #[derive(Clone, Copy, Default)]
@@ -40,30 +40,40 @@ impl KnownBounds {
     #[inline(always)]
     pub fn room(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
         let Some((clip, _)) = animator.lone_clip().filter(|_| !binding.is_edited) else {
-            return self.measure(animator, binding, instance);
+            return self.with_margin(animator.margin(binding), animator, binding, instance);
         };
         let key = (binding.body.id, clip);
         let slot = (binding.body.id as usize).wrapping_mul(Self::ROOM_STRIDE).wrapping_add(clip) % Self::ROOM_SLOTS;
         if self.rooms[slot].0 != key {
-            self.rooms[slot] = (key, self.measure(animator, binding, instance));
+            self.rooms[slot] = (key, self.with_margin(animator.margin(binding), animator, binding, instance));
         }
         self.rooms[slot].1
     }
 
     /// The bounds of the character's body, grown by the margin of all that it uses.
     #[inline(always)]
-    fn measure(&mut self, animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Room {
+    pub fn with_margin(
+        &mut self,
+        margin: Margin,
+        animator: &Animator,
+        binding: &Binding,
+        instance: &ModelInstance,
+    ) -> Room {
         let (id, bounds) = &mut self.bodies[(binding.body.id as u32 % Self::SLOTS as u32) as usize];
         if *id != binding.body.id {
             *id = binding.body.id;
-            *bounds = binding.body.bounds(&animator.rig().data, instance.nodes(), &instance.assets());
+            *bounds = bounds_of_body(animator, binding, instance);
         }
-        let margin = animator.margin(binding);
         let sphere = Some(bounds.sphere(&margin)).filter(|sphere| sphere.radius.is_finite());
         // The scene measures nodes that were resized by hand as they stand.
         let keeps_rig_size = binding.rest.is_none() && binding.margin.growth == 1.0 && sphere.is_some();
         Room { sphere, radius: keeps_rig_size.then_some(bounds.typical_radius(&margin)), mirrors: margin.mirrors }
     }
+}
+
+#[cold]
+fn bounds_of_body(animator: &Animator, binding: &Binding, instance: &ModelInstance) -> Bounds {
+    binding.body.bounds(&animator.rig().data, instance.nodes(), &instance.assets())
 }
 
 impl Default for KnownBounds {

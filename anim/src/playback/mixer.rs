@@ -230,7 +230,7 @@ impl Mixer {
 
     #[inline(always)]
     pub fn only_voice(&self) -> Option<&Voice> {
-        if let [voice] = &self.voices[..] { Some(voice) } else { None }
+        if self.voices.len() == 1 { self.voices.first() } else { None }
     }
 
     /// Its only voice, if that leaves no weight to the rest pose.

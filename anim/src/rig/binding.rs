@@ -57,6 +57,12 @@ impl Binding {
         nodes.topology_stamp() == self.topology && nodes.pose_stamp() == self.pose
     }
 
+    /// A character's `own` margin, with that of the edits.
+    #[inline(always)]
+    pub fn widened(&self, own: Margin) -> Margin {
+        if self.is_edited { own.plus(self.margin) } else { own }
+    }
+
     /// Makes it hold for `nodes`, in which `receipt` says what an animator wrote. It must be of the same rig. Editing a
     /// transform, a matrix or a weight again allocates nothing here.
     pub fn take_up(&mut self, rig: &RigData, nodes: &Nodes, receipt: Option<&Receipt>) {

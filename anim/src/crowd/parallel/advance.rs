@@ -83,7 +83,8 @@ impl Leftovers {
                 self.vacant.push(first_seat + index);
                 continue;
             };
-            if let Some(placement) = member.run_clocks(pass, instance) {
+            member.run_clocks(pass, instance);
+            if let Some(placement) = member.moved_placement(pass, instance) {
                 self.moved.push((member.id, placement));
             }
             if member.must_settle(pass, instance, &mut known, stores_steered) {
