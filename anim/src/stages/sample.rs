@@ -83,10 +83,22 @@ impl<M: Mixing> Sampling<'_, M> {
     #[inline(always)]
     fn add<R: Register, K: KeyFormat>(&self, rows: &Rows<R, K>, pose: &mut Planes) {
         // In the order of a row, whose keys may still be on their way from memory.
-        self.add_plane::<R, K, 4>(Property::Rotation, rows, pose);
-        self.add_plane::<R, K, 3>(Property::Translation, rows, pose);
-        self.add_plane::<R, K, 3>(Property::Scale, rows, pose);
-        self.add_plane::<R, K, 1>(Property::MorphWeight, rows, pose);
+        R::apart(
+            #[inline(always)]
+            || self.add_plane::<R, K, 4>(Property::Rotation, rows, pose),
+        );
+        R::apart(
+            #[inline(always)]
+            || self.add_plane::<R, K, 3>(Property::Translation, rows, pose),
+        );
+        R::apart(
+            #[inline(always)]
+            || self.add_plane::<R, K, 3>(Property::Scale, rows, pose),
+        );
+        R::apart(
+            #[inline(always)]
+            || self.add_plane::<R, K, 1>(Property::MorphWeight, rows, pose),
+        );
     }
 
     #[inline(always)]

@@ -27,6 +27,7 @@ mod retargeting;
 mod root_motion;
 mod saving;
 mod springs;
+mod steady;
 mod sync;
 #[cfg(feature = "rayon")]
 mod threads;

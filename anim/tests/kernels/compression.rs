@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use rigwork_anim::glam::{Quat, Vec3};
-use rigwork_anim::{Animator, Interpolation, PosedMeshes, Rig, RigOptions, SimdPath, Transform};
+use rigwork_anim::{Animator, Interpolation, Pose, PosedMeshes, Poser, Rig, RigOptions, Sample, SimdPath, Transform};
 use rigwork_scene::{
     Channel, Clip, ClipId, Geometry, Material, Mesh, Model, ModelBuilder, Node, NodeId, NodePart, PrimitiveMode,
     Property,
@@ -119,4 +119,46 @@ fn a_constant_that_is_a_hair_off_the_rest_pose_becomes_it() {
         rig.clip(clip).unwrap().sample_joint(29, 0.0).scale.x
     };
     assert_eq!([held(1.00001, 1.0), held(1.00001, 0.0), held(1.01, 1.0)], [1.0, 1.00001, 1.01]);
+}
+
+#[test]
+fn joints_without_keys_stay_exactly_at_rest_among_many_that_move() {
+    const STILL: [usize; 3] = [2, 9, 15];
+    let rng = &mut Rng::with_seed(4);
+    let mut builder = ModelBuilder::new();
+    let times: Vec<_> = (0..KEYS).map(|key| key as f32 * SECONDS / (KEYS - 1) as f32).collect();
+    let mut channels = Vec::new();
+    for joint in 0..16 {
+        let id = builder.add_node(Node::new(""));
+        let axis = random::vector(rng);
+        let mut add = |property, values: Vec<f32>| {
+            channels.push(Channel::new(id, property, Interpolation::Linear, &times[..], values));
+        };
+        if !STILL.contains(&joint) {
+            add(
+                Property::Rotation,
+                times.iter().flat_map(|time| Quat::from_scaled_axis(axis * time.sin()).to_array()).collect(),
+            );
+            add(Property::Translation, times.iter().flat_map(|time| (axis * time.sin()).to_array()).collect());
+        }
+    }
+    builder.add_clip(Clip::new("", channels));
+    let model = builder.build().unwrap();
+    let [exact, packed] = [0.0, 1.0].map(|error| RigOptions::new().with_clip_error(error).prepare(&model));
+    assert!(bytes(&packed) * 3 < bytes(&exact) * 2);
+
+    for path in SimdPath::available() {
+        let [wanted, got] = [&exact, &packed].map(|rig| {
+            let mut pose = Pose::new(rig.skeleton());
+            let sample = Sample::new(rig.clip(ClipId::new(0)).unwrap(), 0.777, 1.0);
+            Poser::with_path(path).sample([sample], &mut pose).unwrap();
+            pose
+        });
+        for joint in 0..16 {
+            let [wanted, got] = [wanted.local(joint), got.local(joint)];
+            assert!(got.translation.abs_diff_eq(wanted.translation, 1e-3), "joint {joint} on {path}");
+            assert!(got.rotation.abs_diff_eq(wanted.rotation, 1e-3), "joint {joint} on {path}");
+            assert_eq!(got == Transform::IDENTITY, STILL.contains(&joint), "joint {joint} on {path}");
+        }
+    }
 }

@@ -5,6 +5,7 @@ mod carriers;
 mod compression;
 mod copies;
 mod errors;
+mod long_lists;
 mod mix;
 mod morphing;
 mod node_edits;

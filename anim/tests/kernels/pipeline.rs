@@ -143,6 +143,28 @@ fn crowds_with_any_mix_of_stages_agree_with_the_oracle_and_stay_in_their_bounds(
     }
 }
 
+/// An unoptimised build gives every inlined kernel room of its own, and a main thread on Windows has this much.
+#[test]
+fn every_stage_fits_a_stack_of_one_megabyte() {
+    let pose_a_crowd = || {
+        let rng = &mut Rng::with_seed(7);
+        let stock = Stock::new(rng, 17);
+        for path in SimdPath::available() {
+            let rig = Rig::new(&stock.model).with_path(path);
+            let mut scene = Scene::new();
+            let mut animators = Animators::new();
+            let mut ids = Vec::new();
+            for mix in (0..40).map(|_| Mix::new(rng, &stock)) {
+                ids.push(scene.add(mix.instance(&stock)));
+                mix.drive(animators.attach(ids[ids.len() - 1], &rig)).unwrap();
+            }
+            animators.advance(0.1, &mut scene).unwrap();
+            assert!(draw(&mut animators, &scene, &ids).iter().flat_map(|(palette, _)| palette).all(Mat3x4::is_finite));
+        }
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(pose_a_crowd).unwrap().join().unwrap();
+}
+
 /// Takes a pose through the public stages up to the goals, which it returns.
 fn stage_by_hand(poser: &mut Poser, rig: &Rig, mix: &Mix, pose: &mut Pose) -> Vec<Goal> {
     let skeleton = rig.skeleton();

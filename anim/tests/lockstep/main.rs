@@ -9,7 +9,7 @@ mod record;
 
 use crate::fight::Fight;
 
-const HASH: u64 = 0xa32d_1ec0_52bb_6634;
+const HASH: u64 = 0x3b19_036d_f183_c180;
 /// About twenty seconds.
 const FRAMES: u32 = 400;
 

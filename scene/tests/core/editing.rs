@@ -199,6 +199,14 @@ fn scene_ids_outlive_other_removals_and_never_come_back() {
     assert_eq!((scene[InstanceId::from_bits(second.to_bits())].placement().translation().x, scene.len()), (2.0, 2));
     scene.clear();
     assert!(scene.is_empty() && scene.get(third).is_none());
+
+    // No id that was not given out finds an empty slot.
+    for generation in 0..5 {
+        let made_up = InstanceId::from_bits(generation << 32 | third.index() as u64);
+        assert!(scene.get(made_up).is_none() && scene.get_mut(made_up).is_none());
+    }
+    let later = [(); 2].map(|()| scene.add(model.instance()));
+    assert!([first, second, third].iter().all(|id| !later.contains(id) && scene.get(*id).is_none()));
 }
 
 #[test]

@@ -252,7 +252,8 @@ impl Crowd {
             let instance = &scene[id];
             let turn = self.frame + instance.user_id() as usize;
             let (feet, gaze) = self.aims.of(turn, |point| instance.placement().transform_point(point));
-            let [left, right] = [0, 1].map(|side| TwoBoneIk::new(self.feet[side], feet[side][0]).with_pole(feet[side][1]));
+            let [left, right] =
+                [0, 1].map(|side| TwoBoneIk::new(self.feet[side], feet[side][0]).with_pole(feet[side][1]));
             animator.set_two_bone_ik(left).expect(VALID);
             animator.set_two_bone_ik(right).expect(VALID);
             animator.set_look_at(LookAt::new(self.head, gaze).with_limit(LOOK_LIMIT)).expect(VALID);
