@@ -33,32 +33,34 @@ pub(crate) struct Tree {
 
 /// One joint, as the walk from the roots meets it.
 #[derive(Debug, Clone)]
+#[repr(C, align(64))] // Keeps what the walk reads of a joint that moves in one cache line.
 pub(crate) struct Step {
-    /// Its local matrix where no pose says otherwise.
-    pub still: Mat3x4,
-    /// The same, as a path that fuses products with sums rounds it.
-    pub fused_still: Mat3x4,
-    /// Its scale where no pose says otherwise, if it is posed.
-    pub still_scale: [f32; 3],
-    /// Whether that is not one.
-    pub is_scaled: bool,
-    pub joint: u32,
     place: u32,
+    /// Where the walk keeps its model-space matrix and its parent's. The first cell has the identity above the roots, and
+    /// each depth has two more, so that no drawn step overwrites the one before it.
+    pub cell: u32,
+    pub parent_cell: u32,
+    pub slot_count: u32,
+    /// Whether it or a descendant fills a slot.
+    pub is_drawn: bool,
+    /// Whether its `still_scale` is not one.
+    pub is_scaled: bool,
+    /// Its local translation, and its scale if it is posed, where no pose says otherwise.
+    pub still_translation: [f32; 3],
+    pub still_scale: [f32; 3],
+    pub joint: u32,
     parent: u32,
     /// The number of ancestors.
     pub depth: u32,
     /// The first step after its descendants.
     end: u32,
-    pub slot_count: u32,
-    /// Where the walk keeps its model-space matrix and its parent's. The first cell has the identity above the roots, and
-    /// each depth has two more, so that no drawn step overwrites the one before it.
-    pub cell: u32,
-    pub parent_cell: u32,
-    /// Whether it or a descendant fills a slot.
-    pub is_drawn: bool,
     /// The places of it and its ancestors: one more than the last, and which they are.
     pub chain_places: u32,
     pub chain: Selection,
+    /// Its local matrix where no pose says otherwise.
+    pub still: Mat3x4,
+    /// The same, as a path that fuses products with sums rounds it.
+    pub fused_still: Mat3x4,
 }
 
 /// One matrix of the palette: its joint's model-space matrix, times `offset`.
@@ -193,6 +195,7 @@ impl Tree {
             self.steps.push(Step {
                 still: Mat3x4::IDENTITY,
                 fused_still: Mat3x4::IDENTITY,
+                still_translation: [0.0; 3],
                 still_scale: [1.0; 3],
                 is_scaled: false,
                 joint: joint as u32,
@@ -239,6 +242,7 @@ impl Tree {
                     step.chain = chain_above;
                 }
             }
+            step.still_translation = step.still.translation().into();
             if step.is_drawn {
                 self.drawn_places = self.drawn_places.max(step.chain_places as usize);
             }

@@ -79,7 +79,7 @@ impl<'a, R: Register> Transposed<'a, R> {
     pub fn translation(&self, step: &Step) -> Vector<R> {
         match self.registers.translations.get(step.place()) {
             Some(&translation) => translation,
-            None => R::splat_all(step.still.translation().into()),
+            None => R::splat_all(step.still_translation),
         }
     }
 
