@@ -1,4 +1,7 @@
 //! One character's part in each stage but the goals. [`posing`](super::posing) runs them in order.
+//!
+//! Its clips are listed with those of its block where they can be, and any others are staged for it alone. Both ways
+//! give the same bits.
 
 use rigwork_scene::Transform;
 use smallvec::SmallVec;

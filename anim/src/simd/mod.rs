@@ -55,7 +55,7 @@ impl SimdPath {
         None
     }
 
-    /// AVX2 with FMA, or `None` if this CPU lacks either.
+    /// AVX2 with FMA and BMI2, or `None` if this CPU lacks any.
     pub fn avx2() -> Option<Self> {
         #[cfg(target_arch = "x86_64")]
         return avx2::Detected::new().map(|detected| Self(Instructions::Avx2(detected)));

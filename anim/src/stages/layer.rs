@@ -1,4 +1,4 @@
-//! The stages that blend clips, and play them over the pose below, for one character.
+//! The stages that blend any number of clips, and play them over the pose below, for one character.
 //!
 //! An override layer gives a weighted mean in which the pose below has all the weight that the clips leave. So that pose
 //! is first thinned out to its share, value by value, and the clips are then summed into it as in the base blend.

@@ -157,7 +157,7 @@ pub(super) struct Lanes<'a> {
 impl Lanes<'_> {
     /// Makes each pose the sum of its entries. With `continues`, that of the first lane has been begun.
     ///
-    /// A pose is widened to all that its entries change, which is right only before it is begun.
+    /// A pose is widened to all that its entries change, so one that has been begun must be that wide already.
     #[inline(always)]
     pub fn blend(&mut self, entries: &mut [Entry], continues: bool) {
         self.sampler.path.run_stage(Blend { lanes: self, entries, continues });

@@ -133,6 +133,7 @@ impl<const PALETTES: bool> Stage for Walk<'_, PALETTES> {
 #[inline(always)]
 fn take_step<R: Register>(posed: &Transposed<R>, step: &Step, cells: &mut [WideMatrix<R>]) {
     let [parent, own] = [step.parent_cell as usize, step.cell as usize];
+    // One check here spares one for each row.
     assert!(parent < cells.len() && own < cells.len());
 
     // The translation comes last, which leaves enough registers for the rest.

@@ -5,8 +5,9 @@ use rigwork_anim::glam::{Vec2, Vec3};
 use rigwork_anim::{
     Animator, AnimatorError, AnimatorErrorKind, BlendSpace, LayerBlend, LayerId, LookAt, Rig, RootMotion, TwoBoneIk,
 };
+use rigwork_scene::InstanceId;
 
-use crate::puppet::{Crowd, FOOT, HEAD, HIPS, PROP, model_with};
+use crate::puppet::{Crowd, FOOT, HEAD, HIPS, PROP, ROOT, model, model_with};
 use crate::random_calls::{cycle, instant_call, smooth_call};
 
 /// The calls that leave a steady character steady, and their near relations that do not.
@@ -65,4 +66,43 @@ fn a_character_is_bounded_and_posed_as_a_twin_that_remembers_nothing() {
             assert_eq!(crowd.animator(id).save(), crowd.animator(twin).save(), "{context}");
         }
     }
+}
+
+/// It plays `clip`, has an idle layer, and has been left alone long enough to be steady.
+fn steady_character(clip: &str) -> (Crowd, InstanceId) {
+    let model = model();
+    let mut crowd = Crowd::default();
+    crowd.animators.set_storing_poses(false);
+    let id = crowd.add(&model, &Rig::new(&model), clip);
+    crowd.animator(id).add_layer(LayerBlend::Override, None).unwrap();
+    crowd.advance(1.0);
+    crowd.advance(1.0);
+    (crowd, id)
+}
+
+#[test]
+fn a_clip_that_starts_after_the_last_has_ended_brings_its_own_bounds() {
+    let (mut crowd, id) = steady_character("Bow");
+    let bowing = crowd.scene[id].animated_bounds();
+    crowd.animator(id).stop_all(0.0).unwrap();
+    crowd.advance(0.1);
+    crowd.animator(id).crossfade("Lean", 0.0).unwrap();
+    crowd.animators.settle(&mut crowd.scene).unwrap();
+
+    let (leaning, other) = steady_character("Lean");
+    assert_ne!(leaning.scene[other].animated_bounds(), bowing);
+    assert_eq!(crowd.scene[id].animated_bounds(), leaning.scene[other].animated_bounds());
+}
+
+#[test]
+fn a_goal_that_gains_weight_widens_the_bounds() {
+    // No clip turns the root, so the bounds do not allow for that until a goal does.
+    let look = |weight| LookAt::new(ROOT, Vec3::NEG_Y).with_weight(weight);
+    let (mut crowd, id) = steady_character("Bow");
+    crowd.animator(id).set_look_at(look(0.0)).unwrap();
+    crowd.advance(0.1);
+    let before = crowd.scene[id].animated_bounds().unwrap();
+    crowd.animator(id).set_look_at(look(1.0)).unwrap();
+    crowd.advance(0.1);
+    assert!(crowd.scene[id].animated_bounds().unwrap().radius > before.radius);
 }
