@@ -32,7 +32,7 @@ impl Layer {
 
     /// Whether time changes no weight in it.
     pub fn is_settled(&self) -> bool {
-        self.weight.is_settled() && self.fade_out.is_none() && self.mixer.voices.iter().all(Voice::is_settled)
+        self.weight.is_settled() && self.fade_out.is_none() && self.mixer.is_settled()
     }
 
     /// Its memory, up to the first voice.

@@ -1,7 +1,8 @@
 //! What a character remembers from frame to frame while only its clocks, its blend positions and its targets change.
 //!
 //! That is most frames of most characters. They then need not go over all their features to find their bounds, or the
-//! stages that they can skip.
+//! stages that they can skip. Any other change drops it, since it borrows the [addons](super::addons) mutably. So does
+//! reaching the base layer through `mixer_with_library` or `mixers_mut`.
 
 use super::layers::Layer;
 use super::{Addons, Animator};
@@ -9,8 +10,6 @@ use crate::rig::Margin;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Steady {
-    /// All this holds while the base layer has one voice, which plays this clip.
-    base_clip: u32,
     /// Without that of any edits to its nodes.
     pub margin: Margin,
     /// How many of the rig's places its goals reach. `None` if any of them has no weight.
@@ -34,14 +33,12 @@ impl Addons {
 impl Animator {
     #[inline(always)]
     pub(super) fn steady(&self) -> Option<&Steady> {
-        let steady = self.addons.as_ref()?.steady.as_ref()?;
-        (self.base.only_voice()?.clip() == steady.base_clip as usize).then_some(steady)
+        self.addons.as_ref()?.steady.as_ref()
     }
 
     /// Notes that it is steady, if it is.
     pub(super) fn note_if_steady(&mut self) {
-        let Some(voice) = self.base.only_voice() else { return };
-        if !self.addons.as_deref().is_some_and(Addons::are_settled) {
+        if !self.base.is_settled() || !self.addons.as_deref().is_some_and(Addons::are_settled) {
             return;
         }
         let tree = &self.rig.skeleton().data.tree;
@@ -50,7 +47,6 @@ impl Animator {
             Some(step.chain_places.max(places))
         });
         let steady = Steady {
-            base_clip: voice.clip() as u32,
             margin: self.measure_own_margin(),
             goal_places,
             has_further_stages: self.has_adjustments() || self.has_stages_after_goals(),

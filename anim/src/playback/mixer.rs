@@ -144,6 +144,11 @@ impl Mixer {
         self.voices.len() - 1
     }
 
+    /// Whether time changes no weight in it.
+    pub fn is_settled(&self) -> bool {
+        self.voices.iter().all(Voice::is_settled)
+    }
+
     /// The index of the latest voice of `clip`.
     pub fn newest(&self, clip: usize) -> Option<usize> {
         self.voices.iter().rposition(|voice| voice.clip() == clip && voice.is_alive())
@@ -229,7 +234,7 @@ impl Mixer {
     }
 
     #[inline(always)]
-    pub fn only_voice(&self) -> Option<&Voice> {
+    fn only_voice(&self) -> Option<&Voice> {
         if self.voices.len() == 1 { self.voices.first() } else { None }
     }
 

@@ -88,8 +88,8 @@ fn columns<'a, R: Register, const N: usize>(row_of: impl Fn(usize) -> &'a Floats
     let mut columns = [R::zeroed(); TILE];
     for register in 0..N.div_ceil(R::WIDTH) {
         let mut square = [R::zeroed(); TILE];
-        for lane in 0..R::WIDTH {
-            square[lane] = R::read(row_of(lane), register);
+        for (lane, row) in square[..R::WIDTH].iter_mut().enumerate() {
+            *row = R::read(row_of(lane), register);
         }
         R::transpose_square(&mut square);
         columns[register * R::WIDTH..][..R::WIDTH].copy_from_slice(&square[..R::WIDTH]);

@@ -138,7 +138,7 @@ fn take_step<R: Register>(posed: &Transposed<R>, step: &Step, cells: &mut [WideM
 
     // The translation comes last, which leaves enough registers for the rest.
     let local = posed.local(step);
-    for row in 0..3 {
+    for row in [0, 1, 2] {
         let [x, y, z, _] = matrix::multiply_row(cells[parent][row], &local);
         [cells[own][row][0], cells[own][row][1], cells[own][row][2]] = [x, y, z];
     }
