@@ -83,8 +83,10 @@ impl Staging<'_> {
         for sample in samples.clone() {
             if entries.is_full() {
                 // The pose is begun with the first few, and must then have room for what all of them change.
-                for later in samples.clone().filter(|_| !continues) {
-                    self.pose.widen(&later.clip.data.changes, &self.scope.limit, self.path.width());
+                if !continues {
+                    for later in samples.clone() {
+                        self.pose.widen(&later.clip.data.changes, &self.scope.limit, self.path.width());
+                    }
                 }
                 self.as_lanes().0.blend(&mut entries, std::mem::replace(&mut continues, true));
                 entries.clear();
