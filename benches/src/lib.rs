@@ -5,6 +5,8 @@ pub mod host;
 pub mod inputs;
 mod row;
 pub mod rows;
+#[cfg(feature = "anim")]
+pub mod simd;
 pub mod timing;
 
 pub use corpus::{corpus_files, corpus_path, gltf_corpus};

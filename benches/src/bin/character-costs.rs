@@ -1,4 +1,4 @@
-//! Prints what one KayKitKnight costs, seen and culled, by what it uses.
+//! Prints what one KayKitKnight costs, seen and culled, by what it uses: `character-costs [--path NAME]`.
 
 use std::cell::RefCell;
 use std::process::ExitCode;
@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rigwork_anim::Rig;
 use rigwork_benches::rows::anim::recipe::{Cast, Crowd, Palettes, Uses};
-use rigwork_benches::{Case, Side, Work, timing};
+use rigwork_benches::{Case, Side, Work, simd, timing};
 use rigwork_scene::Scene;
 
 const CHARACTERS: usize = 1000;
@@ -52,6 +52,12 @@ fn frames(cast: &Cast, rig: &Rig, uses: Uses) -> [Side; 2] {
 }
 
 fn main() -> ExitCode {
+    let mut arguments: Vec<String> = std::env::args().skip(1).collect();
+    let taken = simd::take_path_flag(&mut arguments);
+    if let Some(fault) = taken.err().or(arguments.first().map(|unknown| format!("no argument {unknown}"))) {
+        eprintln!("{fault}\nusage: character-costs [--path NAME]");
+        return ExitCode::from(2);
+    }
     let cast = match Cast::knight() {
         Ok(cast) => cast,
         Err(skipped) => {
@@ -59,7 +65,7 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    let rig = Rig::new(&cast.model);
+    let rig = simd::rig(&cast.model);
     // All lines are timed in alternation, so that they can be compared.
     let mut sides = lines().into_iter().flat_map(|(_, uses)| frames(&cast, &rig, uses));
     let ours = sides.next().expect("there is a first line");

@@ -1,9 +1,11 @@
-//! Prints each row's time beside its peer's: `ratios [--json] [--all] [ROW...]`.
+//! Prints each row's time beside its peer's: `ratios [--json] [--all] [--path NAME] [ROW...]`.
 
 use std::process::ExitCode;
 use std::time::Duration;
 
 use rigwork_benches::{Case, Row, host, rows, timing};
+
+const USAGE: &str = "usage: ratios [--json] [--all] [--path NAME] [ROW...]";
 
 struct Measured {
     case: Case,
@@ -55,12 +57,17 @@ fn measure(row: &Row) -> Vec<Measured> {
 
 fn main() -> ExitCode {
     let mut names: Vec<String> = std::env::args().skip(1).collect();
+    #[cfg(feature = "anim")]
+    if let Err(fault) = rigwork_benches::simd::take_path_flag(&mut names) {
+        eprintln!("{fault}\n{USAGE}");
+        return ExitCode::from(2);
+    }
     let mut take_flag = |flag: &str| names.extract_if(.., |name| name == flag).count() > 0;
     let json = take_flag("--json");
     let all = take_flag("--all");
     if let Some(unknown) = names.iter().find(|name| rows::all().all(|row| row.name != *name)) {
         let known: Vec<_> = rows::all().map(|row| row.name).collect();
-        eprintln!("no row {unknown}\nusage: ratios [--json] [--all] [ROW...]\nrows: {}", known.join(" "));
+        eprintln!("no row {unknown}\n{USAGE}\nrows: {}", known.join(" "));
         return ExitCode::from(2);
     }
     let chosen = |row: &&Row| {
@@ -73,6 +80,8 @@ fn main() -> ExitCode {
             rows::all().filter(chosen).filter_map(|row| Some(lowest(row)?.json_member(row))).collect();
         println!("{{{}}}", members.join(", "));
     } else {
+        #[cfg(feature = "anim")]
+        host::print_line(&format!("SIMD path: {}\n", rigwork_benches::simd::path()));
         host::print_line("| row | input | Rigwork, ms | peer, ms | ratio | target | beside |");
         host::print_line("| --- | --- | --- | --- | --- | --- | --- |");
         for row in rows::all().filter(chosen) {

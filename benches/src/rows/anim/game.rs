@@ -9,7 +9,7 @@ use rigwork_scene::{ClipId, Mat3x4, Scene};
 use super::plain::{self, pose::numbers};
 use super::recipe::{Cast, Crowd, Palettes, Uses};
 use super::{assert_close, at_load};
-use crate::{Case, Side, Skipped, Work};
+use crate::{Case, Side, Skipped, Work, simd};
 
 const CHARACTERS: usize = 1000;
 /// Both sides are compared after this many, so that some clips have looped.
@@ -17,13 +17,13 @@ pub const FRAMES_BEFORE_COMPARING: usize = 5;
 
 pub(super) fn generated() -> Result<Vec<Case>, Skipped> {
     let cast = Cast::generated();
-    let (rig, remark) = at_load("rig", || Rig::new(&cast.model));
+    let (rig, remark) = at_load("rig", || simd::rig(&cast.model));
     Ok(vec![Case { remark, ..case("64 joints", &cast, &rig, Uses::GAME) }])
 }
 
 pub(super) fn real() -> Result<Vec<Case>, Skipped> {
     let cast = Cast::knight()?;
-    let (rig, prepared) = at_load("rig", || Rig::new(&cast.model));
+    let (rig, prepared) = at_load("rig", || simd::rig(&cast.model));
     let at_one_millimetre = RigOptions::new().with_clip_error(1.0).prepare(&cast.model);
     let sizes = format!("a clip takes {}, and at 1 mm {}", clip_sizes(&rig), clip_sizes(&at_one_millimetre));
     let remark = prepared.map(|prepared| format!("{prepared}; {sizes}"));

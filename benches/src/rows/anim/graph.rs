@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rigwork_anim::graph::{Blend, Condition, Description, Graph, Interruption, Layer, Parameter, State, Transition};
-use rigwork_anim::{Animators, LayerId, LoopMode, Rig};
+use rigwork_anim::{Animators, LayerId, LoopMode};
 use rigwork_scene::Scene;
 
 use super::figure;
 use super::recipe::{Palettes, STEP};
 use crate::inputs::Random;
-use crate::{Case, Side, Skipped, Work};
+use crate::{Case, Side, Skipped, Work, simd};
 
 const CHARACTERS: usize = 10_000;
 const CLIPS: usize = 14;
@@ -115,7 +115,7 @@ impl Game {
 
 pub(super) fn generated() -> Result<Vec<Case>, Skipped> {
     let model = figure::skinned(CLIPS, 0.0);
-    let rig = Rig::new(&model);
+    let rig = simd::rig(&model);
     let graph = Graph::new(&rig, description()).expect(VALID);
     let mut scene = Scene::new();
     let mut animators = Animators::new();

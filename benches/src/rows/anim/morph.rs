@@ -8,7 +8,7 @@ use rigwork_scene::{Geometry, MorphTarget};
 
 use super::plain::deform::SparseTarget;
 use super::{assert_close, at_load, load, plain};
-use crate::{Case, Side, Skipped, Work};
+use crate::{Case, Side, Skipped, Work, simd};
 
 const ACTIVE_TARGETS: usize = 20;
 
@@ -65,7 +65,7 @@ pub(super) fn real() -> Result<Vec<Case>, Skipped> {
     });
     let mut ours = Vec::new();
     let mut plain = Vec::new();
-    let mut deformer = Deformer::new();
+    let mut deformer = Deformer::with_path(simd::path());
     for (&face, morphs) in faces.iter().zip(prepared) {
         let mut mesh =
             OurMesh { geometry: face.clone(), morphs, out: [(); 2].map(|()| vec![[0.0; 3]; face.positions.len()]) };

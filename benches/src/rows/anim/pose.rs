@@ -3,12 +3,12 @@
 use std::hint::black_box;
 
 use glam::Affine3A;
-use rigwork_anim::{Poser, PreparedClip, Rig, Sample, Skeleton};
+use rigwork_anim::{Poser, PreparedClip, Sample, Skeleton};
 use rigwork_scene::{Clip, ClipId, Mat3x4, Model};
 
 use super::{CESIUM_MAN, KNIGHT, assert_close, at_load, figure, load, plain};
 use crate::inputs::Random;
-use crate::{Case, Side, Skipped, Work};
+use crate::{Case, Side, Skipped, Work, simd};
 
 const CHARACTERS: usize = 1000;
 const MANY_CLIPS: usize = 200;
@@ -34,7 +34,7 @@ pub(super) fn real() -> Result<Vec<Case>, Skipped> {
 /// Through a rig, so with its default error in the clips.
 pub(super) fn many_clips() -> Result<Vec<Case>, Skipped> {
     let model = figure::skinned(MANY_CLIPS, 0.0);
-    let (rig, remark) = at_load("rig", || Rig::new(&model));
+    let (rig, remark) = at_load("rig", || simd::rig(&model));
     let prepared = (0..MANY_CLIPS).filter_map(|clip| rig.clip(ClipId::new(clip)).cloned()).collect();
     let clips: Vec<_> = model.assets().clips().iter().collect();
     let mut random = Random::new(200);
@@ -81,7 +81,7 @@ fn blend_crowd(
 ) -> Case {
     let skeleton = prepared[0].skeleton().clone();
     let palette_len = skeleton.palette_len();
-    let mut poser = Poser::new();
+    let mut poser = Poser::with_path(simd::path());
     let our_crowd = crowd.clone();
     let mut ours = move |palettes: &mut [Mat3x4]| {
         let mut batch = poser.batch(&skeleton, palettes);

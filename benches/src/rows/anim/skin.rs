@@ -10,7 +10,7 @@ use super::figure::random_vector;
 use super::plain::deform::{SkinnedVertex, Vertex};
 use super::{CESIUM_MAN, KNIGHT, assert_close, at_load, load, plain};
 use crate::inputs::Random;
-use crate::{Case, Side, Skipped, Work};
+use crate::{Case, Side, Skipped, Work, simd};
 
 const VERTICES: usize = 100_000;
 const JOINTS: usize = 64;
@@ -102,7 +102,7 @@ fn case(input: &str, meshes: Vec<(Geometry, Vec<Mat3x4>)>) -> Case {
         OurMesh { geometry, palette, skin, positions: blank.clone(), normals: blank }
     };
     let mut ours: Vec<_> = meshes.into_iter().zip(skins).map(our_mesh).collect();
-    let mut deformer = Deformer::new();
+    let mut deformer = Deformer::with_path(simd::path());
     for (ours, plain) in ours.iter_mut().zip(&mut plain) {
         ours.run(&mut deformer);
         plain.run();

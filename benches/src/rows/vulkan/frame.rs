@@ -10,7 +10,7 @@ use super::{ASPECT, ours, plain};
 use crate::inputs::Random;
 use crate::rows::anim::plain::pose;
 use crate::rows::anim::{assert_close, at_load};
-use crate::{Case, Side, Skipped, Work};
+use crate::{Case, Side, Skipped, Work, simd};
 
 const SIDE: u32 = 100;
 pub(super) const CHARACTERS: usize = (SIDE * SIDE) as usize;
@@ -128,7 +128,7 @@ pub(super) fn view_of(scene: &Scene) -> View {
 
 pub(super) fn crowd(playing: Playing) -> Result<Vec<Case>, Skipped> {
     let model = rigwork::character();
-    let (rig, remark) = at_load("rig", || Rig::new(&model));
+    let (rig, remark) = at_load("rig", || simd::rig(&model));
     let (scene, mut animators, characters) = populate(&model, &rig, playing);
     animators.set_parallel(false);
     let view = view_of(&scene);
@@ -160,7 +160,7 @@ pub(super) fn crowd(playing: Playing) -> Result<Vec<Case>, Skipped> {
 /// Posing alone, with the `rayon` feature against without.
 pub(super) fn crowd_on_all_cores() -> Result<Vec<Case>, Skipped> {
     let model = rigwork::character();
-    let rig = Rig::new(&model);
+    let rig = simd::rig(&model);
     let layout = model.nodes().layout();
     let palette_len = layout.palette_len();
     let weight_count = layout.weight_count();

@@ -3,7 +3,6 @@
 use std::hint::black_box;
 
 use glam::{Affine3A, Vec3};
-use rigwork_anim::Rig;
 use rigwork_scene::Scene;
 
 use super::frame::{CHARACTERS, view_of};
@@ -13,7 +12,7 @@ use crate::rows::anim::plain::game;
 use crate::rows::anim::plain::pose::numbers;
 use crate::rows::anim::recipe::{Cast, Crowd, Palettes, Uses};
 use crate::rows::anim::{assert_close, at_load};
-use crate::{Case, Side, Skipped, Work};
+use crate::{Case, Side, Skipped, Work, simd};
 
 /// Takes a character behind the camera, by more than the two sides' bounds can differ.
 const OUT_OF_VIEW: Vec3 = Vec3::new(0.0, 0.0, 1000.0);
@@ -48,7 +47,7 @@ impl PlainFrame {
 pub(super) fn frame() -> Result<Vec<Case>, Skipped> {
     let clips = ["Walk", "Run", "Idle", "Wave", "Idle"];
     let cast = Cast::named(rigwork::character(), clips, ["Hips", "Spine", "LeftFoot", "RightFoot", "Head"]);
-    let (rig, remark) = at_load("rig", || Rig::new(&cast.model));
+    let (rig, remark) = at_load("rig", || simd::rig(&cast.model));
     let mut scene = Scene::new();
     let mut crowd = Crowd::new(&cast, &rig, Uses::GAME, CHARACTERS, &mut scene);
     crowd.animators.set_parallel(false);
@@ -103,7 +102,7 @@ pub(super) fn frame() -> Result<Vec<Case>, Skipped> {
 /// Posing alone, with the `rayon` feature against without.
 pub(super) fn on_all_cores() -> Result<Vec<Case>, Skipped> {
     let cast = Cast::generated();
-    let rig = Rig::new(&cast.model);
+    let rig = simd::rig(&cast.model);
     let [(ours, our_palettes), (peer, peer_palettes)] =
         [("rigwork", true), ("one thread", false)].map(|(name, parallel)| {
             let mut scene = Scene::new();
