@@ -6,7 +6,6 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
-use std::mem::MaybeUninit;
 use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable, cast, cast_ref};
@@ -14,7 +13,7 @@ use bytemuck::{Pod, Zeroable, cast, cast_ref};
 use super::expansions::{EXPANSIONS, SHORT_SHUFFLES};
 use super::lanes::transposes_by_lanes;
 use super::register::pairs_of_half;
-use super::{Floats8, Kernel, LANES, Lanes, Register, Stage, TILE};
+use super::{Floats8, Kernel, LANES, Lanes, Register, Stage, TILE, align_stack};
 
 /// Proof that this CPU has AVX2, FMA, POPCNT and BMI2.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,7 +33,7 @@ impl Detected {
         Avx2::apart(
             #[inline(always)]
             || {
-                align_stack();
+                align_stack::<Floats8>();
                 kernel.wide::<Avx2>();
             },
         );
@@ -45,18 +44,11 @@ impl Detected {
         Avx2::apart(
             #[inline(always)]
             || {
-                align_stack();
+                align_stack::<Floats8>();
                 stage.run::<Avx2>();
             },
         );
     }
-}
-
-/// An aligned local makes the compiler align the stack. Otherwise a spilled register straddles two pages in some runs of
-/// a program, and the kernel takes twice as long in those.
-#[inline(always)]
-fn align_stack() {
-    std::hint::black_box(&mut MaybeUninit::<Floats8>::uninit());
 }
 
 #[inline]

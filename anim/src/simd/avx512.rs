@@ -13,7 +13,7 @@ use rigwork_scene::Mat3x4;
 
 use super::lanes::{BACK, EVEN, FRONT, ODD};
 use super::register::pairs_of_half;
-use super::{Register, Stage, TILE};
+use super::{Floats16, Register, Stage, TILE, align_stack};
 
 /// Proof that this CPU has AVX-512F, which brings AVX2 and FMA, and POPCNT.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,7 +28,10 @@ impl Detected {
     pub(super) fn run_stage(self, stage: impl Stage) {
         Avx512::apart(
             #[inline(always)]
-            || stage.run::<Avx512>(),
+            || {
+                align_stack::<Floats16>();
+                stage.run::<Avx512>();
+            },
         );
     }
 }
@@ -101,6 +104,23 @@ macro_rules! transposition {
 transposition!(transpose_within_quarters, _mm512_shuffle_ps);
 transposition!(transpose_quarters, _mm512_shuffle_f32x4);
 
+/// Hands over the matrices of lane `LANE` of each quarter, given their rows quarter by quarter.
+#[inline(always)]
+fn hand_over<const LANE: usize>(rows: [Avx512; 3], receive: &mut impl FnMut(usize, Mat3x4)) {
+    receive(LANE, matrix_in_quarter::<0>(rows));
+    receive(LANE + 4, matrix_in_quarter::<1>(rows));
+    receive(LANE + 8, matrix_in_quarter::<2>(rows));
+    receive(LANE + 12, matrix_in_quarter::<3>(rows));
+}
+
+#[inline(always)]
+fn matrix_in_quarter<const QUARTER: i32>([x, y, z]: [Avx512; 3]) -> Mat3x4 {
+    let x = intrinsic!(_mm512_extractf32x4_ps::<QUARTER>(x.0));
+    let y = intrinsic!(_mm512_extractf32x4_ps::<QUARTER>(y.0));
+    let z = intrinsic!(_mm512_extractf32x4_ps::<QUARTER>(z.0));
+    Mat3x4 { rows: [cast(x), cast(y), cast(z)] }
+}
+
 impl Register for Avx512 {
     const WIDTH: usize = TILE;
     const IS_FUSED: bool = true;
@@ -167,14 +187,16 @@ impl Register for Avx512 {
 
     #[inline(always)]
     fn split_matrices(rows: &[[Self; 4]; 3], mut receive: impl FnMut(usize, Mat3x4)) {
-        let x: [[[f32; 4]; 4]; 4] = cast(transpose_within_quarters(rows[0]));
-        let y: [[[f32; 4]; 4]; 4] = cast(transpose_within_quarters(rows[1]));
-        let z: [[[f32; 4]; 4]; 4] = cast(transpose_within_quarters(rows[2]));
-        for lane in 0..4 {
-            for quarter in 0..4 {
-                receive(quarter * 4 + lane, Mat3x4 { rows: [x[lane][quarter], y[lane][quarter], z[lane][quarter]] });
-            }
-        }
+        let [x, y, z] = [
+            transpose_within_quarters(rows[0]),
+            transpose_within_quarters(rows[1]),
+            transpose_within_quarters(rows[2]),
+        ];
+        // Spelled out, since a loop is not unrolled, and then takes each matrix through the stack twice.
+        hand_over::<0>([x[0], y[0], z[0]], &mut receive);
+        hand_over::<1>([x[1], y[1], z[1]], &mut receive);
+        hand_over::<2>([x[2], y[2], z[2]], &mut receive);
+        hand_over::<3>([x[3], y[3], z[3]], &mut receive);
     }
 
     #[inline(always)]

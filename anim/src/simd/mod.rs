@@ -149,6 +149,14 @@ impl fmt::Display for SimdPath {
     }
 }
 
+/// An aligned local makes the compiler align the stack. Otherwise a spilled register straddles two pages in some runs of
+/// a program, and the kernel takes twice as long in those.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn align_stack<Aligned>() {
+    std::hint::black_box(&mut std::mem::MaybeUninit::<Aligned>::uninit());
+}
+
 /// One job, written once for single values and once for any [`Lanes`].
 pub(crate) trait Kernel {
     fn scalar(self);
