@@ -100,7 +100,7 @@ pub mod internal {
     pub use crate::export::file::Draft;
     pub use crate::instance::{model_has_own_values, write_pointers, write_pose};
     pub use crate::node::{PoseMut, PoseNote, pose_note};
-    pub use crate::prefetch::{Spot, Upcoming, prefetch, prefetch_at};
+    pub use crate::prefetch::{Spot, Upcoming, prefetch, prefetch_at, prefetch_next};
     pub use crate::recipe::*;
     pub use crate::scene::prefetch_instance;
     pub use crate::view::{CasterBounds, Casters, Subset};

@@ -12,6 +12,16 @@ pub fn prefetch<T: ?Sized>(value: &T) {
     prefetch_lines(std::ptr::from_ref(value).cast(), size_of_val(value));
 }
 
+/// Hints that whatever follows `item` in its slice will be read within a few hundred cycles. Unlike the other hints, it
+/// fills the nearest cache.
+#[inline(always)]
+pub fn prefetch_next<T>(item: &T) {
+    let next = std::ptr::from_ref(item).wrapping_add(1).cast::<u8>();
+    for line in 0..size_of::<T>().div_ceil(CACHE_LINE) {
+        hint::<true>(next.wrapping_add(line * CACHE_LINE));
+    }
+}
+
 /// The start of a small value, to be asked for now or later. It borrows nothing, since a hint may be of any address.
 #[derive(Debug, Clone, Copy)]
 pub struct Spot {
@@ -90,21 +100,36 @@ pub fn prefetch_at<T>(items: &[T], index: usize) {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn prefetch_line(address: *const u8) {
-    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    hint::<false>(address);
+}
+
+/// Asks for a line in the second level of cache, or with `NEAREST` in the first.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn hint<const NEAREST: bool>(address: *const u8) {
+    use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
     // SAFETY: every x86-64 CPU has this instruction, and it never faults, whatever the address.
-    unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+    unsafe {
+        if NEAREST { _mm_prefetch::<_MM_HINT_T0>(address.cast()) } else { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+    }
 }
 
 #[cfg(target_arch = "aarch64")]
 #[inline(always)]
-fn prefetch_line(address: *const u8) {
+fn hint<const NEAREST: bool>(address: *const u8) {
+    use std::arch::asm;
     // SAFETY: every aarch64 CPU has this instruction. It never faults, whatever the address, and changes nothing.
-    unsafe { std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags)) }
+    unsafe {
+        if NEAREST {
+            asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags))
+        } else {
+            asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags))
+        }
+    }
 }
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 #[inline(always)]
-fn prefetch_line(_address: *const u8) {}
+fn hint<const NEAREST: bool>(_address: *const u8) {}

@@ -99,7 +99,7 @@ impl Deformer {
             (&morphs.tangents, cast_slice(source.tangents), cast_slice_mut(out.tangents)),
         ];
         for (attribute, source, out) in attributes.into_iter().filter(|(_, _, out)| !out.is_empty()) {
-            self.path.run(Morph { attribute, weights, source, out, scratch: &mut self.morphing });
+            self.path.run_stage(Morph { attribute, weights, source, out, scratch: &mut self.morphing });
         }
         Ok(())
     }

@@ -1,15 +1,18 @@
 //! Adds weighted morph deltas to one attribute.
 //!
 //! Each patch of the result stays in registers while every target that moves it is added, so the work is one load for
-//! each eight deltas. Patches are taken in order, and so each target's deltas are read as one stream.
+//! a register of deltas, or less. Patches are taken in order, and so each target's deltas are read as one stream.
 
 use std::num::NonZero;
 
+use rigwork_scene::internal::prefetch_next;
+
 use super::morph_targets::{Attribute, GROUP_TARGETS, Movers};
-use super::patches::{Deltas, PATCH_CHUNKS, PATCH_FLOATS, Patches};
-use crate::simd::{Kernel, LANES, Lanes};
+use super::patches::{Deltas, PATCH_FLOATS, PATCH_TILES, Patches};
+use crate::simd::{Floats16, Register, Stage};
 
 type Patch = [f32; PATCH_FLOATS];
+type Sums = [Floats16; PATCH_TILES];
 
 /// What a call works in, kept so that a warm one allocates nothing.
 #[derive(Clone, Default)]
@@ -42,13 +45,14 @@ impl TargetGroup {
 
     /// The weighted sum of the next patch of each of `targets`, which has a bit for each.
     #[inline(always)]
-    fn sum<C: Chunk>(&mut self, mut targets: NonZero<u64>, deltas: &[impl Deltas]) -> [C; PATCH_CHUNKS] {
-        let mut sums = [C::read(&[0.0; LANES]); PATCH_CHUNKS];
+    fn sum<R: Register, D: Deltas>(&mut self, mut targets: NonZero<u64>, deltas: &[D]) -> Sums {
+        let mut sums = Sums::default();
         loop {
             let target = targets.trailing_zeros() as usize;
             let patch = &deltas[self.cursors[target]];
+            prefetch_next(patch);
             for (index, sum) in sums.iter_mut().enumerate() {
-                *sum = sum.add_times(C::read(&patch.chunk(index)), self.weights[target]);
+                add_times::<R>(sum, &patch.tile(index), self.weights[target]);
             }
             self.cursors[target] += 1;
             let Some(later) = NonZero::new(targets.get() & (targets.get() - 1)) else { return sums };
@@ -65,18 +69,20 @@ pub(super) struct Morph<'a> {
     pub scratch: &'a mut MorphScratch,
 }
 
-impl Morph<'_> {
+impl Stage for Morph<'_> {
     #[inline(always)]
-    fn by_patches<C: Chunk>(self) {
+    fn run<R: Register>(self) {
         match &self.attribute.deltas {
-            Patches::Floats(deltas) => self.add_all::<C, _>(deltas, 1.0),
-            Patches::Shorts(deltas, unit) => self.add_all::<C, _>(deltas, *unit),
-            Patches::Bytes(deltas, unit) => self.add_all::<C, _>(deltas, *unit),
+            Patches::Floats(deltas) => self.add_all::<R, _>(deltas, 1.0),
+            Patches::Shorts(deltas, unit) => self.add_all::<R, _>(deltas, *unit),
+            Patches::Bytes(deltas, unit) => self.add_all::<R, _>(deltas, *unit),
         }
     }
+}
 
+impl Morph<'_> {
     #[inline(always)]
-    fn add_all<C: Chunk, D: Deltas>(self, deltas: &[D], unit: f32) {
+    fn add_all<R: Register, D: Deltas>(self, deltas: &[D], unit: f32) {
         let Self { attribute, weights, source, out, scratch } = self;
         scratch.groups.resize_with(weights.len().div_ceil(GROUP_TARGETS), || TargetGroup::IDLE);
         let given = weights.chunks(GROUP_TARGETS).zip(attribute.first_deltas.chunks(GROUP_TARGETS));
@@ -89,13 +95,13 @@ impl Morph<'_> {
         let (source_patches, source_rest) = source.as_chunks();
         let (out_patches, out_rest) = out.as_chunks_mut();
         for (patch, (source, out)) in source_patches.iter().zip(out_patches).enumerate() {
-            targets.add::<C>(patch, source, out);
+            targets.add::<R>(patch, source, out);
         }
 
         // What is left goes through a padded copy.
         let mut last = [0.0; PATCH_FLOATS];
         last[..source_rest.len()].copy_from_slice(source_rest);
-        targets.add::<C>(source_patches.len(), &last.clone(), &mut last);
+        targets.add::<R>(source_patches.len(), &last.clone(), &mut last);
         out_rest.copy_from_slice(&last[..out_rest.len()]);
     }
 }
@@ -111,7 +117,7 @@ struct Targets<'a, D> {
 impl<D: Deltas> Targets<'_, D> {
     /// Must be called for each patch in turn. `out` is never read.
     #[inline(always)]
-    fn add<C: Chunk>(&mut self, patch: usize, source: &Patch, out: &mut Patch) {
+    fn add<R: Register>(&mut self, patch: usize, source: &Patch, out: &mut Patch) {
         // Between groups the sums are in memory. Carried through both loops, they would be copied on every turn.
         let mut so_far = None;
         while let [movers, later @ ..] = self.movers
@@ -120,77 +126,33 @@ impl<D: Deltas> Targets<'_, D> {
             self.movers = later;
             let group = &mut self.groups[movers.group];
             let Some(targets) = NonZero::new(movers.targets & group.active) else { continue };
-            let sums = group.sum::<C>(targets, self.deltas);
+            let sums = group.sum::<R, D>(targets, self.deltas);
             if so_far.is_none() && later.first().is_none_or(|next| next.patch != patch) {
-                return add_sums::<C, D>(sums, source, out);
+                return add_sums::<R, D>(sums, source, out);
             }
             let so_far = so_far.get_or_insert(*source);
-            add_sums::<C, D>(sums, &so_far.clone(), so_far);
+            add_sums::<R, D>(sums, &so_far.clone(), so_far);
         }
         *out = *so_far.as_ref().unwrap_or(source);
     }
 }
 
 #[inline(always)]
-fn add_sums<C: Chunk, D: Deltas>(sums: [C; PATCH_CHUNKS], source: &Patch, out: &mut Patch) {
-    for index in 0..PATCH_CHUNKS {
-        let sum = match D::leak(index) {
-            Some(leak) => sums[index].add_times(sums[index - 1], -leak),
-            None => sums[index],
-        };
-        out.as_chunks_mut().0[index] = C::read(&source.as_chunks().0[index]).add_times(sum, 1.0).floats();
+fn add_sums<R: Register, D: Deltas>(sums: Sums, source: &Patch, out: &mut Patch) {
+    for index in 0..PATCH_TILES {
+        let mut sum = sums[index];
+        if let Some(leak) = D::leak(index) {
+            add_times::<R>(&mut sum, &sums[index - 1], -leak);
+        }
+        let mut result = Floats16(source.as_chunks().0[index]);
+        add_times::<R>(&mut result, &sum, 1.0);
+        out.as_chunks_mut().0[index] = result.0;
     }
 }
 
-impl Kernel for Morph<'_> {
-    fn scalar(self) {
-        self.by_patches::<OneByOne>();
-    }
-
-    #[inline(always)]
-    fn wide<L: Lanes>(self) {
-        self.by_patches::<L>();
-    }
-}
-
-/// Eight floats of the result.
-trait Chunk: Copy {
-    fn read(floats: &[f32; LANES]) -> Self;
-    /// `self + other * factor`.
-    fn add_times(self, other: Self, factor: f32) -> Self;
-    fn floats(self) -> [f32; LANES];
-}
-
-#[derive(Clone, Copy)]
-struct OneByOne([f32; LANES]);
-
-impl Chunk for OneByOne {
-    fn read(floats: &[f32; LANES]) -> Self {
-        Self(*floats)
-    }
-
-    fn add_times(self, other: Self, factor: f32) -> Self {
-        Self(std::array::from_fn(|lane| self.0[lane] + other.0[lane] * factor))
-    }
-
-    fn floats(self) -> [f32; LANES] {
-        self.0
-    }
-}
-
-impl<L: Lanes> Chunk for L {
-    #[inline(always)]
-    fn read(floats: &[f32; LANES]) -> Self {
-        L::from_array(floats)
-    }
-
-    #[inline(always)]
-    fn add_times(self, other: Self, factor: f32) -> Self {
-        other.mul_add(L::splat(factor), self)
-    }
-
-    #[inline(always)]
-    fn floats(self) -> [f32; LANES] {
-        self.to_array()
+#[inline(always)]
+fn add_times<R: Register>(sum: &mut Floats16, other: &Floats16, factor: f32) {
+    for register in 0..R::PER_TILE {
+        R::read(other, register).mul_add(R::splat(factor), R::read(sum, register)).write(sum, register);
     }
 }

@@ -15,7 +15,7 @@ use super::lanes::transposes_by_lanes;
 use super::register::pairs_of_half;
 use super::{Floats8, Kernel, LANES, Lanes, Register, Stage, TILE, align_stack};
 
-/// Proof that this CPU has AVX2, FMA, POPCNT and BMI2.
+/// Proof that this CPU has AVX2, FMA, POPCNT, BMI1 and BMI2.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Detected(());
 
@@ -24,6 +24,7 @@ impl Detected {
         let has_all = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("fma")
             && is_x86_feature_detected!("popcnt")
+            && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2");
         has_all.then_some(Self(()))
     }
@@ -52,7 +53,7 @@ impl Detected {
 }
 
 #[inline]
-#[target_feature(enable = "avx2,fma,popcnt,bmi2")]
+#[target_feature(enable = "avx2,fma,popcnt,bmi1,bmi2")]
 fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
@@ -64,7 +65,7 @@ struct Avx2(__m256);
 /// Calls what needs the extensions, and takes no pointer.
 macro_rules! intrinsic {
     ($call:expr) => {
-        // SAFETY: these need only AVX2, FMA, POPCNT and BMI2, and `Avx2` is used only once they have been detected.
+        // SAFETY: these need only AVX2, FMA, POPCNT, BMI1 and BMI2, and `Avx2` is used only once they have been detected.
         unsafe { $call }
     };
 }
@@ -155,11 +156,6 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn from_array(values: &[f32; LANES]) -> Self {
         Self(cast(*values))
-    }
-
-    #[inline(always)]
-    fn to_array(self) -> [f32; LANES] {
-        cast(self.0)
     }
 
     #[inline(always)]

@@ -37,7 +37,6 @@ pub(super) use transposes_by_lanes;
 /// Eight floats in registers, as two halves of four.
 pub(crate) trait Lanes: Register {
     fn from_array(values: &[f32; LANES]) -> Self;
-    fn to_array(self) -> [f32; LANES];
     fn from_halves(low: &[f32; 4], high: &[f32; 4]) -> Self;
     fn to_halves(self) -> [[f32; 4]; 2];
 

@@ -1,6 +1,6 @@
 //! Chooses between the scalar, portable, NEON, AVX2 and AVX-512 versions of each kernel.
 //!
-//! Code for poses is a [`Stage`], written in the operations of a [`Register`] of any width. Code for vertices is a
+//! Code for poses and morphs is a [`Stage`], written in the operations of a [`Register`] of any width. Skinning is a
 //! [`Kernel`], which also needs the shuffles of exactly eight [`Lanes`]. A [`SimdPath`] runs either with its own
 //! register type.
 
@@ -55,7 +55,7 @@ impl SimdPath {
         None
     }
 
-    /// AVX2 with FMA and BMI2, or `None` if this CPU lacks any.
+    /// AVX2 with FMA, BMI1 and BMI2, or `None` if this CPU lacks any.
     pub fn avx2() -> Option<Self> {
         #[cfg(target_arch = "x86_64")]
         return avx2::Detected::new().map(|detected| Self(Instructions::Avx2(detected)));
@@ -63,7 +63,7 @@ impl SimdPath {
         None
     }
 
-    /// AVX-512, or `None` if this CPU lacks it. It poses sixteen joints or characters at a time, and skins and morphs as
+    /// AVX-512, or `None` if this CPU lacks it. It poses and morphs sixteen values at a time, and skins as
     /// [AVX2](Self::avx2) does.
     pub fn avx512() -> Option<Self> {
         #[cfg(target_arch = "x86_64")]
@@ -165,7 +165,7 @@ pub(crate) trait Kernel {
     fn wide<L: Lanes>(self);
 }
 
-/// One step of posing, written once for a [`Register`] of any width.
+/// One step of posing or morphing, written once for a [`Register`] of any width.
 pub(crate) trait Stage {
     /// Must be `#[inline(always)]`, as for [`Kernel::wide`].
     fn run<R: Register>(self);

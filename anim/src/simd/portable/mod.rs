@@ -134,11 +134,6 @@ impl<const FUSED: bool> Lanes for Portable<FUSED> {
     }
 
     #[inline(always)]
-    fn to_array(self) -> [f32; LANES] {
-        cast(self.0)
-    }
-
-    #[inline(always)]
     fn from_halves(low: &[f32; 4], high: &[f32; 4]) -> Self {
         Self([Vec4::from_array(*low), Vec4::from_array(*high)])
     }
