@@ -18,15 +18,15 @@ use crate::reuse::clone_by_field;
 use crate::springs::Swing;
 
 #[derive(Debug, Default)]
-#[repr(C)] // Keeps what a steady character reads together.
+#[repr(C, align(64))] // Keeps what a steady character reads together.
 pub(super) struct Addons {
     /// It follows from the others, and is dropped whenever they may change.
     pub steady: Option<Steady>,
     pub spaces: Vec<SpaceState>,
     pub layers: Vec<Layer>,
     pub goals: Vec<Goal>,
-    pub root: Option<RootTrack>,
     pub graph: Option<Box<GraphRun>>,
+    pub root: Option<RootTrack>,
     pub swing: Option<Box<Swing>>,
     pub inertia: Option<Box<Inertia>>,
     pub followed: Option<Box<Followed>>,
@@ -43,8 +43,8 @@ clone_by_field!(Addons {
     spaces,
     layers,
     goals,
-    root,
     graph,
+    root,
     swing,
     inertia,
     followed,

@@ -23,6 +23,7 @@ mod morphs;
 mod overrides;
 mod pointers;
 mod posing;
+mod prefetch;
 mod recipe;
 mod rig_change;
 mod root_motion;
@@ -34,7 +35,6 @@ mod store;
 mod workspace;
 mod written;
 
-use std::mem::offset_of;
 use std::sync::Arc;
 
 use addons::{Addons, WatchedAddons};
@@ -44,7 +44,6 @@ pub use layers::LayerMut;
 pub use mask::BoneMask;
 pub(crate) use posing::{Subject, Wanted, pose_block};
 pub(crate) use recipe::WrittenMasks;
-use rigwork_scene::internal::Spot;
 use rigwork_scene::{ModelInstance, Nodes};
 use smallvec::SmallVec;
 pub(crate) use workspace::Workspace;
@@ -292,30 +291,6 @@ impl Animator {
             return Ok(());
         }
         Err(AnimatorError::new(AnimatorErrorKind::OtherRig, "the rig was made from another model than the instance"))
-    }
-
-    /// Calls `fetch` with the memory that lies one pointer away.
-    #[inline(always)]
-    pub(crate) fn visit_boxes(&self, mut fetch: impl FnMut(Spot)) {
-        self.binding.as_deref().inspect(|&binding| fetch(Spot::new(binding, size_of::<Binding>())));
-        self.addons.as_deref().inspect(|&addons| fetch(Spot::new(addons, offset_of!(Addons, inertia))));
-    }
-
-    /// Calls `fetch` with the memory that lies behind [that](Self::visit_boxes), which must have arrived. Only a pose
-    /// needs the goals.
-    #[inline(always)]
-    pub(crate) fn visit_lists(&self, with_goals: bool, mut fetch: impl FnMut(Spot)) {
-        let Some(addons) = self.addons.as_deref() else { return };
-        // As many as most characters have. A loop over each list would cost more than it saves.
-        addons.spaces.first().inspect(|&space| fetch(Spot::new(space, size_of_val(space))));
-        for index in 0..3 {
-            addons.layers.get(index).inspect(|layer| fetch(layer.spot()));
-        }
-        addons.goals.first().filter(|_| with_goals).inspect(|&first| fetch(Spot::new(first, 3 * size_of_val(first))));
-        if addons.steady.is_none() {
-            fetch(Spot::new(&addons.inertia, size_of::<Addons>() - offset_of!(Addons, inertia)));
-            addons.graph.as_deref().inspect(|&graph| fetch(Spot::new(graph, size_of_val(graph))));
-        }
     }
 
     /// How `nodes` differ from the rig's, if that is known.

@@ -1,5 +1,7 @@
 //! Animators side by side in memory, found by their instance's id.
 
+use std::slice;
+
 use rigwork_scene::internal::{Spot, prefetch_instance};
 use rigwork_scene::{InstanceId, Scene};
 
@@ -11,7 +13,7 @@ use crate::stages::Block;
 use crate::{Animator, Rig};
 
 #[derive(Debug, Clone)]
-#[repr(C)] // Keeps the small fields beside the part of the animator that is read with them.
+#[repr(C, align(64))] // Keeps the small fields beside the part of the animator that is read with them.
 pub(super) struct Member {
     pub id: InstanceId,
     /// Whether the last frame kept its pose in its nodes.
@@ -105,7 +107,36 @@ pub(super) fn prefetch_blocks(
     }
 }
 
+/// Members in the order of their seats, with the inputs of later ones on their way from memory.
+struct Driven<'a>(slice::IterMut<'a, Member>);
+
+impl<'a> Iterator for Driven<'a> {
+    type Item = &'a mut Member;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        if let Some(later) = self.0.as_slice().first_chunk::<{ MEMBER_AHEAD + 1 }>() {
+            Spot::new(&later[MEMBER_AHEAD], 1).fetch_start();
+            later[LOOKAHEAD].animator.prefetch_way_to_inputs();
+            later[LOOKAHEAD / 2].animator.prefetch_inputs();
+        }
+        self.0.next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Driven<'_> {}
+
 impl Members {
+    /// For a game that goes over all of them, most often to aim goals or set parameters.
+    #[inline]
+    pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = &mut Member> {
+        Driven(self.list.iter_mut())
+    }
+
     /// Fetches an instance and its member.
     #[inline]
     pub fn prefetch_by_id(&self, id: InstanceId, scene: &Scene) {

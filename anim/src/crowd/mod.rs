@@ -111,7 +111,7 @@ impl Animators {
 
     /// Every animator with its instance, to drive them.
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (InstanceId, &mut Animator)> {
-        self.members.list.iter_mut().map(|member| (member.id, &mut member.touched().animator))
+        self.members.iter_mut().map(|member| (member.id, &mut member.touched().animator))
     }
 
     /// The [events](Animator::events) of the last `advance`, of culled characters too.
