@@ -12,8 +12,6 @@ mod sides;
 pub(super) mod texels;
 mod tree;
 
-use std::ops::Range;
-
 use rigwork_obj::{Attribute, Obj, Parser};
 
 use super::{Context, FileData};
@@ -83,17 +81,6 @@ fn spread(work: &(dyn Fn() + Sync), threads: usize) {
         });
     }
     work();
-}
-
-/// The corners of each face, in order: of each polygon, and of each triangle that is part of none.
-fn faces(obj: &Obj) -> impl Iterator<Item = Range<usize>> {
-    let mut polygons = obj.polygons().peekable();
-    let mut first = 0;
-    std::iter::from_fn(move || {
-        let face = polygons.next_if(|polygon| polygon.start == first).unwrap_or(first..first + 3);
-        first = face.end;
-        (face.end <= obj.triangles().len()).then_some(face)
-    })
 }
 
 fn place(line: usize) -> String {

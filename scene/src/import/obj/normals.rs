@@ -3,10 +3,11 @@
 //! Faces are weighted by their angle at the vertex, so the result does not depend on how polygons were cut: Thürmer and
 //! Wüthrich, "Computing Vertex Normals from Polygonal Facets" (1998).
 
+use std::ops::Range;
+
 use glam::{DVec3, Vec3};
 use rigwork_obj::{Corner, Indexer, Obj};
 
-use super::faces;
 use crate::Result;
 use crate::import::Context;
 
@@ -103,4 +104,15 @@ impl Generator<'_> {
             }
         }
     }
+}
+
+/// The corners of each face, in order: of each polygon, and of each triangle that is part of none.
+fn faces(obj: &Obj) -> impl Iterator<Item = Range<usize>> {
+    let mut polygons = obj.polygons().peekable();
+    let mut first = 0;
+    std::iter::from_fn(move || {
+        let face = polygons.next_if(|polygon| polygon.start == first).unwrap_or(first..first + 3);
+        first = face.end;
+        (face.end <= obj.triangles().len()).then_some(face)
+    })
 }

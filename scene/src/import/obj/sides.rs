@@ -7,10 +7,10 @@
 //! however each was cut.
 
 use std::num::Wrapping;
+use std::ops::Range;
 
 use rigwork_obj::Obj;
 
-use super::faces;
 use super::tree::FaceSet;
 use crate::ModelBuilder;
 
@@ -43,21 +43,30 @@ pub(super) fn show_open_shells_from_behind(obj: &Obj, sets: &[FaceSet], builder:
     let sampled_share = u64::MAX / (corners.len() / 3 / SAMPLED_FACES).max(1) as u64;
     let mut samples = Vec::new();
     let mut set_rims = vec![CLOSED; sets.len()];
-    let mut faces = faces(obj);
+    let rims_of = |range: Range<usize>| {
+        corners[range].as_chunks().0.iter().map(|triangle| rim_of(triangle.map(|index| hashes[index as usize])))
+    };
+    let mut polygons = obj.polygons().peekable();
     for (part, set) in obj.parts().iter().zip(set_of_part) {
-        let end = part.triangles().end;
+        let material = sets[set].material.index();
         let mut part_rim = CLOSED;
-        let mut next_corner = part.triangles().start;
-        while next_corner < end
-            && let Some(face) = faces.next()
-        {
-            next_corner = face.end;
-            let triangles = corners[face].as_chunks().0.iter();
-            let rim: Rim = triangles.map(|triangle| rim_of(triangle.map(|index| hashes[index as usize]))).sum();
+        let mut add_face = |rim: Rim| {
             part_rim += rim;
             if rim.0.unsigned_abs().wrapping_mul(MIXER) <= sampled_share && rim != CLOSED {
-                samples.push(Sample { rim: rim.0, material: sets[set].material.index() });
+                samples.push(Sample { rim: rim.0, material });
             }
+        };
+
+        // A triangle outside any polygon is a face by itself. A scan has only those, so they have a loop of their own.
+        let Range { mut start, end } = part.triangles();
+        loop {
+            let polygon = polygons.next_if(|polygon| polygon.start < end);
+            for rim in rims_of(start..polygon.as_ref().map_or(end, |polygon| polygon.start)) {
+                add_face(rim);
+            }
+            let Some(polygon) = polygon else { break };
+            start = polygon.end;
+            add_face(rims_of(polygon).sum());
         }
         set_rims[set] += part_rim;
     }
