@@ -7,7 +7,7 @@ use rigwork_scene::internal::Spot;
 use super::clips::not_playing;
 use super::{Animator, BoneMask};
 use crate::animator_error::{Result, fade_time, finite, unit_weight};
-use crate::playback::{Cue, Fade, Library, Mixer, Voice};
+use crate::playback::{Cue, Fade, Library, Mixer};
 use crate::reuse::clone_by_field;
 use crate::{AnimatorError, AnimatorErrorKind, ClipSelector, JointMask, LayerBlend, LayerId, LoopMode};
 
@@ -38,7 +38,7 @@ impl Layer {
     /// Its memory, up to the first voice.
     #[inline(always)]
     pub fn spot(&self) -> Spot {
-        Spot::new(self, size_of::<Self>() - 2 * size_of::<Voice>())
+        Spot::new(self, size_of::<Self>() - Mixer::SPARE_BYTES)
     }
 
     /// For after its mixer has advanced.

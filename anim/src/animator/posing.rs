@@ -8,6 +8,7 @@ use arrayvec::ArrayVec;
 use rigwork_scene::{Mat3x4, NodeId, Nodes, Transform};
 
 use super::Animator;
+use super::staging::own_time;
 use crate::Goal;
 use crate::pose::{Extent, Property, Selection, SkeletonData, Tree};
 use crate::rig::Binding;
@@ -110,7 +111,7 @@ fn finish(block: &mut Block, skeleton: &SkeletonData, tree: &Tree, lent: [&[Goal
         let Subject { animator, binding, wanted, .. } = *subject;
         let staging = &mut block.restage(lane, skeleton);
         if listed < animator.layer_count() {
-            animator.stage_unlisted(staging, binding, listed);
+            animator.stage_layers(staging, binding, listed, own_time);
         }
         animator.stage_adjustments(staging, wanted);
         // A character without goals has its last stages now, which spares transposing back.

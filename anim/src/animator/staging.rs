@@ -19,7 +19,7 @@ pub(super) const INLINE_SAMPLES: usize = 16;
 type Samples<'a> = SmallVec<[Sample<'a>; INLINE_SAMPLES]>;
 
 #[inline(always)]
-fn own_time(voice: &Voice) -> f32 {
+pub(super) fn own_time(voice: &Voice) -> f32 {
     voice.clock.time
 }
 
@@ -114,11 +114,6 @@ impl Animator {
     fn list_mixed_base<'a>(&'a self, list: &mut Playlist<'a>, lane: usize) -> bool {
         !self.base.is_overfull()
             && list.add_base(lane, |base| Clips::of(self).visit_base(&self.base, own_time, |sample| base.add(&sample)))
-    }
-
-    /// The clips of the layers that were not [listed](Self::list_clips).
-    pub(super) fn stage_unlisted(&self, staging: &mut Staging, binding: &Binding, listed: usize) {
-        self.stage_layers(staging, binding, listed, own_time);
     }
 
     /// The clips of the layers from `first` on, with each voice at the time that `time_of` gives.

@@ -77,7 +77,7 @@ pub struct RootPath {
     points: Box<[Vec4]>,
     /// At each time, the shift in the space of the bone's parent.
     shifts: Box<[Vec4]>,
-    /// Empty for a path that turns.
+    /// Empty for a path that turns or stands still.
     course: Course,
     /// Whether any heading is not zero.
     turns: bool,
@@ -126,7 +126,11 @@ impl RootPath {
         let turns = points.iter().any(|point| point.w != 0.0);
         Ok(Self {
             clip: clip.clone(),
-            course: if turns { Course::default() } else { Course::new(timeline.as_ref().unwrap_or(of_clip), &points) },
+            course: if turns || points.is_empty() {
+                Course::default()
+            } else {
+                Course::new(timeline.as_ref().unwrap_or(of_clip), &points)
+            },
             timeline,
             shifts: points.iter().map(|point| from_model.transform_vector(point.truncate()).extend(0.0)).collect(),
             turns,

@@ -8,7 +8,7 @@ use rigwork_scene::{InstanceId, Scene};
 use super::distant::HeldPose;
 use super::head_start::Carrying;
 use crate::animator::{Subject, Wanted};
-use crate::playback::Voice;
+use crate::playback::Mixer;
 use crate::stages::Block;
 use crate::{Animator, Rig};
 
@@ -36,7 +36,7 @@ impl Member {
     /// Its memory, up to the first voice.
     #[inline(always)]
     fn spot(&self) -> Spot {
-        Spot::new(self, size_of::<Self>() - 2 * size_of::<Voice>())
+        Spot::new(self, size_of::<Self>() - Mixer::SPARE_BYTES)
     }
 
     /// For whatever may change the animator.

@@ -15,6 +15,9 @@ use crate::rig::{ClipMargins, Margin};
 /// A crossfade's weights can sum to this much over one, from rounding and from voices too faint to count.
 const OVERFULL_SLACK: f32 = 10.0 * NEGLIGIBLE;
 
+/// Room for a fade that interrupts another.
+const INLINE_VOICES: usize = 3;
+
 /// Whether voices with this much weight between them leave none to the rest pose.
 #[inline(always)]
 fn leaves_nothing(weight: f32) -> bool {
@@ -36,13 +39,15 @@ pub(crate) struct Cue {
 /// takes what is left.
 #[derive(Debug, Default)]
 pub(crate) struct Mixer {
-    /// Room for a fade that interrupts another.
-    pub voices: SmallVec<[Voice; 3]>,
+    pub voices: SmallVec<[Voice; INLINE_VOICES]>,
 }
 
 clone_by_field!(Mixer { voices });
 
 impl Mixer {
+    /// How many of its last bytes go unread while it plays one voice.
+    pub const SPARE_BYTES: usize = (INLINE_VOICES - 1) * size_of::<Voice>();
+
     /// Fades `clip` to `weight` and leaves the others as they are.
     pub fn start(&mut self, clip: usize, weight: f32, fade: f32, library: Library) {
         let chosen = self.voice_to_play(clip, library);

@@ -22,7 +22,7 @@ pub(crate) struct Block {
     /// These three have one for each lane at least. Those past `count` hold anything.
     pub(super) poses: Vec<Planes>,
     pub(super) scopes: [Scope; TILE],
-    pub(super) characters: Vec<Character>,
+    pub(super) aims: Vec<Aims>,
     pub(super) count: usize,
     /// They hold the poses only while the block is transposed.
     pub(super) joints: Joints,
@@ -41,7 +41,7 @@ pub(crate) struct Block {
 
 /// What one lane aims for.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Character {
+pub(super) struct Aims {
     pub goals: Vec<Goal>,
     /// The rows of the matrix from model space to that of the goals.
     pub placement: Floats16,
@@ -53,7 +53,7 @@ impl Block {
     pub fn begin(&mut self, path: SimdPath, skeleton: &SkeletonData, tree: &Tree) {
         self.path = path;
         self.clear();
-        if self.characters.len() < path.width() || skeleton.whole().exceeds(self.room) {
+        if self.aims.len() < path.width() || skeleton.whole().exceeds(self.room) {
             self.make_room(self.room.max(skeleton.whole()));
         }
         self.joints.make_room(skeleton.whole(), path.width());
@@ -98,18 +98,18 @@ impl Block {
     fn make_room(&mut self, room: Extent) {
         self.room = room;
         self.scratch.make_room(room);
-        grow(&mut self.characters, self.path.width());
+        grow(&mut self.aims, self.path.width());
         grow(&mut self.poses, self.path.width());
-        for (character, pose) in self.characters.iter_mut().zip(&mut self.poses) {
+        for (aims, pose) in self.aims.iter_mut().zip(&mut self.poses) {
             pose.make_room(room);
-            character.goals.reserve(USUAL_GOALS.saturating_sub(character.goals.len()));
+            aims.goals.reserve(USUAL_GOALS.saturating_sub(aims.goals.len()));
         }
     }
 
     #[inline]
     pub fn clear(&mut self) {
-        for character in &mut self.characters[..self.count] {
-            character.goals.clear();
+        for aims in &mut self.aims[..self.count] {
+            aims.goals.clear();
         }
         self.count = 0;
         self.is_transposed = false;
@@ -125,7 +125,7 @@ impl Block {
     /// The goals that the next character will have. There are none unless they are put here.
     #[inline(always)]
     pub fn next_goals(&mut self) -> &mut Vec<Goal> {
-        &mut self.characters[self.count].goals
+        &mut self.aims[self.count].goals
     }
 
     /// Adds a character in the rest pose. The block must be neither full nor transposed.
@@ -144,7 +144,7 @@ impl Block {
     #[inline(always)]
     pub fn place_goals(&mut self, placement: &Mat3x4, places: u32) {
         self.turned_places = self.turned_places.max(places);
-        self.characters[self.count - 1].placement.0[..MATRIX_FLOATS].copy_from_slice(placement.rows.as_flattened());
+        self.aims[self.count - 1].placement.0[..MATRIX_FLOATS].copy_from_slice(placement.rows.as_flattened());
     }
 
     /// Takes a character back through further stages, as after its goals.

@@ -147,14 +147,14 @@ impl Block {
 pub(super) type RecentClips = [u32; 32];
 
 /// The poses that entries are mixed into.
-pub(super) struct Lanes<'a> {
+pub(super) struct LanePoses<'a> {
     pub sampler: Sampler<'a>,
     pub recent: &'a mut RecentClips,
     pub poses: &'a mut [Planes],
     pub scopes: &'a [Scope],
 }
 
-impl Lanes<'_> {
+impl LanePoses<'_> {
     /// Makes each pose the sum of its entries. With `continues`, that of the first lane has been begun.
     ///
     /// A pose is widened to all that its entries change, so one that has been begun must be that wide already.
@@ -183,7 +183,7 @@ impl Lanes<'_> {
 }
 
 struct Blend<'a, 'b, 'c> {
-    lanes: &'a mut Lanes<'b>,
+    lanes: &'a mut LanePoses<'b>,
     entries: &'a mut [Entry<'c>],
     continues: bool,
 }
@@ -220,7 +220,7 @@ impl Stage for Blend<'_, '_, '_> {
 }
 
 struct AddLayers<'a, 'b, 'c, M> {
-    lanes: &'a mut Lanes<'b>,
+    lanes: &'a mut LanePoses<'b>,
     entries: &'a mut [Entry<'c>],
     mixing: PhantomData<M>,
 }

@@ -82,7 +82,8 @@ struct Sampling<'a, M> {
 impl<M: Mixing> Sampling<'_, M> {
     #[inline(always)]
     fn add<R: Register, K: KeyFormat>(&self, rows: &Rows<R, K>, pose: &mut Planes) {
-        // In the order of a row, whose keys may still be on their way from memory.
+        // In the order of a row, whose keys may still be on their way from memory. Each plane is apart, since all four in
+        // one function overflow a small stack in an unoptimised build.
         R::apart(
             #[inline(always)]
             || self.add_plane::<R, K, 4>(Property::Rotation, rows, pose),

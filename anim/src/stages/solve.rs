@@ -3,7 +3,7 @@
 //! Each character's goals are solved in its own order. Those whose next goals are for the same bones go together, so a
 //! crowd that plants two feet and turns a head takes three solves for the whole block.
 
-use super::block::Character;
+use super::block::Aims;
 use super::goal::{Kind, NUMBERS};
 use super::transposed::{Posed, Transposed};
 use super::{Block, Goal, chain, limit, look_at, two_bone};
@@ -26,27 +26,27 @@ impl Block {
         }
         self.transpose(skeleton);
         let mut goals = lent;
-        for (goals, character) in goals.iter_mut().zip(&self.characters[..self.count]) {
-            if !character.goals.is_empty() {
-                *goals = &character.goals;
+        for (goals, aims) in goals.iter_mut().zip(&self.aims[..self.count]) {
+            if !aims.goals.is_empty() {
+                *goals = &aims.goals;
             }
         }
         let posed = Posed { joints: &mut self.joints, goals: &goals[..self.count], rest: &skeleton.rest, tree };
-        self.path.run_stage(Solve { posed, characters: &self.characters });
+        self.path.run_stage(Solve { posed, aims: &self.aims });
     }
 }
 
 struct Solve<'a> {
     posed: Posed<'a>,
-    characters: &'a [Character],
+    aims: &'a [Aims],
 }
 
 impl Stage for Solve<'_> {
     #[inline(always)]
     fn run<R: Register>(self) {
         let mut posed = Transposed::<R>::new(self.posed);
-        let characters = &self.characters[..R::WIDTH];
-        let placement: WideMatrix<R> = bytemuck::cast(columns::<R, MATRIX_FLOATS>(|lane| &characters[lane].placement));
+        let aims = &self.aims[..R::WIDTH];
+        let placement: WideMatrix<R> = bytemuck::cast(columns::<R, MATRIX_FLOATS>(|lane| &aims[lane].placement));
 
         // By lane, the goals that are not yet done. Each round takes the first of them.
         let mut left: [&[Goal]; TILE] = [&[]; TILE];

@@ -5,7 +5,7 @@ use std::slice;
 
 use super::errands::Errands;
 use super::patch::Patch;
-use super::playlist::{Lanes, RecentClips};
+use super::playlist::{LanePoses, RecentClips};
 use super::sample::Sampler;
 use crate::SimdPath;
 use crate::pose::{Extent, Planes, Property, Selection, SkeletonData, Weights};
@@ -67,9 +67,9 @@ impl Scratch {
         skeleton: &'a SkeletonData,
         poses: &'a mut [Planes],
         scopes: &'a [Scope],
-    ) -> (Lanes<'a>, &'a Weights) {
+    ) -> (LanePoses<'a>, &'a Weights) {
         let sampler = Sampler { path, rest: &skeleton.rest, patch: &mut self.patch, errands: &mut self.errands };
-        (Lanes { sampler, recent: &mut self.recent, poses, scopes }, &self.amounts)
+        (LanePoses { sampler, recent: &mut self.recent, poses, scopes }, &self.amounts)
     }
 }
 
@@ -92,7 +92,7 @@ pub(crate) struct Staging<'a> {
 impl Staging<'_> {
     /// With its pose in the first lane.
     #[inline(always)]
-    pub(super) fn as_lanes(&mut self) -> (Lanes<'_>, &Weights) {
+    pub(super) fn as_lanes(&mut self) -> (LanePoses<'_>, &Weights) {
         self.scratch.lanes(self.path, self.skeleton, slice::from_mut(self.pose), slice::from_ref(&self.scope))
     }
 
