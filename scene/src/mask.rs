@@ -21,16 +21,12 @@ pub(crate) fn lanes(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     })
 }
 
-/// Visits the [slots](slots_of) of `masks`, and calls `fetch` with most of them a few turns earlier, and with some others.
+/// Visits the [slots](slots_of) of `masks`, each with one to fetch: that of a few turns later, or near the end any other.
 ///
 /// A CPU waits when it is asked for much memory at once. Spread among the work, the asking is nearly free.
 #[inline(always)]
-pub(crate) fn visit_while_fetching(
-    masks: impl Iterator<Item = u64>,
-    fetch: impl Fn(usize),
-    mut visit: impl FnMut(usize),
-) {
-    const AHEAD: usize = 16;
+pub(crate) fn visit_looking_ahead(masks: impl Iterator<Item = u64>, mut visit: impl FnMut(usize, usize)) {
+    const AHEAD: usize = 24;
     const ROUND: usize = 256;
 
     let mut slots = [0_u32; ROUND + BLOCK + AHEAD];
@@ -51,8 +47,7 @@ pub(crate) fn visit_while_fetching(
         let is_last = len < ROUND;
         let due = if is_last { len } else { len - AHEAD };
         for (&slot, &later) in slots[..due].iter().zip(&slots[AHEAD..]) {
-            fetch(later as usize);
-            visit(slot as usize);
+            visit(slot as usize, later as usize);
         }
         if is_last {
             return;
@@ -88,7 +83,7 @@ mod tests {
             for blocks in (0..70).chain(250..260) {
                 let masks = vec![mask; blocks];
                 let mut visited = Vec::new();
-                visit_while_fetching(masks.iter().copied(), |_| (), |slot| visited.push(slot));
+                visit_looking_ahead(masks.iter().copied(), |slot, _| visited.push(slot));
                 assert_eq!(visited, slots_of(&masks).collect::<Vec<_>>(), "{blocks} blocks of {mask:#x}");
             }
         }

@@ -3,11 +3,9 @@
 //! An instance's record lies at its index in the scene. One that dithers between two levels is drawn twice, so for
 //! those frames it has two more records, after those of the scene.
 
-use std::cell::Cell;
-
 use super::group::ExtraRecord;
 use super::poses::Poses;
-use crate::mask::{BLOCK, has_lane, visit_while_fetching};
+use crate::mask::{BLOCK, has_lane, visit_looking_ahead};
 use crate::prefetch::prefetch_at;
 use crate::scene::prefetch_instance;
 use crate::{InstanceId, ModelInstance, Scene, Stamp, Visibility};
@@ -81,17 +79,15 @@ impl RecordState {
         let sources = Sources { scene, poses, pointing };
 
         // Write the records that are drawn and out of date.
-        let cells = Cell::from_mut(&mut *records).as_slice_of_cells();
         let blocks = self.stale.iter().zip(seen).zip(pointing);
-        visit_while_fetching(
+        visit_looking_ahead(
             blocks.map(|((stale, seen), pointing)| (stale & seen) | pointing),
             #[inline(always)]
-            |slot| {
-                prefetch_instance(scene, slot);
-                prefetch_at(cells, slot);
+            |slot, later| {
+                prefetch_instance(scene, later);
+                prefetch_at(records, later);
+                records[slot] = make(sources.record(slot, slot, 1.0));
             },
-            #[inline(always)]
-            |slot| cells[slot].set(make(sources.record(slot, slot, 1.0))),
         );
 
         // Extra records last one frame, and are always written.

@@ -19,7 +19,8 @@ pub(crate) use spheres::{BlockSpheres, OCTET};
 pub(crate) use tracker::Tracker;
 
 use self::shapes::{NO_SHAPE, Stance, standing_bounds};
-use crate::mask::{BLOCK, has_lane, set_lane, visit_while_fetching};
+use crate::mask::{BLOCK, has_lane, set_lane, visit_looking_ahead};
+use crate::prefetch::prefetch_at;
 use crate::slots::Slots;
 use crate::{ModelInstance, Sphere};
 
@@ -110,12 +111,12 @@ impl Digest {
         self.flags.resize(noted.len(), Flags::default());
         self.shape_numbers.resize(noted.len(), [NO_SHAPE; BLOCK]);
         let blocks = Cell::from_mut(&mut *noted).as_slice_of_cells();
-        visit_while_fetching(
+        visit_looking_ahead(
             blocks.iter().map(|noted| noted.get().touched),
             #[inline(always)]
-            |slot| slots.prefetch(slot),
-            #[inline(always)]
-            |slot| {
+            |slot, later| {
+                slots.prefetch(later);
+                self.prefetch(later);
                 let instance = slots.get(slot);
                 if instance.and_then(|instance| self.follow_move(slot, instance)).is_none() {
                     let reshaped = u64::from(self.read_slot(slot, instance)) << (slot % BLOCK);
@@ -125,6 +126,12 @@ impl Digest {
         );
         self.history.record(noted);
         noted.fill(Changes::default());
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, slot: usize) {
+        prefetch_at(self.shape_numbers.as_flattened(), slot);
+        self.spheres.get(slot / BLOCK).inspect(|spheres| spheres.prefetch(slot % BLOCK));
     }
 
     /// Most changes are moves of instances that have no settings of their own. `None` if this may be more than that.

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::mask::BLOCK;
+use crate::prefetch::prefetch;
 use crate::{Mat3x4, Sphere};
 
 /// The slots in an *octet*: as many as the widest vectors that culling uses hold.
@@ -37,6 +38,11 @@ impl BlockSpheres {
     #[inline]
     pub fn size(&self, lane: usize) -> f32 {
         self.0[lane / OCTET].sizes[lane % OCTET]
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, lane: usize) {
+        prefetch(&self.0[lane / OCTET]);
     }
 
     /// Takes model-space bounds, and the radius to pick a level by, to the world.
