@@ -26,7 +26,7 @@ pub struct Case {
     pub work: Work,
     /// Rigwork's side.
     pub ours: Side,
-    /// The first peer gives the ratio; the others are shown beside it.
+    /// The fastest peer gives the ratio; the others are shown beside it.
     pub peers: Vec<Side>,
     /// Shown beside the row, such as the cost of work that Rigwork does once at load.
     pub remark: Option<String>,

@@ -13,6 +13,15 @@ struct Measured {
 }
 
 impl Measured {
+    /// Puts the fastest peer first. Which that is depends on the CPU.
+    fn new(mut case: Case) -> Self {
+        let mut times = timing::fastest_runs(&mut case);
+        let fastest = (1..times.len()).min_by_key(|&side| times[side]).expect("a case has a peer");
+        times.swap(1, fastest);
+        case.peers.swap(0, fastest - 1);
+        Self { case, times }
+    }
+
     fn ratio(&self) -> f64 {
         self.times[1].as_secs_f64() / self.times[0].as_secs_f64()
     }
@@ -52,7 +61,7 @@ fn measure(row: &Row) -> Vec<Measured> {
         eprintln!("SKIPPED {}: {}", row.name, skipped.0);
         Vec::new()
     });
-    cases.into_iter().map(|mut case| Measured { times: timing::fastest_runs(&mut case), case }).collect()
+    cases.into_iter().map(Measured::new).collect()
 }
 
 fn main() -> ExitCode {
