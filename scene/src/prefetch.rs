@@ -9,17 +9,14 @@ const CACHE_LINE: usize = 64;
 /// Hints that `value` will soon be read or written. It does not touch it, and uncached GPU memory ignores the hint.
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
-    prefetch_lines(std::ptr::from_ref(value).cast(), size_of_val(value));
+    prefetch_lines::<false>(std::ptr::from_ref(value).cast(), size_of_val(value));
 }
 
 /// Hints that whatever follows `item` in its slice will be read within a few hundred cycles. Unlike the other hints, it
 /// fills the nearest cache.
 #[inline(always)]
 pub fn prefetch_next<T>(item: &T) {
-    let next = std::ptr::from_ref(item).wrapping_add(1).cast::<u8>();
-    for line in 0..size_of::<T>().div_ceil(CACHE_LINE) {
-        hint::<true>(next.wrapping_add(line * CACHE_LINE));
-    }
+    prefetch_lines::<true>(std::ptr::from_ref(item).wrapping_add(1).cast(), size_of::<T>());
 }
 
 /// The start of a small value, to be asked for now or later. It borrows nothing, since a hint may be of any address.
@@ -39,14 +36,14 @@ impl Spot {
     /// Only its first line.
     #[inline(always)]
     pub fn fetch_start(self) {
-        prefetch_line(std::ptr::without_provenance(self.start));
+        prefetch_line::<false>(std::ptr::without_provenance(self.start));
     }
 
     /// Four hints at even steps meet every line, wherever in one it starts.
     #[inline(always)]
     pub fn fetch(self) {
         for step in 0..4 {
-            prefetch_line(std::ptr::without_provenance(self.start.wrapping_add(step * self.third)));
+            prefetch_line::<false>(std::ptr::without_provenance(self.start.wrapping_add(step * self.third)));
         }
     }
 }
@@ -79,16 +76,16 @@ impl Upcoming {
     #[inline(always)]
     pub fn fetch(&mut self, bytes: usize) {
         if self.next < self.end {
-            prefetch_lines(std::ptr::without_provenance(self.next), bytes);
+            prefetch_lines::<false>(std::ptr::without_provenance(self.next), bytes);
             self.next = self.next.wrapping_add(bytes);
         }
     }
 }
 
 #[inline(always)]
-fn prefetch_lines(start: *const u8, bytes: usize) {
+fn prefetch_lines<const NEAREST: bool>(start: *const u8, bytes: usize) {
     for line in 0..bytes.div_ceil(CACHE_LINE) {
-        prefetch_line(start.wrapping_add(line * CACHE_LINE));
+        prefetch_line::<NEAREST>(start.wrapping_add(line * CACHE_LINE));
     }
 }
 
@@ -100,15 +97,10 @@ pub fn prefetch_at<T>(items: &[T], index: usize) {
     }
 }
 
-#[inline(always)]
-fn prefetch_line(address: *const u8) {
-    hint::<false>(address);
-}
-
 /// Asks for a line in the second level of cache, or with `NEAREST` in the first.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn hint<const NEAREST: bool>(address: *const u8) {
+fn prefetch_line<const NEAREST: bool>(address: *const u8) {
     use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
     // SAFETY: every x86-64 CPU has this instruction, and it never faults, whatever the address.
     unsafe {
@@ -118,7 +110,7 @@ fn hint<const NEAREST: bool>(address: *const u8) {
 
 #[cfg(target_arch = "aarch64")]
 #[inline(always)]
-fn hint<const NEAREST: bool>(address: *const u8) {
+fn prefetch_line<const NEAREST: bool>(address: *const u8) {
     use std::arch::asm;
     // SAFETY: every aarch64 CPU has this instruction. It never faults, whatever the address, and changes nothing.
     unsafe {
@@ -132,4 +124,4 @@ fn hint<const NEAREST: bool>(address: *const u8) {
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 #[inline(always)]
-fn hint<const NEAREST: bool>(_address: *const u8) {}
+fn prefetch_line<const NEAREST: bool>(_address: *const u8) {}

@@ -40,6 +40,7 @@ impl Animator {
     #[inline(always)]
     pub(crate) fn prefetch_way_to_inputs(&self) {
         if let Some(addons) = self.addons.as_deref() {
+            // Setting a parameter drops `steady`, and `graph` shares a cache line with `goals`.
             prefetch(&addons.steady);
             prefetch(&addons.goals);
         }
