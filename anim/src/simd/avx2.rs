@@ -154,7 +154,7 @@ impl Register for Avx2 {
 
 impl Lanes for Avx2 {
     #[inline(always)]
-    fn from_array(values: &[f32; LANES]) -> Self {
+    fn load(Floats8(values): &Floats8) -> Self {
         Self(cast(*values))
     }
 

@@ -36,7 +36,7 @@ pub(super) use transposes_by_lanes;
 
 /// Eight floats in registers, as two halves of four.
 pub(crate) trait Lanes: Register {
-    fn from_array(values: &[f32; LANES]) -> Self;
+    fn load(values: &Floats8) -> Self;
     fn from_halves(low: &[f32; 4], high: &[f32; 4]) -> Self;
     fn to_halves(self) -> [[f32; 4]; 2];
 
@@ -44,11 +44,6 @@ pub(crate) trait Lanes: Register {
     fn zip_halves(self, other: Self) -> [Self; 2];
     /// In each half, lanes `A` and `B` of `self`, then lanes `C` and `D` of `other`, for a `MASK` of `0bDD_CC_BB_AA`.
     fn shuffle<const MASK: i32>(self, other: Self) -> Self;
-
-    #[inline(always)]
-    fn load(values: &Floats8) -> Self {
-        Self::from_array(&values.0)
-    }
 
     /// Each lane of a half, copied across that half.
     #[inline(always)]

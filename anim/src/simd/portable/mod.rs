@@ -14,7 +14,7 @@ use glam::{IVec4, UVec4, Vec4};
 
 use super::lanes::transposes_by_lanes;
 use super::register::pairs_of_half;
-use super::{Kernel, LANES, Lanes, Register, Stage, TILE, expansions};
+use super::{Floats8, Kernel, LANES, Lanes, Register, Stage, TILE, expansions};
 
 #[inline(never)]
 pub(super) fn run<const FUSED: bool>(kernel: impl Kernel) {
@@ -129,7 +129,7 @@ impl<const FUSED: bool> Register for Portable<FUSED> {
 
 impl<const FUSED: bool> Lanes for Portable<FUSED> {
     #[inline(always)]
-    fn from_array(values: &[f32; LANES]) -> Self {
+    fn load(Floats8(values): &Floats8) -> Self {
         Self([Vec4::from_slice(&values[..4]), Vec4::from_slice(&values[4..])])
     }
 
