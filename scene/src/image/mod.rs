@@ -1,5 +1,6 @@
 //! Images, kept as encoded and decoded when first needed.
 
+mod bytes;
 mod codecs;
 #[cfg(any(feature = "export", feature = "resize"))]
 pub(crate) mod encode;

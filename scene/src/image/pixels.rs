@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::bytes::ImageBytes;
 use crate::Result;
 use crate::error::ensure;
 
@@ -10,7 +11,7 @@ use crate::error::ensure;
 pub struct Pixels {
     width: u32,
     height: u32,
-    rgba: Vec<u8>,
+    rgba: ImageBytes,
 }
 
 impl Pixels {
@@ -19,6 +20,10 @@ impl Pixels {
     /// # Errors
     /// When a side is zero or `rgba` has another length.
     pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self> {
+        Self::with_bytes([width, height], rgba.into())
+    }
+
+    pub(super) fn with_bytes([width, height]: [u32; 2], rgba: ImageBytes) -> Result<Self> {
         let given = rgba.len() as u128;
         let needed = u128::from(width) * u128::from(height) * 4;
         ensure!(needed > 0, "an image of {width}x{height} has no pixels");
@@ -62,7 +67,7 @@ pub enum TexelFormat {
 #[derive(Clone, PartialEq, Eq)]
 pub struct MipLevel {
     pub(super) size: [u32; 2],
-    pub(super) bytes: Vec<u8>,
+    pub(super) bytes: ImageBytes,
 }
 
 impl MipLevel {

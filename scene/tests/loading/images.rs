@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use rigwork_scene::{ErrorKind, Image};
+use rigwork_scene::{ErrorKind, Image, Pixels};
 
 const COLOUR: [[u8; 4]; 4] = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]];
 const ALPHA: [[u8; 4]; 4] = [COLOUR[0], COLOUR[1], COLOUR[2], [255, 255, 255, 0x88]];
@@ -52,6 +52,27 @@ fn every_variant_decodes_or_names_its_feature() {
                 "{name} at {x},{y}: {pixel:?}"
             );
         }
+    }
+}
+
+#[test]
+fn an_image_of_several_huge_pages_decodes_whole() {
+    let (width, height) = (1031, 1030);
+    let texels: Vec<[u8; 4]> = (0..width * height).map(|index: u32| (index | 0xFF00_0000).to_le_bytes()).collect();
+    let expected = Pixels::new(width, height, texels.as_flattened().to_vec()).unwrap();
+    for color in [png::ColorType::Rgb, png::ColorType::Rgba] {
+        let samples: Vec<u8> = texels.iter().flat_map(|texel| &texel[..color.samples()]).copied().collect();
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, width, height);
+        encoder.set_color(color);
+        encoder.set_compression(png::Compression::Fastest);
+        encoder.write_header().unwrap().write_image_data(&samples).unwrap();
+
+        let image = Image::from_encoded("", bytes).unwrap();
+        assert_eq!(image.pixels().unwrap(), &expected, "{color:?}");
+        let copy = image.pixels().unwrap().clone();
+        drop(image);
+        assert_eq!(copy, expected, "{color:?}");
     }
 }
 

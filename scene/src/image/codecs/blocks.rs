@@ -2,6 +2,7 @@
 //!
 //! Each block is 4x4 texels, and decodes by itself. Those at the right and bottom edges may reach past the image.
 
+use super::ImageBytes;
 use crate::Result;
 use crate::error::ensure;
 
@@ -24,10 +25,11 @@ impl BlockFormat {
         (u64::from(width.div_ceil(4)) * u64::from(height.div_ceil(4))).saturating_mul(self.block_bytes() as u64)
     }
 
-    pub fn to_rgba(self, data: &[u8], size: [u32; 2]) -> Result<Vec<u8>> {
+    pub fn to_rgba(self, data: &[u8], size: [u32; 2]) -> Result<ImageBytes> {
         ensure!(data.len() as u64 >= self.image_bytes(size), "its pixel data is truncated");
         let [width, height] = size.map(|side| side as usize);
-        let mut pixels = vec![[0; 4]; width * height];
+        let mut rgba = ImageBytes::zeroed(4 * width * height)?;
+        let pixels = rgba.as_chunks_mut::<4>().0;
         let block_rows = data.chunks_exact(width.div_ceil(4) * self.block_bytes());
         for (rows, blocks) in pixels.chunks_mut(4 * width).zip(block_rows) {
             for (block, left) in blocks.chunks_exact(self.block_bytes()).zip((0..).step_by(4)) {
@@ -38,7 +40,7 @@ impl BlockFormat {
                 }
             }
         }
-        Ok(pixels.into_flattened())
+        Ok(rgba)
     }
 
     fn decode_block(self, block: &[u8]) -> [[u8; 4]; 16] {

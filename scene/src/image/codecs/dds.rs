@@ -1,7 +1,7 @@
 //! DirectDraw surfaces: the largest level of the first image.
 
 use super::blocks::BlockFormat;
-use super::{Codec, damaged};
+use super::{Codec, ImageBytes, damaged};
 use crate::error::ensure;
 use crate::{Error, ErrorKind, Result};
 
@@ -99,7 +99,7 @@ fn dxgi_encoding(format: u32) -> Result<Encoding> {
     })
 }
 
-fn decode(bytes: &[u8], size: [u32; 2]) -> Result<Vec<u8>> {
+fn decode(bytes: &[u8], size: [u32; 2]) -> Result<ImageBytes> {
     let Dds { encoding, data, .. } = Dds::new(bytes)?;
     let (bytes, masks) = match encoding {
         Encoding::Blocks(format) => return format.to_rgba(data, size),
@@ -115,5 +115,5 @@ fn decode(bytes: &[u8], size: [u32; 2]) -> Result<Vec<u8>> {
         let [red, green, blue, alpha] = masks.map(channel);
         [red.unwrap_or(0), green.unwrap_or(0), blue.unwrap_or(0), alpha.unwrap_or(255)].map(|value| value as u8)
     };
-    Ok(data.chunks_exact(bytes).take(count).flat_map(unpack).collect())
+    Ok(data.chunks_exact(bytes).take(count).flat_map(unpack).collect::<Vec<_>>().into())
 }

@@ -3,7 +3,7 @@
 use jpeg_decoder::{Decoder, ImageInfo, PixelFormat};
 
 use super::channels::{to_rgba, widen};
-use super::{Codec, damaged};
+use super::{Codec, ImageBytes, damaged};
 use crate::Result;
 use crate::error::ensure;
 
@@ -23,13 +23,13 @@ fn read_size(bytes: &[u8]) -> Result<[u32; 2]> {
     Ok([info.width.into(), info.height.into()])
 }
 
-fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<Vec<u8>> {
+fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<ImageBytes> {
     let mut decoder = Decoder::new(bytes);
     let info = read_info(&mut decoder)?;
     let samples = decoder.decode().map_err(damaged)?;
-    Ok(match info.pixel_format {
-        PixelFormat::L8 => to_rgba(samples, 1),
-        PixelFormat::RGB24 => to_rgba(samples, 3),
+    match info.pixel_format {
+        PixelFormat::L8 => to_rgba(samples.into(), 1),
+        PixelFormat::RGB24 => to_rgba(samples.into(), 3),
         PixelFormat::L16 => widen(&samples, |sample| {
             let grey = (u16::from_ne_bytes(sample) >> 8) as u8;
             [grey, grey, grey, u8::MAX]
@@ -38,5 +38,5 @@ fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<Vec<u8>> {
             let light = |ink: u8| ((u16::from(!ink) * u16::from(!black) + 127) / 255) as u8;
             [light(cyan), light(magenta), light(yellow), u8::MAX]
         }),
-    })
+    }
 }

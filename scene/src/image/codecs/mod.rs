@@ -19,6 +19,7 @@ mod webp;
 
 use std::panic::{UnwindSafe, catch_unwind};
 
+use super::bytes::ImageBytes;
 use crate::error::ensure;
 use crate::{Error, ErrorKind, ImageFormat, MipLevel, Pixels, Result, TexelFormat};
 
@@ -42,7 +43,7 @@ struct Codec {
     /// Must not allocate for the pixels.
     read_size: fn(&[u8]) -> Result<[u32; 2]>,
     /// Gives RGBA. It is called only once the size has passed the limits.
-    decode: fn(&[u8], [u32; 2]) -> Result<Vec<u8>>,
+    decode: fn(&[u8], [u32; 2]) -> Result<ImageBytes>,
 }
 
 fn codec(format: ImageFormat) -> Result<Codec> {
@@ -89,7 +90,7 @@ pub(super) fn read_header(bytes: &[u8]) -> Result<Header> {
 
 pub(super) fn decode(header: &Header, bytes: &[u8]) -> Result<Pixels> {
     let decode = codec(header.format)?.decode;
-    Pixels::new(header.size[0], header.size[1], contain_panics(|| decode(bytes, header.size))?)
+    Pixels::with_bytes(header.size, contain_panics(|| decode(bytes, header.size))?)
 }
 
 #[cfg_attr(not(feature = "ktx2"), expect(unused_variables))]

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use png::{Decoder, Limits, Transformations};
 
 use super::channels::to_rgba;
-use super::{Codec, damaged};
+use super::{Codec, ImageBytes, damaged};
 use crate::Result;
 use crate::error::ensure;
 
@@ -56,10 +56,11 @@ pub fn has_alpha(bytes: &[u8]) -> Result<bool> {
     Ok(matches!(color_type, png::ColorType::GrayscaleAlpha | png::ColorType::Rgba))
 }
 
-fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<Vec<u8>> {
+fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<ImageBytes> {
     let mut reader = decoder(bytes).read_info().map_err(damaged)?;
-    let mut samples = vec![0; reader.output_buffer_size().ok_or_else(|| damaged("it is too large for this machine"))?];
+    let length = reader.output_buffer_size().ok_or_else(|| damaged("it is too large for this machine"))?;
+    let mut samples = ImageBytes::zeroed(length)?;
     let frame = reader.next_frame(&mut samples).map_err(damaged)?;
-    samples.truncate(frame.buffer_size());
-    Ok(to_rgba(samples, frame.color_type.samples()))
+    ensure!(frame.buffer_size() == length, "its first frame is smaller than its canvas");
+    to_rgba(samples, frame.color_type.samples())
 }

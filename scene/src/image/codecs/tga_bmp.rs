@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::{ImageReader, Limits};
 
-use super::{Codec, damaged};
+use super::{Codec, ImageBytes, damaged};
 use crate::{ImageFormat, Result};
 
 pub const CODEC: Codec = Codec { read_size, decode };
@@ -22,6 +22,6 @@ fn read_size(bytes: &[u8]) -> Result<[u32; 2]> {
     Ok(reader(bytes).into_dimensions().map_err(damaged)?.into())
 }
 
-fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<Vec<u8>> {
-    Ok(reader(bytes).decode().map_err(damaged)?.into_rgba8().into_raw())
+fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<ImageBytes> {
+    Ok(reader(bytes).decode().map_err(damaged)?.into_rgba8().into_raw().into())
 }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image_webp::WebPDecoder;
 
 use super::channels::to_rgba;
-use super::{Codec, damaged};
+use super::{Codec, ImageBytes, damaged};
 use crate::Result;
 use crate::error::ensure;
 
@@ -60,11 +60,11 @@ fn check_frame(frame: &[u8], canvas: [u32; 2]) -> Result<()> {
     check_lossy_sizes(chunks(inner), size)
 }
 
-fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<Vec<u8>> {
+fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<ImageBytes> {
     let mut decoder = WebPDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
     let length = decoder.output_buffer_size().ok_or_else(|| damaged("it is too large for this machine"))?;
     decoder.set_memory_limit(length.saturating_add(bytes.len()));
-    let mut samples = vec![0; length];
+    let mut samples = ImageBytes::zeroed(length)?;
     decoder.read_image(&mut samples).map_err(damaged)?;
-    Ok(to_rgba(samples, if decoder.has_alpha() { 4 } else { 3 }))
+    to_rgba(samples, if decoder.has_alpha() { 4 } else { 3 })
 }

@@ -13,7 +13,7 @@ use self::arrangement::Arrangement;
 use self::container::Container;
 use super::blocks::BlockFormat;
 use super::channels::{to_rgba, widen};
-use super::{Codec, damaged};
+use super::{Codec, ImageBytes, damaged};
 use crate::error::ensure;
 use crate::{Error, ErrorKind, MipLevel, Result, TexelFormat};
 
@@ -73,7 +73,7 @@ fn read_size(bytes: &[u8]) -> Result<[u32; 2]> {
     Ok(size)
 }
 
-fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<Vec<u8>> {
+fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<ImageBytes> {
     let largest = mip_levels(bytes, TexelFormat::Rgba8, 1)?.and_then(|mut levels| levels.pop());
     Ok(largest.ok_or_else(|| damaged("it has no level"))?.bytes)
 }
@@ -119,11 +119,13 @@ fn stored_levels(
         let pixels = u64::from(size[0]) * u64::from(size[1]);
         let data = |length| inflate(level.data, header.supercompression_scheme, length);
         let bytes = match encoding {
-            Encoding::Blocks(blocks) if format == TexelFormat::Bc7 => data(blocks.image_bytes(size))?.into_owned(),
+            Encoding::Blocks(blocks) if format == TexelFormat::Bc7 => {
+                data(blocks.image_bytes(size))?.into_owned().into()
+            }
             Encoding::Blocks(blocks) => blocks.to_rgba(&data(blocks.image_bytes(size))?, size)?,
-            Encoding::Channels(2) => widen(&data(2 * pixels)?, |[red, green]| [red, green, 0, u8::MAX]),
-            Encoding::Channels(count) => to_rgba(data(count as u64 * pixels)?.into_owned(), count),
-            _ => widen(&data(4 * pixels)?, |[blue, green, red, alpha]| [red, green, blue, alpha]),
+            Encoding::Channels(2) => widen(&data(2 * pixels)?, |[red, green]| [red, green, 0, u8::MAX])?,
+            Encoding::Channels(count) => to_rgba(data(count as u64 * pixels)?.into_owned().into(), count)?,
+            _ => widen(&data(4 * pixels)?, |[blue, green, red, alpha]| [red, green, blue, alpha])?,
         };
         Ok(MipLevel { size, bytes })
     };
@@ -164,7 +166,7 @@ fn transcode(bytes: &[u8], header: &Header, format: TexelFormat, count: usize) -
             TexelFormat::Bc7 => BlockFormat::Bc7.image_bytes(size),
         };
         ensure!(bytes.len() as u64 == expected, "level {level} does not have the size that the header gives");
-        Ok(MipLevel { size, bytes })
+        Ok(MipLevel { size, bytes: bytes.into() })
     };
     (0..header.level_count.max(1)).take(count).map(read_level).collect()
 }
