@@ -150,6 +150,10 @@ fn look_up_pages(jobs: &[Job], members: &[Member], palettes: &[Mat3x4]) {
         prefetch_at(palettes, job.palette_start);
         members[job.seat].animator.visit_boxes(Spot::fetch_start);
     }
+    // Goals are set later than the rest, and so lie on pages of their own, many to each.
+    for job in jobs.iter().step_by(4) {
+        members[job.seat].animator.prefetch_inputs();
+    }
 }
 
 /// Poses the characters of `jobs`, which it reorders.

@@ -75,6 +75,9 @@ pub(super) const LOOKAHEAD: usize = 16;
 const MEMBER_AHEAD: usize = 2 * LOOKAHEAD;
 const BOXES_AHEAD: usize = 10;
 const LISTS_AHEAD: usize = 5;
+/// The same, in a game's own loop, which spends less time on each member.
+const WAY_TO_INPUTS_AHEAD: usize = 20;
+const INPUTS_AHEAD: usize = 6;
 
 /// Fetches what a loop over all `members`, and over their instances if it has a `scene`, needs after `seat`.
 #[inline(always)]
@@ -117,8 +120,8 @@ impl<'a> Iterator for Driven<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         if let Some(later) = self.0.as_slice().first_chunk::<{ MEMBER_AHEAD + 1 }>() {
             Spot::new(&later[MEMBER_AHEAD], 1).fetch_start();
-            later[LOOKAHEAD].animator.prefetch_way_to_inputs();
-            later[LOOKAHEAD / 2].animator.prefetch_inputs();
+            later[WAY_TO_INPUTS_AHEAD].animator.prefetch_way_to_inputs();
+            later[INPUTS_AHEAD].animator.prefetch_inputs();
         }
         self.0.next()
     }

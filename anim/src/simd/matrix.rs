@@ -35,7 +35,7 @@ pub(crate) fn with_gain<L: Register>(rotation: [L; 4]) -> [L; 5] {
 
 #[inline(always)]
 fn with_gain_by<L: Register>([x, y, z, w]: [L; 4], mul_add: impl Fn(L, L, L) -> L) -> [L; 5] {
-    let length_squared = mul_add(w, w, mul_add(z, z, mul_add(y, y, mul_add(x, x, L::splat(NUDGE)))));
+    let length_squared = mul_add(y, y, mul_add(x, x, L::splat(NUDGE))) + mul_add(w, w, z * z);
     [x, y, z, w, L::splat(2.0) / length_squared]
 }
 

@@ -203,6 +203,10 @@ pub(crate) trait Register:
 
     #[inline(always)]
     fn dot<const N: usize>(a: &[Self; N], b: &[Self; N]) -> Self {
+        // Two short chains of sums end sooner than one long one.
+        if let Some((a, b)) = a.as_array::<4>().zip(b.as_array::<4>()) {
+            return a[1].mul_add(b[1], a[0] * b[0]) + a[3].mul_add(b[3], a[2] * b[2]);
+        }
         let mut sum = a[0] * b[0];
         for index in 1..N {
             sum = a[index].mul_add(b[index], sum);

@@ -9,7 +9,7 @@ mod record;
 
 use crate::fight::Fight;
 
-const HASH: u64 = 0x3b19_036d_f183_c180;
+const HASH: u64 = 0x3035_1229_880f_5230;
 /// About twenty seconds.
 const FRAMES: u32 = 400;
 
