@@ -51,8 +51,11 @@ impl TargetGroup {
             let target = targets.trailing_zeros() as usize;
             let patch = &deltas[self.cursors[target]];
             prefetch_next(patch);
-            for (index, sum) in sums.iter_mut().enumerate() {
-                add_times::<R>(sum, &patch.tile(index), self.weights[target]);
+            let weight = R::splat(self.weights[target]);
+            for (tile, sum) in sums.iter_mut().enumerate() {
+                for register in 0..R::PER_TILE {
+                    patch.read::<R>(tile, register).mul_add(weight, R::read(sum, register)).write(sum, register);
+                }
             }
             self.cursors[target] += 1;
             let Some(later) = NonZero::new(targets.get() & (targets.get() - 1)) else { return sums };

@@ -2,7 +2,7 @@
 //!
 //! Reading them is most of the work of morphing, so those that came from a quantised file stay small.
 
-use crate::simd::{Floats16, TILE};
+use crate::simd::{Floats16, Register, TILE};
 
 /// An attribute is taken as a flat list of floats, in patches of this many tiles. Their sums take half of AVX2's
 /// registers, and larger patches would hold more zeros.
@@ -15,7 +15,7 @@ const STEPS_A_UNIT: [f32; 3] = [1.0, i8::MAX as f32, i16::MAX as f32];
 
 /// What one target adds to one patch.
 pub(super) trait Deltas {
-    fn tile(&self, index: usize) -> Floats16;
+    fn read<R: Register>(&self, tile: usize, register: usize) -> R;
 
     /// How much of the tile before it is mixed into a tile, if any. That is taken out again once, from their sums.
     #[inline(always)]
@@ -31,8 +31,8 @@ pub(super) struct FloatDeltas(pub [f32; PATCH_FLOATS]);
 
 impl Deltas for FloatDeltas {
     #[inline(always)]
-    fn tile(&self, index: usize) -> Floats16 {
-        Floats16(self.0.as_chunks().0[index])
+    fn read<R: Register>(&self, tile: usize, register: usize) -> R {
+        R::read(&Floats16(self.0.as_chunks().0[tile]), register)
     }
 }
 
@@ -50,13 +50,9 @@ type ByteDeltas = PackedDeltas<{ PATCH_TILES / 4 }>;
 impl<const ROWS: usize> Deltas for PackedDeltas<ROWS> {
     /// Times [`TOP_DIGIT`](Self::TOP_DIGIT).
     #[inline(always)]
-    fn tile(&self, index: usize) -> Floats16 {
-        let digits_above = Self::DIGITS - 1 - index % Self::DIGITS;
-        let mut floats = [0.0; TILE];
-        for (float, word) in floats.iter_mut().zip(self.0[index / Self::DIGITS]) {
-            *float = (word << (digits_above * Self::DIGIT_BITS)) as f32;
-        }
-        Floats16(floats)
+    fn read<R: Register>(&self, tile: usize, register: usize) -> R {
+        let digits_above = Self::DIGITS - 1 - tile % Self::DIGITS;
+        R::convert_shifted(&self.0[tile / Self::DIGITS], register, digits_above * Self::DIGIT_BITS / 8)
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -52,10 +53,45 @@ impl Detected {
     }
 }
 
+/// By a number of bytes, the shuffle that shifts each word so far to the left.
+const WORD_SHIFTS: [[u8; 32]; 4] = {
+    /// This index gives a zero.
+    const ZERO: u8 = 0x80;
+    let mut table = [[ZERO; 32]; 4];
+    let mut entry = 0;
+    while entry < 4 * 32 {
+        let (shift, byte) = (entry / 32, entry % 32);
+        if byte % 4 >= shift {
+            // Each half of a register is shuffled by itself.
+            table[shift][byte] = ((byte - shift) % 16) as u8;
+        }
+        entry += 1;
+    }
+    table
+};
+
 #[inline]
 #[target_feature(enable = "avx2,fma,popcnt,bmi1,bmi2")]
 fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
     work()
+}
+
+/// `_mm256_shuffle_epi8`, which the compiler cannot turn into another instruction.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn shuffle_bytes(bytes: __m256i, sources: __m256i) -> __m256i {
+    let shuffled;
+    // SAFETY: the instruction is part of AVX2, and touches only the registers named.
+    unsafe {
+        asm!(
+            "vpshufb {}, {}, {}",
+            lateout(ymm_reg) shuffled,
+            in(ymm_reg) bytes,
+            in(ymm_reg) sources,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    shuffled
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -142,6 +178,14 @@ impl Register for Avx2 {
     fn convert_pairs(shorts: &[i16; TILE + 1], register: usize) -> Self {
         let pairs = cast(pairs_of_half(shorts, register));
         Self(intrinsic!(_mm256_cvtepi32_ps(pairs)))
+    }
+
+    /// A shift would compete with the conversions and products around it for the same units of the CPU.
+    #[inline(always)]
+    fn convert_shifted(words: &[i32; TILE], register: usize, bytes: usize) -> Self {
+        let words = cast(cast_ref::<_, [[i32; LANES]; 2]>(words)[register % 2]);
+        let shifted = if bytes == 0 { words } else { intrinsic!(shuffle_bytes(words, cast(WORD_SHIFTS[bytes]))) };
+        Self(intrinsic!(_mm256_cvtepi32_ps(shifted)))
     }
 
     transposes_by_lanes!();

@@ -63,6 +63,17 @@ pub(crate) trait Register:
     /// One register of a tile of [paired](paired_position) shorts, times [`SHORT_FACTOR`].
     fn convert_pairs(shorts: &[i16; TILE + 1], register: usize) -> Self;
 
+    /// One register of `words`, each shifted left by up to three whole `bytes`.
+    #[inline(always)]
+    fn convert_shifted(words: &[i32; TILE], register: usize, bytes: usize) -> Self {
+        let mut floats = [Self::zeroed()];
+        let own = &words[register % Self::PER_TILE * Self::WIDTH..];
+        for (float, word) in bytemuck::cast_slice_mut::<_, f32>(&mut floats).iter_mut().zip(own) {
+            *float = (word << (8 * bytes)) as f32;
+        }
+        floats[0]
+    }
+
     /// Transposes the first [`WIDTH`](Self::WIDTH) of `rows`.
     fn transpose_square(rows: &mut [Self; TILE]);
     /// Hands over each lane's matrix. `rows` are three of `[x, y, z, translation]`.
