@@ -1,7 +1,7 @@
 //! Asks the CPU for memory ahead of time.
 //!
-//! Every hint is for the nearest cache. With hints for the second level, a Zen 5 falls into spells in which a crowd waits
-//! for its memory all the same, and takes a fifth longer.
+//! Most hints are for the nearest cache. With hints for the second level, a Zen 5 has spells in which a crowd waits for
+//! its memory all the same, and takes a fifth longer.
 
 #![allow(unsafe_code)]
 
@@ -12,13 +12,13 @@ const CACHE_LINE: usize = 64;
 /// Hints that `value` will soon be read or written. It does not touch it, and uncached GPU memory ignores the hint.
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
-    prefetch_lines(std::ptr::from_ref(value).cast(), size_of_val(value));
+    prefetch_lines::<true>(std::ptr::from_ref(value).cast(), size_of_val(value));
 }
 
 /// Hints that whatever follows `item` in its slice will soon be read.
 #[inline(always)]
 pub fn prefetch_next<T>(item: &T) {
-    prefetch_lines(std::ptr::from_ref(item).wrapping_add(1).cast(), size_of::<T>());
+    prefetch_lines::<true>(std::ptr::from_ref(item).wrapping_add(1).cast(), size_of::<T>());
 }
 
 /// The start of a small value, to be asked for now or later. It borrows nothing, since a hint may be of any address.
@@ -38,14 +38,14 @@ impl Spot {
     /// Only its first line.
     #[inline(always)]
     pub fn fetch_start(self) {
-        prefetch_line(std::ptr::without_provenance(self.start));
+        prefetch_line::<true>(std::ptr::without_provenance(self.start));
     }
 
     /// Four hints at even steps meet every line, wherever in one it starts.
     #[inline(always)]
     pub fn fetch(self) {
         for step in 0..4 {
-            prefetch_line(std::ptr::without_provenance(self.start.wrapping_add(step * self.third)));
+            prefetch_line::<true>(std::ptr::without_provenance(self.start.wrapping_add(step * self.third)));
         }
     }
 }
@@ -78,16 +78,16 @@ impl Upcoming {
     #[inline(always)]
     pub fn fetch(&mut self, bytes: usize) {
         if self.next < self.end {
-            prefetch_lines(std::ptr::without_provenance(self.next), bytes);
+            prefetch_lines::<true>(std::ptr::without_provenance(self.next), bytes);
             self.next = self.next.wrapping_add(bytes);
         }
     }
 }
 
 #[inline(always)]
-fn prefetch_lines(start: *const u8, bytes: usize) {
+fn prefetch_lines<const NEAREST: bool>(start: *const u8, bytes: usize) {
     for line in 0..bytes.div_ceil(CACHE_LINE) {
-        prefetch_line(start.wrapping_add(line * CACHE_LINE));
+        prefetch_line::<NEAREST>(start.wrapping_add(line * CACHE_LINE));
     }
 }
 
@@ -99,22 +99,45 @@ pub fn prefetch_at<T>(items: &[T], index: usize) {
     }
 }
 
+/// [`prefetch`] into the second level of cache, which is quicker for a pass that does little but wait for memory.
+#[inline(always)]
+pub(crate) fn prefetch_far<T: ?Sized>(value: &T) {
+    prefetch_lines::<false>(std::ptr::from_ref(value).cast(), size_of_val(value));
+}
+
+/// [`prefetch_far`] for one item of a slice, which need not exist.
+#[inline(always)]
+pub(crate) fn prefetch_far_at<T>(items: &[T], index: usize) {
+    if let Some(item) = items.get(index) {
+        prefetch_far(item);
+    }
+}
+
+/// Asks for a line in the second level of cache, or with `NEAREST` in the first.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn prefetch_line(address: *const u8) {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+fn prefetch_line<const NEAREST: bool>(address: *const u8) {
+    use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
     // SAFETY: every x86-64 CPU has this instruction, and it never faults, whatever the address.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+    unsafe {
+        if NEAREST { _mm_prefetch::<_MM_HINT_T0>(address.cast()) } else { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+    }
 }
 
 #[cfg(target_arch = "aarch64")]
 #[inline(always)]
-fn prefetch_line(address: *const u8) {
+fn prefetch_line<const NEAREST: bool>(address: *const u8) {
     use std::arch::asm;
     // SAFETY: every aarch64 CPU has this instruction. It never faults, whatever the address, and changes nothing.
-    unsafe { asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags)) }
+    unsafe {
+        if NEAREST {
+            asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags))
+        } else {
+            asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags))
+        }
+    }
 }
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 #[inline(always)]
-fn prefetch_line(_address: *const u8) {}
+fn prefetch_line<const NEAREST: bool>(_address: *const u8) {}

@@ -6,7 +6,7 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::mask::{BLOCK, has_lane, set_lane};
-use crate::prefetch::prefetch_at;
+use crate::prefetch::prefetch_far_at;
 use crate::shared::Shared;
 use crate::{Assets, ModelInstance, Nodes};
 
@@ -83,7 +83,7 @@ impl Slots {
     /// Hints that `slot`, which need not exist, will soon be needed.
     #[inline(always)]
     pub fn prefetch(&self, slot: usize) {
-        prefetch_at(&self.list, slot);
+        prefetch_far_at(&self.list, slot);
     }
 }
 

@@ -15,7 +15,7 @@ use super::run::{BatchKey, Run};
 use super::span::Span;
 use super::window::{Address, Cursor};
 use super::{Batch, BatchOptions, Item, Phase, Windows};
-use crate::prefetch::prefetch;
+use crate::prefetch::prefetch_far;
 use crate::{DrawPart, Error, ErrorKind, MeshId, NodeId, Result, View};
 
 /// How many groups ahead the parts are fetched.
@@ -74,7 +74,7 @@ impl Plan {
         // Turn every part of every span into runs.
         for (index, group) in input.groups.list.iter().enumerate() {
             if let Some(later) = input.groups.list.get(index + GROUPS_AHEAD) {
-                prefetch(
+                prefetch_far(
                     input.scene.instance_at(later.example as usize).nodes().layout().parts(later.key.level.into()),
                 );
             }

@@ -6,7 +6,7 @@
 use super::group::ExtraRecord;
 use super::poses::Poses;
 use crate::mask::{BLOCK, has_lane, visit_looking_ahead};
-use crate::prefetch::prefetch_at;
+use crate::prefetch::prefetch_far_at;
 use crate::scene::prefetch_instance;
 use crate::{InstanceId, ModelInstance, Scene, Stamp, Visibility};
 
@@ -85,7 +85,7 @@ impl RecordState {
             #[inline(always)]
             |slot, later| {
                 prefetch_instance(scene, later);
-                prefetch_at(records, later);
+                prefetch_far_at(records, later);
                 records[slot] = make(sources.record(slot, slot, 1.0));
             },
         );

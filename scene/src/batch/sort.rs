@@ -4,7 +4,7 @@
 //! last frame's order is mended. When many do, a counting sort makes it afresh.
 
 use crate::mask::{BLOCK, lanes};
-use crate::prefetch::prefetch;
+use crate::prefetch::prefetch_far;
 
 /// The sections, in their order.
 pub(super) const SECTIONS: usize = 3;
@@ -134,7 +134,7 @@ impl Sorted {
         // Put each where it belongs, which takes each position to its bucket's end.
         slots.resize(total as usize, 0);
         let slots = slots.as_mut_slice();
-        prefetch(slots);
+        prefetch_far(slots);
         visit(sections, classes, ends, |slot, next| {
             slots[*next as usize] = slot as u32;
             *next += 1;

@@ -20,7 +20,7 @@ pub(crate) use tracker::Tracker;
 
 use self::shapes::{NO_SHAPE, Stance, standing_bounds};
 use crate::mask::{BLOCK, has_lane, set_lane, visit_looking_ahead};
-use crate::prefetch::prefetch_at;
+use crate::prefetch::prefetch_far_at;
 use crate::slots::Slots;
 use crate::{ModelInstance, Sphere};
 
@@ -130,7 +130,7 @@ impl Digest {
 
     #[inline(always)]
     fn prefetch(&self, slot: usize) {
-        prefetch_at(self.shape_numbers.as_flattened(), slot);
+        prefetch_far_at(self.shape_numbers.as_flattened(), slot);
         self.spheres.get(slot / BLOCK).inspect(|spheres| spheres.prefetch(slot % BLOCK));
     }
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::mask::BLOCK;
-use crate::prefetch::prefetch;
+use crate::prefetch::prefetch_far;
 use crate::{Mat3x4, Sphere};
 
 /// The slots in an *octet*: as many as the widest vectors that culling uses hold.
@@ -42,7 +42,7 @@ impl BlockSpheres {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, lane: usize) {
-        prefetch(&self.0[lane / OCTET]);
+        prefetch_far(&self.0[lane / OCTET]);
     }
 
     /// Takes model-space bounds, and the radius to pick a level by, to the world.

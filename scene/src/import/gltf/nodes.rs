@@ -12,7 +12,7 @@ use super::{Importer, extras, json_tree, spend_on, text};
 use crate::error::ensure;
 use crate::math::unit_rotation;
 use crate::node::pointing::{HOVERABILITY, PointingExtension, SELECTABILITY};
-use crate::prefetch::prefetch;
+use crate::prefetch::prefetch_far;
 use crate::{
     Attribute, CameraId, ChannelTarget, Extras, LightId, Mat3x4, ModelScene, Node, NodeId, Property, Result, Skin,
     SkinId, Transform, WarningKind,
@@ -42,7 +42,7 @@ impl Importer<'_, '_> {
         let animated = self.animated_nodes();
         for (index, described) in document.nodes.iter().enumerate() {
             if let Some(name) = document.nodes.get(index + NAMES_AHEAD).and_then(|node| node.name.as_deref()) {
-                prefetch(name);
+                prefetch_far(name);
             }
             let place = format_args!("/nodes/{index}");
             let mut node = Node::new(text(&described.name));
