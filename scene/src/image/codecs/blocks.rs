@@ -28,7 +28,7 @@ impl BlockFormat {
     pub fn to_rgba(self, data: &[u8], size: [u32; 2]) -> Result<ImageBytes> {
         ensure!(data.len() as u64 >= self.image_bytes(size), "its pixel data is truncated");
         let [width, height] = size.map(|side| side as usize);
-        let mut rgba = ImageBytes::zeroed(4 * width * height)?;
+        let mut rgba = ImageBytes::zeroed((width * height).saturating_mul(4))?;
         let pixels = rgba.as_chunks_mut::<4>().0;
         let block_rows = data.chunks_exact(width.div_ceil(4) * self.block_bytes());
         for (rows, blocks) in pixels.chunks_mut(4 * width).zip(block_rows) {

@@ -15,7 +15,7 @@ pub fn to_rgba(samples: ImageBytes, channels: usize) -> Result<ImageBytes> {
 
 pub fn widen<const N: usize>(samples: &[u8], to_rgba: impl Fn([u8; N]) -> [u8; 4]) -> Result<ImageBytes> {
     let pixels = samples.as_chunks().0;
-    let mut rgba = ImageBytes::zeroed(4 * pixels.len())?;
+    let mut rgba = ImageBytes::zeroed(pixels.len().saturating_mul(4))?;
     for (widened, &pixel) in rgba.as_chunks_mut().0.iter_mut().zip(pixels) {
         *widened = to_rgba(pixel);
     }

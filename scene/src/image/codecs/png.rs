@@ -61,6 +61,5 @@ fn decode(bytes: &[u8], _size: [u32; 2]) -> Result<ImageBytes> {
     let length = reader.output_buffer_size().ok_or_else(|| damaged("it is too large for this machine"))?;
     let mut samples = ImageBytes::zeroed(length)?;
     let frame = reader.next_frame(&mut samples).map_err(damaged)?;
-    ensure!(frame.buffer_size() == length, "its first frame is smaller than its canvas");
     to_rgba(samples, frame.color_type.samples())
 }
